@@ -1,0 +1,36 @@
+const paths = {
+  action: [
+    'received',
+    'bound',
+    'simulated',
+    'allowed',
+    'in_review',
+    'approved',
+    'signed',
+    'submitted',
+    'confirmed',
+    'reconciled',
+  ],
+  message: ['received', 'bound', 'allowed', 'in_review', 'approved', 'signed'],
+} as const
+
+export type Kind = keyof typeof paths
+export type State = (typeof paths)[Kind][number] | 'blocked' | 'expired' | 'rejected' | 'failed'
+export type Failure = 'REVERTED' | 'DROPPED' | 'REPLACED' | 'PARTIAL'
+
+const openStates: readonly State[] = paths.action.slice(0, paths.action.indexOf('signed'))
+const unsignedEnds: readonly State[] = ['blocked', 'expired', 'rejected']
+
+/** Not yet signed, and not yet refused. */
+export const isOpen = (state: State) => openStates.includes(state)
+export const isSigned = (state: State) => !isOpen(state) && !unsignedEnds.includes(state)
+
+export function canMove(kind: Kind, from: State, to: State): boolean {
+  const path: readonly State[] = paths[kind]
+  if (path.includes(from) && path[path.indexOf(from) + 1] === to) return true
+  if (isOpen(from)) return unsignedEnds.includes(to)
+  if (kind === 'message' || !isSigned(from)) return false
+  if (to === 'failed') return from === 'signed' || from === 'submitted'
+  // A reorg undoes any verdict of the chain, and a transaction given up as dropped can still be mined.
+  return to === 'submitted' && from !== 'submitted'
+}

@@ -1,0 +1,72 @@
+import type { Address, Hex } from 'viem'
+import type { Asset } from '../action/asset.ts'
+import { Refusal } from '../action/refusal.ts'
+
+/** What a contract says of itself. `standard` is `unchecked` offline, where nothing can be asked. */
+export type TokenFacts = {
+  standard: 'erc20' | 'erc721' | 'erc1155' | 'none' | 'unchecked'
+  hasCode: boolean
+  symbol?: string
+  decimals?: number
+}
+
+export type DecodeContext = { tokenFacts(contract: Address): Promise<TokenFacts> }
+
+export type FieldValue =
+  | { type: 'address'; address: Address }
+  | { type: 'amount'; asset: Asset; amount: bigint }
+  /** A token or a collection, with no amount. */
+  | { type: 'asset'; asset: Asset }
+  | { type: 'time'; seconds: bigint }
+  | { type: 'bytes'; hex: Hex }
+  /** Our own words, or a number. */
+  | { type: 'text'; text: string }
+  /** Words that the requester or a contract wrote. */
+  | { type: 'foreign'; text: string }
+
+export type Field = { label: string; value: FieldValue }
+
+/** What the payload itself holds a contract to, whatever the requester claims. */
+export type Limit =
+  /** At most this leaves the account. */
+  | { kind: 'send'; asset: Asset; amount: bigint; exact: boolean }
+  /** The recipient gains at least this. A contract paid in the native asset may pass it on at once. */
+  | { kind: 'receive'; asset: Asset; amount: bigint; recipient: Address; exact: boolean; forwardable?: boolean }
+  /** The spender's allowance becomes this; zero revokes it. `until` is absent where it never ends. */
+  | { kind: 'grant'; asset: Asset; amount: bigint; spender: Address; until?: bigint }
+
+export type Beneficiary = { role: 'recipient' | 'spender'; address: Address }
+
+/** What a payload means. Check 14, the policy and the card walk this tree, and never the bytes. */
+export type Reading = {
+  /** A short title in our own words, such as "Swap". */
+  intent: string
+  /** The contract or account that is called, or that verifies a signature. */
+  target?: Address
+  /** A call's canonical signature, or "". A typed message's primary type. */
+  method: string
+  /** Every argument, so that no byte can change unseen. */
+  fields: Field[]
+  limits: Limit[]
+  beneficiaries: Beneficiary[]
+  /** Bytes that are signed but that nothing explains. */
+  unexplained: Field[]
+  trailingBytes: number
+  /** Sentences that the card must show. */
+  cautions: string[]
+  /** Where the reading came from, such as "Built-in ERC-20 decoder". */
+  source: string
+  children: Reading[]
+}
+
+export function flatten(reading: Reading): Reading[] {
+  return [reading, ...reading.children.flatMap(flatten)]
+}
+
+export const limitsOf = (reading: Reading): Limit[] => flatten(reading).flatMap(({ limits }) => limits)
+
+export function beneficiariesOf(reading: Reading): Beneficiary[] {
+  return flatten(reading).flatMap(({ beneficiaries }) => beneficiaries)
+}
+
+export const opaque = (message: string) => new Refusal('OPAQUE_PAYLOAD', message)

@@ -1,0 +1,42 @@
+import type { Address, Hex } from 'viem'
+import type { Card, Diff, RefusalCard, Row } from '../card/model.ts'
+
+/** A question that needs no signature. The worker words it; `rows` are its facts. */
+export type Prompt = { title: string; text: string; rows: Row[]; warnings: Card['warnings']; confirm: string } & (
+  | { kind: 'connect'; accounts: { address: Address; name: string }[]; suggested: Address[] }
+  | { kind: 'chain' }
+  | { kind: 'asset' }
+)
+
+/** What the review window draws for the request at the front of the queue. */
+export type Screen =
+  /** There are no keys yet, or they cannot be read. */
+  | { kind: 'no-wallet' }
+  | { kind: 'unlock' }
+  /** The checks are still running. */
+  | { kind: 'checking' }
+  /** An earlier transaction of the account is unmined. `review` is its id, for speeding up or cancelling. */
+  | { kind: 'waiting'; review: string; title: string; rows: Row[]; hash?: Hex }
+  | { kind: 'prompt'; prompt: Prompt }
+  | {
+      kind: 'review'
+      card: Card
+      diff: Diff
+      /** `signing`: approved, and being checked again. `stale`: void, with "Review again" on offer. */
+      status: 'open' | 'signing' | 'stale'
+      /** Why it is stale. */
+      stale?: { reason: string; cause: string }
+    }
+
+export type QueueView = {
+  /** Names the request in `queue.reject`, `prompt.accept`, `review.again` and `review.edit`. */
+  id: string
+  requester: string
+  screen: Screen
+  /** The ids of all that wait, in order, this one included. */
+  waiting: string[]
+  /** How many of them are this requester's. */
+  fromRequester: number
+}
+
+export type RefusalNotice = { id: string; card: RefusalCard }

@@ -1,0 +1,13 @@
+import { createRequire } from 'node:module'
+
+/** The Uniswap default list, cut down to what the wallet reads, as a file beside the worker's script. */
+export function tokenListAsset() {
+  const { tokens } = createRequire(import.meta.url)('@uniswap/default-token-list')
+  const byChain = {}
+  for (const { chainId, address, symbol, name, decimals } of tokens) {
+    if (!address.startsWith('0x')) continue
+    byChain[chainId] ??= {}
+    byChain[chainId][address.toLowerCase()] = { symbol, name, decimals }
+  }
+  return { relativeDest: 'tokens.json', contents: JSON.stringify(byChain) }
+}

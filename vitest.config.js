@@ -1,0 +1,5 @@
+import { defineConfig } from 'vitest/config'
+
+export default defineConfig({
+  test: { include: ['tests/unit/**/*.test.js'], testTimeout: 30_000, hookTimeout: 60_000 },
+})

@@ -1,0 +1,30 @@
+import { defineConfig } from 'wxt'
+import { tokenListAsset } from './scripts/token-list.mjs'
+
+// Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
+const key =
+  'MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAjH4ssltz00bWc3euJFg+k4ld+TTa0FBNP48767sJPoO90qb06aKbxIZl6JUtEU4ViissevXnn5t29BTtY1kgWm/oBItuM4DBTTUQhfhEzASrxRH6g68O3JgWEe0BVU4WTs03UgZaL1fkjUaV5VwCnYcpn/hUETc6EDDu4tJAsmdsXiMgaxS3KESF7BxyDAVgn+oRnXF3u6KAQikgThrjkEqwAn9GgajZC41USVLUVGIi5wEpQifhV1/Sff/HiHz/KZXDasuHeRRCQzDPpogsdWAYYf/X4nwxhEXtD+OYl4F8gOuw+wxuTsUdpps4ToaoHBHFEkfOmt6k28GNW7QcGQIDAQAB'
+
+export default defineConfig({
+  modules: ['@wxt-dev/module-react'],
+  imports: false,
+  outDir: 'dist',
+  outDirTemplate: 'extension',
+  manifest: {
+    name: 'Countersign',
+    description: 'A wallet that checks, simulates and shows each action itself, and signs only what you approved.',
+    key,
+    minimum_chrome_version: '120',
+    permissions: ['storage', 'alarms', 'unlimitedStorage'],
+    host_permissions: ['http://*/*', 'https://*/*'],
+    content_security_policy: {
+      extension_pages:
+        "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
+    },
+  },
+  hooks: {
+    'build:publicAssets': (_, files) => {
+      files.push(tokenListAsset())
+    },
+  },
+})

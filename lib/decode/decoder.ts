@@ -1,0 +1,56 @@
+import {
+  type AbiFunction,
+  type Address,
+  type DecodeAbiParametersReturnType,
+  type Hex,
+  type ParseAbiItem,
+  parseAbiItem,
+  toFunctionSelector,
+  toFunctionSignature,
+} from 'viem'
+import type { DecodeContext, Reading, TokenFacts } from './reading.ts'
+
+/** `account` is the sender, which is unknown offline. */
+export type CallInput = { account: Address | undefined; target: Address; value: bigint; calldata: Hex }
+
+/** What a decoder knows. `decodeCall` adds what all calls share: the method, the value and trailing bytes. */
+export type Draft = Pick<Reading, 'intent' | 'fields'> &
+  Partial<Pick<Reading, 'limits' | 'beneficiaries' | 'unexplained' | 'cautions' | 'children'>> & {
+    /** How the function uses the call's value. It is inexact where the contract refunds what it does not need. */
+    payment?: { label: string; exact: boolean }
+  }
+
+type Read<Args> = (args: Args, call: CallInput, context: DecodeContext) => Draft | Promise<Draft>
+
+export type Decoder = {
+  selector: Hex
+  method: string
+  inputs: AbiFunction['inputs']
+  source: string
+  /** Set where the function means what the decoder says only on a token of this standard. */
+  standard?: TokenFacts['standard']
+  read: Read<readonly unknown[]>
+}
+
+type ArgsOf<Signature extends string> =
+  ParseAbiItem<`function ${Signature}`> extends { inputs: infer Inputs extends AbiFunction['inputs'] }
+    ? DecodeAbiParametersReturnType<[{ type: 'tuple'; components: Inputs }]>[0]
+    : never
+
+/** Makes the decoders of one protocol. Each is a Solidity signature, and a function of its arguments by name. */
+export function decodersOf(protocol: string, standard?: Decoder['standard']) {
+  return <const Signature extends string>(signature: Signature, read: Read<ArgsOf<Signature>>): Decoder => {
+    const declaration: string = `function ${signature}`
+    const item = parseAbiItem(declaration) as AbiFunction
+    const byName = (values: readonly unknown[]) =>
+      Object.fromEntries(item.inputs.map(({ name }, index) => [name, values[index]])) as ArgsOf<Signature>
+    return {
+      selector: toFunctionSelector(item),
+      method: toFunctionSignature(item),
+      inputs: item.inputs,
+      source: `Built-in ${protocol} decoder`,
+      standard,
+      read: (values, call, context) => read(byName(values), call, context),
+    }
+  }
+}

@@ -1,0 +1,47 @@
+import { type Address, zeroAddress } from 'viem'
+import { type Asset, contractOf } from '../action/asset.ts'
+import type { Beneficiary, Limit, Reading } from './reading.ts'
+
+export type Effects = Pick<Reading, 'limits' | 'beneficiaries' | 'cautions'>
+
+export const recipient = (address: Address): Beneficiary => ({ role: 'recipient', address })
+export const spender = (address: Address): Beneficiary => ({ role: 'spender', address })
+
+export const sends = (asset: Asset, amount: bigint, exact: boolean): Limit => ({ kind: 'send', asset, amount, exact })
+
+export function receives(asset: Asset, amount: bigint, recipient: Address, exact: boolean): Limit {
+  return { kind: 'receive', asset, amount, recipient, exact, ...(asset === 'native' && { forwardable: true }) }
+}
+
+export function lossCautions(asset: Asset, to: Address): string[] {
+  if (to === zeroAddress) return ['The recipient is the zero address. Nobody can recover what is sent there.']
+  if (to === contractOf(asset))
+    return ["The recipient is the token's own contract. Tokens sent there are usually lost."]
+  return []
+}
+
+export type Transfer = { asset: Asset; amount: bigint; from: Address | undefined; to: Address }
+
+/** Exact transfers. Only what the account itself holds can leave it. */
+export function transferEffects(transfers: Transfer[], account: Address | undefined): Effects {
+  return {
+    limits: transfers.flatMap(({ asset, amount, from, to }) => [
+      ...(from === account ? [sends(asset, amount, true)] : []),
+      receives(asset, amount, to, true),
+    ]),
+    beneficiaries: [...new Set(transfers.map(({ to }) => to))].map(recipient),
+    cautions: [...new Set(transfers.flatMap(({ asset, to }) => lossCautions(asset, to)))],
+  }
+}
+
+export type Allowance = { asset: Asset; amount: bigint; spender: Address; until?: bigint }
+
+/** Allowances that are set. Nobody benefits from a revocation. */
+export function grantEffects(allowances: Allowance[]): Pick<Reading, 'intent' | 'limits' | 'beneficiaries'> {
+  const granted = allowances.filter(({ amount }) => amount > 0n)
+  return {
+    intent: granted.length === 0 && allowances.length > 0 ? 'Revoke allowance' : 'Allow spending',
+    limits: allowances.map((allowance) => ({ kind: 'grant', ...allowance })),
+    beneficiaries: [...new Set(granted.map((allowance) => allowance.spender))].map(spender),
+  }
+}

@@ -1,0 +1,66 @@
+import { spawnSync } from 'node:child_process'
+import { existsSync } from 'node:fs'
+import { delimiter, resolve } from 'node:path'
+import { type BrowserContext, chromium, type LaunchOptions } from '@playwright/test'
+import { extensionPath } from '../cli/extension.ts'
+
+export const browserAdvice =
+  'Run "npx playwright install --with-deps chromium", or install the chromium package of your system, or set ' +
+  'COUNTERSIGN_BROWSER to the path of Chromium or Chrome for Testing. Branded Chrome cannot load an unpacked extension.'
+
+const onPath = (name: string) =>
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .filter(Boolean)
+    .map((folder) => resolve(folder, name))
+
+// Ubuntu's chromium-browser is a stub that fails without snap, and a download may lack its system libraries.
+const starts = (file: string) => process.platform === 'win32' || spawnSync(file, ['--version']).status === 0
+
+/** Looks at COUNTERSIGN_BROWSER, then on PATH, then in Playwright's cache. */
+export function findBrowser(): string | undefined {
+  const named = process.env.COUNTERSIGN_BROWSER
+  if (named) {
+    const found = [...onPath(named), resolve(named)].find(existsSync)
+    if (!found) throw new Error(`COUNTERSIGN_BROWSER is "${named}", which is neither a file nor on PATH.`)
+    return found
+  }
+  return [...onPath('chromium'), ...onPath('chromium-browser'), chromium.executablePath()]
+    .filter(existsSync)
+    .find(starts)
+}
+
+let browserFound: string | undefined
+
+function requireBrowser(): string {
+  browserFound ??= findBrowser()
+  if (!browserFound) throw new Error(`Chromium was not found. ${browserAdvice}`)
+  return browserFound
+}
+
+export function launchBrowser(profileDir: string, options: LaunchOptions): Promise<BrowserContext> {
+  const extension = extensionPath()
+  return chromium.launchPersistentContext(profileDir, {
+    ...options,
+    executablePath: options.executablePath ?? requireBrowser(),
+    viewport: null,
+    args: [
+      `--load-extension=${extension}`,
+      `--disable-extensions-except=${extension}`,
+      '--disable-background-networking',
+      '--disable-component-update',
+      '--disable-sync',
+      '--disable-quic',
+      '--no-first-run',
+      ...(options.args ?? []),
+    ],
+  })
+}
+
+export async function stopWorker(context: BrowserContext): Promise<void> {
+  const page = await context.newPage()
+  const session = await context.newCDPSession(page)
+  await session.send('ServiceWorker.enable')
+  await session.send('ServiceWorker.stopAllWorkers')
+  await page.close()
+}

@@ -1,0 +1,6 @@
+export { expect } from '@playwright/test'
+export type { Card } from './card.ts'
+export { test } from './fixture.ts'
+export type { Review } from './review.ts'
+export type { WalletOptions } from './setup.ts'
+export { launchWallet, type Wallet } from './wallet.ts'

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { join } from 'node:path'
+import type { BrowserContext, Page } from '@playwright/test'
+import { extensionPath } from '../cli/extension.ts'
+import { browserAdvice } from './browser.ts'
+import { ignoring, until } from './wait.ts'
+
+/** The parts of the worker's answers that the fixture reads. */
+type Results = {
+  'vault.status': { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
+  'accounts.list': { accounts: { address: string }[] }
+  'accounts.derive': { address: string }
+  'sites.list': { origin: string; accounts: string[] }[]
+  'journal.export': { lines: string[]; next?: number }
+  'queue.view': { waiting: string[] } | null
+}
+
+export type OwnerCall = <Type extends string>(
+  type: Type,
+  params?: object,
+  password?: string,
+) => Promise<Type extends keyof Results ? Results[Type] : unknown>
+
+type Reply = { result: never } | { error: { code: number; message: string } }
+declare const chrome: { runtime: { sendMessage(message: object): Promise<Reply> } }
+
+/** Chromium's rule: the first 16 bytes of the key's SHA-256, in hex written with the letters a to p. */
+export function extensionId(): string {
+  const { key } = JSON.parse(readFileSync(join(extensionPath(), 'manifest.json'), 'utf8'))
+  const digits = createHash('sha256').update(key, 'base64').digest('hex').slice(0, 32)
+  return digits.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)))
+}
+
+export const extensionUrl = (path: string) => `chrome-extension://${extensionId()}/${path}`
+
+function callsFrom(page: Page): OwnerCall {
+  return async (type, params = {}, password = undefined) => {
+    const reply = await page.evaluate((message) => chrome.runtime.sendMessage(message), { type, params, password })
+    if ('error' in reply) throw Object.assign(new Error(), reply.error, { message: `${type}: ${reply.error.message}` })
+    return reply.result
+  }
+}
+
+/** Sends owner messages from the settings page, and closes it afterwards: left open, it keeps the worker awake. */
+export async function asOwner<Result>(context: BrowserContext, work: (call: OwnerCall) => Promise<Result>) {
+  const page = await context.newPage()
+  try {
+    // A browser that has just started may not have loaded the extension yet.
+    await until(
+      () => page.goto(extensionUrl('options.html')).catch(ignoring(/ERR_BLOCKED_BY_CLIENT|interrupted by another/)),
+      () => `The browser did not load Countersign. ${browserAdvice}`,
+    )
+    return await work(callsFrom(page))
+  } finally {
+    await page.close()
+  }
+}

@@ -1,0 +1,103 @@
+import type { BrowserContext, Locator, Page } from '@playwright/test'
+import type { Card, CardKind } from './card.ts'
+import { asOwner } from './owner.ts'
+import { defaultTimeout, ignoreClosed, ignoring, until } from './wait.ts'
+import { describeWindows, type Shown, shownCards } from './windows.ts'
+
+type Patience = { timeout?: number }
+export type NextReviewOptions = Patience & { kind?: CardKind }
+
+export type Review = {
+  card: Card
+  page: Page
+  /** Resolves once the wallet has decided, or if it had voided this card already. The requester gets the outcome. */
+  approve(options?: Patience): Promise<void>
+  /** Also closes a refusal. */
+  reject(options?: Patience): Promise<void>
+  /** Clicks "Review again" once this card is stale. `nextReview` then gives the new card. */
+  again(options?: Patience): Promise<void>
+}
+
+const keyOf = ({ id, card }: Shown) => `${card.kind} ${id} ${card.reviewHash}`
+
+/** Matches this card alone, so that a click cannot land on the one that follows it in the same window. */
+function locate({ page, id, card }: Shown): Locator {
+  const hash = card.reviewHash ? `[data-review-hash="${card.reviewHash}"]` : ''
+  return page.locator(`[data-card="${card.kind}"][data-id=${JSON.stringify(id)}]${hash}`)
+}
+
+/** Clicks a control if it is there and ready. The short timeout is for a card that goes away meanwhile. */
+async function tryClick(control: Locator): Promise<boolean | undefined> {
+  async function click() {
+    if ((await control.and(control.page().locator(':enabled:not([aria-disabled="true"])')).count()) === 0) return false
+    await control.click({ timeout: 3000, noWaitAfter: true })
+    return true
+  }
+  return click()
+    .catch(ignoreClosed)
+    .catch(ignoring(/Timeout \d+ms exceeded/))
+}
+
+function toReview(context: BrowserContext, given: Shown): Review {
+  const { card, page, id } = given
+  const find = async () => (await shownCards(context)).find((shown) => keyOf(shown) === keyOf(given))
+
+  /** A card that is off screen is not void if it waits behind another, or behind the unlock form. */
+  async function isVoid(): Promise<boolean> {
+    if (card.kind === 'refusal') return page.isClosed()
+    const successor = (await shownCards(context)).find((shown) => shown.id === id)
+    if (successor) return keyOf(successor) !== keyOf(given)
+    const queue = await asOwner(context, (call) => call('queue.view'))
+    return !queue?.waiting.includes(id)
+  }
+
+  async function press(button: string, isDone: (shown: Shown) => boolean, { timeout }: Patience = {}) {
+    const failure = (what: string) => async () => `${what} "${card.title}". ${await describeWindows(context)}`
+    async function click() {
+      const shown = await find()
+      if (!shown) return isVoid()
+      if (isDone(shown)) return true
+      if (button === 'approve') await tryClick(locate(shown).locator('[data-acknowledge]:not(:checked)'))
+      return tryClick(locate(shown).locator(`[data-${button}]`))
+    }
+    async function decided() {
+      const shown = await find()
+      return !shown || isDone(shown)
+    }
+    await until(click, failure(`Could not click ${button} on`), timeout)
+    await until(decided, failure('The wallet did not finish with'), timeout)
+  }
+
+  return {
+    card,
+    page,
+    async approve(options) {
+      if (card.kind === 'refusal') throw new Error(`A refusal (${card.reason}) cannot be approved.`)
+      await press('approve', ({ status }) => status === 'stale', options)
+    },
+    reject: (options) => press('reject', () => false, options),
+    again: (options) => press('again', () => false, options),
+  }
+}
+
+/** Hands out each card of one browser once. */
+export function watchReviews(context: BrowserContext) {
+  const handedOut = new Set<string>()
+  let closed = false
+  context.once('close', () => {
+    closed = true
+  })
+
+  return async function nextReview({ kind, timeout = defaultTimeout }: NextReviewOptions = {}): Promise<Review> {
+    const isWanted = ({ card }: Shown) => (kind ? card.kind === kind : card.kind !== 'refusal')
+    async function take() {
+      if (closed) throw new Error('The browser closed before a card was drawn.')
+      const shown = (await shownCards(context)).find((shown) => isWanted(shown) && !handedOut.has(keyOf(shown)))
+      if (shown) handedOut.add(keyOf(shown))
+      return shown
+    }
+    const explain = async () =>
+      `No new ${kind ?? 'review'} card within ${timeout} ms. ${await describeWindows(context)}`
+    return toReview(context, await until(take, explain, timeout))
+  }
+}

@@ -1,0 +1,78 @@
+import type { LaunchOptions } from '@playwright/test'
+import type { OwnerCall } from './owner.ts'
+
+export type AddressEntry = { chain_id: number; address: string; name: string }
+export type Teaching = { abis?: string[]; descriptors?: string[] }
+
+export type WalletOptions = Teaching & {
+  /** Default: anvil's well-known phrase. */
+  mnemonic?: string
+  password?: string
+  /** The only chains; the first is active. Default: anvil on 127.0.0.1:8545. */
+  chains?: { id: number; name: string; rpcUrls: string[]; currency?: { symbol: string; decimals: number } }[]
+  addressBook?: AddressEntry[]
+  policy?: object
+  /** Origins that skip the connect prompt. */
+  connected?: string[]
+  /** Kept after `close`. A wallet that is already there is unlocked, and keeps whatever the options leave out. */
+  profileDir?: string
+  headless?: boolean
+  /** Playwright's own. `args` are added to the fixture's. */
+  launchOptions?: LaunchOptions
+}
+
+const optionNames =
+  'mnemonic password chains addressBook policy abis descriptors connected profileDir headless launchOptions'
+const anvilPhrase = 'test test test test test test test test test test test junk'
+const anvilChain = { id: 31337, name: 'Anvil', rpcUrls: ['http://127.0.0.1:8545'] }
+
+export const cannotTeach = () => new Error('This version of Countersign cannot be taught abis or descriptors.')
+
+/** An option that had no effect would make a test pass or fail for the wrong reason. */
+export function checkOptions(options: WalletOptions): void {
+  const unknown = Object.keys(options).find((name) => !optionNames.split(' ').includes(name))
+  if (unknown) throw new Error(`"${unknown}" is not a wallet option. The options are: ${optionNames}.`)
+  if (options.abis?.length || options.descriptors?.length) throw cannotTeach()
+}
+
+async function checkHolds(call: OwnerCall, mnemonic: string) {
+  const { mnemonicToAccount } = await import('viem/accounts')
+  const first = mnemonicToAccount(mnemonic.trim().toLowerCase().split(/\s+/).join(' ')).address
+  const { accounts } = await call('accounts.list')
+  if (!accounts.some(({ address }) => address === first)) {
+    throw new Error('profileDir holds a wallet with another phrase. Leave out mnemonic, or use an empty folder.')
+  }
+}
+
+export async function setUp(call: OwnerCall, options: WalletOptions, password: string): Promise<void> {
+  const { mnemonic, addressBook = [], policy, connected = [] } = options
+  const isNew = (await call('vault.status')).state === 'absent'
+  if (isNew) await call('vault.create', { password, secret: { kind: 'phrase', phrase: mnemonic ?? anvilPhrase } })
+  else await call('vault.unlock', { password })
+  if (!isNew && mnemonic) await checkHolds(call, mnemonic)
+
+  const chains = options.chains ?? (isNew ? [anvilChain] : undefined)
+  if (chains) await call('chains.replace', { chains })
+  if (addressBook.length > 0) await call('book.add', { entries: addressBook })
+  if (policy) await call('policy.set', { policy }, password)
+  for (const origin of connected) await call('sites.connect', { origin: new URL(origin).origin })
+}
+
+export async function switchAccount(call: OwnerCall, index: number): Promise<void> {
+  const { address } = await call('accounts.derive', { index })
+  await call('accounts.select', { address })
+  for (const { origin, accounts } of await call('sites.list')) {
+    await call('sites.connect', { origin, accounts: [...new Set([address, ...accounts])] })
+  }
+}
+
+export async function exportJournal(call: OwnerCall): Promise<string> {
+  let text = ''
+  let after: number | undefined
+  do {
+    const { lines, next } = await call('journal.export', { after })
+    text += lines.map((line) => `${line}\n`).join('')
+    after = next
+  } while (after !== undefined)
+  return text
+}

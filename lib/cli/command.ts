@@ -1,0 +1,37 @@
+import { type ParseArgsConfig, parseArgs } from 'node:util'
+
+export const exitCodes = { success: 0, refused: 1, badInput: 2 } as const
+export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes]
+
+/** What each file in commands/ exports. Whatever it throws is printed, and the exit code is then 2. */
+export type Run = (args: string[]) => Promise<ExitCode>
+
+/** A mistake in the command line, which is answered with the command's usage. */
+export class UsageError extends Error {}
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error))
+
+/** Messages quote file names and contents, which must not be able to steer the terminal. */
+export function warn(message: string): void {
+  const visible = message.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
+  console.error(`countersign: ${visible}`)
+}
+
+type FlagTypes = NonNullable<ParseArgsConfig['options']>
+type Flags<Options extends FlagTypes> = ReturnType<typeof parseArgs<{ options: Options }>>['values']
+
+/** Reads exactly the named operands, and no flags but `options`. */
+export function readArgs<const Names extends string[], const Options extends FlagTypes>(
+  args: string[],
+  names: Names,
+  options: Options = {} as Options,
+): { flags: Flags<Options>; operands: { [Index in keyof Names]: string } } {
+  try {
+    const { values, positionals } = parseArgs({ args, options, allowPositionals: true })
+    if (positionals.length < names.length) throw new Error(`${names[positionals.length]} is missing`)
+    if (positionals.length > names.length) throw new Error(`"${positionals[names.length]}" is one argument too many`)
+    return { flags: values, operands: positionals as { [Index in keyof Names]: string } }
+  } catch (error) {
+    throw new UsageError(messageOf(error))
+  }
+}

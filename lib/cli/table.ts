@@ -1,0 +1,19 @@
+import type { Run } from './command.ts'
+
+export type Command = { name: string; args: string; summary: string; load: () => Promise<{ run: Run }> }
+
+/** Each is loaded only when it runs, so that none pays for another's imports. */
+export const commands: Command[] = [
+  {
+    name: 'path',
+    args: '',
+    summary: 'Print the folder of the unpacked extension.',
+    load: () => import('./commands/path.ts'),
+  },
+  {
+    name: 'hash',
+    args: 'FILE',
+    summary: 'Print the review hash of an action, or check that of { action, review_hash }.',
+    load: () => import('./commands/hash.ts'),
+  },
+]

@@ -1,0 +1,7 @@
+import { run, setUp } from './setup.mjs'
+
+await setUp()
+run('npm run lint')
+run('npm run typecheck')
+run('npx vitest run')
+run('npx playwright test')

@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { QueueView } from '../../lib/prompts/screen.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { IconButton } from '../ui/button.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { DecisionButton } from './decision.tsx'
+
+type PagerProps = { noun: string; ids: string[]; current: string; show: (id: string) => void; children?: ReactNode }
+
+export function Pager({ noun, ids, current, show, children }: PagerProps) {
+  if (ids.length < 2) return null
+  const place = ids.indexOf(current)
+  const to = (id: string | undefined) => (id === undefined ? { disabled: true } : { onClick: () => show(id) })
+  return (
+    <nav className="pager" aria-label={`All ${noun}s`}>
+      <IconButton icon="left" label={`Previous ${noun}`} {...to(ids[place - 1])} />
+      <span role="status">
+        {place + 1} of {ids.length}
+      </span>
+      <IconButton icon="right" label={`Next ${noun}`} {...to(ids[place + 1])} />
+      {children}
+    </nav>
+  )
+}
+
+function rejectAllLabel(requester: string) {
+  if (requester === 'owner') return 'Reject all of yours'
+  return `Reject all from this ${requester.startsWith('agent:') ? 'agent' : 'site'}`
+}
+
+export function QueuePager({ view: { id, requester, waiting, fromRequester } }: { view: QueueView }) {
+  const { run, error } = useAction()
+  return (
+    <Pager noun="request" ids={waiting} current={id} show={(next) => run(() => callOwner('queue.show', { id: next }))}>
+      {fromRequester > 1 && (
+        <DecisionButton look="link" onPress={() => run(() => callOwner('queue.rejectAll', { id }))}>
+          {rejectAllLabel(requester)}
+        </DecisionButton>
+      )}
+      <ErrorNotice error={error} />
+    </Pager>
+  )
+}

@@ -1,0 +1,77 @@
+import { useState } from 'react'
+import type { Address } from 'viem'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { Prompt, QueueView } from '../../lib/prompts/screen.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Heading } from '../ui/heading.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { Rows, Warnings } from '../values/rows.tsx'
+import { AddressView } from '../values/value.tsx'
+import { ConfirmButton, Decision } from './decision.tsx'
+import { Frame } from './frame.tsx'
+import { QueuePager } from './pager.tsx'
+
+type ChooserProps = {
+  accounts: { address: Address; name: string }[]
+  chosen: Address[]
+  onChange: (chosen: Address[]) => void
+}
+
+function AccountChooser({ accounts, chosen, onChange }: ChooserProps) {
+  return (
+    <fieldset className="account-chooser">
+      <legend>Accounts that it may see</legend>
+      {accounts.map(({ address, name }) => (
+        <label key={address}>
+          <input
+            type="checkbox"
+            checked={chosen.includes(address)}
+            onChange={(event) =>
+              onChange(event.target.checked ? [...chosen, address] : chosen.filter((other) => other !== address))
+            }
+          />
+          <AddressView address={address} name={name} />
+        </label>
+      ))}
+    </fieldset>
+  )
+}
+
+export function PromptCard({ view, prompt }: { view: QueueView; prompt: Prompt }) {
+  const { id } = view
+  const isConnect = prompt.kind === 'connect'
+  const [chosen, setChosen] = useState(isConnect ? prompt.suggested : [])
+  const accepting = useAction()
+  const noneChosen = isConnect && chosen.length === 0
+
+  return (
+    <Frame
+      data-card={prompt.kind}
+      data-id={id}
+      requester={view.requester}
+      pager={<QueuePager view={view} />}
+      footer={
+        <Decision id={id} error={accepting.error} hint={noneChosen ? 'Choose at least one account.' : undefined}>
+          <ConfirmButton
+            subject={prompt}
+            action={accepting}
+            confirm={() => callOwner('prompt.accept', isConnect ? { id, accounts: chosen } : { id })}
+            disabled={noneChosen}
+          >
+            {prompt.confirm}
+          </ConfirmButton>
+        </Decision>
+      }
+    >
+      <Warnings warnings={prompt.warnings} />
+      <Heading>
+        <Foreign text={prompt.title} />
+      </Heading>
+      <p className="lead">
+        <Foreign text={prompt.text} />
+      </p>
+      <Rows rows={prompt.rows} />
+      {isConnect && <AccountChooser accounts={prompt.accounts} chosen={chosen} onChange={setChosen} />}
+    </Frame>
+  )
+}

@@ -1,0 +1,41 @@
+import type { QueueView } from '../../lib/prompts/screen.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Hero } from '../ui/heading.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Checking, NoWallet, Unlock, Waiting } from './interludes.tsx'
+import { PromptCard } from './prompt-card.tsx'
+import { ReviewCard } from './review-card.tsx'
+
+function Request({ view }: { view: QueueView }) {
+  const { screen } = view
+  switch (screen.kind) {
+    case 'no-wallet':
+      return <NoWallet view={view} />
+    case 'unlock':
+      return <Unlock view={view} />
+    case 'checking':
+      return <Checking view={view} />
+    case 'waiting':
+      return <Waiting view={view} screen={screen} />
+    case 'prompt':
+      return <PromptCard view={view} prompt={screen.prompt} />
+    case 'review':
+      return <ReviewCard key={screen.card.reviewHash} view={view} screen={screen} />
+  }
+}
+
+export function QueueWindow() {
+  return (
+    <Loaded query={useOwnerQuery('queue.view', {})}>
+      {(view) =>
+        view ? (
+          <Request key={view.id} view={view} />
+        ) : (
+          <main className="window-empty">
+            <Hero symbol="mark" title="Nothing is waiting" />
+          </main>
+        )
+      }
+    </Loaded>
+  )
+}

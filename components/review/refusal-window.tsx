@@ -1,0 +1,88 @@
+import { type ReactNode, useState } from 'react'
+import type { RefusalNotice } from '../../lib/prompts/screen.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { Heading, Hero } from '../ui/heading.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { Rows } from '../values/rows.tsx'
+import { ReviewHash } from './card-details.tsx'
+import { Frame } from './frame.tsx'
+import { Pager } from './pager.tsx'
+
+function RefusalView({ notice: { id, card }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
+  const blocked = card.outcome === 'BLOCK'
+  return (
+    <Frame
+      data-card="refusal"
+      data-id={id}
+      data-reason={card.reason}
+      data-review-hash={card.reviewHash}
+      requester={card.requester}
+      context={<Foreign text={card.chain} />}
+      pager={pager}
+      footer={
+        <div className="button-row">
+          <Button onClick={() => window.close()} data-reject>
+            Close
+          </Button>
+        </div>
+      }
+    >
+      <div className="stack refusal">
+        <p className={`verdict tone-${blocked ? 'danger' : 'caution'}`}>
+          <Icon name={blocked ? 'block' : 'clock'} />
+          {blocked ? 'Blocked' : 'Expired'}. This request was not signed.
+        </p>
+        <Heading>
+          <Foreign text={card.title} />
+        </Heading>
+        <p className="cause">
+          <Foreign text={card.cause} />
+        </p>
+        <Rows rows={card.rows} />
+        <section className="panel" aria-labelledby="way-out">
+          <h2 id="way-out">What you can do</h2>
+          <p>
+            <Foreign text={card.wayOut} />
+          </p>
+        </section>
+      </div>
+      <p className="review-hash">
+        <span>Reason</span> <code>{card.reason}</code>
+      </p>
+      {card.rule && (
+        <p className="review-hash">
+          <span>Rule</span>{' '}
+          <code>
+            <Foreign text={card.rule} />
+          </code>
+        </p>
+      )}
+      {card.reviewHash && <ReviewHash hash={card.reviewHash} />}
+    </Frame>
+  )
+}
+
+function Refusals({ notices }: { notices: RefusalNotice[] }) {
+  const [pagedTo, setPagedTo] = useState<string>()
+  const ids = notices.map(({ id }) => id)
+  const notice = notices.find(({ id }) => id === pagedTo) ?? notices[0]
+  if (!notice) {
+    return (
+      <main className="window-empty">
+        <Hero symbol="mark" title="No refusals to show" />
+      </main>
+    )
+  }
+  // The first page follows the newest refusal. Any other stays put while it is being read.
+  const show = (id: string) => setPagedTo(id === ids[0] ? undefined : id)
+  const pager = <Pager noun="refusal" ids={ids} current={notice.id} show={show} />
+  return <RefusalView key={notice.id} notice={notice} pager={pager} />
+}
+
+export function RefusalWindow({ requester }: { requester: string }) {
+  const query = useOwnerQuery('refusals.list', { requester })
+  return <Loaded query={query}>{(notices) => <Refusals notices={notices} />}</Loaded>
+}

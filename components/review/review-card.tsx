@@ -1,0 +1,136 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useHasPassed, useSecondsLeft } from '../hooks/use-seconds-left.ts'
+import { Heading } from '../ui/heading.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { Flows, Rows, Warnings } from '../values/rows.tsx'
+import { CardDetails, ReviewHash } from './card-details.tsx'
+import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
+import { DiffBox, QuietChanges } from './diff-box.tsx'
+import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
+import { Frame } from './frame.tsx'
+import { QueuePager } from './pager.tsx'
+
+function Countdown({ expiresAt }: { expiresAt: number }) {
+  const left = useSecondsLeft(expiresAt)
+  return (
+    <span role="timer" className={left <= 30 ? 'countdown countdown-low' : 'countdown'}>
+      {left > 0 ? `expires in ${Math.floor(left / 60)}:${String(left % 60).padStart(2, '0')}` : 'expired'}
+    </span>
+  )
+}
+
+/** Mounted anew for each hash, so that nothing ticked or typed carries over to another card. */
+export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
+  const { id } = view
+  const { card, diff, status, stale } = screen
+  const { fee, allowances } = card.edits
+  const [acknowledged, setAcknowledged] = useState(false)
+  const [editor, setEditor] = useState<Editor>()
+  const deciding = useAction()
+  const editingFee = useAction()
+  const editingAllowance = useAction()
+  const expired = useHasPassed(card.expiresAt)
+
+  const isOpen = status === 'open'
+  const hasChanges = diff.changes.length > 0
+  const editorProps = (which: Editor) => ({
+    id,
+    action: which === 'fee' ? editingFee : editingAllowance,
+    open: editor === which,
+    setOpen: (open: boolean) => setEditor(open ? which : undefined),
+  })
+
+  function obstacle() {
+    if (status === 'stale') return undefined
+    if (status === 'signing') return 'Checking once more, then signing…'
+    if (expired) return 'This review has expired.'
+    if (editingFee.busy || editingAllowance.busy) return 'Preparing the new card…'
+    // An amount that is typed but not applied is not what would be signed.
+    if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
+    if (hasChanges && !acknowledged) return 'Confirm above that you have read what changed.'
+    return undefined
+  }
+  const hint = obstacle()
+
+  return (
+    <Frame
+      data-card={card.kind}
+      data-id={id}
+      data-review-hash={card.reviewHash}
+      data-status={status}
+      data-reason={stale?.reason}
+      requester={card.requester}
+      context={
+        <>
+          <Foreign text={card.chain} /> ·{' '}
+          {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}
+        </>
+      }
+      pager={<QueuePager view={view} />}
+      footer={
+        <Decision id={id} error={deciding.error} hint={hint}>
+          {status === 'stale' ? (
+            <DecisionButton
+              look="primary"
+              busy={deciding.busy}
+              onPress={() => deciding.run(() => callOwner('review.again', { id }))}
+              data-again
+            >
+              Review again
+            </DecisionButton>
+          ) : (
+            <ConfirmButton
+              subject={screen}
+              action={deciding}
+              confirm={() => callOwner('review.approve', { review_hash: card.reviewHash, proofs: [] })}
+              disabled={hint !== undefined}
+              busy={status === 'signing'}
+            >
+              Approve
+            </ConfirmButton>
+          )}
+        </Decision>
+      }
+      pinned={
+        stale && (
+          <Notice tone="caution" role="alert">
+            <strong>This review is out of date, and was not signed.</strong>
+            <p>
+              <Foreign text={stale.cause} /> <code>{stale.reason}</code>
+            </p>
+          </Notice>
+        )
+      }
+    >
+      {hasChanges && (
+        <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
+      )}
+      <Warnings warnings={card.warnings} />
+      <Heading>
+        <Foreign text={card.title} />
+      </Heading>
+      <Flows rows={card.rows.filter((row) => row.flow)} />
+      {isOpen &&
+        allowances.map((allowance) => (
+          <AllowanceEditor
+            key={allowance.call}
+            {...editorProps(allowance.call)}
+            allowance={allowance}
+            oneOfMany={allowances.length > 1}
+          />
+        ))}
+      <Rows
+        rows={card.rows.filter((row) => !row.flow)}
+        control={(row) =>
+          isOpen && fee && row.label === 'Network fee' && <FeeEditor {...editorProps('fee')} fee={fee} />
+        }
+      />
+      <CardDetails card={card}>{!hasChanges && <QuietChanges changes={diff.quiet} />}</CardDetails>
+      <ReviewHash hash={card.reviewHash} />
+    </Frame>
+  )
+}

@@ -1,0 +1,41 @@
+const paths = {
+  alert: 'M8 2.2 14.4 13.3H1.6ZM8 6.5v3M8 11.4v.1',
+  block: 'M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8ZM3.7 3.7l8.6 8.6',
+  check: 'm3 8.5 3.2 3.2L13 4.8',
+  clock: 'M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8ZM8 4.6V8l2.3 1.5',
+  down: 'm4 6 4 4 4-4',
+  globe:
+    'M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8ZM1.8 8h12.4M8 1.8c-3.4 3.4-3.4 9 0 12.4 3.4-3.4 3.4-9 0-12.4Z',
+  grant: 'M5.2 8.2a2.8 2.8 0 1 0 0 5.6 2.8 2.8 0 0 0 0-5.6ZM7.2 9l6.3-6.3M11.3 4.9l2 2',
+  in: 'M12 4l-8 8M4 5.5V12h6.5',
+  info: 'M8 1.8a6.2 6.2 0 1 0 0 12.4A6.2 6.2 0 0 0 8 1.8ZM8 7.4V11M8 5v.1',
+  left: 'm10 4-4 4 4 4',
+  lock: 'M3.3 7.2h9.4v6.6H3.3ZM5.3 7.2V5a2.7 2.7 0 0 1 5.4 0v2.2',
+  out: 'm4 12 8-8M5.5 4H12v6.5',
+  person: 'M8 2.4a2.7 2.7 0 1 0 0 5.4 2.7 2.7 0 0 0 0-5.4ZM2.8 13.8c.6-4.6 9.8-4.6 10.4 0',
+  plus: 'M8 3v10M3 8h10',
+  right: 'm6 4 4 4-4 4',
+  terminal: 'm3 4.5 3.5 3.5L3 11.5M8.5 12H13',
+}
+
+export type IconName = keyof typeof paths
+
+/** Decoration only: the words beside it carry the meaning. */
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg className="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={paths[name]} />
+    </svg>
+  )
+}
+
+export const Spinner = () => <span className="spinner" aria-hidden="true" />
+
+export const Mark = () => <img className="mark" src="/icon/mark.svg" alt="" />
+
+export const Brand = () => (
+  <span className="brand">
+    <Mark />
+    Countersign
+  </span>
+)

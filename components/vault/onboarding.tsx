@@ -1,0 +1,51 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { Hero } from '../ui/heading.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { CreateWallet } from './create-wallet.tsx'
+import { ImportWallet } from './import-wallet.tsx'
+
+const promises = [
+  'It decodes and simulates each request itself.',
+  'It shows what leaves, what arrives and who gets it.',
+  'It signs exactly what you approved, or nothing.',
+]
+
+export function Onboarding() {
+  const [path, setPath] = useState<'create' | 'import'>()
+  // Outlives a step back, so that words already written down stay the right ones.
+  const [phrase, setPhrase] = useState<string>()
+  const { run, busy, error } = useAction()
+  const leave = () => setPath(undefined)
+
+  async function create() {
+    if (!phrase) setPhrase((await callOwner('vault.newPhrase', {})).phrase)
+    setPath('create')
+  }
+
+  if (path === 'import') return <ImportWallet onBack={leave} />
+  if (path === 'create' && phrase) return <CreateWallet phrase={phrase} onBack={leave} />
+  return (
+    <div className="stack gate" data-screen="welcome">
+      <Hero symbol="mark" title="Welcome to Countersign">
+        The wallet that checks before you sign.
+      </Hero>
+      <ul className="promises">
+        {promises.map((promise) => (
+          <li key={promise}>
+            <Icon name="check" />
+            {promise}
+          </li>
+        ))}
+      </ul>
+      <ErrorNotice error={error} />
+      <Button look="primary" busy={busy} onClick={() => run(create)}>
+        Create a new wallet
+      </Button>
+      <Button onClick={() => setPath('import')}>Import a wallet</Button>
+    </div>
+  )
+}

@@ -1,0 +1,18 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { Form, PasswordField } from '../ui/field.tsx'
+
+export function UnlockForm() {
+  const [password, setPassword] = useState('')
+  const { run, busy, error } = useAction()
+  return (
+    <Form onSubmit={() => run(() => callOwner('vault.unlock', { password }))}>
+      <PasswordField label="Password" autoFocus value={password} onChange={setPassword} error={error} />
+      <Button look="primary" type="submit" busy={busy}>
+        Unlock
+      </Button>
+    </Form>
+  )
+}

@@ -1,0 +1,5 @@
+import { Popup } from '../../components/home/popup.tsx'
+import { mount } from '../../components/mount.tsx'
+import '../../components/home/pages.css'
+
+mount(<Popup />)

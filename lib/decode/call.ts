@@ -2,6 +2,8 @@ import { type Hex, size, zeroAddress } from 'viem'
 import { lowerHex } from '../action/primitives.ts'
 import { decodeCanonical } from './abi.ts'
 import { erc20 } from './calls/erc20.ts'
+import { erc721, erc1155 } from './calls/nft.ts'
+import { permit2 } from './calls/permit2.ts'
 import { uniswapV2 } from './calls/uniswap-v2.ts'
 import { weth } from './calls/weth.ts'
 import type { CallInput, Decoder, Draft } from './decoder.ts'
@@ -11,7 +13,7 @@ import { type DecodeContext, opaque, type Reading } from './reading.ts'
 import { chooseByStandard } from './standard.ts'
 
 /** Where standards share a selector, the first one listed is what an offline reading assumes. */
-const builtIn: Decoder[] = [...erc20, ...weth, ...uniswapV2]
+const builtIn: Decoder[] = [...erc20, ...erc721, ...erc1155, ...weth, ...permit2, ...uniswapV2]
 
 function nativeSend({ target, value }: CallInput): Draft {
   return {

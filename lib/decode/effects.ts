@@ -45,3 +45,8 @@ export function grantEffects(allowances: Allowance[]): Pick<Reading, 'intent' | 
     beneficiaries: [...new Set(granted.map((allowance) => allowance.spender))].map(spender),
   }
 }
+
+/** A permit that a call submits. Anyone can submit one, and another owner's grants nothing of the account's. */
+export function submittedPermit(allowances: Allowance[], owner: Address, account: Address | undefined) {
+  return owner === account ? grantEffects(allowances) : { intent: 'Submit a permit' }
+}

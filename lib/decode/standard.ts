@@ -26,6 +26,6 @@ export function chooseByStandard<Reader extends { standard?: Standard }>(
   const [assumed, shared] = [nameOf(reader.standard), nameOf(other.standard)]
   return {
     reader,
-    cautions: [`Read as ${assumed} without asking the contract. On an ${shared} the same bytes mean something else.`],
+    cautions: [`Read as ${assumed} without asking the contract. An ${shared} takes the same bytes.`],
   }
 }

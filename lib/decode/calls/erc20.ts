@@ -1,7 +1,7 @@
 import { toAsset } from '../../action/asset.ts'
 import { decodersOf } from '../decoder.ts'
-import { grantEffects, spender as spenderRole, transferEffects } from '../effects.ts'
-import { field } from '../fields.ts'
+import { grantEffects, spender as spenderRole, submittedPermit, transferEffects } from '../effects.ts'
+import { field, signatureFields } from '../fields.ts'
 
 const decoder = decodersOf('ERC-20', 'erc20')
 
@@ -43,4 +43,21 @@ export const erc20 = [
     intent: 'Lower allowance',
     fields: [field.amount('Lower by', toAsset('erc20', target), amount), field.address('Spender', spender)],
   })),
+
+  decoder(
+    'permit(address owner, address spender, uint256 amount, uint256 deadline, uint8 v, bytes32 r, bytes32 s)',
+    ({ owner, spender, amount, deadline, ...signature }, { account, target }) => {
+      const asset = toAsset('erc20', target)
+      return {
+        fields: [
+          field.address('Owner', owner),
+          field.amount('Allowance', asset, amount),
+          field.address('Spender', spender),
+          field.time('Signature deadline', deadline),
+          ...signatureFields(signature),
+        ],
+        ...submittedPermit([{ asset, amount, spender }], owner, account),
+      }
+    },
+  ),
 ]

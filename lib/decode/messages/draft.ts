@@ -1,0 +1,19 @@
+import type { Address } from 'viem'
+import type { Field, Reading } from '../reading.ts'
+
+/** `origin` is the requester's, and is absent offline, as `account` is. `now` is in Unix seconds. */
+export type Signer = { account?: Address; origin?: string; now?: number }
+
+export type MessageReading = Reading & {
+  /** False where no decoder knows the typed data, or the witness in it: its effects are unknown. */
+  described: boolean
+  /** When the signature itself stops being valid, in Unix seconds. */
+  deadline?: bigint
+  /** True when nothing that is signed names a chain. */
+  anyChain: boolean
+  /** What the card shows first, besides the limits and beneficiaries. */
+  summary: Field[]
+}
+
+/** What a reader knows. `readMessage` fills in the rest. */
+export type MessageDraft = Pick<Reading, 'intent' | 'fields' | 'source'> & Partial<MessageReading>

@@ -25,8 +25,14 @@ function boundList<Bound extends z.ZodType>(bound: Bound, keyOf: (bound: z.outpu
   })
 }
 
-const movable = assetSchema.refine((asset) => !asset.startsWith('permit2:'), 'can be permit2: only in grant_max')
-const grantable = assetSchema.refine((asset) => asset !== 'native', 'cannot be native, which has no allowances')
+const movable = assetSchema.refine(
+  (asset): boolean => !asset.startsWith('permit2:'),
+  'can be permit2: only in grant_max',
+)
+const grantable = assetSchema.refine(
+  (asset): boolean => asset !== 'native',
+  'cannot be native, which has no allowances',
+)
 
 const send = z.strictObject({ asset: movable, amount: uint256 })
 const receive = z.strictObject({ asset: movable, amount: uint256, recipient: address })

@@ -1,7 +1,7 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Action } from './action.ts'
 
-type FeeFields =
+export type FeeFields =
   { type: 'legacy'; gasPrice: bigint } | { type: 'eip1559'; maxFeePerGas: bigint; maxPriorityFeePerGas: bigint }
 
 export type Transaction = FeeFields & {

@@ -1,0 +1,16 @@
+import type { Address, Hex } from 'viem'
+import type { Fees } from '../action/action.ts'
+import type { FeeLevel } from '../card/model.ts'
+
+export type DraftCall = { target: Address; value: bigint; calldata: Hex; gas_limit?: number }
+
+/** Calls as they were asked for. What is left out is for the binder to choose. */
+export type Draft = {
+  calls: DraftCall[]
+  quote_id?: string
+  nonce?: number
+  fees?: Partial<Fees>
+  feeLevel?: FeeLevel
+  /** The fees of the unmined transaction that this one must outbid. */
+  outbid?: Fees
+}

@@ -1,0 +1,168 @@
+import { formatGwei, type Hex } from 'viem'
+import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
+import type { Notes } from '../action/notes.ts'
+import { smaller } from '../action/simulation.ts'
+import { isLowerable } from '../decode/allowance.ts'
+import { type Evidence, limitsOfKind } from '../decode/limits.ts'
+import { beneficiariesOf, type Reading } from '../decode/reading.ts'
+import { breakdownOf, noteRows, readingWarnings, textRow } from './breakdown.ts'
+import { grantRows, grantsShown, grantWarnings, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
+import type { Card, Edits, FeeLevel, Row, Warning } from './model.ts'
+import { type CardContext, partyRow, partyWarnings } from './parties.ts'
+import { addressValue, amountValue, ceilingValue, foreign, formatAmount, formatPercent, formatTime } from './values.ts'
+
+export type ActionDossier = {
+  action: Action
+  reviewHash: Hex
+  evidence: Evidence
+  notes: Notes
+  witnesses: number
+  market: { price: bigint; baseFee?: bigint }
+  /** What a rollup charges beyond gas. */
+  dataFee: bigint
+  /** Set where the wallet bound the action, and so can bind it again with changes. */
+  editable?: { current?: FeeLevel; fees: Record<FeeLevel, Fees> }
+  /** The unmined transaction that this one would take the place of. */
+  replaces?: { title: string; hash: Hex; cancels: boolean }
+}
+
+function titleOf(readings: Reading[]): string {
+  const [first = '', ...rest] = readings.map(({ intent }) => intent)
+  if (rest.length > 1) return `Batch of ${readings.length} calls`
+  return [first, ...rest.map((intent) => intent.charAt(0).toLowerCase() + intent.slice(1))].join(', then ')
+}
+
+function contractRows(context: CardContext, { calls, policy_version }: Action): Row[] {
+  const targets = new Set(calls.filter(({ calldata }) => calldata !== '0x').map(({ target }) => target))
+  return [...targets].map((target) => {
+    const allowed = { text: `allowed by policy ${policy_version.split('-')[0]}`, tone: 'plain' as const }
+    const row = partyRow(context, 'Contract', target)
+    return context.directory.has(target) ? { ...row, remarks: [allowed] } : row
+  })
+}
+
+function feeRow(context: CardContext, { action, dataFee }: ActionDossier): Row {
+  const total = amountValue(context, 'native', maxFeeOf(action) + dataFee)
+  if (dataFee === 0n) return { label: 'Network fee', value: { ...total, number: `at most ${total.number}` } }
+  const { number, unit } = amountValue(context, 'native', dataFee)
+  const remarks = [{ text: `includes an L1 data fee of ${number} ${unit}, an estimate`, tone: 'plain' as const }]
+  return { label: 'Network fee', value: { ...total, number: `up to about ${total.number}` }, remarks }
+}
+
+function feeWarnings({ action, market: { price, baseFee = 0n } }: ActionDossier): Warning[] {
+  const paid = smaller(action.max_fee_per_gas, baseFee + action.max_priority_fee_per_gas)
+  // Five times next to nothing is still next to nothing.
+  if (paid <= 5n * price || paid - price < 100_000_000n) return []
+  const text = `The fee is ${formatGwei(paid)} gwei for each unit of gas, far above the going rate of ${formatGwei(price)}.`
+  return [{ text, tone: 'danger' }]
+}
+
+function shapeWarnings(context: CardContext, { action, evidence }: ActionDossier): Warning[] {
+  const warnings: Warning[] = []
+  const divertsOutput = evidence.readings.some((reading) => {
+    const sent = limitsOfKind([reading], 'send').map(({ asset }) => asset)
+    const isElsewhere = ({ asset, recipient }: Action['receive_min'][number]) =>
+      !sent.includes(asset) && context.directory.get(recipient)?.source !== 'account'
+    return sent.length > 0 && limitsOfKind([reading], 'receive').some(isElsewhere)
+  })
+  if (divertsOutput)
+    warnings.push({ text: 'You pay, and the proceeds go to an address that is not yours.', tone: 'danger' })
+  if (action.calls.length > 1) {
+    const text = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
+    warnings.push({ text, tone: 'caution' })
+  }
+  return warnings
+}
+
+function boundRows(context: CardContext, action: Action): Row[] {
+  return [
+    { label: 'Intent', value: foreign(action.intent_id) },
+    textRow('Chain id', action.chain_id),
+    { label: 'Account', value: addressValue(context, action.account) },
+    textRow('Nonce', action.nonce),
+    textRow('Gas limit', action.calls.map(({ gas_limit }) => formatAmount(gas_limit)).join(' + ')),
+    textRow('Fee cap', `${formatGwei(action.max_fee_per_gas)} gwei`),
+    textRow('Tip', `${formatGwei(action.max_priority_fee_per_gas)} gwei`),
+    { label: 'Quote', value: foreign(action.quote_id || 'none') },
+    textRow('Slippage', formatPercent(action.slippage_bps)),
+    textRow('Block', formatAmount(action.state_block)),
+    { label: 'Block hash', value: { type: 'hex', hex: action.state_block_hash } },
+    { label: 'Simulation hash', value: { type: 'hex', hex: action.simulation_hash } },
+    textRow('Policy version', action.policy_version),
+    textRow('Expires', formatTime(action.expires_at)),
+  ]
+}
+
+function editsOf(context: CardContext, { action, evidence, editable, dataFee }: ActionDossier): Edits {
+  if (!editable) return { allowances: [] }
+  const levels = (['slow', 'normal', 'fast'] as const).map((level) => ({
+    level,
+    amount: amountValue(context, 'native', maxFeeOf({ ...action, ...editable.fees[level] }) + dataFee),
+  }))
+  const allowances = evidence.readings.flatMap((reading, call) => {
+    const [grant] = isLowerable(reading) ? limitsOfKind([reading], 'grant') : []
+    if (!grant) return []
+    return [
+      { call, amount: ceilingValue(context, grant.asset, grant.amount), spender: addressValue(context, grant.spender) },
+    ]
+  })
+  return { fee: { current: editable.current, levels }, allowances }
+}
+
+export function actionCard(context: CardContext, dossier: ActionDossier): Card {
+  const { action, evidence, witnesses, replaces } = dossier
+  const { readings } = evidence
+  const grants = grantsShown(action, evidence)
+  const spenders = grants.map(({ spender }) => spender)
+  // A decreased allowance, say, has a spender but no known amount.
+  const otherSpenders = readings
+    .flatMap(beneficiariesOf)
+    .filter(({ role, address }) => role === 'spender' && !spenders.includes(address))
+  const parties = [...recipientsOf(action, evidence), ...spenders, ...action.calls.map(({ target }) => target)]
+  const agreement = witnesses === 1 ? '1 witness' : `${witnesses} witnesses agree`
+  const warnings = [
+    ...partyWarnings(context, parties),
+    ...grantWarnings(context, grants),
+    ...feeWarnings(dossier),
+    ...shapeWarnings(context, dossier),
+    ...shortfallWarnings(context, evidence),
+    ...readingWarnings(readings),
+  ]
+  const replaced: Row[] = replaces
+    ? [
+        {
+          label: 'Replaces',
+          value: { type: 'hex', hex: replaces.hash },
+          remarks: [{ text: replaces.title, tone: 'plain' }],
+        },
+      ]
+    : []
+  const title = titleOf(readings)
+  return {
+    kind: 'action',
+    title: replaces ? (replaces.cancels ? 'Cancel a transaction' : `Speed up: ${title}`) : title,
+    requester: action.requester,
+    chain: context.chain,
+    reviewHash: dossier.reviewHash,
+    expiresAt: action.expires_at,
+    warnings: warnings.toSorted((a, b) => Number(b.tone === 'danger') - Number(a.tone === 'danger')),
+    rows: [
+      ...movementRows(context, action, evidence),
+      ...grants.flatMap((grant) => grantRows(context, grant)),
+      ...otherSpenders.map(({ address }) => partyRow(context, 'Spender', address)),
+      ...(readings.length > 2
+        ? [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('\n'))]
+        : []),
+      ...replaced,
+      ...contractRows(context, action),
+      { label: 'From', value: addressValue(context, action.account) },
+      ...(grants.length === 0 ? [textRow('Approvals', 'none')] : []),
+      feeRow(context, dossier),
+      textRow('Simulation', `block ${formatAmount(action.state_block)} · ${agreement}`),
+    ],
+    notes: noteRows(dossier.notes),
+    breakdown: readings.map((reading) => breakdownOf(context, reading)),
+    bound: boundRows(context, action),
+    edits: editsOf(context, dossier),
+  }
+}

@@ -1,0 +1,43 @@
+import { stringify } from '../action/json.ts'
+import type { Change, Diff, Remark, Value } from './model.ts'
+
+/** One thing that a card commits to. `identity` is its exact value, whatever names or units it is shown in. */
+export type Term = {
+  key: string
+  label: string
+  identity: string
+  value: Value
+  remarks?: Remark[]
+  quiet?: boolean
+  /** Set on an argument: the key of its method. Arguments of two different methods are not compared. */
+  under?: string
+  /** A hash, which is highlighted only when nothing more readable has changed. */
+  lastResort?: boolean
+}
+
+export const noDiff: Diff = { changes: [], quiet: [] }
+
+const byKey = (terms: Term[]) => new Map(terms.map((term) => [term.key, term]))
+
+export function diffTerms(before: Term[], after: Term[]): Diff {
+  const [old, current] = [byKey(before), byKey(after)]
+  const hasChanged = (key: string) => old.get(key)?.identity !== current.get(key)?.identity
+  const changed = [...after, ...before.filter(({ key }) => !current.has(key))].filter(
+    ({ key, under }) => hasChanged(key) && !(under && hasChanged(under)),
+  )
+  const toChange = ({ key, label }: Term): Change => ({
+    label,
+    before: old.get(key)?.value,
+    after: current.get(key)?.value,
+    remarks: current.get(key)?.remarks,
+  })
+  const shiftOf = ({ key }: Term) => stringify([old.get(key)?.value, current.get(key)?.value])
+  const readable = changed.filter(({ quiet, lastResort }) => !quiet && !lastResort)
+  // An argument that only repeats the line of a recipient or a bound would make the diff longer and no clearer.
+  const headlines = new Set(readable.filter(({ under }) => !under).map(shiftOf))
+  const highlighted = readable.filter((term) => !term.under || !headlines.has(shiftOf(term)))
+  return {
+    changes: (highlighted.length > 0 ? highlighted : changed.filter(({ lastResort }) => lastResort)).map(toChange),
+    quiet: changed.filter(({ quiet }) => quiet).map(toChange),
+  }
+}

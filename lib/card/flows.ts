@@ -1,0 +1,171 @@
+import type { Address } from 'viem'
+import type { Action, Grant, Receive, Send } from '../action/action.ts'
+import { type Asset, collectionOf, contractOf, isUnlimited } from '../action/asset.ts'
+import { distanceBps } from '../action/bounds.ts'
+import { assetsMoved, changesOf, peakOutflow, sum } from '../action/simulation.ts'
+import { type Evidence, type Leg, legsOf, limitsOfKind } from '../decode/limits.ts'
+import { beneficiariesOf, flatten, limitsOf } from '../decode/reading.ts'
+import type { Remark, Row, Warning } from './model.ts'
+import { type CardContext, partyRow } from './parties.ts'
+import { addressValue, amountValue, ceilingValue, formatPercent, formatTime, plainText } from './values.ts'
+
+// The rows that say what leaves, what arrives and what is granted.
+
+const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
+const predicted: Remark = { text: 'predicted', tone: 'caution' }
+
+/** A limit in calldata means something only if the contract and its tokens are what their selectors suggest. */
+function isTrusted({ directory }: CardContext, { reading }: Pick<Leg, 'reading'>): boolean {
+  const contracts = [
+    ...flatten(reading).map(({ target }) => target),
+    ...limitsOf(reading).map(({ asset }) => contractOf(asset)),
+  ]
+  return contracts.every((contract) => !contract || directory.has(contract))
+}
+
+function backingOf(context: CardContext, legs: Leg[]): Remark[] {
+  const moving = legs.filter(({ simulated, limit }) => simulated !== 0n || limit !== undefined)
+  const isKept = ({ simulated, limit }: Leg) => limit !== undefined && simulated >= limit
+  // A plain payment calls no contract function: its amount is the transaction's own value.
+  if (moving.length > 0 && moving.every((leg) => leg.reading.method === '' && isKept(leg))) return []
+  return [moving.length > 0 && moving.every((leg) => isKept(leg) && isTrusted(context, leg)) ? enforced : predicted]
+}
+
+function expectedRow(context: CardContext, label: string, asset: Asset, bound: bigint, simulated: bigint): Row[] {
+  if (bound === simulated) return []
+  const bps = distanceBps(bound, simulated)
+  const remark: Remark = { text: `slippage at most ${formatPercent(bps)}`, tone: bps > 300 ? 'caution' : 'plain' }
+  return [{ label, value: amountValue(context, asset, simulated), remarks: simulated > 0n ? [remark] : [] }]
+}
+
+function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: Send): Row[] {
+  const legs = legsOf(evidence, asset, evidence.account)
+  const peak = peakOutflow(legs.map(({ simulated }) => simulated))
+  const value = (amount === peak ? amountValue : ceilingValue)(context, asset, amount)
+  return [
+    { label: amount === peak ? 'Send' : 'Send at most', value, remarks: backingOf(context, legs), flow: 'out' },
+    ...expectedRow(context, 'Expected to send', asset, amount, peak),
+  ]
+}
+
+function receiveRows(context: CardContext, evidence: Evidence, { asset, amount, recipient }: Receive): Row[] {
+  const legs = legsOf(evidence, asset, recipient)
+  const gain = sum(legs.map(({ simulated }) => simulated))
+  const isOwn = recipient === evidence.account
+  const label = `${isOwn ? 'Receive' : 'Recipient gets'}${amount === gain ? '' : ' at least'}`
+  return [
+    {
+      label,
+      value: amountValue(context, asset, amount),
+      remarks: backingOf(context, legs),
+      flow: isOwn ? 'in' : undefined,
+    },
+    ...expectedRow(context, 'Expected', asset, amount, gain),
+  ]
+}
+
+/** A payment's one receipt repeats its send, and needs no row of its own. */
+function repeatsSend({ account, send_max }: Action, { simulation }: Evidence, receipt: Receive): boolean {
+  const { asset, amount, recipient } = receipt
+  const isSent = send_max.some((send) => send.asset === asset && send.amount === amount)
+  return recipient !== account && isSent && sum(changesOf(simulation, asset, recipient)) === amount
+}
+
+function unboundGainRows(context: CardContext, { account, receive_min }: Action, { simulation }: Evidence): Row[] {
+  const bound = new Set(receive_min.filter(({ recipient }) => recipient === account).map(({ asset }) => asset))
+  return assetsMoved(simulation, account).flatMap((asset): Row[] => {
+    const gain = sum(changesOf(simulation, asset, account))
+    if (gain <= 0n || bound.has(asset) || bound.has(collectionOf(asset))) return []
+    return [{ label: 'Also expected', value: amountValue(context, asset, gain), remarks: [predicted] }]
+  })
+}
+
+export function recipientsOf({ account, receive_min }: Action, { readings }: Evidence): Address[] {
+  const named = readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  const all = new Set([...receive_min.map(({ recipient }) => recipient), ...named.map(({ address }) => address)])
+  return [...all].sort((a, b) => Number(b === account) - Number(a === account))
+}
+
+export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
+  const recipients = recipientsOf(action, evidence)
+  const receipts = action.receive_min.filter(
+    (receipt) => recipients.length > 1 || !repeatsSend(action, evidence, receipt),
+  )
+  return [
+    ...action.send_max.flatMap((send) => sendRows(context, evidence, send)),
+    ...recipients.flatMap((address) => [
+      ...receipts
+        .filter(({ recipient }) => recipient === address)
+        .flatMap((each) => receiveRows(context, evidence, each)),
+      partyRow(context, 'Recipient', address),
+    ]),
+    ...unboundGainRows(context, action, evidence),
+  ]
+}
+
+/** Where the simulation gives less than the calldata says: a tax, a rebase, or a contract that is not what it seems. */
+export function shortfallWarnings(context: CardContext, evidence: Evidence): Warning[] {
+  const texts = limitsOfKind(evidence.readings, 'receive').flatMap(({ asset, recipient }) =>
+    legsOf(evidence, asset, recipient).flatMap(({ simulated, limit }) => {
+      // Rebasing tokens lose a wei or two to rounding.
+      if (limit === undefined || limit <= 0n || limit - simulated <= 2n) return []
+      const [named, real] = [limit, simulated].map((amount) => amountValue(context, asset, amount))
+      return [`The call names ${named?.number} ${named?.unit} for the recipient, who keeps only ${real?.number}.`]
+    }),
+  )
+  return [...new Set(texts)].map((text) => ({ text, tone: 'caution' }))
+}
+
+export type ShownGrant = Grant & { until?: bigint }
+
+export function grantRows(context: CardContext, { asset, spender, amount, until }: ShownGrant): Row[] {
+  if (amount === 0n) {
+    const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
+    return [
+      { label: 'Revoke', value: { type: 'amount', number: 'Access to', unit, unlisted }, flow: 'grant' },
+      { label: 'Spender', value: addressValue(context, spender) },
+    ]
+  }
+  const end = until === undefined ? 'Never' : formatTime(until)
+  const remarks: Remark[] = [
+    { text: end === 'Never' ? 'until you revoke it' : `until ${end}`, tone: 'plain' },
+    ...(asset.startsWith('permit2:') ? [{ text: 'through Permit2', tone: 'plain' as const }] : []),
+  ]
+  return [
+    { label: 'Allow', value: ceilingValue(context, asset, amount), remarks, flow: 'grant' },
+    partyRow(context, 'Spender', spender),
+  ]
+}
+
+export function grantWarnings(context: CardContext, grants: Grant[]): Warning[] {
+  return grants.flatMap(({ asset, spender, amount }): Warning[] => {
+    const listing = context.directory.get(spender)
+    const warnings: Warning[] = []
+    if (isUnlimited(amount)) {
+      const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all your', unlisted: undefined })
+      const text = `${listing?.name ?? 'The spender'} could take ${what}, now or later, without asking again.`
+      warnings.push({ text, tone: listing ? 'caution' : 'danger' })
+    }
+    if (amount > 0n && !listing && context.tokens.get(spender)?.hasCode === false) {
+      warnings.push({
+        text: 'The spender is a plain account, not a contract. Apps do not ask for this.',
+        tone: 'danger',
+      })
+    }
+    return warnings
+  })
+}
+
+/** The action's grants, and what its calls revoke or lower, which no bound needs to list. */
+export function grantsShown({ grant_max }: Action, { readings }: Evidence): ShownGrant[] {
+  const decoded = limitsOfKind(readings, 'grant')
+  const isSame = (a: Grant) => (b: Grant) => a.asset === b.asset && a.spender === b.spender
+  const bounded = grant_max.map((grant) => {
+    const ends = decoded.filter(isSame(grant)).map(({ until }) => until)
+    return { ...grant, until: ends.length === 1 ? ends[0] : undefined }
+  })
+  // A bound of zero allows nothing to rise, and revokes nothing.
+  const raised = bounded.filter(({ amount }) => amount > 0n)
+  const last = decoded.filter((grant) => decoded.findLast(isSame(grant)) === grant)
+  return [...raised, ...last.filter((grant) => grant.amount === 0n || !raised.some(isSame(grant)))]
+}

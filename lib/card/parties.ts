@@ -1,0 +1,44 @@
+import { type Address, zeroAddress } from 'viem'
+import type { Remark, Row, Warning } from './model.ts'
+import { addressValue, type Vocabulary } from './values.ts'
+
+/** What a card is drawn against, besides the request. `familiar` is everyone whom the owner has paid or granted to. */
+export type CardContext = Vocabulary & { chain: string; familiar: ReadonlySet<Address> }
+
+const sourceRemarks: Record<string, Remark> = {
+  account: { text: 'your account', tone: 'good' },
+  book: { text: 'in your address book', tone: 'good' },
+  token: { text: 'a listed token', tone: 'plain' },
+  contract: { text: 'a listed contract', tone: 'plain' },
+}
+
+const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
+
+/** Address poisoning relies on people reading only the ends. */
+function lookalikeOf({ directory, familiar }: CardContext, address: Address): Address | undefined {
+  if (directory.has(address)) return undefined
+  const ends = endsOf(address)
+  return [...directory.keys(), ...familiar].find((known) => known !== address && endsOf(known) === ends)
+}
+
+export function partyRemarks(context: CardContext, address: Address): Remark[] {
+  const listed = sourceRemarks[context.directory.get(address)?.source ?? '']
+  if (listed) return [listed]
+  if (lookalikeOf(context, address)) return [{ text: 'looks like another address', tone: 'danger' }]
+  if (context.familiar.has(address)) return [{ text: 'used before', tone: 'plain' }]
+  return [{ text: 'first time: never seen before', tone: 'caution' }]
+}
+
+export function partyRow(context: CardContext, label: string, address: Address): Row {
+  return { label, value: addressValue(context, address), remarks: partyRemarks(context, address) }
+}
+
+export function partyWarnings(context: CardContext, addresses: Address[]): Warning[] {
+  return [...new Set(addresses)].flatMap((address): Warning[] => {
+    const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
+    if (!known) return []
+    const name = context.directory.get(known)?.name ?? 'an address that you have used'
+    const text = `${address} starts and ends like ${name} (${known}), but is a different address. Thieves plant such look-alikes.`
+    return [{ text, tone: 'danger' }]
+  })
+}

@@ -1,0 +1,74 @@
+import type { Hex } from 'viem'
+import { outcomes, type Reason, type RefusalJson } from '../action/refusal.ts'
+import type { RefusalCard } from './model.ts'
+import { foreign } from './values.ts'
+
+const askAgain = 'Go back to the site and ask again.'
+const distrust = 'The site may be broken or compromised. Do not sign this in another wallet.'
+
+const wordings: Record<Reason, { title: string; wayOut: string }> = {
+  HASH_MISMATCH: { title: 'The request was altered', wayOut: distrust },
+  REQUESTER_MISMATCH: { title: 'The request was made for someone else', wayOut: distrust },
+  CHAIN_MISMATCH: {
+    title: 'The request is for another chain',
+    wayOut: "Switch the site to the chain that you meant, or correct the chain's RPCs in Settings. Then ask again.",
+  },
+  INTENT_ALREADY_SIGNED: {
+    title: 'You have already signed this',
+    wayOut: 'Check your activity. To do it a second time, the site must ask under a new intent.',
+  },
+  POLICY_UNAVAILABLE: {
+    title: 'Your policy cannot be read',
+    wayOut: 'Nothing can be signed until you restore or replace the policy in Settings.',
+  },
+  OPAQUE_PAYLOAD: {
+    title: 'Countersign cannot read this',
+    wayOut: 'Countersign signs only what it can explain to you. If the site offers another way to do this, try that.',
+  },
+  SIMULATION_UNAVAILABLE: {
+    title: 'This could not be checked',
+    wayOut: 'Check your connection and try again, or give the chain another RPC with eth_simulateV1 in Settings.',
+  },
+  PROVIDER_CONFLICT: {
+    title: 'Your RPCs disagree',
+    wayOut: 'One of them is faulty or lying. Try again, and if they still disagree, remove the wrong one in Settings.',
+  },
+  SIMULATION_FAILED: {
+    title: 'This would fail',
+    wayOut: 'You paid no fee. Check your balance and allowance, and get a fresh quote from the site.',
+  },
+  CLAIM_MISMATCH: { title: 'The request does not do what it claims', wayOut: distrust },
+  SIMULATION_MISMATCH: {
+    title: 'The outcome is not the one promised',
+    wayOut: 'The site simulated something else. Ask it for a fresh quote; if this repeats, do not trust it.',
+  },
+  POLICY_DENIED: {
+    title: 'Your policy does not allow this',
+    wayOut: 'If you do want this, change the request, or the policy or address book in Settings. Then ask again.',
+  },
+  APPROVAL_MISMATCH: { title: 'Your approval was for something else', wayOut: askAgain },
+  DOMAIN_MISMATCH: {
+    title: 'This sign-in is not for this site',
+    wayOut: 'This is how sign-ins are stolen. Close the site, and go to the real one yourself.',
+  },
+  JOURNAL_UNAVAILABLE: {
+    title: 'The journal cannot be written',
+    wayOut:
+      'Countersign signs nothing that it cannot record. Free some disk space or restart the browser, and ask again.',
+  },
+  EXPIRED: { title: 'The request expired', wayOut: askAgain },
+  POLICY_CHANGED: { title: 'Your settings changed meanwhile', wayOut: askAgain },
+  STATE_STALE: { title: 'The request is out of date', wayOut: askAgain },
+  NONCE_CHANGED: { title: 'Another transaction came first', wayOut: `Wait until it is mined. ${askAgain}` },
+  STATE_CHANGED: { title: 'The outcome changed while you read', wayOut: 'Get a fresh quote from the site.' },
+  SUPERSEDED: { title: 'A newer request replaced this', wayOut: 'Review the newer one.' },
+  CANCELLED: { title: 'The request was cancelled', wayOut: askAgain },
+}
+
+export function refusalCard(
+  { reason, message, rule, details }: RefusalJson,
+  about: { requester: string; chain: string; reviewHash?: Hex },
+): RefusalCard {
+  const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
+  return { outcome: outcomes[reason], reason, rule, ...wordings[reason], ...about, cause: message, rows }
+}

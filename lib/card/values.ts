@@ -1,0 +1,100 @@
+import { type Address, formatUnits } from 'viem'
+import { type Asset, assetParts, isUnlimited } from '../action/asset.ts'
+import type { FieldValue, TokenFacts } from '../decode/reading.ts'
+import type { Directory } from '../policy/directory.ts'
+import type { AddressValue, AmountValue, Value } from './model.ts'
+
+export type Currency = { symbol: string; decimals: number }
+
+/** What turns addresses and base units into names and amounts, on one chain. */
+export type Vocabulary = { currency: Currency; directory: Directory; tokens: ReadonlyMap<Address, TokenFacts> }
+
+export const text = (words: string): Value => ({ type: 'text', text: words })
+export const foreign = (words: string): Value => ({ type: 'foreign', text: words })
+
+/** Exact, with the whole part in groups of three. */
+export function formatAmount(amount: bigint | number, decimals = 0): string {
+  const [whole = '', fraction] = formatUnits(BigInt(amount), decimals).split('.')
+  const grouped = whole.replace(/\B(?=(\d{3})+$)/g, ',')
+  return fraction ? `${grouped}.${fraction}` : grouped
+}
+
+export const formatPercent = (bps: number) => `${(bps / 100).toFixed(2)}%`
+
+const endOfYear9999 = 253_402_300_799n
+
+export function formatTime(seconds: bigint | number): string {
+  if (seconds > endOfYear9999) return 'Never'
+  return `${new Date(Number(seconds) * 1000).toISOString().slice(0, 19).replace('T', ' ')} UTC`
+}
+
+export function addressValue({ directory }: Vocabulary, address: Address): AddressValue {
+  return { type: 'address', address, name: directory.get(address)?.name }
+}
+
+/** A token's symbol and decimals, from a list if one has it, and otherwise from the contract. */
+export function unitOf({ currency, directory, tokens }: Vocabulary, asset: Asset) {
+  const parts = assetParts(asset)
+  if (parts.standard === 'native') return { ...currency, unlisted: undefined }
+  const listing = directory.get(parts.contract)
+  const { symbol, decimals } = listing?.token ?? tokens.get(parts.contract) ?? {}
+  return { symbol: symbol ?? listing?.name, decimals, unlisted: listing ? undefined : parts.contract }
+}
+
+export function amountValue(vocabulary: Vocabulary, asset: Asset, amount: bigint): AmountValue {
+  const { symbol, decimals, unlisted } = unitOf(vocabulary, asset)
+  const parts = assetParts(asset)
+  const value = (number: string, unit: string): AmountValue => ({ type: 'amount', number, unit, unlisted })
+  if (parts.standard === 'erc721' || parts.standard === 'erc1155') {
+    const name = symbol ?? 'NFT'
+    if (parts.id !== undefined) return value(formatAmount(amount), `${name} #${parts.id}`)
+    return isUnlimited(amount) ? value('All', `${name} items`) : value(formatAmount(amount), `${name} of any id`)
+  }
+  if (decimals !== undefined) return value(formatAmount(amount, decimals), symbol ?? 'tokens')
+  return value(formatAmount(amount), symbol ? `base units of ${symbol}` : 'base units')
+}
+
+/** As `amountValue`, for an amount that is a ceiling: there, a huge number means no ceiling. */
+export function ceilingValue(vocabulary: Vocabulary, asset: Asset, amount: bigint): AmountValue {
+  const value = amountValue(vocabulary, asset, amount)
+  if (!isUnlimited(amount) || value.number === 'All') return value
+  return { ...value, number: 'Unlimited', unit: value.unit.replace(/^base units( of )?/, '') || 'tokens' }
+}
+
+/** An argument, in full: two different arguments never give the same value. */
+export function fieldValue(vocabulary: Vocabulary, value: FieldValue): Value {
+  switch (value.type) {
+    case 'address':
+      return addressValue(vocabulary, value.address)
+    case 'amount': {
+      const exact = amountValue(vocabulary, value.asset, value.amount)
+      if (!isUnlimited(value.amount)) return exact
+      const ceiling = ceilingValue(vocabulary, value.asset, value.amount)
+      return { ...ceiling, unit: `${ceiling.unit} (${value.amount} base units)` }
+    }
+    case 'asset': {
+      const parts = assetParts(value.asset)
+      return parts.standard === 'native' ? text(vocabulary.currency.symbol) : addressValue(vocabulary, parts.contract)
+    }
+    case 'time':
+      return text(value.seconds > endOfYear9999 ? `Never (${value.seconds})` : formatTime(value.seconds))
+    case 'bytes':
+      return { type: 'hex', hex: value.hex }
+    default:
+      return value
+  }
+}
+
+/** A value on one line, for a terminal or a comparison. Foreign text in it is not yet escaped. */
+export function plainText(value: Value): string {
+  switch (value.type) {
+    case 'address':
+      return value.name ? `${value.name} ${value.address}` : value.address
+    case 'amount':
+      return `${value.number} ${value.unit}${value.unlisted ? ` (unlisted token ${value.unlisted})` : ''}`
+    case 'hex':
+      return value.hex
+    default:
+      return value.text
+  }
+}

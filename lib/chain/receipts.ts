@@ -1,0 +1,32 @@
+import type { Hex } from 'viem'
+import { anyCaseAddress, bytes, bytes32, uint64, uint256 } from '../action/primitives.ts'
+import { z } from '../action/zod.ts'
+import { agree, askAll, type Network, valuesOf } from './network.ts'
+
+export const logSchema = z.object({ address: anyCaseAddress, topics: z.array(bytes32), data: bytes })
+export type Log = z.output<typeof logSchema>
+
+const receiptSchema = z.object({
+  status: uint64.transform((status) => status === 1),
+  blockNumber: uint64,
+  blockHash: bytes32,
+  gasUsed: uint256,
+  effectiveGasPrice: uint256,
+  l1Fee: uint256.nullish().transform((fee) => fee ?? 0n),
+  logs: z.array(logSchema),
+})
+
+export type Receipt = z.output<typeof receiptSchema>
+
+/** The receipt, from the RPCs that have one, or undefined if those that answer have none. */
+export async function receiptOf(network: Network, hash: Hex): Promise<Receipt | undefined> {
+  const answers = await askAll(network, 'eth_getTransactionReceipt', [hash], receiptSchema.nullable())
+  const having = answers.filter((answer) => answer.status === 'ok' && answer.value !== null)
+  return agree(network.chain, `the receipt of ${hash}`, having.length > 0 ? having : answers) ?? undefined
+}
+
+/** Whether any RPC holds the transaction, mined or waiting. Undefined if none answers. */
+export async function isKnown(network: Network, hash: Hex): Promise<boolean | undefined> {
+  const found = valuesOf(await askAll(network, 'eth_getTransactionByHash', [hash], z.object({}).nullable()))
+  return found.length === 0 ? undefined : found.some((transaction) => transaction !== null)
+}

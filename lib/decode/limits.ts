@@ -1,0 +1,44 @@
+import type { Address } from 'viem'
+import type { Bounds } from '../action/action.ts'
+import type { Asset } from '../action/asset.ts'
+import { changeIn, type Simulation, smaller, sum } from '../action/simulation.ts'
+import { beneficiariesOf, type Limit, limitsOf, type Reading } from './reading.ts'
+
+/** The calls of an action as they were decoded and as they ran, one of each for each call. */
+export type Evidence = { account: Address; readings: Reading[]; simulation: Simulation }
+
+/** One call's effect on one balance: as simulated, and the worst that its calldata allows, where it says. */
+export type Leg = { reading: Reading; simulated: bigint; limit?: bigint }
+
+export function limitsOfKind<Kind extends Limit['kind']>(readings: Reading[], kind: Kind) {
+  return readings.flatMap(limitsOf).filter((limit): limit is Extract<Limit, { kind: Kind }> => limit.kind === kind)
+}
+
+export function legsOf({ account, readings, simulation }: Evidence, asset: Asset, holder: Address): Leg[] {
+  return readings.map((reading, index) => {
+    const step = simulation.steps[index]
+    const changes = limitsOf(reading).flatMap((limit) => {
+      if (limit.asset !== asset || limit.kind === 'grant') return []
+      if (limit.kind === 'send') return holder === account ? [-limit.amount] : []
+      return limit.recipient === holder ? [limit.amount] : []
+    })
+    const limit = changes.length > 0 ? sum(changes) : undefined
+    return { reading, simulated: step ? changeIn(step, asset, holder) : 0n, limit }
+  })
+}
+
+/** The calldata's limit, or the measured change where that is worse or there is no limit. */
+export const worstOf = ({ simulated, limit = simulated }: Leg) => smaller(simulated, limit)
+
+/** All that the calls name, in the form of bounds, so that it is measured even if nothing logs it. */
+export function namedBy(readings: Reading[]): Bounds {
+  const payees = readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  return {
+    send_max: limitsOfKind(readings, 'send'),
+    receive_min: [
+      ...limitsOfKind(readings, 'receive'),
+      ...payees.map(({ address }) => ({ asset: 'native' as const, amount: 0n, recipient: address })),
+    ],
+    grant_max: limitsOfKind(readings, 'grant'),
+  }
+}

@@ -1,0 +1,85 @@
+import { z } from '../action/zod.ts'
+
+const whole = (min: number, max: number) => z.int('must be a whole number').min(min).max(max)
+
+const rules = z.strictObject({
+  known_addresses_only: z.boolean(),
+  allow_unlimited_grants: z.boolean(),
+  allow_undescribed_typed_data: z.boolean(),
+  max_slippage_bps: whole(0, 65535),
+  max_trailing_bytes: whole(0, 128 * 1024),
+  max_lifetime_seconds: whole(1, 7 * 24 * 3600),
+  min_witnesses: whole(1, 16),
+})
+
+export type Rules = z.output<typeof rules>
+
+/** A rule that this version cannot enforce is an error, so that no owner relies on one that does nothing. */
+const notEnforced = z.never('is not enforced by this version of Countersign, so the policy cannot name it').optional()
+
+const someRules = rules.partial().extend({
+  require_proofs: notEnforced,
+  max_fee: notEnforced,
+  limits: notEnforced,
+  require_passkey: notEnforced,
+  approvers: notEnforced,
+})
+
+/** An entry for `https://App.example/` must not be silently unused, so it is read as the origin that it names. */
+function toRequester(name: string): string | undefined {
+  if (name === 'owner' || /^agent:.+$/.test(name)) return name
+  const url = URL.canParse(name) ? new URL(name) : undefined
+  return url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` ? url.origin : undefined
+}
+
+const requesters = z.record(z.string(), someRules).transform((entries, context) => {
+  const named = new Map<string, z.output<typeof someRules>>()
+  for (const [name, entry] of Object.entries(entries)) {
+    const requester = toRequester(name.trim())
+    if (requester && !named.has(requester)) named.set(requester, entry)
+    else {
+      const message = requester ? `names ${requester} a second time` : 'must be an origin, agent:<name> or owner'
+      context.addIssue({ code: 'custom', path: [name], message })
+    }
+  }
+  return Object.fromEntries(named)
+})
+
+export const policySchema = z.strictObject({
+  version: z.literal(1, 'must be 1'),
+  sites: someRules.optional(),
+  agents: someRules.optional(),
+  requesters: requesters.optional(),
+  service: notEnforced,
+})
+
+export type Policy = z.output<typeof policySchema>
+
+const siteDefaults: Rules = {
+  known_addresses_only: false,
+  allow_unlimited_grants: true,
+  allow_undescribed_typed_data: true,
+  max_slippage_bps: 1000,
+  max_trailing_bytes: 512,
+  max_lifetime_seconds: 600,
+  min_witnesses: 1,
+}
+
+const agentDefaults: Rules = {
+  ...siteDefaults,
+  known_addresses_only: true,
+  allow_unlimited_grants: false,
+  allow_undescribed_typed_data: false,
+  max_slippage_bps: 100,
+  max_trailing_bytes: 64,
+}
+
+export function rulesFor(policy: Policy, requester: string): Rules {
+  const general = requester.startsWith('agent:')
+    ? { ...agentDefaults, ...policy.agents }
+    : { ...siteDefaults, ...policy.sites }
+  return { ...general, ...policy.requesters?.[requester] }
+}
+
+/** How long the wallet's own bindings last. */
+export const bindingSeconds = ({ max_lifetime_seconds }: Rules) => Math.min(300, max_lifetime_seconds)

@@ -1,0 +1,114 @@
+import type { Address } from 'viem'
+import type { Action, Grant } from '../action/action.ts'
+import { isFungible, isUnlimited } from '../action/asset.ts'
+import { distanceBps } from '../action/bounds.ts'
+import { Refusal } from '../action/refusal.ts'
+import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
+import type { MessageReading } from '../decode/message.ts'
+import { beneficiariesOf, flatten, limitsOf, type Reading } from '../decode/reading.ts'
+import type { Directory } from './directory.ts'
+import type { Rules } from './document.ts'
+
+/** What the rules judge, the same for a transaction and a signature. */
+export type Facts = {
+  parties: { role: 'target' | 'recipient' | 'spender'; address: Address }[]
+  grants: Grant[]
+  slippageBps: number
+  trailingBytes: number
+  lifetimeSeconds: number
+  undescribed: boolean
+}
+
+function decodedFacts(readings: Reading[], lifetimeSeconds: number): Facts {
+  const all = readings.flatMap(flatten)
+  return {
+    parties: [
+      ...readings.flatMap(beneficiariesOf),
+      ...all.flatMap(({ target }) => (target ? [{ role: 'target' as const, address: target }] : [])),
+    ],
+    grants: limitsOfKind(readings, 'grant'),
+    slippageBps: 0,
+    trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
+    lifetimeSeconds,
+    undescribed: false,
+  }
+}
+
+/** The widest gap between a call's own limit and what it did. Net bounds can hide this when a later call spends the output. */
+function decodedSlippage(evidence: Evidence): number {
+  const gaps = evidence.readings.flatMap(limitsOf).flatMap((named) => {
+    if (named.kind === 'grant' || !isFungible(named.asset)) return []
+    const legs = legsOf(evidence, named.asset, named.kind === 'send' ? evidence.account : named.recipient)
+    return legs.map(({ simulated, limit = simulated }) => {
+      if (limit >= simulated) return 0
+      return simulated < 0n ? distanceBps(-limit, -simulated) : distanceBps(limit, simulated)
+    })
+  })
+  return Math.max(0, ...gaps)
+}
+
+/** The claims count as well as the evidence: they are what the action is allowed to do when it is checked again. */
+export function actionFacts(action: Action, evidence: Evidence, now: number): Facts {
+  const decoded = decodedFacts(evidence.readings, action.expires_at - now)
+  const raised = [...action.grant_max, ...evidence.simulation.steps.flatMap(({ grants }) => grants)]
+  return {
+    ...decoded,
+    parties: [
+      ...decoded.parties,
+      ...action.receive_min.map(({ recipient }) => ({ role: 'recipient' as const, address: recipient })),
+      ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
+    ],
+    grants: [...decoded.grants, ...raised],
+    slippageBps: Math.max(action.slippage_bps, decodedSlippage(evidence)),
+  }
+}
+
+export function messageFacts(reading: MessageReading, lifetimeSeconds: number): Facts {
+  const decoded = decodedFacts([reading], lifetimeSeconds)
+  // A signed transfer of an unlimited amount can take as much as an unlimited allowance can.
+  const transfers = limitsOfKind([reading], 'receive').map((limit) => ({ ...limit, spender: limit.recipient }))
+  return { ...decoded, grants: [...decoded.grants, ...transfers], undescribed: !reading.described }
+}
+
+type Judge = (facts: Facts, rules: Rules, directory: Directory) => string | false | undefined
+
+/** Each returns the sentence of its denial. `min_witnesses` is check 11. */
+const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
+  known_addresses_only({ parties }, rules, directory) {
+    const stranger = parties.find(({ role, address }) => {
+      const listing = directory.get(address)
+      return !(listing?.source === 'account' || listing?.source === 'book' || (role === 'target' && listing?.token))
+    })
+    return (
+      rules.known_addresses_only &&
+      stranger &&
+      `The ${stranger.role} ${stranger.address} is not in the address book, and the policy allows known addresses only.`
+    )
+  },
+  allow_unlimited_grants({ grants }, rules) {
+    const grant = grants.find(({ amount }) => isUnlimited(amount))
+    return (
+      !rules.allow_unlimited_grants &&
+      grant &&
+      `This lets ${grant.spender} take any amount of ${grant.asset}, and the policy allows no unlimited grants.`
+    )
+  },
+  allow_undescribed_typed_data: ({ undescribed }, rules) =>
+    undescribed &&
+    (!rules.allow_undescribed_typed_data || rules.known_addresses_only) &&
+    'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
+  max_slippage_bps: ({ slippageBps }, { max_slippage_bps: most }) =>
+    slippageBps > most && `The slippage is ${slippageBps / 100}%, and the policy allows at most ${most / 100}%.`,
+  max_trailing_bytes: ({ trailingBytes }, { max_trailing_bytes: most }) =>
+    trailingBytes > most && `${trailingBytes} unexplained bytes follow the arguments, and the policy allows ${most}.`,
+  max_lifetime_seconds: ({ lifetimeSeconds }, { max_lifetime_seconds: most }) =>
+    lifetimeSeconds > most && `This stays valid for ${lifetimeSeconds} s, and the policy allows at most ${most} s.`,
+}
+
+/** Check 16. */
+export function requireAllowed(facts: Facts, rules: Rules, directory: Directory): void {
+  for (const [rule, judge] of Object.entries(judges)) {
+    const denial = judge(facts, rules, directory)
+    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule })
+  }
+}

@@ -1,0 +1,38 @@
+import { address } from '../action/primitives.ts'
+import { z } from '../action/zod.ts'
+import type { Chain } from '../chain/chain.ts'
+import { type Reader, write } from '../store/database.ts'
+import { storedRecord } from '../store/records.ts'
+import { type Account, listAccounts } from '../vault/record.ts'
+import { listChains } from './chains.ts'
+import { defaultChains } from './default-chains.ts'
+
+export const autoLockMinutes = z
+  .number()
+  .min(1, 'must be at least 1 minute')
+  .max(24 * 60, 'must be at most 24 hours')
+
+const schema = z.strictObject({
+  version: z.literal(1),
+  autoLockMinutes,
+  account: address.optional(),
+  chainId: z.int().optional(),
+})
+
+/** What no review rests on, so a change here advances no policy version. */
+export const preferences = storedRecord('preferences', schema, { version: 1, autoLockMinutes: 15 })
+
+export function setPreferences(change: Partial<z.output<typeof schema>>): Promise<void> {
+  return write(async (writer) => preferences.put(writer, { ...(await preferences.get(writer)), ...change }))
+}
+
+/** The chain that the popup shows, and that a new site starts on. */
+export async function selectedChain(reader: Reader): Promise<Chain> {
+  const [{ chainId }, chains] = await Promise.all([preferences.get(reader), listChains(reader)])
+  return chains.find(({ id }) => id === chainId) ?? chains[0] ?? defaultChains[0]
+}
+
+export async function selectedAccount(reader: Reader): Promise<Account | undefined> {
+  const [{ account }, accounts] = await Promise.all([preferences.get(reader), listAccounts(reader)])
+  return accounts.find(({ address }) => address === account) ?? accounts[0]
+}

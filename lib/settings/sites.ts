@@ -1,0 +1,46 @@
+import type { Address } from 'viem'
+import { z } from '../action/zod.ts'
+import type { Chain } from '../chain/chain.ts'
+import { append } from '../journal/journal.ts'
+import { now } from '../store/clock.ts'
+import { type Reader, write } from '../store/database.ts'
+import { listAccounts } from '../vault/record.ts'
+import { findChain } from './chains.ts'
+import { selectedChain } from './preferences.ts'
+
+export const originSchema = z
+  .string()
+  .trim()
+  .pipe(z.url({ protocol: /^https?$/, error: 'must be a site, such as https://app.example' }))
+  .transform((url) => new URL(url).origin)
+
+/** What one origin may see and use. The first account is its current one. */
+export type Connection = { accounts: Address[]; chain: Chain; connectedAt?: number }
+
+/** Accounts and chains that the owner has since removed are left out. */
+export async function connectionOf(reader: Reader, origin: string): Promise<Connection> {
+  const [site, held] = await Promise.all([reader.objectStore('sites').get(origin), listAccounts(reader)])
+  const accounts = (site?.accounts ?? []).filter((account) => held.some(({ address }) => address === account))
+  const chain = (site && (await findChain(reader, site.chainId))) ?? (await selectedChain(reader))
+  return { accounts, chain, connectedAt: site?.connectedAt }
+}
+
+export async function listSites(reader: Reader) {
+  const origins = await reader.objectStore('sites').getAllKeys()
+  const sites = await Promise.all(origins.map(async (origin) => ({ origin, ...(await connectionOf(reader, origin)) })))
+  return sites
+    .filter(({ accounts }) => accounts.length > 0)
+    .map(({ origin, accounts, chain }) => ({ origin, accounts, chainId: chain.id }))
+}
+
+/** No accounts disconnects the site. It keeps its chain. */
+export function changeSite(origin: string, change: { accounts?: Address[]; chainId?: number }): Promise<void> {
+  return write(async (writer) => {
+    const before = await connectionOf(writer, origin)
+    const { accounts = before.accounts, chainId = before.chain.id } = change
+    const connectedAt = accounts.length > 0 ? (before.connectedAt ?? now()) : undefined
+    await writer.objectStore('sites').put({ origin, accounts, chainId, connectedAt })
+    if (accounts.join() !== before.accounts.join())
+      await append(writer, { event: 'site_accounts', requester: origin, accounts })
+  })
+}

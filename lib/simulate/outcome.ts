@@ -1,0 +1,60 @@
+import { decodeErrorResult, type Hex, keccak256, slice, stringToHex } from 'viem'
+import { stringify } from '../action/json.ts'
+import { quote } from '../action/parse.ts'
+import type { Simulation } from '../action/simulation.ts'
+import type { CallResult, Invalidity } from './witness.ts'
+
+/** What a witness's answer comes to. */
+export type Outcome =
+  | { ok: true; simulation: Simulation; results: CallResult[] }
+  /** `fault` is what witnesses must agree on; `cause` is the sentence. */
+  | { ok: false; fault: string; cause: string }
+
+const invalidityCauses: Record<Invalidity, string> = {
+  funds: 'The account cannot pay for the value and the network fee.',
+  gas: 'A gas limit is too low for the call to start.',
+  fee: "The fee cap is below the block's base fee, or below the tip.",
+  block: 'The gas limit is more than a block can hold.',
+}
+
+export const invalid = (fault: Invalidity): Outcome => ({ ok: false, fault, cause: invalidityCauses[fault] })
+
+function revertReason(data: Hex): string {
+  if (data === '0x') return 'with no reason'
+  try {
+    const { errorName, args } = decodeErrorResult({ abi: [], data }) as { errorName: string; args: readonly unknown[] }
+    return errorName === 'Error' ? `with ${quote(String(args[0]), 200)}` : `with panic code ${args[0]}`
+  } catch {
+    return `with the contract's own error ${slice(data, 0, 4)}`
+  }
+}
+
+/** The first call that failed, if any did. */
+export function findRevert(results: CallResult[], gasLimits: (bigint | undefined)[]): Outcome | undefined {
+  const index = results.findIndex(({ status }) => !status)
+  const result = results[index]
+  if (!result) return undefined
+  const call = results.length === 1 ? 'The call' : `Call ${index + 1} of ${results.length}`
+  const limit = gasLimits[index]
+  // A call that starves an inner one keeps a 64th of its gas at each level.
+  const starved = limit !== undefined && result.returnData === '0x' && result.gasUsed * 100n >= limit * 95n
+  const how = starved ? `runs out of gas at its limit of ${limit}` : `reverts ${revertReason(result.returnData)}`
+  return { ok: false, fault: `revert ${index}`, cause: `${call} ${how}.` }
+}
+
+/** Equal for witnesses that agree. Gas is left out: clients count it differently on some chains. */
+export function fingerprintOf(outcome: Outcome): Hex {
+  const essence = outcome.ok
+    ? [outcome.simulation, outcome.results.map(({ returnData, logs }) => [returnData, logs])]
+    : outcome.fault
+  return keccak256(stringToHex(stringify(essence)))
+}
+
+export function describeOutcome(outcome: Outcome): string {
+  if (!outcome.ok) return outcome.cause
+  const effects = outcome.simulation.steps.flatMap(({ movements, grants }) => [
+    ...movements.map(({ asset, holder, change }) => `${holder}: ${change > 0n ? '+' : ''}${change} of ${asset}`),
+    ...grants.map(({ asset, spender, amount }) => `${spender} may take ${amount} of ${asset}`),
+  ])
+  return ['Succeeds.', ...effects, `Logs and return data: ${slice(fingerprintOf(outcome), 0, 8)}`].join('\n')
+}

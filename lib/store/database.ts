@@ -1,0 +1,111 @@
+import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, type StoreNames } from 'idb'
+import type { Address, Hex } from 'viem'
+import type { Asset } from '../action/asset.ts'
+import { announceChange } from './changes.ts'
+import type { Review } from './review.ts'
+
+export type BookEntry = { chain_id: number; address: Address; name: string }
+/** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
+export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
+export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
+export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
+
+/** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
+export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
+
+interface Schema extends DBSchema {
+  records: { key: RecordName; value: unknown }
+  book: { key: [number, Address]; value: BookEntry }
+  sites: { key: string; value: Site }
+  /** Everyone whom a signed action or message called, paid or granted to. */
+  familiar: { key: Address; value: { address: Address } }
+  grants: { key: [number, Address, Asset, Address]; value: GrantRow }
+  journal: { key: number; value: JournalRow; indexes: { review: string } }
+  reviews: {
+    key: string
+    value: Review
+    indexes: {
+      duty: string
+      request: string
+      intent: [string, string]
+      hash: [string, Hex]
+      shown: [string, string, number]
+      noticed: [string, number]
+      signed: [Address, number]
+      place: number
+    }
+  }
+}
+
+type Stores = StoreNames<Schema>[]
+export type Writer = IDBPTransaction<Schema, Stores, 'readwrite'>
+export type Reader = IDBPTransaction<Schema, Stores, 'readonly' | 'readwrite'>
+
+/** Migration n takes the database from version n to n + 1. Released ones never change. */
+const migrations = [
+  (database: IDBPDatabase<Schema>) => {
+    // Written here, so that a policy that is missing later reads as damaged and never as the default.
+    void database.createObjectStore('records').put({ version: 1, document: { version: 1 } }, 'policy')
+    database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
+    database.createObjectStore('sites', { keyPath: 'origin' })
+    database.createObjectStore('familiar', { keyPath: 'address' })
+    database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
+    database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
+    const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
+    reviews.createIndex('duty', 'duty')
+    reviews.createIndex('request', 'requests', { multiEntry: true })
+    reviews.createIndex('intent', ['requester', 'intentId'])
+    reviews.createIndex('hash', ['requester', 'hash'])
+    reviews.createIndex('shown', ['requester', 'subject.kind', 'shownAt'])
+    reviews.createIndex('noticed', ['requester', 'noticedAt'])
+    reviews.createIndex('signed', ['account', 'signedAt'])
+    reviews.createIndex('place', 'place')
+  },
+]
+
+let opened: Promise<IDBPDatabase<Schema>> | undefined
+
+function database(): Promise<IDBPDatabase<Schema>> {
+  const forget = () => {
+    opened = undefined
+  }
+  opened ??= openDB<Schema>('countersign', migrations.length, {
+    upgrade(connection, from) {
+      for (const migrate of migrations.slice(from)) migrate(connection)
+    },
+    terminated: forget,
+  }).catch((error) => {
+    forget()
+    throw error
+  })
+  return opened
+}
+
+// Inside `read` and `write`, await nothing but the transaction: any other wait closes it.
+
+export async function read<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
+  const connection = await database()
+  return work(connection.transaction([...connection.objectStoreNames]))
+}
+
+/** All of the work is stored, or none. `strict` also waits until it has reached the disk. */
+export async function write<Result>(
+  work: (writer: Writer) => Promise<Result>,
+  durability: IDBTransactionDurability = 'strict',
+): Promise<Result> {
+  const connection = await database()
+  const writer = connection.transaction([...connection.objectStoreNames], 'readwrite', { durability })
+  const working = work(writer).catch((error) => {
+    // A failed request has aborted the transaction already, and a second abort would hide the cause.
+    if (!writer.error) writer.abort()
+    throw error
+  })
+  await Promise.allSettled([working, writer.done])
+  const result = await working
+  await writer.done
+  announceChange()
+  return result
+}
+
+/** The keys of a compound index that start with these parts. An array sorts after every other kind of key. */
+export const startingWith = (...parts: IDBValidKey[]) => IDBKeyRange.bound(parts, [...parts, []])

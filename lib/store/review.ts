@@ -1,0 +1,94 @@
+import type { Address, Hex } from 'viem'
+import type { Action } from '../action/action.ts'
+import type { Message } from '../action/message.ts'
+import type { Notes } from '../action/notes.ts'
+import type { RefusalJson } from '../action/refusal.ts'
+import type { Step } from '../action/simulation.ts'
+import type { Failure, State } from '../action/states.ts'
+import type { Draft } from '../bind/draft.ts'
+import type { Term } from '../card/diff.ts'
+import type { Card, Diff } from '../card/model.ts'
+import type { Payload } from '../decode/payload.ts'
+
+/** The unmined transaction that a speed-up or a cancellation stands in for. */
+export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean }
+
+/**
+ * What is reviewed. Where the wallet does the binding, `draft` or `payload` is what was asked for, and
+ * `action` or `message` is absent until the review is `bound`. `opaque` is a request that is never bound.
+ */
+export type Subject =
+  | { kind: 'action'; action?: Action; draft?: Draft; replaces?: Replaced; opaque?: string }
+  | { kind: 'message'; message?: Message; payload?: Payload; opaque?: string }
+
+export type SignedTransaction = {
+  hash: Hex
+  /** Dropped once it can no longer be sent. */
+  raw?: Hex
+  /** `offered`: given to an RPC, which may or may not have taken it. */
+  progress: 'unsent' | 'offered' | 'accepted' | 'mined'
+  receipt?: { status: boolean; blockNumber: number; blockHash: Hex; fee: bigint }
+  /** What it did when mined. Measured for the calls of a batch, to judge the rest. */
+  effects?: Step
+}
+
+export type Delivery = {
+  transactions: SignedTransaction[]
+  /** Whether later actions of the account must wait for this one. */
+  holdsNonce: boolean
+  /** False once nothing more may be sent or sent again. */
+  sendable: boolean
+  /** Milliseconds; when the state last became `confirmed` or `failed`. */
+  settledAt?: number
+}
+
+/** One pass of one subject through the checks. A hash that is asked for again after a refusal gets a new review. */
+export type Review = {
+  version: 1
+  id: string
+  requester: string
+  intentId: string
+  chainId: number
+  account: Address
+  /** The hash that the requester gave, or that the wallet bound. */
+  hash?: Hex
+  subject: Subject
+  notes: Notes
+  state: State
+  /** Milliseconds. */
+  createdAt: number
+  /** Its place in the queue, which a review that is bound again keeps. */
+  place: number
+  /** The requests that wait on it, so that one repeated after a worker restart is not taken for a new one. */
+  requests: string[]
+
+  card?: Card
+  terms?: Term[]
+  /** The pinned block's base fee, which decides the type of the transactions. */
+  baseFee?: bigint
+  diff?: Diff
+  shownAt?: number
+
+  refusal?: RefusalJson
+  /** After an EXPIRE of what the wallet bound: the owner has yet to choose, said no, or had it bound again. */
+  retry?: 'offered' | 'declined' | { successor: string }
+  /** Milliseconds; set if the refusal is for the owner to see. */
+  noticedAt?: number
+
+  signedAt?: number
+  signature?: Hex
+  delivery?: Delivery
+  failure?: { reason: Failure; message: string }
+
+  /** Who still has work to do on it. Only reviews with a duty are read when the worker starts. */
+  duty?: 'review' | 'track'
+}
+
+export type Bound = Action | Message
+
+export const boundOf = ({ subject }: Review): Bound | undefined =>
+  subject.kind === 'action' ? subject.action : subject.message
+
+export const actionOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.action : undefined)
+
+export const isWalletBound = ({ subject }: Review) => subject.kind === 'message' || subject.draft !== undefined

@@ -1,0 +1,18 @@
+import { browser } from 'wxt/browser'
+
+/**
+ * A value that outlives the worker but not the browser, and never reaches the disk or a content script.
+ * The worker is its only writer, so it is read from storage once, and updates apply in the order made.
+ */
+export function sessionValue<Value>(key: string, initial: Value) {
+  let current: Promise<Value> | undefined
+  function get(): Promise<Value> {
+    current ??= browser.storage.session.get(key).then((stored) => (stored[key] as Value | undefined) ?? initial)
+    return current
+  }
+  async function update(change: (value: Value) => Value): Promise<void> {
+    current = get().then(change)
+    await browser.storage.session.set({ [key]: await current })
+  }
+  return { get, update, set: (value: Value) => update(() => value) }
+}

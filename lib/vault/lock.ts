@@ -1,0 +1,78 @@
+import type { Hex } from 'viem'
+import { browser } from 'wxt/browser'
+import { codes, RpcError } from '../action/rpc-error.ts'
+import { announceChange } from '../store/changes.ts'
+import { read } from '../store/database.ts'
+import { sessionValue } from '../store/session.ts'
+import { loadVault, requireVault, type Vault } from './record.ts'
+import { deriveKey, newKdf, seal, unseal } from './seal.ts'
+
+export const lockAlarm = 'lock'
+
+const session = sessionValue<{ key: Hex; usedAt: number; lockAt: number } | null>('unlocked', null)
+
+export async function newPasswordKey(password: string): Promise<{ key: Hex; password: Vault['password'] }> {
+  const kdf = newKdf()
+  const key = await deriveKey(password, kdf)
+  return { key, password: { kdf, check: await seal(key, 'password check', '0x') } }
+}
+
+/** The key of the owner's password. Throws if the password is wrong. */
+export async function verifyPassword(password: string): Promise<Hex> {
+  const { kdf, check } = (await read(requireVault)).password
+  const key = await deriveKey(password, kdf)
+  await unseal(key, 'password check', check).catch(() => {
+    throw new RpcError(codes.unauthorized, 'That password is wrong.')
+  })
+  return key
+}
+
+async function armLock(minutes: number, keyOf: (current?: Hex) => Hex | undefined): Promise<void> {
+  const usedAt = Date.now()
+  const lockAt = usedAt + minutes * 60_000
+  await session.update((unlocked) => {
+    const key = keyOf(unlocked?.key)
+    return key ? { key, usedAt, lockAt } : null
+  })
+  await browser.alarms.create(lockAlarm, { when: lockAt })
+}
+
+export async function unlockWith(key: Hex, autoLockMinutes: number): Promise<void> {
+  await armLock(autoLockMinutes, () => key)
+  announceChange()
+}
+
+export async function lock(): Promise<void> {
+  await session.set(null)
+  announceChange()
+}
+
+/** The alarm may be late, as after sleep, so the time is checked at each use too. Setting the clock back locks as well. */
+export async function passwordKey(): Promise<Hex | undefined> {
+  const unlocked = await session.get()
+  if (!unlocked) return undefined
+  if (Date.now() < unlocked.lockAt && Date.now() > unlocked.usedAt - 60_000) return unlocked.key
+  await lock()
+  return undefined
+}
+
+export const isUnlocked = async () => (await passwordKey()) !== undefined
+
+export async function requirePasswordKey(): Promise<Hex> {
+  const key = await passwordKey()
+  if (!key) throw new RpcError(codes.unauthorized, 'Countersign is locked. Unlock it and try again.')
+  return key
+}
+
+/** Only the owner's own activity calls this: no site can keep the wallet unlocked. */
+export async function postponeLock(minutes: number): Promise<void> {
+  if (await isUnlocked()) await armLock(minutes, (current) => current)
+}
+
+export type VaultStatus = { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
+
+export async function vaultStatus(): Promise<VaultStatus> {
+  const loaded = await read(loadVault)
+  if (loaded.state !== 'present') return loaded
+  return { state: (await isUnlocked()) ? 'unlocked' : 'locked' }
+}

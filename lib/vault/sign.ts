@@ -1,0 +1,30 @@
+import type { Address, Hex } from 'viem'
+import type { LocalAccount } from 'viem/accounts'
+import type { Transaction } from '../action/transactions.ts'
+import { read } from '../store/database.ts'
+import { requirePasswordKey } from './lock.ts'
+import { requireVault } from './record.ts'
+import { keyOf, openSecret } from './secrets.ts'
+
+// The only code that signs. The linter lets only lib/review import it.
+
+async function signerOf(address: Address): Promise<LocalAccount> {
+  const vault = await read(requireVault)
+  const signer = vault.accounts.find((account) => account.address === address)?.signer
+  if (!signer) throw new Error('The vault has no such account.')
+  const secret = await openSecret(await requirePasswordKey(), vault, signer.secret)
+  const key = keyOf(secret, signer.kind === 'phrase' ? signer.index : undefined)
+  if (key.address !== address) throw new Error("The account's key belongs to another address.")
+  return key
+}
+
+export async function signTransactions(address: Address, transactions: Transaction[]): Promise<Hex[]> {
+  const signer = await signerOf(address)
+  return Promise.all(transactions.map((transaction) => signer.signTransaction(transaction)))
+}
+
+export async function signDigest(address: Address, digest: Hex): Promise<Hex> {
+  const { sign } = await signerOf(address)
+  if (!sign) throw new Error('This kind of account cannot sign a digest.')
+  return sign({ hash: digest })
+}

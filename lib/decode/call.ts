@@ -13,7 +13,7 @@ import { type DecodeContext, opaque, type Reading } from './reading.ts'
 import { chooseByStandard } from './standard.ts'
 
 /** Where standards share a selector, the first one listed is what an offline reading assumes. */
-const builtIn: Decoder[] = [...erc20, ...erc721, ...erc1155, ...weth, ...permit2, ...uniswapV2]
+export const builtIn: Decoder[] = [...erc20, ...erc721, ...erc1155, ...weth, ...permit2, ...uniswapV2]
 
 function nativeSend({ target, value }: CallInput): Draft {
   return {

@@ -1,0 +1,174 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { mnemonicToAccount } from 'viem/accounts'
+import { launchBrowser, stopWorker } from '../../dist/node/testing/browser.js'
+import { extensionUrl } from '../../dist/node/testing/owner.js'
+import { test as base, expect, loopbackOnly, visit } from '../support/index.js'
+import { checkScreen } from '../support/screens.js'
+
+const password = 'plum orbit lantern'
+const anvilPhrase = 'test test test test test test test test test test test junk'
+const firstAddress = '0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266'
+const secondKey = '59c6995e998f97a5a0044966f0945389dc9e86dae88c7a8412f4603b6b78690d'
+const secondAddress = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8'
+
+const test = base.extend({
+  /** The tab that a new install opens by itself. */
+  page: async ({ headless }, use) => {
+    const profile = await mkdtemp(join(tmpdir(), 'countersign-'))
+    const context = await launchBrowser(profile, { ...loopbackOnly, headless })
+    const onboarding = () => context.pages().find((page) => page.url() === extensionUrl('options.html'))
+    await expect.poll(() => onboarding() !== undefined).toBe(true)
+    await onboarding().setViewportSize({ width: 900, height: 760 })
+    await use(onboarding())
+    await context.close()
+    await rm(profile, { recursive: true, force: true, maxRetries: 5 })
+  },
+})
+
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click()
+const field = (page, label) => page.getByLabel(label, { exact: true })
+const home = (page) => page.locator('[data-screen="home"]')
+
+async function fillPasswords(page, first = password, second = first) {
+  await field(page, 'Password').fill(first)
+  await field(page, 'Confirm password').fill(second)
+}
+
+async function importPhrase(page) {
+  await press(page, 'Import a wallet')
+  await field(page, 'Recovery phrase').fill(anvilPhrase)
+  await fillPasswords(page)
+  await press(page, 'Import wallet')
+  await expect(home(page)).toContainText(firstAddress)
+}
+
+async function openPopup(context) {
+  const popup = await context.newPage()
+  await popup.setViewportSize({ width: 380, height: 480 })
+  await popup.goto(extensionUrl('popup.html'))
+  return popup
+}
+
+async function expectUnassisted(page) {
+  const fields = await page.locator('textarea, input:not([type="radio"])').all()
+  expect(fields.length).toBeGreaterThan(0)
+  for (const input of fields) {
+    await expect(input).toHaveAttribute('spellcheck', 'false')
+    await expect(input).toHaveAttribute('autocomplete', 'off')
+  }
+}
+
+test('a new phrase must pass the backup check, and gives its own first account', async ({ page }) => {
+  await expect(page.getByRole('heading')).toHaveText('Welcome to Countersign')
+  await checkScreen(page, 'welcome')
+  await press(page, 'Create a new wallet')
+  const shown = page.getByRole('list', { name: 'Recovery phrase' }).getByRole('listitem')
+  await expect(shown).toHaveCount(12)
+  const words = await shown.allTextContents()
+  await checkScreen(page, 'phrase')
+  await press(page, 'I have written it down')
+
+  const labels = await page.locator('label').allTextContents()
+  const answers = labels.map((label) => words[Number(label.replace('Word ', '')) - 1])
+  expect(labels).toHaveLength(3)
+  await field(page, labels[0]).fill(` ${answers[0].toUpperCase()} `)
+  await field(page, labels[1]).fill('countersign')
+  await field(page, labels[2]).fill(answers[2])
+  await press(page, 'Continue')
+  await expect(page.getByRole('alert')).toContainText(`That is not ${labels[1].toLowerCase()}`)
+  await expect(field(page, labels[1])).toBeFocused()
+  await expectUnassisted(page)
+  await checkScreen(page, 'backup-check')
+
+  await press(page, 'Back')
+  await expect(shown).toHaveText(words)
+  await press(page, 'I have written it down')
+  await field(page, labels[1]).fill(answers[1])
+  await press(page, 'Continue')
+
+  await fillPasswords(page)
+  await checkScreen(page, 'password')
+  await press(page, 'Create wallet')
+  await expect(home(page)).toContainText(mnemonicToAccount(words.join(' ')).address)
+  await checkScreen(page, 'options-home')
+})
+
+test('bad input to an import is explained, and nothing typed is lost', async ({ page }) => {
+  await press(page, 'Import a wallet')
+  const phrase = field(page, 'Recovery phrase')
+  for (const [typed, first, second, complaint] of [
+    [anvilPhrase, password, `${password}s`, /not the same/],
+    [anvilPhrase, 'short', 'short', /8 characters/],
+    ['test test test', password, password, /words/],
+    [anvilPhrase.replace('junk', 'junkk'), password, password, /word 12/i],
+  ]) {
+    await phrase.fill(typed)
+    await fillPasswords(page, first, second)
+    await press(page, 'Import wallet')
+    await expect(page.getByRole('alert')).toContainText(complaint)
+    await expect(phrase).toHaveValue(typed)
+    await expect(field(page, 'Password')).toHaveValue(first)
+    await expect(field(page, 'Confirm password')).toHaveValue(second)
+  }
+  await expectUnassisted(page)
+  await checkScreen(page, 'import-phrase')
+
+  await stopWorker(page.context())
+  await phrase.fill(` ${anvilPhrase.toUpperCase().replaceAll(' ', '\n')}\n`)
+  await press(page, 'Import wallet')
+  await expect(home(page)).toContainText(firstAddress)
+})
+
+test('a private key is imported', async ({ page }) => {
+  await press(page, 'Import a wallet')
+  await page.getByRole('radio', { name: 'A key' }).check()
+  await field(page, 'Private key').fill(secondKey.slice(1))
+  await fillPasswords(page)
+  await press(page, 'Import wallet')
+  await expect(page.getByRole('alert')).toContainText('64')
+  await expectUnassisted(page)
+  await checkScreen(page, 'import-key')
+  await field(page, 'Private key').fill(secondKey)
+  await press(page, 'Import wallet')
+  await expect(home(page)).toContainText(secondAddress)
+})
+
+test('the popup locks and unlocks, and settings follow it', async ({ page }) => {
+  const popup = await openPopup(page.context())
+  await expect(popup.getByRole('button', { name: 'Set up Countersign' })).toBeVisible()
+  await checkScreen(popup, 'popup-no-wallet')
+  await importPhrase(page)
+  await expect(home(popup)).toContainText(firstAddress)
+  await field(popup, 'Lock automatically after').selectOption('1 hour')
+  await expect(field(page, 'Lock automatically after')).toHaveValue('60')
+  await checkScreen(popup, 'popup-home')
+
+  await press(popup, 'Lock now')
+  await expect(page.getByRole('heading')).toHaveText('Countersign is locked')
+  await checkScreen(page, 'options-locked')
+  await field(popup, 'Password').fill('not the password')
+  await press(popup, 'Unlock')
+  await expect(popup.getByRole('alert')).toContainText(/password/i)
+  await expect(field(popup, 'Password')).toBeFocused()
+  await checkScreen(popup, 'popup-wrong-password')
+  await field(popup, 'Password').fill(password)
+  await popup.keyboard.press('Enter')
+  await expect(home(popup)).toContainText(firstAddress)
+  await expect(home(page)).toContainText(firstAddress)
+})
+
+test('a request made before there is a wallet waits for one', async ({ page, site }) => {
+  const dapp = await visit(page.context(), site.url)
+  const opening = page.context().waitForEvent('page')
+  const accounts = dapp.request('eth_requestAccounts')
+  const review = await opening
+  await expect(review.locator('[data-screen="no-wallet"]')).toContainText(site.url)
+  await checkScreen(review, 'no-wallet')
+  await press(review, 'Set up Countersign')
+  await importPhrase(page)
+  await expect(review.locator('[data-card="connect"]')).toContainText(firstAddress)
+  await review.close()
+  await expect(accounts).rejects.toMatchObject({ code: 4001 })
+})

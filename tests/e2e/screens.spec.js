@@ -1,0 +1,285 @@
+import { maxUint256 } from 'viem'
+import { ether, expect, test, usdc } from '../support/index.js'
+import { checkScreen } from '../support/screens.js'
+
+const rejected = { code: 4001 }
+const button = (page, name) => page.getByRole('button', { name, exact: true })
+const approveButton = (page) => page.locator('[data-approve]')
+const rowValue = ({ card }, label) => card.rows.find((row) => row.label === label)?.value
+
+async function centreOf(control) {
+  const { x, y, width, height } = await control.boundingBox()
+  return [x + width / 2, y + height / 2]
+}
+
+test.describe('each screen', () => {
+  test('a swap fits the window, and its fee can be changed', async ({ wallet, dapp, chain }) => {
+    await chain.send(chain.approve())
+    dapp.send(await chain.swap())
+    const { page, card } = await wallet.nextReview()
+    await expect(approveButton(page)).toBeEnabled()
+    await expect(page.getByRole('banner')).toContainText(dapp.origin)
+    await expect(page.getByRole('timer')).toHaveText(/^expires in \d:\d\d$/)
+    await expect(page.locator('[data-row]', { hasText: 'Network fee' }).first()).toBeInViewport()
+    await checkScreen(page, 'swap')
+
+    await page.getByText('Every argument').click()
+    await page.getByText('Bound fields').click()
+    await expect(button(page, 'More below')).toBeVisible()
+    await checkScreen(page, 'swap-unfolded')
+    await page.keyboard.press('End')
+    await expect(button(page, 'More below')).toBeHidden()
+
+    await button(page, 'Edit fee').click()
+    await checkScreen(page, 'swap-fee')
+    await page.getByRole('button', { name: /^Fast/ }).click()
+    expect((await wallet.nextReview()).card.reviewHash).not.toBe(card.reviewHash)
+    await button(page, 'Edit fee').click()
+    await expect(page.getByRole('button', { pressed: true })).toContainText('Fast')
+  })
+
+  test('an allowance is lowered, and a bad amount is explained beside the field', async ({ wallet, dapp, chain }) => {
+    const sent = dapp.send(chain.approve({ amount: maxUint256 }))
+    const { page } = await wallet.nextReview()
+    await expect(approveButton(page)).toBeEnabled()
+    await checkScreen(page, 'allowance')
+
+    await button(page, 'Lower the allowance').click()
+    const amount = page.getByLabel('New allowance')
+    await amount.fill('five')
+    await expect(approveButton(page)).toBeDisabled()
+    await amount.press('Enter')
+    await expect(amount).toHaveAttribute('aria-invalid', 'true')
+    await expect(amount).toHaveAccessibleDescription(/number|amount/)
+    await expect(amount).toHaveValue('five')
+    await checkScreen(page, 'allowance-edit')
+
+    await amount.fill('5')
+    await amount.press('Enter')
+    const lowered = await wallet.nextReview()
+    expect(rowValue(lowered, 'Allow')).toContain('5 USDC')
+    await lowered.approve()
+    await chain.receipt(await sent)
+    expect(await chain.allowance(chain.addresses.usdc)).toBe(usdc(5))
+  })
+
+  test('a change must be acknowledged, again for each new hash', async ({ wallet, dapp, chain }) => {
+    async function revise(to) {
+      dapp.submit(await dapp.prepare(chain.transfer({ to }), { intent_id: 'rent' }))
+      return wallet.nextReview()
+    }
+    await revise(chain.accounts[1])
+    const { page } = await revise(chain.accounts[2])
+    await expect(page.locator('[data-after]', { hasText: chain.accounts[2] }).first()).toBeInViewport()
+    await checkScreen(page, 'diff')
+    await expect(approveButton(page)).toBeDisabled()
+    await page.getByRole('checkbox').check()
+    await expect(approveButton(page)).toBeEnabled()
+
+    const third = await revise(chain.accounts[3])
+    await expect(third.page.getByRole('checkbox')).not.toBeChecked()
+    await expect(approveButton(third.page)).toBeDisabled()
+  })
+
+  test('checking, signing and stale', async ({ wallet, dapp, chain, proxy }) => {
+    const checks = proxy.hold('eth_simulateV1')
+    const opening = wallet.context.waitForEvent('page')
+    dapp.send(chain.transfer())
+    const page = await opening
+    await expect(page.locator('[data-screen="checking"]')).toBeVisible()
+    await checkScreen(page, 'checking')
+    checks.release()
+
+    await wallet.nextReview()
+    await chain.send(chain.pay())
+    const recheck = proxy.hold(() => true)
+    await approveButton(page).click()
+    await expect(page.locator('[data-status="signing"]')).toBeVisible()
+    await expect(approveButton(page)).toBeDisabled()
+    await checkScreen(page, 'signing')
+    recheck.release()
+
+    await expect(page.locator('[data-status="stale"]')).toHaveAttribute('data-reason', 'NONCE_CHANGED')
+    await expect(approveButton(page)).toHaveCount(0)
+    await checkScreen(page, 'stale')
+    await button(page, 'Review again').click()
+    await expect(page.locator('[data-status="open"]')).toBeVisible()
+  })
+
+  test('unlock, then connect the chosen account', async ({ wallet, openDapp, owner, chain }) => {
+    await owner('accounts.derive')
+    const dapp = await openDapp({ connected: false })
+    await wallet.lock()
+    const opening = wallet.context.waitForEvent('page')
+    const accounts = dapp.request('eth_requestAccounts')
+    const page = await opening
+    await expect(page.locator('[data-screen="unlock"]')).toContainText(dapp.origin)
+    await checkScreen(page, 'unlock')
+    await page.keyboard.type(wallet.password)
+    await page.keyboard.press('Enter')
+
+    const connect = await wallet.nextReview()
+    await expect(approveButton(page)).toBeEnabled()
+    await expect(approveButton(page)).not.toBeFocused()
+    await checkScreen(page, 'connect')
+    await page.getByRole('checkbox').first().uncheck()
+    await expect(approveButton(page)).toBeDisabled()
+    await page.getByRole('checkbox').last().check()
+    await connect.approve()
+    expect((await accounts).map((account) => account.toLowerCase())).toEqual([chain.accounts[1].toLowerCase()])
+  })
+
+  test('waiting for an earlier transaction', async ({ wallet, dapp, chain }) => {
+    await chain.setAutomine(false)
+    dapp.send(chain.pay())
+    dapp.send(chain.transfer())
+    const first = await wallet.nextReview()
+    await first.approve()
+    await expect(first.page.locator('[data-screen="waiting"]')).toContainText('1 ETH')
+    await checkScreen(first.page, 'waiting')
+    await button(first.page, 'Speed it up').click()
+    expect((await wallet.nextReview()).card.title).toMatch(/speed/i)
+  })
+
+  test("the pager moves between requests, and rejects one site's", async ({ wallet, dapp, openDapp, chain }) => {
+    const other = await openDapp()
+    const sends = [dapp.send(chain.pay()), dapp.send(chain.transfer())]
+    const { page } = await wallet.nextReview()
+    await expect(page.getByRole('navigation')).toContainText('1 of 2')
+    other.send(chain.pay())
+    await expect(page.getByRole('navigation')).toContainText('1 of 3')
+    await checkScreen(page, 'pager')
+    await button(page, 'Next request').click()
+    await expect(page.getByRole('navigation')).toContainText('2 of 3')
+    await button(page, 'Reject all from this site').click()
+    for (const send of sends) await expect(send).rejects.toMatchObject(rejected)
+    await expect(page.getByRole('banner')).toContainText(other.origin)
+    await expect(page.getByRole('navigation')).toHaveCount(0)
+  })
+
+  test('refusals share a window that offers no way to approve', async ({ wallet, dapp, chain }) => {
+    await wallet.setPolicy({ version: 1, sites: { known_addresses_only: true } })
+    await expect(dapp.send({ ...chain.transfer(), data: '0xdeadbeef' })).rejects.toMatchObject({ code: -32003 })
+    await expect(dapp.send(chain.pay())).rejects.toMatchObject({ code: -32003 })
+    const { page } = await wallet.nextReview({ kind: 'refusal' })
+    await expect(page.locator('[data-reason="POLICY_DENIED"]')).toContainText('known_addresses_only')
+    await expect(page.getByRole('contentinfo').getByRole('button')).toHaveText(['Close'])
+    await checkScreen(page, 'refusal-policy')
+    await button(page, 'Next refusal').click()
+    await expect(page.locator('[data-reason="OPAQUE_PAYLOAD"]')).toContainText('2 of 2')
+    await checkScreen(page, 'refusal-opaque')
+  })
+})
+
+test('hostile text is made visible, and a 78-digit amount stays whole', async ({ wallet, dapp, chain }) => {
+  const token = await chain.deploy('Token', ['USD Coin', 'USD\u0421', 0])
+  await chain.send(chain.call(token.address, token.abi, 'mint', [chain.accounts[0], maxUint256]))
+  const bound = await dapp.prepare(chain.transfer({ token: token.address, amount: maxUint256 - 1n }))
+  const explanation = `<b>Refund</b> to \u202Eevil${'\n'.repeat(61)}Спасибо`
+  dapp.submit({ ...bound, explanation })
+  const review = await wallet.nextReview()
+  const { page, card } = review
+
+  const digits = (maxUint256 - 1n).toLocaleString('en')
+  expect(rowValue(review, 'Send')).toContain(`${digits} USD[\u0421 U+0421] unlisted token ${token.address}`)
+  expect(card.rows.map(({ value }) => value)).toContain('<b>Refund</b> to [U+202E]evil[60 blank lines]Спасибо')
+  expect(await page.locator('body').textContent()).not.toMatch(/\u202E|USD\u0421/)
+  await checkScreen(page, 'hostile-token')
+  await page.getByText("Requester's note (not verified)").click()
+  await page.getByText('[60 blank lines]').scrollIntoViewIfNeeded()
+  await checkScreen(page, 'hostile-note')
+})
+
+test.describe('Approve', () => {
+  test('has no focus, and arms 500 ms after the card is drawn or the window comes forward', async ({
+    wallet,
+    dapp,
+    chain,
+  }) => {
+    dapp.send(chain.pay())
+    const { page } = await wallet.nextReview()
+    await page.clock.install()
+    await page.clock.pauseAt(Date.now() + 60_000)
+    const comeForward = () => page.evaluate(() => window.dispatchEvent(new FocusEvent('focus')))
+
+    for (const begin of [() => page.reload(), comeForward]) {
+      await begin()
+      await expect(page.getByRole('heading', { level: 1 })).toBeFocused()
+      await page.clock.runFor(499)
+      await expect(approveButton(page)).toBeDisabled()
+      await page.clock.runFor(1)
+      await expect(approveButton(page)).toBeEnabled()
+      await expect(approveButton(page)).not.toBeFocused()
+    }
+  })
+
+  test('ignores a click made by a script, and closing the window rejects', async ({
+    wallet,
+    dapp,
+    chain,
+    expectNothingSent,
+  }) => {
+    const sent = dapp.send(chain.pay())
+    const { page } = await wallet.nextReview()
+    await expect(approveButton(page)).toBeEnabled()
+    await approveButton(page).evaluate((approve) => approve.click())
+    expect(await approveButton(page).isEnabled()).toBe(true)
+    await page.close()
+    await expect(sent).rejects.toMatchObject(rejected)
+    await expectNothingSent()
+  })
+
+  // Each gesture is finished only when the second card is armed, so the delay alone cannot pass these.
+  const gestures = {
+    'a double click': {
+      begin: async (page) => page.mouse.dblclick(...(await centreOf(approveButton(page)))),
+      async finish(page) {
+        await page.mouse.move(...(await centreOf(approveButton(page))))
+        await page.mouse.down({ clickCount: 2 })
+        await page.mouse.up({ clickCount: 2 })
+      },
+    },
+    'a held Enter': {
+      async begin(page) {
+        await approveButton(page).focus()
+        await page.keyboard.down('Enter')
+        await page.keyboard.down('Enter')
+      },
+      async finish(page) {
+        await expect(approveButton(page)).not.toBeFocused()
+        await approveButton(page).focus()
+        await page.keyboard.down('Enter')
+        await page.keyboard.up('Enter')
+      },
+    },
+  }
+
+  for (const [name, { begin, finish }] of Object.entries(gestures)) {
+    test(`${name} approves only the first of two requests`, async ({ wallet, dapp, chain }) => {
+      const first = dapp.send(chain.pay())
+      const { page } = await wallet.nextReview()
+      const second = dapp.send(chain.pay({ amount: ether(2) }))
+      await expect(page.getByRole('navigation')).toContainText('1 of 2')
+      await expect(approveButton(page)).toBeEnabled()
+      await begin(page)
+
+      const next = await wallet.nextReview()
+      await expect(approveButton(page)).toBeEnabled()
+      await finish(page)
+      await next.reject()
+      await expect(second).rejects.toMatchObject(rejected)
+      expect(await chain.sent()).toEqual([await first])
+    })
+  }
+})
+
+test('a card stays drawn through a restart of the worker', async ({ wallet, dapp, chain }) => {
+  dapp.send(chain.pay())
+  const { page, card } = await wallet.nextReview()
+  const title = await page.getByRole('heading', { level: 1 }).elementHandle()
+  await wallet.stopWorker()
+  dapp.send(chain.transfer())
+  await expect(page.getByRole('navigation')).toContainText('1 of 2')
+  await expect(page.locator('[data-card]')).toHaveAttribute('data-review-hash', card.reviewHash)
+  expect(await title.evaluate((node) => node.isConnected)).toBe(true)
+})

@@ -44,7 +44,7 @@ function toReview(context: BrowserContext, given: Shown): Review {
 
   /** A card that is off screen is not void if it waits behind another, or behind the unlock form. */
   async function isVoid(): Promise<boolean> {
-    if (card.kind === 'refusal') return page.isClosed()
+    if (card.kind === 'refusal') return true
     const successor = (await shownCards(context)).find((shown) => shown.id === id)
     if (successor) return keyOf(successor) !== keyOf(given)
     const queue = await asOwner(context, (call) => call('queue.view'))

@@ -1,0 +1,150 @@
+import { launchWallet } from 'countersign/testing'
+import { callOwner, expect, loopbackOnly, test, usdc } from '../support/index.js'
+
+const rejected = { code: 4001 }
+
+test('reads a card from the window, approves it, and hands it out once', async ({ wallet, dapp, chain }) => {
+  expect(wallet.context.pages().map((page) => page.url())).toEqual(['about:blank', `${dapp.origin}/`])
+  const bound = await dapp.prepare(chain.transfer())
+  const outcome = dapp.submit(bound)
+  const review = await wallet.nextReview()
+  expect(review.page.url()).toBe(`chrome-extension://${wallet.extensionId}/review.html`)
+  expect(review.card).toMatchObject({ kind: 'action', reviewHash: bound.review_hash, changes: [] })
+  expect(review.card.rows).toContainEqual({ label: 'Send', value: expect.stringMatching(/^100 USDC \w/) })
+  await expect(wallet.nextReview({ timeout: 100 })).rejects.toThrow(`shows the action card "${review.card.title}"`)
+
+  await review.approve()
+  await chain.receipt((await outcome).transaction_hashes[0])
+  expect(await chain.balanceOf(chain.addresses.usdc)).toBe(usdc(99_900))
+  const journal = (await wallet.journal())
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+  expect(JSON.stringify(journal)).toContain(bound.review_hash)
+})
+
+test('acknowledges changes, and never clicks the card that took the place of its own', async ({
+  wallet,
+  dapp,
+  chain,
+  expectNothingSent,
+}) => {
+  const revise = async (amount) => dapp.prepare(chain.transfer({ amount: usdc(amount) }), { intent_id: 'pay' })
+  const superseded = dapp.submit(await revise(1))
+  const first = await wallet.nextReview()
+  const outcome = dapp.submit(await revise(2))
+  const second = await wallet.nextReview()
+  expect(second.card.changes).toContainEqual({ label: 'Send', before: '1 USDC', after: '2 USDC' })
+
+  await first.approve()
+  await first.reject()
+  await expect(superseded).rejects.toMatchObject({ data: { reason: 'SUPERSEDED' } })
+  await expectNothingSent()
+
+  await second.approve()
+  await chain.receipt((await outcome).transaction_hashes[0])
+  expect(await chain.balanceOf(chain.addresses.usdc)).toBe(usdc(99_998))
+  await expect(expectNothingSent()).rejects.toThrow('transactions on the chain')
+})
+
+test('passes over refusals unless asked, and outlives a closed window', async ({ wallet, dapp, chain, openDapp }) => {
+  const bound = await dapp.prepare(chain.pay())
+  await expect(dapp.submit({ ...bound, review_hash: `0x${'0'.repeat(64)}` })).rejects.toMatchObject({ code: -32003 })
+  const closed = dapp.submit(bound)
+  const review = await wallet.nextReview()
+  expect(review.card.kind).toBe('action')
+  const refusal = await wallet.nextReview({ kind: 'refusal' })
+  expect(refusal.card.reason).toBe('HASH_MISMATCH')
+  await expect(refusal.approve()).rejects.toThrow('cannot be approved')
+  await refusal.reject()
+
+  await review.page.close()
+  await expect(closed).rejects.toMatchObject(rejected)
+  await review.approve()
+
+  const accounts = (await openDapp({ connected: false })).request('eth_requestAccounts')
+  await (await wallet.nextReview({ kind: 'connect' })).approve()
+  expect(await accounts).toHaveLength(1)
+})
+
+test('a card outlives the worker, and a stale one is reviewed again', async ({ wallet, dapp, chain }) => {
+  const hash = dapp.send(chain.transfer())
+  const first = await wallet.nextReview()
+  const [worker] = wallet.context.serviceWorkers()
+  const startedAt = await worker.evaluate(() => performance.timeOrigin)
+  await wallet.stopWorker()
+  await wallet.addAddress({ chain_id: chain.id, address: chain.accounts[1], name: 'Alice' })
+  expect(
+    await wallet.context
+      .serviceWorkers()
+      .at(-1)
+      .evaluate(() => performance.timeOrigin),
+  ).toBeGreaterThan(startedAt)
+
+  await first.approve()
+  expect(await chain.sent()).toEqual([])
+  await first.again()
+  const second = await wallet.nextReview()
+  expect(JSON.stringify(second.card.rows)).toContain('Alice')
+  await second.approve()
+  expect(await chain.sent()).toEqual([await hash])
+})
+
+test('restarts, locks and unlocks, and a waiting request goes on', async ({ wallet, dapp, chain, openDapp, owner }) => {
+  await wallet.restart()
+  expect(await owner('vault.status')).toEqual({ state: 'unlocked' })
+  await wallet.lock()
+  expect(await owner('vault.status')).toEqual({ state: 'locked' })
+  await wallet.restart({ unlock: false })
+
+  const hash = (await openDapp({ origin: dapp.origin })).send(chain.pay())
+  await expect(async () => {
+    await expect(wallet.nextReview({ timeout: 1 })).rejects.toThrow('shows the unlock screen')
+  }).toPass()
+  await wallet.unlock()
+  await (await wallet.nextReview()).reject()
+  await expect(hash).rejects.toMatchObject(rejected)
+})
+
+test('switches account, sets a policy, and recovers from a reverted chain', async ({ wallet, dapp, chain }) => {
+  await wallet.switchAccount(1)
+  expect((await dapp.request('eth_accounts'))[0].toLowerCase()).toBe(chain.accounts[1].toLowerCase())
+  await wallet.switchAccount(0)
+
+  const snapshot = await chain.rpc('evm_snapshot')
+  await chain.setAutomine(false)
+  const unmined = dapp.send(chain.pay())
+  await (await wallet.nextReview()).approve()
+  await chain.rpc('anvil_dropTransaction', [await unmined])
+  await chain.rpc('evm_revert', [snapshot])
+  await wallet.reset()
+
+  await wallet.setPolicy({ version: 1, sites: { known_addresses_only: true } })
+  await expect(dapp.send(chain.pay({ to: chain.accounts[7] }))).rejects.toMatchObject({
+    data: { reason: 'POLICY_DENIED' },
+  })
+  await expect(wallet.setPolicy({ version: 1, typo: {} })).rejects.toThrow('typo')
+  await expect(wallet.teach({ abis: ['Token.json'] })).rejects.toThrow('cannot be taught')
+})
+
+test('opens the wallet that a profile already holds, and no other', async () => {
+  const options = {
+    profileDir: test.info().outputPath('profile'),
+    password: 'my own password',
+    launchOptions: loopbackOnly,
+  }
+  await (await launchWallet(options)).close()
+
+  const wallet = await launchWallet(options)
+  const { chains } = await callOwner(wallet, 'chains.list').finally(wallet.close)
+  expect(chains).toMatchObject([{ id: 31337, rpcUrls: ['http://127.0.0.1:8545'] }])
+
+  const mnemonic = `${'abandon '.repeat(11)}about`
+  await expect(launchWallet({ ...options, mnemonic })).rejects.toThrow('another phrase')
+})
+
+test('refuses an option that would have no effect', async () => {
+  await expect(launchWallet({ abis: ['Token.json'] })).rejects.toThrow('cannot be taught')
+  await expect(launchWallet({ descriptors: ['descriptors'] })).rejects.toThrow('cannot be taught')
+  await expect(launchWallet({ adressBook: [] })).rejects.toThrow('"adressBook" is not a wallet option')
+})

@@ -1,0 +1,45 @@
+import { type Json, toJson } from '../action/json.ts'
+import { parse, quote } from '../action/parse.ts'
+import { codes, RpcError } from '../action/rpc-error.ts'
+import { z } from '../action/zod.ts'
+import { preferences } from '../settings/preferences.ts'
+import { read } from '../store/database.ts'
+import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
+import type { Authority, Definition } from './message.ts'
+import { accountMessages } from './messages/accounts.ts'
+import { settingsMessages } from './messages/settings.ts'
+import { vaultMessages } from './messages/vault.ts'
+
+const messages = {
+  ...vaultMessages,
+  ...accountMessages,
+  ...settingsMessages,
+}
+
+type Messages = typeof messages
+export type OwnerMessage = keyof Messages
+export type OwnerParams<Type extends OwnerMessage> = Parameters<Messages[Type]['run']>[0]
+export type OwnerResult<Type extends OwnerMessage> = Json<Awaited<ReturnType<Messages[Type]['run']>>>
+
+const definitions = new Map<string, Definition>(Object.entries(messages))
+
+const envelope = z.strictObject({ type: z.string(), params: z.unknown().default({}), password: z.string().optional() })
+
+/** The password proves more than being unlocked does, so it is accepted for either. */
+async function requireAuthority(authority: Authority, password: string | undefined): Promise<void> {
+  if (authority === 'none' || (authority === 'unlocked' && (await isUnlocked()))) return
+  if (password !== undefined) await verifyPassword(password)
+  else if (authority === 'unlocked') await requirePasswordKey()
+  else throw new RpcError(codes.unauthorized, 'This needs your password.')
+}
+
+/** The caller must have established that the sender is a page of the extension. */
+export async function dispatch(input: unknown): Promise<unknown> {
+  const { type, params, password } = parse(envelope, input, 'message')
+  const definition = definitions.get(type)
+  if (!definition) throw new RpcError(codes.unsupportedMethod, `There is no owner message ${quote(type)}.`)
+  await requireAuthority(definition.authority, password)
+  const result = await definition.run(params)
+  if (definition.isCommand) await postponeLock((await read(preferences.get)).autoLockMinutes)
+  return toJson(result ?? null)
+}

@@ -1,4 +1,5 @@
 import { type ParseArgsConfig, parseArgs } from 'node:util'
+import { visible } from './terminal.ts'
 
 export const exitCodes = { success: 0, refused: 1, badInput: 2 } as const
 export type ExitCode = (typeof exitCodes)[keyof typeof exitCodes]
@@ -13,8 +14,7 @@ export const messageOf = (error: unknown) => (error instanceof Error ? error.mes
 
 /** Messages quote file names and contents, which must not be able to steer the terminal. */
 export function warn(message: string): void {
-  const visible = message.replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`)
-  console.error(`countersign: ${visible}`)
+  console.error(`countersign: ${visible(message)}`)
 }
 
 type FlagTypes = NonNullable<ParseArgsConfig['options']>

@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs'
-import { isSafeNumber, LosslessNumber, parse } from 'lossless-json'
+import { isSafeNumber, LosslessNumber, type NumberParser, parse } from 'lossless-json'
 import { messageOf } from './command.ts'
 
 export const mebibyte = 1024 * 1024
@@ -28,13 +28,17 @@ export async function readText(file: string, limit = mebibyte): Promise<string> 
 }
 
 /** A number that JavaScript would round is not made one, so that a schema refuses it by its field's name. */
-const exactNumber = (text: string) => (isSafeNumber(text) ? Number(text) : new LosslessNumber(text))
+const safeNumber = (text: string) => (isSafeNumber(text) ? Number(text) : new LosslessNumber(text))
 
 /** Refuses a key with two values, which a person and a program might read differently. */
-export async function readJson(file: string, limit = mebibyte): Promise<unknown> {
+export async function readJson(
+  file: string,
+  limit = mebibyte,
+  readNumber: NumberParser = safeNumber,
+): Promise<unknown> {
   const text = await readText(file, limit)
   try {
-    return parse(text, null, exactNumber)
+    return parse(text, null, readNumber)
   } catch (error) {
     const cause = error instanceof RangeError ? 'it is nested too deeply' : messageOf(error)
     throw new Error(`Cannot read ${nameOf(file)} as JSON: ${cause}`)

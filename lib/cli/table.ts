@@ -16,4 +16,10 @@ export const commands: Command[] = [
     summary: 'Print the review hash of an action, or check that of { action, review_hash }.',
     load: () => import('./commands/hash.ts'),
   },
+  {
+    name: 'explain',
+    args: 'FILE [--json]',
+    summary: 'Decode a call { chainId, to, data, value?, from? }, typed data, or a list of those, offline.',
+    load: () => import('./commands/explain.ts'),
+  },
 ]

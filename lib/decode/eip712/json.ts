@@ -10,7 +10,7 @@ const tooLarge = (root: string) => invalidParams(`${root}: must be at most 128 K
 const tooDeep = (root: string) => invalidParams(`${root}: must be nested at most ${maxDepth} deep`)
 
 /** A number that cannot be held exactly becomes NaN, which no type accepts. */
-function exactNumber(text: string): number | bigint {
+export function exactNumber(text: string): number | bigint {
   if (isSafeNumber(text)) return Number(text)
   return isInteger(text) ? BigInt(text) : Number.NaN
 }

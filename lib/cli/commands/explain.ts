@@ -1,0 +1,67 @@
+import { Refusal } from '../../action/refusal.ts'
+import { RpcError } from '../../action/rpc-error.ts'
+import { exactNumber } from '../../decode/eip712/json.ts'
+import { exitCodes, type Run, readArgs, UsageError } from '../command.ts'
+import { type Explanation, explain, type Line } from '../explain/explanation.ts'
+import { offlineChains } from '../explain/offline.ts'
+import { mebibyte, readJson } from '../input.ts'
+import { visible, visibleJson } from '../terminal.ts'
+
+type Result = Explanation | { refused: { reason: string; message: string } }
+
+function asRefusal(error: unknown): Result {
+  if (error instanceof Refusal) return { refused: { reason: error.reason, message: error.message } }
+  throw error
+}
+
+/** One malformed item must not cost the reader the rest of the list. */
+function asItemRefusal(error: unknown): Result {
+  return error instanceof RpcError
+    ? { refused: { reason: 'INVALID_PARAMS', message: error.message } }
+    : asRefusal(error)
+}
+
+/** Only fields are indented, so that one named "Digest" cannot pass for the command's own line. */
+function linesOf(result: Result): string[] {
+  if ('refused' in result) return [`Refused (${result.refused.reason}): ${result.refused.message}`]
+  const { intent, target, method, fields, unexplained, warnings, source, digest } = result
+  const indented = ({ label, value }: Line) => `  ${label}: ${value}`
+  return [
+    intent,
+    ...fields.map(indented),
+    ...(unexplained.length > 0 ? ['Unexplained', ...unexplained.map(indented)] : []),
+    ...warnings.map((warning) => `Warning: ${warning}`),
+    ...(target ? [`Target: ${target}`] : []),
+    ...(method ? [`Method: ${method}`] : []),
+    `Source: ${source}`,
+    `Digest: ${digest}`,
+  ]
+}
+
+const textOf = (result: Result) => linesOf(result).map(visible).join('\n')
+
+export const run: Run = async (args) => {
+  const { flags, operands } = readArgs(args, ['FILE'], {
+    json: { type: 'boolean' },
+    descriptors: { type: 'string', multiple: true },
+    abi: { type: 'string', multiple: true },
+  })
+  if (flags.descriptors || flags.abi) {
+    throw new UsageError(
+      `--${flags.abi ? 'abi' : 'descriptors'} is not supported: this version has built-in decoders only`,
+    )
+  }
+  const input = await readJson(operands[0], 16 * mebibyte, exactNumber)
+  const chains = offlineChains()
+
+  if (Array.isArray(input)) {
+    const results: Result[] = []
+    for (const item of input) results.push(await explain(item, chains).catch(asItemRefusal))
+    const numbered = (result: Result, index: number) => `${index + 1}. ${textOf(result)}`
+    console.log(flags.json ? visibleJson(results) : results.map(numbered).join('\n\n'))
+    return exitCodes.success
+  }
+  const result = await explain(input, chains).catch(asRefusal)
+  console.log(flags.json ? visibleJson(result) : textOf(result))
+  return 'refused' in result ? exitCodes.refused : exitCodes.success
+}

@@ -1,0 +1,27 @@
+import { slippageOf } from '../../../lib/action/bounds.ts'
+import { deriveBounds } from '../../../lib/bind/bounds.ts'
+import { actionOf, evidenceOf } from '../action/support.js'
+import { account, bob, router, usdc, weth } from '../decode/support.js'
+
+const listed = (symbol, decimals) => ({ source: 'token', name: symbol, token: { symbol, decimals } })
+
+export const context = {
+  chain: 'Ethereum',
+  currency: { symbol: 'ETH', decimals: 18 },
+  directory: new Map([
+    [account, { source: 'account', name: 'Main' }],
+    [router, { source: 'book', name: 'Router' }],
+    [usdc, listed('USDC', 6)],
+    [weth, listed('WETH', 18)],
+  ]),
+  tokens: new Map(),
+  familiar: new Set(),
+}
+
+/** The calls as the wallet would bind them, with `fields` on top. */
+export async function bound(calls, fields) {
+  const evidence = await evidenceOf(...calls)
+  const bounds = deriveBounds(evidence, [account, bob], [], 50)
+  const slippage_bps = slippageOf({ account, ...bounds }, evidence.simulation)
+  return { evidence, action: actionOf(calls, evidence, { ...bounds, slippage_bps, ...fields }) }
+}

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest'
+import { parse } from '../../../lib/action/parse.ts'
+import { bindingSeconds, policySchema, rulesFor } from '../../../lib/policy/document.ts'
+
+const read = (fields) => parse(policySchema, { version: 1, ...fields }, 'policy')
+const site = 'https://app.example'
+
+test.each([
+  ['known_addresses_only', false, true],
+  ['allow_unlimited_grants', true, false],
+  ['allow_undescribed_typed_data', true, false],
+  ['max_slippage_bps', 1000, 100],
+  ['max_trailing_bytes', 512, 64],
+  ['max_lifetime_seconds', 600, 600],
+  ['min_witnesses', 1, 1],
+])('%s is %s for sites and the owner, and %s for agents', (rule, forSites, forAgents) => {
+  const defaults = [site, 'owner', 'agent:treasury'].map((requester) => rulesFor(read({}), requester)[rule])
+  expect(defaults).toEqual([forSites, forSites, forAgents])
+})
+
+test('the more specific entry replaces a rule, and leaves the others', () => {
+  const policy = read({
+    sites: { max_slippage_bps: 200, min_witnesses: 2 },
+    agents: { max_slippage_bps: 40 },
+    requesters: { [site]: { max_slippage_bps: 0 }, 'agent:treasury': { max_slippage_bps: 30 } },
+  })
+  const requesters = [site, `${site}:8443`, 'owner', 'agent:treasury', 'agent:other']
+  expect(requesters.map((name) => rulesFor(policy, name).max_slippage_bps)).toEqual([0, 200, 200, 30, 40])
+  expect(requesters.map((name) => rulesFor(policy, name).min_witnesses)).toEqual([2, 2, 2, 1, 1])
+})
+
+test.each(['https://App.Example/', ' https://app.example ', 'https://app.example:443'])(
+  '"%s" is the origin',
+  (name) => {
+    expect(rulesFor(read({ requesters: { [name]: { min_witnesses: 3 } } }), site).min_witnesses).toBe(3)
+  },
+)
+
+test("the wallet's own bindings last 300 s, or the policy's lifetime if that is less", () => {
+  expect([600, 60].map((max_lifetime_seconds) => bindingSeconds({ max_lifetime_seconds }))).toEqual([300, 60])
+})
+
+const notEnforced = { require_proofs: true, max_fee: [], limits: [], require_passkey: true, approvers: {} }
+
+test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may name it', (rule, value) => {
+  const entry = { [rule]: value }
+  for (const fields of [{ sites: entry }, { agents: entry }, { requesters: { owner: entry } }]) {
+    expect(() => read(fields)).toThrow(`.${rule}: is not enforced`)
+  }
+})
+
+test.each([
+  [{ service: { url: 'https://policy.example' } }, 'policy.service: is not enforced'],
+  [{ version: 2 }, 'policy.version: must be 1'],
+  [{ site: {} }, 'policy: has the unknown key "site"'],
+  [{ sites: { max_slipage_bps: 1 } }, 'policy.sites: has the unknown key "max_slipage_bps"'],
+  [{ requesters: { owner: { strict: true } } }, 'policy.requesters.owner: has the unknown key "strict"'],
+  [{ sites: { max_slippage_bps: 0.5 } }, 'policy.sites.max_slippage_bps: must be a whole number'],
+  [{ sites: { min_witnesses: 0 } }, 'policy.sites.min_witnesses: '],
+  [{ agents: { known_addresses_only: 'false' } }, 'policy.agents.known_addresses_only: '],
+  [{ requesters: { 'app.example': {} } }, '["app.example"]: must be an origin'],
+  [{ requesters: { [`${site}/swap`]: {} } }, 'must be an origin'],
+  [{ requesters: { [site]: {}, [`${site}/`]: {} } }, `names ${site} a second time`],
+])('refuses %j', (fields, message) => {
+  expect(() => read(fields)).toThrow(message)
+})

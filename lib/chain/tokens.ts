@@ -28,7 +28,7 @@ export function wordOf(data: Hex, index = 0): bigint | undefined {
 
 const maxSymbolLength = 32
 
-function readSymbol(data: Hex): string | undefined {
+export function readSymbol(data: Hex): string | undefined {
   const isString = wordOf(data) === 32n && (wordOf(data, 1) ?? 2n ** 64n) <= size(data) - 64
   // Early tokens such as MKR return a bytes32.
   const word = size(data) === 32 ? hexToString(data, { size: 32 }) : ''

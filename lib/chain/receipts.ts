@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { anyCaseAddress, bytes, bytes32, uint64, uint256 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
-import { agree, askAll, type Network, valuesOf } from './network.ts'
+import { agree, askAll, type Network, unavailable, valuesOf } from './network.ts'
 
 export const logSchema = z.object({ address: anyCaseAddress, topics: z.array(bytes32), data: bytes })
 export type Log = z.output<typeof logSchema>
@@ -25,8 +25,13 @@ export async function receiptOf(network: Network, hash: Hex): Promise<Receipt | 
   return agree(network.chain, `the receipt of ${hash}`, having.length > 0 ? having : answers) ?? undefined
 }
 
-/** Whether any RPC holds the transaction, mined or waiting. Undefined if none answers. */
-export async function isKnown(network: Network, hash: Hex): Promise<boolean | undefined> {
-  const found = valuesOf(await askAll(network, 'eth_getTransactionByHash', [hash], z.object({}).nullable()))
-  return found.length === 0 ? undefined : found.some((transaction) => transaction !== null)
+const heldSchema = z.object({ blockNumber: uint64.nullish() }).nullable()
+
+/** The most that any RPC knows of a transaction. */
+export async function whereabouts(network: Network, hash: Hex): Promise<'mined' | 'waiting' | 'unknown'> {
+  const answers = await askAll(network, 'eth_getTransactionByHash', [hash], heldSchema)
+  const found = valuesOf(answers)
+  if (found.length === 0) throw unavailable(network.chain, `the transaction ${hash}`, answers)
+  if (found.some((held) => typeof held?.blockNumber === 'number')) return 'mined'
+  return found.some((held) => held !== null) ? 'waiting' : 'unknown'
 }

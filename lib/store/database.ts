@@ -2,7 +2,7 @@ import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, type St
 import type { Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import { announceChange } from './changes.ts'
-import type { Review } from './review.ts'
+import type { Duty, Review } from './review.ts'
 
 export type BookEntry = { chain_id: number; address: Address; name: string }
 /** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
@@ -25,14 +25,12 @@ interface Schema extends DBSchema {
     key: string
     value: Review
     indexes: {
-      duty: string
+      duty: Duty
       request: string
       intent: [string, string]
       hash: [string, Hex]
       shown: [string, string, number]
-      noticed: [string, number]
       signed: [Address, number]
-      place: number
     }
   }
 }
@@ -57,9 +55,7 @@ const migrations = [
     reviews.createIndex('intent', ['requester', 'intentId'])
     reviews.createIndex('hash', ['requester', 'hash'])
     reviews.createIndex('shown', ['requester', 'subject.kind', 'shownAt'])
-    reviews.createIndex('noticed', ['requester', 'noticedAt'])
     reviews.createIndex('signed', ['account', 'signedAt'])
-    reviews.createIndex('place', 'place')
   },
 ]
 
@@ -106,6 +102,8 @@ export async function write<Result>(
   announceChange()
   return result
 }
+
+export const withDuty = (reader: Reader, duty: Duty) => reader.objectStore('reviews').index('duty').getAll(duty)
 
 /** The keys of a compound index that start with these parts. An array sorts after every other kind of key. */
 export const startingWith = (...parts: IDBValidKey[]) => IDBKeyRange.bound(parts, [...parts, []])

@@ -3,7 +3,8 @@ import type { Action } from '../action/action.ts'
 import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
 import type { RefusalJson } from '../action/refusal.ts'
-import type { Step } from '../action/simulation.ts'
+import type { Asset } from '../action/asset.ts'
+import type { Simulation, Step } from '../action/simulation.ts'
 import type { Failure, State } from '../action/states.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Term } from '../card/diff.ts'
@@ -27,6 +28,8 @@ export type SignedTransaction = {
   raw?: Hex
   /** `offered`: given to an RPC, which may or may not have taken it. */
   progress: 'unsent' | 'offered' | 'accepted' | 'mined'
+  /** How often every RPC has turned it down. */
+  rejections?: number
   receipt?: { status: boolean; blockNumber: number; blockHash: Hex; fee: bigint }
   /** What it did when mined. Measured for the calls of a batch, to judge the rest. */
   effects?: Step
@@ -41,6 +44,12 @@ export type Delivery = {
   /** Milliseconds; when the state last became `confirmed` or `failed`. */
   settledAt?: number
 }
+
+/**
+ * What is still to be done: to reach a signature or an end, to get it mined, or to look out for a change in a
+ * settled outcome. Only reviews with a duty are read when the worker starts.
+ */
+export type Duty = 'review' | 'track' | 'watch'
 
 /** One pass of one subject through the checks. A hash that is asked for again after a refusal gets a new review. */
 export type Review = {
@@ -64,6 +73,12 @@ export type Review = {
 
   card?: Card
   terms?: Term[]
+  /** What the card was drawn from. The action's `simulation_hash` vouches for it. */
+  simulation?: Simulation
+  /** The allowances that signing it grants. */
+  grants?: { asset: Asset; spender: Address }[]
+  /** Everyone whom it calls, pays or grants to. */
+  parties?: Address[]
   /** The pinned block's base fee, which decides the type of the transactions. */
   baseFee?: bigint
   diff?: Diff
@@ -72,16 +87,13 @@ export type Review = {
   refusal?: RefusalJson
   /** After an EXPIRE of what the wallet bound: the owner has yet to choose, said no, or had it bound again. */
   retry?: 'offered' | 'declined' | { successor: string }
-  /** Milliseconds; set if the refusal is for the owner to see. */
-  noticedAt?: number
 
   signedAt?: number
   signature?: Hex
   delivery?: Delivery
   failure?: { reason: Failure; message: string }
 
-  /** Who still has work to do on it. Only reviews with a duty are read when the worker starts. */
-  duty?: 'review' | 'track'
+  duty?: Duty
 }
 
 export type Bound = Action | Message

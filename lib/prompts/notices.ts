@@ -1,0 +1,30 @@
+import type { RefusalCard } from '../card/model.ts'
+import { announceChange } from '../store/changes.ts'
+import { now } from '../store/clock.ts'
+import { sessionValue } from '../store/session.ts'
+import type { RefusalNotice } from './screen.ts'
+import { openWindow } from './windows.ts'
+
+/** Each requester's refusals that the owner has not closed yet, newest first. The journal has them all. */
+const notices = sessionValue<Record<string, { list: RefusalNotice[]; at: number }>>('notices', {})
+
+const maxListed = 20
+/** A site that is refused again and again does not get the focus each time that its window is closed. */
+const calmMs = 10 * 60_000
+
+export const listNotices = async (requester: string) => (await notices.get())[requester]?.list ?? []
+
+export async function showRefusal(id: string, card: RefusalCard): Promise<void> {
+  const { requester } = card
+  const isNews = now() > ((await notices.get())[requester]?.at ?? 0) + calmMs
+  await notices.update((all) => {
+    const list = [{ id, card }, ...(all[requester]?.list ?? [])].slice(0, maxListed)
+    return { ...all, [requester]: { list, at: now() } }
+  })
+  announceChange()
+  await openWindow(requester, `/review.html?${new URLSearchParams({ refusals: requester })}`, isNews)
+}
+
+export function dismissNotices(requester: string): Promise<void> {
+  return notices.update((all) => ({ ...all, [requester]: { list: [], at: all[requester]?.at ?? 0 } }))
+}

@@ -1,0 +1,77 @@
+import type { Address } from 'viem'
+import { stringify } from '../action/json.ts'
+import { codes, RpcError } from '../action/rpc-error.ts'
+import type { Chain } from '../chain/chain.ts'
+import type { TokenFacts } from '../decode/reading.ts'
+import { announceChange, until } from '../store/changes.ts'
+import { now } from '../store/clock.ts'
+import { sessionValue } from '../store/session.ts'
+
+/** What a site can ask that needs no signature. Only the owner's answer makes the change. */
+export type Question =
+  | { kind: 'connect' }
+  | { kind: 'chain'; chain: Chain }
+  | { kind: 'asset'; chainId: number; token: Address; facts: TokenFacts }
+
+export type Asked = {
+  id: string
+  requester: string
+  place: number
+  /** As JSON text, which session storage cannot reorder. */
+  question: string
+  requests: string[]
+  accepted?: boolean
+}
+
+/** Answers are kept a while, for a request that is repeated because the worker stopped before it replied. */
+const keptAnswers = 32
+const maxOpen = 8
+export const maxJoined = 64
+
+const asked = sessionValue<Asked[]>('questions', [])
+
+let lastPlace = 0
+
+/** Places follow the clock, so they stay in order when the worker restarts. */
+export function nextPlace(): number {
+  lastPlace = Math.max(lastPlace + 0.01, now())
+  return lastPlace
+}
+
+export const questionOf = ({ question }: Asked): Question => JSON.parse(question)
+
+export const openQuestions = async () => (await asked.get()).filter(({ accepted }) => accepted === undefined)
+
+export const rejection = () => new RpcError(codes.rejected, 'The owner rejected the request.')
+
+/** Resolves if the owner agrees, and throws 4001 if not. The same question asked twice is shown once. */
+export async function ask(requester: string, request: string, wanted: Question): Promise<void> {
+  const question = stringify(wanted)
+  let id: string | undefined
+  await asked.update((all) => {
+    const own = all.filter((each) => each.requester === requester)
+    const open = own.filter(({ accepted }) => accepted === undefined)
+    const same = own.find((each) => each.requests.includes(request)) ?? open.find((each) => each.question === question)
+    if (!same && open.length >= maxOpen) return all
+    const entry = same ?? { id: crypto.randomUUID(), requester, place: nextPlace(), question, requests: [] }
+    id = entry.id
+    return [...all.filter((each) => each !== same), { ...entry, requests: [...entry.requests, request].slice(-maxJoined) }]
+  })
+  if (!id) throw new RpcError(codes.limitExceeded, `${maxOpen} of this site's questions are waiting for the owner.`)
+  announceChange()
+  const accepted = await until(async () => {
+    const entry = (await asked.get()).find((each) => each.id === id)
+    return entry ? entry.accepted : false
+  })
+  if (!accepted) throw rejection()
+}
+
+export async function answer(id: string, accepted: boolean): Promise<void> {
+  await asked.update((all) => {
+    const open = all.filter((each) => each.accepted === undefined)
+    const now = open.filter((each) => each.id === id).map((each) => ({ ...each, accepted }))
+    const answered = [...all.filter((each) => !open.includes(each)), ...now]
+    return [...answered.slice(-keptAnswers), ...open.filter((each) => each.id !== id)]
+  })
+  announceChange()
+}

@@ -1,0 +1,36 @@
+import { noDiff } from '../card/diff.ts'
+import type { Review } from '../store/review.ts'
+import { vaultStatus } from '../vault/lock.ts'
+import { questionOf } from './questions.ts'
+import { type Entry, loadQueue } from './queue.ts'
+import type { QueueView, Screen } from './screen.ts'
+import { promptFor } from './wording.ts'
+
+function waitingScreen({ id, card, delivery }: Review): Screen {
+  const hash = delivery?.transactions.find(({ progress }) => progress === 'offered' || progress === 'accepted')?.hash
+  const rows = card?.rows.filter(({ flow }) => flow) ?? []
+  return { kind: 'waiting', review: id, title: card?.title ?? 'An earlier request', rows, hash }
+}
+
+function reviewScreen({ card, diff = noDiff, shownAt, state, retry, refusal }: Review): Screen {
+  if (!card || !shownAt) return { kind: 'checking' }
+  if (retry === 'offered' && refusal) {
+    return { kind: 'review', card, diff, status: 'stale', stale: { reason: refusal.reason, cause: refusal.message } }
+  }
+  return { kind: 'review', card, diff, status: state === 'in_review' ? 'open' : 'signing' }
+}
+
+async function screenOf(entry: Entry): Promise<Screen> {
+  const { state } = await vaultStatus()
+  if (state !== 'unlocked') return { kind: state === 'locked' ? 'unlock' : 'no-wallet' }
+  if (entry.asked) return { kind: 'prompt', prompt: await promptFor(entry.requester, questionOf(entry.asked)) }
+  return entry.behind ? waitingScreen(entry.behind) : reviewScreen(entry.review)
+}
+
+export async function queueView(): Promise<QueueView | null> {
+  const { entries, current } = await loadQueue()
+  if (!current) return null
+  const { id, requester } = current
+  const fromRequester = entries.filter((entry) => entry.requester === requester).length
+  return { id, requester, screen: await screenOf(current), waiting: entries.map((entry) => entry.id), fromRequester }
+}

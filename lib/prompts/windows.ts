@@ -1,0 +1,50 @@
+import { browser } from 'wxt/browser'
+import { sessionValue } from '../store/session.ts'
+
+/** The id of each open window, by what it is for: `queue`, or the requester whose refusals it shows. */
+const windows = sessionValue<Record<string, number>>('windows', {})
+
+/** The outer size, which gives about 400 by 640 inside a title bar. */
+const size = { width: 400, height: 668 }
+
+const inTurn = <Result>(work: () => Promise<Result>) => navigator.locks.request('windows', work)
+
+function forget(purpose: string) {
+  return windows.update(({ [purpose]: _, ...others }) => others)
+}
+
+export const isWindowOpen = async (purpose: string) => (await windows.get())[purpose] !== undefined
+
+/** Does nothing if the window is open: a requester cannot take the focus twice with it. */
+export function openWindow(purpose: string, path: string, focused: boolean): Promise<void> {
+  return inTurn(async () => {
+    if (await isWindowOpen(purpose)) return
+    const { id } = (await browser.windows.create({ url: path, type: 'popup', focused, ...size })) ?? {}
+    if (id !== undefined) await windows.update((all) => ({ ...all, [purpose]: id }))
+  })
+}
+
+export function focusWindow(purpose: string): Promise<void> {
+  return inTurn(async () => {
+    const id = (await windows.get())[purpose]
+    if (id !== undefined) await browser.windows.update(id, { focused: true })
+  })
+}
+
+export function closeWindow(purpose: string): Promise<void> {
+  return inTurn(async () => {
+    const id = (await windows.get())[purpose]
+    if (id === undefined) return
+    await forget(purpose)
+    await browser.windows.remove(id)
+  })
+}
+
+/** Runs `react` if the owner closed one of our windows, before any other can open. One that we closed is not reported. */
+export function windowClosed(id: number, react: (purpose: string) => Promise<void>): Promise<void> {
+  return inTurn(async () => {
+    const [purpose] = Object.entries(await windows.get()).find(([, open]) => open === id) ?? []
+    if (purpose === undefined) return
+    await react(purpose).finally(() => forget(purpose))
+  })
+}

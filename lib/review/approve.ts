@@ -1,0 +1,80 @@
+import type { Hex } from 'viem'
+import { Refusal } from '../action/refusal.ts'
+import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { loadQueue, voided } from '../prompts/queue.ts'
+import { announceChange } from '../store/changes.ts'
+import { read, write } from '../store/database.ts'
+import type { Review } from '../store/review.ts'
+import { asSent, fail } from '../track/delivery.ts'
+import { track } from '../track/tracker.ts'
+import { isUnlocked } from '../vault/lock.ts'
+import { openCase } from './case.ts'
+import { refuse } from './endings.ts'
+import { journalled, toRefusal } from './faults.ts'
+import { recheck } from './recheck.ts'
+import { consumeApproval, sign } from './sign.ts'
+import { expiryOf } from './standing.ts'
+
+export type Approval = { review_hash: Hex; proofs: never[] }
+
+/** An approval was consumed, but no signature came of it. */
+async function abort({ id, subject }: Review, message: string): Promise<void> {
+  try {
+    await write(async (writer) => {
+      const review = await getReview(writer, id)
+      if (subject.kind === 'action') return fail(writer, asSent(review).review, 'DROPPED', message)
+      await record(writer, { ...review, failure: { reason: 'DROPPED', message }, duty: undefined }, 'withheld', { message })
+    })
+  } catch {
+    const refusal = new Refusal('JOURNAL_UNAVAILABLE', 'The signature could not be recorded, and was discarded.')
+    await voided.update((all) => ({ ...all, [id]: refusal.toJSON() }))
+    announceChange()
+  }
+}
+
+async function finishApproved(review: Review): Promise<void> {
+  try {
+    const subject = openCase(review)
+    const details = await recheck(subject)
+    if (!(await isUnlocked())) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
+    await finishSigned(await consumeApproval(subject, details))
+  } catch (error) {
+    if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error))
+  }
+}
+
+async function finishSigned(review: Review): Promise<void> {
+  try {
+    const subject = openCase(review)
+    if (expiryOf(subject.bound)) return await abort(review, 'It expired before the signature was made.')
+    await sign(subject)
+    void track()
+  } catch {
+    await abort(review, 'The wallet was locked, or could not store the signature.')
+  }
+}
+
+/** Takes an approved review to its signature, one at a time for an account. A worker that starts calls it too. */
+export function finish({ id, account }: Review): Promise<void> {
+  return navigator.locks.request(`sign ${account}`, async () => {
+    const review = await read((reader) => getReview(reader, id))
+    if (review.duty !== 'review' || (await voided.get())[id]) return
+    if (review.state === 'approved') await finishApproved(review)
+    if (review.state === 'signed') await finishSigned(review)
+  })
+}
+
+/** The window sends the hash that it showed, and that must be the hash of the card in front. */
+export async function approve({ review_hash, proofs }: Approval): Promise<void> {
+  const review = (await loadQueue()).current?.review
+  const mismatch = new Refusal('APPROVAL_MISMATCH', 'That hash is not the one under review. Nothing was approved.')
+  if (review?.state !== 'in_review' || review.hash !== review_hash) throw mismatch
+  try {
+    const details = { approver: 'owner', proofs }
+    await journalled(async (writer) => move(writer, await getReview(writer, review.id), 'approved', {}, details))
+  } catch (error) {
+    if (error instanceof Overtaken) throw mismatch
+    return refuse(review, toRefusal(error))
+  }
+  await finish(review)
+}

@@ -1,0 +1,48 @@
+import type { Action } from '../action/action.ts'
+import { hashAction, hashMessage } from '../action/hash.ts'
+import type { Message } from '../action/message.ts'
+import { bind } from '../bind/bind.ts'
+import type { Draft } from '../bind/draft.ts'
+import { type Payload, payloadDigest } from '../decode/payload.ts'
+import { opaque } from '../decode/reading.ts'
+import { bindingSeconds } from '../policy/document.ts'
+import { policyVersion } from '../settings/commit.ts'
+import { nowSeconds } from '../store/clock.ts'
+import { read } from '../store/database.ts'
+import { boundOf, type Review } from '../store/review.ts'
+import type { Setting } from './case.ts'
+import { chainIsCurrent, intentIsUnused, policyLoads, runChecks } from './checks.ts'
+
+async function termsOf(setting: Setting) {
+  const { requester, intentId, chainId, account } = setting.asker
+  // Read before the policy itself, so that a change in between voids the binding.
+  const policy_version = await read((reader) => policyVersion(reader, chainId))
+  await runChecks([chainIsCurrent, intentIsUnused, policyLoads], setting)
+  const expires_at = nowSeconds() + bindingSeconds(await setting.rules())
+  return { intent_id: intentId, requester, account, policy_version, expires_at }
+}
+
+export async function bindDraft(setting: Setting, draft: Draft): Promise<Action> {
+  const terms = { ...(await termsOf(setting)), maxSlippageBps: (await setting.rules()).max_slippage_bps }
+  return bind(await setting.bench(), await setting.head(), draft, terms)
+}
+
+async function bindPayload(setting: Setting, payload: Payload): Promise<Message> {
+  const { scheme } = payload
+  return { ...(await termsOf(setting)), chain_id: setting.asker.chainId, scheme, digest: payloadDigest(payload) }
+}
+
+/** The review with its action or message and its hash, which the wallet binds if the requester did not. */
+export async function withBinding(setting: Setting, review: Review): Promise<Review> {
+  const { subject } = review
+  if (boundOf(review)) return review
+  if (subject.kind === 'action' && subject.draft) {
+    const action = await bindDraft(setting, subject.draft)
+    return { ...review, subject: { ...subject, action }, hash: hashAction(action) }
+  }
+  if (subject.kind === 'message' && subject.payload) {
+    const message = await bindPayload(setting, subject.payload)
+    return { ...review, subject: { ...subject, message }, hash: hashMessage(message) }
+  }
+  throw opaque(subject.opaque ?? 'The request holds nothing that can be read.')
+}

@@ -1,0 +1,101 @@
+import type { Address } from 'viem'
+import { type Asset, contractOf } from '../action/asset.ts'
+import { toTransactions } from '../action/transactions.ts'
+import type { Draft } from '../bind/draft.ts'
+import { chooseFees } from '../bind/gas.ts'
+import { actionCard } from '../card/action-card.ts'
+import { recipientsOf } from '../card/flows.ts'
+import { messageCard } from '../card/message-card.ts'
+import type { FeeLevel } from '../card/model.ts'
+import type { CardContext } from '../card/parties.ts'
+import { actionTerms, messageTerms } from '../card/terms.ts'
+import type { Block } from '../chain/blocks.ts'
+import { dataFeeOf, type Market, marketAt } from '../chain/fees.ts'
+import { hashAction, hashMessage } from '../action/hash.ts'
+import { limitsOfKind } from '../decode/limits.ts'
+import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { read } from '../store/database.ts'
+import type { Review } from '../store/review.ts'
+import type { ActionCase, MessageCase, Setting } from './case.ts'
+
+// Gathers what a card names, and draws it from the object that passed the checks.
+
+export type Drawn = Pick<Review, 'card' | 'terms' | 'grants' | 'parties' | 'simulation' | 'baseFee'>
+
+function assetsIn(readings: Reading[]): Asset[] {
+  return readings
+    .flatMap(flatten)
+    .flatMap(({ fields, limits }) => [
+      ...fields.flatMap(({ value }) => ('asset' in value ? [value.asset] : [])),
+      ...limits.map(({ asset }) => asset),
+    ])
+}
+
+export async function contextOf(setting: Setting, block: () => Promise<Block>, assets: Asset[], spenders: Address[]) {
+  const [bench, directory] = await Promise.all([setting.bench(), setting.directory()])
+  const contracts = new Set([...assets.flatMap((asset) => contractOf(asset) ?? []), ...spenders])
+  const factsOf = async (contract: Address) =>
+    [contract, await bench.decodeContextAt(await block()).tokenFacts(contract)] as const
+  const [tokens, familiar] = await Promise.all([
+    Promise.all([...contracts].filter((contract) => !directory.get(contract)?.token).map(factsOf)),
+    read((reader) => reader.objectStore('familiar').getAllKeys()),
+  ])
+  const { name, currency } = bench.network.chain
+  return { chain: name, currency, directory, tokens: new Map(tokens), familiar: new Set(familiar) } satisfies CardContext
+}
+
+function feeChoices(market: Market, draft: Draft) {
+  const at = (feeLevel: FeeLevel) => chooseFees(market, { ...draft, fees: undefined, feeLevel })
+  const current = draft.fees ? undefined : (draft.feeLevel ?? 'normal')
+  return { current, fees: { slow: at('slow'), normal: at('normal'), fast: at('fast') } }
+}
+
+const isGrant = ({ amount }: { amount: bigint }) => amount > 0n
+const grantRow = ({ asset, spender }: { asset: Asset; spender: Address }) => ({ asset, spender })
+
+export async function drawAction(subject: ActionCase): Promise<Drawn> {
+  const { bound: action, review, pinned } = subject
+  const [{ network }, block, evidence] = await Promise.all([subject.bench(), pinned(), subject.evidence()])
+  const { readings, simulation } = evidence
+  const grants = [...action.grant_max, ...limitsOfKind(readings, 'grant')].filter(isGrant).map(grantRow)
+  const spenders = grants.map(({ spender }) => spender)
+  const moved = [...action.send_max, ...action.receive_min, ...grants, ...simulation.steps.flatMap((s) => s.movements)]
+  const [context, market, dataFee] = await Promise.all([
+    contextOf(subject, pinned, [...assetsIn(readings), ...moved.map(({ asset }) => asset)], spenders),
+    marketAt(network, block),
+    dataFeeOf(network, toTransactions(action, block.baseFee), block),
+  ])
+  const { draft, replaces } = review.subject.kind === 'action' ? review.subject : {}
+  const card = actionCard(context, {
+    action,
+    reviewHash: hashAction(action),
+    evidence,
+    notes: review.notes,
+    witnesses: (await subject.consensus()).answered,
+    market,
+    dataFee,
+    editable: draft && feeChoices(market, draft),
+    replaces,
+  })
+  // Anyone can be sent nothing, so a payment of zero vouches for no one.
+  const paid = recipientsOf(action, evidence).filter((payee) =>
+    action.receive_min.some(({ recipient, amount }) => recipient === payee && amount > 0n),
+  )
+  const called = action.calls.filter(({ calldata }) => calldata !== '0x').map(({ target }) => target)
+  const parties = [...paid, ...spenders, ...called]
+  return { card, terms: actionTerms(context, action, evidence), grants, parties, simulation, baseFee: block.baseFee }
+}
+
+export async function drawMessage(subject: MessageCase): Promise<Drawn> {
+  const { bound: message } = subject
+  const reading = await subject.reading()
+  const grants = limitsOfKind([reading], 'grant').filter(isGrant).map(grantRow)
+  const spenders = grants.map(({ spender }) => spender)
+  const context = await contextOf(subject, subject.head, assetsIn([reading]), spenders)
+  return {
+    card: messageCard(context, message, hashMessage(message), reading),
+    terms: messageTerms(context, message, reading),
+    grants,
+    parties: beneficiariesOf(reading).map(({ address }) => address),
+  }
+}

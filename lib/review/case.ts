@@ -1,0 +1,90 @@
+import type { Action } from '../action/action.ts'
+import type { Message } from '../action/message.ts'
+import { Refusal } from '../action/refusal.ts'
+import { interestOf, openWorkbench, readCalls, simulate } from '../bind/workbench.ts'
+import { blockAt, headOf } from '../chain/blocks.ts'
+import type { Evidence } from '../decode/limits.ts'
+import { readMessage } from '../decode/message.ts'
+import type { Payload } from '../decode/payload.ts'
+import { rulesFor } from '../policy/document.ts'
+import { findChain } from '../settings/chains.ts'
+import { loadDirectory } from '../settings/directory.ts'
+import { loadPolicy } from '../settings/policy.ts'
+import { requireSuccess } from '../simulate/panel.ts'
+import { nowSeconds } from '../store/clock.ts'
+import { read } from '../store/database.ts'
+import { once } from '../store/once.ts'
+import type { Review } from '../store/review.ts'
+import { lastMinedBlock } from '../track/delivery.ts'
+import { refreshPending } from '../track/tracker.ts'
+
+// What the checks need, each fetched when a check first asks for it, so that the first to fail gives the reason.
+
+export type Asker = Pick<Review, 'requester' | 'intentId' | 'chainId' | 'account'>
+
+export function openSetting(asker: Asker) {
+  const { requester, chainId, account } = asker
+  const bench = once(async () => {
+    const chain = await read((reader) => findChain(reader, chainId))
+    if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
+    return openWorkbench(chain)
+  })
+  const head = once(async () => {
+    const { network } = await bench()
+    await refreshPending(network.chain, account)
+    return headOf(network, nowSeconds(), await read((reader) => lastMinedBlock(reader, chainId, account)))
+  })
+  const rules = once(async () => rulesFor(await read(loadPolicy), requester))
+  return { asker, bench, head, rules, directory: once(() => loadDirectory(chainId)) }
+}
+
+export type Setting = ReturnType<typeof openSetting>
+
+export function openActionCase(setting: Setting, review: Review, action: Action) {
+  const { bench, rules } = setting
+  const pinned = once(async () => {
+    const block = await blockAt((await bench()).network, action.state_block)
+    if (block?.hash === action.state_block_hash) return block
+    throw new Refusal('STATE_STALE', `The pinned block ${action.state_block} is not on the chain. Bind the action again.`)
+  })
+  const readings = once(async () => readCalls(await bench(), await pinned(), action.account, action.calls))
+  const consensus = once(async () =>
+    simulate(await bench(), {
+      sendable: action,
+      interest: interestOf(action, await readings()),
+      block: await pinned(),
+      minWitnesses: (await rules()).min_witnesses,
+    }),
+  )
+  const evidence = async (): Promise<Evidence> => ({
+    account: action.account,
+    readings: await readings(),
+    simulation: requireSuccess(await consensus()).simulation,
+  })
+  return { ...setting, kind: 'action' as const, review, bound: action, pinned, readings, consensus, evidence }
+}
+
+export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {
+  const { bench, head } = setting
+  const reading = once(() =>
+    readMessage(
+      payload,
+      { account: message.account, origin: message.requester, now: nowSeconds() },
+      { tokenFacts: async (contract) => (await bench()).decodeContextAt(await head()).tokenFacts(contract) },
+    ),
+  )
+  return { ...setting, kind: 'message' as const, review, bound: message, payload, reading }
+}
+
+export type ActionCase = ReturnType<typeof openActionCase>
+export type MessageCase = ReturnType<typeof openMessageCase>
+export type Case = ActionCase | MessageCase
+
+export function openCase(review: Review, setting = openSetting(review)): Case {
+  const { subject } = review
+  if (subject.kind === 'action' && subject.action) return openActionCase(setting, review, subject.action)
+  if (subject.kind === 'message' && subject.message && subject.payload) {
+    return openMessageCase(setting, review, subject.message, subject.payload)
+  }
+  throw new Error('The review is not bound.')
+}

@@ -1,0 +1,136 @@
+import { hashAction, hashMessage, hashSimulation } from '../action/hash.ts'
+import { quote } from '../action/parse.ts'
+import { Refusal } from '../action/refusal.ts'
+import type { State } from '../action/states.ts'
+import { minedCount, requireChainId } from '../chain/blocks.ts'
+import { isLocal } from '../chain/chain.ts'
+import { payloadChainId, payloadDigest } from '../decode/payload.ts'
+import { actionFacts, messageFacts, requireAllowed } from '../policy/verdict.ts'
+import { requireSuccess } from '../simulate/panel.ts'
+import { nowSeconds } from '../store/clock.ts'
+import { read } from '../store/database.ts'
+import type { ActionCase, Case, MessageCase, Setting } from './case.ts'
+import { requireTrueClaims } from './claims.ts'
+import {
+  requireConnected,
+  requireCurrentChain,
+  requireCurrentPolicy,
+  requireNonePending,
+  requireUnexpired,
+  requireUnusedIntent,
+} from './standing.ts'
+
+// The sixteen checks of docs/protocol.md. Each throws its refusal, or returns.
+
+export type Check<Of> = (subject: Of) => unknown
+
+export function hashIsTrue(subject: Case): void {
+  const computed = subject.kind === 'action' ? hashAction(subject.bound) : hashMessage(subject.bound)
+  const isWhole = subject.kind === 'action' || payloadDigest(subject.payload) === subject.bound.digest
+  if (isWhole && computed === subject.review.hash) return
+  throw new Refusal('HASH_MISMATCH', `The ${subject.kind} is not the one that review_hash stands for: it was altered.`, {
+    details: [{ label: 'Its real hash', value: computed }],
+  })
+}
+
+async function requesterIsCaller({ bound, review }: Case): Promise<void> {
+  if (bound.requester !== review.requester) {
+    const message = `The request names ${quote(bound.requester)} as its requester, but came from ${review.requester}.`
+    throw new Refusal('REQUESTER_MISMATCH', message)
+  }
+  await read((reader) => requireConnected(reader, review))
+}
+
+export async function chainIsCurrent({ asker, bench }: Setting): Promise<void> {
+  await read((reader) => requireCurrentChain(reader, asker))
+  await requireChainId((await bench()).network)
+}
+
+function domainIsOnChain({ payload, bound }: MessageCase): void {
+  const named = payloadChainId(payload)
+  if (named === undefined || named === BigInt(bound.chain_id)) return
+  throw new Refusal('CHAIN_MISMATCH', `The message is for chain ${named}, but the site is on chain ${bound.chain_id}.`)
+}
+
+export const intentIsUnused = ({ asker }: Setting) => read((reader) => requireUnusedIntent(reader, asker))
+const isUnexpired = ({ review, bound }: Case) => read((reader) => requireUnexpired(reader, review, bound))
+export const policyLoads = ({ rules }: Setting) => rules()
+const policyIsCurrent = ({ bound }: Case) => read((reader) => requireCurrentPolicy(reader, bound))
+
+async function blockIsFresh({ pinned, bench, rules }: ActionCase): Promise<void> {
+  const { number, timestamp } = await pinned()
+  const age = nowSeconds() - timestamp
+  if (isLocal((await bench()).network.chain) || age <= (await rules()).max_lifetime_seconds) return
+  throw new Refusal('STATE_STALE', `The pinned block ${number} is ${age} s old. Bind the action again.`)
+}
+
+async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
+  const count = await minedCount((await bench()).network, account, await head())
+  if (count !== nonce) throw new Refusal('NONCE_CHANGED', `The nonce is ${nonce}, but the account's next is ${count}.`)
+  await read((reader) => requireNonePending(reader, review))
+}
+
+const callsAreRead = ({ readings }: ActionCase) => readings()
+const messageIsRead = ({ reading }: MessageCase) => reading()
+const enoughWitnessesAgree = ({ consensus }: ActionCase) => consensus()
+const callsSucceed = async ({ consensus }: ActionCase) => requireSuccess(await consensus())
+
+async function claimsAreTrue({ bound, evidence, pinned }: ActionCase): Promise<void> {
+  requireTrueClaims(bound, await evidence(), (await pinned()).baseFee)
+}
+
+export async function simulationIsSame({ bound, evidence }: ActionCase): Promise<void> {
+  if (hashSimulation((await evidence()).simulation) === bound.simulation_hash) return
+  throw new Refusal('SIMULATION_MISMATCH', "The wallet's own simulation differs from the one that simulation_hash names.")
+}
+
+export async function policyAllows(subject: Case): Promise<void> {
+  const facts =
+    subject.kind === 'action'
+      ? actionFacts(subject.bound, await subject.evidence(), nowSeconds())
+      : messageFacts(await subject.reading(), subject.bound.expires_at - nowSeconds())
+  requireAllowed(facts, await subject.rules(), await subject.directory())
+}
+
+/** The checks that must pass for a review to enter each state. */
+export type Stages<Of> = [State, Check<Of>[]][]
+
+/** Checks 1 to 9. */
+export const actionIsBound: Check<ActionCase>[] = [
+  hashIsTrue,
+  requesterIsCaller,
+  chainIsCurrent,
+  intentIsUnused,
+  isUnexpired,
+  policyLoads,
+  policyIsCurrent,
+  blockIsFresh,
+  nonceIsNext,
+]
+
+/** Checks 1 to 7. */
+export const messageIsBound: Check<MessageCase>[] = [
+  hashIsTrue,
+  requesterIsCaller,
+  domainIsOnChain,
+  chainIsCurrent,
+  intentIsUnused,
+  isUnexpired,
+  policyLoads,
+  policyIsCurrent,
+]
+
+export const actionStages: Stages<ActionCase> = [
+  ['bound', actionIsBound],
+  ['simulated', [callsAreRead, enoughWitnessesAgree, callsSucceed, claimsAreTrue, simulationIsSame]],
+  ['allowed', [policyAllows]],
+]
+
+export const messageStages: Stages<MessageCase> = [
+  ['bound', messageIsBound],
+  ['allowed', [messageIsRead, policyAllows]],
+]
+
+export async function runChecks<Of>(checks: Check<Of>[], subject: Of): Promise<void> {
+  for (const check of checks) await check(subject)
+}

@@ -1,0 +1,68 @@
+import { outcomes, type Reason, Refusal, type RefusalJson } from '../action/refusal.ts'
+import { isOpen } from '../action/states.ts'
+import { refusalCard } from '../card/refusal-card.ts'
+import { type Details, getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { showRefusal } from '../prompts/notices.ts'
+import { voided } from '../prompts/queue.ts'
+import { chainName } from '../settings/chains.ts'
+import { announceChange } from '../store/changes.ts'
+import { read, type Writer, write } from '../store/database.ts'
+import { isWalletBound, type Review } from '../store/review.ts'
+import { countRefusal } from './limits.ts'
+
+// The ways in which a review ends without a signature.
+
+/** These two are the requester's or the owner's own doing: there is nothing to tell, and nothing to try again. */
+const isWithdrawal = (reason: Reason) => reason === 'SUPERSEDED' || reason === 'CANCELLED'
+
+export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'
+
+/** Stores a refusal. An EXPIRE of a card that the wallet bound leaves "Review again" on offer, unless it is `final`. */
+export function end(writer: Writer, review: Review, refusal: RefusalJson, final = false, details: Details = {}) {
+  const outcome = outcomes[refusal.reason]
+  const entry = { outcome, ...refusal, ...details }
+  if (review.retry === 'offered' && (final || isWithdrawal(refusal.reason))) {
+    return record(writer, { ...review, refusal, retry: undefined, duty: undefined }, 'withdrawn', entry)
+  }
+  const canRetry = outcome === 'EXPIRE' && !final && !isWithdrawal(refusal.reason) && isWalletBound(review)
+  const next = canRetry && review.shownAt ? { retry: 'offered' as const } : { duty: undefined }
+  return move(writer, review, outcome === 'BLOCK' ? 'blocked' : 'expired', { refusal, ...next }, entry)
+}
+
+export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'>, refusal: RefusalJson) {
+  const { id, requester, chainId, hash: reviewHash } = about
+  const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
+  await showRefusal(id, refusalCard(refusal, { requester, chain, reviewHash })).catch(console.error)
+}
+
+/** Ends a review, even if the journal cannot be written, and shows the owner why. */
+export async function refuse(review: Review, cause: Refusal): Promise<void> {
+  const refusal = cause.toJSON()
+  let ended = review
+  try {
+    ended = await write(async (writer) => end(writer, await getReview(writer, review.id), refusal), 'relaxed')
+  } catch (error) {
+    if (error instanceof Overtaken) return
+    await voided.update((all) => ({ ...all, [review.id]: refusal }))
+    announceChange()
+  }
+  if (isWithdrawal(refusal.reason) || ended.retry) return
+  countRefusal(review.requester)
+  if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended)) await tellOwner(ended, refusal)
+}
+
+export const cancel = (review: Review, message: string) => refuse(review, new Refusal('CANCELLED', message))
+
+/** The owner's no. It holds even if it cannot be journalled. */
+export async function reject(review: Review): Promise<void> {
+  try {
+    await write(async (writer) => {
+      const current = await getReview(writer, review.id)
+      if (current.retry === 'offered') await record(writer, { ...current, retry: 'declined', duty: undefined }, 'declined')
+      else await move(writer, current, 'rejected', { duty: undefined })
+    })
+  } catch (error) {
+    if (error instanceof Overtaken) return
+    await refuse(review, new Refusal('JOURNAL_UNAVAILABLE', 'The owner rejected it, and that could not be journalled.'))
+  }
+}

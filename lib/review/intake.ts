@@ -1,0 +1,86 @@
+import type { Hex } from 'viem'
+import { hashAction } from '../action/hash.ts'
+import type { Notes } from '../action/notes.ts'
+import { Refusal } from '../action/refusal.ts'
+import { isOpen, isSigned } from '../action/states.ts'
+import { record } from '../journal/transitions.ts'
+import { maxJoined, nextPlace } from '../prompts/questions.ts'
+import { voided } from '../prompts/queue.ts'
+import { now } from '../store/clock.ts'
+import { type Writer, withDuty } from '../store/database.ts'
+import { actionOf, type Review, type Subject } from '../store/review.ts'
+import type { Asker } from './case.ts'
+import { end, isUndecided, tellOwner } from './endings.ts'
+import { journalled } from './faults.ts'
+import { countRefusal, requireRoom } from './limits.ts'
+
+/** `request` names one call of a requester, and is the same if that call is repeated after the worker stopped. */
+export type Asking = Asker & { request: string; subject: Subject; hash?: Hex; notes?: Notes }
+
+export function receive(writer: Writer, { request, notes = {}, ...asking }: Asking, place: number): Promise<Review> {
+  const review: Review = {
+    ...asking,
+    version: 1,
+    id: crypto.randomUUID(),
+    notes,
+    state: 'received',
+    createdAt: now(),
+    place,
+    requests: [request],
+    duty: 'review',
+  }
+  const { chainId: chain_id, account, subject } = review
+  return record(writer, review, 'transition', { chain_id, account, subject, notes })
+}
+
+/** A hash speaks for an action only if it is that action's, and the action is the caller's own. */
+function isGenuine({ subject, hash, requester }: Pick<Review, 'subject' | 'hash' | 'requester'>): boolean {
+  const action = subject.kind === 'action' ? subject.action : undefined
+  return action !== undefined && action.requester === requester && hashAction(action) === hash
+}
+
+/** The review that answers for a hash: the signed one, else the open one, else the latest. */
+export function chiefOf(reviews: Review[]): Review | undefined {
+  const latestFirst = reviews.toSorted((a, b) => b.createdAt - a.createdAt)
+  const genuine = latestFirst.filter((review) => !actionOf(review) || isGenuine(review))
+  return (
+    genuine.find(({ state }) => isSigned(state)) ?? genuine.find(({ state }) => isOpen(state)) ?? genuine[0] ?? latestFirst[0]
+  )
+}
+
+async function admitIn(writer: Writer, asking: Asking, ended: Record<string, unknown>): Promise<string> {
+  const { requester, request, hash, intentId, subject } = asking
+  const reviews = writer.objectStore('reviews')
+  const repeated = (await reviews.index('request').getAll(request)).find((each) => each.requester === requester)
+  if (repeated) return repeated.id
+
+  const genuine = isGenuine(asking)
+  const same = hash && genuine ? await reviews.index('hash').getAll([requester, hash]) : []
+  const joined = chiefOf(same.filter((review) => isGenuine(review) && !ended[review.id]))
+  if (joined && (isOpen(joined.state) || isSigned(joined.state))) {
+    await reviews.put({ ...joined, requests: [...joined.requests, request].slice(-maxJoined) })
+    return joined.id
+  }
+
+  const waiting = (await withDuty(writer, 'review')).filter((each) => each.requester === requester && !ended[each.id])
+  const mayRevise = genuine || (subject.kind === 'action' && subject.draft !== undefined)
+  const revised = waiting.filter((each) => mayRevise && each.intentId === intentId && isUndecided(each))
+  requireRoom(requester, waiting.length - revised.length)
+  const superseded = new Refusal('SUPERSEDED', 'A newer request under the same intent took its place.').toJSON()
+  for (const review of revised) await end(writer, review, superseded)
+  return (await receive(writer, asking, revised[0]?.place ?? nextPlace())).id
+}
+
+/** Stores a request, and returns the id of the review that will answer it. */
+export async function admit(asking: Asking): Promise<string> {
+  const ended = await voided.get()
+  try {
+    return await journalled((writer) => admitIn(writer, asking, ended))
+  } catch (error) {
+    if (error instanceof Refusal) {
+      countRefusal(asking.requester)
+      await tellOwner({ ...asking, id: asking.request }, error.toJSON())
+    }
+    throw error
+  }
+}

@@ -1,0 +1,48 @@
+import { Refusal } from '../action/refusal.ts'
+import { isSigned } from '../action/states.ts'
+import { diffTerms, noDiff } from '../card/diff.ts'
+import { getReview, move } from '../journal/transitions.ts'
+import { now } from '../store/clock.ts'
+import { type Reader, startingWith } from '../store/database.ts'
+import { boundOf, isWalletBound, type Review } from '../store/review.ts'
+import { succeed } from './again.ts'
+import { journalled } from './faults.ts'
+import { expiryOf, policyChangeOf } from './standing.ts'
+
+const recentMs = 10 * 60_000
+
+/** The card that the owner may take this one for. */
+async function previousCard(reader: Reader, { requester, intentId, subject }: Review): Promise<Review | undefined> {
+  const reviews = reader.objectStore('reviews')
+  const revisions = (await reviews.index('intent').getAll([requester, intentId])).filter(({ shownAt }) => shownAt)
+  if (revisions.length > 0) return revisions.sort((a, b) => (a.shownAt ?? 0) - (b.shownAt ?? 0)).at(-1)
+  const last = (await reviews.index('shown').openCursor(startingWith(requester, subject.kind), 'prev'))?.value
+  return last && !isSigned(last.state) && now() - (last.shownAt ?? 0) < recentMs ? last : undefined
+}
+
+async function nonceTakenSince(reader: Reader, { subject, account, chainId, createdAt }: Review) {
+  const nonce = subject.kind === 'action' && !subject.replaces ? subject.action?.nonce : undefined
+  if (nonce === undefined) return undefined
+  const since = IDBKeyRange.bound([account, createdAt], [account, []])
+  const signed = await reader.objectStore('reviews').index('signed').getAll(since)
+  const isTaken = signed.some(
+    (other) => other.chainId === chainId && other.subject.kind === 'action' && other.subject.action?.nonce === nonce && !other.failure,
+  )
+  return isTaken ? new Refusal('NONCE_CHANGED', 'Another transaction took its nonce while it waited.') : undefined
+}
+
+/** Puts an allowed review before the owner. One that the wallet bound, and that went stale unseen, is bound again instead. */
+export function present(id: string): Promise<void> {
+  return journalled(async (writer) => {
+    const review = await getReview(writer, id)
+    const bound = boundOf(review)
+    if (review.state !== 'allowed' || !bound) return
+    const staleness =
+      isWalletBound(review) &&
+      (expiryOf(bound) ?? (await policyChangeOf(writer, bound)) ?? (await nonceTakenSince(writer, review)))
+    if (staleness) return succeed(writer, review, staleness)
+    const before = (await previousCard(writer, review))?.terms
+    const diff = before && review.terms ? diffTerms(before, review.terms) : noDiff
+    await move(writer, review, 'in_review', { diff, shownAt: now() }, { card: review.card, diff })
+  })
+}

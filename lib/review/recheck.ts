@@ -1,0 +1,39 @@
+import { describeBreach, findBreach } from '../action/bounds.ts'
+import { Refusal } from '../action/refusal.ts'
+import { interestOf, readCalls, simulate } from '../bind/workbench.ts'
+import { presentTime } from '../chain/blocks.ts'
+import type { Details } from '../journal/transitions.ts'
+import { nowSeconds } from '../store/clock.ts'
+import type { ActionCase, Case } from './case.ts'
+import { actionIsBound, messageIsBound, policyAllows, runChecks, simulationIsSame } from './checks.ts'
+import { hashersAgree } from './second-opinion.ts'
+
+async function recheckAction(subject: ActionCase): Promise<Details> {
+  await runChecks([...actionIsBound, hashersAgree], subject)
+  const { bound: action, review } = subject
+  const [bench, block, rules] = await Promise.all([subject.bench(), subject.head(), subject.rules()])
+  const [readings, time] = await Promise.all([
+    readCalls(bench, block, action.account, action.calls),
+    presentTime(bench.network, block, nowSeconds()),
+  ])
+  const interest = interestOf(action, readings)
+  const trial = { sendable: action, interest, block, time, minWitnesses: rules.min_witnesses }
+  const { outcome, statements } = await simulate(bench, trial)
+
+  // The policy judges what was approved. A price that has since moved in the owner's favour is no new slippage.
+  const simulation = review.simulation ?? { steps: [] }
+  const approved = { ...subject, evidence: async () => ({ account: action.account, readings, simulation }) }
+  await runChecks([simulationIsSame, policyAllows], approved)
+
+  if (!outcome.ok) throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated. ${outcome.cause}`)
+  const breach = findBreach(action, outcome.simulation)
+  if (breach) throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated: ${describeBreach(breach)}.`)
+  return { head: { number: block.number, hash: block.hash }, simulation: outcome.simulation, witnesses: statements }
+}
+
+/** Everything that could have changed while the owner read. Returns what the journal is told of it. */
+export async function recheck(subject: Case): Promise<Details> {
+  if (subject.kind === 'action') return recheckAction(subject)
+  await runChecks([...messageIsBound, hashersAgree, policyAllows], subject)
+  return {}
+}

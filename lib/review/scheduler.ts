@@ -1,0 +1,86 @@
+import { dismissNotices } from '../prompts/notices.ts'
+import { answer } from '../prompts/questions.ts'
+import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
+import { closeWindow, openWindow, windowClosed } from '../prompts/windows.ts'
+import { coalesced } from '../store/changes.ts'
+import { now } from '../store/clock.ts'
+import type { Review } from '../store/review.ts'
+import { isUnlocked } from '../vault/lock.ts'
+import { finish } from './approve.ts'
+import { refuse, reject } from './endings.ts'
+import { examine } from './examine.ts'
+import { toRefusal } from './faults.ts'
+import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
+import { present } from './present.ts'
+
+// The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
+
+const working = new Set<string>()
+
+const isBeingChecked = ({ state }: Review) => state === 'received' || state === 'bound' || state === 'simulated'
+const isBeingSigned = ({ state }: Review) => state === 'approved' || state === 'signed'
+
+function start(review: Review, work: (review: Review) => Promise<void>): void {
+  if (working.has(review.id)) return
+  working.add(review.id)
+  void work(review)
+    .catch(console.error)
+    .finally(() => {
+      working.delete(review.id)
+      void schedule()
+    })
+}
+
+/** A request that is refused within this time opens only its refusal. */
+const patienceMs = 300
+let patience: ReturnType<typeof setTimeout> | undefined
+
+function dueAt({ review }: Entry): number {
+  if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
+  return review && isBeingChecked(review) ? review.createdAt + patienceMs : 0
+}
+
+async function syncWindow({ entries }: Queue): Promise<void> {
+  clearTimeout(patience)
+  if (entries.length === 0) return closeWindow('queue')
+  const wait = Math.min(...entries.map(dueAt)) - now()
+  if (wait <= 0) await openWindow('queue', '/review.html', true)
+  else if (Number.isFinite(wait)) patience = setTimeout(schedule, wait)
+}
+
+/** Runs after every change, and does whatever the queue now calls for. */
+export const schedule: () => Promise<void> = coalesced(async () => {
+  await noticeClockChange().catch(console.error)
+  await recordVoided()
+  // Taken before the queue is read: work that ends meanwhile must not be started again from the older state.
+  const busy = new Set(working)
+  const queue = await loadQueue()
+  for (const { review, behind } of queue.entries) {
+    if (!review || behind || busy.has(review.id)) continue
+    if (isBeingChecked(review)) start(review, examine)
+    if (isBeingSigned(review)) start(review, finish)
+  }
+  await voidLapsed(
+    queue.entries.flatMap(({ review }) => review ?? []),
+    schedule,
+  ).catch(console.error)
+  const { current } = queue
+  if (current) await holdInFront(current)
+  const { review } = current ?? {}
+  if (review?.state === 'allowed' && !current?.behind && (await isUnlocked())) {
+    await present(review.id).catch((error) => refuse(review, toRefusal(error)))
+  }
+  await syncWindow(queue)
+})
+
+export const rejectEntry = ({ id, review }: Entry) => (review ? reject(review) : answer(id, false))
+
+/** Closing the window rejects the request that it showed, unless the owner had already approved it. */
+export async function onWindowClosed(windowId: number): Promise<void> {
+  await windowClosed(windowId, async (purpose) => {
+    if (purpose !== 'queue') return dismissNotices(purpose)
+    const { current } = await loadQueue()
+    if (current && !(current.review && isBeingSigned(current.review))) await rejectEntry(current)
+  })
+  await schedule()
+}

@@ -1,0 +1,73 @@
+import { keccak256 } from 'viem'
+import { Refusal } from '../action/refusal.ts'
+import { toTransactions } from '../action/transactions.ts'
+import { type Details, getReview, move, record } from '../journal/transitions.ts'
+import { now } from '../store/clock.ts'
+import { type Writer, write } from '../store/database.ts'
+import type { Review } from '../store/review.ts'
+import { asSent, unsendable } from '../track/delivery.ts'
+import { signDigest, signTransactions } from '../vault/sign.ts'
+import type { Case } from './case.ts'
+import { hashIsTrue } from './checks.ts'
+import { journalled } from './faults.ts'
+import {
+  requireConnected,
+  requireCurrentChain,
+  requireCurrentPolicy,
+  requireNonePending,
+  requireUnexpired,
+  requireUnusedIntent,
+} from './standing.ts'
+
+// The end of the one road to the key.
+
+async function remember(writer: Writer, { chainId, account, parties = [], grants = [] }: Review): Promise<void> {
+  await Promise.all([
+    ...parties.map((address) => writer.objectStore('familiar').put({ address })),
+    ...grants.map((grant) => writer.objectStore('grants').put({ chainId, account, ...grant, grantedAt: now() })),
+  ])
+}
+
+/** One strict transaction, with no network call inside: the last checks, the nonce, the intent and the approval. */
+export function consumeApproval({ review: checked, bound, kind }: Case, details: Details): Promise<Review> {
+  return journalled(async (writer) => {
+    const review = await getReview(writer, checked.id)
+    if (review.hash !== checked.hash) throw new Refusal('APPROVAL_MISMATCH', 'The review changed after it was approved.')
+    await requireConnected(writer, review)
+    await requireCurrentChain(writer, review)
+    await requireUnusedIntent(writer, review)
+    await requireUnexpired(writer, review, bound)
+    await requireCurrentPolicy(writer, bound)
+    await requireNonePending(writer, review)
+    const delivery = kind === 'action' ? { transactions: [], holdsNonce: true, sendable: true } : undefined
+    const signed = await move(writer, review, 'signed', { signedAt: now(), delivery }, details)
+    await remember(writer, review)
+    return signed
+  }, 'strict')
+}
+
+/** What a replacement stands in for must not be sent again, nor the rest of its batch at all. */
+async function retireReplaced(writer: Writer, { id, subject }: Review): Promise<void> {
+  if (subject.kind !== 'action' || !subject.replaces) return
+  const { review: replaced } = asSent(await getReview(writer, subject.replaces.review))
+  await record(writer, unsendable(replaced), 'outbid', { by: id })
+}
+
+/** Signs what the bound object says, and nothing else, once its approval has been consumed. */
+export async function sign(subject: Case): Promise<void> {
+  hashIsTrue(subject)
+  const { id } = subject.review
+  if (subject.kind === 'message') {
+    const signature = await signDigest(subject.bound.account, subject.bound.digest)
+    await write(async (writer) => record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released'))
+    return
+  }
+  const raws = await signTransactions(subject.bound.account, toTransactions(subject.bound, subject.review.baseFee))
+  const transactions = raws.map((raw) => ({ raw, hash: keccak256(raw), progress: 'unsent' as const }))
+  await write(async (writer) => {
+    const { review } = asSent(await getReview(writer, id))
+    const stored = { ...review, duty: 'track' as const, delivery: { ...review.delivery, transactions } }
+    await record(writer, stored, 'stored', { transaction_hashes: transactions.map(({ hash }) => hash) })
+    await retireReplaced(writer, review)
+  })
+}

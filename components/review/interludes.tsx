@@ -76,14 +76,16 @@ export function Waiting({ view, screen }: { view: QueueView; screen: Extract<Scr
         </h2>
         <Rows rows={hash ? [...rows, { label: 'Transaction', value: { type: 'hex', hex: hash } }] : rows} />
         <ErrorNotice error={error} />
-        <div className="button-row">
-          <DecisionButton onPress={() => run(() => callOwner('activity.cancel', { id: review }))}>
-            Cancel it
-          </DecisionButton>
-          <DecisionButton look="primary" onPress={() => run(() => callOwner('activity.speedUp', { id: review }))}>
-            Speed it up
-          </DecisionButton>
-        </div>
+        {hash && (
+          <div className="button-row">
+            <DecisionButton onPress={() => run(() => callOwner('activity.cancel', { id: review }))}>
+              Cancel it
+            </DecisionButton>
+            <DecisionButton look="primary" onPress={() => run(() => callOwner('activity.speedUp', { id: review }))}>
+              Speed it up
+            </DecisionButton>
+          </div>
+        )}
       </section>
     </Interlude>
   )

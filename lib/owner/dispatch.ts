@@ -2,15 +2,20 @@ import { type Json, toJson } from '../action/json.ts'
 import { parse, quote } from '../action/parse.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
+import { connectionsChanged } from '../requester/connections.ts'
 import { preferences } from '../settings/preferences.ts'
 import { read } from '../store/database.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
+import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
+import { siteMessages } from './messages/sites.ts'
 import { vaultMessages } from './messages/vault.ts'
 
 const messages = {
+  ...queueMessages,
+  ...siteMessages,
   ...vaultMessages,
   ...accountMessages,
   ...settingsMessages,
@@ -33,6 +38,12 @@ async function requireAuthority(authority: Authority, password: string | undefin
   else throw new RpcError(codes.unauthorized, 'This needs your password.')
 }
 
+/** The command has taken effect, so a failure here must not be reported as the command's own. */
+async function afterCommand(): Promise<void> {
+  await connectionsChanged()
+  await postponeLock((await read(preferences.get)).autoLockMinutes)
+}
+
 /** The caller must have established that the sender is a page of the extension. */
 export async function dispatch(input: unknown): Promise<unknown> {
   const { type, params, password } = parse(envelope, input, 'message')
@@ -40,6 +51,6 @@ export async function dispatch(input: unknown): Promise<unknown> {
   if (!definition) throw new RpcError(codes.unsupportedMethod, `There is no owner message ${quote(type)}.`)
   await requireAuthority(definition.authority, password)
   const result = await definition.run(params)
-  if (definition.isCommand) await postponeLock((await read(preferences.get)).autoLockMinutes)
+  if (definition.isCommand) await afterCommand().catch(console.error)
   return toJson(result ?? null)
 }

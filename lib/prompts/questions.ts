@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
 import { stringify } from '../action/json.ts'
-import { codes, RpcError } from '../action/rpc-error.ts'
+import { toErrorJson } from '../action/refusal.ts'
+import { codes, type ErrorJson, RpcError } from '../action/rpc-error.ts'
 import type { Chain } from '../chain/chain.ts'
 import type { TokenFacts } from '../decode/reading.ts'
 import { announceChange, until } from '../store/changes.ts'
@@ -20,7 +21,7 @@ export type Asked = {
   /** As JSON text, which session storage cannot reorder. */
   question: string
   requests: string[]
-  accepted?: boolean
+  answer?: 'yes' | ErrorJson
 }
 
 /** Answers are kept a while, for a request that is repeated because the worker stopped before it replied. */
@@ -40,7 +41,7 @@ export function nextPlace(): number {
 
 export const questionOf = ({ question }: Asked): Question => JSON.parse(question)
 
-export const openQuestions = async () => (await asked.get()).filter(({ accepted }) => accepted === undefined)
+export const openQuestions = async () => (await asked.get()).filter(({ answer }) => !answer)
 
 export const rejection = () => new RpcError(codes.rejected, 'The owner rejected the request.')
 
@@ -50,27 +51,33 @@ export async function ask(requester: string, request: string, wanted: Question):
   let id: string | undefined
   await asked.update((all) => {
     const own = all.filter((each) => each.requester === requester)
-    const open = own.filter(({ accepted }) => accepted === undefined)
+    const open = own.filter(({ answer }) => !answer)
     const same = own.find((each) => each.requests.includes(request)) ?? open.find((each) => each.question === question)
     if (!same && open.length >= maxOpen) return all
     const entry = same ?? { id: crypto.randomUUID(), requester, place: nextPlace(), question, requests: [] }
     id = entry.id
-    return [...all.filter((each) => each !== same), { ...entry, requests: [...entry.requests, request].slice(-maxJoined) }]
+    return [
+      ...all.filter((each) => each !== same),
+      { ...entry, requests: [...entry.requests, request].slice(-maxJoined) },
+    ]
   })
   if (!id) throw new RpcError(codes.limitExceeded, `${maxOpen} of this site's questions are waiting for the owner.`)
   announceChange()
-  const accepted = await until(async () => {
+  const given = await until(async () => {
     const entry = (await asked.get()).find((each) => each.id === id)
-    return entry ? entry.accepted : false
+    return entry ? entry.answer : toErrorJson(rejection())
   })
-  if (!accepted) throw rejection()
+  if (given !== 'yes') throw new RpcError(given.code, given.message, given.data)
 }
 
-export async function answer(id: string, accepted: boolean): Promise<void> {
+export async function answer(id: string, given: 'yes' | Error): Promise<void> {
+  const reply = given === 'yes' ? given : toErrorJson(given)
   await asked.update((all) => {
-    const open = all.filter((each) => each.accepted === undefined)
-    const now = open.filter((each) => each.id === id).map((each) => ({ ...each, accepted }))
-    const answered = [...all.filter((each) => !open.includes(each)), ...now]
+    const open = all.filter((each) => !each.answer)
+    const answered = [
+      ...all.filter((each) => each.answer),
+      ...open.filter((each) => each.id === id).map((each) => ({ ...each, answer: reply })),
+    ]
     return [...answered.slice(-keptAnswers), ...open.filter((each) => each.id !== id)]
   })
   announceChange()

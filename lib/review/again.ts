@@ -1,4 +1,4 @@
-import { Refusal } from '../action/refusal.ts'
+import { outcomes, Refusal } from '../action/refusal.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import type { Draft } from '../bind/draft.ts'
 import { getReview, record } from '../journal/transitions.ts'
@@ -22,6 +22,22 @@ export async function succeed(writer: Writer, review: Review, cause: Refusal, ch
   const asking = { requester, intentId, chainId, account, notes, request: id, subject: unbound(subject, change) }
   const { id: successor } = await receive(writer, asking, place)
   await record(writer, { ...ended, retry: { successor }, duty: undefined }, 'rebound', { successor })
+}
+
+const maxRebindings = 2
+
+/** A binding of the wallet's own that went stale during its checks is made again, unless that keeps happening. */
+export async function rebind({ id, subject }: Review, cause: Refusal): Promise<boolean> {
+  const fixesNonce = subject.kind === 'action' && subject.draft?.nonce !== undefined
+  if (fixesNonce || outcomes[cause.reason] !== 'EXPIRE' || cause.reason === 'CANCELLED') return false
+  return journalled(async (writer) => {
+    const review = await getReview(writer, id)
+    const revisions = await writer.objectStore('reviews').index('intent').getAll([review.requester, review.intentId])
+    const failures = revisions.filter(({ refusal, card }) => refusal && !card).length
+    if (!isWalletBound(review) || failures >= maxRebindings) return false
+    await succeed(writer, review, cause)
+    return true
+  })
 }
 
 /** "Review again", or an edit of a card that is open. */

@@ -23,7 +23,9 @@ async function abort({ id, subject }: Review, message: string): Promise<void> {
     await write(async (writer) => {
       const review = await getReview(writer, id)
       if (subject.kind === 'action') return fail(writer, asSent(review).review, 'DROPPED', message)
-      await record(writer, { ...review, failure: { reason: 'DROPPED', message }, duty: undefined }, 'withheld', { message })
+      await record(writer, { ...review, failure: { reason: 'DROPPED', message }, duty: undefined }, 'withheld', {
+        message,
+      })
     })
   } catch {
     const refusal = new Refusal('JOURNAL_UNAVAILABLE', 'The signature could not be recorded, and was discarded.')

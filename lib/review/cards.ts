@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { type Asset, contractOf } from '../action/asset.ts'
+import { hashAction, hashMessage } from '../action/hash.ts'
 import { toTransactions } from '../action/transactions.ts'
 import type { Draft } from '../bind/draft.ts'
 import { chooseFees } from '../bind/gas.ts'
@@ -11,7 +12,6 @@ import type { CardContext } from '../card/parties.ts'
 import { actionTerms, messageTerms } from '../card/terms.ts'
 import type { Block } from '../chain/blocks.ts'
 import { dataFeeOf, type Market, marketAt } from '../chain/fees.ts'
-import { hashAction, hashMessage } from '../action/hash.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { read } from '../store/database.ts'
@@ -41,7 +41,13 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
     read((reader) => reader.objectStore('familiar').getAllKeys()),
   ])
   const { name, currency } = bench.network.chain
-  return { chain: name, currency, directory, tokens: new Map(tokens), familiar: new Set(familiar) } satisfies CardContext
+  return {
+    chain: name,
+    currency,
+    directory,
+    tokens: new Map(tokens),
+    familiar: new Set(familiar),
+  } satisfies CardContext
 }
 
 function feeChoices(market: Market, draft: Draft) {

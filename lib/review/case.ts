@@ -45,7 +45,10 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
   const pinned = once(async () => {
     const block = await blockAt((await bench()).network, action.state_block)
     if (block?.hash === action.state_block_hash) return block
-    throw new Refusal('STATE_STALE', `The pinned block ${action.state_block} is not on the chain. Bind the action again.`)
+    throw new Refusal(
+      'STATE_STALE',
+      `The pinned block ${action.state_block} is not on the chain. Bind the action again.`,
+    )
   })
   const readings = once(async () => readCalls(await bench(), await pinned(), action.account, action.calls))
   const consensus = once(async () =>

@@ -28,9 +28,13 @@ export function hashIsTrue(subject: Case): void {
   const computed = subject.kind === 'action' ? hashAction(subject.bound) : hashMessage(subject.bound)
   const isWhole = subject.kind === 'action' || payloadDigest(subject.payload) === subject.bound.digest
   if (isWhole && computed === subject.review.hash) return
-  throw new Refusal('HASH_MISMATCH', `The ${subject.kind} is not the one that review_hash stands for: it was altered.`, {
-    details: [{ label: 'Its real hash', value: computed }],
-  })
+  throw new Refusal(
+    'HASH_MISMATCH',
+    `The ${subject.kind} is not the one that review_hash stands for: it was altered.`,
+    {
+      details: [{ label: 'Its real hash', value: computed }],
+    },
+  )
 }
 
 async function requesterIsCaller({ bound, review }: Case): Promise<void> {
@@ -81,7 +85,10 @@ async function claimsAreTrue({ bound, evidence, pinned }: ActionCase): Promise<v
 
 export async function simulationIsSame({ bound, evidence }: ActionCase): Promise<void> {
   if (hashSimulation((await evidence()).simulation) === bound.simulation_hash) return
-  throw new Refusal('SIMULATION_MISMATCH', "The wallet's own simulation differs from the one that simulation_hash names.")
+  throw new Refusal(
+    'SIMULATION_MISMATCH',
+    "The wallet's own simulation differs from the one that simulation_hash names.",
+  )
 }
 
 export async function policyAllows(subject: Case): Promise<void> {

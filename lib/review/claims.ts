@@ -11,7 +11,9 @@ type Audit = (action: Action, evidence: Evidence) => string[]
 const methods: Audit = ({ calls }, { readings }) =>
   calls.flatMap(({ method }, index) => {
     const decoded = readings[index]?.method ?? ''
-    return method === decoded ? [] : [`calls[${index}].method is ${quote(method)}, but the calldata is ${quote(decoded)}`]
+    return method === decoded
+      ? []
+      : [`calls[${index}].method is ${quote(method)}, but the calldata is ${quote(decoded)}`]
   })
 
 const breaches: Audit = (action, { simulation }) => {

@@ -58,7 +58,8 @@ export async function reject(review: Review): Promise<void> {
   try {
     await write(async (writer) => {
       const current = await getReview(writer, review.id)
-      if (current.retry === 'offered') await record(writer, { ...current, retry: 'declined', duty: undefined }, 'declined')
+      if (current.retry === 'offered')
+        await record(writer, { ...current, retry: 'declined', duty: undefined }, 'declined')
       else await move(writer, current, 'rejected', { duty: undefined })
     })
   } catch (error) {

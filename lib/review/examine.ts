@@ -1,6 +1,7 @@
 import type { State } from '../action/states.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
 import type { Review } from '../store/review.ts'
+import { rebind } from './again.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
 import { type Case, openCase, openSetting } from './case.ts'
@@ -35,8 +36,12 @@ export async function examine(review: Review): Promise<void> {
   try {
     const setting = openSetting(review)
     const subject = openCase(await withBinding(setting, review), setting)
-    await (subject.kind === 'action' ? pass(subject, actionStages, drawAction) : pass(subject, messageStages, drawMessage))
+    await (subject.kind === 'action'
+      ? pass(subject, actionStages, drawAction)
+      : pass(subject, messageStages, drawMessage))
   } catch (error) {
-    if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error))
+    if (error instanceof Overtaken) return
+    const refusal = toRefusal(error)
+    if (!(await rebind(review, refusal).catch(() => false))) await refuse(review, refusal)
   }
 }

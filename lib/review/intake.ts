@@ -44,7 +44,10 @@ export function chiefOf(reviews: Review[]): Review | undefined {
   const latestFirst = reviews.toSorted((a, b) => b.createdAt - a.createdAt)
   const genuine = latestFirst.filter((review) => !actionOf(review) || isGenuine(review))
   return (
-    genuine.find(({ state }) => isSigned(state)) ?? genuine.find(({ state }) => isOpen(state)) ?? genuine[0] ?? latestFirst[0]
+    genuine.find(({ state }) => isSigned(state)) ??
+    genuine.find(({ state }) => isOpen(state)) ??
+    genuine[0] ??
+    latestFirst[0]
   )
 }
 

@@ -15,7 +15,8 @@ import { expiryOf, policyChangeOf, requireConnected, requireCurrentChain } from 
 // What ends a review with nobody touching it: time, a change of settings, a restart.
 
 /** One that the wallet bound and has not shown is left alone: it is bound again when its turn comes. */
-const canLapse = (review: Review) => review.state === 'in_review' || (review.state === 'allowed' && !isWalletBound(review))
+const canLapse = (review: Review) =>
+  review.state === 'in_review' || (review.state === 'allowed' && !isWalletBound(review))
 
 let timer: ReturnType<typeof setTimeout> | undefined
 let alarmAt: number | undefined
@@ -39,7 +40,8 @@ export async function voidLapsed(reviews: Review[], wake: () => void): Promise<v
 /** Cancels what was asked of an account or a chain that its site has since lost. */
 export async function cancelOrphans(): Promise<void> {
   // A request for another chain that has yet to be checked is refused by check 3, with its own reason.
-  const isChecked = ({ state, subject }: Review) => state !== 'received' || (subject.kind === 'action' && !subject.action)
+  const isChecked = ({ state, subject }: Review) =>
+    state !== 'received' || (subject.kind === 'action' && !subject.action)
   for (const review of (await read((reader) => withDuty(reader, 'review'))).filter(isUndecided).filter(isChecked)) {
     try {
       await read((reader) => Promise.all([requireConnected(reader, review), requireCurrentChain(reader, review)]))

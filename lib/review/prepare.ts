@@ -17,7 +17,15 @@ export async function prepare(asker: Asker, draft: Draft) {
   } catch (error) {
     const refusal = toRefusal(error)
     countRefusal(requester)
-    const entry = { requester, intent_id, chain_id, account, draft, outcome: outcomes[refusal.reason], ...refusal.toJSON() }
+    const entry = {
+      requester,
+      intent_id,
+      chain_id,
+      account,
+      draft,
+      outcome: outcomes[refusal.reason],
+      ...refusal.toJSON(),
+    }
     await journalled((writer) => append(writer, { event: 'prepare_refused', ...entry }))
     throw refusal
   }

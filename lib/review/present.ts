@@ -26,7 +26,11 @@ async function nonceTakenSince(reader: Reader, { subject, account, chainId, crea
   const since = IDBKeyRange.bound([account, createdAt], [account, []])
   const signed = await reader.objectStore('reviews').index('signed').getAll(since)
   const isTaken = signed.some(
-    (other) => other.chainId === chainId && other.subject.kind === 'action' && other.subject.action?.nonce === nonce && !other.failure,
+    (other) =>
+      other.chainId === chainId &&
+      other.subject.kind === 'action' &&
+      other.subject.action?.nonce === nonce &&
+      !other.failure,
   )
   return isTaken ? new Refusal('NONCE_CHANGED', 'Another transaction took its nonce while it waited.') : undefined
 }

@@ -25,9 +25,11 @@ async function recheckAction(subject: ActionCase): Promise<Details> {
   const approved = { ...subject, evidence: async () => ({ account: action.account, readings, simulation }) }
   await runChecks([simulationIsSame, policyAllows], approved)
 
-  if (!outcome.ok) throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated. ${outcome.cause}`)
+  if (!outcome.ok)
+    throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated. ${outcome.cause}`)
   const breach = findBreach(action, outcome.simulation)
-  if (breach) throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated: ${describeBreach(breach)}.`)
+  if (breach)
+    throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated: ${describeBreach(breach)}.`)
   return { head: { number: block.number, hash: block.hash }, simulation: outcome.simulation, witnesses: statements }
 }
 

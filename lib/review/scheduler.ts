@@ -1,5 +1,5 @@
 import { dismissNotices } from '../prompts/notices.ts'
-import { answer } from '../prompts/questions.ts'
+import { answer, rejection } from '../prompts/questions.ts'
 import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
 import { closeWindow, openWindow, windowClosed } from '../prompts/windows.ts'
 import { coalesced } from '../store/changes.ts'
@@ -73,7 +73,7 @@ export const schedule: () => Promise<void> = coalesced(async () => {
   await syncWindow(queue)
 })
 
-export const rejectEntry = ({ id, review }: Entry) => (review ? reject(review) : answer(id, false))
+export const rejectEntry = ({ id, review }: Entry) => (review ? reject(review) : answer(id, rejection()))
 
 /** Closing the window rejects the request that it showed, unless the owner had already approved it. */
 export async function onWindowClosed(windowId: number): Promise<void> {

@@ -1,13 +1,17 @@
-import { SignTypedDataVersion, TypedDataUtils } from '@metamask/eth-sig-util/sign-typed-data'
+import {
+  type MessageTypes,
+  SignTypedDataVersion,
+  TypedDataUtils,
+  type TypedMessage,
+} from '@metamask/eth-sig-util/sign-typed-data'
 import { bytesToHex } from 'viem'
 import { actionTypedData, digestOf, messageTypedData, type TypedData } from '../action/hash.ts'
 import { Refusal } from '../action/refusal.ts'
 import type { Case } from './case.ts'
 
 function agrees(typedData: TypedData): boolean {
-  const { EIP712Domain = [], ...types } = typedData.types
   try {
-    const other = TypedDataUtils.eip712Hash({ ...typedData, types: { ...types, EIP712Domain } }, SignTypedDataVersion.V4)
+    const other = TypedDataUtils.eip712Hash(typedData as TypedMessage<MessageTypes>, SignTypedDataVersion.V4)
     return bytesToHex(other) === digestOf(typedData)
   } catch {
     return false

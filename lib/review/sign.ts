@@ -32,7 +32,8 @@ async function remember(writer: Writer, { chainId, account, parties = [], grants
 export function consumeApproval({ review: checked, bound, kind }: Case, details: Details): Promise<Review> {
   return journalled(async (writer) => {
     const review = await getReview(writer, checked.id)
-    if (review.hash !== checked.hash) throw new Refusal('APPROVAL_MISMATCH', 'The review changed after it was approved.')
+    if (review.hash !== checked.hash)
+      throw new Refusal('APPROVAL_MISMATCH', 'The review changed after it was approved.')
     await requireConnected(writer, review)
     await requireCurrentChain(writer, review)
     await requireUnusedIntent(writer, review)
@@ -59,7 +60,9 @@ export async function sign(subject: Case): Promise<void> {
   const { id } = subject.review
   if (subject.kind === 'message') {
     const signature = await signDigest(subject.bound.account, subject.bound.digest)
-    await write(async (writer) => record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released'))
+    await write(async (writer) =>
+      record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released'),
+    )
     return
   }
   const raws = await signTransactions(subject.bound.account, toTransactions(subject.bound, subject.review.baseFee))

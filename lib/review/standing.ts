@@ -54,7 +54,10 @@ export async function requireUnexpired(reader: Reader, { requester, hash }: Revi
   if (expired) throw new Refusal('EXPIRED', expired.message)
 }
 
-export async function policyChangeOf(reader: Reader, { chain_id, policy_version }: Bound): Promise<Refusal | undefined> {
+export async function policyChangeOf(
+  reader: Reader,
+  { chain_id, policy_version }: Bound,
+): Promise<Refusal | undefined> {
   if ((await policyVersion(reader, chain_id)) === policy_version) return undefined
   return new Refusal('POLICY_CHANGED', "The policy, the address book or the chain's RPCs changed after this was bound.")
 }

@@ -66,11 +66,11 @@ export async function switchAccount(call: OwnerCall, index: number): Promise<voi
   }
 }
 
-export async function exportJournal(call: OwnerCall): Promise<string> {
+export async function exportJournal(call: OwnerCall, password: string): Promise<string> {
   let text = ''
   let after: number | undefined
   do {
-    const { lines, next } = await call('journal.export', { after })
+    const { lines, next } = await call('journal.export', { after }, password)
     text += lines.map((line) => `${line}\n`).join('')
     after = next
   } while (after !== undefined)

@@ -76,12 +76,12 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     nextReview: (wanted) => reviews(wanted),
     setPolicy: (policy) => tell('policy.set', { policy }, password),
     teach: () => Promise.reject(cannotTeach()),
-    addAddress: (entry) => tell('book.add', { entries: [entry] }),
+    addAddress: (entry) => tell('book.add', { entries: [entry] }, password),
     switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
     lock: () => tell('vault.lock'),
     unlock: () => tell('vault.unlock', { password }),
-    reset: () => tell('activity.reset'),
-    journal: () => asOwner(context, exportJournal),
+    reset: () => tell('activity.reset', {}, password),
+    journal: () => asOwner(context, (call) => exportJournal(call, password)),
     stopWorker: () => stopWorker(context),
     async restart({ unlock = true } = {}) {
       await context.close()

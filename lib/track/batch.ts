@@ -31,7 +31,9 @@ async function effectsOf({ network }: Workbench, review: Sent, action: Action, r
  */
 export async function objectionToRest(bench: Workbench, head: Block, review: Sent, action: Action, mined: Receipt[]) {
   try {
-    const done: Step[] = await Promise.all(mined.map((receipt, call) => effectsOf(bench, review, action, receipt, call)))
+    const done: Step[] = await Promise.all(
+      mined.map((receipt, call) => effectsOf(bench, review, action, receipt, call)),
+    )
     const { min_witnesses: minWitnesses } = rulesFor(await read(loadPolicy), review.requester)
     const sendable = { ...action, nonce: action.nonce + mined.length, calls: action.calls.slice(mined.length) }
     const time = await presentTime(bench.network, head, nowSeconds())

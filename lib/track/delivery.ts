@@ -81,6 +81,10 @@ export async function abandon(writer: Writer, chainIds: number[]): Promise<void>
     if (review.state === 'signed' || review.state === 'submitted') {
       await fail(writer, review, 'DROPPED', 'The chain was reset before this was mined.')
     }
-    await record(writer, { ...unsendable(asSent(await getReview(writer, each.id)).review), duty: undefined }, 'abandoned')
+    await record(
+      writer,
+      { ...unsendable(asSent(await getReview(writer, each.id)).review), duty: undefined },
+      'abandoned',
+    )
   }
 }

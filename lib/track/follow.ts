@@ -18,7 +18,9 @@ const load = async (id: string) => asSent(await read((reader) => getReview(reade
 /** Once a call of a batch has been mined, whatever stops the rest leaves it partly done. */
 async function giveUp({ id }: Sent, index: number, reason: Failure, message: string): Promise<void> {
   const partly = `${message} The calls before call ${index + 1} stand, and the rest were discarded.`
-  await amend(id, (writer, review) => fail(writer, review, index > 0 ? 'PARTIAL' : reason, index > 0 ? partly : message))
+  await amend(id, (writer, review) =>
+    fail(writer, review, index > 0 ? 'PARTIAL' : reason, index > 0 ? partly : message),
+  )
 }
 
 type Sighting = { bench: Workbench; head: Block; count: number; mined: Receipt[] }
@@ -64,7 +66,8 @@ async function look(bench: Workbench, id: string): Promise<void> {
       progress === 'unsent' ? undefined : receiptOf(network, hash),
     ),
   )
-  if (differs(before, receipts)) await amend(id, (writer, each) => recordReceipts(writer, network.chain, each, receipts))
+  if (differs(before, receipts))
+    await amend(id, (writer, each) => recordReceipts(writer, network.chain, each, receipts))
   const { review } = await load(id)
 
   const stop = receipts.findIndex((receipt) => !receipt?.status)

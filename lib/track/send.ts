@@ -16,7 +16,8 @@ export const isTooLate = ({ expires_at }: Action, index: number) =>
   nowSeconds() >= expires_at + (index > 0 ? batchGraceSeconds : 0)
 
 const isTaken = (answer: Answer<unknown>) =>
-  answer.status === 'ok' || (answer.status === 'error' && /already (known|imported)|known transaction/i.test(answer.message))
+  answer.status === 'ok' ||
+  (answer.status === 'error' && /already (known|imported)|known transaction/i.test(answer.message))
 
 const broadcast = (chain: Chain, raw: Hex) => askAll(openNetwork(chain), 'eth_sendRawTransaction', [raw], z.string())
 

@@ -1,0 +1,36 @@
+import { browser } from 'wxt/browser'
+import { defineBackground } from 'wxt/utils/define-background'
+import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
+import { servePage } from '../lib/requester/pages.ts'
+import { resume } from '../lib/review/lapses.ts'
+import { onWindowClosed, schedule } from '../lib/review/scheduler.ts'
+import { onChange } from '../lib/store/changes.ts'
+import { track } from '../lib/track/tracker.ts'
+import { isUnlocked } from '../lib/vault/lock.ts'
+
+export default defineBackground(() => {
+  const ready = resume().catch(console.error)
+  async function carryOn() {
+    await ready
+    // Asking locks the wallet if its time is up.
+    await Promise.all([isUnlocked(), schedule(), track()])
+  }
+
+  browser.runtime.onConnect.addListener((port) => {
+    if (port.name === 'requester') servePage(port, ready)
+    else if (port.name === 'owner' && isOwnPage(port.sender)) serveOwnPage(port)
+    else port.disconnect()
+  })
+  browser.runtime.onMessage.addListener((message, sender, respond) => {
+    void answerOwner(message, sender, ready).then(respond)
+    return true
+  })
+  browser.runtime.onInstalled.addListener(({ reason }) => {
+    if (reason === 'install') void browser.runtime.openOptionsPage()
+  })
+  browser.runtime.onStartup.addListener(carryOn)
+  browser.alarms.onAlarm.addListener(carryOn)
+  browser.windows.onRemoved.addListener(onWindowClosed)
+  onChange(() => void ready.then(schedule))
+  void carryOn()
+})

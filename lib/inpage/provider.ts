@@ -1,0 +1,124 @@
+import { listen, post, type Reply, type State, toProvider, toRelay } from './channel.ts'
+
+type Listener = (value: unknown) => void
+
+const providerError = ({ code, message, data }: NonNullable<Reply['error']>) =>
+  Object.assign(new Error(message), { code, ...(data !== undefined && { data }) })
+
+const withoutBigints = (_: string, value: unknown) => (typeof value === 'bigint' ? value.toString() : value)
+
+/** EIP-1193. It holds nothing but what the worker last said of this origin. */
+export function createProvider() {
+  const waiting = new Map<number, (reply: Reply) => void>()
+  const listeners = new Map<string, Listener[]>()
+  let lastId = 0
+  let state: State | undefined
+  let isCurrent = false
+  let isGone = false
+
+  function emit(name: string, value: unknown) {
+    for (const listener of listeners.get(name) ?? []) {
+      try {
+        listener(value)
+      } catch (error) {
+        reportError(error)
+      }
+    }
+  }
+
+  function update(next: State) {
+    const before = state
+    state = next
+    isCurrent = true
+    if (!before) return emit('connect', { chainId: next.chainId })
+    if (before.chainId !== next.chainId) emit('chainChanged', next.chainId)
+    if (before.accounts.join() !== next.accounts.join()) emit('accountsChanged', [...next.accounts])
+  }
+
+  listen(toProvider, (id, json) => {
+    const reply: Reply = JSON.parse(json)
+    if (reply.state) update(reply.state)
+    else if (reply.error?.code === 4900 && !isGone) {
+      isGone = true
+      isCurrent = false
+      emit('disconnect', providerError({ ...reply.error, code: 1013 }))
+    }
+    waiting.get(id)?.(reply)
+    waiting.delete(id)
+  })
+  // Changes go unheard while the page is in the back/forward cache.
+  window.addEventListener('pagehide', () => {
+    isCurrent = false
+  })
+
+  function send(json: string): Promise<Reply> {
+    return new Promise((resolve) => {
+      waiting.set(++lastId, resolve)
+      post(toRelay, lastId, json)
+    })
+  }
+
+  let greeting: Promise<Reply> | undefined
+  /** Events tell of changes, so the first state must be known before any request can change it. */
+  function greet(): Promise<Reply> {
+    greeting ??= send('{"method":"eth_chainId"}')
+    return greeting
+  }
+
+  async function request(args: { method: string; params?: unknown }): Promise<unknown> {
+    if (typeof args?.method !== 'string' || args.method === '') {
+      throw providerError({ code: -32600, message: 'request: must be an object with a method, which is a string' })
+    }
+    const { method, params } = args
+    if (method === 'eth_chainId' && state && isCurrent) return state.chainId
+    let json: string
+    try {
+      json = JSON.stringify({ method, params }, withoutBigints)
+    } catch {
+      throw providerError({ code: -32602, message: 'params: must be JSON, with no cycle, nested at most 16 deep' })
+    }
+    await greet()
+    const { result, error } = await send(json)
+    if (error) throw providerError(error)
+    return result
+  }
+
+  function on(name: string, listener: Listener) {
+    listeners.set(name, [...(listeners.get(name) ?? []), listener])
+    void greet()
+    return provider
+  }
+
+  function removeListener(name: string, listener: Listener) {
+    const all = listeners.get(name) ?? []
+    const last = all.lastIndexOf(listener)
+    listeners.set(
+      name,
+      all.filter((_, index) => index !== last),
+    )
+    return provider
+  }
+
+  const provider = {
+    isCountersign: true,
+    request,
+    on,
+    removeListener,
+    addListener: on,
+    off: removeListener,
+    once(name: string, listener: Listener) {
+      function first(value: unknown) {
+        removeListener(name, first)
+        listener(value)
+      }
+      return on(name, first)
+    },
+    removeAllListeners(name?: string) {
+      if (name === undefined) listeners.clear()
+      else listeners.delete(name)
+      return provider
+    },
+    isConnected: () => !isGone,
+  }
+  return provider
+}

@@ -81,8 +81,8 @@ test.describe('each screen', () => {
     await expect(approveButton(third.page)).toBeDisabled()
   })
 
-  test('checking, signing and stale', async ({ wallet, dapp, chain, proxy }) => {
-    const checks = proxy.hold('eth_simulateV1')
+  test('checking, signing and stale', async ({ wallet, dapp, chain, rpc }) => {
+    const checks = rpc.hold('eth_simulateV1')
     const opening = wallet.context.waitForEvent('page')
     dapp.send(chain.transfer())
     const page = await opening
@@ -92,7 +92,7 @@ test.describe('each screen', () => {
 
     await wallet.nextReview()
     await chain.send(chain.pay())
-    const recheck = proxy.hold(() => true)
+    const recheck = rpc.hold(() => true)
     await approveButton(page).click()
     await expect(page.locator('[data-status="signing"]')).toBeVisible()
     await expect(approveButton(page)).toBeDisabled()

@@ -3,11 +3,11 @@
 //   import { expect, test, usdc } from '../support/index.js'
 //
 //   test.use({ walletOptions: { policy } })   // optional; each key replaces that of `walletDefaults` below
-//   test('a swap', async ({ wallet, dapp, chain, proxy, expectNothingSent }) => {
+//   test('a swap', async ({ wallet, dapp, chain, rpc, expectNothingSent }) => {
 //     const bound = await dapp.prepare([chain.approve(), await chain.swap({ amountIn: usdc(1000) })])
 //     const outcome = dapp.submit(bound)      // or dapp.send(chain.transfer()), or dapp.request(method, params)
 //     const review = await wallet.nextReview()
-//     proxy.down()                            // or rewrite, hold, fail, drop: see proxy.js
+//     rpc.down()                              // or rewrite, hold, fail, drop: see proxy.js
 //     await review.approve()
 //     await expect(outcome).rejects.toMatchObject({ code: -32003, data: { reason: 'SIMULATION_UNAVAILABLE' } })
 //     await expectNothingSent()
@@ -41,7 +41,7 @@ async function useServers(start, use) {
 export const test = base.extend({
   /** `{ chainId, args }` for anvil. */
   chainOptions: [{}, { option: true }],
-  /** How many RPCs the wallet has for the chain: `proxies`, of which `proxy` is the first. */
+  /** How many RPCs the wallet has for the chain: `proxies`, of which `rpc` is the first (`proxy` is Playwright's own). */
   rpcCount: [1, { option: true }],
 
   openChain: ({ chainOptions }, use) => useServers((options = chainOptions) => startChain(options), use),
@@ -52,7 +52,7 @@ export const test = base.extend({
   chain: async ({ openChain }, use) => use(await openChain()),
   proxies: async ({ openProxy, rpcCount }, use) =>
     use(await Promise.all(Array.from({ length: rpcCount }, () => openProxy()))),
-  proxy: ({ proxies }, use) => use(proxies[0]),
+  rpc: ({ proxies }, use) => use(proxies[0]),
   site: async ({ openSite }, use) => use(await openSite()),
 
   walletDefaults: ({ chain, proxies, site }, use) =>

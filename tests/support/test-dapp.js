@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises'
+import { createRequire } from 'node:module'
+import { basename, extname } from 'node:path'
+import { encodeDeployData, getAddress, toHex } from 'viem'
+import { serve } from './server.js'
+
+const require = createRequire(import.meta.url)
+const shipped = (file) => require.resolve(`@metamask/test-dapp/dist/${file}`)
+const mediaTypes = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript', '.svg': 'image/svg+xml' }
+
+/** Serves the files of @metamask/test-dapp as they were published. */
+export const startTestDapp = () =>
+  serve(async (request, response) => {
+    const file = basename(request.url.split('?')[0]) || 'index.html'
+    const body = await readFile(shipped(file))
+    response.writeHead(200, { 'content-type': mediaTypes[extname(file)] }).end(body)
+  })
+
+/** Deploys one of the page's own contracts from account 0, behind the wallet's back. */
+export async function deployOwn(chain, name, args = []) {
+  const { [`${name}Abi`]: abi, [`${name}Bytecode`]: bytecode } = require(shipped('constants.json'))
+  const data = encodeDeployData({ abi, bytecode, args })
+  const address = getAddress((await chain.send({ from: chain.accounts[0], data, gas: toHex(8e6) })).contractAddress)
+  return { address, write: (name, args, value) => chain.send(chain.call(address, abi, name, args, value)) }
+}
+
+/**
+ * Runs in the page, before its own script. The page disables its buttons unless the provider says `isMetaMask`, so the
+ * wallet is announced again with that flag. Every request goes to the wallet as it is, and is noted in `window.asked`.
+ */
+export function passAsMetaMask() {
+  window.asked = []
+  addEventListener('eip6963:announceProvider', (event) => {
+    const { info, provider } = event.detail
+    if (provider === window.flagged) return
+    event.stopImmediatePropagation()
+    function request(args) {
+      const note = { ...args }
+      window.asked.push(note)
+      const outcome = provider.request(args)
+      outcome.then(
+        (result) => Object.assign(note, { result, outcome: 'works' }),
+        ({ code, message, data }) => Object.assign(note, { message, outcome: `refused: ${data?.reason ?? code}` }),
+      )
+      return outcome
+    }
+    const [on, removeListener] = [provider.on, provider.removeListener].map((method) => method.bind(provider))
+    window.flagged = { isMetaMask: true, request, on, removeListener }
+    dispatchEvent(new CustomEvent(event.type, { detail: { info, provider: window.flagged } }))
+  })
+}
+
+/** Runs in the page. A few buttons have no id, and go by their link's, their panel's or their class. */
+export function buttonNames() {
+  const nameOf = (button) => button.id || button.closest('a, #provider')?.id || button.className
+  return [...document.querySelectorAll('button')].map(nameOf)
+}

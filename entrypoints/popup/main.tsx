@@ -1,5 +1,6 @@
-import { Popup } from '../../components/home/popup.tsx'
 import { mount } from '../../components/mount.tsx'
-import '../../components/home/pages.css'
+import { Popup } from '../../components/popup/popup.tsx'
+import '../../components/popup/popup.css'
+import '../../components/popup/lists.css'
 
 mount(<Popup />)

@@ -1,0 +1,61 @@
+import { useId } from 'react'
+import type { LiveAllowance } from '../../lib/assets/allowances.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Rows } from '../values/rows.tsx'
+import { Empty, Figure, LoadedList } from './parts.tsx'
+import { type Scope, useChainQuery } from './use-chain-query.ts'
+
+function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowance }) {
+  const { asset, spender, amount, remarks } = allowance
+  const { run, busy, error } = useAction()
+  const id = useId()
+  const revoke = () => callOwner('allowances.revoke', { ...scope, asset, spender: spender.address })
+  const token = amount.unlisted && {
+    label: 'Token',
+    value: { type: 'address' as const, address: amount.unlisted },
+    remarks: [{ text: 'unlisted token', tone: 'caution' as const }],
+  }
+  return (
+    <li className="panel allowance">
+      <div className="item-line">
+        <h2 id={id}>
+          <Figure {...amount} />
+        </h2>
+        <Button busy={busy} aria-describedby={id} onClick={() => run(revoke)}>
+          Revoke
+        </Button>
+      </div>
+      <Rows rows={[{ label: 'Spender', value: spender, remarks }, ...(token ? [token] : [])]} />
+      <ErrorNotice error={error} />
+    </li>
+  )
+}
+
+export function Allowances({ scope }: { scope: Scope }) {
+  const query = useChainQuery('allowances.list', scope)
+  return (
+    <LoadedList query={query}>
+      {(allowances) => (
+        <>
+          {allowances.length === 0 ? (
+            <Empty icon="grant" title="No allowances">
+              When you let a contract take your tokens, it appears here until you revoke it.
+            </Empty>
+          ) : (
+            <ul className="allowances">
+              {allowances.map((each) => (
+                <Allowance key={each.asset + each.spender.address} scope={scope} allowance={each} />
+              ))}
+            </ul>
+          )}
+          <p className="footnote">
+            Only what you granted through Countersign is listed. A permit that you signed appears once it is used.
+          </p>
+        </>
+      )}
+    </LoadedList>
+  )
+}

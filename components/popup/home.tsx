@@ -1,0 +1,139 @@
+import type { KeyboardEvent } from 'react'
+import type { Address } from 'viem'
+import type { Balances } from '../../lib/assets/balances.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button, IconButton } from '../ui/button.tsx'
+import { Heading } from '../ui/heading.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { HexView, Identicon } from '../values/value.tsx'
+import { Activity } from './activity.tsx'
+import { Allowances } from './allowances.tsx'
+import { ChainMark, Figure, openSettings } from './parts.tsx'
+import type { ScreenName, Selection } from './selection.ts'
+import { SiteBar } from './site.tsx'
+import { TokenList } from './tokens.tsx'
+
+const tabs = ['Tokens', 'Activity', 'Allowances'] as const
+export type Tab = (typeof tabs)[number]
+
+function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
+  function step({ key, currentTarget }: KeyboardEvent<HTMLElement>) {
+    const at = tabs.indexOf(tab)
+    const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key]
+    const chosen = next === undefined ? undefined : tabs.at(next)
+    if (!chosen) return
+    onTab(chosen)
+    currentTarget.querySelector<HTMLElement>(`#tab-${chosen}`)?.focus()
+  }
+  return (
+    <div className="popup-tabs" role="tablist" onKeyDown={step}>
+      {tabs.map((name) => (
+        <button
+          key={name}
+          id={`tab-${name}`}
+          type="button"
+          role="tab"
+          aria-selected={name === tab}
+          tabIndex={name === tab ? 0 : -1}
+          onClick={() => onTab(name)}
+        >
+          {name}
+        </button>
+      ))}
+    </div>
+  )
+}
+
+function Waiting() {
+  const queue = useOwnerQuery('queue.view', {})
+  const { run, error } = useAction()
+  if (queue.state !== 'ready' || !queue.data) return null
+  const { id, waiting } = queue.data
+  return (
+    <>
+      <button type="button" className="waiting-line" onClick={() => run(() => callOwner('queue.show', { id }))}>
+        <Icon name="clock" />
+        <span>{waiting.length === 1 ? '1 request is' : `${waiting.length} requests are`} waiting for you</span>
+        <Icon name="right" />
+      </button>
+      <ErrorNotice error={error} />
+    </>
+  )
+}
+
+function NativeBalance({ balances }: { balances: Query<Balances> }) {
+  if (balances.state === 'ready') return <Figure {...balances.data.native} />
+  if (balances.state === 'failed') return <span className="balance-unknown">Balance unavailable</span>
+  return <span className="skeleton" role="status" aria-label="Loading the balance" />
+}
+
+type HomeProps = {
+  selection: Selection
+  balances: Query<Balances>
+  origin: string | undefined
+  tab: Tab
+  onTab: (tab: Tab) => void
+  open: (screen: ScreenName, token?: Address) => void
+}
+
+export function Home({ selection, balances, origin, tab, onTab, open }: HomeProps) {
+  const { account, chain, scope } = selection
+  const locking = useAction()
+  return (
+    <div className="popup-screen" data-screen="home">
+      <header className="popup-bar">
+        <Heading>
+          <button type="button" className="switcher" title="Switch account" onClick={() => open('accounts')}>
+            <Identicon address={account.address} />
+            <span className="visually-hidden">Account: </span>
+            <Foreign text={account.name} />
+            <Icon name="down" />
+          </button>
+        </Heading>
+        <button type="button" className="switcher switcher-chain" title="Switch chain" onClick={() => open('chains')}>
+          <ChainMark {...chain} />
+          <span className="visually-hidden">Chain: </span>
+          <Foreign text={chain.name} />
+          <Icon name="down" />
+        </button>
+        <IconButton icon="lock" label="Lock now" onClick={() => locking.run(() => callOwner('vault.lock', {}))} />
+        <IconButton icon="settings" label="Settings" onClick={() => openSettings()} />
+      </header>
+      <ErrorNotice error={locking.error} />
+      <Waiting />
+      <div className="popup-scroll">
+        <div className="summary">
+          <p className="balance" data-balance>
+            <NativeBalance balances={balances} />
+          </p>
+          <p className="muted">
+            <HexView hex={account.address} />
+          </p>
+          <div className="button-row">
+            <Button look="primary" onClick={() => open('send')}>
+              <Icon name="out" />
+              Send
+            </Button>
+            <Button onClick={() => open('receive')}>
+              <Icon name="in" />
+              Receive
+            </Button>
+          </div>
+        </div>
+        <Tabs tab={tab} onTab={onTab} />
+        <div className="popup-panel" role="tabpanel" aria-labelledby={`tab-${tab}`}>
+          {tab === 'Tokens' && (
+            <TokenList balances={balances} onOpen={(token) => open('token', token)} onAdd={() => open('add-token')} />
+          )}
+          {tab === 'Activity' && <Activity account={account.address} />}
+          {tab === 'Allowances' && <Allowances scope={scope} />}
+        </div>
+      </div>
+      {origin && <SiteBar origin={origin} selection={selection} onOpen={() => open('site')} />}
+    </div>
+  )
+}

@@ -1,0 +1,102 @@
+import type { Address } from 'viem'
+import type { Balances, Holding } from '../../lib/assets/balances.ts'
+import type { Recipient } from '../../lib/assets/recipient.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import type { Query } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { Field, Form, Select } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { reveal, type TextKind } from '../values/reveal.ts'
+import { Rows, Warnings } from '../values/rows.tsx'
+import { Figure } from './parts.tsx'
+import type { Scope } from './use-chain-query.ts'
+
+type Draft = { token: Address | undefined; amount: string }
+
+type AmountProps = {
+  scope: Scope
+  recipient: Recipient
+  balances: Query<Balances>
+  draft: Draft
+  onDraft: (draft: Draft) => void
+  onQueued: () => void
+}
+
+/** An option can hold only plain text, so hidden characters are written out and an unlisted token names its address. */
+function optionText({ token, name, symbol = 'Token' }: Holding): string {
+  const written = (text: string, kind: TextKind) => reveal(text, kind).reduce((all, piece) => all + piece.text, '')
+  const ticker = written(symbol, 'symbol')
+  if (!name) return `Unlisted: ${ticker} ${token}`
+  return name === symbol ? ticker : `${ticker} · ${written(name, 'line')}`
+}
+
+function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: AmountProps & { held: Balances }) {
+  const { run, busy, error } = useAction()
+  const { token, amount } = draft
+  const payment = { ...scope, to: recipient.to.address, token }
+  const balance = token ? held.tokens.find((each) => each.token === token)?.amount : held.native
+  const fillMax = async () => onDraft({ token, amount: await callOwner('send.max', payment) })
+  const max = (
+    <Button look="link" onClick={() => run(fillMax)}>
+      Max
+    </Button>
+  )
+  return (
+    <Form onSubmit={() => run(() => callOwner('send.review', { ...payment, amount }).then(onQueued))}>
+      <Select
+        label="Asset"
+        value={token ?? ''}
+        disabled={busy}
+        onChange={({ target }) =>
+          onDraft({ token: held.tokens.find((each) => each.token === target.value)?.token, amount: '' })
+        }
+      >
+        <option value="">{held.native.unit}</option>
+        {held.tokens
+          .filter((holding) => holding.amount)
+          .map((holding) => (
+            <option key={holding.token} value={holding.token}>
+              {optionText(holding)}
+            </option>
+          ))}
+        {!balance && <option value={token}>{token}</option>}
+      </Select>
+      <Field
+        label="Amount"
+        placeholder="0"
+        inputMode="decimal"
+        autoFocus
+        value={amount}
+        onChange={(typed) => onDraft({ token, amount: typed })}
+        suffix={max}
+        error={error}
+        hint={balance && <>Balance: <Figure {...balance} /></>}
+      />
+      <div className="popup-actions">
+        <Button look="primary" type="submit" busy={busy}>
+          Review
+        </Button>
+      </div>
+    </Form>
+  )
+}
+
+export function AmountStep(props: AmountProps) {
+  const { to, ens, remarks, warnings } = props.recipient
+  return (
+    <>
+      <div className="panel recipient" data-recipient>
+        {ens && (
+          <h2>
+            <Foreign text={ens} />
+          </h2>
+        )}
+        <Rows rows={[{ label: ens ? 'Resolves to' : 'To', value: to, remarks }]} />
+      </div>
+      <Warnings warnings={warnings} />
+      <Loaded query={props.balances}>{(held) => <AmountForm {...props} held={held} />}</Loaded>
+    </>
+  )
+}

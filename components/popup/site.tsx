@@ -1,0 +1,142 @@
+import { useEffect, useState } from 'react'
+import type { Address } from 'viem'
+import { browser } from 'wxt/browser'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { Select } from '../ui/field.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { HexView, Identicon } from '../values/value.tsx'
+import { Empty, Page } from './parts.tsx'
+import type { ScreenProps, Selection } from './selection.ts'
+
+type Site = { origin: string; accounts: Address[]; chainId: number }
+
+/** The origin of the tab under the popup, if that is a web page. */
+export function useActiveOrigin(): string | undefined {
+  const [origin, setOrigin] = useState<string>()
+  useEffect(() => {
+    browser.tabs.query({ active: true, currentWindow: true }).then(([tab]) => {
+      if (tab?.url?.match(/^https?:/)) setOrigin(new URL(tab.url).origin)
+    })
+  }, [])
+  return origin
+}
+
+/** A site has its own account and chain, which need not be those that the popup shows. */
+function describe(site: Site | undefined, { accounts, chains }: Selection): string {
+  if (!site) return 'Not connected'
+  const account = accounts.find(({ address }) => address === site.accounts[0])
+  const chain = chains.find(({ id }) => id === site.chainId)
+  return ['Connected', account?.name, chain?.name].filter(Boolean).join(' · ')
+}
+
+export function SiteBar({ origin, selection, onOpen }: { origin: string; selection: Selection; onOpen: () => void }) {
+  const sites = useOwnerQuery('sites.list', {})
+  if (sites.state === 'loading') return null
+  const site = sites.state === 'ready' ? sites.data.find((each) => each.origin === origin) : undefined
+  return (
+    <button type="button" className="item site-bar" onClick={onOpen}>
+      <span className={`badge tone-${site ? 'good' : 'plain'}`}>
+        <Icon name="globe" />
+      </span>
+      <span className="item-text">
+        <strong>
+          <Foreign text={origin.replace(/^https:\/\//, '')} />
+        </strong>
+        <span className="item-detail">
+          <Foreign text={sites.state === 'ready' ? describe(site, selection) : 'Connection unknown'} />
+        </span>
+      </span>
+      <Icon name="right" />
+    </button>
+  )
+}
+
+function Connection({ site, selection }: { site: Site; selection: Selection }) {
+  const { origin, accounts: shared, chainId } = site
+  const { run, error } = useAction()
+  const share = (accounts: Address[]) => run(() => callOwner('sites.connect', { origin, accounts }))
+  const without = (address: Address) => shared.filter((each) => each !== address)
+  return (
+    <>
+      <Select
+        label="Chain"
+        value={chainId}
+        onChange={({ target }) => run(() => callOwner('sites.setChain', { origin, chainId: Number(target.value) }))}
+      >
+        {selection.chains.map(({ id, name }) => (
+          <option key={id} value={id}>
+            {name}
+          </option>
+        ))}
+      </Select>
+      <section>
+        <h2 className="group-title">Accounts</h2>
+        <ul className="items">
+          {selection.accounts.map(({ address, name }) => (
+            <li key={address} className="item">
+              <Identicon address={address} />
+              <span className="item-text">
+                <span className="item-line site-account">
+                  <strong>
+                    <Foreign text={name} />
+                  </strong>
+                  {address === shared[0] ? (
+                    <span className="remark tone-good">In use</span>
+                  ) : (
+                    <>
+                      {shared.includes(address) && (
+                        <Button look="link" onClick={() => share(without(address))}>
+                          Stop sharing
+                        </Button>
+                      )}
+                      <Button look="link" onClick={() => share([address, ...without(address)])}>
+                        {shared.includes(address) ? 'Use' : 'Share and use'}
+                      </Button>
+                    </>
+                  )}
+                </span>
+                <span className="item-detail">
+                  <HexView hex={address} />
+                </span>
+              </span>
+            </li>
+          ))}
+        </ul>
+      </section>
+      <div className="popup-actions">
+        <ErrorNotice error={error} />
+        <Button onClick={() => run(() => callOwner('sites.disconnect', { origin }))}>Disconnect</Button>
+        <p className="footnote">Disconnecting does not revoke allowances.</p>
+      </div>
+    </>
+  )
+}
+
+export function SiteScreen({ origin, selection, onBack }: ScreenProps & { origin: string }) {
+  const sites = useOwnerQuery('sites.list', {})
+  return (
+    <Page name="site" title="This site" onBack={onBack}>
+      <p className="panel site-origin">
+        <Icon name="globe" />
+        <Foreign text={origin} />
+      </p>
+      <Loaded query={sites}>
+        {(list) => {
+          const site = list.find((each) => each.origin === origin)
+          if (site) return <Connection site={site} selection={selection} />
+          return (
+            <Empty icon="block" title="Not connected">
+              This site cannot see your accounts. To connect, use its own connect button and choose Countersign.
+            </Empty>
+          )
+        }}
+      </Loaded>
+    </Page>
+  )
+}

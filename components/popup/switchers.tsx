@@ -1,0 +1,66 @@
+import type { Address } from 'viem'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { HexView, Identicon } from '../values/value.tsx'
+import { ChainMark, Choice, Page, SettingsLink } from './parts.tsx'
+import type { ScreenProps } from './selection.ts'
+
+export function AccountSwitcher({ selection: { account, accounts }, onBack }: ScreenProps) {
+  const { run, busy, error } = useAction()
+  const select = (address: Address) => callOwner('accounts.select', { address }).then(onBack)
+  const phrase = [account, ...accounts].find(({ signer }) => signer.kind === 'phrase')?.signer.secret
+  const add = async () => select((await callOwner('accounts.derive', { secret: phrase })).address)
+  return (
+    <Page name="accounts" title="Accounts" onBack={onBack}>
+      <ul className="items">
+        {accounts.map(({ address, name }) => (
+          <Choice
+            key={address}
+            isChosen={address === account.address}
+            symbol={<Identicon address={address} />}
+            title={name}
+            detail={<HexView hex={address} />}
+            onClick={() => run(() => select(address))}
+          />
+        ))}
+      </ul>
+      <div className="popup-actions">
+        <ErrorNotice error={error} />
+        {phrase && (
+          <Button busy={busy} onClick={() => run(add)}>
+            {!busy && <Icon name="plus" />}
+            Add account
+          </Button>
+        )}
+        <SettingsLink section="accounts">Import or rename accounts in Settings</SettingsLink>
+      </div>
+    </Page>
+  )
+}
+
+export function ChainSwitcher({ selection: { chain, chains }, onBack }: ScreenProps) {
+  const { run, error } = useAction()
+  return (
+    <Page name="chains" title="Chains" onBack={onBack}>
+      <ul className="items">
+        {chains.map(({ id, name, currency }) => (
+          <Choice
+            key={id}
+            isChosen={id === chain.id}
+            symbol={<ChainMark id={id} name={name} />}
+            title={name}
+            detail={`Chain ${id} · ${currency.symbol}`}
+            onClick={() => run(() => callOwner('chains.select', { chainId: id }).then(onBack))}
+          />
+        ))}
+      </ul>
+      <div className="popup-actions">
+        <ErrorNotice error={error} />
+        <SettingsLink section="chains">Add or edit chains in Settings</SettingsLink>
+      </div>
+    </Page>
+  )
+}

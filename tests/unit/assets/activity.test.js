@@ -1,0 +1,50 @@
+import 'fake-indexeddb/auto'
+import { expect, test } from 'vitest'
+import { activityStamp, listActivity } from '../../../lib/assets/activity.ts'
+import { read, write } from '../../../lib/store/database.ts'
+
+const store = (account, reviews) =>
+  write(async (writer) => {
+    const defaults = { account, chainId: 1, subject: { kind: 'action' }, state: 'confirmed', signedAt: 1 }
+    for (const review of reviews) await writer.objectStore('reviews').put({ ...defaults, id: account, ...review })
+  })
+const list = (account, before) => read((reader) => listActivity(reader, account, before))
+const failed = (reason) => ({ state: 'failed', failure: { reason, message: 'Why.' } })
+
+test.each([
+  ['signed', { subject: { kind: 'message' }, state: 'signed' }],
+  ['pending', { state: 'signed' }],
+  ['pending', { state: 'submitted' }],
+  ['pending', { ...failed('DROPPED'), state: 'submitted' }],
+  ['confirmed', { state: 'confirmed' }],
+  ['confirmed', { state: 'reconciled' }],
+  ['reverted', failed('REVERTED')],
+  ['dropped', failed('DROPPED')],
+  ['replaced', failed('REPLACED')],
+  ['partial', failed('PARTIAL')],
+])('says %s of %j', async (status, review) => {
+  await store('states', [review])
+  const [item] = (await list('states')).items
+  expect([item.status, item.cause]).toEqual([status, review.state === 'failed' ? 'Why.' : undefined])
+})
+
+test('pages skip and repeat nothing, though many were signed in one millisecond', async () => {
+  const ids = Array.from({ length: 45 }, (_, at) => `r${100 + at}`)
+  await store('paged', [...ids.map((id, at) => ({ id, signedAt: Math.floor(at / 7) })), { signedAt: undefined }])
+  await store('paged too', [{}])
+  const first = await list('paged')
+  const second = await list('paged', first.next)
+  const third = await list('paged', second.next)
+  expect([first, second, third].flatMap(({ items }) => items.map(({ id }) => id))).toEqual(ids.toReversed())
+  expect(third.next).toBeUndefined()
+})
+
+test('the stamp changes when a transaction is mined, and not at each step of its way', async () => {
+  async function stampAt(state) {
+    await store('stamped', [{ state }])
+    return read((reader) => activityStamp(reader, 'stamped'))
+  }
+  const pending = await stampAt('signed')
+  expect(await stampAt('submitted')).toBe(pending)
+  expect(await stampAt('confirmed')).not.toBe(pending)
+})

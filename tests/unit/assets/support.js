@@ -1,0 +1,24 @@
+import { afterAll, beforeAll, beforeEach } from 'vitest'
+import { openView } from '../../../lib/assets/view.ts'
+import { startChain } from '../../support/chain.js'
+import { startProxy } from '../../support/proxy.js'
+
+/** One anvil for a file, behind two RPCs whose faults are cleared before each test. */
+export function stageChain(options) {
+  const stage = { view: () => openView(stage.settings) }
+  beforeAll(async () => {
+    stage.chain = await startChain(options)
+    stage.proxies = await Promise.all([startProxy(stage.chain.url), startProxy(stage.chain.url)])
+    const rpcUrls = stage.proxies.map(({ url }) => url)
+    stage.settings = { id: stage.chain.id, name: 'Anvil', rpcUrls, currency: { symbol: 'ETH', decimals: 18 } }
+  })
+  beforeEach(() => {
+    for (const proxy of stage.proxies) {
+      proxy.clear()
+      proxy.up()
+      proxy.calls.length = 0
+    }
+  })
+  afterAll(() => Promise.all([stage.chain, ...stage.proxies].map((server) => server.stop())))
+  return stage
+}

@@ -61,12 +61,14 @@ function Entry({ item }: { item: ActivityItem }) {
               </strong>
               {main?.value.type === 'amount' && (
                 <span className="item-amount">
-                  <Figure {...main.value} /> {main.value.unlisted && <span className="remark tone-caution">unlisted</span>}
+                  <Figure {...main.value} />{' '}
+                  {main.value.unlisted && <span className="remark tone-caution">unlisted</span>}
                 </span>
               )}
             </span>
             <span className="item-detail">
-              <span className={`status tone-${tone}`}>{label}</span> · {when.format(signedAt)} · <Foreign text={chain} />
+              <span className={`status tone-${tone}`}>{label}</span> · {when.format(signedAt)} ·{' '}
+              <Foreign text={chain} />
             </span>
           </span>
         </summary>

@@ -28,8 +28,8 @@ export function Receive({ selection: { account, chain }, onBack }: ScreenProps) 
         <CopyButton text={account.address}>Copy address</CopyButton>
       </div>
       <p className="footnote">
-        This address is the same on every chain of this wallet. The code does not name a chain, so tell the sender
-        which one to use.
+        This address is the same on every chain of this wallet. The code does not name a chain, so tell the sender which
+        one to use.
       </p>
     </Page>
   )

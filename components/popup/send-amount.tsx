@@ -72,7 +72,13 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
         onChange={(typed) => onDraft({ token, amount: typed })}
         suffix={max}
         error={error}
-        hint={balance && <>Balance: <Figure {...balance} /></>}
+        hint={
+          balance && (
+            <>
+              Balance: <Figure {...balance} />
+            </>
+          )
+        }
       />
       <div className="popup-actions">
         <Button look="primary" type="submit" busy={busy}>

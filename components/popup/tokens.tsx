@@ -39,7 +39,10 @@ export function TokenList({ balances, onOpen, onAdd }: ListProps) {
                     <TokenMark {...holding} />
                     <span className="item-text">
                       <strong>
-                        <Foreign text={holding.name ?? holding.symbol ?? 'Unnamed token'} kind={holding.name ? 'line' : 'symbol'} />
+                        <Foreign
+                          text={holding.name ?? holding.symbol ?? 'Unnamed token'}
+                          kind={holding.name ? 'line' : 'symbol'}
+                        />
                       </strong>
                       {!holding.name && <span className="remark tone-caution">unlisted token</span>}
                     </span>

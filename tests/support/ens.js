@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { encodeDeployData, getAddress, toHex } from 'viem'
-import { namehash, packetToBytes } from 'viem/ens'
 import { mainnet } from 'viem/chains'
+import { namehash, packetToBytes } from 'viem/ens'
 
 const { abi, bytecode } = createRequire(import.meta.url)('@ensdomains/resolver/build/contracts/PublicResolver.json')
 

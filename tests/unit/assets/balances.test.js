@@ -2,7 +2,7 @@ import { getAddress, toHex } from 'viem'
 import { beforeAll, expect, test } from 'vitest'
 import { readBalances } from '../../../lib/assets/balances.ts'
 import { plainText } from '../../../lib/card/values.ts'
-import { stageChain } from './support.js'
+import { mintToken, stageChain } from './support.js'
 
 const stage = stageChain()
 const contracts = {}
@@ -13,12 +13,9 @@ const listed = (address, symbol, decimals) => [address, { source: 'token', name:
 
 beforeAll(async () => {
   const { chain } = stage
-  const [holder] = chain.accounts
-  const whole = await chain.deploy('Token', ['Whole', 'ONE', 0])
-  await chain.send({ ...chain.call(whole.address, whole.abi, 'mint', [holder, 1200n]), from: chain.deployer })
-  contracts.whole = whole.address
-  contracts.early = (await chain.deploy('EarlyToken', [holder, 5000n])).address
-  contracts.pictures = (await chain.deploy('HeldPictures', [holder])).address
+  contracts.whole = await mintToken(chain, 'Token', ['Whole', 'ONE', 0], 1200n)
+  contracts.early = await mintToken(chain, 'EarlyToken', [], 5000n)
+  contracts.pictures = (await chain.deploy('Artworks', [chain.accounts[0]])).address
 })
 
 test('reads tokens with 0, 6 and no decimals, and a bytes32 symbol', async () => {

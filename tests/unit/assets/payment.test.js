@@ -1,7 +1,7 @@
 import { parseEther, toHex, zeroAddress } from 'viem'
 import { expect, test } from 'vitest'
 import { largestAmount, paymentCall } from '../../../lib/assets/payment.ts'
-import { stageChain } from './support.js'
+import { mintToken, stageChain } from './support.js'
 
 const stage = stageChain()
 const payment = (change) => ({ account: stage.chain.accounts[0], to: stage.chain.accounts[1], ...change })
@@ -10,7 +10,7 @@ const max = async (change) => largestAmount(await stage.view(), new Map(), payme
 
 test('an amount is counted in the decimals that the contract gives, or else in base units', async () => {
   const { chain } = stage
-  const { address: early } = await chain.deploy('EarlyToken', [chain.accounts[0], 5000n])
+  const early = await mintToken(chain, 'EarlyToken', [], 5000n)
   expect(await callFor({}, '1,5')).toEqual({ target: chain.accounts[1], value: parseEther('1.5'), calldata: '0x' })
   const calldataOf = async (token, amount) => (await callFor({ token }, amount)).calldata
   expect(await calldataOf(chain.addresses.usdc, '1 000,25')).toBe(chain.transfer({ amount: 1_000_250_000n }).data)
@@ -34,7 +34,10 @@ test('Max is all of a token, and leaves the fee of the native asset', async () =
   const plain = await kept(chain.accounts[1])
   expect(plain).toBeGreaterThan(21_000n * (await chain.publicClient.getGasPrice()))
   expect(plain).toBeLessThan(parseEther('0.001'))
-  expect(await kept(chain.addresses.weth)).toBeGreaterThan(2n * plain)
+  // A recipient that stores what it was paid: CALLVALUE, PUSH0, SSTORE.
+  await chain.rpc('anvil_setCode', [chain.accounts[5], '0x345f55'])
+  await chain.mine()
+  expect(await kept(chain.accounts[5])).toBeGreaterThan(2n * plain)
 })
 
 test('Max names the cause when nothing can be sent', async () => {

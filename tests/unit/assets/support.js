@@ -3,6 +3,13 @@ import { openView } from '../../../lib/assets/view.ts'
 import { startChain } from '../../support/chain.js'
 import { startProxy } from '../../support/proxy.js'
 
+/** Deploys a token and gives account 0 some of it. */
+export async function mintToken(chain, contract, args, amount) {
+  const { address, abi } = await chain.deploy(contract, args)
+  await chain.send({ ...chain.call(address, abi, 'mint', [chain.accounts[0], amount]), from: chain.deployer })
+  return address
+}
+
 /** One anvil for a file, behind two RPCs whose faults are cleared before each test. */
 export function stageChain(options) {
   const stage = { view: () => openView(stage.settings) }

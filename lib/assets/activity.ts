@@ -34,6 +34,8 @@ export type Cursor = { signedAt: number; id: string }
 const pageSize = 20
 const partyLabels = ['Recipient', 'Spender', 'Contract', 'Replaces']
 
+const isInFlight = ({ progress }: SignedTransaction) => progress === 'offered' || progress === 'accepted'
+
 function statusOf({ subject, state, failure }: Review): Status {
   if (subject.kind === 'message') return 'signed'
   if (state === 'failed' && failure) return failure.reason.toLowerCase() as Status
@@ -76,7 +78,7 @@ function itemOf(review: Review, chains: Chain[]): ActivityItem {
       ...facts.filter(({ label, value }) => partyLabels.includes(label) && ['address', 'hex'].includes(value.type)),
       ...deliveryRows(delivery?.transactions ?? [], chain),
     ],
-    isReplaceable: delivery?.holdsNonce === true,
+    isReplaceable: delivery?.holdsNonce === true && delivery.transactions.some(isInFlight),
   }
 }
 

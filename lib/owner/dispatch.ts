@@ -8,6 +8,7 @@ import { read } from '../store/database.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
+import { assetMessages } from './messages/assets.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
@@ -16,6 +17,7 @@ import { vaultMessages } from './messages/vault.ts'
 const messages = {
   ...queueMessages,
   ...siteMessages,
+  ...assetMessages,
   ...vaultMessages,
   ...accountMessages,
   ...settingsMessages,

@@ -6,7 +6,7 @@ import { checkScreen } from '../support/screens.js'
 
 test.use({ chainOptions: permit2ChainOptions })
 
-test('each kind of allowance is read live, and revoked through the card', async ({ wallet, dapp, chain, proxy }) => {
+test('each kind of allowance is read live, and revoked through the card', async ({ wallet, dapp, chain, rpc }) => {
   const { router, dai } = chain.addresses
   const [account] = chain.accounts
   const permit2 = await installPermit2(chain)
@@ -24,7 +24,7 @@ test('each kind of allowance is read live, and revoked through the card', async 
   await chain.send(await chain.swap({ amountIn: usdc(400) }))
 
   const popup = await openPopup(wallet)
-  const stopFailing = proxy.fail('eth_call')
+  const stopFailing = rpc.fail('eth_call')
   await showTab(popup, 'Allowances')
   await expect(popup.getByRole('alert')).toContainText('No RPC of Anvil answered')
   await checkScreen(popup, 'popup-allowances-failed')

@@ -19,7 +19,7 @@ async function scan(locator) {
 test('balances load, follow added tokens, and are never zero for want of an RPC', async ({
   wallet,
   chain,
-  proxy,
+  rpc,
   owner,
 }) => {
   const early = await chain.deploy('EarlyToken')
@@ -27,7 +27,7 @@ test('balances load, follow added tokens, and are never zero for want of an RPC'
     ...chain.call(early.address, early.abi, 'mint', [chain.accounts[0], 5000n]),
     from: chain.deployer,
   })
-  const slow = proxy.hold('eth_call')
+  const slow = rpc.hold('eth_call')
   const popup = await openPopup(wallet)
   const balance = popup.locator('[data-balance]')
   await expect(popup.getByRole('status', { name: 'Loading the balance' })).toBeVisible()
@@ -57,33 +57,27 @@ test('balances load, follow added tokens, and are never zero for want of an RPC'
   await expect(listed(popup)).toHaveCount(2)
 
   // Changes that cannot alter a balance ask the RPC nothing, though the timer may come round once meanwhile.
-  const asked = proxy.callsTo('eth_chainId').length
+  const asked = rpc.callsTo('eth_chainId').length
   for (const minutes of [5, 10, 20, 30]) await owner('settings.setAutoLock', { minutes })
-  expect(proxy.callsTo('eth_chainId').length - asked).toBeLessThanOrEqual(1)
+  expect(rpc.callsTo('eth_chainId').length - asked).toBeLessThanOrEqual(1)
 
-  proxy.down()
+  rpc.down()
   await popup.reload()
   await expect(balance).toHaveText('Balance unavailable')
   await expect(popup.getByRole('alert')).toContainText('No RPC of Anvil answered')
   await checkScreen(popup, 'popup-rpc-down')
-  proxy.up()
+  rpc.up()
   await press(popup, 'Try again')
   await expect(balance).toHaveText('10,000 ETH')
   await chain.send({ ...chain.pay({ to: chain.accounts[0] }), from: chain.accounts[1] })
   await expect(balance).toHaveText('10,001 ETH', { timeout: 30_000 })
 })
 
-test('the owner switches account and chain, receives, and locks', async ({
-  wallet,
-  chain,
-  proxy,
-  openChain,
-  owner,
-}) => {
+test('the owner switches account and chain, receives, and locks', async ({ wallet, chain, rpc, openChain, owner }) => {
   const other = await openChain({ chainId: 1337, args: ['--balance', '25'] })
   await owner('chains.replace', {
     chains: [
-      { id: chain.id, name: 'Anvil', rpcUrls: [proxy.url] },
+      { id: chain.id, name: 'Anvil', rpcUrls: [rpc.url] },
       { id: other.id, name: 'Side chain', rpcUrls: [other.url], currency: { symbol: 'POL', decimals: 18 } },
     ],
   })
@@ -123,8 +117,8 @@ test('the owner switches account and chain, receives, and locks', async ({
   await expect(popup.getByRole('heading')).toHaveText('Countersign is locked')
 })
 
-test("the popup shows and changes the current site's connection", async ({ wallet, dapp, chain, proxy, owner }) => {
-  const rpcUrls = [proxy.url]
+test("the popup shows and changes the current site's connection", async ({ wallet, dapp, chain, rpc, owner }) => {
+  const rpcUrls = [rpc.url]
   await owner('chains.replace', {
     chains: [
       { id: chain.id, name: 'Anvil', rpcUrls },

@@ -31,17 +31,18 @@ const transaction = z.object({
   gasPrice: optional(uint256),
   maxFeePerGas: optional(uint256),
   maxPriorityFeePerGas: optional(uint256),
-  type: z.unknown().optional(),
+  // Another chain's own type has keys that would be dropped here, so what is sent would not be what was asked.
+  type: optional(uint64.refine((type) => type <= 4, 'is not a type of Ethereum transaction')),
   authorizationList: optional(z.array(z.unknown())),
   blobs: optional(z.array(z.unknown())),
   blobVersionedHashes: optional(z.array(z.unknown())),
 })
 
 function opacityOf({ type, authorizationList, blobs, blobVersionedHashes }: z.output<typeof transaction>) {
-  if (authorizationList?.length || Number(type) === 4) {
+  if (authorizationList?.length || type === 4) {
     return 'An EIP-7702 authorisation hands the whole account to a contract, and Countersign does not sign those.'
   }
-  const hasBlobs = blobs?.length || blobVersionedHashes?.length || Number(type) === 3
+  const hasBlobs = blobs?.length || blobVersionedHashes?.length || type === 3
   return hasBlobs ? 'The transaction carries blobs, which Countersign cannot read.' : undefined
 }
 

@@ -14,7 +14,7 @@ export type GrantRow = { chainId: number; account: Address; asset: Asset; spende
 export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
 
 interface Schema extends DBSchema {
-  records: { key: RecordName; value: unknown }
+  records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }
   book: { key: [number, Address]; value: BookEntry }
   sites: { key: string; value: Site }
   /** Everyone whom a signed action or message called, paid or granted to. */

@@ -1,5 +1,6 @@
 import { defineConfig } from 'wxt'
 import { tokenListAsset } from './scripts/token-list.mjs'
+import { wordlistsAsset } from './scripts/wordlists.mjs'
 
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
 const key =
@@ -25,6 +26,7 @@ export default defineConfig({
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
+      files.push(wordlistsAsset())
     },
   },
 })

@@ -7,6 +7,7 @@ import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { CreateWallet } from './create-wallet.tsx'
 import { ImportWallet } from './import-wallet.tsx'
+import { RestoreWallet } from './restore-wallet.tsx'
 
 const promises = [
   'It decodes and simulates each request itself.',
@@ -15,7 +16,7 @@ const promises = [
 ]
 
 export function Onboarding() {
-  const [path, setPath] = useState<'create' | 'import'>()
+  const [path, setPath] = useState<'create' | 'import' | 'restore'>()
   // Outlives a step back, so that words already written down stay the right ones.
   const [phrase, setPhrase] = useState<string>()
   const { run, busy, error } = useAction()
@@ -27,6 +28,9 @@ export function Onboarding() {
   }
 
   if (path === 'import') return <ImportWallet onBack={leave} />
+  if (path === 'restore') {
+    return <RestoreWallet lead="It brings back your accounts, chains, sites, address book and policy." onBack={leave} />
+  }
   if (path === 'create' && phrase) return <CreateWallet phrase={phrase} onBack={leave} />
   return (
     <div className="stack gate" data-screen="welcome">
@@ -46,6 +50,7 @@ export function Onboarding() {
         Create a new wallet
       </Button>
       <Button onClick={() => setPath('import')}>Import a wallet</Button>
+      <Button look="link" onClick={() => setPath('restore')}>Restore a backup</Button>
     </div>
   )
 }

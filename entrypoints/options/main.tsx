@@ -1,6 +1,7 @@
-import { Options } from '../../components/home/options.tsx'
 import { mount } from '../../components/mount.tsx'
-import '../../components/home/pages.css'
+import { Options } from '../../components/settings/options.tsx'
+import '../../components/settings/page.css'
+import '../../components/settings/sections.css'
 import '../../components/vault/onboarding.css'
 
 mount(<Options />)

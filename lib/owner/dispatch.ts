@@ -9,6 +9,7 @@ import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '..
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
 import { assetMessages } from './messages/assets.ts'
+import { backupMessages } from './messages/backup.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
@@ -20,6 +21,7 @@ const messages = {
   ...assetMessages,
   ...vaultMessages,
   ...accountMessages,
+  ...backupMessages,
   ...settingsMessages,
 }
 

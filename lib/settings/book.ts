@@ -1,4 +1,7 @@
+import type { Address } from 'viem'
+import { quote } from '../action/parse.ts'
 import { address, chainId } from '../action/primitives.ts'
+import { invalidParams } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { type BookEntry, type Reader, startingWith } from '../store/database.ts'
 import { commit } from './commit.ts'
@@ -15,5 +18,22 @@ export function addToBook(entries: BookEntry[]): Promise<void> {
   return commit({ event: 'book_added', entries }, async (writer) => {
     await Promise.all(entries.map((entry) => writer.objectStore('book').put(entry)))
     return [...new Set(entries.map(({ chain_id }) => chain_id))]
+  })
+}
+
+/** For an entry typed by hand, where an address that is already there is more likely a slip than a new name. */
+export function addNewToBook(entry: BookEntry): Promise<void> {
+  return commit({ event: 'book_added', entries: [entry] }, async (writer) => {
+    const held = await writer.objectStore('book').get([entry.chain_id, entry.address])
+    if (held) throw invalidParams(`This address is already in the book for this chain, as ${quote(held.name)}.`)
+    await writer.objectStore('book').put(entry)
+    return [entry.chain_id]
+  })
+}
+
+export function removeFromBook(entry: { chain_id: number; address: Address }): Promise<void> {
+  return commit({ event: 'book_removed', entries: [entry] }, async (writer) => {
+    await writer.objectStore('book').delete([entry.chain_id, entry.address])
+    return [entry.chain_id]
   })
 }

@@ -7,7 +7,9 @@ import { storedRecord } from '../store/records.ts'
 import { commit } from './commit.ts'
 import { defaultChains } from './default-chains.ts'
 
-export const chainList = listOf(chainSchema, 1, 200).refine(
+export const maxChains = 200
+
+export const chainList = listOf(chainSchema, 1, maxChains).refine(
   (chains) => new Set(chains.map(({ id }) => id)).size === chains.length,
   'lists one chain id twice',
 )

@@ -3,6 +3,7 @@ import { z } from '../action/zod.ts'
 import { type Policy, policySchema } from '../policy/document.ts'
 import type { Reader, Writer } from '../store/database.ts'
 import { commit } from './commit.ts'
+import { readOrSetAside } from './damaged.ts'
 
 const storedPolicy = z.strictObject({ version: z.literal(1), document: policySchema })
 
@@ -19,6 +20,7 @@ export async function loadPolicy(reader: Reader): Promise<Policy> {
 }
 
 export async function putPolicy(writer: Writer, document: Policy): Promise<void> {
+  await readOrSetAside(writer, 'policy', loadPolicy)
   await writer.objectStore('records').put({ version: 1, document }, 'policy')
 }
 

@@ -1,7 +1,7 @@
 import { address } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
 import type { Chain } from '../chain/chain.ts'
-import { type Reader, write } from '../store/database.ts'
+import { type Reader, read, write } from '../store/database.ts'
 import { storedRecord } from '../store/records.ts'
 import { type Account, listAccounts } from '../vault/record.ts'
 import { listChains } from './chains.ts'
@@ -12,7 +12,9 @@ export const autoLockMinutes = z
   .min(1, 'must be at least 1 minute')
   .max(24 * 60, 'must be at most 24 hours')
 
-const schema = z.strictObject({
+const defaultAutoLock = 15
+
+export const preferencesSchema = z.strictObject({
   version: z.literal(1),
   autoLockMinutes,
   account: address.optional(),
@@ -20,9 +22,20 @@ const schema = z.strictObject({
 })
 
 /** What no review rests on, so a change here advances no policy version. */
-export const preferences = storedRecord('preferences', schema, { version: 1, autoLockMinutes: 15 })
+export const preferences = storedRecord('preferences', preferencesSchema, {
+  version: 1,
+  autoLockMinutes: defaultAutoLock,
+})
 
-export function setPreferences(change: Partial<z.output<typeof schema>>): Promise<void> {
+/** Damaged preferences must not keep the owner from unlocking: that is the way to restore them. */
+export function minutesToLock(): Promise<number> {
+  return read(preferences.get).then(
+    (stored) => stored.autoLockMinutes,
+    () => defaultAutoLock,
+  )
+}
+
+export function setPreferences(change: Partial<z.output<typeof preferencesSchema>>): Promise<void> {
   return write(async (writer) => preferences.put(writer, { ...(await preferences.get(writer)), ...change }))
 }
 

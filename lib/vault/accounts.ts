@@ -1,53 +1,128 @@
 import { generateMnemonic } from '@scure/bip39'
 import { wordlist } from '@scure/bip39/wordlists/english'
 import type { Address, Hex } from 'viem'
+import { quote } from '../action/parse.ts'
 import { invalidParams } from '../action/rpc-error.ts'
-import { read, write } from '../store/database.ts'
-import { newPasswordKey, requirePasswordKey } from './lock.ts'
-import { loadVault, putVault, requireVault, type Vault } from './record.ts'
-import { accountOf, openSecret, type Secret, sealSecret } from './secrets.ts'
+import { type Edit, withVault } from './change.ts'
+import type { Account, Vault } from './record.ts'
+import { accountOf, keyOf, openSecret, privateKeyOf, type Secret, sealSecret } from './secrets.ts'
+
+// Each address is listed once, and each secret has at least one account.
 
 export const newPhrase = () => generateMnemonic(wordlist)
 
-/** Returns the password's key. A vault that exists, even a damaged one, is never written over. */
-export async function createVault(typedPassword: string, secret: Secret): Promise<Hex> {
-  const { key, password } = await newPasswordKey(typedPassword)
-  const stored = await sealSecret(key, secret)
-  const accounts = [accountOf(stored.id, secret, 0, 'Main')]
-  await write(async (writer) => {
-    if ((await loadVault(writer)).state !== 'absent')
-      throw invalidParams('This browser already has a Countersign vault.')
-    await putVault(writer, { password, secrets: [stored], accounts })
-  })
-  return key
+const findAccount = ({ accounts }: Vault, address: Address) => accounts.find((each) => each.address === address)
+const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter(({ signer }) => signer.secret === id)
+const withAccount = (vault: Vault, account: Account) => ({ ...vault, accounts: [...vault.accounts, account] })
+
+export function requireAccount(vault: Vault, address: Address): Account {
+  const account = findAccount(vault, address)
+  if (!account) throw invalidParams(`${address} is not an account of this wallet.`)
+  return account
 }
 
-/** One change at a time: the work between reading and writing is too slow to sit inside a database transaction. */
-export function changeVault<Result>(
-  change: (vault: Vault, passwordKey: Hex) => Promise<{ vault: Vault; result: Result }>,
-): Promise<Result> {
-  return navigator.locks.request('vault', async () => {
-    const { vault, result } = await change(await read(requireVault), await requirePasswordKey())
-    await write((writer) => putVault(writer, vault))
-    return result
-  })
+function freeName({ accounts }: Vault, wanted?: string): string {
+  let name = wanted
+  for (let number = accounts.length + 1; !name || accounts.some((each) => each.name === name); number++) {
+    name = `Account ${number}`
+  }
+  return name
 }
 
-export function deriveAccount(wanted: { secret?: string; index?: number }): Promise<Address> {
-  return changeVault(async (vault, passwordKey) => {
+/** The lowest index that the wallet lacks, so that an account that was removed is the first to come back. */
+function nextAccount(vault: Vault, id: string, secret: Secret): Account {
+  const taken = new Set(accountsOf(vault, id).map(({ signer }) => signer.kind === 'phrase' && signer.index))
+  for (let index = 0; ; index++) {
+    if (taken.has(index)) continue
+    const account = accountOf(id, secret, index, freeName(vault))
+    if (secret.kind === 'key' || !findAccount(vault, account.address)) return account
+  }
+}
+
+/** The id of the stored secret that makes this one needless: the same phrase, or whatever gives the same key. */
+async function findSecret(vault: Vault, passwordKey: Hex, secret: Secret): Promise<string | undefined> {
+  if (secret.kind === 'key') return findAccount(vault, keyOf(secret).address)?.signer.secret
+  for (const { id } of vault.secrets) {
+    const held = await openSecret(passwordKey, vault, id)
+    if (held.kind === 'phrase' && held.phrase === secret.phrase && held.passphrase === secret.passphrase) return id
+  }
+  return undefined
+}
+
+export const addSecret =
+  (secret: Secret): Edit<Address> =>
+  async (vault, passwordKey) => {
+    const id = await findSecret(vault, passwordKey, secret)
+    const held = secret.kind === 'key' ? findAccount(vault, keyOf(secret).address) : accountsOf(vault, id)[0]
+    if (held) throw invalidParams(`This wallet already holds that ${secret.kind}, for the account ${quote(held.name)}.`)
+    const stored = await sealSecret(passwordKey, secret)
+    const account = nextAccount(vault, stored.id, secret)
+    return { vault: withAccount({ ...vault, secrets: [...vault.secrets, stored] }, account), result: account.address }
+  }
+
+export const deriveAccount =
+  (wanted: { secret?: string; index?: number }): Edit<Address> =>
+  async (vault, passwordKey) => {
     const id = vault.secrets.find((each) => each.kind === 'phrase' && each.id === (wanted.secret ?? each.id))?.id
     if (!id) throw invalidParams('More accounts need a recovery phrase, and this wallet has no such phrase.')
-    const taken = vault.accounts.flatMap(({ signer }) =>
-      signer.kind === 'phrase' && signer.secret === id ? [signer.index] : [],
-    )
-    const index = wanted.index ?? Math.max(-1, ...taken) + 1
-    const account = accountOf(
-      id,
-      await openSecret(passwordKey, vault, id),
-      index,
-      `Account ${vault.accounts.length + 1}`,
-    )
-    const isNew = !vault.accounts.some(({ address }) => address === account.address)
-    return { vault: isNew ? { ...vault, accounts: [...vault.accounts, account] } : vault, result: account.address }
+    const secret = await openSecret(passwordKey, vault, id)
+    const account =
+      wanted.index === undefined ? nextAccount(vault, id, secret) : accountOf(id, secret, wanted.index, freeName(vault))
+    return { vault: findAccount(vault, account.address) ? vault : withAccount(vault, account), result: account.address }
+  }
+
+export const renameAccount =
+  (address: Address, name: string): Edit =>
+  async (vault) => {
+    const renamed = requireAccount(vault, address)
+    // A card names the owner's accounts, so one name must not stand for two.
+    if (vault.accounts.some((each) => each !== renamed && each.name === name)) {
+      throw invalidParams(`Another account is already called ${quote(name)}.`)
+    }
+    const accounts = vault.accounts.map((each) => (each === renamed ? { ...each, name } : each))
+    return { vault: { ...vault, accounts }, result: undefined }
+  }
+
+/** A secret goes with its last account. */
+export const removeAccount =
+  (address: Address): Edit =>
+  async (vault) => {
+    const removed = requireAccount(vault, address)
+    const accounts = vault.accounts.filter((each) => each !== removed)
+    if (accounts.length === 0) throw invalidParams('This is the only account. Add another before you remove it.')
+    const secrets = vault.secrets.filter(({ id }) => accounts.some(({ signer }) => signer.secret === id))
+    return { vault: { ...vault, accounts, secrets }, result: undefined }
+  }
+
+/** Adds what another vault holds and this one lacks, and takes nothing away. Gives the number of new accounts. */
+export const mergeVault =
+  (other: Vault, otherKey: Hex): Edit<number> =>
+  async (before, passwordKey) => {
+    let vault = before
+    for (const { id: otherId } of other.secrets) {
+      const secret = await openSecret(otherKey, other, otherId)
+      let id = await findSecret(vault, passwordKey, secret)
+      if (!id) {
+        const stored = await sealSecret(passwordKey, secret)
+        vault = { ...vault, secrets: [...vault.secrets, stored] }
+        id = stored.id
+      }
+      for (const { name, signer } of accountsOf(other, otherId)) {
+        const account = accountOf(id, secret, signer.kind === 'phrase' ? signer.index : 0, freeName(vault, name))
+        if (!findAccount(vault, account.address)) vault = withAccount(vault, account)
+      }
+      if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
+    }
+    return { vault, result: vault.accounts.length - before.accounts.length }
+  }
+
+/** The account's own key, or the whole phrase that it comes from. */
+export function revealSecret(address: Address, what: Secret['kind']): Promise<Secret> {
+  return withVault(async (vault, passwordKey): Promise<Secret> => {
+    const { signer } = requireAccount(vault, address)
+    if (what === 'phrase' && signer.kind !== 'phrase') throw invalidParams('This account has no recovery phrase here.')
+    const secret = await openSecret(passwordKey, vault, signer.secret)
+    if (what === 'phrase') return secret
+    return { kind: 'key', key: privateKeyOf(secret, signer.kind === 'phrase' ? signer.index : 0) }
   })
 }

@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { browser } from 'wxt/browser'
-import { codes, RpcError } from '../action/rpc-error.ts'
+import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { announceChange } from '../store/changes.ts'
 import { read } from '../store/database.ts'
 import { sessionValue } from '../store/session.ts'
@@ -12,18 +12,24 @@ export const lockAlarm = 'lock'
 const session = sessionValue<{ key: Hex; usedAt: number; lockAt: number } | null>('unlocked', null)
 
 export async function newPasswordKey(password: string): Promise<{ key: Hex; password: Vault['password'] }> {
+  if (password.length < 8) throw invalidParams('A password must have at least 8 characters.')
   const kdf = newKdf()
   const key = await deriveKey(password, kdf)
   return { key, password: { kdf, check: await seal(key, 'password check', '0x') } }
 }
 
+export function isKeyOf({ check }: Vault['password'], key: Hex): Promise<boolean> {
+  return unseal(key, 'password check', check).then(
+    () => true,
+    () => false,
+  )
+}
+
 /** The key of the owner's password. Throws if the password is wrong. */
-export async function verifyPassword(password: string): Promise<Hex> {
-  const { kdf, check } = (await read(requireVault)).password
-  const key = await deriveKey(password, kdf)
-  await unseal(key, 'password check', check).catch(() => {
-    throw new RpcError(codes.unauthorized, 'That password is wrong.')
-  })
+export async function verifyPassword(typed: string): Promise<Hex> {
+  const { password } = await read(requireVault)
+  const key = await deriveKey(typed, password.kdf)
+  if (!(await isKeyOf(password, key))) throw new RpcError(codes.unauthorized, 'That password is wrong.')
   return key
 }
 
@@ -60,8 +66,10 @@ export const isUnlocked = async () => (await passwordKey()) !== undefined
 
 export async function requirePasswordKey(): Promise<Hex> {
   const key = await passwordKey()
-  if (!key) throw new RpcError(codes.unauthorized, 'Countersign is locked. Unlock it and try again.')
-  return key
+  if (key && (await isKeyOf((await read(requireVault)).password, key))) return key
+  // A worker that stopped in the middle of a password change has left the old key. Nothing may be sealed under it.
+  if (key) await lock()
+  throw new RpcError(codes.unauthorized, 'Countersign is locked. Unlock it and try again.')
 }
 
 /** Only the owner's own activity calls this: no site can keep the wallet unlocked. */

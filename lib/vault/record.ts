@@ -35,7 +35,7 @@ export type StoredSecret = z.output<typeof storedSecret>
 export type Account = z.output<typeof account>
 
 // The checksum tells a damaged record from a wrong password, which the cipher alone cannot.
-const checksumOf = (text: string) => bytesToHex(sha256(stringToBytes(text)))
+export const checksumOf = (text: string) => bytesToHex(sha256(stringToBytes(text)))
 
 const stored = z
   .strictObject({ version: z.literal(1), json: z.string(), checksum: z.string() })

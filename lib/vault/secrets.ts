@@ -1,4 +1,4 @@
-import { type Address, type Hex, hexToString, stringToHex } from 'viem'
+import { type Address, bytesToHex, type Hex, hexToString, stringToHex } from 'viem'
 import { type LocalAccount, mnemonicToAccount, privateKeyToAccount } from 'viem/accounts'
 import { bytes32 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
@@ -12,6 +12,10 @@ const secretSchema = z.discriminatedUnion('kind', [
 
 export type Secret = z.output<typeof secretSchema>
 
+const curveOrder = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
+
+export const isPrivateKey = (key: Hex) => BigInt(key) > 0n && BigInt(key) < curveOrder
+
 export async function sealSecret(passwordKey: Hex, secret: Secret): Promise<StoredSecret> {
   const id = crypto.randomUUID()
   const dataKey = randomHex(32)
@@ -19,14 +23,20 @@ export async function sealSecret(passwordKey: Hex, secret: Secret): Promise<Stor
   return { id, kind: secret.kind, sealed, wrappers: [await wrap(passwordKey, id, dataKey)] }
 }
 
-export async function wrap(passwordKey: Hex, id: string, dataKey: Hex): Promise<StoredSecret['wrappers'][number]> {
+async function wrap(passwordKey: Hex, id: string, dataKey: Hex): Promise<StoredSecret['wrappers'][number]> {
   return { kind: 'password', sealed: await seal(passwordKey, `data key ${id}`, dataKey) }
 }
 
-export function unwrap(passwordKey: Hex, { id, wrappers }: StoredSecret): Promise<Hex> {
+function unwrap(passwordKey: Hex, { id, wrappers }: StoredSecret): Promise<Hex> {
   const wrapper = wrappers.find(({ kind }) => kind === 'password')
   if (!wrapper) throw new Error('The password does not open this secret.')
   return unseal(passwordKey, `data key ${id}`, wrapper.sealed)
+}
+
+/** The same secret, which now opens under `newKey` and no longer under `oldKey`. */
+export async function rewrap(oldKey: Hex, newKey: Hex, stored: StoredSecret): Promise<StoredSecret> {
+  const others = stored.wrappers.filter(({ kind }) => kind !== 'password')
+  return { ...stored, wrappers: [await wrap(newKey, stored.id, await unwrap(oldKey, stored)), ...others] }
 }
 
 export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: string): Promise<Secret> {
@@ -40,6 +50,14 @@ export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: strin
 export function keyOf(secret: Secret, index = 0): LocalAccount {
   if (secret.kind === 'key') return privateKeyToAccount(secret.key)
   return mnemonicToAccount(secret.phrase, { addressIndex: index, passphrase: secret.passphrase })
+}
+
+export function privateKeyOf(secret: Secret, index = 0): Hex {
+  if (secret.kind === 'key') return secret.key
+  const account = mnemonicToAccount(secret.phrase, { addressIndex: index, passphrase: secret.passphrase })
+  const { privateKey } = account.getHdKey()
+  if (!privateKey) throw new Error('The phrase gave no private key.')
+  return bytesToHex(privateKey)
 }
 
 export function accountOf(id: string, secret: Secret, index: number, name: string): Account {

@@ -1,10 +1,14 @@
 import { validateMnemonic } from '@scure/bip39'
-import { wordlist } from '@scure/bip39/wordlists/english'
 import type { Hex } from 'viem'
 import { invalidParams } from '../action/rpc-error.ts'
+import { z } from '../action/zod.ts'
+import { openKeystore } from './keystore.ts'
+import { isPrivateKey, type Secret } from './secrets.ts'
+import { englishWordlist, otherWordlists, type Wordlist } from './wordlists.ts'
 
 // Secrets as people paste them. No message quotes what was typed.
 
+const maxLength = 4096
 const phraseLengths = [12, 15, 18, 21, 24]
 
 /** A numbered list may have been copied from two columns, so its numbers give the order. */
@@ -14,28 +18,54 @@ function inNumberedOrder(text: string): string[] | undefined {
   return words.every((pair, index) => Number(pair[1]) === index + 1) ? words.map((pair) => pair[2] ?? '') : undefined
 }
 
-export function parsePhrase(typed: string): string {
-  const text = typed.normalize('NFKD').toLowerCase()
+function splitWords(typed: string): string[] {
+  // A Chinese word is one character, and is often written with no space after it.
+  const text = typed.normalize('NFKD').replace(/\p{Script=Han}/gu, '$& ')
   const found = text.match(/[\p{L}\p{M}]+/gu) ?? []
   const numbered = inNumberedOrder(text)
-  const words = numbered?.length === found.length ? numbered : found
+  return numbered?.length === found.length ? numbered : found
+}
+
+/** The phrases that the words make in these lists, each as its list spells it. */
+function phrasesIn(lists: Wordlist[], words: string[]): string[] {
+  const phrases = lists.flatMap((list) => {
+    const phrase = words.map((word) => list.spell(word) ?? '?').join(' ')
+    return validateMnemonic(phrase, list.words) ? [phrase] : []
+  })
+  return [...new Set(phrases)]
+}
+
+function explainFault(lists: Wordlist[], words: string[]): string {
+  const unknownIn = (list: Wordlist) => words.flatMap((word, index) => (list.spell(word) ? [] : [index + 1]))
+  const [closest = []] = lists.map(unknownIn).toSorted((a, b) => a.length - b.length)
+  return closest.length > 0
+    ? `Word ${closest[0]} is not a recovery word. Check its spelling.`
+    : 'These words do not form a recovery phrase. One may be wrong, or two out of order.'
+}
+
+/** The keys come from the phrase's exact text, so this gives the text that the wordlist has. */
+export async function parsePhrase(typed: string): Promise<string> {
+  if (typed.length > maxLength) throw invalidParams('That is too long to be a recovery phrase.')
+  const words = splitWords(typed)
   if (!phraseLengths.includes(words.length)) {
     throw invalidParams(`A recovery phrase has 12, 15, 18, 21 or 24 words, and this has ${words.length}.`)
   }
-  const unknown = words.findIndex((word) => !wordlist.includes(word))
-  if (unknown >= 0) throw invalidParams(`Word ${unknown + 1} is not a recovery word. Check its spelling.`)
-  const phrase = words.join(' ')
-  if (!validateMnemonic(phrase, wordlist)) {
-    throw invalidParams('These words do not form a recovery phrase. One may be wrong, or two out of order.')
-  }
-  return phrase
+  const asTyped = words.join(' ').toLowerCase()
+  const english = englishWordlist()
+  if (validateMnemonic(asTyped, english.words)) return asTyped
+
+  const lists = [english, ...(await otherWordlists())]
+  const [phrase, ...others] = phrasesIn(lists, words)
+  if (!phrase) throw invalidParams(explainFault(lists, words))
+  if (others.length === 0) return phrase
+  if ([phrase, ...others].includes(asTyped)) return asTyped
+  throw invalidParams('These words are a phrase in more than one language. Type them with their exact accents.')
 }
 
-const curveOrder = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
-
 export function parseKey(typed: string): Hex {
+  if (typed.length > maxLength) throw invalidParams('That is too long to be a private key.')
   const digits = typed
-    .replace(/[\s"'\p{Cf}]/gu, '')
+    .replace(/[\s"'“”‘’\p{Cf}]/gu, '')
     .toLowerCase()
     .replace(/^0x/, '')
   if (!/^[0-9a-f]*$/.test(digits)) throw invalidParams('A private key holds only the digits 0-9 and the letters a-f.')
@@ -44,6 +74,20 @@ export function parseKey(typed: string): Hex {
     throw invalidParams(`A private key has 64 hex digits, and this has ${digits.length}.${hint}`)
   }
   const key: Hex = `0x${digits}`
-  if (BigInt(key) === 0n || BigInt(key) >= curveOrder) throw invalidParams('This number is not a valid private key.')
+  if (!isPrivateKey(key)) throw invalidParams('This number is not a valid private key.')
   return key
+}
+
+export const typedSecret = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('phrase'), phrase: z.string(), passphrase: z.string().max(maxLength).optional() }),
+  z.strictObject({ kind: z.literal('key'), key: z.string() }),
+  z.strictObject({ kind: z.literal('keystore'), file: z.string(), password: z.string() }),
+])
+
+export async function parseSecret(typed: z.output<typeof typedSecret>): Promise<Secret> {
+  if (typed.kind === 'key') return { kind: 'key', key: parseKey(typed.key) }
+  if (typed.kind === 'keystore') return { kind: 'key', key: await openKeystore(typed.file, typed.password) }
+  // Every character of a passphrase counts, its spaces and capitals too.
+  const passphrase = typed.passphrase?.normalize('NFKD') || undefined
+  return { kind: 'phrase', phrase: await parsePhrase(typed.phrase), passphrase }
 }

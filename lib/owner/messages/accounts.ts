@@ -1,16 +1,40 @@
+import type { Address } from 'viem'
+import { parse } from '../../action/parse.ts'
 import { address } from '../../action/primitives.ts'
-import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
+import { append } from '../../journal/journal.ts'
+import { displayName } from '../../settings/book.ts'
 import { selectedAccount, setPreferences } from '../../settings/preferences.ts'
-import { read } from '../../store/database.ts'
-import { deriveAccount } from '../../vault/accounts.ts'
-import { listAccounts } from '../../vault/record.ts'
+import { read, type Writer, write } from '../../store/database.ts'
+import {
+  addSecret,
+  deriveAccount,
+  removeAccount,
+  renameAccount,
+  requireAccount,
+  revealSecret,
+} from '../../vault/accounts.ts'
+import { changeVault } from '../../vault/change.ts'
+import { listAccounts, requireVault } from '../../vault/record.ts'
+import { parseSecret, typedSecret } from '../../vault/typed-secret.ts'
 import { command, nothing, query } from '../message.ts'
 
 const index = z
   .int()
   .min(0)
   .max(2 ** 31 - 1)
+
+const noteAdded = (writer: Writer, added: Address) => append(writer, { event: 'account_added', account: added })
+
+/** Else a site would see the account again, unasked, if it were ever added back. */
+async function forgetAccount(writer: Writer, removed: Address): Promise<void> {
+  const sites = writer.objectStore('sites')
+  for (const site of await sites.getAll()) {
+    const accounts = site.accounts.filter((account) => account !== removed)
+    await sites.put({ ...site, accounts, connectedAt: accounts.length > 0 ? site.connectedAt : undefined })
+  }
+  await append(writer, { event: 'account_removed', account: removed })
+}
 
 export const accountMessages = {
   'accounts.list': query('unlocked', nothing, () =>
@@ -22,12 +46,28 @@ export const accountMessages = {
   'accounts.derive': command(
     'unlocked',
     z.strictObject({ secret: z.string().optional(), index: index.optional() }),
-    async (wanted) => ({ address: await deriveAccount(wanted) }),
+    async (wanted) => ({ address: await changeVault(deriveAccount(wanted), noteAdded) }),
   ),
   'accounts.select': command('unlocked', z.strictObject({ address }), async (chosen) => {
-    if (!(await read(listAccounts)).some((account) => account.address === chosen.address)) {
-      throw invalidParams(`${chosen.address} is not an account of this wallet.`)
-    }
+    requireAccount(await read(requireVault), chosen.address)
     await setPreferences({ account: chosen.address })
   }),
+  'accounts.import': command('unlocked', z.strictObject({ secret: typedSecret }), async ({ secret }) => ({
+    address: await changeVault(addSecret(await parseSecret(secret)), noteAdded),
+  })),
+  'accounts.rename': command('unlocked', z.strictObject({ address, name: z.string() }), (chosen) =>
+    changeVault(renameAccount(chosen.address, parse(displayName, chosen.name, 'Name'))),
+  ),
+  'accounts.remove': command('password', z.strictObject({ address }), (chosen) =>
+    changeVault(removeAccount(chosen.address), (writer) => forgetAccount(writer, chosen.address)),
+  ),
+  'accounts.reveal': command(
+    'password',
+    z.strictObject({ address, what: z.enum(['phrase', 'key']) }),
+    async (chosen) => {
+      const secret = await revealSecret(chosen.address, chosen.what)
+      await write((writer) => append(writer, { event: 'secret_revealed', account: chosen.address, kind: secret.kind }))
+      return secret
+    },
+  ),
 }

@@ -1,17 +1,17 @@
 import { Brand } from '../ui/icon.tsx'
 import { Onboarding } from '../vault/onboarding.tsx'
 import { VaultGate } from '../vault/vault-gate.tsx'
-import { Home } from './home.tsx'
+import { Settings } from './settings.tsx'
 
 export function Options() {
   return (
     <div className="options">
-      <header className="page-header">
+      <header>
         <Brand />
       </header>
       <main>
-        <VaultGate absent={<Onboarding />}>
-          <Home />
+        <VaultGate absent={<Onboarding />} isTab>
+          <Settings />
         </VaultGate>
       </main>
     </div>

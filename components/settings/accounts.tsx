@@ -1,0 +1,91 @@
+import { callOwner } from '../../lib/owner/client.ts'
+import type { Account } from '../../lib/vault/record.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { RemoveAccount, RenameAccount, Reveal } from './account-dialogs.tsx'
+import { DeriveAccount, ImportAccount, NewPhrase } from './add-account-dialogs.tsx'
+import { useOverlay } from './overlay.tsx'
+import { AddressItem, Group, Opener, Section } from './section.tsx'
+
+function AccountItem({ account, all }: { account: Account; all: Account[] }) {
+  const { address, name, signer } = account
+  const isLastOfSecret = all.filter((other) => other.signer.secret === signer.secret).length === 1
+  const actions = (
+    <>
+      <Opener of={name} dialog={<RenameAccount account={account} />}>
+        Rename
+      </Opener>
+      <Opener of={name} dialog={<Reveal account={account} what="key" />}>
+        Show key
+      </Opener>
+      {all.length > 1 && (
+        <Opener of={name} dialog={<RemoveAccount account={account} isLastOfSecret={isLastOfSecret} />}>
+          Remove
+        </Opener>
+      )}
+    </>
+  )
+  const tag = signer.kind === 'phrase' ? `index ${signer.index}` : undefined
+  return <AddressItem address={address} name={name} tag={tag} actions={actions} />
+}
+
+function AccountGroups({ all }: { all: Account[] }) {
+  const groups = Map.groupBy(all, ({ signer }) => (signer.kind === 'phrase' ? signer.secret : undefined))
+  const keys = groups.get(undefined)
+  const phrases = [...groups].filter(([secret]) => secret !== undefined)
+  const items = (accounts: Account[]) =>
+    accounts.map((account) => <AccountItem key={account.address} account={account} all={all} />)
+
+  return (
+    <>
+      {phrases.map(([secret, accounts], place) => {
+        const title = phrases.length > 1 ? `Recovery phrase ${place + 1}` : 'Recovery phrase'
+        const actions = accounts[0] && (
+          <>
+            <Opener of={title} dialog={<DeriveAccount secret={accounts[0].signer.secret} all={all} />}>
+              Add account
+            </Opener>
+            <Opener of={title} dialog={<Reveal account={accounts[0]} what="phrase" />}>
+              Show phrase
+            </Opener>
+          </>
+        )
+        return (
+          <Group key={secret} title={title} actions={actions}>
+            {items(accounts)}
+          </Group>
+        )
+      })}
+      {keys && <Group title="Imported keys">{items(keys)}</Group>}
+    </>
+  )
+}
+
+export function Accounts() {
+  const { open } = useOverlay()
+  const { run, error } = useAction()
+  const createPhrase = async () => open(<NewPhrase phrase={(await callOwner('vault.newPhrase', {})).phrase} />)
+  const actions = (
+    <>
+      <Button aria-haspopup="dialog" onClick={() => run(createPhrase)}>
+        New phrase
+      </Button>
+      <Opener look="primary" dialog={<ImportAccount />}>
+        Import
+      </Opener>
+    </>
+  )
+  return (
+    <Section
+      title="Accounts"
+      lead="To use one, open a site and choose Countersign as your wallet. Nothing is signed until you have read it and approved."
+      actions={actions}
+    >
+      <ErrorNotice error={error} />
+      <Loaded query={useOwnerQuery('accounts.list', {})}>{({ accounts }) => <AccountGroups all={accounts} />}</Loaded>
+    </Section>
+  )
+}

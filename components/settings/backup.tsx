@@ -1,0 +1,92 @@
+import { callOwner } from '../../lib/owner/client.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Loaded } from '../ui/loaded.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { useBackupFields } from '../vault/backup-fields.tsx'
+import { PasswordDialog } from './dialog.tsx'
+import { download } from './download.ts'
+import { Group, Item, Opener, Section, Tile } from './section.tsx'
+
+function CreateBackup() {
+  async function send(password: string) {
+    const { file } = await callOwner('backup.create', {}, password)
+    return `Downloading ${download('backup', 'json', [file])}. Keep a copy away from this device.`
+  }
+  return (
+    <PasswordDialog
+      title="Download a backup"
+      lead="The file is encrypted with your password as it is today. Whoever has both has all your funds."
+      submit="Download"
+      onSubmit={send}
+    />
+  )
+}
+
+function MergeBackup() {
+  const backup = useBackupFields('The one that the wallet had when the backup was made.')
+  async function send(password: string) {
+    const { accountsAdded } = await callOwner('backup.merge', await backup.read(), password)
+    const added = accountsAdded === 1 ? '1 account was' : `${accountsAdded || 'No'} accounts were`
+    return `The backup was restored. ${added} added.`
+  }
+  return (
+    <PasswordDialog title="Restore a backup" lead="You keep your password and every account." submit="Restore" onSubmit={send}>
+      <Notice tone="caution">
+        Its policy replaces yours, and its RPCs, sites and names come back, even those that you removed since. Restore
+        only a file that you made yourself.
+      </Notice>
+      {backup.fields}
+    </PasswordDialog>
+  )
+}
+
+function ExportDamaged() {
+  async function send(password: string) {
+    const { file } = await callOwner('backup.exportDamaged', {}, password)
+    return `Downloading ${download('damaged-vault', 'json', [file])}.`
+  }
+  return (
+    <PasswordDialog
+      title="Download the damaged vault"
+      lead="It is as it was found, and still encrypted. Countersign cannot repair it."
+      submit="Download"
+      onSubmit={send}
+    />
+  )
+}
+
+export function Backup() {
+  return (
+    <Section title="Backup" lead="One encrypted file brings this wallet back in any browser. Keep your phrases on paper as well.">
+      <Loaded query={useOwnerQuery('backup.countDamaged', {})}>
+        {(damaged) => (
+          <Group>
+            <Item
+              picture={<Tile icon="archive" />}
+              name="Back up this wallet"
+              actions={<Opener look="primary" dialog={<CreateBackup />}>Download a backup</Opener>}
+            >
+              <p>Phrases, keys, chains, sites, address book, tokens and policy. Not the journal or your activity.</p>
+            </Item>
+            <Item
+              picture={<Tile icon="in" />}
+              name="Restore"
+              actions={<Opener look="secondary" dialog={<MergeBackup />}>Restore a backup</Opener>}
+            >
+              <p>Adds a backup's accounts and settings to this wallet. No key is ever lost by it.</p>
+            </Item>
+            {damaged > 0 && (
+              <Item
+                picture={<Tile icon="alert" />}
+                name="A damaged vault was kept aside"
+                actions={<Opener look="secondary" dialog={<ExportDamaged />}>Download it</Opener>}
+              >
+                <p>It may hold keys that were added after the backup that took its place.</p>
+              </Item>
+            )}
+          </Group>
+        )}
+      </Loaded>
+    </Section>
+  )
+}

@@ -1,0 +1,131 @@
+import { useState } from 'react'
+import type { Chain } from '../../lib/chain/chain.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { BookEntry } from '../../lib/store/database.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Field } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { ChainSelect, nameOfChain } from './chain-select.tsx'
+import { FormDialog, RenameDialog } from './dialog.tsx'
+import { AddressItem, Empty, Group, Opener, Section } from './section.tsx'
+
+const maxShown = 100
+
+function AddEntry({ chains, selected }: { chains: Chain[]; selected: number }) {
+  const [name, setName] = useState('')
+  const [address, setAddress] = useState('')
+  const [chainId, setChainId] = useState(selected)
+  async function send() {
+    await callOwner('book.addTyped', { chain_id: chainId, address, name })
+    return `${name.trim()} was added.`
+  }
+  return (
+    <FormDialog title="Add an address" submit="Add" onSubmit={send}>
+      <Field label="Name" value={name} onChange={setName} />
+      <Field
+        label="Address"
+        hint="Take it from its owner, never from your history: thieves plant lookalikes there."
+        value={address}
+        onChange={setAddress}
+      />
+      <ChainSelect chains={chains} hint="The name counts on this chain only." value={chainId} onChange={setChainId} />
+    </FormDialog>
+  )
+}
+
+function EntryItem({ entry }: { entry: BookEntry }) {
+  const { chain_id, address, name } = entry
+  async function rename(typed: string) {
+    await callOwner('book.rename', { chain_id, address, name: typed })
+    return 'The address was renamed.'
+  }
+  async function remove() {
+    await callOwner('book.remove', { chain_id, address })
+    return `${name} was removed.`
+  }
+  const removal = (
+    <FormDialog title="Remove this address?" lead="Cards will no longer name it." submit="Remove address" isDestructive onSubmit={remove}>
+      <Group>
+        <AddressItem address={address} name={name} />
+      </Group>
+    </FormDialog>
+  )
+  const actions = (
+    <>
+      <Opener of={name} dialog={<RenameDialog name={name} onSubmit={rename} />}>
+        Rename
+      </Opener>
+      <Opener of={name} dialog={removal}>
+        Remove
+      </Opener>
+    </>
+  )
+  return <AddressItem address={address} name={name} actions={actions} />
+}
+
+/** Without capitals, accents or spaces, so that an address copied in groups of four is found too. */
+const searchable = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/[\s\p{M}\p{Cf}]/gu, '')
+    .toLowerCase()
+
+function Entries({ entries, chains }: { entries: BookEntry[]; chains: Chain[] }) {
+  const [search, setSearch] = useState('')
+  if (entries.length === 0) {
+    return (
+      <Empty icon="book" title="Your address book is empty">
+        Add the people and contracts that you deal with, and a stranger's address will stand out.
+      </Empty>
+    )
+  }
+  const wanted = searchable(search)
+  const found = entries
+    .filter(({ name, address }) => [name, address].some((text) => searchable(text).includes(wanted)))
+    .sort((a, b) => a.name.localeCompare(b.name))
+  const byChain = [...Map.groupBy(found.slice(0, maxShown), (entry) => entry.chain_id)].sort(([a], [b]) => a - b)
+  return (
+    <>
+      <Field label="Search by name or address" type="search" value={search} onChange={setSearch} />
+      {found.length === 0 && (
+        <Empty icon="book" title="Nothing matches">
+          Try a part of the name, or of the address.
+        </Empty>
+      )}
+      {byChain.map(([id, listed]) => (
+        <Group key={id} title={nameOfChain(chains, id)}>
+          {listed.map((entry) => (
+            <EntryItem key={entry.address} entry={entry} />
+          ))}
+        </Group>
+      ))}
+      {found.length > maxShown && (
+        <p className="muted">
+          These are the first {maxShown} of {found.length.toLocaleString('en')}. Search to find the others.
+        </p>
+      )}
+    </>
+  )
+}
+
+export function Book() {
+  const book = useOwnerQuery('book.list', {})
+  const chainList = useOwnerQuery('chains.list', {})
+  return (
+    <Section
+      title="Address book"
+      lead="Cards show these names, and your policy counts these addresses as known. No site can add to them."
+      actions={
+        chainList.state === 'ready' && (
+          <Opener look="primary" dialog={<AddEntry {...chainList.data} />}>
+            Add an address
+          </Opener>
+        )
+      }
+    >
+      <Loaded query={chainList}>
+        {({ chains }) => <Loaded query={book}>{(entries) => <Entries entries={entries} chains={chains} />}</Loaded>}
+      </Loaded>
+    </Section>
+  )
+}

@@ -1,0 +1,107 @@
+import { useState } from 'react'
+import type { Chain } from '../../lib/chain/chain.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Field, TextArea } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { FormDialog } from './dialog.tsx'
+import { Group, Item, Opener, Section, Tile } from './section.tsx'
+
+function ChainForm({ chain }: { chain?: Chain }) {
+  const [typed, setTyped] = useState({
+    name: chain?.name ?? '',
+    id: String(chain?.id ?? ''),
+    symbol: chain?.currency.symbol ?? 'ETH',
+    rpcUrls: chain?.rpcUrls.join('\n') ?? '',
+  })
+  const bind = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
+  })
+
+  async function send() {
+    await callOwner(chain ? 'chains.edit' : 'chains.add', typed)
+    return `${typed.name.trim()} was saved.`
+  }
+
+  return (
+    <FormDialog title={chain ? `Edit ${chain.name}` : 'Add a chain'} submit="Check and save" onSubmit={send}>
+      <Field label="Name" {...bind('name')} />
+      <div className="field-pair">
+        <Field label="Chain ID" readOnly={chain !== undefined} {...bind('id')} />
+        <Field label="Currency symbol" {...bind('symbol')} />
+      </div>
+      <TextArea
+        label="RPC URLs"
+        hint="One a line, up to 8. Each new one is asked which chain it serves. An RPC sees your addresses and your IP address."
+        rows={4}
+        {...bind('rpcUrls')}
+      />
+    </FormDialog>
+  )
+}
+
+function RemoveChain({ chain }: { chain: Chain }) {
+  async function send() {
+    await callOwner('chains.remove', { id: chain.id })
+    return `${chain.name} was removed.`
+  }
+  return (
+    <FormDialog
+      title={`Remove ${chain.name}?`}
+      lead="Your funds there stay where they are. Requests that wait on it are cancelled, and its sites move to the chain that is selected."
+      submit="Remove chain"
+      isDestructive
+      onSubmit={send}
+    />
+  )
+}
+
+function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
+  const actions = (
+    <>
+      <Opener of={chain.name} dialog={<ChainForm chain={chain} />}>
+        Edit
+      </Opener>
+      {!isOnly && (
+        <Opener of={chain.name} dialog={<RemoveChain chain={chain} />}>
+          Remove
+        </Opener>
+      )}
+    </>
+  )
+  // Only the hosts: the rest of a URL may be a key.
+  const hosts = chain.rpcUrls.map((url) => new URL(url).host).join(' · ')
+  return (
+    <Item picture={<Tile icon="layers" />} name={chain.name} tag={`ID ${chain.id}`} actions={actions}>
+      <p>
+        <Foreign text={hosts} />
+      </p>
+    </Item>
+  )
+}
+
+export function Chains() {
+  return (
+    <Section
+      title="Chains"
+      lead="Every RPC of a chain is asked to simulate each request. With two from different operators, neither is believed alone."
+      actions={
+        <Opener look="primary" dialog={<ChainForm />}>
+          Add a chain
+        </Opener>
+      }
+    >
+      <Loaded query={useOwnerQuery('chains.list', {})}>
+        {({ chains }) => (
+          <Group>
+            {chains.map((chain) => (
+              <ChainItem key={chain.id} chain={chain} isOnly={chains.length === 1} />
+            ))}
+          </Group>
+        )}
+      </Loaded>
+    </Section>
+  )
+}

@@ -1,0 +1,92 @@
+import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { Field, Form, PasswordField } from '../ui/field.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { useOverlay } from './overlay.tsx'
+
+type DialogProps = { title: string; lead?: string; isDestructive?: boolean; children?: ReactNode }
+
+export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
+  const { close } = useOverlay()
+  const dialog = useRef<HTMLDialogElement>(null)
+  const titleId = useId()
+  useLayoutEffect(() => {
+    const element = dialog.current
+    element?.showModal()
+    // Closing, unlike removal, gives the focus back to what opened it.
+    return () => element?.close()
+  }, [])
+
+  return (
+    <dialog ref={dialog} className={isDestructive ? 'dialog destructive' : 'dialog'} aria-labelledby={titleId} onClose={() => close()}>
+      <div className="stack">
+        <div className="step-title">
+          <h2 id={titleId}>
+            <Foreign text={title} />
+          </h2>
+          {lead && <p className="lead">{lead}</p>}
+        </div>
+        {children}
+      </div>
+    </dialog>
+  )
+}
+
+type FormDialogProps = DialogProps & {
+  submit: string
+  /** What it resolves to is shown as done, and closes the dialog. With nothing, the dialog stays. */
+  onSubmit: () => Promise<string | undefined>
+  /** Takes the place of Cancel. */
+  onBack?: () => void
+}
+
+export function FormDialog({ submit, onSubmit, onBack, children, ...dialog }: FormDialogProps) {
+  const { close } = useOverlay()
+  const { run, busy, error } = useAction()
+
+  async function send() {
+    const done = await onSubmit()
+    if (done) close(done)
+  }
+
+  return (
+    <Dialog {...dialog}>
+      <Form onSubmit={() => run(send)}>
+        {children}
+        <ErrorNotice error={error} />
+        <div className="button-row">
+          <Button disabled={busy} onClick={onBack ?? (() => close())}>
+            {onBack ? 'Back' : 'Cancel'}
+          </Button>
+          <Button look="primary" type="submit" busy={busy}>
+            {submit}
+          </Button>
+        </div>
+      </Form>
+    </Dialog>
+  )
+}
+
+type Asking = Omit<FormDialogProps, 'onSubmit'> & { onSubmit: (typed: string) => Promise<string | undefined> }
+
+export function PasswordDialog({ onSubmit, children, ...dialog }: Asking) {
+  const [password, setPassword] = useState('')
+  return (
+    <FormDialog {...dialog} onSubmit={() => onSubmit(password)}>
+      {children}
+      <PasswordField label="Your password" value={password} onChange={setPassword} />
+    </FormDialog>
+  )
+}
+
+export function RenameDialog({ name, onSubmit, children }: { name: string } & Pick<Asking, 'onSubmit' | 'children'>) {
+  const [typed, setTyped] = useState(name)
+  return (
+    <FormDialog title={`Rename ${name}`} submit="Save" onSubmit={() => onSubmit(typed)}>
+      {children}
+      <Field label="Name" value={typed} onChange={setTyped} onFocus={({ target }) => target.select()} />
+    </FormDialog>
+  )
+}

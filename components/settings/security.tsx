@@ -1,0 +1,112 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { PasswordField, Select } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
+import { FormDialog } from './dialog.tsx'
+import { download } from './download.ts'
+import { useOverlay } from './overlay.tsx'
+import { Group, Item, Opener, Section, Tile } from './section.tsx'
+
+const autoLockChoices = [1, 5, 15, 30, 60, 240]
+
+function duration(minutes: number) {
+  const [count, unit] = minutes % 60 === 0 ? [minutes / 60, 'hour'] : [minutes, 'minute']
+  return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(count)
+}
+
+function AutoLock({ minutes }: { minutes: number }) {
+  const { run, error } = useAction()
+  const choices = [...new Set([...autoLockChoices, minutes])].sort((a, b) => a - b)
+  const select = (
+    <Select
+      label="Lock automatically after"
+      value={minutes}
+      error={error}
+      onChange={({ target }) => run(() => callOwner('settings.setAutoLock', { minutes: Number(target.value) }))}
+    >
+      {choices.map((choice) => (
+        <option key={choice} value={choice}>
+          {duration(choice)}
+        </option>
+      ))}
+    </Select>
+  )
+  return (
+    <Item picture={<Tile icon="clock" />} name="Lock automatically after" actions={select}>
+      <p>Counted from the last thing that you did in Countersign. No site can keep it unlocked.</p>
+    </Item>
+  )
+}
+
+function ChangePassword() {
+  const [current, setCurrent] = useState('')
+  const next = useNewPasswordFields('New password')
+  async function send() {
+    const newPassword = next.read()
+    if (newPassword === undefined) return undefined
+    await callOwner('vault.changePassword', { newPassword }, current)
+    return 'Your password was changed. Earlier backups still open with the old one.'
+  }
+  return (
+    <FormDialog title="Change your password" lead="Nobody can reset it for you." submit="Change password" onSubmit={send}>
+      <PasswordField label="Current password" value={current} onChange={setCurrent} />
+      {next.fields}
+    </FormDialog>
+  )
+}
+
+function Journal() {
+  const { close } = useOverlay()
+  const { run, busy, error } = useAction()
+
+  async function save() {
+    const lines: string[] = []
+    let after: number | undefined
+    do {
+      const page = await callOwner('journal.export', { after })
+      lines.push(...page.lines.map((line) => `${line}\n`))
+      after = page.next
+    } while (after !== undefined)
+    close(lines.length > 0 ? `Downloading ${download('journal', 'jsonl', lines)}.` : 'The journal is still empty.')
+  }
+
+  const button = (
+    <Button busy={busy} onClick={() => run(save)}>
+      Export journal
+    </Button>
+  )
+  return (
+    <Item picture={<Tile icon="book" />} name="Journal" actions={button}>
+      <p>Every request, decision and change of settings. It holds your addresses and sites, but no key.</p>
+      <ErrorNotice error={error} />
+    </Item>
+  )
+}
+
+export function Security() {
+  const change = (
+    <Opener look="secondary" dialog={<ChangePassword />}>
+      Change password
+    </Opener>
+  )
+  return (
+    <Section title="Security" lead="Your keys are encrypted on this device. To see a phrase or a key, go to Accounts.">
+      <Loaded query={useOwnerQuery('settings.get', {})}>
+        {({ autoLockMinutes }) => (
+          <Group>
+            <AutoLock minutes={autoLockMinutes} />
+            <Item picture={<Tile icon="grant" />} name="Password" actions={change}>
+              <p>It unlocks the wallet, and encrypts your keys and new backups.</p>
+            </Item>
+            <Journal />
+          </Group>
+        )}
+      </Loaded>
+    </Section>
+  )
+}

@@ -1,0 +1,55 @@
+import { useSyncExternalStore } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { Button } from '../ui/button.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Accounts } from './accounts.tsx'
+import { Backup } from './backup.tsx'
+import { Book } from './book.tsx'
+import { Chains } from './chains.tsx'
+import { OverlayHost } from './overlay.tsx'
+import { Policy } from './policy.tsx'
+import { Security } from './security.tsx'
+import { Sites } from './sites.tsx'
+
+const sections = [
+  { hash: '#accounts', name: 'Accounts', icon: 'person', View: Accounts },
+  { hash: '#chains', name: 'Chains', icon: 'layers', View: Chains },
+  { hash: '#sites', name: 'Connected sites', icon: 'globe', View: Sites },
+  { hash: '#book', name: 'Address book', icon: 'book', View: Book },
+  { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
+  { hash: '#security', name: 'Security', icon: 'grant', View: Security },
+  { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },
+] as const
+
+function onHashChange(listener: () => void) {
+  window.addEventListener('hashchange', listener)
+  return () => window.removeEventListener('hashchange', listener)
+}
+
+export function Settings() {
+  const hash = useSyncExternalStore(onHashChange, () => location.hash)
+  const current = sections.find((section) => section.hash === hash) ?? sections[0]
+  const locking = useAction()
+  return (
+    <div className="settings" data-screen="settings">
+      <nav aria-label="Settings">
+        {sections.map((section) => (
+          <a key={section.hash} href={section.hash} aria-current={section === current ? 'page' : undefined}>
+            <Icon name={section.icon} />
+            {section.name}
+          </a>
+        ))}
+        <Button onClick={() => locking.run(() => callOwner('vault.lock', {}))}>
+          <Icon name="lock" />
+          Lock now
+        </Button>
+        <ErrorNotice error={locking.error} />
+      </nav>
+      <OverlayHost key={current.hash}>
+        <current.View />
+      </OverlayHost>
+    </div>
+  )
+}

@@ -1,0 +1,143 @@
+import { useState } from 'react'
+import type { Address } from 'viem'
+import { invalidParams } from '../../lib/action/rpc-error.ts'
+import type { Chain } from '../../lib/chain/chain.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { Site } from '../../lib/store/database.ts'
+import type { Account } from '../../lib/vault/record.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Button } from '../ui/button.tsx'
+import { Select } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { ErrorNotice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { AddressView } from '../values/value.tsx'
+import { ChainSelect, nameOfChain } from './chain-select.tsx'
+import { FormDialog } from './dialog.tsx'
+import { useOverlay } from './overlay.tsx'
+import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
+
+type SiteProps = { site: Site; accounts: Account[]; chains: Chain[] }
+
+const nameOf = (accounts: Account[], address: Address) => accounts.find((each) => each.address === address)?.name ?? address
+
+function EditSite({ site, accounts, chains }: SiteProps) {
+  const { origin } = site
+  // The first is the site's current account.
+  const [shared, setShared] = useState(site.accounts)
+  const [chainId, setChainId] = useState(site.chainId)
+  const without = (address: string) => shared.filter((other) => other !== address)
+
+  async function send() {
+    if (shared.length === 0) throw invalidParams('Choose at least one account, or cancel and disconnect the site.')
+    if (shared.join() !== site.accounts.join()) await callOwner('sites.connect', { origin, accounts: shared })
+    if (chainId !== site.chainId) await callOwner('sites.setChain', { origin, chainId })
+    return `The connection to ${origin} was saved.`
+  }
+
+  return (
+    <FormDialog title={origin} submit="Save" onSubmit={send}>
+      <fieldset className="checklist">
+        <legend>Accounts that it can see</legend>
+        {accounts.map(({ address, name }) => (
+          <label key={address}>
+            <input
+              type="checkbox"
+              checked={shared.includes(address)}
+              onChange={({ target }) => setShared(target.checked ? [...shared, address] : without(address))}
+            />
+            <span>
+              <AddressView address={address} name={name} />
+            </span>
+          </label>
+        ))}
+      </fieldset>
+      {shared.length > 1 && (
+        <Select
+          label="Account in use"
+          value={shared[0]}
+          onChange={({ target }) => setShared([target.value as Address, ...without(target.value)])}
+        >
+          {accounts
+            .filter(({ address }) => shared.includes(address))
+            .map(({ address, name }) => (
+              <option key={address} value={address}>
+                {name}
+              </option>
+            ))}
+        </Select>
+      )}
+      <ChainSelect chains={chains} value={chainId} onChange={setChainId} />
+    </FormDialog>
+  )
+}
+
+function SiteItem(props: SiteProps) {
+  const { site, accounts, chains } = props
+  const { close } = useOverlay()
+  const { run, error } = useAction()
+
+  async function disconnect() {
+    await callOwner('sites.disconnect', { origin: site.origin })
+    close(`${site.origin} was disconnected.`)
+  }
+
+  const actions = (
+    <>
+      <Opener of={site.origin} dialog={<EditSite {...props} />}>
+        Edit
+      </Opener>
+      <Button look="link" aria-label={`Disconnect: ${site.origin}`} onClick={() => run(disconnect)}>
+        Disconnect
+      </Button>
+    </>
+  )
+  const names = site.accounts.map((address) => nameOf(accounts, address)).join(', ')
+  return (
+    <Item picture={<Tile icon="globe" />} name={site.origin} actions={actions}>
+      <p>
+        <Foreign text={`${nameOfChain(chains, site.chainId)} · ${names}`} />
+      </p>
+      <ErrorNotice error={error} />
+    </Item>
+  )
+}
+
+function SiteList({ sites }: { sites: Site[] }) {
+  const accountList = useOwnerQuery('accounts.list', {})
+  const chainList = useOwnerQuery('chains.list', {})
+  if (sites.length === 0) {
+    return (
+      <Empty icon="globe" title="No site is connected">
+        Open a site and choose Countersign as your wallet. It is listed here once you let it connect.
+      </Empty>
+    )
+  }
+  return (
+    <Loaded query={accountList}>
+      {({ accounts }) => (
+        <Loaded query={chainList}>
+          {({ chains }) => (
+            <Group>
+              {sites.map((site) => (
+                <SiteItem key={site.origin} site={site} accounts={accounts} chains={chains} />
+              ))}
+            </Group>
+          )}
+        </Loaded>
+      )}
+    </Loaded>
+  )
+}
+
+export function Sites() {
+  return (
+    <Section
+      title="Connected sites"
+      lead="A connected site sees the accounts that you chose, and can ask you to sign. Disconnecting does not revoke the allowances that you gave it."
+    >
+      <Loaded query={useOwnerQuery('sites.list', {})}>{(sites) => <SiteList sites={sites} />}</Loaded>
+    </Section>
+  )
+}

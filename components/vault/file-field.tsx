@@ -1,0 +1,31 @@
+import { useId } from 'react'
+import { invalidParams } from '../../lib/action/rpc-error.ts'
+
+const maxMegabytes = 32
+
+/** `what` completes "Choose …". */
+export async function readChosen(file: File | undefined, what: string): Promise<string> {
+  if (!file) throw invalidParams(`Choose ${what}.`)
+  if (file.size > maxMegabytes * 2 ** 20) throw invalidParams(`This file is over ${maxMegabytes} MB, too large for ${what}.`)
+  return file.text().catch(() => {
+    throw invalidParams('The file has moved or changed since you chose it. Choose it again.')
+  })
+}
+
+type FileFieldProps = { label: string; hint: string; onChange: (file: File | undefined) => void }
+
+/** Takes a file of any name: geth's have no extension. */
+export function FileField({ label, hint, onChange }: FileFieldProps) {
+  const id = useId()
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      <div className="field-box">
+        <input id={id} type="file" aria-describedby={`${id}-help`} onChange={({ target }) => onChange(target.files?.[0])} />
+      </div>
+      <div id={`${id}-help`} className="field-help">
+        <p>{hint}</p>
+      </div>
+    </div>
+  )
+}

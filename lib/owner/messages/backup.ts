@@ -1,0 +1,23 @@
+import { z } from '../../action/zod.ts'
+import { createBackup, mergeBackup, restoreBackup } from '../../settings/backup.ts'
+import { listDamagedVaults } from '../../settings/damaged.ts'
+import { minutesToLock } from '../../settings/preferences.ts'
+import { read } from '../../store/database.ts'
+import { unlockWith } from '../../vault/lock.ts'
+import { command, nothing, query } from '../message.ts'
+
+/** `password` is the file's own, which need not be the wallet's. */
+const backupFile = z.strictObject({ file: z.string(), password: z.string() })
+
+export const backupMessages = {
+  'backup.create': command('password', nothing, async () => ({ file: await createBackup() })),
+  // Needs no authority because it refuses wherever there is a vault that a password could open.
+  'backup.restore': command('none', backupFile, async ({ file, password }) =>
+    unlockWith(await restoreBackup(file, password), await minutesToLock()),
+  ),
+  'backup.merge': command('password', backupFile, ({ file, password }) => mergeBackup(file, password)),
+  'backup.countDamaged': query('unlocked', nothing, async () => (await read(listDamagedVaults)).length),
+  'backup.exportDamaged': command('password', nothing, async () => ({
+    file: JSON.stringify(await read(listDamagedVaults), null, 2),
+  })),
+}

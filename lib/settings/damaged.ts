@@ -1,0 +1,31 @@
+import { append } from '../journal/journal.ts'
+import type { Reader, RecordName, Writer } from '../store/database.ts'
+
+/** Moves a record to a name of its own, so that what replaces it destroys nothing. */
+export async function setAside(writer: Writer, name: RecordName): Promise<void> {
+  const records = writer.objectStore('records')
+  if ((await records.count(name)) === 0) return
+  const key = `damaged ${name} ${crypto.randomUUID()}` as const
+  await records.add(await records.get(name), key)
+  await records.delete(name)
+  await append(writer, { event: 'record_set_aside', record: name, key })
+}
+
+/** For a change that the owner makes on purpose to a record that may be damaged. Gives nothing if it was. */
+export async function readOrSetAside<Value>(
+  writer: Writer,
+  name: RecordName,
+  load: (reader: Reader) => Promise<Value>,
+): Promise<Value | undefined> {
+  try {
+    return await load(writer)
+  } catch {
+    await setAside(writer, name)
+    return undefined
+  }
+}
+
+/** The vaults that were set aside, as they were found. Their secrets are still encrypted. */
+export function listDamagedVaults(reader: Reader): Promise<unknown[]> {
+  return reader.objectStore('records').getAll(IDBKeyRange.bound('damaged vault ', 'damaged vault ~'))
+}

@@ -71,7 +71,9 @@ function SecretView({ secret }: { secret: Secret }) {
         <code translate="no">{secret.key}</code>
         <CopyButton text={secret.key}>Copy key</CopyButton>
       </div>
-      <Notice tone="caution">Anyone who has this key can take all that the account holds. No site or helpdesk needs it.</Notice>
+      <Notice tone="caution">
+        Anyone who has this key can take all that the account holds. No site or helpdesk needs it.
+      </Notice>
     </>
   )
 }

@@ -30,7 +30,12 @@ function MergeBackup() {
     return `The backup was restored. ${added} added.`
   }
   return (
-    <PasswordDialog title="Restore a backup" lead="You keep your password and every account." submit="Restore" onSubmit={send}>
+    <PasswordDialog
+      title="Restore a backup"
+      lead="You keep your password and every account."
+      submit="Restore"
+      onSubmit={send}
+    >
       <Notice tone="caution">
         Its policy replaces yours, and its RPCs, sites and names come back, even those that you removed since. Restore
         only a file that you made yourself.
@@ -57,21 +62,32 @@ function ExportDamaged() {
 
 export function Backup() {
   return (
-    <Section title="Backup" lead="One encrypted file brings this wallet back in any browser. Keep your phrases on paper as well.">
+    <Section
+      title="Backup"
+      lead="One encrypted file brings this wallet back in any browser. Keep your phrases on paper as well."
+    >
       <Loaded query={useOwnerQuery('backup.countDamaged', {})}>
         {(damaged) => (
           <Group>
             <Item
               picture={<Tile icon="archive" />}
               name="Back up this wallet"
-              actions={<Opener look="primary" dialog={<CreateBackup />}>Download a backup</Opener>}
+              actions={
+                <Opener look="primary" dialog={<CreateBackup />}>
+                  Download a backup
+                </Opener>
+              }
             >
               <p>Phrases, keys, chains, sites, address book, tokens and policy. Not the journal or your activity.</p>
             </Item>
             <Item
               picture={<Tile icon="in" />}
               name="Restore"
-              actions={<Opener look="secondary" dialog={<MergeBackup />}>Restore a backup</Opener>}
+              actions={
+                <Opener look="secondary" dialog={<MergeBackup />}>
+                  Restore a backup
+                </Opener>
+              }
             >
               <p>Adds a backup's accounts and settings to this wallet. No key is ever lost by it.</p>
             </Item>
@@ -79,7 +95,11 @@ export function Backup() {
               <Item
                 picture={<Tile icon="alert" />}
                 name="A damaged vault was kept aside"
-                actions={<Opener look="secondary" dialog={<ExportDamaged />}>Download it</Opener>}
+                actions={
+                  <Opener look="secondary" dialog={<ExportDamaged />}>
+                    Download it
+                  </Opener>
+                }
               >
                 <p>It may hold keys that were added after the backup that took its place.</p>
               </Item>

@@ -44,7 +44,13 @@ function EntryItem({ entry }: { entry: BookEntry }) {
     return `${name} was removed.`
   }
   const removal = (
-    <FormDialog title="Remove this address?" lead="Cards will no longer name it." submit="Remove address" isDestructive onSubmit={remove}>
+    <FormDialog
+      title="Remove this address?"
+      lead="Cards will no longer name it."
+      submit="Remove address"
+      isDestructive
+      onSubmit={remove}
+    >
       <Group>
         <AddressItem address={address} name={name} />
       </Group>

@@ -1,7 +1,8 @@
 import type { Chain } from '../../lib/chain/chain.ts'
 import { Select } from '../ui/field.tsx'
 
-export const nameOfChain = (chains: Chain[], id: number) => chains.find((chain) => chain.id === id)?.name ?? `Chain ${id}`
+export const nameOfChain = (chains: Chain[], id: number) =>
+  chains.find((chain) => chain.id === id)?.name ?? `Chain ${id}`
 
 type ChainSelectProps = { chains: Chain[]; hint?: string; value: number; onChange: (id: number) => void }
 

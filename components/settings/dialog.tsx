@@ -20,7 +20,12 @@ export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
   }, [])
 
   return (
-    <dialog ref={dialog} className={isDestructive ? 'dialog destructive' : 'dialog'} aria-labelledby={titleId} onClose={() => close()}>
+    <dialog
+      ref={dialog}
+      className={isDestructive ? 'dialog destructive' : 'dialog'}
+      aria-labelledby={titleId}
+      onClose={() => close()}
+    >
       <div className="stack">
         <div className="step-title">
           <h2 id={titleId}>

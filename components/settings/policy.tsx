@@ -70,7 +70,9 @@ function Editor({ stored }: { stored: Document | null }) {
           Save
         </Button>
         {!stored && <Button onClick={() => setDraft(format(emptyPolicy))}>Start from the defaults</Button>}
-        {stored && draft !== undefined && <Button onClick={() => run(async () => setDraft(undefined))}>Discard changes</Button>}
+        {stored && draft !== undefined && (
+          <Button onClick={() => run(async () => setDraft(undefined))}>Discard changes</Button>
+        )}
       </div>
     </Form>
   )
@@ -78,7 +80,10 @@ function Editor({ stored }: { stored: Document | null }) {
 
 export function Policy() {
   return (
-    <Section title="Policy" lead="The rules that a request must meet before you are even asked. What breaks one is refused.">
+    <Section
+      title="Policy"
+      lead="The rules that a request must meet before you are even asked. What breaks one is refused."
+    >
       <Loaded query={useOwnerQuery('policy.get', {})}>{({ policy }) => <Editor stored={policy} />}</Loaded>
       <Disclosure summary="The rules and their defaults">
         <pre className="code quoted">{defaults}</pre>

@@ -53,7 +53,12 @@ function ChangePassword() {
     return 'Your password was changed. Earlier backups still open with the old one.'
   }
   return (
-    <FormDialog title="Change your password" lead="Nobody can reset it for you." submit="Change password" onSubmit={send}>
+    <FormDialog
+      title="Change your password"
+      lead="Nobody can reset it for you."
+      submit="Change password"
+      onSubmit={send}
+    >
       <PasswordField label="Current password" value={current} onChange={setCurrent} />
       {next.fields}
     </FormDialog>

@@ -20,7 +20,8 @@ import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
 
 type SiteProps = { site: Site; accounts: Account[]; chains: Chain[] }
 
-const nameOf = (accounts: Account[], address: Address) => accounts.find((each) => each.address === address)?.name ?? address
+const nameOf = (accounts: Account[], address: Address) =>
+  accounts.find((each) => each.address === address)?.name ?? address
 
 function EditSite({ site, accounts, chains }: SiteProps) {
   const { origin } = site

@@ -6,7 +6,8 @@ const maxMegabytes = 32
 /** `what` completes "Choose …". */
 export async function readChosen(file: File | undefined, what: string): Promise<string> {
   if (!file) throw invalidParams(`Choose ${what}.`)
-  if (file.size > maxMegabytes * 2 ** 20) throw invalidParams(`This file is over ${maxMegabytes} MB, too large for ${what}.`)
+  if (file.size > maxMegabytes * 2 ** 20)
+    throw invalidParams(`This file is over ${maxMegabytes} MB, too large for ${what}.`)
   return file.text().catch(() => {
     throw invalidParams('The file has moved or changed since you chose it. Choose it again.')
   })
@@ -21,7 +22,12 @@ export function FileField({ label, hint, onChange }: FileFieldProps) {
     <div className="field">
       <label htmlFor={id}>{label}</label>
       <div className="field-box">
-        <input id={id} type="file" aria-describedby={`${id}-help`} onChange={({ target }) => onChange(target.files?.[0])} />
+        <input
+          id={id}
+          type="file"
+          aria-describedby={`${id}-help`}
+          onChange={({ target }) => onChange(target.files?.[0])}
+        />
       </div>
       <div id={`${id}-help`} className="field-help">
         <p>{hint}</p>

@@ -50,7 +50,9 @@ export function Onboarding() {
         Create a new wallet
       </Button>
       <Button onClick={() => setPath('import')}>Import a wallet</Button>
-      <Button look="link" onClick={() => setPath('restore')}>Restore a backup</Button>
+      <Button look="link" onClick={() => setPath('restore')}>
+        Restore a backup
+      </Button>
     </div>
   )
 }

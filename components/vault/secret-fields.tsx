@@ -39,7 +39,13 @@ export function useSecretFields() {
         ))}
       </fieldset>
       <div className="secret-fields" hidden={kind !== 'phrase'}>
-        <TextArea label="Recovery phrase" hint="12 to 24 words, in order." rows={3} value={phrase} onChange={setPhrase} />
+        <TextArea
+          label="Recovery phrase"
+          hint="12 to 24 words, in order."
+          rows={3}
+          value={phrase}
+          onChange={setPhrase}
+        />
         <Disclosure summary={passphrase ? 'A passphrase is set' : 'This phrase has a passphrase'}>
           <PasswordField
             label="Passphrase"
@@ -53,7 +59,11 @@ export function useSecretFields() {
         <PasswordField label="Private key" hint="64 hex digits, with or without 0x." value={key} onChange={setKey} />
       </div>
       <div className="secret-fields" hidden={kind !== 'keystore'}>
-        <FileField label="Keystore file" hint="An encrypted key, as geth, Foundry or MyCrypto saves it." onChange={setFile} />
+        <FileField
+          label="Keystore file"
+          hint="An encrypted key, as geth, Foundry or MyCrypto saves it."
+          onChange={setFile}
+        />
         <PasswordField label="Password of the file" value={password} onChange={setPassword} />
       </div>
     </>

@@ -7,6 +7,7 @@ import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { RestoreWallet } from './restore-wallet.tsx'
 import { UnlockForm } from './unlock-form.tsx'
+import './gate.css'
 
 function Locked() {
   return (

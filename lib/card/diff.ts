@@ -11,6 +11,8 @@ export type Term = {
   quiet?: boolean
   /** Set on an argument: the key of its method. Arguments of two different methods are not compared. */
   under?: string
+  /** A simulated amount, which often just repeats its bound. */
+  echo?: boolean
   /** A hash, which is highlighted only when nothing more readable has changed. */
   lastResort?: boolean
 }
@@ -33,9 +35,10 @@ export function diffTerms(before: Term[], after: Term[]): Diff {
   })
   const shiftOf = ({ key }: Term) => stringify([old.get(key)?.value, current.get(key)?.value])
   const readable = changed.filter(({ quiet, lastResort }) => !quiet && !lastResort)
-  // An argument that only repeats the line of a recipient or a bound would make the diff longer and no clearer.
-  const headlines = new Set(readable.filter(({ under }) => !under).map(shiftOf))
-  const highlighted = readable.filter((term) => !term.under || !headlines.has(shiftOf(term)))
+  // What only repeats the line of a recipient or a bound would make the diff longer and no clearer.
+  const isHeadline = ({ under, echo }: Term) => !under && !echo
+  const headlines = new Set(readable.filter(isHeadline).map(shiftOf))
+  const highlighted = readable.filter((term) => isHeadline(term) || !headlines.has(shiftOf(term)))
   return {
     changes: (highlighted.length > 0 ? highlighted : changed.filter(({ lastResort }) => lastResort)).map(toChange),
     quiet: changed.filter(({ quiet }) => quiet).map(toChange),

@@ -68,8 +68,9 @@ function outcomeTerms(context: CardContext, action: Action, evidence: Evidence):
   const changes = holders.flatMap((holder) =>
     assetsMoved(evidence.simulation, holder).map((asset) => {
       const change = sum(changesOf(evidence.simulation, asset, holder))
-      const label = holder === action.account ? 'Expected change' : 'Expected for the recipient'
-      return term(label, change, amountValue(context, asset, change), `${label} ${asset} ${holders.indexOf(holder)}`)
+      const label = change < 0n ? 'Expected to send' : 'Expected to receive'
+      const value = amountValue(context, asset, change < 0n ? -change : change)
+      return { ...term(label, change, value, `${label} ${asset} ${holders.indexOf(holder)}`), echo: true }
     }),
   )
   // Catches what the net changes do not show, such as a grant or the order of the steps.

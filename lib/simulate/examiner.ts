@@ -1,11 +1,11 @@
-import type { Address } from 'viem'
+import { type Address, maxInt256, minInt256 } from 'viem'
 import { stringify } from '../action/json.ts'
 import { largest, smaller } from '../action/simulation.ts'
 import { effectiveGasPrice, type FeeFields, feeCapOf, type Transaction } from '../action/transactions.ts'
 import type { Block } from '../chain/blocks.ts'
 import type { Log } from '../chain/receipts.ts'
 import { balanceIn, type Interest, measureStep, nativeBalance, planOf, queriesOf } from './measure.ts'
-import { findRevert, invalid, type Outcome } from './outcome.ts'
+import { findRevert, invalid, type Outcome, tooLarge } from './outcome.ts'
 import {
   decodeProbe,
   encodeProbe,
@@ -87,7 +87,8 @@ function outcomeOf({ block, account, transactions }: Scene, interest: Interest, 
     const fee = result.gasUsed * effectiveGasPrice(transaction, block.baseFee)
     steps.push(measureStep(plan, { before, after, logs: result.logs, fee }))
   }
-  return { ok: true, simulation: { steps }, results }
+  const isHuge = steps.some(({ movements }) => movements.some(({ change }) => change > maxInt256 || change < minInt256))
+  return isHuge ? tooLarge : { ok: true, simulation: { steps }, results }
 }
 
 export function examinerOf(witness: Witness): Examiner {

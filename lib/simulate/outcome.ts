@@ -19,6 +19,12 @@ const invalidityCauses: Record<Invalidity, string> = {
 
 export const invalid = (fault: Invalidity): Outcome => ({ ok: false, fault, cause: invalidityCauses[fault] })
 
+export const tooLarge: Outcome = {
+  ok: false,
+  fault: 'size',
+  cause: 'A balance would change by 2^255 or more, which the simulation hash cannot hold. Move a smaller amount.',
+}
+
 function revertReason(data: Hex): string {
   if (data === '0x') return 'with no reason'
   try {

@@ -52,6 +52,8 @@ export function launchBrowser(profileDir: string, options: LaunchOptions): Promi
       '--disable-sync',
       '--disable-quic',
       '--no-first-run',
+      // Headless, the screen is 800 by 600, which is too low for the review window.
+      '--screen-info={1600x1000}',
       ...(options.args ?? []),
     ],
   })

@@ -34,7 +34,7 @@ test('acknowledges changes, and never clicks the card that took the place of its
   const first = await wallet.nextReview()
   const outcome = dapp.submit(await revise(2))
   const second = await wallet.nextReview()
-  expect(second.card.changes).toContainEqual({ label: 'Send', before: '1 USDC', after: '2 USDC' })
+  expect(second.card.changes).toContainEqual({ label: 'Send at most', before: '1 USDC', after: '2 USDC' })
 
   await first.approve()
   await first.reject()

@@ -1,4 +1,4 @@
-import { maxUint256 } from 'viem'
+import { maxInt256, maxUint256 } from 'viem'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 
@@ -70,7 +70,7 @@ test.describe('each screen', () => {
     }
     await revise(chain.accounts[1])
     const { page } = await revise(chain.accounts[2])
-    await expect(page.locator('[data-after]', { hasText: chain.accounts[2] }).first()).toBeInViewport()
+    await expect(page.locator('[data-change]', { hasText: chain.accounts[2] })).toBeInViewport()
     await checkScreen(page, 'diff')
     await expect(approveButton(page)).toBeDisabled()
     await page.getByRole('checkbox').check()
@@ -171,16 +171,18 @@ test.describe('each screen', () => {
   })
 })
 
-test('hostile text is made visible, and a 78-digit amount stays whole', async ({ wallet, dapp, chain }) => {
+test('hostile text is made visible, and a 77-digit amount stays whole', async ({ wallet, dapp, chain }) => {
   const token = await chain.deploy('Token', ['USD Coin', 'USD\u0421', 0])
   await chain.send(chain.call(token.address, token.abi, 'mint', [chain.accounts[0], maxUint256]))
-  const bound = await dapp.prepare(chain.transfer({ token: token.address, amount: maxUint256 - 1n }))
+  const prepare = (amount) => dapp.prepare(chain.transfer({ token: token.address, amount }))
+  await expect(prepare(maxUint256)).rejects.toMatchObject({ data: { reason: 'SIMULATION_FAILED' } })
+  const bound = await prepare(maxInt256)
   const explanation = `<b>Refund</b> to \u202Eevil${'\n'.repeat(61)}Спасибо`
   dapp.submit({ ...bound, explanation })
   const review = await wallet.nextReview()
   const { page, card } = review
 
-  const digits = (maxUint256 - 1n).toLocaleString('en')
+  const digits = maxInt256.toLocaleString('en')
   expect(rowValue(review, 'Send')).toContain(`${digits} USD[\u0421 U+0421] unlisted token ${token.address}`)
   expect(card.rows.map(({ value }) => value)).toContain('<b>Refund</b> to [U+202E]evil[60 blank lines]Спасибо')
   expect(await page.locator('body').textContent()).not.toMatch(/\u202E|USD\u0421/)

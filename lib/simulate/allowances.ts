@@ -7,6 +7,7 @@ import {
   maxUint256,
   parseAbi,
   toEventSelector,
+  zeroAddress,
 } from 'viem'
 import type { Grant } from '../action/action.ts'
 import { type Asset, assetParts, permit2Address, toAsset } from '../action/asset.ts'
@@ -42,7 +43,8 @@ export function gaugeOf(owner: Address, { asset, spender, keeper = permit2Addres
   if (id !== undefined) {
     const data = encodeFunctionData({ abi: erc721Abi, functionName: 'getApproved', args: [id] })
     const read = ([answer = '0x']: Hex[]) => allowance(wordOf(answer) === BigInt(spender) ? 1n : 0n)
-    return standard === 'erc721' ? { queries: [{ to: contract, data }], read } : undefined
+    // The zero address is how an item says that nobody is approved.
+    return standard === 'erc721' && spender !== zeroAddress ? { queries: [{ to: contract, data }], read } : undefined
   }
   const data = encodeFunctionData({ abi: erc721Abi, functionName: 'isApprovedForAll', args: [owner, spender] })
   return {

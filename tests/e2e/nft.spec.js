@@ -33,7 +33,9 @@ test('setApprovalForAll(B, false) and ERC-20 approve(B, 0) are revocations; ERC-
   expect(shown(granted, 'Spender')).toContain(bob)
   expect(await art.read('getApproved', 0n)).toBe(bob)
 
-  expect((await mine(art.call('approve', zeroAddress, 0n), 'erc721-clear')).title).toBe('Revoke access to an NFT')
+  const cleared = await mine(art.call('approve', zeroAddress, 0n), 'erc721-clear')
+  expect(cleared).toMatchObject({ title: 'Revoke access to an NFT', warnings: [] })
+  expect(valuesOf(cleared, 'Allow')).toEqual([])
   expect(await art.read('getApproved', 0n)).toBe(zeroAddress)
 
   for (const [name, collection] of Object.entries({ erc721: art, erc1155: await deploy(chain, 'Tickets') })) {

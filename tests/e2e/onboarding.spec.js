@@ -1,11 +1,9 @@
-import { mkdtemp, rm } from 'node:fs/promises'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { mnemonicToAccount } from 'viem/accounts'
-import { launchBrowser, stopWorker } from '../../dist/node/testing/browser.js'
+import { stopWorker } from '../../dist/node/testing/browser.js'
 import { extensionUrl } from '../../dist/node/testing/owner.js'
-import { test as base, expect, loopbackOnly, visit } from '../support/index.js'
+import { test as base, expect, visit } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
+import { chooseFile, field, keystoreOf, press, settings, useFirstRun } from '../support/settings.js'
 
 const password = 'plum orbit lantern'
 const anvilPhrase = 'test test test test test test test test test test test junk'
@@ -13,23 +11,7 @@ const firstAddress = '0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266'
 const secondKey = '59c6995e998f97a5a0044966f0945389dc9e86dae88c7a8412f4603b6b78690d'
 const secondAddress = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8'
 
-const test = base.extend({
-  /** The tab that a new install opens by itself. */
-  page: async ({ headless }, use) => {
-    const profile = await mkdtemp(join(tmpdir(), 'countersign-'))
-    const context = await launchBrowser(profile, { ...loopbackOnly, headless })
-    const onboarding = () => context.pages().find((page) => page.url() === extensionUrl('options.html'))
-    await expect.poll(() => onboarding() !== undefined).toBe(true)
-    await onboarding().setViewportSize({ width: 900, height: 760 })
-    await use(onboarding())
-    await context.close()
-    await rm(profile, { recursive: true, force: true, maxRetries: 5 })
-  },
-})
-
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click()
-const field = (page, label) => page.getByLabel(label, { exact: true })
-const home = (page) => page.locator('[data-screen="home"]')
+const test = base.extend({ page: useFirstRun })
 
 async function fillPasswords(page, first = password, second = first) {
   await field(page, 'Password').fill(first)
@@ -41,18 +23,18 @@ async function importPhrase(page) {
   await field(page, 'Recovery phrase').fill(anvilPhrase)
   await fillPasswords(page)
   await press(page, 'Import wallet')
-  await expect(home(page)).toContainText(firstAddress)
+  await expect(settings(page)).toContainText(firstAddress)
 }
 
 async function openPopup(context) {
   const popup = await context.newPage()
-  await popup.setViewportSize({ width: 380, height: 480 })
+  await popup.setViewportSize({ width: 380, height: 600 })
   await popup.goto(extensionUrl('popup.html'))
   return popup
 }
 
 async function expectUnassisted(page) {
-  const fields = await page.locator('textarea, input:not([type="radio"])').all()
+  const fields = await page.locator('textarea, input:not([type="radio"], [type="file"])').all()
   expect(fields.length).toBeGreaterThan(0)
   for (const input of fields) {
     await expect(input).toHaveAttribute('spellcheck', 'false')
@@ -91,8 +73,8 @@ test('a new phrase must pass the backup check, and gives its own first account',
   await fillPasswords(page)
   await checkScreen(page, 'password')
   await press(page, 'Create wallet')
-  await expect(home(page)).toContainText(mnemonicToAccount(words.join(' ')).address)
-  await checkScreen(page, 'options-home')
+  await expect(settings(page)).toContainText(mnemonicToAccount(words.join(' ')).address)
+  await checkScreen(page, 'settings-first')
 })
 
 test('bad input to an import is explained, and nothing typed is lost', async ({ page }) => {
@@ -118,7 +100,7 @@ test('bad input to an import is explained, and nothing typed is lost', async ({ 
   await stopWorker(page.context())
   await phrase.fill(` ${anvilPhrase.toUpperCase().replaceAll(' ', '\n')}\n`)
   await press(page, 'Import wallet')
-  await expect(home(page)).toContainText(firstAddress)
+  await expect(settings(page)).toContainText(firstAddress)
 })
 
 test('a private key is imported', async ({ page }) => {
@@ -132,18 +114,32 @@ test('a private key is imported', async ({ page }) => {
   await checkScreen(page, 'import-key')
   await field(page, 'Private key').fill(secondKey)
   await press(page, 'Import wallet')
-  await expect(home(page)).toContainText(secondAddress)
+  await expect(settings(page)).toContainText(secondAddress)
+})
+
+test('a keystore file is imported', async ({ page }) => {
+  await press(page, 'Import a wallet')
+  await page.getByRole('radio', { name: 'A keystore' }).check()
+  await fillPasswords(page)
+  await press(page, 'Import wallet')
+  await expect(page.getByRole('alert')).toHaveText('Choose a keystore file.')
+  await chooseFile(page, 'Keystore file', keystoreOf(`0x${secondKey}`, 'of the file'))
+  await field(page, 'Password of the file').fill(password)
+  await press(page, 'Import wallet')
+  await expect(page.getByRole('alert')).toHaveText('That password does not open this keystore file.')
+  await checkScreen(page, 'import-keystore')
+  await field(page, 'Password of the file').fill('of the file')
+  await press(page, 'Import wallet')
+  await expect(settings(page)).toContainText(secondAddress)
 })
 
 test('the popup locks and unlocks, and settings follow it', async ({ page }) => {
   const popup = await openPopup(page.context())
+  const home = popup.locator('[data-screen="home"]')
   await expect(popup.getByRole('button', { name: 'Set up Countersign' })).toBeVisible()
   await checkScreen(popup, 'popup-no-wallet')
   await importPhrase(page)
-  await expect(home(popup)).toContainText(firstAddress)
-  await field(popup, 'Lock automatically after').selectOption('1 hour')
-  await expect(field(page, 'Lock automatically after')).toHaveValue('60')
-  await checkScreen(popup, 'popup-home')
+  await expect(home).toContainText('Main')
 
   await press(popup, 'Lock now')
   await expect(page.getByRole('heading')).toHaveText('Countersign is locked')
@@ -155,8 +151,8 @@ test('the popup locks and unlocks, and settings follow it', async ({ page }) => 
   await checkScreen(popup, 'popup-wrong-password')
   await field(popup, 'Password').fill(password)
   await popup.keyboard.press('Enter')
-  await expect(home(popup)).toContainText(firstAddress)
-  await expect(home(page)).toContainText(firstAddress)
+  await expect(home).toContainText('Main')
+  await expect(settings(page)).toContainText(firstAddress)
 })
 
 test('a request made before there is a wallet waits for one', async ({ page, site }) => {

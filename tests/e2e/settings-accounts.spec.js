@@ -1,0 +1,146 @@
+import { entropyToMnemonic } from '@scure/bip39'
+import { wordlist as spanish } from '@scure/bip39/wordlists/spanish'
+import { verifyMessage } from 'viem'
+import { mnemonicToAccount, privateKeyToAddress } from 'viem/accounts'
+import { expect, test } from '../support/index.js'
+import { checkScreen } from '../support/screens.js'
+import {
+  chooseFile,
+  downloaded,
+  expectAlert,
+  expectDone,
+  field,
+  goTo,
+  keystoreOf,
+  openSettings,
+  press,
+  row,
+  settings,
+  submit,
+} from '../support/settings.js'
+
+const anvilPhrase = 'test test test test test test test test test test test junk'
+const key = `0x${'42'.repeat(32)}`
+const shownWords = (page) => page.getByRole('list', { name: 'Recovery phrase' }).getByRole('listitem')
+
+test('accounts come from more indexes, a new phrase, an imported phrase and a keystore', async ({ wallet, chain }) => {
+  const page = await openSettings(wallet.context, '#accounts')
+  await press(page, 'Add account: Recovery phrase')
+  await submit(page, { 'Index (optional)': '0' }, 'Add account')
+  await expectAlert(page, 'already holds that account, as "Main"')
+  await checkScreen(page, 'settings-add-account')
+  await submit(page, { 'Index (optional)': '' }, 'Add account')
+  await expect(row(page, 'Account 2')).toContainText(chain.accounts[1])
+  await expect(page.getByRole('button', { name: 'Add account: Recovery phrase' })).toBeFocused()
+
+  await press(page, 'New phrase')
+  await expect(shownWords(page)).toHaveCount(12)
+  const words = await shownWords(page).allTextContents()
+  await checkScreen(page, 'settings-new-phrase')
+  await submit(page, {}, 'I have written it down')
+  await submit(page, {}, 'Add phrase')
+  await expect(page.getByRole('alert')).toHaveCount(3)
+  await checkScreen(page, 'settings-new-phrase-check')
+  const labels = await page.getByRole('dialog').locator('label').allTextContents()
+  const answers = labels.map((label) => [label, words[Number(label.replace('Word ', '')) - 1]])
+  await submit(page, Object.fromEntries(answers), 'Add phrase')
+  await expect(row(page, 'Account 3')).toContainText(mnemonicToAccount(words.join(' ')).address)
+
+  await press(page, 'Import')
+  await submit(page, { 'Recovery phrase': anvilPhrase.toUpperCase() }, 'Import')
+  await expectAlert(page, 'This wallet already holds that phrase, for the account "Main".')
+  await page.getByText('This phrase has a passphrase').click()
+  await checkScreen(page, 'settings-import')
+  const phrase = entropyToMnemonic(new Uint8Array(16).fill(1), spanish)
+  const withoutAccents = phrase.replace(/\p{M}/gu, '')
+  expect(withoutAccents).not.toBe(phrase)
+  await submit(page, { 'Recovery phrase': withoutAccents, Passphrase: 'Caña ' }, 'Import')
+  await expect(row(page, 'Account 4')).toContainText(mnemonicToAccount(phrase, { passphrase: 'Caña ' }).address)
+
+  await press(page, 'Import')
+  await page.getByRole('radio', { name: 'A keystore' }).check()
+  await chooseFile(page, 'Keystore file', keystoreOf(key, 'of the file'))
+  await submit(page, { 'Password of the file': 'of the file' }, 'Import')
+  await expect(row(page, 'Account 5')).toContainText(privateKeyToAddress(key))
+
+  await press(page, 'Rename: Account 5')
+  await page.keyboard.type('Savings')
+  await checkScreen(page, 'settings-rename')
+  await page.keyboard.press('Enter')
+  await expect(row(page, 'Savings')).toContainText(privateKeyToAddress(key))
+  await checkScreen(page, 'settings-accounts')
+  await page.setViewportSize({ width: 400, height: 780 })
+  await checkScreen(page, 'settings-accounts-narrow')
+})
+
+test('revealing a secret and removing an account each need the password', async ({ wallet, dapp, owner, chain }) => {
+  const { address } = await owner('accounts.import', { secret: { kind: 'key', key } })
+  await owner('sites.connect', { origin: dapp.origin, accounts: [address, chain.accounts[0]] })
+  const page = await openSettings(wallet.context)
+
+  await press(page, 'Show phrase: Recovery phrase')
+  await submit(page, { 'Your password': 'a guess' }, 'Show phrase')
+  await expectAlert(page, 'That password is wrong.')
+  await checkScreen(page, 'settings-reveal-password')
+  await submit(page, { 'Your password': wallet.password }, 'Show phrase')
+  await expect(shownWords(page)).toHaveText(anvilPhrase.split(' '))
+  await checkScreen(page, 'settings-reveal-phrase')
+  await page.keyboard.press('Escape')
+  await expect(page.locator('body')).not.toContainText('junk')
+
+  await press(page, 'Show key: Account 2')
+  await submit(page, { 'Your password': wallet.password }, 'Show key')
+  await expect(page.getByRole('dialog')).toContainText(key)
+  await checkScreen(page, 'settings-reveal-key')
+  await owner('vault.lock')
+  await expect(page.locator('body')).not.toContainText(key)
+  await wallet.unlock()
+
+  await press(page, 'Remove: Account 2')
+  await expect(page.getByRole('dialog')).toContainText('Its key will be erased')
+  await checkScreen(page, 'settings-remove-account')
+  await submit(page, { 'Your password': 'a guess' }, 'Remove account')
+  await expectAlert(page, 'That password is wrong.')
+  await submit(page, { 'Your password': wallet.password }, 'Remove account')
+  await expectDone(page, 'Account 2 was removed.')
+  await expect(row(page, address)).toHaveCount(0)
+  expect(await dapp.request('eth_accounts')).toHaveLength(1)
+  await owner('accounts.import', { secret: { kind: 'key', key } })
+  expect(await dapp.request('eth_accounts')).toHaveLength(1)
+})
+
+test('the password and the auto-lock change, and the journal is saved', async ({ wallet, dapp, owner, chain }) => {
+  const newPassword = 'plum orbit lantern'
+  const page = await openSettings(wallet.context, '#security')
+  await field(page, 'Lock automatically after').selectOption('1 hour')
+  await expect.poll(() => owner('settings.get')).toEqual({ autoLockMinutes: 60 })
+  await checkScreen(page, 'settings-security')
+
+  await press(page, 'Change password')
+  const typed = { 'Current password': 'a guess', 'New password': newPassword, 'Confirm new password': newPassword }
+  await submit(page, typed, 'Change password')
+  await expectAlert(page, 'That password is wrong.')
+  await checkScreen(page, 'settings-password')
+  await submit(page, { 'Current password': wallet.password }, 'Change password')
+  await expectDone(page, 'Your password was changed.')
+
+  const journal = await downloaded(page, () => press(page, 'Export journal'))
+  expect(journal.name).toMatch(/^countersign-journal-[\d-]{10}\.jsonl$/)
+  expect(journal.text).toBe(await wallet.journal())
+  expect(journal.text).toContain('"event":"password_changed"')
+
+  await goTo(page, 'Accounts')
+  await press(page, 'Lock now')
+  await field(page, 'Password').fill(wallet.password)
+  await press(page, 'Unlock')
+  await expectAlert(page, 'That password is wrong.')
+  await field(page, 'Password').fill(newPassword)
+  await press(page, 'Unlock')
+  await expect(settings(page)).toContainText(chain.accounts[0])
+
+  const signature = dapp.request('personal_sign', ['Still mine', chain.accounts[0]])
+  await (await wallet.nextReview()).approve()
+  expect(await verifyMessage({ address: chain.accounts[0], message: 'Still mine', signature: await signature })).toBe(
+    true,
+  )
+})

@@ -1,0 +1,80 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { expect } from 'countersign/testing'
+import * as Keystore from 'ox/Keystore'
+import { launchBrowser } from '../../dist/node/testing/browser.js'
+import { extensionUrl } from '../../dist/node/testing/owner.js'
+import { loopbackOnly } from './wallet.js'
+
+const viewport = { width: 1040, height: 780 }
+
+export const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click()
+export const field = (scope, label) => scope.getByLabel(label, { exact: true })
+export const settings = (page) => page.locator('[data-screen="settings"]')
+export const row = (page, text) => page.locator('.settings-section').getByRole('listitem').filter({ hasText: text })
+export const goTo = (page, name) => page.getByRole('link', { name, exact: true }).click()
+
+export async function openSettings(context, hash = '') {
+  const page = await context.newPage()
+  await page.setViewportSize(viewport)
+  await page.goto(extensionUrl(`options.html${hash}`))
+  return page
+}
+
+/** A fixture: a new profile, and in it the tab that an install opens by itself. */
+export async function useFirstRun({ headless }, use) {
+  const profile = await mkdtemp(join(tmpdir(), 'countersign-'))
+  const context = await launchBrowser(profile, { ...loopbackOnly, headless })
+  const onboarding = () => context.pages().find((page) => page.url() === extensionUrl('options.html'))
+  await expect.poll(() => onboarding() !== undefined).toBe(true)
+  await onboarding().setViewportSize(viewport)
+  await use(onboarding())
+  await context.close()
+  await rm(profile, { recursive: true, force: true, maxRetries: 5 })
+}
+
+/** Fills the open dialog's fields, by label, and presses a button of it. */
+export async function submit(page, values, button) {
+  const dialog = page.getByRole('dialog')
+  for (const [label, value] of Object.entries(values)) await field(dialog, label).fill(value)
+  await press(dialog, button)
+}
+
+export const expectDone = (page, text) => expect(page.locator('.toast')).toContainText(text)
+export const expectAlert = (page, text) => expect(page.getByRole('alert')).toContainText(text)
+
+export const chooseFile = (page, label, text) =>
+  field(page, label).setInputFiles({ name: 'chosen.json', mimeType: 'application/json', buffer: Buffer.from(text) })
+
+export async function downloaded(page, start) {
+  const [download] = await Promise.all([page.waitForEvent('download'), start()])
+  return { name: download.suggestedFilename(), text: await readFile(await download.path(), 'utf8') }
+}
+
+export function keystoreOf(key, password) {
+  const [derived, options] = Keystore.scrypt({ password, n: 1024, r: 8, p: 1 })
+  return JSON.stringify(Keystore.encrypt(key, derived, options))
+}
+
+/** Runs in a page of the extension. Cuts a stored record in half, as a fault of the disk might. */
+async function cutRecord(name) {
+  const settled = (request) =>
+    new Promise((resolve, reject) =>
+      Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+    )
+  const database = await settled(indexedDB.open('countersign'))
+  const records = database.transaction('records', 'readwrite').objectStore('records')
+  const text = JSON.stringify(await settled(records.get(name)))
+  const cut = text.slice(0, text.length / 2)
+  await settled(records.put(cut, name))
+  database.close()
+  return cut
+}
+
+/** Returns what is left of the record. */
+export async function damage(page, name) {
+  const cut = await page.evaluate(cutRecord, name)
+  await page.reload()
+  return cut
+}

@@ -22,6 +22,11 @@ export function lossCautions(asset: Asset, to: Address): string[] {
 
 export type Transfer = { asset: Asset; amount: bigint; from: Address | undefined; to: Address }
 
+/** A card's own "From" is the account that signs, which would otherwise pass for the payer. */
+function payerCautions(from: Address | undefined, account: Address | undefined): string[] {
+  return account && from !== account ? [`This moves the tokens of ${from}, not of your account.`] : []
+}
+
 /** Exact transfers. Only what the account itself holds can leave it. */
 export function transferEffects(transfers: Transfer[], account: Address | undefined): Effects {
   return {
@@ -30,7 +35,11 @@ export function transferEffects(transfers: Transfer[], account: Address | undefi
       receives(asset, amount, to, true),
     ]),
     beneficiaries: [...new Set(transfers.map(({ to }) => to))].map(recipient),
-    cautions: [...new Set(transfers.flatMap(({ asset, to }) => lossCautions(asset, to)))],
+    cautions: [
+      ...new Set(
+        transfers.flatMap(({ asset, from, to }) => [...payerCautions(from, account), ...lossCautions(asset, to)]),
+      ),
+    ],
   }
 }
 

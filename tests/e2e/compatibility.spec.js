@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { recoverMessageAddress, recoverTypedDataAddress } from 'viem'
 import { approving } from '../support/approving.js'
-import { test as base, callOwner, expect, loopbackOnly } from '../support/index.js'
+import { test as base, callOwner, expect, loopbackOnly, visit } from '../support/index.js'
 import { buttonNames, passAsMetaMask, startTestDapp } from '../support/test-dapp.js'
 import { steps } from '../support/test-dapp-steps.js'
 
@@ -61,13 +61,15 @@ async function checkAnswer({ chain, account }, { method, params, result }) {
   } else if (method === 'personal_sign') {
     expect(await recoverMessageAddress({ message: { raw: params[0] }, signature: result })).toBe(account)
   } else if (method.startsWith('eth_signTypedData')) {
-    expect(await recoverTypedDataAddress({ ...JSON.parse(params[1]), signature: result })).toBe(account)
+    // One of the page's addresses has a wrong checksum, which viem refuses.
+    const typedData = JSON.parse(params[1].replace(/"0x\w{40}"/g, (address) => address.toLowerCase()))
+    expect(await recoverTypedDataAddress({ ...typedData, signature: result })).toBe(account)
   }
 }
 
 async function press(stage, { button, method, result }) {
   const { page, wallet, chain } = stage
-  const { before, next, after, outcomes = method ? [result] : [] } = steps[button] ?? {}
+  const { before, next, after, warning, outcomes = method ? [result] : [] } = steps[button] ?? {}
   const control = page.locator(`button#${button}, #${button} button, button.${button}`)
   if (result === 'disabled') return expect(control).toBeDisabled()
 
@@ -79,8 +81,12 @@ async function press(stage, { button, method, result }) {
 
   const asked = () => page.evaluate(() => window.asked)
   const answers = async () => (await asked()).filter((note) => note.method === method).slice(0, outcomes.length)
-  const cards = opensCard.test(method) ? outcomes.filter((outcome) => outcome === 'works') : []
-  for (const _ of cards) await (await wallet.nextReview()).approve()
+  const cards = opensCard.test(method) ? outcomes.filter((outcome) => /^works|4001$/.test(outcome)) : []
+  for (const outcome of cards) {
+    const review = await wallet.nextReview()
+    if (warning) expect(review.card.warnings).toContainEqual(expect.stringContaining(warning))
+    await (outcome === 'works' ? review.approve() : review.reject())
+  }
   await expect.poll(async () => (await answers()).filter(({ outcome }) => outcome).length).toBe(outcomes.length)
 
   const notes = await answers()
@@ -108,3 +114,11 @@ for (const [index, { title, entries }] of sections.entries()) {
     }
   })
 }
+
+test('without isMetaMask, the test dapp finds the wallet and disables its buttons', async ({ wallet, site }) => {
+  await callOwner(wallet, 'sites.connect', { origin: site.url })
+  const { page } = await visit(wallet.context, site.url)
+  await expect(page.locator('#activeProviderName')).toHaveText('Countersign')
+  await expect(page.locator('#accounts')).not.toBeEmpty()
+  await expect(page.locator('#personalSign')).toBeDisabled()
+})

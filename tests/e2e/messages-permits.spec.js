@@ -194,5 +194,6 @@ test('calls to Permit2 are read and mined', async ({ wallet, dapp, chain }) => {
   const pulled = await mine(permit2.call('transferFrom', [other, bob, usdc(6), token]), 'permit2-transfer')
   expect(shown(pulled, 'Recipient gets')).toMatch(/^6 USDC/)
   expect(valuesOf(pulled, 'Send')).toEqual([])
+  expect(pulled.warnings).toEqual([`This moves the tokens of ${other}, not of your account.`])
   expect(await chain.balanceOf(token, bob)).toBe(usdc(6))
 })

@@ -42,7 +42,7 @@ test('setApprovalForAll(B, false) and ERC-20 approve(B, 0) are revocations; ERC-
     const all = await mine(collection.call('setApprovalForAll', bob, true), `${name}-operator`)
     expect(all.title).toBe('Allow taking a whole collection')
     expect(shown(all, 'Allow')).toMatch(/^All \w+ items/)
-    expect(all.warnings).toContainEqual(expect.stringContaining('now or later'))
+    expect(all.warnings.filter((warning) => warning.includes('now or later'))).toHaveLength(1)
     expect(await collection.read('isApprovedForAll', owner, bob)).toBe(true)
 
     const none = await mine(collection.call('setApprovalForAll', bob, false), `${name}-revoke`)

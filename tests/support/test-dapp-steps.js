@@ -3,6 +3,7 @@ import { ether, usdc } from './calls.js'
 import { deployOwn } from './test-dapp.js'
 
 // What some of the test dapp's buttons need `before` they are pressed, to be done `next`, and to be true `after`.
+// `warning` is on its card, and `outcomes` lists its answers if there are several.
 // Each function is given `{ page, open, chain, account, openChain, approve }`.
 
 const fill = (values) => async (stage) => {
@@ -59,8 +60,9 @@ async function sendBatch({ page, chain, account, approve }) {
 }
 
 const spender = '0x9bc5baF874d2DA8D216aE9f137804184EE5AfEF4'
-const tenInTurn = { outcomes: Array(10).fill('works') }
-const tenAtOnce = { outcomes: [...Array(8).fill('works'), 'refused: -32005', 'refused: -32005'] }
+const decided = (count) => ['works', 'works', ...Array(count - 2).fill('refused: 4001')]
+const tenInTurn = { outcomes: decided(10) }
+const tenAtOnce = { outcomes: [...decided(8), 'refused: -32005', 'refused: -32005'] }
 
 export const steps = {
   connectButton: showsAccount('accounts'),
@@ -116,6 +118,8 @@ export const steps = {
     after: shows('allowanceAmountResult', () => '8.0000'),
   },
   mintButton: { before: withContract('nfts', [], ({ write }) => write('mintNFTs', [2n])) },
+  sign721Permit: { warning: 'Effects unknown' },
+  sign721PermitVerify: { after: ({ page }) => expect(page.locator('#sign721PermitVerifyResult')).toBeEmpty() },
   batchMintButton: {
     before: inOrder(
       withContract('erc1155', [], ({ write }, account) => write('mintBatch', [account, [1n, 2n], [5n, 5n], '0x'])),
@@ -132,11 +136,18 @@ export const steps = {
     after: shows('eip5792GetCallsStatusResult', () => '"atomic": false'),
   },
 
+  personalSignVerify: {
+    after: inOrder(...['SigUtil', 'ECRecover'].map((by) => showsAccount(`personalSignVerify${by}Result`).after)),
+  },
+  siweMalformed: { warning: 'does not follow the standard' },
+  signPermitSingle: { warning: 'Effects unknown' },
+  signExtraDataNotTyped: { warning: 'Dropped, and not signed' },
   signTypedDataV3Verify: showsAccount('signTypedDataV3VerifyResult'),
   signTypedDataV4Verify: showsAccount('signTypedDataV4VerifyResult'),
   signPermitVerify: showsAccount('signPermitVerifyResult'),
 
   maliciousERC20TransferButton: { before: placeMainnetTokens },
+  maliciousTradeOrder: { warning: 'Effects unknown' },
   sendEIP1559Queue: tenInTurn,
   signTypedDataV4Queue: tenInTurn,
   sendEIP1559Batch: tenAtOnce,

@@ -44,8 +44,7 @@ export function passAsMetaMask() {
       )
       return outcome
     }
-    const [on, removeListener] = [provider.on, provider.removeListener].map((method) => method.bind(provider))
-    window.flagged = { isMetaMask: true, request, on, removeListener }
+    window.flagged = { ...provider, isMetaMask: true, request }
     dispatchEvent(new CustomEvent(event.type, { detail: { info, provider: window.flagged } }))
   })
 }

@@ -36,7 +36,6 @@ function operatorOf(standard: Nft) {
       ...grantEffects([{ asset, amount: approved ? maxUint256 : 0n, spender: operator }]),
       intent: approved ? 'Allow taking a whole collection' : 'Revoke access to a collection',
       fields: [field.asset('Collection', asset), field.address('Spender', operator), field.flag('Allowed', approved)],
-      cautions: approved ? ['The spender can take every item of this collection that you hold, now or later.'] : [],
     }
   }
 }

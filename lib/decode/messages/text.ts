@@ -38,6 +38,10 @@ function readSignIn(signIn: SignIn, text: string, signer: Signer): MessageDraft 
   const { scheme, domain, address, statement, uri, expirationTime, resources = [] } = signIn
   const prefix = scheme ? `${scheme}://` : ''
   checkClaims(prefix + domain, address, signer)
+  // A parser that searches for the first line could find it in the statement.
+  for (const before of statement?.split(/ wants you to sign in with your Ethereum account/i).slice(0, -1) ?? []) {
+    checkClaims(before.split(' ').at(-1) ?? '', undefined, signer)
+  }
   // In "bank.example@evil.example" the site is what follows the @.
   const host = domain.slice(domain.indexOf('@') + 1)
   const summary = [

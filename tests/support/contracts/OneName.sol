@@ -13,6 +13,10 @@ contract OneName {
         return address(this);
     }
 
+    function supportsInterface(bytes4 id) external pure returns (bool) {
+        return id == this.addr.selector;
+    }
+
     function addr(bytes32) external view returns (address) {
         return holder;
     }

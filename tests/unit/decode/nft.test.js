@@ -48,7 +48,7 @@ test.each([
   const set = (approved) => read(target, encode('setApprovalForAll(address,bool)', [bob, approved]))
   const [on, off] = [await set(true), await set(false)]
   expect(on.limits).toEqual([grant(asset(standard, target), maxUint256, bob)])
-  expect(on.cautions).toEqual([expect.stringContaining('every item')])
+  expect(on.intent).toBe('Allow taking a whole collection')
   expect(off).toMatchObject({ intent: 'Revoke access to a collection', beneficiaries: [], cautions: [] })
   expect(off.limits).toEqual([grant(asset(standard, target), 0n, bob)])
 })

@@ -1,0 +1,120 @@
+import { maxUint256, parseGwei, toHex } from 'viem'
+import { startAnvil } from '../support/anvil.js'
+import { moveClock } from '../support/faults.js'
+import { expect, test, usdc } from '../support/index.js'
+
+const outbidding = { maxFeePerGas: toHex(parseGwei('100')), maxPriorityFeePerGas: toHex(parseGwei('100')) }
+const rawsSent = (rpc) => rpc.callsTo('eth_sendRawTransaction').map(({ params }) => params[0])
+
+async function approved({ wallet, dapp }, calls) {
+  const bound = await dapp.prepare(calls)
+  const outcome = dapp.submit(bound)
+  await (await wallet.nextReview()).approve()
+  const [hash] = (await outcome).transaction_hashes
+  const becomes = (status, site = dapp) => expect.poll(() => site.status(bound.review_hash)).toMatchObject(status)
+  return { hash, becomes }
+}
+
+test('the node accepts the transaction and drops the reply', async ({ wallet, dapp, chain, rpc }) => {
+  rpc.drop('eth_sendRawTransaction', { times: 1 })
+  const { hash, becomes } = await approved({ wallet, dapp }, chain.transfer())
+  await becomes({ state: 'confirmed' })
+  expect(await chain.sent()).toEqual([hash])
+  const [raw] = rawsSent(rpc)
+  expect(rawsSent(rpc)).toEqual([raw, raw])
+})
+
+test('a transaction that no RPC takes is an error with the cause, and frees its nonce', async ({
+  wallet,
+  dapp,
+  chain,
+  rpc,
+}) => {
+  const accept = rpc.fail('eth_sendRawTransaction', { error: { code: -32000, message: 'txpool is full' } })
+  await expect(approved({ wallet, dapp }, chain.pay())).rejects.toMatchObject({
+    code: -32000,
+    message: expect.stringContaining('txpool is full'),
+    data: { reason: 'DROPPED' },
+  })
+  expect(await wallet.journal()).not.toContain(rawsSent(rpc)[0])
+  accept()
+  await (await approved({ wallet, dapp }, chain.transfer())).becomes({ state: 'confirmed' })
+})
+
+test('a dropped transaction is sent again until it expires, and is watched after that', async ({
+  wallet,
+  dapp,
+  chain,
+  rpc,
+}) => {
+  await chain.setAutomine(false)
+  const { hash, becomes } = await approved({ wallet, dapp }, chain.transfer())
+  await chain.rpc('anvil_dropTransaction', [hash])
+  await expect.poll(() => chain.sent()).toEqual([hash])
+
+  await moveClock(wallet, 301)
+  await chain.rpc('anvil_dropTransaction', [hash])
+  await becomes({ state: 'failed', reason: 'DROPPED' })
+  const [raw] = rawsSent(rpc)
+  expect(rawsSent(rpc)).toEqual([raw, raw])
+
+  await chain.rpc('eth_sendRawTransaction', [raw])
+  await chain.mine()
+  await becomes({ state: 'confirmed' })
+})
+
+test('a revert, a replacement and a reorg are each reported, through restarts', async ({
+  wallet,
+  dapp,
+  chain,
+  openDapp,
+}) => {
+  await chain.send(chain.approve())
+  await chain.send({ ...chain.approve({ amount: maxUint256 }), from: chain.accounts[1] })
+  await chain.setAutomine(false)
+
+  const swap = await approved({ wallet, dapp }, await chain.swap())
+  const ahead = await chain.swap({ amountIn: usdc(90_000), amountOutMin: 0n })
+  await chain.rpc('eth_sendTransaction', [{ ...ahead, ...outbidding, gas: '0x50000', from: chain.accounts[1] }])
+  await wallet.stopWorker()
+  await chain.mine()
+  await swap.becomes({ state: 'failed', reason: 'REVERTED' })
+
+  const payment = await approved({ wallet, dapp }, chain.pay())
+  await wallet.restart()
+  const site = await openDapp({ origin: dapp.origin })
+  await payment.becomes({ state: 'submitted' }, site)
+  await chain.rpc('eth_sendTransaction', [{ ...chain.transfer(), ...outbidding, gas: '0x20000', nonce: '0x2' }])
+  await chain.mine()
+  await payment.becomes({ state: 'failed', reason: 'REPLACED' }, site)
+
+  const snapshot = await chain.rpc('evm_snapshot')
+  const undone = await approved({ wallet, dapp: site }, chain.pay())
+  await chain.mine()
+  await undone.becomes({ state: 'confirmed' })
+  await chain.rpc('evm_revert', [snapshot])
+  await undone.becomes({ state: 'submitted' })
+})
+
+test('the local node is restarted', async ({ wallet, dapp, chain, owner }) => {
+  let node = await startAnvil()
+  try {
+    await owner('chains.replace', { chains: [{ id: node.id, name: 'Local', rpcUrls: [node.url] }] })
+    async function pay() {
+      const outcome = dapp.send(chain.pay())
+      await (await wallet.nextReview()).approve()
+      return dapp.request('eth_getTransactionByHash', [await outcome])
+    }
+    async function restartNode(...args) {
+      await node.stop()
+      node = await startAnvil({ port: new URL(node.url).port, args })
+    }
+    expect([await pay(), await pay()]).toMatchObject([{ nonce: '0x0' }, { nonce: '0x1' }])
+    await restartNode('--no-mining')
+    expect(await pay()).toMatchObject({ nonce: '0x0', blockNumber: null })
+    await restartNode()
+    expect(await pay()).toMatchObject({ nonce: '0x0' })
+  } finally {
+    await node.stop()
+  }
+})

@@ -39,9 +39,11 @@ function Replace({ id }: { id: string }) {
 }
 
 function Entry({ item }: { item: ActivityItem }) {
-  const { id, title, requester, chain, signedAt, status, cause, flows, rows } = item
+  const { id, kind, title, requester, chain, signedAt, status, cause, flows, rows } = item
   const { label, tone, icon } = statuses[status]
   const [main] = flows
+  // A message can be very long, so its rows are drawn only when asked for.
+  const [isOpen, setIsOpen] = useState(false)
   const said = (name: string, text: string) => ({ label: name, value: { type: 'text' as const, text } })
   const origin = [
     said('Asked by', requester === 'owner' ? 'You' : requester),
@@ -49,7 +51,7 @@ function Entry({ item }: { item: ActivityItem }) {
   ]
   return (
     <li className="entry" data-status={status}>
-      <details>
+      <details onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
         <summary className="item">
           <span className={`badge tone-${tone}`}>
             <Icon name={icon ?? main?.flow ?? 'check'} />
@@ -68,7 +70,7 @@ function Entry({ item }: { item: ActivityItem }) {
             </span>
             <span className="item-detail">
               <span className={`status tone-${tone}`}>{label}</span> · {when.format(signedAt)} ·{' '}
-              <Foreign text={chain} />
+              <Foreign text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
             </span>
           </span>
         </summary>
@@ -78,7 +80,7 @@ function Entry({ item }: { item: ActivityItem }) {
               <Foreign text={cause} />
             </Notice>
           )}
-          <Rows rows={[...flows, ...origin, ...rows]} />
+          {isOpen && <Rows rows={[...origin, ...flows, ...rows]} />}
         </div>
       </details>
       {item.isReplaceable && <Replace id={id} />}

@@ -21,14 +21,21 @@ function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowanc
   return (
     <li className="panel allowance">
       <div className="item-line">
-        <h2 id={id}>
-          <Figure {...amount} />
-        </h2>
+        <div id={id}>
+          <h2>
+            <Figure {...amount} />
+          </h2>
+          {remarks.map(({ text, tone }) => (
+            <p key={text} className={`remark tone-${tone}`}>
+              {text}
+            </p>
+          ))}
+        </div>
         <Button busy={busy} aria-describedby={id} onClick={() => run(revoke)}>
           Revoke
         </Button>
       </div>
-      <Rows rows={[{ label: 'Spender', value: spender, remarks }, ...(token ? [token] : [])]} />
+      <Rows rows={[{ label: 'Spender', value: spender }, ...(token ? [token] : [])]} />
       <ErrorNotice error={error} />
     </li>
   )

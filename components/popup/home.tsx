@@ -5,6 +5,7 @@ import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button, IconButton } from '../ui/button.tsx'
+import { CopyButton } from '../ui/copy-button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -12,7 +13,7 @@ import { Foreign } from '../values/foreign.tsx'
 import { HexView, Identicon } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
-import { ChainMark, Figure, openSettings } from './parts.tsx'
+import { ChainMark, Figure, openSettings, SettingsLink } from './parts.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './tokens.tsx'
@@ -113,6 +114,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           <p className="muted">
             <HexView hex={account.address} />
           </p>
+          <CopyButton text={account.address}>Copy address</CopyButton>
           <div className="button-row">
             <Button look="primary" onClick={() => open('send')}>
               <Icon name="out" />
@@ -131,6 +133,9 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           )}
           {tab === 'Activity' && <Activity account={account.address} />}
           {tab === 'Allowances' && <Allowances scope={scope} />}
+          {tab !== 'Activity' && balances.state === 'failed' && (
+            <SettingsLink section="chains">Check this chain's RPCs in Settings</SettingsLink>
+          )}
         </div>
       </div>
       {origin && <SiteBar origin={origin} selection={selection} onOpen={() => open('site')} />}

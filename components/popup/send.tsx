@@ -1,7 +1,7 @@
 import { useState } from 'react'
 import type { Address } from 'viem'
 import type { Balances } from '../../lib/assets/balances.ts'
-import type { Recipient } from '../../lib/assets/recipient.ts'
+import type { Recipient, Suggestion } from '../../lib/assets/recipient.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -15,13 +15,18 @@ import type { ScreenProps } from './selection.ts'
 import { AmountStep } from './send-amount.tsx'
 import type { Scope } from './use-chain-query.ts'
 
-function Suggestions({ scope, text, onChoose }: { scope: Scope; text: string; onChoose: (to: Address) => void }) {
+type SuggestionProps = { scope: Scope; text: string; tokens: Address[]; onChoose: (to: Address) => void }
+
+function Suggestions({ scope, text, tokens, onChoose }: SuggestionProps) {
   const query = useOwnerQuery('send.suggestions', { ...scope, text })
+  // The last answer stays up until the next, so that the list does not blink at each letter.
+  const [found, setFound] = useState<Suggestion[]>([])
+  if (query.state === 'ready' && query.data !== found) setFound(query.data)
   if (query.state === 'failed') return <ErrorNotice error={query.error} />
-  if (query.state === 'loading') return null
   const groups = [
-    { title: 'Your accounts', entries: query.data.filter(({ isOwn }) => isOwn) },
-    { title: 'Address book', entries: query.data.filter(({ isOwn }) => !isOwn) },
+    { title: 'Your accounts', entries: found.filter(({ isOwn }) => isOwn) },
+    // The book names token contracts too, and they are no one to pay.
+    { title: 'Address book', entries: found.filter(({ isOwn, address }) => !isOwn && !tokens.includes(address)) },
   ]
   return groups
     .filter(({ entries }) => entries.length > 0)
@@ -53,6 +58,7 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
   const { run, busy, error } = useAction()
   const find = (typed: string) =>
     run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
+  const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []
   const aside = <Foreign text={`${account.name} · ${chain.name}`} />
 
   if (recipient) {
@@ -66,7 +72,7 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
     <Page name="send" title="Send" aside={aside} onBack={onBack}>
       <Form onSubmit={() => find(text)}>
         <Field label="To" placeholder="Address or ENS name" autoFocus value={text} onChange={setText} error={error} />
-        <Suggestions scope={scope} text={text} onChoose={find} />
+        <Suggestions scope={scope} text={text} tokens={tokens} onChoose={find} />
         <div className="popup-actions">
           <Button look="primary" type="submit" busy={busy}>
             Continue

@@ -57,13 +57,20 @@ function deliveryRows(transactions: SignedTransaction[], chain: Chain | undefine
   ]
 }
 
+/** A message has nothing but its card. A transaction's estimates and remarks have given way to its receipt. */
+function factsOf({ subject, card }: Review): Row[] {
+  const rows = card?.rows ?? []
+  if (subject.kind === 'message') return rows
+  return rows
+    .filter(({ label, flow }) => flow || partyLabels.includes(label))
+    .map(({ label, value, flow }) => ({ label, value, flow }))
+}
+
 function itemOf(review: Review, chains: Chain[]): ActivityItem {
   const { id, requester, card, delivery, failure } = review
   const chain = chains.find((each) => each.id === review.chainId)
-  const rows = card?.rows ?? []
   const status = statusOf(review)
-  // A remark such as "first time" was true of the moment of signing only.
-  const facts = rows.map(({ label, value, flow }): Row => ({ label, value, flow }))
+  const facts = factsOf(review)
   return {
     id,
     kind: review.subject.kind,
@@ -74,10 +81,7 @@ function itemOf(review: Review, chains: Chain[]): ActivityItem {
     status,
     cause: review.state === 'failed' ? failure?.message : undefined,
     flows: facts.filter(({ flow }) => flow),
-    rows: [
-      ...facts.filter(({ label, value }) => partyLabels.includes(label) && ['address', 'hex'].includes(value.type)),
-      ...deliveryRows(delivery?.transactions ?? [], chain),
-    ],
+    rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain)],
     isReplaceable: delivery?.holdsNonce === true && delivery.transactions.some(isInFlight),
   }
 }

@@ -11,11 +11,18 @@ import { loadDirectory } from '../settings/directory.ts'
 import { type Reader, read } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
 import { resolveName } from './names.ts'
+import { openView } from './view.ts'
+import { readVocabulary } from './vocabulary.ts'
 
 export type Recipient = { to: AddressValue; ens?: string; remarks: Remark[]; warnings: Warning[] }
 
 export function requirePayable(to: Address): void {
   if (to === zeroAddress) throw invalidParams('That is the zero address. Nobody can spend what is sent to it.')
+}
+
+const toTokenContract: Warning = {
+  text: "This is a token's contract, not someone's account. What is sent to one is usually lost for good.",
+  tone: 'danger',
 }
 
 /** Who a typed address or ENS name stands for, marked as the card will mark them. */
@@ -28,13 +35,15 @@ export async function findRecipient(chain: Chain, text: string): Promise<Recipie
   const resolved = isName ? await resolveName(text.trim(), chain, chains) : undefined
   const address = resolved?.address ?? parseAddress(text)
   requirePayable(address)
-  const context = { ...chain, directory, tokens: new Map(), chain: chain.name, familiar: new Set(familiar) }
+  const vocabulary = await readVocabulary(await openView(chain), directory, [address])
+  const context = { ...vocabulary, chain: chain.name, familiar: new Set(familiar) }
+  const isToken = directory.get(address)?.token || vocabulary.tokens.get(address)?.standard === 'erc20'
   const cautions: Warning[] = resolved?.caution ? [{ text: resolved.caution, tone: 'caution' }] : []
   return {
     to: addressValue(context, address),
     ens: resolved?.name,
     remarks: partyRemarks(context, address),
-    warnings: [...partyWarnings(context, [address]), ...cautions],
+    warnings: [...partyWarnings(context, [address]), ...(isToken ? [toTokenContract] : []), ...cautions],
   }
 }
 

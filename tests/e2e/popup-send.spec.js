@@ -8,6 +8,14 @@ async function enter(popup, label, text) {
   await field(popup, label).press('Enter')
 }
 
+/** Sends the review window's own message, to spare twenty waits for its button to arm. */
+async function approveAtOnce(page) {
+  const call = (type, params) => page.evaluate((message) => chrome.runtime.sendMessage(message), { type, params })
+  const shown = async () => (await call('queue.view', {})).result?.screen
+  await expect.poll(shown, { intervals: [20] }).toMatchObject({ status: 'open' })
+  await call('review.approve', { review_hash: (await shown()).card.reviewHash, proofs: [] })
+}
+
 const statuses = (popup) => listed(popup).locator('.status')
 
 test('a token goes to an ENS name, and Max empties the account', async ({ wallet, chain, owner }) => {
@@ -22,6 +30,13 @@ test('a token goes to an ENS name, and Max empties the account', async ({ wallet
   await enter(popup, 'To', 'friend.eth')
   await expect(popup.getByRole('alert')).toContainText('Anvil has no ENS')
   await checkScreen(popup, 'popup-send-refused')
+
+  await field(popup, 'To').fill('')
+  await expect(popup.getByRole('listitem')).toHaveText([/Account 2/, /Uniswap V2 Router/, /WETH/])
+  await press(popup, /^WETH/)
+  await expect(popup.getByRole('note', { name: 'Danger' })).toContainText("a token's contract")
+  await checkScreen(popup, 'popup-send-warning')
+  await press(popup, 'Back')
 
   await (await deployEns(chain)).setAddress('friend.eth', friend)
   await enter(popup, 'To', ' Friend.ETH ')
@@ -112,12 +127,15 @@ test('activity shows a revert and messages, twenty at a time', async ({ wallet, 
 
   for (let count = 1; count <= 20; count++) {
     const signing = dapp.request('personal_sign', [`Message ${count}`, account])
-    await (await wallet.nextReview()).approve()
+    await approveAtOnce(popup)
     await signing
   }
   await expect(statuses(popup)).toHaveText(Array(20).fill('Signed'))
   await press(popup, 'Show older')
   await expect(statuses(popup)).toHaveText([...Array(20).fill('Signed'), 'Reverted'])
+  await listed(popup).nth(19).locator('summary').click()
+  await expect(listed(popup).nth(19).locator('.quoted')).toHaveText('Message 1')
+  await listed(popup).last().scrollIntoViewIfNeeded()
   await checkScreen(popup, 'popup-activity-older')
   await owner('accounts.select', await owner('accounts.derive', {}))
   await expect(popup.getByRole('tabpanel')).toContainText('No activity yet')

@@ -74,7 +74,7 @@ test('balances load, follow added tokens, and are never zero for want of an RPC'
 })
 
 test('the owner switches account and chain, receives, and locks', async ({ wallet, chain, rpc, openChain, owner }) => {
-  const other = await openChain({ chainId: 1337, args: ['--balance', '25'] })
+  const other = await openChain({ chainId: 1337, args: ['--balance', '2500'] })
   await owner('chains.replace', {
     chains: [
       { id: chain.id, name: 'Anvil', rpcUrls: [rpc.url] },
@@ -92,7 +92,7 @@ test('the owner switches account and chain, receives, and locks', async ({ walle
   await press(popup, /^Chain: Anvil/)
   await checkScreen(popup, 'popup-chains')
   await press(popup, /^Side chain/)
-  await expect(popup.locator('[data-balance]')).toHaveText('25 POL')
+  await expect(popup.locator('[data-balance]')).toHaveText('2,500 POL')
   await expect(popup.getByRole('tabpanel')).toContainText('No tokens yet')
   await checkScreen(popup, 'popup-tokens-empty')
   await showTab(popup, 'Tokens')
@@ -152,4 +152,10 @@ test("the popup shows and changes the current site's connection", async ({ walle
   await expect(popup.getByRole('heading', { name: 'Not connected' })).toBeVisible()
   expect(await accounts()).toEqual([])
   await checkScreen(popup, 'popup-site-disconnected')
+
+  await press(popup, 'Back')
+  await owner('accounts.rename', { address: chain.accounts[0], name: 'Savings for the long run, never used with a new site' })
+  await owner('chains.replace', { chains: [{ id: chain.id, name: 'A development chain with a long name', rpcUrls }] })
+  await expect(popup.getByRole('button', { name: /^Chain: A development/ })).toBeVisible()
+  await checkScreen(popup, 'popup-long-names')
 })

@@ -114,7 +114,7 @@ test('the owner switches account and chain, receives, and locks', async ({ walle
   await press(popup, 'Settings')
   await expect(await opening).toHaveURL(/options\.html/)
   await press(popup, 'Lock now')
-  await expect(popup.getByRole('heading')).toHaveText('Countersign is locked')
+  await expect(popup.getByRole('heading', { level: 1 })).toHaveText('Countersign is locked')
 })
 
 test("the popup shows and changes the current site's connection", async ({ wallet, dapp, chain, rpc, owner }) => {
@@ -154,7 +154,10 @@ test("the popup shows and changes the current site's connection", async ({ walle
   await checkScreen(popup, 'popup-site-disconnected')
 
   await press(popup, 'Back')
-  await owner('accounts.rename', { address: chain.accounts[0], name: 'Savings for the long run, never used with a new site' })
+  await owner('accounts.rename', {
+    address: chain.accounts[0],
+    name: 'Savings for the long run, never used with a new site',
+  })
   await owner('chains.replace', { chains: [{ id: chain.id, name: 'A development chain with a long name', rpcUrls }] })
   await expect(popup.getByRole('button', { name: /^Chain: A development/ })).toBeVisible()
   await checkScreen(popup, 'popup-long-names')

@@ -105,7 +105,7 @@ test('bad input to an import is explained, and nothing typed is lost', async ({ 
 
 test('a private key is imported', async ({ page }) => {
   await press(page, 'Import a wallet')
-  await page.getByRole('radio', { name: 'A key' }).check()
+  await page.getByRole('radio', { name: 'A key', exact: true }).check()
   await field(page, 'Private key').fill(secondKey.slice(1))
   await fillPasswords(page)
   await press(page, 'Import wallet')

@@ -8,6 +8,7 @@ import {
   chooseFile,
   downloaded,
   expectAlert,
+  expectClosed,
   expectDone,
   field,
   goTo,
@@ -46,6 +47,7 @@ test('accounts come from more indexes, a new phrase, an imported phrase and a ke
   await submit(page, Object.fromEntries(answers), 'Add phrase')
   await expect(row(page, 'Account 3')).toContainText(mnemonicToAccount(words.join(' ')).address)
 
+  await expectClosed(page)
   await press(page, 'Import')
   await submit(page, { 'Recovery phrase': anvilPhrase.toUpperCase() }, 'Import')
   await expectAlert(page, 'This wallet already holds that phrase, for the account "Main".')
@@ -57,6 +59,7 @@ test('accounts come from more indexes, a new phrase, an imported phrase and a ke
   await submit(page, { 'Recovery phrase': withoutAccents, Passphrase: 'Caña ' }, 'Import')
   await expect(row(page, 'Account 4')).toContainText(mnemonicToAccount(phrase, { passphrase: 'Caña ' }).address)
 
+  await expectClosed(page)
   await press(page, 'Import')
   await page.getByRole('radio', { name: 'A keystore' }).check()
   await chooseFile(page, 'Keystore file', keystoreOf(key, 'of the file'))

@@ -58,7 +58,7 @@ test('a chain is checked before it is saved, and a site is moved, narrowed and d
   await checkScreen(page, 'settings-chain-remove')
   await submit(page, {}, 'Remove chain')
   await expect(row(page, 'Devnet')).toHaveCount(0)
-  expect(Number(await dapp.request('eth_chainId'))).toBe(chain.id)
+  await expect.poll(async () => Number(await dapp.request('eth_chainId'))).toBe(chain.id)
 
   await goTo(page, 'Connected sites')
   await press(page, `Disconnect: ${dapp.origin}`)

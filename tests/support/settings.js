@@ -15,6 +15,8 @@ export const settings = (page) => page.locator('[data-screen="settings"]')
 export const row = (page, text) => page.locator('.settings-section').getByRole('listitem').filter({ hasText: text })
 export const goTo = (page, name) => page.getByRole('link', { name, exact: true }).click()
 
+export const expectClosed = (page) => expect(page.getByRole('dialog')).toHaveCount(0)
+
 export async function openSettings(context, hash = '') {
   const page = await context.newPage()
   await page.setViewportSize(viewport)

@@ -5,7 +5,7 @@ import { smaller } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, type Reading } from '../decode/reading.ts'
-import { breakdownOf, noteRows, readingWarnings, textRow } from './breakdown.ts'
+import { breakdownOf, fieldRow, noteRows, readingWarnings, textRow } from './breakdown.ts'
 import { grantRows, grantsShown, grantWarnings, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import type { Card, Edits, FeeLevel, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
@@ -153,6 +153,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
       ...(readings.length > 2
         ? [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('\n'))]
         : []),
+      ...readings.flatMap(({ summary = [] }) => summary.map((field) => fieldRow(context, field))),
       ...replaced,
       ...contractRows(context, action),
       { label: 'From', value: addressValue(context, action.account) },

@@ -15,12 +15,15 @@ export type CallInput = { account: Address | undefined; target: Address; value: 
 
 /** What a decoder knows. `decodeCall` adds what all calls share: the method, the value and trailing bytes. */
 export type Draft = Pick<Reading, 'intent' | 'fields'> &
-  Partial<Pick<Reading, 'limits' | 'beneficiaries' | 'unexplained' | 'cautions' | 'children'>> & {
+  Partial<Pick<Reading, 'summary' | 'limits' | 'beneficiaries' | 'unexplained' | 'cautions' | 'children'>> & {
     /** How the function uses the call's value. It is inexact where the contract refunds what it does not need. */
     payment?: { label: string; exact: boolean }
   }
 
-type Read<Args> = (args: Args, call: CallInput, context: DecodeContext) => Draft | Promise<Draft>
+/** `inner` reads a call that this one makes, and throws if it is opaque or nested too deep. */
+export type CallContext = DecodeContext & { inner(call: CallInput): Promise<Reading> }
+
+type Read<Args> = (args: Args, call: CallInput, context: CallContext) => Draft | Promise<Draft>
 
 export type Decoder = {
   selector: Hex

@@ -1,4 +1,4 @@
-import type { Address, Hex } from 'viem'
+import type { AbiFunction, Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import { Refusal } from '../action/refusal.ts'
 
@@ -10,7 +10,17 @@ export type TokenFacts = {
   decimals?: number
 }
 
-export type DecodeContext = { tokenFacts(contract: Address): Promise<TokenFacts> }
+/** What is known on one chain beyond the built-in decoders. Only the owner and the bundled registry add to it. */
+export type Knowledge = {
+  chainId: number
+  /** The ERC-7730 descriptors that may apply to a contract, the owner's first, each with its includes merged in. */
+  descriptorsFor(contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
+  functionsFor(contract: Address, selector: Hex): Promise<{ item: AbiFunction; source: string }[]>
+  /** Whether the owner trusts one typed-data type of a contract. `encodedType` is EIP-712's `encodeType`. */
+  trustsType(contract: Address, encodedType: string): Promise<boolean>
+}
+
+export type DecodeContext = { tokenFacts(contract: Address): Promise<TokenFacts>; knowledge?: Knowledge }
 
 export type FieldValue =
   | { type: 'address'; address: Address }
@@ -47,6 +57,8 @@ export type Reading = {
   method: string
   /** Every argument, so that no byte can change unseen. */
   fields: Field[]
+  /** What the card shows first, besides the limits and beneficiaries. */
+  summary?: Field[]
   limits: Limit[]
   beneficiaries: Beneficiary[]
   /** Bytes that are signed but that nothing explains. */
@@ -70,3 +82,10 @@ export function beneficiariesOf(reading: Reading): Beneficiary[] {
 }
 
 export const opaque = (message: string) => new Refusal('OPAQUE_PAYLOAD', message)
+
+/** A built-in decoder's selector matched, but the contract is not of its kind. A descriptor or an ABI may still read it. */
+export class OtherContract extends Refusal {
+  constructor(message: string) {
+    super('OPAQUE_PAYLOAD', message)
+  }
+}

@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { opaque, type TokenFacts } from './reading.ts'
+import { OtherContract, opaque, type TokenFacts } from './reading.ts'
 
 type Standard = TokenFacts['standard']
 
@@ -20,7 +20,9 @@ export function chooseByStandard<Reader extends { standard?: Standard }>(
   )
   if (!reader) {
     const expected = candidates.map((one) => nameOf(one.standard)).join(' or ')
-    throw opaque(`${contract} does not answer as an ${expected} token, so Countersign cannot read ${method} on it.`)
+    throw new OtherContract(
+      `${contract} does not answer as an ${expected} token, so Countersign cannot read ${method} on it.`,
+    )
   }
   if (!other) return { reader, cautions: [] }
   const [assumed, shared] = [nameOf(reader.standard), nameOf(other.standard)]

@@ -87,7 +87,10 @@ function addLiquidity(args: Pool & { maxA: bigint; maxB?: bigint }): Draft {
 
 type Removal = Pool & { liquidity: bigint }
 
-function removeLiquidity(args: Removal, taxed = false): Required<Omit<Draft, 'payment' | 'unexplained' | 'children'>> {
+function removeLiquidity(
+  args: Removal,
+  taxed = false,
+): Required<Omit<Draft, 'summary' | 'payment' | 'unexplained' | 'children'>> {
   const { liquidity, minA, minB, to } = args
   const [a, b] = sidesOf(args)
   return {

@@ -2,7 +2,7 @@ import fc from 'fast-check'
 import { bytesToHex, concat, encodeAbiParameters, hexToBytes, maxUint256, toHex } from 'viem'
 import { expect, test } from 'vitest'
 import { Refusal } from '../../../lib/action/refusal.ts'
-import { builtIn } from '../../../lib/decode/call.ts'
+import { builtIn } from '../../../lib/decode/built-in.ts'
 import { multi, nft, read, router, usdc } from './support.js'
 
 const seed = 20_612

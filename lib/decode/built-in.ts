@@ -1,0 +1,34 @@
+import { decodeCanonical } from './abi.ts'
+import { erc20 } from './calls/erc20.ts'
+import { erc721, erc1155 } from './calls/nft.ts'
+import { permit2 } from './calls/permit2.ts'
+import { uniswapV2 } from './calls/uniswap-v2.ts'
+import { weth } from './calls/weth.ts'
+import { complete } from './complete.ts'
+import type { CallContext, CallInput, Decoder } from './decoder.ts'
+import { opaque, type Reading } from './reading.ts'
+import { chooseByStandard } from './standard.ts'
+
+/** Where standards share a selector, the first one listed is what an offline reading assumes. */
+export const builtIn: Decoder[] = [...erc20, ...erc721, ...erc1155, ...weth, ...permit2, ...uniswapV2]
+
+/** Nothing, if no built-in decoder has the call's selector. */
+export async function readBuiltIn(call: CallInput, context: CallContext): Promise<Reading | undefined> {
+  const { target, calldata } = call
+  const candidates = builtIn.filter(({ selector }) => calldata.startsWith(selector))
+  const [first] = candidates
+  if (!first) return undefined
+
+  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`)
+  if (!decoded) {
+    throw opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${first.method}.`)
+  }
+
+  // A call to an address without code succeeds, and keeps the value.
+  const { reader, cautions } =
+    first.standard || call.value > 0n
+      ? chooseByStandard(candidates, await context.tokenFacts(target), target, first.method)
+      : { reader: first, cautions: [] }
+  const draft = await reader.read(decoded.values, call, context)
+  return complete({ ...draft, cautions: [...cautions, ...(draft.cautions ?? [])] }, call, reader, decoded.trailing)
+}

@@ -59,7 +59,7 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
   const find = (typed: string) =>
     run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
   const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []
-  const aside = <Foreign text={`${account.name} · ${chain.name}`} />
+  const aside = <Foreign text={`${chain.name} · ${account.name}`} />
 
   if (recipient) {
     return (

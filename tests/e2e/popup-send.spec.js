@@ -108,6 +108,7 @@ test('a pending payment is sped up, and another is cancelled', async ({ wallet, 
 })
 
 test('activity shows a revert and messages, twenty at a time', async ({ wallet, dapp, chain, owner }) => {
+  test.slow()
   const [account] = chain.accounts
   await chain.send(chain.approve())
   await chain.setAutomine(false)

@@ -3,6 +3,7 @@ import type { Account } from '../../lib/vault/record.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
+import { CopyButton } from '../ui/copy-button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { RemoveAccount, RenameAccount, Reveal } from './account-dialogs.tsx'
@@ -15,6 +16,7 @@ function AccountItem({ account, all }: { account: Account; all: Account[] }) {
   const isLastOfSecret = all.filter((other) => other.signer.secret === signer.secret).length === 1
   const actions = (
     <>
+      <CopyButton text={address}>Copy address</CopyButton>
       <Opener of={name} dialog={<RenameAccount account={account} />}>
         Rename
       </Opener>

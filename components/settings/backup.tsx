@@ -60,14 +60,29 @@ function ExportDamaged() {
   )
 }
 
+function ResetUnreadable() {
+  async function send(password: string) {
+    await callOwner('backup.resetUnreadable', {}, password)
+    return 'The settings that could not be read have their defaults again.'
+  }
+  return (
+    <PasswordDialog
+      title="Reset the damaged settings?"
+      lead="Your keys, policy and other settings stay as they are. If the chains are reset, their public RPCs come back."
+      submit="Reset"
+      onSubmit={send}
+    />
+  )
+}
+
 export function Backup() {
   return (
     <Section
       title="Backup"
-      lead="One encrypted file brings this wallet back in any browser. Keep your phrases on paper as well."
+      lead="One encrypted file brings this wallet back on another device. Keep your phrases on paper too."
     >
-      <Loaded query={useOwnerQuery('backup.countDamaged', {})}>
-        {(damaged) => (
+      <Loaded query={useOwnerQuery('backup.damage', {})}>
+        {({ vaultsAside, unreadable }) => (
           <Group>
             <Item
               picture={<Tile icon="archive" />}
@@ -89,9 +104,22 @@ export function Backup() {
                 </Opener>
               }
             >
-              <p>Adds a backup's accounts and settings to this wallet. No key is ever lost by it.</p>
+              <p>Adds a backup's accounts and settings. You keep every key.</p>
             </Item>
-            {damaged > 0 && (
+            {unreadable.length > 0 && (
+              <Item
+                picture={<Tile icon="alert" />}
+                name={`Stored settings cannot be read: ${unreadable.join(', ')}`}
+                actions={
+                  <Opener look="secondary" dialog={<ResetUnreadable />}>
+                    Reset them
+                  </Opener>
+                }
+              >
+                <p>Restore a backup. If you have none, reset them to their defaults.</p>
+              </Item>
+            )}
+            {vaultsAside > 0 && (
               <Item
                 picture={<Tile icon="alert" />}
                 name="A damaged vault was kept aside"

@@ -38,14 +38,14 @@ function AutoLock({ minutes }: { minutes: number }) {
   )
   return (
     <Item picture={<Tile icon="clock" />} name="Lock automatically after" actions={select}>
-      <p>Counted from the last thing that you did in Countersign. No site can keep it unlocked.</p>
+      <p>Counted from your last action. No site can keep it unlocked.</p>
     </Item>
   )
 }
 
 function ChangePassword() {
   const [current, setCurrent] = useState('')
-  const next = useNewPasswordFields('New password')
+  const next = useNewPasswordFields()
   async function send() {
     const newPassword = next.read()
     if (newPassword === undefined) return undefined
@@ -87,7 +87,7 @@ function Journal() {
   )
   return (
     <Item picture={<Tile icon="book" />} name="Journal" actions={button}>
-      <p>Every request, decision and change of settings. It holds your addresses and sites, but no key.</p>
+      <p>What was asked, decided and signed. It names your addresses and sites, but holds no key.</p>
       <ErrorNotice error={error} />
     </Item>
   )

@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { PasswordField } from '../ui/field.tsx'
 
 /** Asks for a password twice. `read` gives it, or nothing if the two differ, which the fields then say. */
-export function useNewPasswordFields(label: string, autoFocus = false) {
+export function useNewPasswordFields(autoFocus = false) {
   const [password, setPassword] = useState('')
   const [repeated, setRepeated] = useState('')
   const [mismatch, setMismatch] = useState(false)
@@ -15,14 +15,14 @@ export function useNewPasswordFields(label: string, autoFocus = false) {
   const fields = (
     <>
       <PasswordField
-        label={label}
+        label="New password"
         hint="At least 8 characters. A few unrelated words make a strong one."
         autoFocus={autoFocus}
         value={password}
         onChange={setPassword}
       />
       <PasswordField
-        label={`Confirm ${label.toLowerCase()}`}
+        label="Confirm new password"
         value={repeated}
         onChange={setRepeated}
         error={mismatch && password !== repeated ? 'The two passwords are not the same.' : undefined}

@@ -11,7 +11,7 @@ type NewVaultFormProps = { readSecret: () => Promise<TypedSecret>; submit: strin
 
 /** Asks for a password, and stores the secret under it. `children` are the fields that come before. */
 export function NewVaultForm({ readSecret, submit, children }: NewVaultFormProps) {
-  const newPassword = useNewPasswordFields('Password', !children)
+  const newPassword = useNewPasswordFields(!children)
   const { run, busy, error } = useAction()
 
   async function create() {

@@ -12,10 +12,11 @@ import { withVault } from '../vault/change.ts'
 import { loadVault, putVault, type Vault, vaultSchema } from '../vault/record.ts'
 import { bookEntry, listBook } from './book.ts'
 import { chainList, listChains, maxChains, putChains } from './chains.ts'
-import { commit, policyVersion } from './commit.ts'
-import { readOrSetAside, setAside } from './damaged.ts'
+import { commit } from './commit.ts'
+import { setAside } from './damaged.ts'
 import { loadPolicy, putPolicy } from './policy.ts'
 import { preferences, preferencesSchema } from './preferences.ts'
+import { setAsideUnreadable } from './reset.ts'
 import { originSchema } from './sites.ts'
 import { ownTokens } from './tokens.ts'
 
@@ -70,10 +71,8 @@ async function readBackup(text: string, password: string): Promise<{ key: Hex; b
   return { key, backup }
 }
 
-async function restoreChains(writer: Writer, restored: Backup['chains'], isFresh: boolean): Promise<void> {
-  const held = (await readOrSetAside(writer, 'chains', listChains)) ?? []
-  // A fresh profile has only the default chains, and the owner may have removed those on purpose.
-  const kept = isFresh ? [] : held.filter(({ id }) => !restored.some((chain) => chain.id === id))
+async function restoreChains(writer: Writer, restored: Backup['chains'], held: Backup['chains']): Promise<void> {
+  const kept = held.filter(({ id }) => !restored.some((chain) => chain.id === id))
   if (restored.length + kept.length > maxChains) {
     throw invalidParams(`With this backup there would be over ${maxChains} chains. Remove some, then try again.`)
   }
@@ -81,18 +80,19 @@ async function restoreChains(writer: Writer, restored: Backup['chains'], isFresh
 }
 
 async function restoreTokens(writer: Writer, restored: Backup['tokens']): Promise<void> {
-  const held = (await readOrSetAside(writer, 'tokens', ownTokens.get))?.chains ?? {}
+  const held = (await ownTokens.get(writer)).chains
   const joined = Object.entries(restored).map(([id, tokens]) => [id, [...new Set([...tokens, ...(held[id] ?? [])])]])
   await ownTokens.put(writer, { version: 1, chains: { ...held, ...Object.fromEntries(joined) } })
 }
 
 /** Where both have an entry, the backup's is taken. What only the wallet has, it keeps. */
 async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean): Promise<void> {
-  await readOrSetAside(writer, 'revisions', (reader) => policyVersion(reader, 1))
-  await readOrSetAside(writer, 'preferences', preferences.get)
+  // A fresh profile has only the default chains, and the owner may have removed those on purpose.
+  const heldChains = isFresh ? [] : await listChains(writer).catch(() => [])
+  await setAsideUnreadable(writer)
   await preferences.put(writer, backup.preferences)
   await putPolicy(writer, backup.policy)
-  await restoreChains(writer, backup.chains, isFresh)
+  await restoreChains(writer, backup.chains, heldChains)
   await restoreTokens(writer, backup.tokens)
   await Promise.all([
     ...backup.book.map((entry) => writer.objectStore('book').put(entry)),

@@ -11,20 +11,6 @@ export async function setAside(writer: Writer, name: RecordName): Promise<void> 
   await append(writer, { event: 'record_set_aside', record: name, key })
 }
 
-/** For a change that the owner makes on purpose to a record that may be damaged. Gives nothing if it was. */
-export async function readOrSetAside<Value>(
-  writer: Writer,
-  name: RecordName,
-  load: (reader: Reader) => Promise<Value>,
-): Promise<Value | undefined> {
-  try {
-    return await load(writer)
-  } catch {
-    await setAside(writer, name)
-    return undefined
-  }
-}
-
 /** The vaults that were set aside, as they were found. Their secrets are still encrypted. */
 export function listDamagedVaults(reader: Reader): Promise<unknown[]> {
   return reader.objectStore('records').getAll(IDBKeyRange.bound('damaged vault ', 'damaged vault ~'))

@@ -3,7 +3,7 @@ import { z } from '../action/zod.ts'
 import { type Policy, policySchema } from '../policy/document.ts'
 import type { Reader, Writer } from '../store/database.ts'
 import { commit } from './commit.ts'
-import { readOrSetAside } from './damaged.ts'
+import { setAside } from './damaged.ts'
 
 const storedPolicy = z.strictObject({ version: z.literal(1), document: policySchema })
 
@@ -20,7 +20,7 @@ export async function loadPolicy(reader: Reader): Promise<Policy> {
 }
 
 export async function putPolicy(writer: Writer, document: Policy): Promise<void> {
-  await readOrSetAside(writer, 'policy', loadPolicy)
+  await loadPolicy(writer).catch(() => setAside(writer, 'policy'))
   await writer.objectStore('records').put({ version: 1, document }, 'policy')
 }
 

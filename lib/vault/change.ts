@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { invalidParams } from '../action/rpc-error.ts'
 import { read, type Writer, write } from '../store/database.ts'
-import { newPasswordKey, requirePasswordKey } from './lock.ts'
+import { newPasswordKey, requirePasswordKey, unlockWith } from './lock.ts'
 import { loadVault, putVault, requireVault, type Vault } from './record.ts'
 import { accountOf, rewrap, type Secret, sealSecret } from './secrets.ts'
 
@@ -42,11 +42,20 @@ export async function createVault(typedPassword: string, secret: Secret): Promis
   return key
 }
 
-/** Gives the new password's key. The vault is one record, so either password opens all of it or none. */
-export const changePassword =
-  (typedPassword: string): Edit<Hex> =>
-  async (vault, oldKey) => {
+/** The vault is one record, so either password opens all of it or none. */
+export function changePassword(
+  typedPassword: string,
+  autoLockMinutes: number,
+  alongside: (writer: Writer) => Promise<unknown>,
+): Promise<void> {
+  return withVault(async (vault, oldKey) => {
     const { key, password } = await newPasswordKey(typedPassword)
     const secrets = await Promise.all(vault.secrets.map((stored) => rewrap(oldKey, key, stored)))
-    return { vault: { ...vault, password, secrets }, result: key }
-  }
+    await write(async (writer) => {
+      await putVault(writer, { ...vault, password, secrets })
+      await alongside(writer)
+    })
+    // Before the next change gets its turn, which needs the new key.
+    await unlockWith(key, autoLockMinutes)
+  })
+}

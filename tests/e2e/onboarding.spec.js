@@ -14,8 +14,8 @@ const secondAddress = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8'
 const test = base.extend({ page: useFirstRun })
 
 async function fillPasswords(page, first = password, second = first) {
-  await field(page, 'Password').fill(first)
-  await field(page, 'Confirm password').fill(second)
+  await field(page, 'New password').fill(first)
+  await field(page, 'Confirm new password').fill(second)
 }
 
 async function importPhrase(page) {
@@ -91,8 +91,8 @@ test('bad input to an import is explained, and nothing typed is lost', async ({ 
     await press(page, 'Import wallet')
     await expect(page.getByRole('alert')).toContainText(complaint)
     await expect(phrase).toHaveValue(typed)
-    await expect(field(page, 'Password')).toHaveValue(first)
-    await expect(field(page, 'Confirm password')).toHaveValue(second)
+    await expect(field(page, 'New password')).toHaveValue(first)
+    await expect(field(page, 'Confirm new password')).toHaveValue(second)
   }
   await expectUnassisted(page)
   await checkScreen(page, 'import-phrase')

@@ -2,6 +2,7 @@ import { z } from '../../action/zod.ts'
 import { createBackup, mergeBackup, restoreBackup } from '../../settings/backup.ts'
 import { listDamagedVaults } from '../../settings/damaged.ts'
 import { minutesToLock } from '../../settings/preferences.ts'
+import { listUnreadable, resetUnreadable } from '../../settings/reset.ts'
 import { read } from '../../store/database.ts'
 import { unlockWith } from '../../vault/lock.ts'
 import { command, nothing, query } from '../message.ts'
@@ -16,7 +17,13 @@ export const backupMessages = {
     unlockWith(await restoreBackup(file, password), await minutesToLock()),
   ),
   'backup.merge': command('password', backupFile, ({ file, password }) => mergeBackup(file, password)),
-  'backup.countDamaged': query('unlocked', nothing, async () => (await read(listDamagedVaults)).length),
+  'backup.damage': query('unlocked', nothing, () =>
+    read(async (reader) => ({
+      vaultsAside: (await listDamagedVaults(reader)).length,
+      unreadable: await listUnreadable(reader),
+    })),
+  ),
+  'backup.resetUnreadable': command('password', nothing, resetUnreadable),
   'backup.exportDamaged': command('password', nothing, async () => ({
     file: JSON.stringify(await read(listDamagedVaults), null, 2),
   })),

@@ -2,7 +2,7 @@ import { z } from '../../action/zod.ts'
 import { append } from '../../journal/journal.ts'
 import { minutesToLock } from '../../settings/preferences.ts'
 import { newPhrase } from '../../vault/accounts.ts'
-import { changePassword, changeVault, createVault } from '../../vault/change.ts'
+import { changePassword, createVault } from '../../vault/change.ts'
 import { lock, unlockWith, vaultStatus, verifyPassword } from '../../vault/lock.ts'
 import { parseSecret, typedSecret } from '../../vault/typed-secret.ts'
 import { command, nothing, query } from '../message.ts'
@@ -19,11 +19,7 @@ export const vaultMessages = {
     unlockWith(await verifyPassword(password), await minutesToLock()),
   ),
   'vault.lock': command('none', nothing, lock),
-  'vault.changePassword': command('password', z.strictObject({ newPassword: z.string() }), async ({ newPassword }) => {
-    const minutes = await minutesToLock()
-    const key = await changeVault(changePassword(newPassword), (writer) =>
-      append(writer, { event: 'password_changed' }),
-    )
-    await unlockWith(key, minutes)
-  }),
+  'vault.changePassword': command('password', z.strictObject({ newPassword: z.string() }), async ({ newPassword }) =>
+    changePassword(newPassword, await minutesToLock(), (writer) => append(writer, { event: 'password_changed' })),
+  ),
 }

@@ -93,3 +93,12 @@ test('a policy that cannot be read is not the default, and is kept aside when th
   expect(await wallet.send('policy.get')).toEqual({ policy: { version: 1 } })
   expect(Object.values((await wallet.dump()).records)).toContain('rubbish')
 })
+
+test('an owner with no backup can reset the records that cannot be read, and only those', async () => {
+  const before = await chains()
+  for (const name of ['preferences', 'revisions']) await wallet.put('records', 'rubbish', name)
+  expect(await wallet.send('backup.damage')).toEqual({ vaultsAside: 0, unreadable: ['preferences', 'revisions'] })
+  await wallet.sendAs(password, 'backup.resetUnreadable')
+  expect([await wallet.send('settings.get'), await chains()]).toEqual([{ autoLockMinutes: 15 }, before])
+  expect(Object.values((await wallet.dump()).records).filter((record) => record === 'rubbish')).toHaveLength(2)
+})

@@ -80,6 +80,7 @@ test.each([
   ['backup.create', {}],
   ['backup.merge', { file: '', password }],
   ['backup.exportDamaged', {}],
+  ['backup.resetUnreadable', {}],
 ])('being unlocked is not enough for %s', async (type, params) => {
   await expect(wallet.send(type, params)).rejects.toThrow('This needs your password.')
   await expect(wallet.sendAs('a guess', type, params)).rejects.toThrow('That password is wrong.')

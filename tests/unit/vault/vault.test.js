@@ -154,8 +154,11 @@ test('a worker that stopped halfway through a password change seals nothing unde
 
 test('keys that are imported during a password change are all kept', async () => {
   const wallet = await newWallet()
+  const turns = vi.spyOn(navigator.locks, 'request')
+  const changing = wallet.sendAs(password, 'vault.changePassword', { newPassword })
+  await vi.waitFor(() => expect(turns).toHaveBeenCalled(), { interval: 1, timeout: 10_000 })
   await Promise.all([
-    wallet.sendAs(password, 'vault.changePassword', { newPassword }),
+    changing,
     ...['01', '02', '03'].map((byte) => wallet.import({ kind: 'key', key: byte.repeat(32) })),
   ])
   expect(await wallet.accounts()).toHaveLength(4)

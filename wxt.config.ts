@@ -1,4 +1,5 @@
 import { defineConfig } from 'wxt'
+import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
 
@@ -26,6 +27,7 @@ export default defineConfig({
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
+      files.push(...registryAssets())
       files.push(wordlistsAsset())
     },
   },

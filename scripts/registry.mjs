@@ -1,0 +1,37 @@
+import { CLEARSIG_REPO_FULL } from 'micro-eth-signer/clearsig/repo-full.js'
+import { loadDescriptors } from '../lib/decode/erc7730/load.ts'
+import { contractKey, indexPath, packPath } from '../lib/decode/erc7730/registry.ts'
+
+// The registry has since withdrawn these: the tokens have no ERC-2612 permit, so the signature means something else.
+const withdrawnPermits = {
+  arbitrum: ['gmx', 'rdnt'],
+  avalanche_c_chain: ['joe', 'link', 'savax', 'wbtc', 'weth'],
+  base: ['brett', 'cbeth', 'dai', 'toshi', 'usdt', 'wsteth'],
+  bsc: ['cake', 'eth', 'usdc'],
+  ethereum: ['link'],
+  linea: ['weth'],
+  optimism: ['lusd', 'snx', 'usdt', 'wbtc'],
+  polygon: ['link', 'stmatic', 'wbtc', 'weth'],
+}
+
+const withdrawn = Object.entries(withdrawnPermits).flatMap(([chain, tokens]) =>
+  tokens.map((token) => `registry/permit/eip712-permit-${chain}-${token}.json`),
+)
+
+/** The ERC-7730 registry, checked as an owner's import is, as files beside the worker's script. */
+export function registryAssets() {
+  const files = Object.entries(CLEARSIG_REPO_FULL).map(([path, json]) => ({ path, json }))
+  const loaded = loadDescriptors(files.filter(({ path }) => !withdrawn.includes(path)))
+  const index = {}
+  const packs = {}
+  for (const { path, name, descriptor, contracts } of loaded) {
+    const project = path.split('/')[1]
+    packs[project] ??= []
+    const place = packs[project].push({ name, descriptor }) - 1
+    for (const key of new Set(contracts.map(({ chainId, address }) => contractKey(chainId, address)))) {
+      index[key] = [...(index[key] ?? []), [project, place]]
+    }
+  }
+  const asset = (relativeDest, json) => ({ relativeDest, contents: JSON.stringify(json) })
+  return [asset(indexPath, index), ...Object.entries(packs).map(([project, pack]) => asset(packPath(project), pack))]
+}

@@ -59,15 +59,21 @@ export function SiteBar({ origin, selection, onOpen }: { origin: string; selecti
 
 function Connection({ site, selection }: { site: Site; selection: Selection }) {
   const { origin, accounts: shared, chainId } = site
-  const { run, error } = useAction()
-  const share = (accounts: Address[]) => run(() => callOwner('sites.connect', { origin, accounts }))
+  // An action drops a second run while it is busy, so each control has its own: none may swallow a disconnect.
+  const sharing = useAction()
+  const switching = useAction()
+  const leaving = useAction()
+  const share = (accounts: Address[]) => sharing.run(() => callOwner('sites.connect', { origin, accounts }))
   const without = (address: Address) => shared.filter((each) => each !== address)
   return (
     <>
       <Select
         label="Chain"
         value={chainId}
-        onChange={({ target }) => run(() => callOwner('sites.setChain', { origin, chainId: Number(target.value) }))}
+        error={switching.error}
+        onChange={({ target }) =>
+          switching.run(() => callOwner('sites.setChain', { origin, chainId: Number(target.value) }))
+        }
       >
         {selection.chains.map(({ id, name }) => (
           <option key={id} value={id}>
@@ -91,11 +97,11 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
                   ) : (
                     <>
                       {shared.includes(address) && (
-                        <Button look="link" onClick={() => share(without(address))}>
+                        <Button look="link" disabled={sharing.busy} onClick={() => share(without(address))}>
                           Stop sharing
                         </Button>
                       )}
-                      <Button look="link" onClick={() => share([address, ...without(address)])}>
+                      <Button look="link" disabled={sharing.busy} onClick={() => share([address, ...without(address)])}>
                         {shared.includes(address) ? 'Use' : 'Share and use'}
                       </Button>
                     </>
@@ -110,8 +116,10 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
         </ul>
       </section>
       <div className="popup-actions">
-        <ErrorNotice error={error} />
-        <Button onClick={() => run(() => callOwner('sites.disconnect', { origin }))}>Disconnect</Button>
+        <ErrorNotice error={leaving.error ?? sharing.error} />
+        <Button busy={leaving.busy} onClick={() => leaving.run(() => callOwner('sites.disconnect', { origin }))}>
+          Disconnect
+        </Button>
         <p className="footnote">Disconnecting does not revoke allowances.</p>
       </div>
     </>

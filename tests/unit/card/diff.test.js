@@ -59,7 +59,7 @@ test.each([
   ['Trailing bytes', [{ ...swap(), calldata: `${swap().calldata}01` }]],
   ['Send at most', [swap({ amountIn: 1001n })]],
   ['Receive at least', [swap({ least: 1n })]],
-  ['Expected change', [swap({ out: 999n })]],
+  ['Expected to receive', [swap({ out: 999n })]],
   ['Spender', [swap(), approve(bob, 1n)]],
   ['Call 2: Method', [swap(), approve(bob, 0n)]],
   ['Simulation hash', [swap()], { simulation_hash: `0x${'ff'.repeat(32)}` }],

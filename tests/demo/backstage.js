@@ -1,4 +1,5 @@
 import { expect } from 'countersign/testing'
+import { formatEther, formatUnits } from 'viem'
 import { hashOf } from '../support/actions.js'
 import { toCall, usdc } from '../support/calls.js'
 import { alterStoredAction, damagePolicy, lieAbout } from '../support/faults.js'
@@ -23,6 +24,14 @@ export function backstageOf({ wallet, chain, otherChain, secondRpc }) {
   return {
     swapCalls: async () => [chain.approve(), await chain.swap({ amountIn: usdc(1000) })].map(toCall),
     paymentCall: payment,
+    async figures() {
+      const { usdc: dollars, weth } = chain.addresses
+      return {
+        usdc: formatUnits(await chain.balanceOf(dollars), 6),
+        weth: formatEther(await chain.balanceOf(weth)),
+        expected: formatEther(await chain.quote(usdc(1000), [dollars, weth])),
+      }
+    },
     hash: hashOf,
     otherChainId: () => otherChain.id,
     async startFault(name) {

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react'
 import type { RefusalNotice } from '../../lib/prompts/screen.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { TeachRefused } from '../teaching/teach-refused.tsx'
 import { Button } from '../ui/button.tsx'
 import { Heading, Hero } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
@@ -11,7 +12,7 @@ import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
 import { Pager } from './pager.tsx'
 
-function RefusalView({ notice: { id, card }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
+function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
   const blocked = card.outcome === 'BLOCK'
   return (
     <Frame
@@ -48,6 +49,7 @@ function RefusalView({ notice: { id, card }, pager }: { notice: RefusalNotice; p
             <Foreign text={card.wayOut} />
           </p>
         </section>
+        {unread && <TeachRefused unread={unread} />}
       </div>
       <p className="review-hash">
         <span>Reason</span> <code>{card.reason}</code>

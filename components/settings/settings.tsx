@@ -8,6 +8,7 @@ import { Accounts } from './accounts.tsx'
 import { Backup } from './backup.tsx'
 import { Book } from './book.tsx'
 import { Chains } from './chains.tsx'
+import { Contracts } from './contracts.tsx'
 import { OverlayHost } from './overlay.tsx'
 import { Policy } from './policy.tsx'
 import { Security } from './security.tsx'
@@ -18,6 +19,7 @@ const sections = [
   { hash: '#chains', name: 'Chains', icon: 'layers', View: Chains },
   { hash: '#sites', name: 'Connected sites', icon: 'globe', View: Sites },
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },
+  { hash: '#contracts', name: 'Contracts', icon: 'terminal', View: Contracts },
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
   { hash: '#security', name: 'Security', icon: 'grant', View: Security },
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },

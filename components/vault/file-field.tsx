@@ -13,10 +13,10 @@ export async function readChosen(file: File | undefined, what: string): Promise<
   })
 }
 
-type FileFieldProps = { label: string; hint: string; onChange: (file: File | undefined) => void }
+type FileFieldProps = { label: string; hint: string; many?: 'files' | 'folder'; onChange: (first: File | undefined, all: File[]) => void }
 
 /** Takes a file of any name: geth's have no extension. */
-export function FileField({ label, hint, onChange }: FileFieldProps) {
+export function FileField({ label, hint, many, onChange }: FileFieldProps) {
   const id = useId()
   return (
     <div className="field">
@@ -25,8 +25,10 @@ export function FileField({ label, hint, onChange }: FileFieldProps) {
         <input
           id={id}
           type="file"
+          multiple={many === 'files'}
+          {...(many === 'folder' && { webkitdirectory: '' })}
           aria-describedby={`${id}-help`}
-          onChange={({ target }) => onChange(target.files?.[0])}
+          onChange={({ target }) => onChange(target.files?.[0], [...(target.files ?? [])])}
         />
       </div>
       <div id={`${id}-help`} className="field-help">

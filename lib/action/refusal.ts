@@ -1,4 +1,4 @@
-import type { Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 import { codes, type ErrorJson, RpcError } from './rpc-error.ts'
 
 export const outcomes = {
@@ -31,22 +31,29 @@ export type Reason = keyof typeof outcomes
 /** Shown to the owner and journalled, but not told to the requester: it may name the owner's RPCs. */
 export type Detail = { label: string; value: string }
 
-export type RefusalJson = { reason: Reason; message: string; rule?: string; details: Detail[] }
+/** The call, or the type of typed data, that the owner could teach the wallet. */
+export type Unread = { contract: Address } & ({ calldata: Hex } | { primaryType: string; encodedType: string })
+
+type Particulars = { rule?: string; details?: Detail[]; unread?: Unread }
+
+export type RefusalJson = { reason: Reason; message: string; details: Detail[] } & Particulars
 
 export class Refusal extends Error {
   readonly reason: Reason
   readonly rule: string | undefined
   readonly details: Detail[]
+  readonly unread: Unread | undefined
 
-  constructor(reason: Reason, message: string, { rule, details = [] }: { rule?: string; details?: Detail[] } = {}) {
+  constructor(reason: Reason, message: string, { rule, details = [], unread }: Particulars = {}) {
     super(message)
     this.reason = reason
     this.rule = rule
     this.details = details
+    this.unread = unread
   }
 
   toJSON(): RefusalJson {
-    return { reason: this.reason, message: this.message, rule: this.rule, details: this.details }
+    return { reason: this.reason, message: this.message, rule: this.rule, details: this.details, unread: this.unread }
   }
 }
 

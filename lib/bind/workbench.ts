@@ -7,23 +7,23 @@ import { type Network, openNetwork } from '../chain/network.ts'
 import { tokenReader } from '../chain/tokens.ts'
 import { decodeCall } from '../decode/call.ts'
 import { namedBy } from '../decode/limits.ts'
-import type { DecodeContext, Reading } from '../decode/reading.ts'
+import type { DecodeContext, Knowledge, Reading } from '../decode/reading.ts'
 import type { Interest } from '../simulate/measure.ts'
 import { type Consensus, consult, openPanel, type Panel } from '../simulate/panel.ts'
 import type { DraftCall } from './draft.ts'
 
 /** The chain as one request sees it. Binding and checking share it, so the second repeats none of the first's trips. */
-export type Workbench = { network: Network; panel: Panel; decodeContextAt(block: Block): DecodeContext }
+export type Workbench = { network: Network; panel: Panel; knowledge?: Knowledge; decodeContextAt(block: Block): DecodeContext }
 
-export function openWorkbench(chain: Chain): Workbench {
+export function openWorkbench(chain: Chain, knowledge?: Knowledge): Workbench {
   const network = openNetwork(chain)
   const contexts = new Map<number, DecodeContext>()
   function decodeContextAt({ number }: Block) {
-    const context = contexts.get(number) ?? { tokenFacts: tokenReader(network, number) }
+    const context = contexts.get(number) ?? { tokenFacts: tokenReader(network, number), knowledge }
     contexts.set(number, context)
     return context
   }
-  return { network, panel: openPanel(network), decodeContextAt }
+  return { network, panel: openPanel(network), knowledge, decodeContextAt }
 }
 
 /** Check 10. */

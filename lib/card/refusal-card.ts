@@ -66,9 +66,10 @@ const wordings: Record<Reason, { title: string; wayOut: string }> = {
 }
 
 export function refusalCard(
-  { reason, message, rule, details }: RefusalJson,
+  { reason, message, rule, details, unread }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
-  return { outcome: outcomes[reason], reason, rule, ...wordings[reason], ...about, cause: message, rows }
+  const teaching = unread && { wayOut: 'If you trust this contract, teach Countersign to read it. Then ask again.' }
+  return { outcome: outcomes[reason], reason, rule, ...wordings[reason], ...teaching, ...about, cause: message, rows }
 }

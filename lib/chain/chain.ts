@@ -29,3 +29,5 @@ export const chainSchema = z.strictObject({
 export type Chain = z.output<typeof chainSchema>
 
 export const isLocal = ({ rpcUrls }: Chain) => rpcUrls.every(isLoopback)
+
+export const isDevelopment = (chain: Chain) => isLocal(chain) && (chain.id === 31337 || chain.id === 1337)

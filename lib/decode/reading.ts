@@ -1,6 +1,6 @@
 import type { AbiFunction, Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
-import { Refusal } from '../action/refusal.ts'
+import { Refusal, type Unread } from '../action/refusal.ts'
 
 /** What a contract says of itself. `standard` is `unchecked` offline, where nothing can be asked. */
 export type TokenFacts = {
@@ -81,7 +81,7 @@ export function beneficiariesOf(reading: Reading): Beneficiary[] {
   return flatten(reading).flatMap(({ beneficiaries }) => beneficiaries)
 }
 
-export const opaque = (message: string) => new Refusal('OPAQUE_PAYLOAD', message)
+export const opaque = (message: string, unread?: Unread) => new Refusal('OPAQUE_PAYLOAD', message, { unread })
 
 /** A built-in decoder's selector matched, but the contract is not of its kind. A descriptor or an ABI may still read it. */
 export class OtherContract extends Refusal {

@@ -10,6 +10,7 @@ import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
+import { lessonMessages } from './messages/lessons.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
@@ -17,6 +18,7 @@ import { vaultMessages } from './messages/vault.ts'
 
 const messages = {
   ...queueMessages,
+  ...lessonMessages,
   ...siteMessages,
   ...assetMessages,
   ...vaultMessages,

@@ -1,4 +1,3 @@
-import type { RefusalCard } from '../card/model.ts'
 import { announceChange } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { sessionValue } from '../store/session.ts'
@@ -14,11 +13,11 @@ const calmMs = 10 * 60_000
 
 export const listNotices = async (requester: string) => (await notices.get())[requester]?.list ?? []
 
-export async function showRefusal(id: string, card: RefusalCard): Promise<void> {
-  const { requester } = card
+export async function showRefusal(notice: RefusalNotice): Promise<void> {
+  const { requester } = notice.card
   const isNews = now() > ((await notices.get())[requester]?.at ?? 0) + calmMs
   await notices.update((all) => {
-    const list = [{ id, card }, ...(all[requester]?.list ?? [])].slice(0, maxListed)
+    const list = [notice, ...(all[requester]?.list ?? [])].slice(0, maxListed)
     return { ...all, [requester]: { list, at: now() } }
   })
   announceChange()

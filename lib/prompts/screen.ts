@@ -1,4 +1,5 @@
 import type { Address, Hex } from 'viem'
+import type { Unread } from '../action/refusal.ts'
 import type { Card, Diff, RefusalCard, Row } from '../card/model.ts'
 
 /** A question that needs no signature. The worker words it; `rows` are its facts. */
@@ -39,4 +40,4 @@ export type QueueView = {
   fromRequester: number
 }
 
-export type RefusalNotice = { id: string; card: RefusalCard }
+export type RefusalNotice = { id: string; card: RefusalCard; unread?: Unread & { chainId: number } }

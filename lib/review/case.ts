@@ -1,3 +1,4 @@
+import type { Address } from 'viem'
 import type { Action } from '../action/action.ts'
 import type { Message } from '../action/message.ts'
 import { Refusal } from '../action/refusal.ts'
@@ -9,6 +10,7 @@ import type { Payload } from '../decode/payload.ts'
 import { rulesFor } from '../policy/document.ts'
 import { findChain } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
+import { knowledgeOn } from '../settings/lessons.ts'
 import { loadPolicy } from '../settings/policy.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { nowSeconds } from '../store/clock.ts'
@@ -27,7 +29,7 @@ export function openSetting(asker: Asker) {
   const bench = once(async () => {
     const chain = await read((reader) => findChain(reader, chainId))
     if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
-    return openWorkbench(chain)
+    return openWorkbench(chain, knowledgeOn(chain))
   })
   const head = once(async () => {
     const { network } = await bench()
@@ -69,13 +71,12 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
 
 export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {
   const { bench, head } = setting
-  const reading = once(() =>
-    readMessage(
-      payload,
-      { account: message.account, origin: message.requester, now: nowSeconds() },
-      { tokenFacts: async (contract) => (await bench()).decodeContextAt(await head()).tokenFacts(contract) },
-    ),
-  )
+  // Most messages need nothing of the chain, so its head is asked for only with a token's facts.
+  const tokenFacts = async (contract: Address) => (await bench()).decodeContextAt(await head()).tokenFacts(contract)
+  const reading = once(async () => {
+    const signer = { account: message.account, origin: message.requester, now: nowSeconds() }
+    return readMessage(payload, signer, { tokenFacts, knowledge: (await bench()).knowledge })
+  })
   return { ...setting, kind: 'message' as const, review, bound: message, payload, reading }
 }
 

@@ -1,7 +1,7 @@
 import { outcomes, type Reason, Refusal, type RefusalJson } from '../action/refusal.ts'
 import { isOpen } from '../action/states.ts'
 import { refusalCard } from '../card/refusal-card.ts'
-import { type Details, getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
 import { showRefusal } from '../prompts/notices.ts'
 import { voided } from '../prompts/queue.ts'
 import { chainName } from '../settings/chains.ts'
@@ -18,9 +18,9 @@ const isWithdrawal = (reason: Reason) => reason === 'SUPERSEDED' || reason === '
 export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'
 
 /** Stores a refusal. An EXPIRE of a card that the wallet bound leaves "Review again" on offer, unless it is `final`. */
-export function end(writer: Writer, review: Review, refusal: RefusalJson, final = false, details: Details = {}) {
+export function end(writer: Writer, review: Review, refusal: RefusalJson, final = false) {
   const outcome = outcomes[refusal.reason]
-  const entry = { outcome, ...refusal, ...details }
+  const entry = { outcome, ...refusal, unread: undefined }
   if (review.retry === 'offered' && (final || isWithdrawal(refusal.reason))) {
     return record(writer, { ...review, refusal, retry: undefined, duty: undefined }, 'withdrawn', entry)
   }
@@ -32,7 +32,8 @@ export function end(writer: Writer, review: Review, refusal: RefusalJson, final 
 export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'>, refusal: RefusalJson) {
   const { id, requester, chainId, hash: reviewHash } = about
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
-  await showRefusal(id, refusalCard(refusal, { requester, chain, reviewHash })).catch(console.error)
+  const unread = refusal.unread && { ...refusal.unread, chainId }
+  await showRefusal({ id, card: refusalCard(refusal, { requester, chain, reviewHash }), unread }).catch(console.error)
 }
 
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */

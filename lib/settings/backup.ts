@@ -14,6 +14,8 @@ import { bookEntry, listBook } from './book.ts'
 import { chainList, listChains, maxChains, putChains } from './chains.ts'
 import { commit } from './commit.ts'
 import { setAside } from './damaged.ts'
+import { lessonSchema } from '../decode/lessons/lesson.ts'
+import { listLessons, putLessons } from './lessons.ts'
 import { loadPolicy, putPolicy } from './policy.ts'
 import { preferences, preferencesSchema } from './preferences.ts'
 import { setAsideUnreadable } from './reset.ts'
@@ -28,6 +30,7 @@ const backupSchema = z.strictObject({
   preferences: preferencesSchema,
   tokens: z.record(z.string(), z.array(address)),
   book: z.array(bookEntry),
+  lessons: z.array(z.object({ group: z.string(), lesson: lessonSchema })),
   sites: z.array(
     z.object({ origin: originSchema, accounts: z.array(address), chainId, connectedAt: z.number().optional() }),
   ),
@@ -46,6 +49,7 @@ async function gather(reader: Reader, vault: Vault): Promise<Backup> {
     preferences: await preferences.get(reader),
     tokens: (await ownTokens.get(reader)).chains,
     book: await listBook(reader),
+    lessons: (await listLessons(reader)).flatMap(({ group, lesson }) => (lesson ? [{ group, lesson }] : [])),
     sites: await reader.objectStore('sites').getAll(),
     familiar: await reader.objectStore('familiar').getAll(),
     grants: await reader.objectStore('grants').getAll(),
@@ -96,6 +100,7 @@ async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean)
   await restoreTokens(writer, backup.tokens)
   await Promise.all([
     ...backup.book.map((entry) => writer.objectStore('book').put(entry)),
+    ...backup.lessons.map(({ group, lesson }) => putLessons(writer, [lesson], group)),
     ...backup.sites.map((site) => writer.objectStore('sites').put(site)),
     ...backup.familiar.map((row) => writer.objectStore('familiar').put(row)),
     ...backup.grants.map((grant) => writer.objectStore('grants').put(grant)),

@@ -19,6 +19,7 @@ export const preferencesSchema = z.strictObject({
   autoLockMinutes,
   account: address.optional(),
   chainId: z.int().optional(),
+  sourcify: z.url().optional(),
 })
 
 /** What no review rests on, so a change here advances no policy version. */

@@ -10,6 +10,9 @@ export type Site = { origin: string; accounts: Address[]; chainId: number; conne
 export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
 export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
 
+/** `lesson` is parsed whenever it is read. */
+export type LessonRow = { version: 1; id: string; group: string; taughtAt: number; keys: string[]; lesson: unknown }
+
 /** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
 export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
 
@@ -20,6 +23,7 @@ interface Schema extends DBSchema {
   /** Everyone whom a signed action or message called, paid or granted to. */
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
+  lessons: { key: string; value: LessonRow; indexes: { key: string } }
   journal: { key: number; value: JournalRow; indexes: { review: string } }
   reviews: {
     key: string
@@ -48,6 +52,7 @@ const migrations = [
     database.createObjectStore('sites', { keyPath: 'origin' })
     database.createObjectStore('familiar', { keyPath: 'address' })
     database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
+    database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
     database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
     const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
     reviews.createIndex('duty', 'duty')

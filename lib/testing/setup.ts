@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import type { LaunchOptions } from '@playwright/test'
 import type { OwnerCall } from './owner.ts'
 
@@ -26,13 +27,10 @@ const optionNames =
 const anvilPhrase = 'test test test test test test test test test test test junk'
 const anvilChain = { id: 31337, name: 'Anvil', rpcUrls: ['http://127.0.0.1:8545'] }
 
-export const cannotTeach = () => new Error('This version of Countersign cannot be taught abis or descriptors.')
-
 /** An option that had no effect would make a test pass or fail for the wrong reason. */
 export function checkOptions(options: WalletOptions): void {
   const unknown = Object.keys(options).find((name) => !optionNames.split(' ').includes(name))
   if (unknown) throw new Error(`"${unknown}" is not a wallet option. The options are: ${optionNames}.`)
-  if (options.abis?.length || options.descriptors?.length) throw cannotTeach()
 }
 
 async function checkHolds(call: OwnerCall, mnemonic: string) {
@@ -42,6 +40,16 @@ async function checkHolds(call: OwnerCall, mnemonic: string) {
   if (!accounts.some(({ address }) => address === first)) {
     throw new Error('profileDir holds a wallet with another phrase. Leave out mnemonic, or use an empty folder.')
   }
+}
+
+/** Every path is read before anything is taught, so a bad one changes nothing. */
+export async function teach(call: OwnerCall, { abis = [], descriptors = [] }: Teaching, password: string) {
+  const paths = [...abis, ...descriptors]
+  if (paths.length === 0) return
+  // Imported here, so that a test that teaches nothing does not wait for the decoders to load.
+  const { lessonsAt } = await import('../cli/lesson-files.ts')
+  const imports = await Promise.all(paths.map(async (path) => ({ lessons: await lessonsAt(path), group: basename(path) })))
+  for (const each of imports) await call('lessons.add', each, password)
 }
 
 export async function setUp(call: OwnerCall, options: WalletOptions, password: string): Promise<void> {
@@ -54,6 +62,7 @@ export async function setUp(call: OwnerCall, options: WalletOptions, password: s
   const chains = options.chains ?? (isNew ? [anvilChain] : undefined)
   if (chains) await call('chains.replace', { chains })
   if (addressBook.length > 0) await call('book.add', { entries: addressBook })
+  await teach(call, options, password)
   if (policy) await call('policy.set', { policy }, password)
   for (const origin of connected) await call('sites.connect', { origin: new URL(origin).origin })
 }

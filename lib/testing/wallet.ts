@@ -7,7 +7,7 @@ import { asOwner, extensionId, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import {
   type AddressEntry,
-  cannotTeach,
+  teach,
   checkOptions,
   exportJournal,
   setUp,
@@ -75,7 +75,7 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     password,
     nextReview: (wanted) => reviews(wanted),
     setPolicy: (policy) => tell('policy.set', { policy }, password),
-    teach: () => Promise.reject(cannotTeach()),
+    teach: (teaching) => asOwner(context, (call) => teach(call, teaching, password)),
     addAddress: (entry) => tell('book.add', { entries: [entry] }, password),
     switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
     lock: () => tell('vault.lock'),

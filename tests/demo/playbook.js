@@ -58,7 +58,7 @@ function partsOf(chain) {
       async owner({ read }) {
         const review = await read('action')
         expect(JSON.stringify(review.card)).toContain(stranger)
-        expect(JSON.stringify(review.card)).not.toContain('Alice')
+        expect(JSON.stringify(review.card.rows)).not.toContain('Alice')
         await review.reject()
       },
     },

@@ -124,7 +124,7 @@ test('switches account, sets a policy, and recovers from a reverted chain', asyn
     data: { reason: 'POLICY_DENIED' },
   })
   await expect(wallet.setPolicy({ version: 1, typo: {} })).rejects.toThrow('typo')
-  await expect(wallet.teach({ abis: ['Token.json'] })).rejects.toThrow('cannot be taught')
+  await expect(wallet.teach({ abis: ['Token.json'] })).rejects.toThrow('Cannot import Token.json')
 })
 
 test('opens the wallet that a profile already holds, and no other', async () => {
@@ -144,7 +144,5 @@ test('opens the wallet that a profile already holds, and no other', async () => 
 })
 
 test('refuses an option that would have no effect', async () => {
-  await expect(launchWallet({ abis: ['Token.json'] })).rejects.toThrow('cannot be taught')
-  await expect(launchWallet({ descriptors: ['descriptors'] })).rejects.toThrow('cannot be taught')
   await expect(launchWallet({ adressBook: [] })).rejects.toThrow('"adressBook" is not a wallet option')
 })

@@ -1,0 +1,24 @@
+import { readdir, readFile, stat } from 'node:fs/promises'
+import { basename, join, resolve, sep } from 'node:path'
+import { checkExtent, isWorthReading, lessonsIn } from '../decode/lessons/files.ts'
+import type { Lesson } from '../decode/lessons/lesson.ts'
+
+async function filesAt(given: string) {
+  const root = resolve(given)
+  if (!(await stat(root)).isDirectory()) return [{ path: basename(root), file: root }]
+  const paths = (await readdir(root, { recursive: true })).map((path) => path.split(sep).join('/'))
+  return paths.filter(isWorthReading).sort().map((path) => ({ path, file: join(root, path) }))
+}
+
+/** The descriptors and ABIs in a file or a folder, read as the settings page reads them. */
+export async function lessonsAt(given: string): Promise<Lesson[]> {
+  try {
+    const files = await filesAt(given)
+    checkExtent(await Promise.all(files.map(async ({ path, file }) => ({ path, size: (await stat(file)).size }))))
+    const texts = []
+    for (const { path, file } of files) texts.push({ path, text: new TextDecoder().decode(await readFile(file)) })
+    return lessonsIn(texts)
+  } catch (error) {
+    throw new Error(`Cannot import ${given}. ${(error as Error).message}`)
+  }
+}

@@ -93,7 +93,10 @@ export function Backup() {
                 </Opener>
               }
             >
-              <p>Phrases, keys, chains, sites, address book, tokens, policy and what you taught. Not the journal or your activity.</p>
+              <p>
+                Phrases, keys, chains, sites, address book, tokens, policy and what you taught. Not the journal or your
+                activity.
+              </p>
             </Item>
             <Item
               picture={<Tile icon="in" />}

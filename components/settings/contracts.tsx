@@ -52,7 +52,10 @@ function Lessons({ lessons }: { lessons: Listed[] }) {
     )
   }
   const wanted = search.trim().toLowerCase()
-  const matches = ({ summary }: Listed) => JSON.stringify(summary ?? '').toLowerCase().includes(wanted)
+  const matches = ({ summary }: Listed) =>
+    JSON.stringify(summary ?? '')
+      .toLowerCase()
+      .includes(wanted)
   const groups = [...Map.groupBy(lessons, ({ group }) => group)].filter(([, rows]) => rows.some(matches))
   return (
     <>
@@ -74,7 +77,9 @@ function Lessons({ lessons }: { lessons: Listed[] }) {
             {found.slice(0, maxShown).map((row) => (
               <LessonItem key={row.id} row={row} />
             ))}
-            {found.length > maxShown && <li className="item muted">Search to find the other {found.length - maxShown}.</li>}
+            {found.length > maxShown && (
+              <li className="item muted">Search to find the other {found.length - maxShown}.</li>
+            )}
           </Group>
         )
       })}

@@ -36,7 +36,9 @@ function Preview({ found, onBack }: { found: Found; onBack(): void }) {
           </Item>
         ))}
       </Group>
-      {lessons.length > maxPreviewed && <p className="muted">And {counted(lessons.length - maxPreviewed, 'more file')}.</p>}
+      {lessons.length > maxPreviewed && (
+        <p className="muted">And {counted(lessons.length - maxPreviewed, 'more file')}.</p>
+      )}
     </FormDialog>
   )
 }
@@ -64,28 +66,48 @@ function useContractFields({ chains, selected }: ChainList, hint: string) {
 
 async function lessonsOf(files: File[]): Promise<Lesson[]> {
   // The folder's own name is left out, so that a folder called cache can be chosen on purpose.
-  const named = files.map((file) => ({ file, size: file.size, path: file.webkitRelativePath.replace(/^[^/]*\//, '') || file.name }))
+  const named = files.map((file) => ({
+    file,
+    size: file.size,
+    path: file.webkitRelativePath.replace(/^[^/]*\//, '') || file.name,
+  }))
   const wanted = named.filter(({ file, path }) => !file.webkitRelativePath || isWorthReading(path))
   checkExtent(wanted)
-  return lessonsIn(await Promise.all(wanted.map(async ({ file, path }) => ({ path, text: await readChosen(file, 'a file') }))))
+  return lessonsIn(
+    await Promise.all(wanted.map(async ({ file, path }) => ({ path, text: await readChosen(file, 'a file') }))),
+  )
 }
 
 export function ImportFiles(chainList: ChainList) {
   const [files, setFiles] = useState<File[]>([])
-  const contract = useContractFields(chainList, 'For one ABI. Without an address, ABIs apply on development chains only.')
+  const contract = useContractFields(
+    chainList,
+    'For one ABI. Without an address, ABIs apply on development chains only.',
+  )
   async function find() {
     if (files.length === 0) throw invalidParams('Choose a file or a folder.')
     const lessons = await lessonsOf(files)
     const group = files[0]?.webkitRelativePath.split('/')[0] ?? ''
     if (!contract.isGiven) return { lessons, group }
     const [abi] = lessons
-    if (abi?.kind !== 'abi' || lessons.length > 1) throw invalidParams('An address goes with exactly one ABI. A descriptor names its own.')
+    if (abi?.kind !== 'abi' || lessons.length > 1)
+      throw invalidParams('An address goes with exactly one ABI. A descriptor names its own.')
     return { lessons: [{ ...abi, contracts: [contract.read()] }], group: '' }
   }
   return (
     <TeachDialog title="Import descriptors or ABIs" lead="The files are read here, and sent nowhere." find={find}>
-      <FileField label="Files" hint="ERC-7730 descriptors, with what they include, or ABIs." many="files" onChange={(_, all) => setFiles(all)} />
-      <FileField label="Or a folder" hint="A registry, Foundry's out or Hardhat's artifacts." many="folder" onChange={(_, all) => setFiles(all)} />
+      <FileField
+        label="Files"
+        hint="ERC-7730 descriptors, with what they include, or ABIs."
+        many="files"
+        onChange={(_, all) => setFiles(all)}
+      />
+      <FileField
+        label="Or a folder"
+        hint="A registry, Foundry's out or Hardhat's artifacts."
+        many="folder"
+        onChange={(_, all) => setFiles(all)}
+      />
       {contract.fields}
     </TeachDialog>
   )
@@ -99,8 +121,17 @@ export function AddSignature(chainList: ChainList) {
     return { lessons: [lesson], group: '' }
   }
   return (
-    <TeachDialog title="Add a function signature" lead="Take it from the contract's source, never from the site that asks." find={find}>
-      <Field label="Function signature" hint="Such as stake(address to, uint256 amount)" value={signature} onChange={setSignature} />
+    <TeachDialog
+      title="Add a function signature"
+      lead="Take it from the contract's source, never from the site that asks."
+      find={find}
+    >
+      <Field
+        label="Function signature"
+        hint="Such as stake(address to, uint256 amount)"
+        value={signature}
+        onChange={setSignature}
+      />
       {contract.fields}
     </TeachDialog>
   )
@@ -115,7 +146,11 @@ export function FromSourcify({ server, ...chainList }: ChainList & { server: str
     return { lessons: [(await callOwner('lessons.previewSourcify', asked)).lesson], group: '' }
   }
   return (
-    <TeachDialog title="Look a contract up on Sourcify" lead="The server learns which contract you ask about." find={find}>
+    <TeachDialog
+      title="Look a contract up on Sourcify"
+      lead="The server learns which contract you ask about."
+      find={find}
+    >
       {contract.fields}
       <Field label="Sourcify server" value={url} onChange={setUrl} />
     </TeachDialog>

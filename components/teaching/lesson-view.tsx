@@ -17,7 +17,8 @@ export const counted = (count: number, noun: string) => `${count.toLocaleString(
 
 function Scope({ kind, contracts }: Summary) {
   const [first] = contracts
-  if (!first) return <p>{kind === 'descriptor' ? 'For the domain that it names' : 'For any address on a development chain'}</p>
+  if (!first)
+    return <p>{kind === 'descriptor' ? 'For the domain that it names' : 'For any address on a development chain'}</p>
   return (
     <p>
       <HexView hex={first.address} /> on chain {first.chainId}
@@ -32,7 +33,9 @@ export function LessonView({ summary }: { summary: Summary }) {
   return (
     <div className="lesson">
       <Scope {...summary} />
-      <Disclosure summary={`Reads ${counted(reads.length, kind === 'descriptor' ? 'format' : kind === 'type' ? 'type' : 'function')}`}>
+      <Disclosure
+        summary={`Reads ${counted(reads.length, kind === 'descriptor' ? 'format' : kind === 'type' ? 'type' : 'function')}`}
+      >
         <ul className="lesson-reads">
           {each(reads, (text) => (
             <li>

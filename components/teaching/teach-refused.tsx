@@ -25,7 +25,17 @@ const risks: Partial<Record<Lesson['kind'], string>> = {
   type: 'Countersign will show these fields, but cannot tell what signing them does. It could give away your funds.',
 }
 
-function Confirm({ preview: { lesson, call }, unread, back, done }: { preview: Preview; unread: Unread; back(): void; done(): void }) {
+function Confirm({
+  preview: { lesson, call },
+  unread,
+  back,
+  done,
+}: {
+  preview: Preview
+  unread: Unread
+  back(): void
+  done(): void
+}) {
   const { run, busy, error } = useAction()
   const armed = useArmed(lesson.name)
   const add = () => run(() => callOwner('lessons.add', { lessons: [lesson], group: '' }).then(done))
@@ -57,14 +67,26 @@ function Choices({ unread, show }: { unread: Unread; show(preview: Preview): voi
   const { run, busy, error } = useAction()
   const contract = { chainId: unread.chainId, address: unread.contract }
   if (!('calldata' in unread)) {
-    const lesson: Lesson = { kind: 'type', name: unread.primaryType, encodedType: unread.encodedType, contracts: [contract] }
+    const lesson: Lesson = {
+      kind: 'type',
+      name: unread.primaryType,
+      encodedType: unread.encodedType,
+      contracts: [contract],
+    }
     return <Button onClick={() => show({ lesson })}>Trust this type…</Button>
   }
   const asked = { contract, calldata: unread.calldata }
   if (signature !== undefined) {
     return (
       <Form onSubmit={() => run(() => callOwner('lessons.previewSignature', { ...asked, signature }).then(show))}>
-        <Field label="Function signature" hint="Such as stake(address to, uint256 amount)" autoFocus value={signature} onChange={setSignature} error={error} />
+        <Field
+          label="Function signature"
+          hint="Such as stake(address to, uint256 amount)"
+          autoFocus
+          value={signature}
+          onChange={setSignature}
+          error={error}
+        />
         <div className="button-row">
           <Button onClick={() => run(async () => setSignature(undefined))}>Back</Button>
           <Button look="primary" type="submit" busy={busy}>
@@ -99,7 +121,8 @@ export function TeachRefused({ unread }: { unread: Unread }) {
   function content() {
     if (status.state === 'ready' && status.data.state === 'locked') return <UnlockForm />
     if (!step) return <Choices unread={unread} show={setStep} />
-    if (step !== 'done') return <Confirm preview={step} unread={unread} back={() => setStep(undefined)} done={() => setStep('done')} />
+    if (step !== 'done')
+      return <Confirm preview={step} unread={unread} back={() => setStep(undefined)} done={() => setStep('done')} />
     return (
       <Notice tone="good" role="status">
         Countersign can read this now. Go back to the site and ask again.

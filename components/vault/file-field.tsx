@@ -13,7 +13,12 @@ export async function readChosen(file: File | undefined, what: string): Promise<
   })
 }
 
-type FileFieldProps = { label: string; hint: string; many?: 'files' | 'folder'; onChange: (first: File | undefined, all: File[]) => void }
+type FileFieldProps = {
+  label: string
+  hint: string
+  many?: 'files' | 'folder'
+  onChange: (first: File | undefined, all: File[]) => void
+}
 
 /** Takes a file of any name: geth's have no extension. */
 export function FileField({ label, hint, many, onChange }: FileFieldProps) {

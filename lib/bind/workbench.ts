@@ -13,7 +13,12 @@ import { type Consensus, consult, openPanel, type Panel } from '../simulate/pane
 import type { DraftCall } from './draft.ts'
 
 /** The chain as one request sees it. Binding and checking share it, so the second repeats none of the first's trips. */
-export type Workbench = { network: Network; panel: Panel; knowledge?: Knowledge; decodeContextAt(block: Block): DecodeContext }
+export type Workbench = {
+  network: Network
+  panel: Panel
+  knowledge?: Knowledge
+  decodeContextAt(block: Block): DecodeContext
+}
 
 export function openWorkbench(chain: Chain, knowledge?: Knowledge): Workbench {
   const network = openNetwork(chain)

@@ -7,7 +7,10 @@ async function filesAt(given: string) {
   const root = resolve(given)
   if (!(await stat(root)).isDirectory()) return [{ path: basename(root), file: root }]
   const paths = (await readdir(root, { recursive: true })).map((path) => path.split(sep).join('/'))
-  return paths.filter(isWorthReading).sort().map((path) => ({ path, file: join(root, path) }))
+  return paths
+    .filter(isWorthReading)
+    .sort()
+    .map((path) => ({ path, file: join(root, path) }))
 }
 
 /** The descriptors and ABIs in a file or a folder, read as the settings page reads them. */

@@ -34,7 +34,8 @@ async function readCall(given: CallInput, context: CallContext): Promise<Reading
   })
   const reading = known ?? (await readTaught(call, context))
   if (reading) return reading
-  throw misfit ?? opaque(`Countersign cannot read the function with selector ${calldata.slice(0, 10)} on ${target}.`)
+  const unknown = `Countersign cannot read the function with selector ${calldata.slice(0, 10)} on ${target}.`
+  throw opaque(misfit?.message ?? unknown, { contract: target, calldata })
 }
 
 /** For reading the calls inside a call or a message that `account` signs. */

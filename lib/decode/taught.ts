@@ -35,7 +35,10 @@ export function readByAbi(call: CallInput, item: AbiFunction, source: string): R
 }
 
 /** Reads a call by an ABI or a signature that the owner taught. Nothing, if none has its selector. */
-export async function readTaught(call: CallInput, { knowledge, tokenFacts }: CallContext): Promise<Reading | undefined> {
+export async function readTaught(
+  call: CallInput,
+  { knowledge, tokenFacts }: CallContext,
+): Promise<Reading | undefined> {
   const taught = (await knowledge?.functionsFor(call.target, slice(call.calldata, 0, 4))) ?? []
   if (taught[0] && !(await tokenFacts(call.target)).hasCode) {
     throw opaque(`${call.target} has no code on this chain, so ${taught[0].item.name} would not do what its name says.`)

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import type { Action, Grant } from '../action/action.ts'
 import { isFungible, isUnlimited } from '../action/asset.ts'
 import { distanceBps } from '../action/bounds.ts'
-import { Refusal } from '../action/refusal.ts'
+import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, flatten, limitsOf, type Reading } from '../decode/reading.ts'
@@ -17,6 +17,7 @@ export type Facts = {
   trailingBytes: number
   lifetimeSeconds: number
   undescribed: boolean
+  unread?: Unread
 }
 
 function decodedFacts(readings: Reading[], lifetimeSeconds: number): Facts {
@@ -67,7 +68,12 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
   const decoded = decodedFacts([reading], lifetimeSeconds)
   // A signed transfer of an unlimited amount can take as much as an unlimited allowance can.
   const transfers = limitsOfKind([reading], 'receive').map((limit) => ({ ...limit, spender: limit.recipient }))
-  return { ...decoded, grants: [...decoded.grants, ...transfers], undescribed: !reading.described }
+  return {
+    ...decoded,
+    grants: [...decoded.grants, ...transfers],
+    undescribed: !reading.described,
+    unread: reading.unread,
+  }
 }
 
 type Judge = (facts: Facts, rules: Rules, directory: Directory) => string | false | undefined
@@ -109,6 +115,7 @@ const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
 export function requireAllowed(facts: Facts, rules: Rules, directory: Directory): void {
   for (const [rule, judge] of Object.entries(judges)) {
     const denial = judge(facts, rules, directory)
-    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule })
+    const unread = rule === 'allow_undescribed_typed_data' ? facts.unread : undefined
+    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread })
   }
 }

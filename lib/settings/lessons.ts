@@ -25,13 +25,20 @@ function scopeOf(lessons: Pick<Lesson, 'contracts'>[]): Scope {
 }
 
 export async function putLessons(writer: Writer, lessons: Lesson[], group: string): Promise<void> {
-  const rows = lessons.map((lesson): LessonRow => ({ version: 1, id: idOf(lesson), group, taughtAt: now(), keys: keysOf(lesson), lesson }))
+  const rows = lessons.map(
+    (lesson): LessonRow => ({ version: 1, id: idOf(lesson), group, taughtAt: now(), keys: keysOf(lesson), lesson }),
+  )
   await Promise.all(rows.map((row) => writer.objectStore('lessons').put(row)))
 }
 
 /** `group` names one import, such as a folder, so that it can be removed as one. */
 export function teach(lessons: Lesson[], group: string): Promise<void> {
-  const taught = lessons.map((lesson) => ({ id: idOf(lesson), kind: lesson.kind, name: lesson.name, digest: digestOf(lesson) }))
+  const taught = lessons.map((lesson) => ({
+    id: idOf(lesson),
+    kind: lesson.kind,
+    name: lesson.name,
+    digest: digestOf(lesson),
+  }))
   return commit({ event: 'taught', lessons: taught }, async (writer) => {
     await putLessons(writer, lessons, group)
     return scopeOf(lessons)
@@ -43,7 +50,9 @@ export function forget(ids: string[]): Promise<void> {
     const store = writer.objectStore('lessons')
     const rows = await Promise.all(ids.map((id) => store.get(id)))
     await Promise.all(ids.map((id) => store.delete(id)))
-    return scopeOf(rows.flatMap((row) => (row ? [{ contracts: rowSchema.safeParse(row).data?.lesson.contracts ?? [] }] : [])))
+    return scopeOf(
+      rows.flatMap((row) => (row ? [{ contracts: rowSchema.safeParse(row).data?.lesson.contracts ?? [] }] : [])),
+    )
   })
 }
 

@@ -48,7 +48,9 @@ export async function teach(call: OwnerCall, { abis = [], descriptors = [] }: Te
   if (paths.length === 0) return
   // Imported here, so that a test that teaches nothing does not wait for the decoders to load.
   const { lessonsAt } = await import('../cli/lesson-files.ts')
-  const imports = await Promise.all(paths.map(async (path) => ({ lessons: await lessonsAt(path), group: basename(path) })))
+  const imports = await Promise.all(
+    paths.map(async (path) => ({ lessons: await lessonsAt(path), group: basename(path) })),
+  )
   for (const each of imports) await call('lessons.add', each, password)
 }
 

@@ -7,12 +7,12 @@ import { asOwner, extensionId, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import {
   type AddressEntry,
-  teach,
   checkOptions,
   exportJournal,
   setUp,
   switchAccount,
   type Teaching,
+  teach,
   type WalletOptions,
 } from './setup.ts'
 

@@ -77,7 +77,11 @@ test('from a refusal, a verified proxy is taught in two clicks', async ({ wallet
   await expect(dapp.send((await deployStaking(chain)).call)).rejects.toMatchObject(refused('OPAQUE_PAYLOAD'))
 })
 
-test('a pasted signature must re-encode the call, and a trusted type holds for one contract', async ({ wallet, dapp, chain }) => {
+test('a pasted signature must re-encode the call, and a trusted type holds for one contract', async ({
+  wallet,
+  dapp,
+  chain,
+}) => {
   const { address, call } = await deployStaking(chain, chain.accounts[5])
   await expect(dapp.send(call)).rejects.toMatchObject(refused('OPAQUE_PAYLOAD'))
   const { page } = await wallet.nextReview({ kind: 'refusal' })
@@ -124,10 +128,17 @@ test('a pasted signature must re-encode the call, and a trusted type holds for o
   await expect(sign(address, 'bytes')).rejects.toMatchObject(refused('OPAQUE_PAYLOAD'))
 })
 
-test("a requester's descriptor has no effect, and one replaced during a review voids it", async ({ wallet, dapp, chain, expectNothingSent }) => {
+test("a requester's descriptor has no effect, and one replaced during a review voids it", async ({
+  wallet,
+  dapp,
+  chain,
+  expectNothingSent,
+}) => {
   const { address, abi, call } = await deployStaking(chain)
   const descriptor = descriptorOf(chain, address, 'Stake')
-  await expect(dapp.send({ ...call, abi, descriptor, erc7730: descriptor })).rejects.toMatchObject(refused('OPAQUE_PAYLOAD'))
+  await expect(dapp.send({ ...call, abi, descriptor, erc7730: descriptor })).rejects.toMatchObject(
+    refused('OPAQUE_PAYLOAD'),
+  )
   await expect(dapp.prepare(call, { descriptor })).rejects.toMatchObject({ code: -32602 })
   await expect(dapp.request('lessons.add', [{ lessons: [descriptor] }])).rejects.toMatchObject({ code: 4200 })
 
@@ -145,9 +156,17 @@ test("a requester's descriptor has no effect, and one replaced during a review v
   await expectNothingSent()
 })
 
-test('Settings imports a folder of artifacts with a preview, and removes it', async ({ wallet, dapp, chain, owner, rpc }) => {
+test('Settings imports a folder of artifacts with a preview, and removes it', async ({
+  wallet,
+  dapp,
+  chain,
+  owner,
+  rpc,
+}) => {
   const { abi, call } = await deployStaking(chain)
-  const folder = dirname(dirname(save('out/Staking.sol/Staking.json', `\ufeff${JSON.stringify({ abi, bytecode: { object: '0x' } })}`)))
+  const folder = dirname(
+    dirname(save('out/Staking.sol/Staking.json', `\ufeff${JSON.stringify({ abi, bytecode: { object: '0x' } })}`)),
+  )
   save('out/build-info/1.json', 'not read')
   save('out/Broken.sol/Broken.json', { abi: [{ type: 'function', name: 'f', inputs: [{ type: 'uint257' }] }] })
   const before = await versionOf(dapp)
@@ -160,7 +179,9 @@ test('Settings imports a folder of artifacts with a preview, and removes it', as
   await press('Import files')
   await page.getByLabel('Or a folder').setInputFiles(folder)
   await press('Preview')
-  await expect(page.getByRole('alert')).toContainText('Broken.sol/Broken.json: abi[0].inputs[0].type: is not a Solidity type')
+  await expect(page.getByRole('alert')).toContainText(
+    'Broken.sol/Broken.json: abi[0].inputs[0].type: is not a Solidity type',
+  )
   await checkScreen(page, 'contracts-import')
   expect(await versionOf(dapp)).toBe(before)
 

@@ -4,7 +4,8 @@ import { serve } from './server.js'
 export async function startSourcify(contracts) {
   const asked = []
   const server = await serve((request, response) => {
-    const reply = (status, body) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
+    const reply = (status, body) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
     const { pathname, searchParams } = new URL(request.url, 'http://localhost')
     const [, chainId, address] = /^\/v2\/contract\/(\d+)\/(0x\w{40})$/.exec(pathname) ?? []
     asked.push(address)
@@ -20,7 +21,15 @@ export async function startSourcify(contracts) {
       compilation: { language: 'Solidity', name: contract.name },
       proxyResolution: { isProxy, proxyType: isProxy ? 'EIP1967Proxy' : null, implementations },
     }
-    reply(200, { ...minimal, ...Object.fromEntries(searchParams.get('fields').split(',').map((name) => [name, fields[name]])) })
+    reply(200, {
+      ...minimal,
+      ...Object.fromEntries(
+        searchParams
+          .get('fields')
+          .split(',')
+          .map((name) => [name, fields[name]]),
+      ),
+    })
   })
   return { ...server, asked }
 }

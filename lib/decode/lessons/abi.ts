@@ -79,9 +79,15 @@ function throughArguments(text: string): string {
 
 /** A signature as it is copied from source code, an explorer or a selector database. */
 export function parseSignature(typed: string): AbiFunction {
-  const text = typed.replace(/\s+/g, ' ').trim().replace(/^function:? ?/i, '')
+  const text = typed
+    .replace(/\s+/g, ' ')
+    .trim()
+    .replace(/^function:? ?/i, '')
   // What follows the arguments, such as modifiers and a body, does not bear on the encoding.
-  const declaration = throughArguments(text).replace(/ ?\( ?/, '(').replace(/ \)/g, ')').replace(/\btuple\(/g, '(')
+  const declaration = throughArguments(text)
+    .replace(/ ?\( ?/, '(')
+    .replace(/ \)/g, ')')
+    .replace(/\btuple\(/g, '(')
   try {
     return functionSchema.parse({ ...parseAbiItem(`function ${declaration}`), stateMutability: 'payable' })
   } catch {

@@ -14,7 +14,8 @@ export const isWorthReading = (path: string) =>
   /\.(json|abi)$/i.test(path) && !/(^|\/)(\.[^/.][^/]*|node_modules|build-info|cache)\/|\.dbg\.json$/.test(path)
 
 export function checkExtent(files: { path: string; size: number }[]): void {
-  if (files.length > maxFiles) throw invalidParams(`At most ${maxFiles} files can be imported at once. Choose a smaller folder.`)
+  if (files.length > maxFiles)
+    throw invalidParams(`At most ${maxFiles} files can be imported at once. Choose a smaller folder.`)
   const large = files.find(({ size }) => size > maxFileMegabytes * 2 ** 20)
   if (large) throw invalidParams(`${large.path}: is over ${maxFileMegabytes} MB.`)
 }
@@ -44,7 +45,13 @@ const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1)
 export function lessonsIn(files: TextFile[]): Lesson[] {
   const parsed = files.map(({ path, text }) => ({ path, json: parseJson(path, text) }))
   const descriptors = loadDescriptors(parsed).map(
-    ({ path, descriptor, contracts, formats }): Lesson => ({ kind: 'descriptor', name: baseName(path), descriptor, contracts, formats }),
+    ({ path, descriptor, contracts, formats }): Lesson => ({
+      kind: 'descriptor',
+      name: baseName(path),
+      descriptor,
+      contracts,
+      formats,
+    }),
   )
   const abis = parsed.flatMap(({ path, json }): Lesson[] => {
     const functions = isDescriptor(json) ? [] : functionsOf(abiIn(path, json) ?? [], `${path}: abi`)

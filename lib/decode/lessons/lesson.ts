@@ -12,7 +12,11 @@ const common = { name: z.string().min(1).max(256), contracts: listOf(contractSch
 /** Something that the owner taught. An ABI with no `contracts` applies to any address, on a development chain only. */
 export const lessonSchema = z.discriminatedUnion('kind', [
   z.strictObject({ ...common, kind: z.literal('descriptor'), descriptor: z.unknown(), formats: z.array(z.string()) }),
-  z.strictObject({ ...common, kind: z.enum(['abi', 'signature', 'sourcify']), functions: listOf(functionSchema, 1, 5000) }),
+  z.strictObject({
+    ...common,
+    kind: z.enum(['abi', 'signature', 'sourcify']),
+    functions: listOf(functionSchema, 1, 5000),
+  }),
   z.strictObject({ ...common, kind: z.literal('type'), encodedType: z.string() }),
 ])
 
@@ -51,7 +55,11 @@ export function knowledgeOf({ find, bundled }: Library, chain: number, anyAddres
   return {
     chainId: chain,
     async descriptorsFor(contract) {
-      const [bound, unbound, registered] = await Promise.all([about(contract), find('unbound'), bundled(chain, contract)])
+      const [bound, unbound, registered] = await Promise.all([
+        about(contract),
+        find('unbound'),
+        bundled(chain, contract),
+      ])
       const taught = [...bound, ...unbound].filter((lesson) => lesson.kind === 'descriptor')
       return [...taught.map((lesson) => ({ descriptor: lesson.descriptor, source: sourceOf(lesson) })), ...registered]
     },

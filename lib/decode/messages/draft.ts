@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import type { Unread } from '../../action/refusal.ts'
 import type { Field, Reading } from '../reading.ts'
 
 /** `origin` is the requester's, and is absent offline, as `account` is. `now` is in Unix seconds. */
@@ -7,6 +8,8 @@ export type Signer = { account?: Address; origin?: string; now?: number }
 export type MessageReading = Reading & {
   /** False where no decoder knows the typed data, or the witness in it: its effects are unknown. */
   described: boolean
+  /** Set where the owner could make it described, by trusting its type. */
+  unread?: Unread
   /** When the signature itself stops being valid, in Unix seconds. */
   deadline?: bigint
   /** True when nothing that is signed names a chain. */

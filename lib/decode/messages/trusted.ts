@@ -20,7 +20,8 @@ const isBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(v
 /** Nothing, unless the owner trusts this type. */
 export async function readTrusted(typedData: TypedData, contract: Address | undefined, { knowledge }: DecodeContext) {
   const { types, primaryType, message } = typedData
-  if (!contract || !(await knowledge?.trustsType(contract, typeToTrust(typedData, contract).encodedType))) return undefined
+  if (!contract || !(await knowledge?.trustsType(contract, typeToTrust(typedData, contract).encodedType)))
+    return undefined
   const leaves = leavesOf(types, types[primaryType] ?? [], message)
   const fields = leaves.filter((leaf) => !isBytes(leaf)).map(toField)
   return {
@@ -29,7 +30,9 @@ export async function readTrusted(typedData: TypedData, contract: Address | unde
     fields,
     summary: fields,
     unexplained: leaves.filter(isBytes).map(toField),
-    beneficiaries: leaves.flatMap(({ name, value }) => (value.type === 'address' ? beneficiaryNamed(name, value.address) : [])),
+    beneficiaries: leaves.flatMap(({ name, value }) =>
+      value.type === 'address' ? beneficiaryNamed(name, value.address) : [],
+    ),
     cautions: ['Effects unknown: you trust this type, but Countersign cannot tell what a contract will do with it.'],
   } satisfies MessageDraft
 }

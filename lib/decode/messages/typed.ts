@@ -2,23 +2,25 @@ import type { Address } from 'viem'
 import { permit2Address, toAsset } from '../../action/asset.ts'
 import { domainName, struct, type TypedData } from '../../action/hash.ts'
 import { quote } from '../../action/parse.ts'
+import type { Unread } from '../../action/refusal.ts'
 import { type Leaf, leavesOf } from '../eip712/leaves.ts'
 import { formatMembers, membersOf } from '../eip712/types.ts'
 import { field } from '../fields.ts'
 import { type DecodeContext, type Field, opaque } from '../reading.ts'
 import type { MessageDraft, Signer } from './draft.ts'
 import { type Permit, permits } from './permits.ts'
+import { readTrusted, typeToTrust } from './trusted.ts'
 
 const toField = ({ label, value }: Leaf): Field => ({ label, value })
 
 /** Values that nothing explains can be shown, unless they are bytes: those can stand for anything. */
-function showUndescribed(leaves: Leaf[], primaryType: string): Field[] {
+function showUndescribed(leaves: Leaf[], primaryType: string, unread?: Unread): Field[] {
   const hidden = leaves.find(
     ({ name, value }) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex) && name !== 'nonce' && name !== 'salt',
   )
   if (hidden) {
     const where = `the field ${quote(hidden.label)} of ${quote(primaryType)}`
-    throw opaque(`Countersign cannot read ${where}: it holds bytes, which could stand for anything.`)
+    throw opaque(`Countersign cannot read ${where}: it holds bytes, which could stand for anything.`, unread)
   }
   return leaves.map(toField)
 }
@@ -75,14 +77,18 @@ async function readPermit(
   }
 }
 
-function readUndescribed({ types, primaryType, message }: TypedData, resembles: Permit | undefined): MessageDraft {
+function readUndescribed(typedData: TypedData, resembles: Permit | undefined): MessageDraft {
+  const { types, primaryType, message } = typedData
+  const verifier = verifierOf(typedData)
+  const unread = verifier && typeToTrust(typedData, verifier)
   const members = primaryType === 'EIP712Domain' ? [] : (types[primaryType] ?? [])
-  const fields = showUndescribed(leavesOf(types, members, message), primaryType)
+  const fields = showUndescribed(leavesOf(types, members, message), primaryType, unread)
   const lookalike = `This has the form of a permit (${resembles?.protocol}) but not its domain. It may still let someone take tokens.`
   return {
     intent: 'Sign typed data',
     source: 'The types that the requester declared',
     described: false,
+    unread,
     fields,
     summary: fields,
     cautions: resembles ? [lookalike] : [],
@@ -104,7 +110,7 @@ export async function readTyped(typedData: TypedData, signer: Signer, context: D
   const draft =
     permit && target && (permit.verifier === 'token' || isPermit2Domain(typedData))
       ? await readPermit(permit, typedData, target, signer, context)
-      : readUndescribed(typedData, permit)
+      : ((await readTrusted(typedData, target, context)) ?? readUndescribed(typedData, permit))
   const fields = [...draft.fields, field.foreign('Primary type', primaryType), ...domainFields]
   return { ...draft, target, method: primaryType, fields }
 }

@@ -3,16 +3,16 @@ import { calldata, listOf } from '../../action/primitives.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
 import { defaultSourcify, fetchVerified } from '../../assets/sourcify.ts'
+import { breakdownOf } from '../../card/breakdown.ts'
 import { rpcUrl } from '../../chain/chain.ts'
 import { parseSignature } from '../../decode/lessons/abi.ts'
 import { maxFiles } from '../../decode/lessons/files.ts'
 import { contractSchema, type Lesson, lessonSchema } from '../../decode/lessons/lesson.ts'
 import { summaryOf } from '../../decode/lessons/summary.ts'
 import { readByAbi } from '../../decode/taught.ts'
-import { breakdownOf } from '../../card/breakdown.ts'
-import { forget, listLessons, teach } from '../../settings/lessons.ts'
 import { findChain } from '../../settings/chains.ts'
 import { loadDirectory } from '../../settings/directory.ts'
+import { forget, listLessons, teach } from '../../settings/lessons.ts'
 import { preferences, setPreferences } from '../../settings/preferences.ts'
 import { read } from '../../store/database.ts'
 import { command, nothing, query } from '../message.ts'
@@ -25,7 +25,8 @@ async function readingBy(lesson: Lesson, { contract }: z.output<typeof asking>, 
   const item = 'functions' in lesson && lesson.functions.find((each) => toFunctionSelector(each) === selector)
   if (!item) throw invalidParams(`${lesson.name} has no function with this call's selector, ${selector}.`)
   const reading = readByAbi({ account: undefined, target: contract.address, value: 0n, calldata: data }, item, '')
-  if (!reading) throw invalidParams(`The call's bytes are not the encoding of the arguments of ${toFunctionSignature(item)}.`)
+  if (!reading)
+    throw invalidParams(`The call's bytes are not the encoding of the arguments of ${toFunctionSignature(item)}.`)
   // A short signature can be made to match any selector, and would push the real arguments into trailing bytes.
   if (lesson.kind === 'signature' && reading.trailingBytes > 0) {
     throw invalidParams(`${toFunctionSignature(item)} leaves ${reading.trailingBytes} bytes of the call unexplained.`)
@@ -59,5 +60,7 @@ export const lessonMessages = {
     const item = parseSignature(asked.signature)
     return preview({ kind: 'signature', name: item.name, functions: [item], contracts: [asked.contract] }, asked)
   }),
-  'lessons.setSourcify': command('unlocked', z.strictObject({ url: rpcUrl }), ({ url }) => setPreferences({ sourcify: url })),
+  'lessons.setSourcify': command('unlocked', z.strictObject({ url: rpcUrl }), ({ url }) =>
+    setPreferences({ sourcify: url }),
+  ),
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { parseAbi, toFunctionSignature } from 'viem'
 import { expect, test } from 'vitest'
-import { Refusal } from '../../../lib/action/refusal.ts'
 import { stringify } from '../../../lib/action/json.ts'
+import { Refusal } from '../../../lib/action/refusal.ts'
 import { decodeCall } from '../../../lib/decode/call.ts'
 import { parseSignature } from '../../../lib/decode/lessons/abi.ts'
 import { checkExtent, isWorthReading, lessonsIn } from '../../../lib/decode/lessons/files.ts'
@@ -12,11 +12,18 @@ import { account, bob, context, encode, refusal, router, shown, usdc } from './s
 const signature = 'fill((address receiver, uint256[] ids) order, string note, bytes route)'
 const abi = parseAbi([`function ${signature}`, 'event Filled(uint256 id)'])
 const file = (json, path = 'Exchange.json') => [{ path, text: typeof json === 'string' ? json : JSON.stringify(json) }]
-const methodsIn = (files) => lessonsIn(files).flatMap(({ functions }) => functions.map((item) => toFunctionSignature(item)))
+const methodsIn = (files) =>
+  lessonsIn(files).flatMap(({ functions }) => functions.map((item) => toFunctionSignature(item)))
 
 function readWith(lessons, calldata, { target = router, chainId = 1, anyAddress = true } = {}) {
-  const library = { find: async (key) => lessons.filter((lesson) => keysOf(lesson).includes(key)), bundled: async () => [] }
-  return decodeCall({ account, target, value: 0n, calldata }, { ...context, knowledge: knowledgeOf(library, chainId, anyAddress) })
+  const library = {
+    find: async (key) => lessons.filter((lesson) => keysOf(lesson).includes(key)),
+    bundled: async () => [],
+  }
+  return decodeCall(
+    { account, target, value: 0n, calldata },
+    { ...context, knowledge: knowledgeOf(library, chainId, anyAddress) },
+  )
 }
 
 const calldata = encode(signature, [{ receiver: bob, ids: [7n, 8n] }, 'Hi', '0xc0ffee'])
@@ -28,7 +35,10 @@ test.each([
   ["solc's metadata", { output: { abi } }],
   ["an explorer's reply", { status: '1', result: JSON.stringify(abi) }],
   ['an early ABI with no types', [{ ...abi[0], type: undefined, stateMutability: undefined, constant: false }]],
-  ['an artifact with a library function', { abi: [...abi, { type: 'function', name: 'f', inputs: [{ type: 'Lib.Kind' }] }] }],
+  [
+    'an artifact with a library function',
+    { abi: [...abi, { type: 'function', name: 'f', inputs: [{ type: 'Lib.Kind' }] }] },
+  ],
 ])('reads %s', (_, json) => {
   expect(methodsIn(file(json))).toEqual(['fill((address,uint256[]),string,bytes)'])
   const [lesson] = lessonsIn(file(json))
@@ -98,7 +108,9 @@ test('no byte of a taught call changes unseen', async () => {
   const position = fc.integer({ min: 2, max: calldata.length - 1 })
   const property = fc.asyncProperty(position, fc.integer({ min: 1, max: 15 }), async (at, flip) => {
     const digit = (Number.parseInt(calldata[at], 16) ^ flip).toString(16)
-    const after = await readWith(lessons, calldata.slice(0, at) + digit + calldata.slice(at + 1)).catch((error) => error)
+    const after = await readWith(lessons, calldata.slice(0, at) + digit + calldata.slice(at + 1)).catch(
+      (error) => error,
+    )
     if (after instanceof Error) expect(after).toBeInstanceOf(Refusal)
     else expect(stringify(after)).not.toBe(before)
   })

@@ -101,6 +101,8 @@ export function createProvider() {
 
   const provider = {
     isCountersign: true,
+    // Many dapps take this to mean that there is a wallet at all, and do nothing without it.
+    isMetaMask: true,
     request,
     on,
     removeListener,

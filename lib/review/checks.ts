@@ -30,7 +30,7 @@ export function hashIsTrue(subject: Case): void {
   if (isWhole && computed === subject.review.hash) return
   throw new Refusal(
     'HASH_MISMATCH',
-    `The ${subject.kind} is not the one that review_hash stands for: it was altered.`,
+    `The ${subject.kind} does not match its review hash: it was changed after hashing.`,
     {
       details: [{ label: 'Its real hash', value: computed }],
     },

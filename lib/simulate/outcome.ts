@@ -56,11 +56,27 @@ export function fingerprintOf(outcome: Outcome): Hex {
   return keccak256(stringToHex(stringify(essence)))
 }
 
-export function describeOutcome(outcome: Outcome): string {
-  if (!outcome.ok) return outcome.cause
-  const effects = outcome.simulation.steps.flatMap(({ movements, grants }) => [
+function effectsOf({ steps }: Simulation): string[] {
+  return steps.flatMap(({ movements, grants }) => [
     ...movements.map(({ asset, holder, change }) => `${holder}: ${change > 0n ? '+' : ''}${change} of ${asset}`),
     ...grants.map(({ asset, spender, amount }) => `${spender} may take ${amount} of ${asset}`),
   ])
-  return ['Succeeds.', ...effects, `Logs and return data: ${slice(fingerprintOf(outcome), 0, 8)}`].join('\n')
+}
+
+const fingerprintLine = (outcome: Outcome) => `Logs and return data: ${slice(fingerprintOf(outcome), 0, 8)}`
+
+export function describeOutcome(outcome: Outcome): string {
+  return outcome.ok
+    ? ['Succeeds.', ...effectsOf(outcome.simulation), fingerprintLine(outcome)].join('\n')
+    : outcome.cause
+}
+
+/** Only what sets one answer apart from the others, so that the owner need not search for it. */
+export function describeDissent(outcome: Outcome, all: Outcome[]): string {
+  if (!outcome.ok) return outcome.cause
+  const rivals = all.flatMap((each) => (each.ok ? [effectsOf(each.simulation)] : []))
+  const own = effectsOf(outcome.simulation).filter((effect) => rivals.some((rival) => !rival.includes(effect)))
+  const isOnlyOutput = all.every(({ ok }) => ok) && new Set(rivals.map(String)).size === 1
+  if (isOnlyOutput) return `Succeeds, with the same balances.\n${fingerprintLine(outcome)}`
+  return ['Succeeds.', ...own].join('\n')
 }

@@ -2,7 +2,7 @@ import { type Detail, Refusal } from '../action/refusal.ts'
 import type { Chain } from '../chain/chain.ts'
 import { conflict, type Network } from '../chain/network.ts'
 import { type Examiner, examinerOf, type Finding } from './examiner.ts'
-import { describeOutcome, fingerprintOf, type Outcome } from './outcome.ts'
+import { describeDissent, describeOutcome, fingerprintOf, type Outcome } from './outcome.ts'
 import { rpcWitness } from './rpc-witness.ts'
 
 /** Every witness of a chain, for one piece of work. */
@@ -31,7 +31,13 @@ export async function consult(
   }))
   const details: Detail[] = statements.map(({ witness, said }) => ({ label: witness, value: said }))
   const outcomes = findings.flatMap((finding) => (finding.kind === 'answered' ? [finding.outcome] : []))
-  if (new Set(outcomes.map(fingerprintOf)).size > 1) throw conflict(chain, 'what this action would do', details)
+  if (new Set(outcomes.map(fingerprintOf)).size > 1) {
+    const dissents = findings.map((finding) => ({
+      label: finding.witness,
+      value: finding.kind === 'answered' ? describeDissent(finding.outcome, outcomes) : `No answer: ${finding.cause}`,
+    }))
+    throw conflict(chain, 'what this action would do', dissents)
+  }
   const [outcome] = outcomes
   if (outcome && outcomes.length >= minWitnesses) return { outcome, answered: outcomes.length, statements }
   const message = outcome

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs'
 import { recoverMessageAddress, recoverTypedDataAddress } from 'viem'
 import { approving } from '../support/approving.js'
-import { test as base, callOwner, expect, loopbackOnly, visit } from '../support/index.js'
-import { buttonNames, passAsMetaMask, startTestDapp } from '../support/test-dapp.js'
+import { test as base, callOwner, expect, loopbackOnly } from '../support/index.js'
+import { buttonNames, noteRequests, startTestDapp } from '../support/test-dapp.js'
 import { steps } from '../support/test-dapp-steps.js'
 
 const quoted = (cell) => Array.from(cell.matchAll(/`(.+?)`/g), ([, name]) => name)
@@ -39,7 +39,7 @@ const test = base.extend({
 
   async stage({ wallet, site, chain, openChain }, use) {
     const page = await wallet.context.newPage()
-    await page.addInitScript(passAsMetaMask)
+    await page.addInitScript(noteRequests)
     async function open(query = '') {
       await page.goto(`${site.url}/${query}`)
       await expect(page.locator('#activeProviderName')).toHaveText('Countersign')
@@ -114,11 +114,3 @@ for (const [index, { title, entries }] of sections.entries()) {
     }
   })
 }
-
-test('without isMetaMask, the test dapp finds the wallet and disables its buttons', async ({ wallet, site }) => {
-  await callOwner(wallet, 'sites.connect', { origin: site.url })
-  const { page } = await visit(wallet.context, site.url)
-  await expect(page.locator('#activeProviderName')).toHaveText('Countersign')
-  await expect(page.locator('#accounts')).not.toBeEmpty()
-  await expect(page.locator('#personalSign')).toBeDisabled()
-})

@@ -24,29 +24,23 @@ export async function deployOwn(chain, name, args = []) {
   return { address, write: (name, args, value) => chain.send(chain.call(address, abi, name, args, value)) }
 }
 
-/**
- * Runs in the page, before its own script. The page disables its buttons unless the provider says `isMetaMask`, so the
- * wallet is announced again with that flag. Every request goes to the wallet as it is, and is noted in `window.asked`.
- */
-export function passAsMetaMask() {
+/** Runs in the page, before its own script. Each request goes to the wallet as it is, and is noted in `window.asked`. */
+export function noteRequests() {
   window.asked = []
-  addEventListener('eip6963:announceProvider', (event) => {
-    const { info, provider } = event.detail
-    if (provider === window.flagged) return
-    event.stopImmediatePropagation()
-    function request(args) {
+  function spy({ detail: { provider } }) {
+    const { request } = provider
+    provider.request = (args) => {
       const note = { ...args }
       window.asked.push(note)
-      const outcome = provider.request(args)
+      const outcome = request(args)
       outcome.then(
         (result) => Object.assign(note, { result, outcome: 'works' }),
         ({ code, message, data }) => Object.assign(note, { message, outcome: `refused: ${data?.reason ?? code}` }),
       )
       return outcome
     }
-    window.flagged = { ...provider, isMetaMask: true, request }
-    dispatchEvent(new CustomEvent(event.type, { detail: { info, provider: window.flagged } }))
-  })
+  }
+  addEventListener('eip6963:announceProvider', spy, { once: true })
 }
 
 /** Runs in the page. A few buttons have no id, and go by their link's, their panel's or their class. */

@@ -43,7 +43,7 @@ async function expectUnassisted(page) {
 }
 
 test('a new phrase must pass the backup check, and gives its own first account', async ({ page }) => {
-  await expect(page.getByRole('heading')).toHaveText('Welcome to Countersign')
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Welcome to Countersign')
   await checkScreen(page, 'welcome')
   await press(page, 'Create a new wallet')
   const shown = page.getByRole('list', { name: 'Recovery phrase' }).getByRole('listitem')
@@ -142,7 +142,7 @@ test('the popup locks and unlocks, and settings follow it', async ({ page }) => 
   await expect(home).toContainText('Main')
 
   await press(popup, 'Lock now')
-  await expect(page.getByRole('heading')).toHaveText('Countersign is locked')
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Countersign is locked')
   await checkScreen(page, 'options-locked')
   await field(popup, 'Password').fill('not the password')
   await press(popup, 'Unlock')

@@ -92,7 +92,7 @@ test('a restore loses no key of a working wallet, and keeps a damaged vault asid
   await expect(row(page, privateKeyToAddress(laterKey))).toBeVisible()
 
   const cut = await damage(page, 'vault')
-  await expect(page.getByRole('heading')).toHaveText('Your keys cannot be read')
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('Your keys cannot be read')
   await checkScreen(page, 'vault-damaged')
   await press(page, 'Restore a backup')
   await restore(page, file, wallet.password)

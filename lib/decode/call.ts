@@ -4,6 +4,7 @@ import { readBuiltIn } from './built-in.ts'
 import { complete } from './complete.ts'
 import type { CallContext, CallInput, Draft } from './decoder.ts'
 import { receives, recipient } from './effects.ts'
+import { readDescribedCall } from './erc7730/call.ts'
 import { field } from './fields.ts'
 import { nestingOf } from './nested.ts'
 import { type DecodeContext, OtherContract, opaque, type Reading } from './reading.ts'
@@ -32,7 +33,7 @@ async function readCall(given: CallInput, context: CallContext): Promise<Reading
     misfit = error
     return undefined
   })
-  const reading = known ?? (await readTaught(call, context))
+  const reading = (await readDescribedCall(call, context, known)) ?? known ?? (await readTaught(call, context))
   if (reading) return reading
   const unknown = `Countersign cannot read the function with selector ${calldata.slice(0, 10)} on ${target}.`
   throw opaque(misfit?.message ?? unknown, { contract: target, calldata })

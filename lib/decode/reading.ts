@@ -1,3 +1,4 @@
+import type { ExternalDataProvider } from '@ethereum-sourcify/clear-signing'
 import type { AbiFunction, Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
@@ -20,7 +21,12 @@ export type Knowledge = {
   trustsType(contract: Address, encodedType: string): Promise<boolean>
 }
 
-export type DecodeContext = { tokenFacts(contract: Address): Promise<TokenFacts>; knowledge?: Knowledge }
+export type DecodeContext = {
+  tokenFacts(contract: Address): Promise<TokenFacts>
+  knowledge?: Knowledge
+  /** Names and units for a `Rendering`. The wallet gives none: its card names typed values by itself. */
+  lookups?: ExternalDataProvider
+}
 
 export type FieldValue =
   | { type: 'address'; address: Address }
@@ -47,6 +53,15 @@ export type Limit =
 
 export type Beneficiary = { role: 'recipient' | 'spender'; address: Address }
 
+/** A descriptor's own words, as ERC-7730 has them, with nothing from a built-in decoder. */
+export type Rendering = {
+  intent: string
+  /** `child` is the place, among the reading's children, of the call that a field holds. */
+  lines: { label: string; text: string; child?: number }[]
+  /** Whatever is signed but cannot be told from the lines. */
+  omitted: Field[]
+}
+
 /** What a payload means. Check 14, the policy and the card walk this tree, and never the bytes. */
 export type Reading = {
   /** A short title in our own words, such as "Swap". */
@@ -69,6 +84,7 @@ export type Reading = {
   /** Where the reading came from, such as "Built-in ERC-20 decoder". */
   source: string
   children: Reading[]
+  rendering?: Rendering
 }
 
 export function flatten(reading: Reading): Reading[] {

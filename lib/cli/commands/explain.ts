@@ -21,15 +21,21 @@ function asItemRefusal(error: unknown): Result {
     : asRefusal(error)
 }
 
+function indented({ label, value, call }: Line): string[] {
+  const lines = call
+    ? [`${label}: ${call.intent}, at ${call.target}`, ...call.fields.flatMap(indented)]
+    : [`${label}: ${value}`]
+  return lines.map((line) => `  ${line}`)
+}
+
 /** Only fields are indented, so that one named "Digest" cannot pass for the command's own line. */
 function linesOf(result: Result): string[] {
   if ('refused' in result) return [`Refused (${result.refused.reason}): ${result.refused.message}`]
   const { intent, target, method, fields, unexplained, warnings, source, digest } = result
-  const indented = ({ label, value }: Line) => `  ${label}: ${value}`
   return [
     intent,
-    ...fields.map(indented),
-    ...(unexplained.length > 0 ? ['Unexplained', ...unexplained.map(indented)] : []),
+    ...fields.flatMap(indented),
+    ...(unexplained.length > 0 ? ['Unexplained', ...unexplained.flatMap(indented)] : []),
     ...warnings.map((warning) => `Warning: ${warning}`),
     ...(target ? [`Target: ${target}`] : []),
     ...(method ? [`Method: ${method}`] : []),

@@ -1,15 +1,16 @@
 import { type Address, type Hex, keccak256 } from 'viem'
 import { invalidParams } from '../../action/rpc-error.ts'
-import { fieldValue, plainText, type Vocabulary } from '../../card/values.ts'
+import type { Vocabulary } from '../../card/values.ts'
 import { decodeCall } from '../../decode/call.ts'
 import { isRecord } from '../../decode/eip712/values.ts'
 import { readMessage } from '../../decode/message.ts'
 import { parseTypedData, payloadChainId, payloadDigest } from '../../decode/payload.ts'
-import { type Field, flatten, type Reading } from '../../decode/reading.ts'
+import { flatten, type Reading } from '../../decode/reading.ts'
 import { parseCall } from './call.ts'
+import { type Line, linesOf } from './lines.ts'
 import type { Offline } from './offline.ts'
 
-export type Line = { label: string; value: string }
+export type { Line }
 
 export type Explanation = {
   intent: string
@@ -24,16 +25,16 @@ export type Explanation = {
 }
 
 function explanationOf(vocabulary: Vocabulary, reading: Reading, digest: Hex, warnings: string[] = []): Explanation {
-  const { intent, target, method, source } = reading
-  const all = flatten(reading)
-  const toLine = ({ label, value }: Field): Line => ({ label, value: plainText(fieldValue(vocabulary, value)) })
+  const { intent, fields, unexplained } = linesOf(vocabulary, reading)
+  const { target, method, source } = reading
+  const cautions = flatten(reading).flatMap(({ cautions }) => cautions)
   return {
     intent,
     target,
     method,
-    fields: all.flatMap(({ fields }) => fields).map(toLine),
-    unexplained: all.flatMap(({ unexplained }) => unexplained).map(toLine),
-    warnings: [...warnings, ...all.flatMap(({ cautions }) => cautions)],
+    fields,
+    unexplained,
+    warnings: [...new Set([...warnings, ...cautions])],
     source,
     digest,
   }

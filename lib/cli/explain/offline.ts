@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { type Address, checksumAddress } from 'viem'
 import * as chains from 'viem/chains'
 import type { Currency, Vocabulary } from '../../card/values.ts'
-import type { DecodeContext } from '../../decode/reading.ts'
+import { bundledRegistry, type Registry } from '../../decode/erc7730/registry.ts'
+import type { DecodeContext, Knowledge } from '../../decode/reading.ts'
 import type { Listing } from '../../policy/directory.ts'
 import { extensionPath } from '../extension.ts'
 
@@ -13,25 +14,45 @@ export type Offline = Vocabulary & DecodeContext
 
 const unknownCurrency: Currency = { symbol: 'base units of the native asset', decimals: 0 }
 
-function offlineOn(list: TokenList, chainId: number): Offline {
+const chainWithId = (chainId: number) => Object.values(chains).find(({ id }) => id === chainId)
+
+function offlineOn(list: TokenList, knowledge: Knowledge): Offline {
+  const { chainId } = knowledge
   const directory = new Map<Address, Listing>()
   for (const [address, { name, ...token }] of Object.entries(list[chainId] ?? {})) {
     directory.set(checksumAddress(address as Address), { source: 'token', name, token })
   }
   return {
-    currency: Object.values(chains).find(({ id }) => id === chainId)?.nativeCurrency ?? unknownCurrency,
+    currency: chainWithId(chainId)?.nativeCurrency ?? unknownCurrency,
     directory,
     tokens: new Map(),
     tokenFacts: async (contract) => ({ standard: directory.has(contract) ? 'erc20' : 'unchecked', hasCode: true }),
+    knowledge,
+    lookups: {
+      resolveToken: async (id, address) => list[id]?.[address as Address] ?? null,
+      resolveChainInfo: async (id) => chainWithId(id) ?? null,
+    },
   }
 }
 
-/** What is known of each chain without asking it: its currency, and the extension's own token list. */
-export function offlineChains(): (chainId: number) => Offline {
-  const list: TokenList = JSON.parse(readFileSync(join(extensionPath(), 'tokens.json'), 'utf8'))
+export type KnowledgeOn = (chainId: number, bundled: Registry) => Knowledge
+
+const bundledOnly: KnowledgeOn = (chainId, bundled) => ({
+  chainId,
+  descriptorsFor: (contract) => bundled(chainId, contract),
+  functionsFor: async () => [],
+  trustsType: async () => false,
+})
+
+const readAsset = (path: string) => JSON.parse(readFileSync(join(extensionPath(), path), 'utf8'))
+
+/** What is known of each chain without asking it: its currency, and the extension's own token list and descriptors. */
+export function offlineChains(knowledgeOn = bundledOnly): (chainId: number) => Offline {
+  const list: TokenList = readAsset('tokens.json')
+  const bundled = bundledRegistry(async (path) => readAsset(path))
   const known = new Map<number, Offline>()
   return (chainId) => {
-    const offline = known.get(chainId) ?? offlineOn(list, chainId)
+    const offline = known.get(chainId) ?? offlineOn(list, knowledgeOn(chainId, bundled))
     known.set(chainId, offline)
     return offline
   }

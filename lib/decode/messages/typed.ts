@@ -3,8 +3,10 @@ import { permit2Address, toAsset } from '../../action/asset.ts'
 import { domainName, struct, type TypedData } from '../../action/hash.ts'
 import { quote } from '../../action/parse.ts'
 import type { Unread } from '../../action/refusal.ts'
+import { callContextOf } from '../call.ts'
 import { type Leaf, leavesOf } from '../eip712/leaves.ts'
 import { formatMembers, membersOf } from '../eip712/types.ts'
+import { findMessageFormat, readDescribedMessage } from '../erc7730/message.ts'
 import { field } from '../fields.ts'
 import { type DecodeContext, type Field, opaque } from '../reading.ts'
 import type { MessageDraft, Signer } from './draft.ts'
@@ -54,6 +56,7 @@ async function readPermit(
   verifier: Address,
   { account }: Signer,
   context: DecodeContext,
+  hasDescriptor: boolean,
 ): Promise<MessageDraft> {
   const { owner, ...draft } = permit.read(message as never, toAsset('erc20', verifier))
   const cautions = [...(draft.cautions ?? [])]
@@ -66,7 +69,8 @@ async function readPermit(
     }
   }
   const known = struct(permit.structs[primaryType] ?? '').length
-  const witness = showUndescribed(leavesOf(types, types[primaryType]?.slice(known) ?? [], message), primaryType)
+  const members = hasDescriptor ? [] : (types[primaryType]?.slice(known) ?? [])
+  const witness = showUndescribed(leavesOf(types, members, message), primaryType)
   return {
     ...draft,
     source: `Built-in ${permit.protocol} decoder`,
@@ -107,10 +111,14 @@ export async function readTyped(typedData: TypedData, signer: Signer, context: D
   )
   const target = verifierOf(typedData)
   const permit = permits.find((one) => hasTypesOf(one, typedData))
-  const draft =
+  const format = await findMessageFormat(typedData, target, signer.account, context)
+  const known =
     permit && target && (permit.verifier === 'token' || isPermit2Domain(typedData))
-      ? await readPermit(permit, typedData, target, signer, context)
-      : ((await readTrusted(typedData, target, context)) ?? readUndescribed(typedData, permit))
+      ? await readPermit(permit, typedData, target, signer, context, format !== undefined)
+      : undefined
+  const draft = format
+    ? await readDescribedMessage(format, callContextOf(context, signer.account), known)
+    : (known ?? (await readTrusted(typedData, target, context)) ?? readUndescribed(typedData, permit))
   const fields = [...draft.fields, field.foreign('Primary type', primaryType), ...domainFields]
   return { ...draft, target, method: primaryType, fields }
 }

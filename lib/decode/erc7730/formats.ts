@@ -1,0 +1,181 @@
+import { type Address, zeroAddress } from 'viem'
+import { type Asset, isUnlimited, toAsset } from '../../action/asset.ts'
+import type { FieldValue } from '../reading.ts'
+import { metadataAt, parameterValue, type Slot, type Subject, undecodable } from './slots.ts'
+import { type Atom, addressIn, integerIn, rawValue } from './tree.ts'
+import type { Phrase } from './wording.ts'
+
+// What each of ERC-7730's formats makes of a value.
+
+export type Formatted = {
+  /** What the card draws. Where there is none, it draws the library's words. */
+  value?: FieldValue
+  /** What the library is to put into words. Where there is none, the words are the value itself. */
+  phrase?: Phrase
+  /** The arguments that can be told exactly from `value`. */
+  holds: Atom[]
+  /** The descriptor's word for an amount past its threshold, such as "All". */
+  beyond?: string
+  /** An amount's token, with the argument that named it. */
+  token?: { address: Address; chainId: number; atom: Atom }
+  /** The other chain that the value belongs to. */
+  elsewhere?: bigint
+}
+
+type Formatter = (slot: Slot, subject: Subject) => Formatted
+
+const text = (words: string): FieldValue => ({ type: 'text', text: words })
+const foreign = (words: string): FieldValue => ({ type: 'foreign', text: words })
+const ifOfType = (atom: Atom | undefined, type: Atom['datum']['type']) => (atom?.datum.type === type ? [atom] : [])
+
+const raw: Formatter = ({ atom }) => ({ value: rawValue(atom), holds: [atom] })
+
+function numberOf({ atom, label }: Slot, subject: Subject): bigint {
+  const number = integerIn(atom.datum)
+  if (number === undefined) throw undecodable(subject, label, 'it does not hold a number')
+  return number
+}
+
+/** The library misplaces the point in a negative number, so one is shown as it is. */
+function numeric(formatter: (number: bigint, slot: Slot, subject: Subject) => Partial<Formatted>): Formatter {
+  return (slot, subject) => {
+    const number = numberOf(slot, subject)
+    if (number < 0n) return { value: text(`${number} base units`), holds: ifOfType(slot.atom, 'integer') }
+    const { holds = [], ...formatted } = formatter(number, slot, subject)
+    return { ...formatted, holds: [...ifOfType(slot.atom, 'integer'), ...holds] }
+  }
+}
+
+function isListed(address: Address, slot: Slot, name: string, subject: Subject): boolean {
+  return [slot.params[name] ?? []].flat().some((one) => addressIn(parameterValue(subject, one)?.datum) === address)
+}
+
+function wordsParam({ params }: Slot, name: string, subject: Subject): string | undefined {
+  const given = params[name]
+  const words = typeof given === 'string' && given.startsWith('$.') ? metadataAt(subject.descriptor, given) : given
+  return typeof words === 'string' ? words : undefined
+}
+
+export function otherChainOf(slot: Slot, { container }: Subject): bigint | undefined {
+  const chainId = integerIn(slot.param('chainId')?.datum)
+  return chainId === BigInt(container.chainId) ? undefined : chainId
+}
+
+const tokenAmount = numeric((amount, slot, subject) => {
+  const threshold = integerIn(slot.param('threshold')?.datum)
+  const isBeyond = threshold !== undefined && amount >= threshold
+  const message = wordsParam(slot, 'message', subject) ?? 'Unlimited'
+  const common = { beyond: isBeyond ? message : undefined, elsewhere: otherChainOf(slot, subject) }
+  const phrase = (params: Phrase['params']): Phrase => ({
+    format: 'tokenAmount',
+    value: `${amount}`,
+    params: { ...params, ...(isBeyond && { threshold: '0', message }) },
+  })
+  if ((slot.params.token ?? slot.params.tokenPath) === '$.metadata.token') {
+    const { to } = subject.container
+    const value: FieldValue = to
+      ? { type: 'amount', asset: toAsset('erc20', to), amount }
+      : text(`${amount} base units`)
+    return { ...common, value, phrase: phrase({ token: '$.metadata.token' }) }
+  }
+
+  const atom = slot.param('token')
+  const address = addressIn(atom?.datum)
+  if (!atom || !address) {
+    return { ...common, value: text(`${amount} base units`), phrase: phrase({ token: zeroAddress }) }
+  }
+  const isNative = isListed(address, slot, 'nativeCurrencyAddress', subject)
+  const asset: Asset = isNative ? 'native' : toAsset('erc20', address)
+  const { elsewhere } = common
+  const chainId = elsewhere === undefined ? subject.container.chainId : Number(elsewhere)
+  return {
+    ...common,
+    value:
+      elsewhere === undefined
+        ? { type: 'amount', asset, amount }
+        : text(`${amount} base units of ${isNative ? 'the native asset' : address} on chain ${elsewhere}`),
+    phrase: phrase({ token: address, chainId, nativeCurrencyAddress: isNative ? address : undefined }),
+    ...(!isNative && { holds: ifOfType(atom, 'address'), token: { address, chainId, atom } }),
+  }
+})
+
+function named(format: 'addressName' | 'tokenTicker'): Formatter {
+  return (slot, subject) => {
+    const { atom, label, params } = slot
+    // A whole `bytes32` or string may be an address on a chain of another kind.
+    if (!atom.cutFrom && (atom.datum.type === 'bytes' || atom.datum.type === 'string')) return raw(slot, subject)
+    const address = addressIn(atom.datum)
+    if (!address) throw undecodable(subject, label, 'it does not hold an address')
+    if (isListed(address, slot, 'senderAddress', subject)) return { value: text('Sender'), holds: [] }
+    const elsewhere = otherChainOf(slot, subject)
+    const sources = Array.isArray(params.sources) ? (params.sources as ('local' | 'ens')[]) : undefined
+    return {
+      value: elsewhere === undefined ? { type: 'address', address } : text(`${address} on chain ${elsewhere}`),
+      phrase: { format, value: address, params: { sources, chainId: Number(elsewhere ?? 0) } },
+      holds: ifOfType(atom, 'address'),
+      elsewhere,
+    }
+  }
+}
+
+const enumeration: Formatter = (slot, subject) => {
+  const { atom, label, params } = slot
+  const key = `${atom.datum.type === 'bool' ? atom.datum.value : (integerIn(atom.datum) ?? atom.datum.value)}`
+  const choices = Object.entries(Object(metadataAt(subject.descriptor, `${params.$ref}`)))
+  const [, words] = choices.find(([one]) => one.toLowerCase() === key.toLowerCase()) ?? []
+  if (typeof words !== 'string')
+    throw undecodable(subject, label, 'it holds a choice that the descriptor does not list')
+  const isUnique = choices.filter(([, other]) => other === words).length === 1
+  return { value: foreign(words), holds: isUnique ? [...ifOfType(atom, 'integer'), ...ifOfType(atom, 'bool')] : [] }
+}
+
+const formatters: Record<string, Formatter> = {
+  tokenAmount,
+  addressName: named('addressName'),
+  interoperableAddressName: named('addressName'),
+  tokenTicker: named('tokenTicker'),
+  enum: enumeration,
+  amount: numeric((amount) => ({
+    value: { type: 'amount', asset: 'native', amount },
+    phrase: { format: 'amount', value: `${amount}` },
+  })),
+  nftName: numeric((id, slot) => {
+    const atom = slot.param('collection')
+    const collection = addressIn(atom?.datum)
+    return {
+      value: collection ? { type: 'amount', asset: toAsset('erc721', collection, id), amount: 1n } : text(`#${id}`),
+      phrase: { format: 'nftName', value: `${id}`, params: { collection } },
+    }
+  }),
+  date: numeric((number, { params }) => {
+    const encoding = params.encoding === 'blockheight' ? 'blockheight' : 'timestamp'
+    const phrase: Phrase = { format: 'date', value: `${number}`, params: { encoding } }
+    if (encoding === 'blockheight') return { value: text(`Block ${number}`), phrase }
+    // The library writes NaN for a time that a Date cannot hold.
+    const isDate = number < 8_640_000_000_000n
+    return { value: { type: 'time', seconds: number }, phrase: isDate ? phrase : undefined }
+  }),
+  duration: numeric((seconds) => ({ phrase: { format: 'duration', value: `${seconds}` } })),
+  unit: numeric((number, slot, subject) => {
+    const { decimals = 0, prefix } = slot.params
+    const params = { base: wordsParam(slot, 'base', subject), decimals: Number(decimals), prefix: prefix === true }
+    return { phrase: { format: 'unit', value: `${number}`, params } }
+  }),
+  chainId: numeric((id, _, { container }) => ({
+    value: text(`Chain ${id}`),
+    phrase: { format: 'chainId', value: `${id}` },
+    elsewhere: id === BigInt(container.chainId) ? undefined : id,
+  })),
+}
+
+/** Throws OPAQUE_PAYLOAD where the value is not of the kind that its format takes. */
+export function formatSlot(slot: Slot, subject: Subject): Formatted {
+  if (slot.encryption) return { value: foreign(slot.encryption.fallbackLabel ?? '[Encrypted]'), holds: [] }
+  return (formatters[slot.format] ?? raw)(slot, subject)
+}
+
+/** The card has its own word for a huge amount. Any other word for it is the descriptor's, and joins the label. */
+export function labelOf({ label, ordinal }: Slot, { beyond, value }: Formatted): string {
+  const isSaid = beyond === 'Unlimited' && value?.type === 'amount' && isUnlimited(value.amount)
+  return `${label}${ordinal}${beyond === undefined || isSaid ? '' : ` (${beyond})`}`
+}

@@ -1,0 +1,124 @@
+import { type AbiParameter, type Address, checksumAddress, type Hex, numberToHex, size, stringToHex } from 'viem'
+import type { TypedData } from '../../action/hash.ts'
+import { arrayOf, membersOf, pathTo } from '../eip712/types.ts'
+import type { FieldValue } from '../reading.ts'
+
+// The arguments of a call and the members of a message, as one kind of tree for a descriptor's paths to walk.
+
+export type Datum =
+  | { type: 'address'; value: Address }
+  | { type: 'integer'; value: bigint }
+  | { type: 'bool'; value: boolean }
+  | { type: 'string'; value: string }
+  | { type: 'bytes'; value: Hex }
+
+/** `path` labels a value that is shown as it is. `name` is the member that holds it, or that holds its list. */
+type Place = { path: string; name: string }
+/** `cutFrom` is set on a slice of another value. */
+export type Atom = Place & { kind: 'atom'; datum: Datum; cutFrom?: Atom }
+export type Node = Atom | (Place & { kind: 'struct' | 'list'; children: Node[] })
+
+function datumOf(type: string, value: unknown): Datum {
+  if (type === 'address' || type === 'bool' || type === 'string') return { type, value } as Datum
+  if (type.startsWith('bytes')) return { type: 'bytes', value: value as Hex }
+  return { type: 'integer', value: BigInt(value as bigint | number) }
+}
+
+function listOf(place: Place, items: unknown, nodeOf: (item: unknown, place: Place) => Node): Node {
+  const children = (items as unknown[]).map((item, at) => nodeOf(item, { ...place, path: `${place.path}[${at}]` }))
+  return { kind: 'list', ...place, children }
+}
+
+const root: Place = { path: '', name: '' }
+
+/** The values must have been decoded with `withoutNames`. */
+export function treeOfCall(inputs: readonly AbiParameter[], values: readonly unknown[]): Node {
+  function nodeOf(parameter: AbiParameter, value: unknown, place: Place): Node {
+    const { type } = parameter
+    if (type.endsWith(']')) {
+      const item = { ...parameter, type: type.slice(0, type.lastIndexOf('[')) }
+      return listOf(place, value, (one, at) => nodeOf(item, one, at))
+    }
+    if (!('components' in parameter)) return { kind: 'atom', ...place, datum: datumOf(type, value) }
+    const children = parameter.components.map((member, at) => {
+      const name = member.name || `#${at + 1}`
+      return nodeOf(member, (value as unknown[])[at], { name, path: place.path ? `${place.path}.${name}` : name })
+    })
+    return { kind: 'struct', ...place, children }
+  }
+  return nodeOf({ type: 'tuple', components: inputs }, values, root)
+}
+
+export function treeOfMessage({ types, primaryType, message }: TypedData): Node {
+  function nodeOf(type: string, value: unknown, place: Place): Node {
+    const [array, members] = [arrayOf(type), membersOf(types, type)]
+    if (array) return listOf(place, value, (one, at) => nodeOf(array.item, one, at))
+    if (!members) return { kind: 'atom', ...place, datum: datumOf(type, value) }
+    const children = members.map(({ name, type }) =>
+      nodeOf(type, (value as Record<string, unknown>)[name], { name, path: pathTo(place.path, name) }),
+    )
+    return { kind: 'struct', ...place, children }
+  }
+  return nodeOf(primaryType, message, root)
+}
+
+/** Every value, and every empty list, in the order that they are encoded. */
+export function tipsOf(node: Node): Node[] {
+  const isTip = node.kind === 'atom' || (node.kind === 'list' && node.children.length === 0)
+  return isTip ? [node] : node.children.flatMap(tipsOf)
+}
+
+export function rawValue(node: Node): FieldValue {
+  if (node.kind !== 'atom') return { type: 'text', text: 'empty' }
+  const { type, value } = node.datum
+  if (type === 'address') return { type, address: value }
+  if (type === 'bytes') return { type, hex: value }
+  return { type: type === 'string' ? 'foreign' : 'text', text: `${value}` }
+}
+
+/** A number takes a whole word, as in the calldata. */
+export function bytesOf({ type, value }: Datum): Hex {
+  if (type === 'integer') return numberToHex(BigInt.asUintN(256, value), { size: 32 })
+  if (type === 'bool') return value ? '0x01' : '0x00'
+  return type === 'string' ? stringToHex(value) : (value.toLowerCase() as Hex)
+}
+
+/** Contracts pack an address into the low 20 bytes of a word. */
+export function addressIn(datum: Datum | undefined): Address | undefined {
+  if (!datum || datum.type === 'bool') return undefined
+  if (datum.type === 'address') return datum.value
+  const hex = datum.type === 'string' ? datum.value : bytesOf(datum)
+  if (datum.type === 'string' ? !/^0x[0-9a-f]{40}$/i.test(hex) : hex.length < 42 || hex.length > 66) return undefined
+  return checksumAddress(`0x${hex.slice(-40)}`)
+}
+
+export function integerIn(datum: Datum | undefined): bigint | undefined {
+  if (datum?.type === 'integer') return datum.value
+  if (datum?.type === 'string')
+    return /^(-?\d{1,78}|0x[0-9a-f]{1,64})$/i.test(datum.value) ? BigInt(datum.value) : undefined
+  return datum?.type === 'bytes' && datum.value !== '0x' && size(datum.value) <= 32 ? BigInt(datum.value) : undefined
+}
+
+function cut(node: Node, from: string, to: string): Node | undefined {
+  if (node.kind === 'struct') return undefined
+  const hex = node.kind === 'atom' ? bytesOf(node.datum) : '0x'
+  const length = node.kind === 'atom' ? size(hex) : node.children.length
+  const [start = 0, end = 0] = [Number(from), Number(to || length)].map((at) => (at < 0 ? at + length : at))
+  if (start < 0 || start > end || end > length) return undefined
+  if (node.kind !== 'atom') return { ...node, children: node.children.slice(start, end) }
+  const value: Hex = `0x${hex.slice(2 + 2 * start, 2 + 2 * end)}`
+  return { ...node, datum: { type: 'bytes', value }, cutFrom: node.cutFrom ?? node }
+}
+
+function step(node: Node, name: string): Node | undefined {
+  const [, from, to] = /^\[(-?\d+|):(-?\d+|)\]$/.exec(name) ?? []
+  if (from !== undefined && to !== undefined) return cut(node, from, to)
+  if (node.kind === 'struct') return node.children.find((child) => child.name === name)
+  return node.kind === 'list' && /^\[-?\d+\]$/.test(name) ? node.children.at(Number(name.slice(1, -1))) : undefined
+}
+
+/** Follows a path such as `orders.[-1].route.[0:20]`. Nothing, if it leads nowhere or past the end of a value. */
+export function follow(start: Node, path: string): Node | undefined {
+  const steps = path.split('.').filter(Boolean)
+  return steps.reduce<Node | undefined>((node, name) => node && step(node, name), start)
+}

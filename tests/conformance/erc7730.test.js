@@ -1,0 +1,90 @@
+import { readdirSync } from 'node:fs'
+import { join, posix } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { Transaction } from 'ethers'
+import * as chains from 'viem/chains'
+import { expect, inject, test } from 'vitest'
+import { explain } from '../../lib/cli/explain/explanation.ts'
+import { lessonsAt } from '../../lib/cli/lesson-files.ts'
+import { keysOf, knowledgeOf } from '../../lib/decode/lessons/lesson.ts'
+import { readCorpus } from './corpus.js'
+
+// The registry's own cases, through what `countersign explain --descriptors` runs. Only the names and units that a
+// case supplies take the place of the bundled token list.
+
+const folder = join(inject('corpus'), 'erc7730')
+
+function chainsFor(lessons, { tokens, addressNames, ensNames, nftCollectionNames, blockTimestamps } = {}) {
+  const at = (table = {}, key) => Object.entries(table).find(([one]) => one.toLowerCase() === `${key}`)?.[1] ?? null
+  const named = (name) => name && { name, typeMatch: true }
+  const chainWithId = (chainId) => Object.values(chains).find(({ id }) => id === chainId)
+  const find = async (key) => lessons.filter((lesson) => keysOf(lesson).includes(key))
+  return (chainId) => ({
+    currency: chainWithId(chainId)?.nativeCurrency ?? { symbol: 'base units', decimals: 0 },
+    directory: new Map(),
+    tokens: new Map(),
+    tokenFacts: async () => ({ standard: 'unchecked', hasCode: true }),
+    knowledge: knowledgeOf({ find, bundled: async () => [] }, chainId, false),
+    lookups: {
+      resolveToken: async (_, address) => at(tokens, address),
+      resolveLocalName: async (address) => named(at(addressNames, address)),
+      resolveEnsName: async (address) => named(at(ensNames, address)),
+      resolveNftCollectionName: async (_, address) => named(at(nftCollectionNames, address)),
+      resolveBlockTimestamp: async (_, block) =>
+        at(blockTimestamps, block) && { timestamp: at(blockTimestamps, block) },
+      resolveChainInfo: async (id) => chainWithId(id),
+    },
+  })
+}
+
+function inputOf({ rawTx, from, data: typedData }) {
+  if (!rawTx) return typedData
+  const { chainId, to, data, value } = Transaction.from(rawTx)
+  return { chainId, to, data, value, from }
+}
+
+/** The part of a rendering that is compared: its intent, and each label and value in order, inner calls included. */
+function essence({ intent, fields }) {
+  const shown = ({ value, call }) => (typeof value === 'object' || call ? essence(call ?? value) : value)
+  return { intent, fields: fields.map((field) => ({ label: field.label, value: shown(field) })) }
+}
+
+/** The refusal names a call other than the one that was given, so it is about a call inside. */
+function wrapsUnreadable(error, input) {
+  return (
+    error.reason === 'OPAQUE_PAYLOAD' && error.unread?.calldata !== undefined && error.unread.calldata !== input.data
+  )
+}
+
+test('renders the cases of the ERC-7730 registry as they expect', async () => {
+  const lessons = await lessonsAt(folder)
+  const files = readdirSync(folder, { recursive: true }).filter((path) => /testsv2\/.*\.json$/.test(path))
+  const [matching, opaque, differing] = [[], [], []]
+  for (const file of files.sort()) {
+    const { dataProvider, tests } = readCorpus(posix.join('erc7730', file))
+    for (const each of tests) {
+      const name = `${file.replace(/^registry\/|testsv2\/|\.tests\.json$/g, '')}: ${each.description}`
+      const input = inputOf(each)
+      const expected = essence(each.expected)
+      const result = await explain(input, chainsFor(lessons, dataProvider)).then(essence, (error) => error)
+      if (isDeepStrictEqual(result, expected)) matching.push(name)
+      else if (wrapsUnreadable(result, input)) opaque.push(`${name}\n    ${result.message}`)
+      else
+        differing.push(
+          `${name}\n    expected ${JSON.stringify(expected)}\n    got ${result.message ?? JSON.stringify(result)}`,
+        )
+    }
+  }
+  const counted = matching.length + differing.length
+  console.log(
+    [
+      `ERC-7730: ${matching.length} of ${counted} cases match (${((100 * matching.length) / counted).toFixed(1)}%).`,
+      `Left aside, as wrappers round a call that nothing explains: ${opaque.length}`,
+      ...opaque.map((line) => `  ${line}`),
+      `Different: ${differing.length}`,
+      ...differing.map((line) => `  ${line}`),
+    ].join('\n'),
+  )
+  expect(matching.length / counted).toBeGreaterThanOrEqual(0.99)
+  expect(opaque.length).toBeLessThan(counted / 20)
+})

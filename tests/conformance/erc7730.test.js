@@ -45,7 +45,10 @@ function inputOf({ rawTx, from, data: typedData }) {
 
 /** The part of a rendering that is compared: its intent, and each label and value in order, inner calls included. */
 function essence({ intent, fields }) {
-  const shown = ({ value, call }) => (typeof value === 'object' || call ? essence(call ?? value) : value)
+  const shown = ({ value, call }) => {
+    if (typeof value === 'object') return essence(value)
+    return call && !value.startsWith('0x') ? essence(call) : value
+  }
   return { intent, fields: fields.map((field) => ({ label: field.label, value: shown(field) })) }
 }
 

@@ -3,6 +3,7 @@ import { invalidParams } from '../../action/rpc-error.ts'
 import type { Vocabulary } from '../../card/values.ts'
 import { decodeCall } from '../../decode/call.ts'
 import { isRecord } from '../../decode/eip712/values.ts'
+import { chainOfDomain } from '../../decode/erc7730/message.ts'
 import { readMessage } from '../../decode/message.ts'
 import { parseTypedData, payloadChainId, payloadDigest } from '../../decode/payload.ts'
 import { flatten, type Reading } from '../../decode/reading.ts'
@@ -50,7 +51,8 @@ async function explainCall(json: unknown, chains: Chains): Promise<Explanation> 
 
 async function explainTypedData(json: unknown, chains: Chains): Promise<Explanation> {
   const payload = parseTypedData(json, 'v4')
-  const offline = chains(Number(payloadChainId(payload) ?? 0))
+  const salted = payload.scheme === 'eip712' ? chainOfDomain(payload.typedData.domain) : undefined
+  const offline = chains(Number(payloadChainId(payload) ?? salted ?? 0))
   const reading = await readMessage(payload, {}, offline)
   return explanationOf(offline, reading, payloadDigest(payload), [
     ...(reading.described ? [] : ['Effects unknown: nothing describes what a contract will do with this signature.']),

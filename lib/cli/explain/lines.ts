@@ -31,7 +31,9 @@ export function linesOf(vocabulary: Vocabulary, reading: Reading): Lines {
     intent: rendering.intent,
     fields: rendering.lines.map(({ label, text, child = -1 }) => {
       const call = inner[child]
-      return call ? callLine(label, call.child, call.lines) : { label, value: text }
+      if (!call) return { label, value: text }
+      // ERC-7730 shows a call that has no descriptor as its bytes.
+      return { ...callLine(label, call.child, call.lines), ...(!call.child.rendering && { value: text }) }
     }),
     unexplained: [...rendering.omitted.map(toLine), ...calls, ...within],
   }

@@ -26,29 +26,22 @@ function plainly(value: FieldValue): string {
   return value.type === 'bytes' ? value.hex : 'text' in value ? value.text : ''
 }
 
-/** The library shows an unknown token's amount as a bare number, even past a threshold. Here it keeps the word. */
 async function inWords(shown: Shown[], subject: Subject, lookups: ExternalDataProvider = {}) {
-  const { container, descriptor } = subject
-  const unknown = new Set<string>()
+  const listed = new Set<string>()
   const resolveToken = async (chainId: number, address: string) => {
-    const own = address === container.to?.toLowerCase() ? descriptor.metadata.token : undefined
-    const token = (await lookups.resolveToken?.(chainId, address)) ?? (own && { name: '', symbol: own.ticker, ...own })
-    if (!token) unknown.add(`${chainId} ${address}`)
-    return token ?? { name: '', symbol: '', decimals: 0 }
+    const token = (await lookups.resolveToken?.(chainId, address)) ?? null
+    if (token) listed.add(`${chainId} ${address}`)
+    return token
   }
   const phrased = shown.flatMap((one) => (one.phrase ? [{ one, phrase: one.phrase }] : []))
   const phrases = phrased.map(({ phrase }) => phrase)
   const words = await wordsFor(phrases, subject, { ...lookups, resolveToken })
   const byField = new Map(phrased.map(({ one }, index) => [one, words[index]]))
-  return shown.map((one) => {
-    const text = byField.get(one) || (one.value ? plainly(one.value) : '')
-    const isUnlisted = !!one.token && unknown.has(`${one.token.chainId} ${one.token.address.toLowerCase()}`)
-    return {
-      ...one,
-      text: one.phrase?.format === 'tokenTicker' ? byField.get(one) || `${one.phrase.value}` : text,
-      isUnlisted,
-    }
-  })
+  return shown.map((one) => ({
+    ...one,
+    text: byField.get(one) ?? (one.value ? plainly(one.value) : ''),
+    isUnlisted: !!one.token && !listed.has(`${one.token.chainId} ${one.token.address.toLowerCase()}`),
+  }))
 }
 
 type Worded = Awaited<ReturnType<typeof inWords>>[number]
@@ -57,7 +50,7 @@ type Worded = Awaited<ReturnType<typeof inWords>>[number]
 function lostInWords({ slot, beyond, token, isUnlisted }: Worded): Field[] {
   const label = slot.label + slot.ordinal
   return [
-    ...(beyond === undefined ? [] : [{ label: `${label}, exactly`, value: rawValue(slot.atom) }]),
+    ...(beyond === undefined ? [] : [{ label: `${label} (${beyond}) in base units`, value: rawValue(slot.atom) }]),
     ...(token && isUnlisted ? [field.text(`${label} is in base units of`, token.address)] : []),
   ]
 }

@@ -4,7 +4,11 @@ import { z } from '../../action/zod.ts'
 
 // The part of ERC-7730 v2 that changes what is shown. Other keys are dropped.
 
-const words = z.string(mustBe('text')).max(512, 'must be at most 512 characters')
+// A descriptor's words become titles and labels, where a hidden character could reorder or fake what is beside it.
+const words = z
+  .string(mustBe('text'))
+  .max(512, 'must be at most 512 characters')
+  .refine((text) => !/[\p{Cc}\p{Cf}]/u.test(text), 'must have no control or invisible characters')
 const literal = z.union([words, z.number(), z.boolean(), z.null()], mustBe('text, a number, true or false'))
 const object = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.object(shape, mustBe('an object'))
 const table = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, mustBe('an object'))

@@ -62,7 +62,9 @@ export function otherChainOf(slot: Slot, { container }: Subject): bigint | undef
 }
 
 const tokenAmount = numeric((amount, slot, subject) => {
-  const threshold = integerIn(slot.param('threshold')?.datum)
+  const given = slot.param('threshold')?.datum
+  // A threshold of 160 bits is written just as an address is.
+  const threshold = given?.type === 'address' ? BigInt(given.value) : integerIn(given)
   const isBeyond = threshold !== undefined && amount >= threshold
   const message = wordsParam(slot, 'message', subject) ?? 'Unlimited'
   const common = { beyond: isBeyond ? message : undefined, elsewhere: otherChainOf(slot, subject) }

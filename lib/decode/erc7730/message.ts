@@ -10,11 +10,17 @@ import { type Descriptor, deploymentsOf } from './descriptor.ts'
 import type { Subject } from './slots.ts'
 import { integerIn, tipsOf, treeOfMessage } from './tree.ts'
 
+/** Polygon's contracts put the chain's id in the salt, so that a message can be signed while on another chain. */
+export function chainOfDomain({ chainId, salt }: TypedData['domain']): bigint | undefined {
+  if (chainId !== undefined) return typeof chainId === 'bigint' ? chainId : undefined
+  return typeof salt === 'string' && /^0x0{52}[0-9a-f]{12}$/.test(salt) ? BigInt(salt) : undefined
+}
+
 /** Every constraint must hold, and there must be one. Only what is signed counts: `domain` holds nothing else. */
 function bindsTo(descriptor: Descriptor, { types, domain }: TypedData, chainId: number, verifier?: Address): boolean {
   const { domain: expected = {}, domainSeparator } = descriptor.context.eip712 ?? {}
   const plain = (value: unknown) => (/^0x[0-9a-f]+$/i.test(`${value}`) ? `${value}`.toLowerCase() : `${value}`)
-  const isOnChain = domain.chainId === BigInt(chainId)
+  const isOnChain = chainOfDomain(domain) === BigInt(chainId)
   const constraints = [
     ...Object.entries(expected).map(
       ([key, value]) => Object.hasOwn(domain, key) && plain(domain[key]) === plain(value),

@@ -32,7 +32,8 @@ export const undecodable = ({ source }: Subject, label: string, cause: string) =
 function literal(value: unknown, path = ''): Atom | undefined {
   const atom = (datum: Datum): Atom => ({ kind: 'atom', path, name: '', datum })
   if (typeof value === 'boolean') return atom({ type: 'bool', value })
-  if (typeof value === 'bigint' || Number.isInteger(value)) return atom({ type: 'integer', value: BigInt(`${value}`) })
+  if (typeof value === 'bigint' || Number.isInteger(value))
+    return atom({ type: 'integer', value: BigInt(value as number) })
   if (typeof value !== 'string' && typeof value !== 'number') return undefined
   const text = `${value}`
   if (/^0x[0-9a-f]{40}$/i.test(text)) return atom({ type: 'address', value: checksumAddress(text as Hex) })
@@ -150,6 +151,8 @@ export function layOut(subject: Subject): { slots: Slot[]; emptyLists: Node[] } 
       return
     }
     const { path = '', value, fields } = entry
+    if (!fields && !path && value === undefined)
+      throw fault(entry, 'the descriptor gives it neither a path nor a value')
     const constant =
       typeof value === 'string' && value.startsWith('$.') ? resolve(subject, scope, value) : literal(value)
     const node = value === undefined ? resolve(subject, scope, path) : constant

@@ -34,7 +34,7 @@ export async function wordsFor(phrases: Phrase[], subject: Subject, lookups: Ext
     { chainId, to: zeroAddress, data },
     { descriptorResolverOptions: { type: 'custom', resolver }, externalDataProvider: lookups },
   )
-  const words = fields?.flatMap((field) => (isFieldGroup(field) ? [] : [field.value.trimEnd()]))
+  const words = fields?.flatMap((field) => (isFieldGroup(field) ? [] : [field.value]))
   if (words?.length === phrases.length) return words
   throw opaque(`The descriptor cannot be rendered: ${warnings?.[0]?.message}. (${subject.source})`)
 }

@@ -16,6 +16,7 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   signed: { label: 'Signed', tone: 'plain' },
   pending: { label: 'Pending', tone: 'caution', icon: 'clock' },
   confirmed: { label: 'Confirmed', tone: 'good' },
+  differs: { label: 'Not as approved', tone: 'danger', icon: 'alert' },
   reverted: { label: 'Reverted', tone: 'danger', icon: 'alert' },
   partial: { label: 'Partly done', tone: 'danger', icon: 'alert' },
   dropped: { label: 'Dropped', tone: 'plain', icon: 'block' },

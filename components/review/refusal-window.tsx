@@ -12,8 +12,14 @@ import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
 import { Pager } from './pager.tsx'
 
+const verdicts = {
+  BLOCK: { tone: 'danger', icon: 'block', words: 'Blocked. This request was not signed.' },
+  EXPIRE: { tone: 'caution', icon: 'clock', words: 'Expired. This request was not signed.' },
+  MINED: { tone: 'danger', icon: 'alert', words: 'Mined outside the approved bounds.' },
+} as const
+
 function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
-  const blocked = card.outcome === 'BLOCK'
+  const { tone, icon, words } = verdicts[card.outcome]
   return (
     <Frame
       data-card="refusal"
@@ -32,9 +38,9 @@ function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalN
       }
     >
       <div className="stack refusal">
-        <p className={`verdict tone-${blocked ? 'danger' : 'caution'}`}>
-          <Icon name={blocked ? 'block' : 'clock'} />
-          {blocked ? 'Blocked' : 'Expired'}. This request was not signed.
+        <p className={`verdict tone-${tone}`}>
+          <Icon name={icon} />
+          {words}
         </p>
         <Heading>
           <Foreign text={card.title} />

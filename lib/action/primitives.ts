@@ -74,3 +74,11 @@ export const listOf = <Item extends z.ZodType>(item: Item, min: number, max: num
       mustBe(`a list of ${min} to ${max} items`),
     )
     .pipe(z.array(item))
+
+export const httpUrl = z
+  .string()
+  .trim()
+  .max(2048)
+  .pipe(z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' }))
+  // fetch refuses such a URL, so it would look like a server that is always down.
+  .refine((url) => !URL.canParse(url) || !(new URL(url).username || new URL(url).password), 'must not hold a user name')

@@ -8,7 +8,7 @@ import { listChains } from '../settings/chains.ts'
 import type { Reader } from '../store/database.ts'
 import type { Review, SignedTransaction } from '../store/review.ts'
 
-export type Status = 'signed' | 'pending' | 'confirmed' | Lowercase<Failure>
+export type Status = 'signed' | 'pending' | 'confirmed' | 'differs' | Lowercase<Failure>
 
 export type ActivityItem = {
   id: string
@@ -36,11 +36,17 @@ const partyLabels = ['Recipient', 'Spender', 'Contract', 'Replaces']
 
 const isInFlight = ({ progress }: SignedTransaction) => progress === 'offered' || progress === 'accepted'
 
-function statusOf({ subject, state, failure }: Review): Status {
+function statusOf({ subject, state, failure, reconciliation }: Review): Status {
   if (subject.kind === 'message') return 'signed'
   if (state === 'failed' && failure) return failure.reason.toLowerCase() as Status
+  if (reconciliation?.verdict === 'outside') return 'differs'
   return state === 'confirmed' || state === 'reconciled' ? 'confirmed' : 'pending'
 }
+
+const differenceOf = ({ reconciliation }: Review) =>
+  reconciliation?.verdict === 'outside'
+    ? `Mined outside its bounds. In base units, ${reconciliation.difference}.`
+    : undefined
 
 function deliveryRows(transactions: SignedTransaction[], chain: Chain | undefined): Row[] {
   const hashRow = (hash: Hex): Row => ({ label: 'Transaction', value: { type: 'hex', hex: hash } })

@@ -80,7 +80,7 @@ export type Card = {
 }
 
 export type RefusalCard = {
-  outcome: 'BLOCK' | 'EXPIRE'
+  outcome: 'BLOCK' | 'EXPIRE' | 'MINED'
   reason: string
   rule?: string
   title: string

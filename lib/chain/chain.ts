@@ -1,23 +1,15 @@
-import { chainId, listOf } from '../action/primitives.ts'
+import { chainId, httpUrl, listOf } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
 
 export function isLoopback(url: string): boolean {
   return /^(localhost|.+\.localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(url).hostname)
 }
 
-export const rpcUrl = z
-  .string()
-  .trim()
-  .max(2048)
-  .pipe(z.url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://' }))
-  // fetch refuses such a URL, so it would look like an RPC that is always down.
-  .refine((url) => !URL.canParse(url) || !(new URL(url).username || new URL(url).password), 'must not hold a user name')
-
 export const chainSchema = z.strictObject({
   id: chainId,
   name: z.string().trim().min(1, 'must not be empty').max(64, 'must be at most 64 characters'),
   // One server listed twice would count as two witnesses.
-  rpcUrls: listOf(rpcUrl, 1, 8).refine(
+  rpcUrls: listOf(httpUrl, 1, 8).refine(
     (urls) => new Set(urls.map((url) => new URL(url).href)).size === urls.length,
     'lists one RPC twice',
   ),

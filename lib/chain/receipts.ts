@@ -10,6 +10,7 @@ const receiptSchema = z.object({
   status: uint64.transform((status) => status === 1),
   blockNumber: uint64,
   blockHash: bytes32,
+  transactionHash: bytes32,
   gasUsed: uint256,
   effectiveGasPrice: uint256,
   l1Fee: uint256.nullish().transform((fee) => fee ?? 0n),

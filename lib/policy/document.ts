@@ -1,6 +1,30 @@
+import { assetSchema } from '../action/asset.ts'
+import { chainId, httpUrl, listOf, uint256 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
 
 const whole = (min: number, max: number) => z.int('must be a whole number').min(min).max(max)
+
+/** In base units. It is kept as decimal text, so that a policy is plain JSON. */
+const amount = uint256.transform(String)
+
+/** An NFT is limited by its collection, and an allowance inside Permit2 by its token. */
+const limitable = z
+  .string()
+  .transform((text) => text.trim().toLowerCase())
+  .pipe(assetSchema)
+  .refine((asset): boolean => !/^permit2:|\//.test(asset), 'must be native, an erc20: token, or a whole NFT collection')
+
+const limit = z
+  .strictObject({ chain_id: chainId, asset: limitable, per_action: amount.optional(), per_day: amount.optional() })
+  .refine(({ per_action, per_day }) => (per_action ?? per_day) !== undefined, 'must have per_action, per_day or both')
+
+function eachOnce<Item extends z.ZodType>(item: Item, keyOf: (item: z.output<Item>) => string) {
+  return listOf(item, 0, 1000).superRefine((list, context) => {
+    const keys = list.map(keyOf)
+    const repeat = keys.findIndex((key, index) => keys.indexOf(key) < index)
+    if (repeat >= 0) context.addIssue({ code: 'custom', path: [repeat], message: 'repeats an earlier entry' })
+  })
+}
 
 const rules = z.strictObject({
   known_addresses_only: z.boolean(),
@@ -10,6 +34,9 @@ const rules = z.strictObject({
   max_trailing_bytes: whole(0, 128 * 1024),
   max_lifetime_seconds: whole(1, 7 * 24 * 3600),
   min_witnesses: whole(1, 16),
+  max_fee: eachOnce(z.strictObject({ chain_id: chainId, amount }), ({ chain_id }) => `${chain_id}`),
+  /** An empty list denies every asset. `null` lifts, for one requester, the limits that the general rules set. */
+  limits: eachOnce(limit, ({ chain_id, asset }) => `${chain_id} ${asset}`).nullable(),
 })
 
 export type Rules = z.output<typeof rules>
@@ -19,8 +46,6 @@ const notEnforced = z.never('is not enforced by this version of Countersign, so 
 
 const someRules = rules.partial().extend({
   require_proofs: notEnforced,
-  max_fee: notEnforced,
-  limits: notEnforced,
   require_passkey: notEnforced,
   approvers: notEnforced,
 })
@@ -50,7 +75,7 @@ export const policySchema = z.strictObject({
   sites: someRules.optional(),
   agents: someRules.optional(),
   requesters: requesters.optional(),
-  service: notEnforced,
+  service: z.strictObject({ url: httpUrl }).optional(),
 })
 
 export type Policy = z.output<typeof policySchema>
@@ -63,6 +88,8 @@ const siteDefaults: Rules = {
   max_trailing_bytes: 512,
   max_lifetime_seconds: 600,
   min_witnesses: 1,
+  max_fee: [],
+  limits: null,
 }
 
 const agentDefaults: Rules = {
@@ -83,3 +110,8 @@ export function rulesFor(policy: Policy, requester: string): Rules {
 
 /** How long the wallet's own bindings last. */
 export const bindingSeconds = ({ max_lifetime_seconds }: Rules) => Math.min(300, max_lifetime_seconds)
+
+/** For the journal. A service's path or query may hold a key. */
+export function withoutSecrets({ service, ...policy }: Policy): Policy {
+  return { ...policy, ...(service && { service: { url: new URL(service.url).origin } }) }
+}

@@ -8,6 +8,7 @@ import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, flatten, limitsOf, type Reading } from '../decode/reading.ts'
 import type { Directory } from './directory.ts'
 import type { Rules } from './document.ts'
+import { limitBroken, type Outlay } from './limits.ts'
 
 /** What the rules judge, the same for a transaction and a signature. */
 export type Facts = {
@@ -17,6 +18,7 @@ export type Facts = {
   trailingBytes: number
   lifetimeSeconds: number
   undescribed: boolean
+  anyChain?: boolean
   unread?: Unread
 }
 
@@ -73,10 +75,14 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
     grants: [...decoded.grants, ...transfers],
     undescribed: !reading.described,
     unread: reading.unread,
+    anyChain: reading.anyChain,
   }
 }
 
-type Judge = (facts: Facts, rules: Rules, directory: Directory) => string | false | undefined
+/** `fee` is the most that the whole action can cost. */
+type Judged = Facts & Outlay & { fee: bigint }
+
+type Judge = (facts: Judged, rules: Rules, directory: Directory) => string | false | undefined
 
 /** Each returns the sentence of its denial. `min_witnesses` is check 11. */
 const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
@@ -101,7 +107,7 @@ const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
   },
   allow_undescribed_typed_data: ({ undescribed }, rules) =>
     undescribed &&
-    (!rules.allow_undescribed_typed_data || rules.known_addresses_only) &&
+    (!rules.allow_undescribed_typed_data || rules.known_addresses_only || rules.limits !== null) &&
     'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
   max_slippage_bps: ({ slippageBps }, { max_slippage_bps: most }) =>
     slippageBps > most && `The slippage is ${slippageBps / 100}%, and the policy allows at most ${most / 100}%.`,
@@ -109,10 +115,18 @@ const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
     trailingBytes > most && `${trailingBytes} unexplained bytes follow the arguments, and the policy allows ${most}.`,
   max_lifetime_seconds: ({ lifetimeSeconds }, { max_lifetime_seconds: most }) =>
     lifetimeSeconds > most && `This stays valid for ${lifetimeSeconds} s, and the policy allows at most ${most} s.`,
+  max_fee({ chainId, fee }, rules) {
+    const most = rules.max_fee.find(({ chain_id }) => chain_id === chainId)?.amount
+    return most !== undefined && fee > BigInt(most) && `The fee can reach ${fee} wei, and the policy allows ${most}.`
+  },
+  limits: (facts, rules) =>
+    rules.limits && facts.anyChain && facts.spending.length > 0
+      ? 'This signature is valid on any chain, so the limits of one cannot hold it.'
+      : limitBroken(facts, rules),
 }
 
 /** Check 16. */
-export function requireAllowed(facts: Facts, rules: Rules, directory: Directory): void {
+export function requireAllowed(facts: Judged, rules: Rules, directory: Directory): void {
   for (const [rule, judge] of Object.entries(judges)) {
     const denial = judge(facts, rules, directory)
     const unread = rule === 'allow_undescribed_typed_data' ? facts.unread : undefined

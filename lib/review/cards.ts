@@ -1,7 +1,6 @@
 import type { Address } from 'viem'
 import { type Asset, contractOf } from '../action/asset.ts'
 import { hashAction, hashMessage } from '../action/hash.ts'
-import { toTransactions } from '../action/transactions.ts'
 import type { Draft } from '../bind/draft.ts'
 import { chooseFees } from '../bind/gas.ts'
 import { actionCard } from '../card/action-card.ts'
@@ -11,7 +10,7 @@ import type { FeeLevel } from '../card/model.ts'
 import type { CardContext } from '../card/parties.ts'
 import { actionTerms, messageTerms } from '../card/terms.ts'
 import type { Block } from '../chain/blocks.ts'
-import { dataFeeOf, type Market, marketAt } from '../chain/fees.ts'
+import { type Market, marketAt } from '../chain/fees.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { read } from '../store/database.ts'
@@ -20,7 +19,7 @@ import type { ActionCase, MessageCase, Setting } from './case.ts'
 
 // Gathers what a card names, and draws it from the object that passed the checks.
 
-export type Drawn = Pick<Review, 'card' | 'terms' | 'grants' | 'parties' | 'simulation' | 'baseFee'>
+export type Drawn = Pick<Review, 'card' | 'terms' | 'grants' | 'parties' | 'simulation' | 'baseFee' | 'dataFee'>
 
 function assetsIn(readings: Reading[]): Asset[] {
   return readings
@@ -69,7 +68,7 @@ export async function drawAction(subject: ActionCase): Promise<Drawn> {
   const [context, market, dataFee] = await Promise.all([
     contextOf(subject, pinned, [...assetsIn(readings), ...moved.map(({ asset }) => asset)], spenders),
     marketAt(network, block),
-    dataFeeOf(network, toTransactions(action, block.baseFee), block),
+    subject.dataFee(),
   ])
   const { draft, replaces } = review.subject.kind === 'action' ? review.subject : {}
   const card = actionCard(context, {
@@ -89,7 +88,15 @@ export async function drawAction(subject: ActionCase): Promise<Drawn> {
   )
   const called = action.calls.filter(({ calldata }) => calldata !== '0x').map(({ target }) => target)
   const parties = [...paid, ...spenders, ...called]
-  return { card, terms: actionTerms(context, action, evidence), grants, parties, simulation, baseFee: block.baseFee }
+  return {
+    card,
+    terms: actionTerms(context, action, evidence),
+    grants,
+    parties,
+    simulation,
+    baseFee: block.baseFee,
+    dataFee,
+  }
 }
 
 export async function drawMessage(subject: MessageCase): Promise<Drawn> {

@@ -2,8 +2,10 @@ import type { Address } from 'viem'
 import type { Action } from '../action/action.ts'
 import type { Message } from '../action/message.ts'
 import { Refusal } from '../action/refusal.ts'
+import { toTransactions } from '../action/transactions.ts'
 import { interestOf, openWorkbench, readCalls, simulate } from '../bind/workbench.ts'
 import { blockAt, headOf } from '../chain/blocks.ts'
+import { dataFeeOf } from '../chain/fees.ts'
 import type { Evidence } from '../decode/limits.ts'
 import { readMessage } from '../decode/message.ts'
 import type { Payload } from '../decode/payload.ts'
@@ -36,8 +38,9 @@ export function openSetting(asker: Asker) {
     await refreshPending(network.chain, account)
     return headOf(network, nowSeconds(), await read((reader) => lastMinedBlock(reader, chainId, account)))
   })
-  const rules = once(async () => rulesFor(await read(loadPolicy), requester))
-  return { asker, bench, head, rules, directory: once(() => loadDirectory(chainId)) }
+  const policy = once(() => read(loadPolicy))
+  const rules = async () => rulesFor(await policy(), requester)
+  return { asker, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
 }
 
 export type Setting = ReturnType<typeof openSetting>
@@ -61,12 +64,16 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
       minWitnesses: (await rules()).min_witnesses,
     }),
   )
+  const dataFee = once(async () => {
+    const [{ network }, block] = await Promise.all([bench(), pinned()])
+    return review.dataFee ?? dataFeeOf(network, toTransactions(action, block.baseFee), block)
+  })
   const evidence = async (): Promise<Evidence> => ({
     account: action.account,
     readings: await readings(),
     simulation: requireSuccess(await consensus()).simulation,
   })
-  return { ...setting, kind: 'action' as const, review, bound: action, pinned, readings, consensus, evidence }
+  return { ...setting, kind: 'action' as const, review, bound: action, pinned, readings, consensus, evidence, dataFee }
 }
 
 export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {

@@ -5,12 +5,12 @@ import type { State } from '../action/states.ts'
 import { minedCount, requireChainId } from '../chain/blocks.ts'
 import { isLocal } from '../chain/chain.ts'
 import { payloadChainId, payloadDigest } from '../decode/payload.ts'
-import { actionFacts, messageFacts, requireAllowed } from '../policy/verdict.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
 import type { ActionCase, Case, MessageCase, Setting } from './case.ts'
 import { requireTrueClaims } from './claims.ts'
+import { policyAllows } from './judgement.ts'
 import {
   requireConnected,
   requireCurrentChain,
@@ -89,14 +89,6 @@ export async function simulationIsSame({ bound, evidence }: ActionCase): Promise
     'SIMULATION_MISMATCH',
     "The wallet's own simulation differs from the one that simulation_hash names.",
   )
-}
-
-export async function policyAllows(subject: Case): Promise<void> {
-  const facts =
-    subject.kind === 'action'
-      ? actionFacts(subject.bound, await subject.evidence(), nowSeconds())
-      : messageFacts(await subject.reading(), subject.bound.expires_at - nowSeconds())
-  requireAllowed(facts, await subject.rules(), await subject.directory())
 }
 
 /** The checks that must pass for a review to enter each state. */

@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { maxFeeOf } from '../action/action.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import type { DraftCall } from '../bind/draft.ts'
 import { getReview } from '../journal/transitions.ts'
@@ -47,6 +48,12 @@ export async function replace(id: string, how: 'speedUp' | 'cancel'): Promise<st
       feeLevel: 'fast',
       outbid: { max_fee_per_gas, max_priority_fee_per_gas },
     },
-    replaces: { review: id, title: `${review.card?.title}${rest}`, hash: pending.hash, cancels },
+    replaces: {
+      review: id,
+      title: `${review.card?.title}${rest}`,
+      hash: pending.hash,
+      cancels,
+      maxFee: maxFeeOf({ ...action, calls: [call] }),
+    },
   })
 }

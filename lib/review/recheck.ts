@@ -1,3 +1,4 @@
+import type { Send } from '../action/action.ts'
 import { describeBreach, findBreach } from '../action/bounds.ts'
 import { Refusal } from '../action/refusal.ts'
 import { interestOf, readCalls, simulate } from '../bind/workbench.ts'
@@ -5,10 +6,14 @@ import { presentTime } from '../chain/blocks.ts'
 import type { Details } from '../journal/transitions.ts'
 import { nowSeconds } from '../store/clock.ts'
 import type { ActionCase, Case } from './case.ts'
-import { actionIsBound, messageIsBound, policyAllows, runChecks, simulationIsSame } from './checks.ts'
+import { actionIsBound, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
+import { policyAllows, spendingOf } from './judgement.ts'
 import { hashersAgree } from './second-opinion.ts'
 
-async function recheckAction(subject: ActionCase): Promise<Details> {
+/** What the signature will count against limits, and what else the journal is told. */
+export type Rechecked = Details & { spending: Send[] }
+
+async function recheckAction(subject: ActionCase): Promise<Rechecked> {
   await runChecks([...actionIsBound, hashersAgree], subject)
   const { bound: action, review } = subject
   const [bench, block, rules] = await Promise.all([subject.bench(), subject.head(), subject.rules()])
@@ -30,12 +35,17 @@ async function recheckAction(subject: ActionCase): Promise<Details> {
   const breach = findBreach(action, outcome.simulation)
   if (breach)
     throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated: ${describeBreach(breach)}.`)
-  return { head: { number: block.number, hash: block.hash }, simulation: outcome.simulation, witnesses: statements }
+  return {
+    spending: await spendingOf(approved),
+    head: { number: block.number, hash: block.hash },
+    simulation: outcome.simulation,
+    witnesses: statements,
+  }
 }
 
-/** Everything that could have changed while the owner read. Returns what the journal is told of it. */
-export async function recheck(subject: Case): Promise<Details> {
+/** Everything that could have changed while the owner read. */
+export async function recheck(subject: Case): Promise<Rechecked> {
   if (subject.kind === 'action') return recheckAction(subject)
   await runChecks([...messageIsBound, hashersAgree, policyAllows], subject)
-  return {}
+  return { spending: await spendingOf(subject) }
 }

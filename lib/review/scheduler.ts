@@ -7,6 +7,7 @@ import { now } from '../store/clock.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
 import { finish } from './approve.ts'
+import { tellDifferences } from './differences.ts'
 import { refuse, reject } from './endings.ts'
 import { examine } from './examine.ts'
 import { toRefusal } from './faults.ts'
@@ -71,6 +72,7 @@ export const schedule: () => Promise<void> = coalesced(async () => {
     await present(review.id).catch((error) => refuse(review, toRefusal(error)))
   }
   await syncWindow(queue)
+  await tellDifferences()
 })
 
 export const rejectEntry = ({ id, review }: Entry) => (review ? reject(review) : answer(id, rejection()))

@@ -1,7 +1,7 @@
 import { keccak256 } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
-import { type Details, getReview, move, record } from '../journal/transitions.ts'
+import { getReview, move, record } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
@@ -10,6 +10,8 @@ import { signDigest, signTransactions } from '../vault/sign.ts'
 import type { Case } from './case.ts'
 import { hashIsTrue } from './checks.ts'
 import { journalled } from './faults.ts'
+import { reserve } from './ledger.ts'
+import type { Rechecked } from './recheck.ts'
 import {
   requireConnected,
   requireCurrentChain,
@@ -28,8 +30,8 @@ async function remember(writer: Writer, { chainId, account, parties = [], grants
   ])
 }
 
-/** One strict transaction, with no network call inside: the last checks, the nonce, the intent and the approval. */
-export function consumeApproval({ review: checked, bound, kind }: Case, details: Details): Promise<Review> {
+/** One strict transaction, with no network call inside: the last checks, the nonce, the intent, the limits and the approval. */
+export function consumeApproval({ review: checked, bound, kind }: Case, details: Rechecked): Promise<Review> {
   return journalled(async (writer) => {
     const review = await getReview(writer, checked.id)
     if (review.hash !== checked.hash)
@@ -40,6 +42,7 @@ export function consumeApproval({ review: checked, bound, kind }: Case, details:
     await requireUnexpired(writer, review, bound)
     await requireCurrentPolicy(writer, bound)
     await requireNonePending(writer, review)
+    await reserve(writer, review, details.spending)
     const delivery = kind === 'action' ? { transactions: [], holdsNonce: true, sendable: true } : undefined
     const signed = await move(writer, review, 'signed', { signedAt: now(), delivery }, details)
     await remember(writer, review)

@@ -5,7 +5,7 @@ import { invalidParams } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { lessonSchema } from '../decode/lessons/lesson.ts'
 import { append } from '../journal/journal.ts'
-import { policySchema } from '../policy/document.ts'
+import { policySchema, withoutSecrets } from '../policy/document.ts'
 import { type Reader, read, type Writer, write } from '../store/database.ts'
 import { mergeVault } from '../vault/accounts.ts'
 import { newerBackup, openBackup, sealBackup } from '../vault/backup-file.ts'
@@ -108,7 +108,7 @@ async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean)
 }
 
 function commitRestore({ createdAt, policy }: Backup, change: (writer: Writer) => Promise<void>): Promise<void> {
-  return commit({ event: 'backup_restored', created_at: createdAt, policy }, async (writer) => {
+  return commit({ event: 'backup_restored', created_at: createdAt, policy: withoutSecrets(policy) }, async (writer) => {
     await change(writer)
     return 'all'
   })

@@ -1,8 +1,8 @@
 import { parse } from '../action/parse.ts'
-import { chainId, uint64 } from '../action/primitives.ts'
+import { chainId, httpUrl, uint64 } from '../action/primitives.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
-import { type Chain, chainSchema, rpcUrl } from '../chain/chain.ts'
+import { type Chain, chainSchema } from '../chain/chain.ts'
 import { askAll, describeFailure, openNetwork } from '../chain/network.ts'
 import { read } from '../store/database.ts'
 import { displayName } from './book.ts'
@@ -25,7 +25,7 @@ function parseId(typed: string): number {
 function parseUrls(typed: string): string[] {
   // A URL may hold a comma, so one separates only at the end of a URL.
   const parts = typed.split(/[,;]?(?:[\s\p{Cf}]+|$)|[,;](?=https?:)/u).filter((part) => part !== '')
-  const urls = parts.map((part, index) => parse(rpcUrl, part, `RPC ${index + 1}`))
+  const urls = parts.map((part, index) => parse(httpUrl, part, `RPC ${index + 1}`))
   if (urls.length === 0) throw invalidParams('Enter at least one RPC URL.')
   return parse(chainSchema.shape.rpcUrls, urls, 'RPC URLs')
 }

@@ -1,6 +1,6 @@
 import { Refusal } from '../action/refusal.ts'
 import { z } from '../action/zod.ts'
-import { type Policy, policySchema } from '../policy/document.ts'
+import { type Policy, policySchema, withoutSecrets } from '../policy/document.ts'
 import type { Reader, Writer } from '../store/database.ts'
 import { commit } from './commit.ts'
 import { setAside } from './damaged.ts'
@@ -25,7 +25,7 @@ export async function putPolicy(writer: Writer, document: Policy): Promise<void>
 }
 
 export function setPolicy(policy: Policy): Promise<void> {
-  return commit({ event: 'policy_set', policy }, async (writer) => {
+  return commit({ event: 'policy_set', policy: withoutSecrets(policy) }, async (writer) => {
     await putPolicy(writer, policy)
     return 'all'
   })

@@ -1,14 +1,38 @@
-import { numberToHex } from 'viem'
-import type { Step } from '../action/simulation.ts'
+import { getAddress, type Hex, numberToHex, slice, toEventSelector } from 'viem'
+import { contractOf, isFungible, toAsset } from '../action/asset.ts'
+import { bytes32 } from '../action/primitives.ts'
+import { changeIn, type Movement, type Step, sortByAsset } from '../action/simulation.ts'
+import { z } from '../action/zod.ts'
 import { agreedCall } from '../chain/calls.ts'
-import { type Network, unavailable } from '../chain/network.ts'
-import type { Receipt } from '../chain/receipts.ts'
-import { type Interest, measureStep, planOf, queriesOf } from './measure.ts'
+import { agree, askAll, type Network, unavailable } from '../chain/network.ts'
+import { logSchema, type Receipt } from '../chain/receipts.ts'
+import { wordOf } from '../chain/tokens.ts'
+import { type Interest, measureStep, type Plan, planOf, queriesOf } from './measure.ts'
 import { decodeProbe, encodeProbe, probeAddress, probeGas, probeOverrides } from './probe.ts'
 
+const transferTopic = toEventSelector('Transfer(address,address,uint256)')
+const blockLogs = z.array(logSchema.extend({ transactionHash: bytes32 }))
+
+async function othersTransfers(network: Network, { balances }: Plan, receipt: Receipt): Promise<Movement[]> {
+  const address = [...new Set(balances.flatMap(({ asset }) => contractOf(asset) ?? []))]
+  if (address.length === 0) return []
+  const filter = { blockHash: receipt.blockHash, address, topics: [transferTopic] }
+  const logs = agree(network.chain, "the block's logs", await askAll(network, 'eth_getLogs', [filter], blockLogs))
+  return logs.flatMap(({ address: token, topics: [, from, to], data, transactionHash }) => {
+    const amount = wordOf(data)
+    if (transactionHash === receipt.transactionHash || !from || !to || amount === undefined) return []
+    const moved = (topic: Hex, change: bigint) => ({
+      asset: toAsset('erc20', token),
+      holder: getAddress(slice(topic, 12)),
+      change,
+    })
+    return [moved(from, -amount), moved(to, amount)]
+  })
+}
+
 /**
- * What a mined transaction did, read as a simulated one is. The readings are of its block and the
- * one before, so whatever else that block did to the same balances is counted with it.
+ * What a mined transaction did, read as a simulated one is. The readings are of its block and the one before.
+ * The token transfers that the block's other transactions logged are taken out; their native transfers cannot be.
  */
 export async function measureMined(network: Network, interest: Interest, receipt: Receipt): Promise<Step> {
   const plan = planOf(interest, receipt.logs)
@@ -23,5 +47,12 @@ export async function measureMined(network: Network, interest: Interest, receipt
   }
   const [before, after] = await Promise.all([snapshotAt(receipt.blockNumber - 1), snapshotAt(receipt.blockNumber)])
   const fee = receipt.gasUsed * receipt.effectiveGasPrice + receipt.l1Fee
-  return measureStep(plan, { before, after, logs: receipt.logs, fee })
+  const { movements, grants } = measureStep(plan, { before, after, logs: receipt.logs, fee })
+  const others = await othersTransfers(network, plan, receipt)
+  const own = plan.balances.map(({ asset, holder }) => {
+    const changes = (list: Movement[]) => changeIn({ movements: list, grants: [] }, asset, holder)
+    return { asset, holder, change: changes(movements) - changes(others) }
+  })
+  const all = [...own.filter(({ change }) => change !== 0n), ...movements.filter(({ asset }) => !isFungible(asset))]
+  return { movements: sortByAsset(all, ({ holder }) => holder), grants }
 }

@@ -1,5 +1,6 @@
 import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, type StoreNames } from 'idb'
 import type { Address, Hex } from 'viem'
+import type { Send } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import { announceChange } from './changes.ts'
 import type { Duty, Review } from './review.ts'
@@ -9,6 +10,9 @@ export type BookEntry = { chain_id: number; address: Address; name: string }
 export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
 export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
 export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
+
+/** What one signature counts against its requester's limits. */
+export type SpendingRow = { review: string; requester: string; at: number; chainId: number; spending: Send[] }
 
 /** `lesson` is parsed whenever it is read. */
 export type LessonRow = { version: 1; id: string; group: string; taughtAt: number; keys: string[]; lesson: unknown }
@@ -24,6 +28,7 @@ interface Schema extends DBSchema {
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
   lessons: { key: string; value: LessonRow; indexes: { key: string } }
+  spending: { key: string; value: SpendingRow; indexes: { requester: [string, number] } }
   journal: { key: number; value: JournalRow; indexes: { review: string } }
   reviews: {
     key: string
@@ -53,6 +58,7 @@ const migrations = [
     database.createObjectStore('familiar', { keyPath: 'address' })
     database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
     database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
+    database.createObjectStore('spending', { keyPath: 'review' }).createIndex('requester', ['requester', 'at'])
     database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
     const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
     reviews.createIndex('duty', 'duty')

@@ -12,7 +12,7 @@ import type { Card, Diff } from '../card/model.ts'
 import type { Payload } from '../decode/payload.ts'
 
 /** The unmined transaction that a speed-up or a cancellation stands in for. */
-export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean }
+export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean; maxFee: bigint }
 
 /**
  * What is reviewed. Where the wallet does the binding, `draft` or `payload` is what was asked for, and
@@ -34,6 +34,9 @@ export type SignedTransaction = {
   /** What it did when mined. Measured for the calls of a batch, to judge the rest. */
   effects?: Step
 }
+
+/** How what was mined compares with the bounds. `unclear`: other transactions of the block may explain the difference. */
+export type Reconciliation = { verdict: 'within' | 'outside' | 'unclear'; difference?: string }
 
 export type Delivery = {
   transactions: SignedTransaction[]
@@ -81,6 +84,8 @@ export type Review = {
   parties?: Address[]
   /** The pinned block's base fee, which decides the type of the transactions. */
   baseFee?: bigint
+  /** What a rollup was estimated to charge beyond gas. */
+  dataFee?: bigint
   diff?: Diff
   shownAt?: number
 
@@ -91,6 +96,7 @@ export type Review = {
   signedAt?: number
   signature?: Hex
   delivery?: Delivery
+  reconciliation?: Reconciliation
   failure?: { reason: Failure; message: string }
 
   duty?: Duty

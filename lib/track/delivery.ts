@@ -39,7 +39,12 @@ export function released(review: Sent): Sent {
 /** A settled review goes back to `submitted` before it takes another outcome. */
 export async function reopen(writer: Writer, review: Sent, details: Details): Promise<Sent> {
   if (review.state === 'submitted' || review.state === 'signed') return review
-  const patch = { failure: undefined, duty: 'track' as const, delivery: { ...review.delivery, holdsNonce: true } }
+  const patch = {
+    failure: undefined,
+    reconciliation: undefined,
+    duty: 'track' as const,
+    delivery: { ...review.delivery, holdsNonce: true },
+  }
   return asSent(await move(writer, review, 'submitted', patch, details)).review
 }
 
@@ -50,7 +55,7 @@ export async function fail(writer: Writer, review: Sent, reason: Failure, messag
 }
 
 export async function confirm(writer: Writer, review: Sent): Promise<void> {
-  if (review.state === 'confirmed') return
+  if (review.state === 'confirmed' || review.state === 'reconciled') return
   await move(writer, released(await reopen(writer, review, { cause: 'It was mined after all.' })), 'confirmed')
 }
 

@@ -11,6 +11,7 @@ import { read } from '../store/database.ts'
 import { objectionToRest } from './batch.ts'
 import { amend, asSent, confirm, fail, reopen, type Sent } from './delivery.ts'
 import { differs, recordReceipts } from './receipts.ts'
+import { reconcile } from './reconcile.ts'
 import { isTooLate, markAccepted, send } from './send.ts'
 
 const load = async (id: string) => asSent(await read((reader) => getReview(reader, id)))
@@ -71,7 +72,12 @@ async function look(bench: Workbench, id: string): Promise<void> {
   const { review } = await load(id)
 
   const stop = receipts.findIndex((receipt) => !receipt?.status)
-  if (stop < 0) return review.state === 'confirmed' ? undefined : void (await amend(id, confirm))
+  const mined = receipts.slice(0, stop < 0 ? undefined : stop).filter((receipt) => receipt !== undefined)
+  if (review.failure?.reason === 'PARTIAL') await reconcile(network, review, action, mined)
+  if (stop < 0) {
+    if (review.state !== 'confirmed' && review.state !== 'reconciled') await amend(id, confirm)
+    return reconcile(network, (await load(id)).review, action, mined)
+  }
   if (receipts[stop]) {
     if (review.state === 'failed' && review.failure?.reason !== 'DROPPED' && !differs(before, receipts)) return
     const [reason, message]: [Failure, string] =
@@ -80,7 +86,6 @@ async function look(bench: Workbench, id: string): Promise<void> {
         : ['REVERTED', 'It was mined, and reverted. Only the network fee was paid.']
     return void (await amend(id, (writer, each) => fail(writer, each, reason, message)))
   }
-  const mined = receipts.slice(0, stop).filter((receipt) => receipt !== undefined)
   await pursue(review, action, { bench, head, count, mined })
 }
 

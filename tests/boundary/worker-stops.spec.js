@@ -57,7 +57,7 @@ for (const method of ['countersign_submit', 'eth_sendTransaction']) {
 
         const result = await outcome
         hashes.push(result.transaction_hashes?.[0] ?? result)
-        await expect.poll(() => lastState(wallet)).toBe('confirmed')
+        await expect.poll(() => lastState(wallet)).toBe('reconciled')
         expect(await chain.sent()).toEqual(hashes)
       })
     }

@@ -18,7 +18,7 @@ test('a bound swap is shown, approved, and mined with every field as approved', 
   await review.approve()
 
   const { transaction_hashes: hashes } = await outcome
-  await expect.poll(() => dapp.status(review_hash)).toEqual({ state: 'confirmed', transaction_hashes: hashes })
+  await expect.poll(() => dapp.status(review_hash)).toEqual({ state: 'reconciled', transaction_hashes: hashes })
   expect(await chain.sent()).toEqual(hashes)
   for (const [index, call] of action.calls.entries()) {
     expect(await chain.publicClient.getTransaction({ hash: hashes[index] })).toMatchObject({
@@ -47,7 +47,7 @@ test('a bound swap is shown, approved, and mined with every field as approved', 
     const entries = lines.map((line) => JSON.parse(line))
     const states = entries.filter((entry) => entry.review_hash === review_hash && entry.event === 'transition')
     expect(states.map(({ state }) => state).join(' ')).toBe(
-      'received bound simulated allowed in_review approved signed submitted confirmed',
+      'received bound simulated allowed in_review approved signed submitted confirmed reconciled',
     )
     for (const [index, { hash, prev }] of entries.entries()) {
       const body = lines[index].replace(/,"hash":"0x\w{64}"}$/, '}')

@@ -18,7 +18,7 @@ async function approved({ wallet, dapp }, calls) {
 test('the node accepts the transaction and drops the reply', async ({ wallet, dapp, chain, rpc }) => {
   rpc.drop('eth_sendRawTransaction', { times: 1 })
   const { hash, becomes } = await approved({ wallet, dapp }, chain.transfer())
-  await becomes({ state: 'confirmed' })
+  await becomes({ state: 'reconciled' })
   expect(await chain.sent()).toEqual([hash])
   const [raw] = rawsSent(rpc)
   expect(rawsSent(rpc)).toEqual([raw, raw])
@@ -38,7 +38,7 @@ test('a transaction that no RPC takes is an error with the cause, and frees its 
   })
   expect(await wallet.journal()).not.toContain(rawsSent(rpc)[0])
   accept()
-  await (await approved({ wallet, dapp }, chain.transfer())).becomes({ state: 'confirmed' })
+  await (await approved({ wallet, dapp }, chain.transfer())).becomes({ state: 'reconciled' })
 })
 
 test('a dropped transaction is sent again until it expires, and is watched after that', async ({
@@ -60,7 +60,7 @@ test('a dropped transaction is sent again until it expires, and is watched after
 
   await chain.rpc('eth_sendRawTransaction', [raw])
   await chain.mine()
-  await becomes({ state: 'confirmed' })
+  await becomes({ state: 'reconciled' })
 })
 
 test('a revert, a replacement and a reorg are each reported, through restarts', async ({
@@ -91,7 +91,7 @@ test('a revert, a replacement and a reorg are each reported, through restarts', 
   const snapshot = await chain.rpc('evm_snapshot')
   const undone = await approved({ wallet, dapp: site }, chain.pay())
   await chain.mine()
-  await undone.becomes({ state: 'confirmed' })
+  await undone.becomes({ state: 'reconciled' })
   await chain.rpc('evm_revert', [snapshot])
   await undone.becomes({ state: 'submitted' })
 })

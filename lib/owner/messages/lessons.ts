@@ -1,10 +1,9 @@
 import { type Hex, toFunctionSelector, toFunctionSignature } from 'viem'
-import { calldata, listOf } from '../../action/primitives.ts'
+import { calldata, httpUrl, listOf } from '../../action/primitives.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
 import { defaultSourcify, fetchVerified } from '../../assets/sourcify.ts'
 import { breakdownOf } from '../../card/breakdown.ts'
-import { rpcUrl } from '../../chain/chain.ts'
 import { parseSignature } from '../../decode/lessons/abi.ts'
 import { maxFiles } from '../../decode/lessons/files.ts'
 import { contractSchema, type Lesson, lessonSchema } from '../../decode/lessons/lesson.ts'
@@ -60,7 +59,7 @@ export const lessonMessages = {
     const item = parseSignature(asked.signature)
     return preview({ kind: 'signature', name: item.name, functions: [item], contracts: [asked.contract] }, asked)
   }),
-  'lessons.setSourcify': command('unlocked', z.strictObject({ url: rpcUrl }), ({ url }) =>
+  'lessons.setSourcify': command('unlocked', z.strictObject({ url: httpUrl }), ({ url }) =>
     setPreferences({ sourcify: url }),
   ),
 }

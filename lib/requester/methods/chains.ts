@@ -1,10 +1,10 @@
 import { numberToHex } from 'viem'
 import { parse } from '../../action/parse.ts'
-import { address, chainId, listOf } from '../../action/primitives.ts'
+import { address, chainId, httpUrl, listOf } from '../../action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
 import { headOf } from '../../chain/blocks.ts'
-import { chainSchema, isLoopback, rpcUrl } from '../../chain/chain.ts'
+import { chainSchema, isLoopback } from '../../chain/chain.ts'
 import { openNetwork } from '../../chain/network.ts'
 import { readTokenFacts } from '../../chain/tokens.ts'
 import { ask } from '../../prompts/questions.ts'
@@ -25,7 +25,7 @@ async function switchTo({ requester, chain }: Caller, id: number): Promise<void>
   await connectionsChanged()
 }
 
-const safeRpcUrl = rpcUrl.refine(
+const safeRpcUrl = httpUrl.refine(
   (url) => !URL.canParse(url) || url.startsWith('https:') || isLoopback(url),
   'must use https://, unless it is on this computer',
 )

@@ -82,8 +82,9 @@ export const countersignMethods: Record<string, Method> = {
     const review = await ownReview(caller, hash)
     const { reason } = (await voided.get())[review.id] ?? {}
     if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
-    const { state, failure, refusal } = review
-    return { state, reason: (failure ?? refusal)?.reason, transaction_hashes: hashesOf(review) }
+    const { state, failure, refusal, reconciliation } = review
+    const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
+    return { state, reason: (failure ?? refusal)?.reason ?? difference, transaction_hashes: hashesOf(review) }
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {

@@ -50,7 +50,11 @@ test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may 
 })
 
 test.each([
-  [{ service: { url: 'https://policy.example' } }, 'policy.service: is not enforced'],
+  [{ service: { url: 'policy.example' } }, 'service.url: must be a URL'],
+  [{ sites: { max_fee: [{ chain_id: 1, amount: '0.5' }] } }, 'max_fee[0].amount: must be a whole number'],
+  [{ sites: { limits: [{ chain_id: 1, asset: 'native' }] } }, 'limits[0]: must have per_action, per_day or both'],
+  [{ sites: { limits: [{ chain_id: 1, asset: 'USDC', per_day: '1' }] } }, 'limits[0].asset: must be native'],
+  [{ sites: { limits: Array(2).fill({ chain_id: 1, asset: 'native', per_day: '1' }) } }, 'limits[1]: repeats'],
   [{ version: 2 }, 'policy.version: must be 1'],
   [{ site: {} }, 'policy: has the unknown key "site"'],
   [{ sites: { max_slipage_bps: 1 } }, 'policy.sites: has the unknown key "max_slipage_bps"'],

@@ -85,7 +85,7 @@ function itemOf(review: Review, chains: Chain[]): ActivityItem {
     chain: chain?.name ?? `Chain ${review.chainId}`,
     signedAt: review.signedAt ?? review.createdAt,
     status,
-    cause: review.state === 'failed' ? failure?.message : undefined,
+    cause: review.state === 'failed' ? failure?.message : differenceOf(review),
     flows: facts.filter(({ flow }) => flow),
     rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain)],
     isReplaceable: delivery?.holdsNonce === true && delivery.transactions.some(isInFlight),

@@ -40,7 +40,7 @@ test("the wallet's own bindings last 300 s, or the policy's lifetime if that is 
   expect([600, 60].map((max_lifetime_seconds) => bindingSeconds({ max_lifetime_seconds }))).toEqual([300, 60])
 })
 
-const notEnforced = { require_proofs: true, max_fee: [], limits: [], require_passkey: true, approvers: {} }
+const notEnforced = { require_proofs: true, require_passkey: true, approvers: {} }
 
 test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may name it', (rule, value) => {
   const entry = { [rule]: value }

@@ -24,7 +24,7 @@ export type Knowledge = {
 export type DecodeContext = {
   tokenFacts(contract: Address): Promise<TokenFacts>
   knowledge?: Knowledge
-  /** Names and units for a `Rendering`. The wallet gives none: its card names typed values by itself. */
+  /** Names and units, given where a `Rendering` is wanted. The wallet's card names typed values by itself. */
   lookups?: ExternalDataProvider
 }
 

@@ -56,7 +56,10 @@ export async function readDescribedCall(
   const description = await describe(subject, `Call ${item.name}`, context, known)
   const { fields, source } = description
   const trailing = decoded.trailing === '0x' ? [] : [field.bytes('Trailing bytes', decoded.trailing)]
-  const rendering = { ...description.rendering, omitted: [...description.rendering.omitted, ...trailing] }
+  const rendering = description.rendering && {
+    ...description.rendering,
+    omitted: [...description.rendering.omitted, ...trailing],
+  }
   if (known) return { ...known, ...description, rendering }
   // A descriptor does not say whether the contract refunds what it does not need.
   const draft = { ...description, payment: { label: 'Value sent', exact: false } }

@@ -11,7 +11,7 @@ import { type Node, rawValue, tipsOf } from './tree.ts'
 import { wordsFor } from './wording.ts'
 
 type Parts = 'intent' | 'fields' | 'unexplained' | 'beneficiaries' | 'cautions' | 'children' | 'source'
-export type Description = Pick<Reading, Parts> & { summary: Field[]; rendering: Rendering }
+export type Description = Pick<Reading, Parts> & { summary: Field[]; rendering?: Rendering }
 
 /** What a built-in decoder made of the same call or message. `described` is false if it read only a part. */
 export type Known = Pick<Reading, 'intent' | 'fields' | 'source'> & Partial<Reading> & { described?: boolean }
@@ -26,14 +26,15 @@ function plainly(value: FieldValue): string {
   return value.type === 'bytes' ? value.hex : 'text' in value ? value.text : ''
 }
 
-async function inWords(shown: Shown[], subject: Subject, lookups: ExternalDataProvider = {}) {
+/** Without lookups nothing will be rendered as text, so only what has no typed value is put into words. */
+async function inWords(shown: Shown[], subject: Subject, lookups: ExternalDataProvider | undefined) {
   const listed = new Set<string>()
   const resolveToken = async (chainId: number, address: string) => {
-    const token = (await lookups.resolveToken?.(chainId, address)) ?? null
+    const token = (await lookups?.resolveToken?.(chainId, address)) ?? null
     if (token) listed.add(`${chainId} ${address}`)
     return token
   }
-  const phrased = shown.flatMap((one) => (one.phrase ? [{ one, phrase: one.phrase }] : []))
+  const phrased = shown.flatMap((one) => (one.phrase && (lookups || !one.value) ? [{ one, phrase: one.phrase }] : []))
   const phrases = phrased.map(({ phrase }) => phrase)
   const words = await wordsFor(phrases, subject, { ...lookups, resolveToken })
   const byField = new Map(phrased.map(({ one }, index) => [one, words[index]]))
@@ -71,6 +72,7 @@ function isOnCard({ label, value }: Field, { beneficiaries = [], limits = [] }: 
 }
 
 function without(fields: Field[], others: Field[], keyOf: (field: Field) => unknown): Field[] {
+  if (fields.length === 0) return []
   const keys = new Set(others.map((one) => stringify(keyOf(one))))
   return fields.filter((one) => !keys.has(stringify(keyOf(one))))
 }
@@ -144,7 +146,7 @@ export async function describe(
       ...(face.length > maxSummary ? [`This has ${own.length} fields. “Every argument” lists them all.`] : []),
     ],
     children,
-    rendering: {
+    rendering: context.lookups && {
       intent,
       lines: shown.map(({ slot, text }) => ({ label: slot.label, text, child: places.get(slot) })),
       omitted: [...hiddenValue, ...leftOut.map(asField), ...shown.flatMap(lostInWords)],

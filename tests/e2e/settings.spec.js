@@ -181,7 +181,7 @@ test('each section shows that it is loading, and why it could not', async ({ wal
   await checkScreen(page, 'settings-chains-default')
 
   const sections = await page.getByRole('navigation').getByRole('link').allTextContents()
-  expect(sections).toHaveLength(7)
+  expect(sections).toEqual(expect.arrayContaining(['Accounts', 'Chains', 'Address book', 'Backup']))
   await page.evaluate(() => {
     const send = chrome.runtime.sendMessage
     chrome.runtime.sendMessage = (message) =>

@@ -86,12 +86,12 @@ test('claims no unit and no standard that it cannot know offline', () => {
 test('explains typed data, as an object or as JSON text, with the digest that ethers computes', () => {
   const [result, fromText] = explained([permit, JSON.stringify(permit)])
   expect(result).toMatchObject({
-    intent: 'Allow spending',
+    intent: 'Authorize spending of tokens',
     warnings: [],
     digest: TypedDataEncoder.hash(permit.domain, permit.types, permit.message),
   })
-  expect(result.fields).toContainEqual({ label: 'Allowance', value: '9,007,199,254.740993 USDC' })
-  expect(result.fields).toContainEqual({ label: 'Signature deadline', value: '2027-01-15 08:00:00 UTC' })
+  expect(result.fields).toContainEqual({ label: 'Max spending amount', value: '9007199254.740993 USDC' })
+  expect(result.fields).toContainEqual({ label: 'Valid until', value: '2027-01-15 08:00:00Z' })
   expect(fromText).toEqual(result)
 })
 

@@ -7,6 +7,7 @@ import { Heading } from '../ui/heading.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
+import { CallTree, WordedRows } from './call-tree.tsx'
 import { CardDetails, ReviewHash } from './card-details.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, QuietChanges } from './diff-box.tsx'
@@ -123,8 +124,10 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             oneOfMany={allowances.length > 1}
           />
         ))}
+      <WordedRows rows={card.rows} />
+      <CallTree tree={card.tree} />
       <Rows
-        rows={card.rows.filter((row) => !row.flow)}
+        rows={card.rows.filter((row) => !row.flow && !row.wordedBy)}
         control={(row) =>
           isOpen && fee && row.label === 'Network fee' && <FeeEditor {...editorProps('fee')} fee={fee} />
         }

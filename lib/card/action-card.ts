@@ -1,14 +1,17 @@
 import { formatGwei, type Hex } from 'viem'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
 import type { Notes } from '../action/notes.ts'
-import { smaller } from '../action/simulation.ts'
+import { largest, smaller } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
-import { type Evidence, limitsOfKind } from '../decode/limits.ts'
-import { beneficiariesOf, type Reading } from '../decode/reading.ts'
-import { breakdownOf, fieldRow, noteRows, readingWarnings, textRow } from './breakdown.ts'
+import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
+import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { breakdownOf, loudestFirst, noteRows, readingWarnings, textRow } from './breakdown.ts'
 import { grantRows, grantsShown, grantWarnings, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
+import { beneficiaryRow } from './limit-rows.ts'
 import type { Card, Edits, FeeLevel, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
+import { sourceRow, summaryRows } from './summary.ts'
+import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
 import { addressValue, amountValue, ceilingValue, foreign, formatAmount, formatPercent, formatTime } from './values.ts'
 
 export type ActionDossier = {
@@ -115,14 +118,28 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
   const grants = grantsShown(action, evidence)
   const spenders = grants.map(({ spender }) => spender)
   // A decreased allowance, say, has a spender but no known amount.
-  const otherSpenders = readings
-    .flatMap(beneficiariesOf)
-    .filter(({ role, address }) => role === 'spender' && !spenders.includes(address))
-  const parties = [...recipientsOf(action, evidence), ...spenders, ...action.calls.map(({ target }) => target)]
+  const otherSpenders = ownBeneficiaries(readings).filter(
+    ({ role, address }) => role === 'spender' && !spenders.includes(address),
+  )
+  const named = readings.flatMap(beneficiariesOf).map(({ address }) => address)
+  const targets = readings.flatMap(flatten).flatMap(({ target }) => target ?? [])
+  const parties = [...recipientsOf(action, evidence), ...spenders, ...named, ...targets]
+  const moved = evidence.simulation.steps.flatMap(({ movements }) => movements)
+  const said = {
+    amounts: [
+      ...action.send_max,
+      ...action.receive_min,
+      ...grants,
+      ...moved.map(({ asset, change }) => ({ asset, amount: largest([change, -change]) })),
+    ],
+    parties: [...recipientsOf(action, evidence), ...spenders, ...otherSpenders.map(({ address }) => address)],
+  }
+  const approvesNothing = grants.length === 0 && innerGrantsOf(readings).length === 0
   const agreement = witnesses === 1 ? '1 witness' : `${witnesses} witnesses agree`
   const warnings = [
     ...partyWarnings(context, parties),
     ...grantWarnings(context, grants),
+    ...innerGrantWarnings(context, readings),
     ...feeWarnings(dossier),
     ...shapeWarnings(context, dossier),
     ...shortfallWarnings(context, evidence),
@@ -145,22 +162,24 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
     chain: context.chain,
     reviewHash: dossier.reviewHash,
     expiresAt: action.expires_at,
-    warnings: warnings.toSorted((a, b) => Number(b.tone === 'danger') - Number(a.tone === 'danger')),
+    warnings: loudestFirst(warnings),
     rows: [
       ...movementRows(context, action, evidence),
       ...grants.flatMap((grant) => grantRows(context, grant)),
-      ...otherSpenders.map(({ address }) => partyRow(context, 'Spender', address)),
+      ...otherSpenders.map((one) => beneficiaryRow(context, one)),
       ...(readings.length > 2
         ? [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('\n'))]
         : []),
-      ...readings.flatMap(({ summary = [] }) => summary.map((field) => fieldRow(context, field))),
+      ...readings.flatMap((reading) => summaryRows(context, reading, said)),
       ...replaced,
       ...contractRows(context, action),
       { label: 'From', value: addressValue(context, action.account) },
-      ...(grants.length === 0 ? [textRow('Approvals', 'none')] : []),
+      ...(approvesNothing ? [textRow('Approvals', 'none')] : []),
       feeRow(context, dossier),
       textRow('Simulation', `block ${formatAmount(action.state_block)} · ${agreement}`),
+      sourceRow(readings),
     ],
+    tree: callTree(context, readings, action.account),
     notes: noteRows(dossier.notes),
     breakdown: readings.map((reading) => breakdownOf(context, reading)),
     bound: boundRows(context, action),

@@ -1,5 +1,5 @@
 import type { Notes } from '../action/notes.ts'
-import { type Field, flatten, type Reading } from '../decode/reading.ts'
+import { dangerMark, type Field, flatten, type Reading } from '../decode/reading.ts'
 import type { Breakdown, Row, Warning } from './model.ts'
 import { addressValue, fieldValue, foreign, text, type Vocabulary } from './values.ts'
 
@@ -26,7 +26,16 @@ export function readingWarnings(readings: Reading[]): Warning[] {
   if (all.some(({ unexplained }) => unexplained.length > 0)) {
     cautions.push('This holds bytes that nothing explains. They are listed under “Every argument”.')
   }
-  return [...new Set(cautions)].map((caution) => ({ text: caution, tone: 'caution' }))
+  return [...new Set(cautions)].map((caution) =>
+    caution.startsWith(dangerMark)
+      ? { text: caution.slice(dangerMark.length), tone: 'danger' }
+      : { text: caution, tone: 'caution' },
+  )
+}
+
+export function loudestFirst(warnings: Warning[]): Warning[] {
+  const distinct = [...new Map(warnings.map((warning) => [warning.text, warning])).values()]
+  return distinct.sort((a, b) => Number(b.tone === 'danger') - Number(a.tone === 'danger'))
 }
 
 export function noteRows({ instruction, explanation, evidence = [] }: Notes): Row[] {

@@ -7,7 +7,7 @@ import { type Evidence, type Leg, legsOf, limitsOfKind } from '../decode/limits.
 import { beneficiariesOf, flatten, limitsOf } from '../decode/reading.ts'
 import type { Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
-import { addressValue, amountValue, ceilingValue, formatPercent, formatTime, plainText } from './values.ts'
+import { addressValue, amountValue, ceilingValue, formatPercent, formatTime, isDebt, plainText } from './values.ts'
 
 // The rows that say what leaves, what arrives and what is granted.
 
@@ -38,9 +38,15 @@ function expectedRow(context: CardContext, label: string, asset: Asset, bound: b
   return [{ label, value: amountValue(context, asset, simulated), remarks: simulated > 0n ? [remark] : [] }]
 }
 
+/** A lender mints a debt token to the borrower, so more of it is worse. No bound says how much more. */
+function debtRow(context: CardContext, label: string, asset: Asset, amount: bigint, flow?: Row['flow']): Row {
+  return { label, value: amountValue(context, asset, amount), remarks: [predicted], flow }
+}
+
 function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: Send): Row[] {
   const legs = legsOf(evidence, asset, evidence.account)
   const peak = peakOutflow(legs.map(({ simulated }) => simulated))
+  if (isDebt(context, asset)) return [debtRow(context, 'Debt repaid', asset, peak)]
   const value = (amount === peak ? amountValue : ceilingValue)(context, asset, amount)
   return [
     { label: amount === peak ? 'Send' : 'Send at most', value, remarks: backingOf(context, legs), flow: 'out' },
@@ -48,11 +54,18 @@ function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: S
   ]
 }
 
-function receiveRows(context: CardContext, evidence: Evidence, { asset, amount, recipient }: Receive): Row[] {
+function receiveRows(
+  context: CardContext,
+  evidence: Evidence,
+  { asset, amount, recipient }: Receive,
+  party = 'Recipient',
+): Row[] {
   const legs = legsOf(evidence, asset, recipient)
   const gain = sum(legs.map(({ simulated }) => simulated))
   const isOwn = recipient === evidence.account
-  const label = `${isOwn ? 'Receive' : 'Recipient gets'}${amount === gain ? '' : ' at least'}`
+  if (isDebt(context, asset))
+    return [debtRow(context, isOwn ? 'You owe' : 'Recipient owes', asset, gain, isOwn ? 'out' : undefined)]
+  const label = `${isOwn ? 'Receive' : `${party} gets`}${amount === gain ? '' : ' at least'}`
   return [
     {
       label,
@@ -76,6 +89,7 @@ function unboundGainRows(context: CardContext, { account, receive_min }: Action,
   return assetsMoved(simulation, account).flatMap((asset): Row[] => {
     const gain = sum(changesOf(simulation, asset, account))
     if (gain <= 0n || bound.has(asset) || bound.has(collectionOf(asset))) return []
+    if (isDebt(context, asset)) return [debtRow(context, 'You owe', asset, gain, 'out')]
     return [{ label: 'Also expected', value: amountValue(context, asset, gain), remarks: [predicted] }]
   })
 }
@@ -88,6 +102,9 @@ export function recipientsOf({ account, receive_min }: Action, { readings }: Evi
 
 export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
   const recipients = recipientsOf(action, evidence)
+  const named = evidence.readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  const isPlain = (payee: Address) => named.some(({ address, label }) => address === payee && !label)
+  const labelOf = (payee: Address) => named.find(({ address }) => address === payee && !isPlain(payee))?.label
   const receipts = action.receive_min.filter(
     (receipt) => recipients.length > 1 || !repeatsSend(action, evidence, receipt),
   )
@@ -96,8 +113,8 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
     ...recipients.flatMap((address) => [
       ...receipts
         .filter(({ recipient }) => recipient === address)
-        .flatMap((each) => receiveRows(context, evidence, each)),
-      partyRow(context, 'Recipient', address),
+        .flatMap((each) => receiveRows(context, evidence, each, labelOf(address))),
+      partyRow(context, labelOf(address) ?? 'Recipient', address),
     ]),
     ...unboundGainRows(context, action, evidence),
   ]

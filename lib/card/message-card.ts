@@ -2,12 +2,15 @@ import type { Hex } from 'viem'
 import type { Message } from '../action/message.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
-import { beneficiariesOf } from '../decode/reading.ts'
-import { breakdownOf, fieldRow, readingWarnings, textRow } from './breakdown.ts'
-import { grantRows, grantWarnings } from './flows.ts'
-import type { Card, Row, Warning } from './model.ts'
+import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
+import { breakdownOf, loudestFirst, readingWarnings, textRow } from './breakdown.ts'
+import { grantWarnings } from './flows.ts'
+import { limitRows } from './limit-rows.ts'
+import type { Card, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
-import { addressValue, ceilingValue, foreign, formatTime } from './values.ts'
+import { sourceRow, summaryRows } from './summary.ts'
+import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
+import { addressValue, foreign, formatTime } from './values.ts'
 
 const unknownEffects: Warning = {
   text: 'Effects unknown: Countersign can show these fields, but not what a contract will do with your signature.',
@@ -17,11 +20,9 @@ const unknownEffects: Warning = {
 export function messageCard(context: CardContext, message: Message, reviewHash: Hex, reading: MessageReading): Card {
   const grants = limitsOfKind([reading], 'grant')
   const beneficiaries = beneficiariesOf(reading)
-  const others = beneficiaries.filter(({ address }) => !grants.some(({ spender }) => spender === address))
+  const [limits, gainers] = [limitsOf(reading), ownBeneficiaries([reading])]
+  const said = { amounts: limits, parties: gainers.map(({ address }) => address) }
   const deadline = reading.deadline === undefined ? 'Never' : formatTime(reading.deadline)
-  const sends = limitsOfKind([reading], 'send').map(
-    ({ asset, amount }): Row => ({ label: 'Send', value: ceilingValue(context, asset, amount), flow: 'out' }),
-  )
   const cautions = readingWarnings([reading])
   const isFlagged = reading.described || cautions.some(({ text }) => /effects unknown/i.test(text))
   return {
@@ -31,29 +32,26 @@ export function messageCard(context: CardContext, message: Message, reviewHash: 
     chain: context.chain,
     reviewHash,
     expiresAt: message.expires_at,
-    warnings: [
+    warnings: loudestFirst([
       ...partyWarnings(
         context,
         beneficiaries.map(({ address }) => address),
       ),
       ...grantWarnings(context, grants),
       ...(isFlagged ? [] : [unknownEffects]),
+      ...innerGrantWarnings(context, [reading]),
       ...cautions,
-    ],
+    ]),
     rows: [
-      ...sends,
-      ...grants.flatMap((grant) => grantRows(context, grant)),
-      ...others.map(({ role, address }) => partyRow(context, role === 'spender' ? 'Spender' : 'Recipient', address)),
-      // A field may be named like one of the card's own rows, so an undescribed one is marked as the requester's.
-      ...reading.summary.map((field): Row => {
-        const row = fieldRow(context, field)
-        return reading.described ? row : { ...row, remarks: [{ text: 'field of the message', tone: 'plain' }] }
-      }),
+      ...limitRows(context, limits, gainers, message.account),
+      ...summaryRows(context, reading, said),
       ...(reading.target ? [partyRow(context, 'Contract', reading.target)] : []),
       { label: 'Signed by', value: addressValue(context, message.account) },
       textRow('Valid on', reading.anyChain ? 'any chain' : context.chain),
       textRow('Signature deadline', deadline === 'Never' ? 'none' : deadline),
+      sourceRow([reading]),
     ],
+    tree: callTree(context, [reading], message.account),
     notes: [],
     breakdown: [breakdownOf(context, reading)],
     bound: [

@@ -33,7 +33,12 @@ export type Row = {
   remarks?: Remark[]
   /** What leaves, arrives or is granted: drawn first and largest. */
   flow?: 'out' | 'in' | 'grant'
+  /** Set where the label is not the wallet's own word: the heading of the box that the row is drawn in. */
+  wordedBy?: string
 }
+
+/** A call inside another, or a step of a router. `route` names the assets that a step passes through. */
+export type CallNode = { title: string; route?: string; remarks: Remark[]; rows: Row[]; children: CallNode[] }
 
 export type Warning = { text: string; tone: 'caution' | 'danger' }
 
@@ -70,6 +75,8 @@ export type Card = {
   expiresAt: number
   warnings: Warning[]
   rows: Row[]
+  /** What the calls or the message wrap. Absent from a card that was stored before there were trees. */
+  tree?: CallNode[]
   /** "Requester's note (not verified)" */
   notes: Row[]
   /** "Every argument" */

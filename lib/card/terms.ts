@@ -19,6 +19,7 @@ import {
   formatAmount,
   formatPercent,
   formatTime,
+  isDebt,
   text,
 } from './values.ts'
 
@@ -68,7 +69,8 @@ function outcomeTerms(context: CardContext, action: Action, evidence: Evidence):
   const changes = holders.flatMap((holder) =>
     assetsMoved(evidence.simulation, holder).map((asset) => {
       const change = sum(changesOf(evidence.simulation, asset, holder))
-      const label = change < 0n ? 'Expected to send' : 'Expected to receive'
+      const [less, more] = isDebt(context, asset) ? ['repay', 'owe'] : ['send', 'receive']
+      const label = `Expected to ${change < 0n ? less : more}`
       const value = amountValue(context, asset, change < 0n ? -change : change)
       return { ...term(label, change, value, `${label} ${asset} ${holders.indexOf(holder)}`), echo: true }
     }),
@@ -90,7 +92,12 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
     ...partyTerms(context, 'Spender', spenders),
     ...action.send_max.map(({ asset, amount }) => bound('Send at most', asset, amount, 0)),
     ...action.receive_min.map((each) =>
-      bound('Receive at least', each.asset, each.amount, recipients.indexOf(each.recipient)),
+      bound(
+        isDebt(context, each.asset) ? 'Owe at least' : 'Receive at least',
+        each.asset,
+        each.amount,
+        recipients.indexOf(each.recipient),
+      ),
     ),
     ...action.grant_max.map((each) => bound('Allow', each.asset, each.amount, spenders.indexOf(each.spender))),
     ...readings.flatMap((reading, index) => readingTerms(context, reading, index > 0 ? `Call ${index + 1}: ` : '')),
@@ -107,5 +114,14 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
 
 export function messageTerms(context: CardContext, message: Message, reading: Reading): Term[] {
   const digest = term('Digest', message.digest, { type: 'hex', hex: message.digest })
-  return [...readingTerms(context, reading, ''), { ...digest, lastResort: true }, ...commonTerms(context, message)]
+  // An inner call's arguments are not compared once its method has changed, but its parties must be.
+  const inner = reading.children.flatMap(beneficiariesOf)
+  const withRole = (wanted: string) => inner.filter(({ role }) => role === wanted).map(({ address }) => address)
+  return [
+    ...partyTerms(context, 'Recipient', withRole('recipient')),
+    ...partyTerms(context, 'Spender', withRole('spender')),
+    ...readingTerms(context, reading, ''),
+    { ...digest, lastResort: true },
+    ...commonTerms(context, message),
+  ]
 }

@@ -41,6 +41,11 @@ export function unitOf({ currency, directory, tokens }: Vocabulary, asset: Asset
   return { symbol: symbol ?? listing?.name, decimals, unlisted: listing ? undefined : parts.contract }
 }
 
+export function isDebt({ tokens }: Vocabulary, asset: Asset): boolean {
+  const parts = assetParts(asset)
+  return parts.standard === 'erc20' && tokens.get(parts.contract)?.links?.debtOf !== undefined
+}
+
 export function amountValue(vocabulary: Vocabulary, asset: Asset, amount: bigint): AmountValue {
   const { symbol, decimals, unlisted } = unitOf(vocabulary, asset)
   const parts = assetParts(asset)

@@ -10,8 +10,14 @@ import {
 } from 'viem'
 import type { DecodeContext, Reading, TokenFacts } from './reading.ts'
 
-/** `account` is the sender, which is unknown offline. */
-export type CallInput = { account: Address | undefined; target: Address; value: bigint; calldata: Hex }
+/** `account` is the sender, which is unknown offline. In a `delegated` call, the target's code runs as the sender. */
+export type CallInput = {
+  account: Address | undefined
+  target: Address
+  value: bigint
+  calldata: Hex
+  delegated?: boolean
+}
 
 /** What a decoder knows. `decodeCall` adds what all calls share: the method, the value and trailing bytes. */
 export type Draft = Pick<Reading, 'intent' | 'fields'> &
@@ -35,25 +41,28 @@ export type Decoder = {
   read: Read<readonly unknown[]>
 }
 
-type ArgsOf<Signature extends string> =
+export type ArgsOf<Signature extends string> =
   ParseAbiItem<`function ${Signature}`> extends { inputs: infer Inputs extends AbiFunction['inputs'] }
     ? DecodeAbiParametersReturnType<[{ type: 'tuple'; components: Inputs }]>[0]
     : never
 
+export function parseSignature(signature: string) {
+  const declaration: string = `function ${signature}`
+  const item = parseAbiItem(declaration) as AbiFunction
+  const byName = (values: readonly unknown[]): unknown =>
+    Object.fromEntries(item.inputs.map(({ name }, index) => [name, values[index]]))
+  return { selector: toFunctionSelector(item), method: toFunctionSignature(item), inputs: item.inputs, byName }
+}
+
 /** Makes the decoders of one protocol. Each is a Solidity signature, and a function of its arguments by name. */
 export function decodersOf(protocol: string, standard?: Decoder['standard']) {
   return <const Signature extends string>(signature: Signature, read: Read<ArgsOf<Signature>>): Decoder => {
-    const declaration: string = `function ${signature}`
-    const item = parseAbiItem(declaration) as AbiFunction
-    const byName = (values: readonly unknown[]) =>
-      Object.fromEntries(item.inputs.map(({ name }, index) => [name, values[index]])) as ArgsOf<Signature>
+    const { byName, ...parsed } = parseSignature(signature)
     return {
-      selector: toFunctionSelector(item),
-      method: toFunctionSignature(item),
-      inputs: item.inputs,
+      ...parsed,
       source: `Built-in ${protocol} decoder`,
       standard,
-      read: (values, call, context) => read(byName(values), call, context),
+      read: (values, call, context) => read(byName(values) as ArgsOf<Signature>, call, context),
     }
   }
 }

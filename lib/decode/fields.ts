@@ -27,3 +27,5 @@ export function numbered<Item>(items: readonly Item[], fieldsOf: (item: Item) =>
 export function signatureFields({ v, r, s }: { v: number; r: Hex; s: Hex }): Field[] {
   return [field.text('Signature v', v), field.bytes('Signature r', r), field.bytes('Signature s', s)]
 }
+
+export const asOwn = (summary: Field[] | undefined) => summary?.map((one): Field => ({ ...one, isOwn: true }))

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import type { Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import { changeIn, type Simulation, smaller, sum } from '../action/simulation.ts'
-import { beneficiariesOf, type Limit, limitsOf, type Reading } from './reading.ts'
+import { beneficiariesOf, flatten, type Limit, limitsOf, type Reading } from './reading.ts'
 
 /** The calls of an action as they were decoded and as they ran, one of each for each call. */
 export type Evidence = { account: Address; readings: Reading[]; simulation: Simulation }
@@ -12,6 +12,14 @@ export type Leg = { reading: Reading; simulated: bigint; limit?: bigint }
 
 export function limitsOfKind<Kind extends Limit['kind']>(readings: Reading[], kind: Kind) {
   return readings.flatMap(limitsOf).filter((limit): limit is Extract<Limit, { kind: Kind }> => limit.kind === kind)
+}
+
+/** The allowances that inner calls set on the tokens of a contract, such as a Safe. */
+export function innerGrantsOf(readings: Reading[]) {
+  return readings
+    .flatMap(flatten)
+    .flatMap(({ sentBy }) => sentBy?.limits ?? [])
+    .filter((limit) => limit.kind === 'grant')
 }
 
 export function legsOf({ account, readings, simulation }: Evidence, asset: Asset, holder: Address): Leg[] {

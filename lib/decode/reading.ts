@@ -9,6 +9,15 @@ export type TokenFacts = {
   hasCode: boolean
   symbol?: string
   decimals?: number
+  /** The tokens that the contract names. Absent offline. */
+  links?: {
+    /** What an ERC-4626 vault takes and pays at once. */
+    vaultAsset?: Address
+    /** What the holder of an Aave-style debt token owes. */
+    debtOf?: Address
+    /** The wrapped native token of a Uniswap V3 router. */
+    wrappedNative?: Address
+  }
 }
 
 /** What is known on one chain beyond the built-in decoders. Only the owner and the bundled registry add to it. */
@@ -40,7 +49,8 @@ export type FieldValue =
   /** Words that the requester or a contract wrote. */
   | { type: 'foreign'; text: string }
 
-export type Field = { label: string; value: FieldValue }
+/** `isOwn` marks a built-in decoder's line in a summary, where a descriptor's may stand beside it. */
+export type Field = { label: string; value: FieldValue; isOwn?: true }
 
 /** What the payload itself holds a contract to, whatever the requester claims. */
 export type Limit =
@@ -51,7 +61,8 @@ export type Limit =
   /** The spender's allowance becomes this; zero revokes it. `until` is absent where it never ends. */
   | { kind: 'grant'; asset: Asset; amount: bigint; spender: Address; until?: bigint }
 
-export type Beneficiary = { role: 'recipient' | 'spender'; address: Address }
+/** `label` is our own name for a party that its role would misname, such as "New owner". */
+export type Beneficiary = { role: 'recipient' | 'spender'; address: Address; label?: string }
 
 /** A descriptor's own words, as ERC-7730 has them, with nothing from a built-in decoder. */
 export type Rendering = {
@@ -79,13 +90,22 @@ export type Reading = {
   /** Bytes that are signed but that nothing explains. */
   unexplained: Field[]
   trailingBytes: number
-  /** Sentences that the card must show. */
+  /** Sentences that the card must show. Those made with `danger` are loud. */
   cautions: string[]
   /** Where the reading came from, such as "Built-in ERC-20 decoder". */
   source: string
   children: Reading[]
   rendering?: Rendering
+  /** Set on an inner call that a contract sends: its limits concern that contract's assets, and not the account's. */
+  sentBy?: { sender: Address; limits: Limit[] }
+  /** Set on an inner call whose code runs as its sender. */
+  delegated?: boolean
+  /** Set on an inner call whose failure does not undo the rest. */
+  mayFail?: boolean
 }
+
+export const dangerMark = 'Danger: '
+export const danger = (sentence: string) => dangerMark + sentence
 
 export function flatten(reading: Reading): Reading[] {
   return [reading, ...reading.children.flatMap(flatten)]

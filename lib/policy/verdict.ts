@@ -3,7 +3,7 @@ import type { Action, Grant } from '../action/action.ts'
 import { isFungible, isUnlimited } from '../action/asset.ts'
 import { distanceBps } from '../action/bounds.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
-import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
+import { type Evidence, innerGrantsOf, legsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, flatten, limitsOf, type Reading } from '../decode/reading.ts'
 import type { Directory } from './directory.ts'
@@ -29,7 +29,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): Facts {
       ...readings.flatMap(beneficiariesOf),
       ...all.flatMap(({ target }) => (target ? [{ role: 'target' as const, address: target }] : [])),
     ],
-    grants: limitsOfKind(readings, 'grant'),
+    grants: [...limitsOfKind(readings, 'grant'), ...innerGrantsOf(readings)],
     slippageBps: 0,
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
     lifetimeSeconds,

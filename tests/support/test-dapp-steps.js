@@ -147,6 +147,7 @@ export const steps = {
   signPermitVerify: showsAccount('signPermitVerifyResult'),
 
   maliciousERC20TransferButton: { before: placeMainnetTokens },
+  maliciousSeaport: { warning: 'Nothing comes back to you' },
   maliciousTradeOrder: { warning: 'Effects unknown' },
   sendEIP1559Queue: tenInTurn,
   signTypedDataV4Queue: tenInTurn,

@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
+import type { TypedData } from '../../action/hash.ts'
 import type { Unread } from '../../action/refusal.ts'
-import type { Field, Reading } from '../reading.ts'
+import type { DecodeContext, Field, Reading } from '../reading.ts'
 
 /** `origin` is the requester's, and is absent offline, as `account` is. `now` is in Unix seconds. */
 export type Signer = { account?: Address; origin?: string; now?: number }
@@ -20,3 +21,18 @@ export type MessageReading = Reading & {
 
 /** What a reader knows. `readMessage` fills in the rest. */
 export type MessageDraft = Pick<Reading, 'intent' | 'fields' | 'source'> & Partial<MessageReading>
+
+/** The typed data of one protocol. */
+export type Protocol = {
+  name: string
+  primaryType: string
+  /** Each struct's members, as the type hash has them. */
+  structs: Record<string, string | RegExp>
+  domainName?: string
+  /** Absent where each user has a contract of their own. */
+  verifiers?: Address[]
+  /** The types have been matched, so each reader declares the message that it gets. */
+  read(message: never, signing: Signing): Omit<MessageDraft, 'source'> | Promise<Omit<MessageDraft, 'source'>>
+}
+
+export type Signing = { typedData: TypedData; verifier: Address; account?: Address; context: DecodeContext }

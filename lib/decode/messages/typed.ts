@@ -11,6 +11,7 @@ import { field } from '../fields.ts'
 import { type DecodeContext, type Field, opaque } from '../reading.ts'
 import type { MessageDraft, Signer } from './draft.ts'
 import { type Permit, permits } from './permits.ts'
+import { readProtocol } from './protocols.ts'
 import { readTrusted, typeToTrust } from './trusted.ts'
 
 const toField = ({ label, value }: Leaf): Field => ({ label, value })
@@ -115,7 +116,7 @@ export async function readTyped(typedData: TypedData, signer: Signer, context: D
   const known =
     permit && target && (permit.verifier === 'token' || isPermit2Domain(typedData))
       ? await readPermit(permit, typedData, target, signer, context, format !== undefined)
-      : undefined
+      : await readProtocol(typedData, target, signer, context)
   const draft = format
     ? await readDescribedMessage(format, callContextOf(context, signer.account), known)
     : (known ?? (await readTrusted(typedData, target, context)) ?? readUndescribed(typedData, permit))

@@ -1,0 +1,41 @@
+import type { Address } from 'viem'
+import type { Asset } from '../action/asset.ts'
+import type { Field, Reading } from '../decode/reading.ts'
+import { fieldRow, textRow } from './breakdown.ts'
+import type { Row } from './model.ts'
+import type { Vocabulary } from './values.ts'
+
+/** What the card's own rows already show. */
+export type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }
+
+/** A label such as "On behalf of" says more than the card's own "Recipient", so that row stays. */
+const plainParty = /^_?(to|dst|recipient|receiver|spender)$/i
+
+function repeats({ label, value }: Field, { amounts, parties }: Said): boolean {
+  if (value.type === 'amount')
+    return amounts.some(({ asset, amount }) => asset === value.asset && amount === value.amount)
+  return value.type === 'address' && plainParty.test(label) && parties.includes(value.address)
+}
+
+export const isBuiltIn = ({ source }: Reading) => source.startsWith('Built-in ') || source === 'Plain text'
+
+/** A descriptor, an ABI or a requester can name a field like one of the card's own rows, so theirs are drawn apart. */
+export function summaryRows(vocabulary: Vocabulary, reading: Reading & { described?: boolean }, said: Said): Row[] {
+  const isUndescribed = reading.described === false
+  return (reading.summary ?? []).flatMap((field): Row[] => {
+    const row = fieldRow(vocabulary, field)
+    if (field.isOwn || (isBuiltIn(reading) && !isUndescribed)) return [row]
+    if (isUndescribed)
+      return [
+        {
+          ...row,
+          wordedBy: 'Fields as the requester named them',
+          remarks: [{ text: 'field of the message', tone: 'plain' }],
+        },
+      ]
+    return repeats(field, said) ? [] : [{ ...row, wordedBy: `Fields as named by: ${reading.source}` }]
+  })
+}
+
+export const sourceRow = (readings: Reading[]): Row =>
+  textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))

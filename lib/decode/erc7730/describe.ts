@@ -1,14 +1,13 @@
-import type { ExternalDataProvider } from '@ethereum-sourcify/clear-signing'
 import { stringify } from '../../action/json.ts'
 import type { CallContext } from '../decoder.ts'
 import { field } from '../fields.ts'
-import type { Field, FieldValue, Reading, Rendering } from '../reading.ts'
+import type { Field, Reading, Rendering } from '../reading.ts'
 import { formatSlot, labelOf, otherChainOf } from './formats.ts'
 import { isInnerCall, readInnerCalls } from './inner-calls.ts'
 import { beneficiariesIn, deliveryCautions, type Shown } from './parties.ts'
 import { layOut, type Subject } from './slots.ts'
+import { inWords, lostInWords } from './text.ts'
 import { type Node, rawValue, tipsOf } from './tree.ts'
-import { wordsFor } from './wording.ts'
 
 type Parts = 'intent' | 'fields' | 'unexplained' | 'beneficiaries' | 'cautions' | 'children' | 'source'
 export type Description = Pick<Reading, Parts> & { summary: Field[]; rendering?: Rendering }
@@ -20,42 +19,6 @@ const maxSummary = 16
 
 const asField = (node: Node): Field => ({ label: node.path, value: rawValue(node) })
 
-function plainly(value: FieldValue): string {
-  if (value.type === 'address') return value.address
-  if (value.type === 'time') return `Never (${value.seconds})`
-  return value.type === 'bytes' ? value.hex : 'text' in value ? value.text : ''
-}
-
-/** Without lookups nothing will be rendered as text, so only what has no typed value is put into words. */
-async function inWords(shown: Shown[], subject: Subject, lookups: ExternalDataProvider | undefined) {
-  const listed = new Set<string>()
-  const resolveToken = async (chainId: number, address: string) => {
-    const token = (await lookups?.resolveToken?.(chainId, address)) ?? null
-    if (token) listed.add(`${chainId} ${address}`)
-    return token
-  }
-  const phrased = shown.flatMap((one) => (one.phrase && (lookups || !one.value) ? [{ one, phrase: one.phrase }] : []))
-  const phrases = phrased.map(({ phrase }) => phrase)
-  const words = await wordsFor(phrases, subject, { ...lookups, resolveToken })
-  const byField = new Map(phrased.map(({ one }, index) => [one, words[index]]))
-  return shown.map((one) => ({
-    ...one,
-    text: byField.get(one) ?? (one.value ? plainly(one.value) : ''),
-    isUnlisted: !!one.token && !listed.has(`${one.token.chainId} ${one.token.address.toLowerCase()}`),
-  }))
-}
-
-type Worded = Awaited<ReturnType<typeof inWords>>[number]
-
-/** What a line of text loses that the card's typed value keeps. */
-function lostInWords({ slot, beyond, token, isUnlisted }: Worded): Field[] {
-  const label = slot.label + slot.ordinal
-  return [
-    ...(beyond === undefined ? [] : [{ label: `${label} (${beyond}) in base units`, value: rawValue(slot.atom) }]),
-    ...(token && isUnlisted ? [field.text(`${label} is in base units of`, token.address)] : []),
-  ]
-}
-
 function intentOf({ format: { intent } }: Subject): string | undefined {
   if (typeof intent !== 'object') return intent
   return Object.entries(intent)
@@ -63,18 +26,11 @@ function intentOf({ format: { intent } }: Subject): string | undefined {
     .join(', ')
 }
 
-/** The card has its own rows for beneficiaries and limits, and a tree for inner calls. */
-function isOnCard({ label, value }: Field, { beneficiaries = [], limits = [] }: Partial<Reading>): boolean {
-  if (value.type === 'amount')
-    return limits.some(({ asset, amount }) => asset === value.asset && amount === value.amount)
-  const isPlainLabel = /^(to|recipient|receiver|spender)( [\d.]+)?$/i.test(label)
-  return value.type === 'address' && isPlainLabel && beneficiaries.some(({ address }) => address === value.address)
-}
-
-function without(fields: Field[], others: Field[], keyOf: (field: Field) => unknown): Field[] {
+function without(fields: Field[], others: Field[]): Field[] {
   if (fields.length === 0) return []
-  const keys = new Set(others.map((one) => stringify(keyOf(one))))
-  return fields.filter((one) => !keys.has(stringify(keyOf(one))))
+  const keyOf = ({ label, value }: Field) => stringify([label, value])
+  const keys = new Set(others.map(keyOf))
+  return fields.filter((one) => !keys.has(keyOf(one)))
 }
 
 /**
@@ -118,23 +74,17 @@ export async function describe(
   const beneficiaries = [...new Map(gainers.map((one) => [`${one.role} ${one.address}`, one])).values()]
   const rest = isKnownWhole ? [] : leftOut
   const intent = intentOf(subject) || known?.intent || title
-  const face = own.filter((one, at) => {
-    const slot = slots[at]
-    return !(slot && isInnerCall(slot, subject)) && !isOnCard(one, { ...known, beneficiaries })
-  })
+  // The card draws inner calls as a tree.
+  const face = without(
+    own.filter((_, at) => !slots[at] || !isInnerCall(slots[at], subject)),
+    known?.summary ?? [],
+  )
   return {
     // A descriptor calls an approval of nothing an approval.
     intent: known?.intent.startsWith('Revoke') ? known.intent : intent.charAt(0).toUpperCase() + intent.slice(1),
     source: known ? `${subject.source} · ${known.source}` : subject.source,
-    summary: [
-      ...face.slice(0, maxSummary),
-      ...without(known?.summary ?? [], face.slice(0, maxSummary), (one) => one.value),
-    ],
-    fields: [
-      ...own,
-      ...without(known?.fields ?? [], own, (one) => one),
-      ...rest.filter((tip) => used.has(tip)).map(asField),
-    ],
+    summary: [...face.slice(0, maxSummary), ...(known?.summary ?? [])],
+    fields: [...own, ...without(known?.fields ?? [], own), ...rest.filter((tip) => used.has(tip)).map(asField)],
     unexplained: [
       ...(known ? (known.unexplained ?? []) : hiddenValue),
       ...rest.filter((tip) => !used.has(tip)).map(asField),

@@ -8,7 +8,7 @@ import { candidatesFor, isDeployedAt } from './candidates.ts'
 import { describe } from './describe.ts'
 import { type Descriptor, deploymentsOf } from './descriptor.ts'
 import type { Subject } from './slots.ts'
-import { integerIn, tipsOf, treeOfMessage } from './tree.ts'
+import { tipsOf, treeOfMessage } from './tree.ts'
 
 /** Polygon's contracts put the chain's id in the salt, so that a message can be signed while on another chain. */
 export function chainOfDomain({ chainId, salt }: TypedData['domain']): bigint | undefined {
@@ -58,10 +58,11 @@ export async function findMessageFormat(
 
 const deadlineName = /^_?((sig(nature)?)?_?deadline|expir(y|ation|es)_?(at|time)?|valid_?(until|before|to))$/i
 
-/** The one member that is named as a deadline. Zero often means that there is none. */
+/** The one member that is named as a deadline. A small number is a block, a duration, or zero for none. */
 function deadlineIn({ tree }: Subject): bigint | undefined {
   const [only, other] = tipsOf(tree).filter(({ name }) => deadlineName.test(name))
-  return (only?.kind === 'atom' && only.datum.type === 'integer' && !other && integerIn(only.datum)) || undefined
+  if (other || only?.kind !== 'atom' || only.datum.type !== 'integer') return undefined
+  return only.datum.value >= 1_000_000_000n ? only.datum.value : undefined
 }
 
 /** `known` is a built-in decoder's reading, which keeps its limits and its deadline. */

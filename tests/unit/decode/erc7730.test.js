@@ -3,7 +3,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest'
 import { permit2Address } from '../../../lib/action/asset.ts'
 import { isLowerable } from '../../../lib/decode/allowance.ts'
 import { parseTypedData } from '../../../lib/decode/payload.ts'
-import { beneficiariesOf, limitsOf } from '../../../lib/decode/reading.ts'
+import { beneficiariesOf, flatten, limitsOf } from '../../../lib/decode/reading.ts'
 import { described, inDomain, knowing, onContract, readTypedWith, readWith, typedData } from './erc7730-support.js'
 import { account, asset, bob, encode, nft, refusal, router, send, shown, usdc } from './support.js'
 
@@ -230,6 +230,26 @@ describe('inner calls', () => {
     ],
   ])('one that is %s makes the whole opaque', async (_, data, cause) => {
     await expect(readWith(known, encode(forward, [router, data]))).rejects.toMatchObject(refusal(cause))
+  })
+})
+
+describe('a built-in wrapper that a descriptor describes', () => {
+  const multicall = 'multicall(bytes[] data)'
+  const batching = (...fields) => knowing([pool, onContract({ [multicall]: { intent: 'Batch', fields } })])
+
+  test('stays opaque round an unreadable call, though the descriptor hides it', async () => {
+    const reading = readWith(
+      batching({ path: 'data.[]', visible: 'never' }),
+      encode(multicall, [[supplied, '0x12345678']]),
+    )
+    await expect(reading).rejects.toMatchObject(refusal('selector 0x12345678'))
+  })
+
+  test('has each inner call read once, at any depth', async () => {
+    const known = batching({ path: 'data.[]', label: 'Call', format: 'calldata', params: { calleePath: '@.to' } })
+    const wrap = (data) => encode(multicall, [[data]])
+    const reading = await readWith(known, Array(12).fill().reduce(wrap, supplied))
+    expect(flatten(reading).map(({ intent }) => intent)).toEqual([...Array(12).fill('Batch'), 'Supply'])
   })
 })
 

@@ -45,9 +45,12 @@ const own = <Value>(table: Record<string, Value> | undefined, key: string) =>
 
 export function metadataAt({ metadata }: Descriptor, path: string): unknown {
   const steps = path.split('.').slice(1)
-  return steps.reduce<unknown>((at, key) => (at && typeof at === 'object' ? own({ ...at }, key) : undefined), {
-    metadata,
-  })
+  return steps.reduce<unknown>(
+    (at, key) => (at && typeof at === 'object' ? own(at as Record<string, unknown>, key) : undefined),
+    {
+      metadata,
+    },
+  )
 }
 
 function resolve(subject: Subject, scope: Node, path: string): Node | undefined {

@@ -1,4 +1,4 @@
-import { type AbiParameter, BaseError, decodeAbiParameters, encodeAbiParameters, type Hex, size } from 'viem'
+import { type AbiParameter, type Address, checksumAddress, type Hex, hexToBytes, size, stringToHex } from 'viem'
 
 type Parameters = readonly AbiParameter[]
 
@@ -23,56 +23,87 @@ function staticSize(parameter: AbiParameter): number | undefined {
   return sizes.every((one) => one !== undefined) ? sizes.reduce((total, one) => total + one, 0) : undefined
 }
 
-/**
- * Where the encoding ends, or Infinity if an offset is not the canonical one. Offsets that overlap can make a decoder
- * expand a few kilobytes into gigabytes, so they are checked first, in one pass over the data.
- */
-function canonicalEnd(parameters: Parameters, data: Hex): number {
-  const total = size(data)
-  const numberAt = (at: number) =>
-    at + word > total ? Infinity : Number.parseInt(data.slice(2 + 2 * at, 2 + 2 * (at + word)), 16)
+const isZero = (digits: string) => !/[^0]/.test(digits)
 
-  function endOfSequence(members: Parameters, start: number): number {
-    const sizes = members.map(staticSize)
-    let head = start
-    let tail = sizes.reduce<number>((end, one) => end + (one ?? word), start)
-    for (const [index, member] of members.entries()) {
-      if (sizes[index] === undefined) {
-        if (tail > total || start + numberAt(head) !== tail) return Infinity
-        tail = endOfDynamic(member, tail)
-      }
-      head += sizes[index] ?? word
-    }
-    return tail
-  }
-
-  function endOfDynamic(parameter: AbiParameter, start: number): number {
-    if (isBytes(parameter)) return start + word + Math.ceil(numberAt(start) / word) * word
-    const array = arrayOf(parameter)
-    if (!array) return endOfSequence(componentsOf(parameter), start)
-    const length = array.length ?? numberAt(start)
-    if (start + length * word > total) return Infinity
-    return endOfSequence(Array(length).fill(array.item), array.length === undefined ? start + word : start)
-  }
-
-  return endOfSequence(parameters, 0)
+/** One word as viem would give it, or nothing if it has bits that its type does not allow. */
+function atomOf(type: string, digits: string, checksum: Checksum): unknown {
+  if (type === 'address') return isZero(digits.slice(0, 24)) ? checksum(`0x${digits.slice(24)}`) : undefined
+  if (type === 'bool') return /^0*[01]$/.test(digits) ? digits.endsWith('1') : undefined
+  const [, kind, width] = /^(bytes|u?int)(\d*)$/.exec(type) ?? []
+  if (!kind) return undefined
+  if (kind === 'bytes')
+    return isZero(digits.slice(2 * Number(width))) ? `0x${digits.slice(0, 2 * Number(width))}` : undefined
+  const bits = Number(width || 256)
+  const fit = kind === 'int' ? BigInt.asIntN : BigInt.asUintN
+  const value = fit(256, BigInt(`0x${digits}`))
+  if (fit(bits, value) !== value) return undefined
+  return bits > 48 ? value : Number(value)
 }
 
-/** The values and the bytes after them, or nothing unless the data starts with exactly those values' encoding. */
+function textOf(hex: Hex): string | undefined {
+  const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(hexToBytes(hex))
+  return stringToHex(text) === hex ? text : undefined
+}
+
+export type Checksum = (address: Address) => Address
+type Decoded<Value = unknown> = { value: Value; end: number } | undefined
+
+/**
+ * The values and the bytes after them, or nothing unless the data starts with exactly those values' encoding.
+ * viem's decoder follows any offset, which can expand a few kilobytes into gigabytes, and copies all the bytes at each
+ * level of nesting. This takes one pass, and its tests hold it to viem's results.
+ */
 export function decodeCanonical(
   parameters: Parameters,
   data: Hex,
+  checksum: Checksum = checksumAddress,
 ): { values: readonly unknown[]; trailing: Hex } | undefined {
-  const end = canonicalEnd(parameters, data)
-  if (end > size(data)) return undefined
-  const encoded = data.slice(0, 2 + 2 * end) as Hex
-  try {
-    const values = decodeAbiParameters(parameters, encoded)
-    if (encodeAbiParameters(parameters, values) !== encoded) return undefined
-    return { values, trailing: `0x${data.slice(encoded.length)}` }
-  } catch (error) {
-    // viem throws for a word that is out of its type's range, such as a bool of 2.
-    if (error instanceof BaseError) return undefined
-    throw error
+  const total = size(data)
+  const digitsAt = (start: number, end: number) => data.slice(2 + 2 * start, 2 + 2 * end)
+  const numberAt = (at: number) => (at + word > total ? Infinity : Number.parseInt(digitsAt(at, at + word), 16))
+
+  function sequenceAt(members: Parameters, sizes: (number | undefined)[], start: number): Decoded<unknown[]> {
+    const value: unknown[] = []
+    let head = start
+    let tail = sizes.reduce<number>((end, one) => end + (one ?? word), start)
+    if (tail > total) return undefined
+    for (const [index, member] of members.entries()) {
+      const isDynamic = sizes[index] === undefined
+      if (isDynamic && start + numberAt(head) !== tail) return undefined
+      const decoded = valueAt(member, isDynamic ? tail : head)
+      if (decoded?.value === undefined) return undefined
+      value.push(decoded.value)
+      if (isDynamic) tail = decoded.end
+      head += sizes[index] ?? word
+    }
+    return { value, end: tail }
   }
+
+  function bytesAt(type: string, start: number): Decoded {
+    const last = start + word + numberAt(start)
+    const end = Math.ceil(last / word) * word
+    if (end > total || !isZero(digitsAt(last, end))) return undefined
+    const hex: Hex = `0x${digitsAt(start + word, last)}`
+    return { value: type === 'string' ? textOf(hex) : hex, end }
+  }
+
+  function valueAt(parameter: AbiParameter, start: number): Decoded {
+    const { type } = parameter
+    if (isBytes(parameter)) return bytesAt(type, start)
+    const array = type.endsWith(']') && arrayOf(parameter)
+    if (array) {
+      const length = array.length ?? numberAt(start)
+      if (start + length * word > total) return undefined
+      const first = array.length === undefined ? start + word : start
+      return sequenceAt(Array(length).fill(array.item), Array(length).fill(staticSize(array.item)), first)
+    }
+    if (type !== 'tuple') return { value: atomOf(type, digitsAt(start, start + word), checksum), end: start + word }
+    const members = componentsOf(parameter)
+    const decoded = sequenceAt(members, members.map(staticSize), start)
+    if (!decoded || members.length === 0 || members.some(({ name }) => !name)) return decoded
+    return { ...decoded, value: Object.fromEntries(members.map(({ name }, index) => [name, decoded.value[index]])) }
+  }
+
+  const decoded = sequenceAt(parameters, parameters.map(staticSize), 0)
+  return decoded && { values: decoded.value, trailing: `0x${digitsAt(decoded.end, total)}` }
 }

@@ -37,7 +37,7 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
   const [first] = candidates
   if (!first) return undefined
 
-  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`)
+  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`, context.checksum)
   if (!decoded) {
     throw opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${first.method}.`)
   }

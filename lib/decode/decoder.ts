@@ -26,8 +26,12 @@ export type Draft = Pick<Reading, 'intent' | 'fields'> &
     payment?: { label: string; exact: boolean }
   }
 
-/** `inner` reads a call that this one makes, and throws if it is opaque or nested too deep. */
-export type CallContext = DecodeContext & { inner(call: CallInput): Promise<Reading> }
+export type CallContext = DecodeContext & {
+  /** Reads a call that this one makes, and throws if it is opaque or nested too deep. */
+  inner(call: CallInput): Promise<Reading>
+  /** Checksums an address, and throws once the call and all that it wraps have named too many. */
+  checksum(address: Address): Address
+}
 
 type Read<Args> = (args: Args, call: CallInput, context: CallContext) => Draft | Promise<Draft>
 

@@ -1,10 +1,12 @@
-import { type Address, getAddress, slice, zeroAddress } from 'viem'
+import { type Address, checksumAddress, getAddress, slice, zeroAddress } from 'viem'
 import { toAsset } from '../action/asset.ts'
 import type { CallContext, CallInput } from './decoder.ts'
 import { type DecodeContext, type Limit, opaque, type Reading } from './reading.ts'
 
 export const maxDepth = 16
 export const maxInnerCalls = 256
+/** A checksum costs a hash, and 128 KiB can hold over 5,000 addresses. */
+const maxAddresses = 600
 
 /** Only the account's allowances are measured, so another's raise is taken for the least allowance that it leaves. */
 function raisedBy({ method }: Reading, { target, calldata }: CallInput): Limit[] {
@@ -30,8 +32,15 @@ export function nestingOf(
   read: (call: CallInput, context: CallContext) => Promise<Reading>,
 ): CallContext {
   let count = 0
+  const addresses = new Set<Address>()
+  function checksum(address: Address): Address {
+    if (addresses.add(address).size > maxAddresses)
+      throw opaque(`This names more than ${maxAddresses} different addresses. Split it into smaller calls.`)
+    return checksumAddress(address)
+  }
   const at = (depth: number): CallContext => ({
     ...context,
+    checksum,
     async inner(call) {
       if (depth >= maxDepth) throw opaque(`The calls are nested more than ${maxDepth} deep.`)
       if (++count > maxInnerCalls) throw opaque(`This wraps more than ${maxInnerCalls} calls.`)

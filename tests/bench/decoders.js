@@ -19,7 +19,9 @@ const [limit, budgetMs, runs] = [128 * 1024, 50, 9]
 
 // New addresses for each run: viem remembers checksums, and a requester need not repeat itself.
 const noise = (bytes) => toHex(randomBytes(bytes))
-const address = () => noise(20)
+// A call that names more than 600 is refused, which is quicker than reading it, so each case draws on fewer.
+let pool = []
+const address = () => pool[Math.floor(Math.random() * pool.length)]
 const many = (length, make) => Array.from({ length }, make)
 const nest = (depth, wrap, core) => many(depth).reduce(wrap, core)
 const transfer = (bytes = 0) => concat([encode('transfer(address,uint256)', [address(), 1n]), noise(bytes)])
@@ -73,6 +75,13 @@ const cases = {
         command.permit([[address(), 1n, 1, 1], address(), 1n], noise(125_000)),
       ),
     ),
+  '4,000 different addresses': () =>
+    encode('swapExactETHForTokens(uint256,address[],address,uint256)', [
+      1n,
+      many(4000, () => noise(20)),
+      address(),
+      1n,
+    ]),
   'offsets that overlap': () =>
     concat(['0xac9650d8', toHex(32, { size: 32 }), ...many(4000, () => toHex(2000, { size: 32 }))]),
 }
@@ -95,7 +104,10 @@ async function measure(calldata) {
 
 const results = {}
 for (const [name, make] of Object.entries(cases)) {
-  const inputs = many(runs, make)
+  const inputs = many(runs, () => {
+    pool = many(599, () => noise(20))
+    return make()
+  })
   const measured = []
   for (const calldata of inputs) measured.push(await measure(calldata))
   const times = measured.map(({ ms }) => Number(ms.toFixed(1))).sort((a, b) => a - b)

@@ -1,4 +1,4 @@
-import { type Address, getAddress, type Hex, zeroAddress } from 'viem'
+import { type Address, type Hex, zeroAddress } from 'viem'
 import { toAsset } from '../../action/asset.ts'
 import { type CallContext, type CallInput, type Draft, decodersOf } from '../decoder.ts'
 import { recipient, spender } from '../effects.ts'
@@ -84,7 +84,7 @@ export async function readSafeTransaction(transaction: SafeTransaction, safe: Ad
 }
 
 /** Each is an operation of 1 byte, an address of 20, a value and a length of 32 each, and the data. */
-function unpack(packed: Hex): Operation[] {
+function unpack(packed: Hex, { checksum }: CallContext): Operation[] {
   const operations: Operation[] = []
   for (let at = 2; at < packed.length; ) {
     const take = (bytes: number): Hex => {
@@ -95,7 +95,7 @@ function unpack(packed: Hex): Operation[] {
     if (operations.length === maxInnerCalls) throw opaque(`This wraps more than ${maxInnerCalls} calls.`)
     operations.push({
       operation: Number(take(1)),
-      to: getAddress(take(20)),
+      to: checksum(take(20)),
       value: BigInt(take(32)),
       data: take(Number(take(32))),
     })
@@ -104,7 +104,7 @@ function unpack(packed: Hex): Operation[] {
 }
 
 async function multiSend({ packed }: { packed: Hex }, call: CallInput, context: CallContext): Promise<Draft> {
-  const operations = unpack(packed)
+  const operations = unpack(packed, context)
   const sender = call.delegated ? call.account : call.target
   const children = await readEach(operations, (operation) => readOperation(operation, sender, context))
   return {

@@ -46,7 +46,7 @@ const single =
 const alongPath =
   (exact: 'in' | 'out') =>
   ({ terms }: { terms: Terms & { path: Hex } }, ledger: Ledger) =>
-    routerSwap(exact, v3Route(terms.path, exact), terms, ledger)
+    routerSwap(exact, v3Route(terms.path, exact, ledger), terms, ledger)
 
 const pool = 'address tokenIn, address tokenOut, uint24 fee'
 const exactIn = 'uint256 amountIn, uint256 amountOut'
@@ -147,10 +147,10 @@ const permits = (['', 'IfNecessary'] as const).flatMap((when) => [
 const steps = new Map([...swaps, ...payments, ...permits].map((each) => [each.selector as string, each]))
 
 /** Nothing, if the contract does not answer as such a router. Offline, it is taken for one. */
-async function openLedger(call: CallInput, { tokenFacts }: CallContext): Promise<Ledger | undefined> {
+async function openLedger(call: CallInput, { tokenFacts, checksum }: CallContext): Promise<Ledger | undefined> {
   const { links } = await tokenFacts(call.target)
   if (links && !links.wrappedNative) return undefined
-  return new Ledger(call, { isLocked: false, wrapped: links?.wrappedNative && token(links.wrappedNative) })
+  return new Ledger(call, checksum, { isLocked: false, wrapped: links?.wrappedNative && token(links.wrappedNative) })
 }
 
 /** A multicall of nothing but a router's steps, read as one. Otherwise nothing. */

@@ -1,5 +1,5 @@
 import { type Address, type Hex, hexToBytes, numberToHex } from 'viem'
-import { type CallInput, type Draft, decodersOf } from '../decoder.ts'
+import { type CallContext, type CallInput, type Draft, decodersOf } from '../decoder.ts'
 import { grantEffects } from '../effects.ts'
 import { field, numbered } from '../fields.ts'
 import { type AllowancePermit, readAllowancePermit } from '../permit2.ts'
@@ -39,7 +39,7 @@ type Terms = {
 const swapping =
   (exact: 'in' | 'out') =>
   ({ recipient, amountOut, path, bySender, prices, ...terms }: Terms, ledger: Ledger): Draft => {
-    const route = typeof path === 'string' ? v3Route(path, exact) : v2Route(path)
+    const route = typeof path === 'string' ? v3Route(path, exact, ledger) : v2Route(path)
     const amountIn = exact === 'in' ? orAll(terms.amountIn) : terms.amountIn
     const [first] = route.tokens
     const isPrepaid = exact === 'in' && (amountIn === 0n || (amountIn === 'all' && !bySender))
@@ -227,8 +227,9 @@ function readCommands(plan: Hex, inputs: readonly Hex[], ledger: Ledger): Readin
 function execute(
   { plan, inputs, deadline }: { plan: Hex; inputs: readonly Hex[]; deadline?: bigint },
   call: CallInput,
+  { checksum }: CallContext,
 ): Draft {
-  const ledger = new Ledger(call, { isLocked: true })
+  const ledger = new Ledger(call, checksum, { isLocked: true })
   const fields = [field.bytes('Commands', plan), ...(deadline === undefined ? [] : [field.time('Deadline', deadline)])]
   return planOf(ledger, readCommands(plan, inputs, ledger), fields)
 }

@@ -1,4 +1,13 @@
-import { concat, encodeAbiParameters, parseAbiParameters, toHex } from 'viem'
+import fc from 'fast-check'
+import {
+  bytesToHex,
+  concat,
+  decodeAbiParameters,
+  encodeAbiParameters,
+  hexToBytes,
+  parseAbiParameters,
+  toHex,
+} from 'viem'
 import { expect, test } from 'vitest'
 import { decodeCanonical } from '../../../lib/decode/abi.ts'
 
@@ -31,4 +40,46 @@ test.each([
   ],
 ])('%s is not canonical', (_, types, data) => {
   expect(decodeCanonical(parseAbiParameters(types), data)).toBeUndefined()
+})
+
+/** What viem decodes, if encoding it again gives the same bytes. */
+function byViem(parameters, data) {
+  try {
+    const values = decodeAbiParameters(parameters, data)
+    const encoded = encodeAbiParameters(parameters, values)
+    return data.startsWith(encoded) ? { values, trailing: `0x${data.slice(encoded.length)}` } : undefined
+  } catch {
+    return undefined
+  }
+}
+
+test.each([
+  [
+    'address, bool, uint8, uint48, uint56, int24, int256, bytes3',
+    [`0x${'ab'.repeat(20)}`, true, 7, 8, 9n, -1, -2n, '0x010203'],
+  ],
+  [
+    '(address to, bytes data, int8[2] pair)[] calls, string note',
+    [[{ to: `0x${'cd'.repeat(20)}`, data: '0x01', pair: [-1, 1] }], 'note'],
+  ],
+  [
+    '(uint256 a, bool)[2], bytes[][], bytes32',
+    [
+      [
+        [1n, true],
+        [2n, false],
+      ],
+      [['0x', '0x0102'], []],
+      words(5),
+    ],
+  ],
+])('%s is read as viem reads it, with any byte changed or cut off', (types, values) => {
+  const parameters = parseAbiParameters(types)
+  const bytes = hexToBytes(encodeAbiParameters(parameters, values))
+  const byte = fc.oneof(fc.constantFrom(0, 1, 32, 255), fc.nat(255))
+  const property = fc.property(fc.nat(bytes.length - 1), byte, fc.constantFrom(0, 0, 0, 1, 32), (index, value, cut) => {
+    const data = bytesToHex(bytes.with(index, value).slice(0, bytes.length - cut))
+    expect(decodeCanonical(parameters, data)).toEqual(byViem(parameters, data))
+  })
+  fc.assert(property, { seed: 4, numRuns: 1500 })
 })

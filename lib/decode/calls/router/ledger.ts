@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
 import type { Asset } from '../../../action/asset.ts'
 import { largest } from '../../../action/simulation.ts'
+import type { Checksum } from '../../abi.ts'
 import type { CallInput } from '../../decoder.ts'
 import { maxDepth, maxInnerCalls } from '../../nested.ts'
 import { opaque } from '../../reading.ts'
@@ -36,6 +37,7 @@ export class Ledger {
   readonly call: CallInput
   /** A V3 router names its wrapped native token. The Universal Router does not. */
   readonly wrapped: Asset | undefined
+  readonly checksum: Checksum
   private readonly isLocked: boolean
   /** The least that the router holds, and the step that established it. */
   private readonly held = new Map<Asset, { least: bigint; step: number }>()
@@ -46,8 +48,9 @@ export class Ledger {
   private depth = 0
   private isOptional = false
 
-  constructor(call: CallInput, router: { isLocked: boolean; wrapped?: Asset }) {
+  constructor(call: CallInput, checksum: Checksum, router: { isLocked: boolean; wrapped?: Asset }) {
     this.call = call
+    this.checksum = checksum
     this.wrapped = router.wrapped
     this.isLocked = router.isLocked
     this.unspentValue = call.value

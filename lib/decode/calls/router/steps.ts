@@ -1,4 +1,4 @@
-import { type Address, getAddress, type Hex, maxUint256, size, slice } from 'viem'
+import { type Address, type Hex, maxUint256, size, slice } from 'viem'
 import { type Asset, toAsset } from '../../../action/asset.ts'
 import { decodeCanonical } from '../../abi.ts'
 import { complete } from '../../complete.ts'
@@ -36,7 +36,7 @@ export function readStep<State>(
 ): Reading {
   ledger.nextStep()
   for (const form of forms) {
-    const decoded = decodeCanonical(form.inputs, data)
+    const decoded = decodeCanonical(form.inputs, data, ledger.checksum)
     if (!decoded) continue
     const draft = form.read(decoded.values, state)
     const reading = complete(draft, { ...ledger.call, value: 0n }, { method: form.method, source }, decoded.trailing)
@@ -81,11 +81,11 @@ export type Route = { version: 'V2' | 'V3'; tokens: readonly Address[]; fees: nu
 export const v2Route = (tokens: readonly Address[]): Route => ({ version: 'V2', tokens, fees: [] })
 
 /** Tokens of 20 bytes with a fee of 3 between each two. For an exact output, they run backwards. */
-export function v3Route(path: Hex, exact: 'in' | 'out'): Route {
+export function v3Route(path: Hex, exact: 'in' | 'out', { checksum }: Ledger): Route {
   const hops = (size(path) - 20) / 23
   if (!Number.isInteger(hops) || hops < 1 || hops > maxHops)
     throw opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
-  const tokens = Array.from({ length: hops + 1 }, (_, hop) => getAddress(slice(path, 23 * hop, 23 * hop + 20)))
+  const tokens = Array.from({ length: hops + 1 }, (_, hop) => checksum(slice(path, 23 * hop, 23 * hop + 20)))
   const fees = Array.from({ length: hops }, (_, hop) => Number(slice(path, 23 * hop + 20, 23 * hop + 23)))
   return { version: 'V3', ...(exact === 'in' ? { tokens, fees } : { tokens: tokens.reverse(), fees: fees.reverse() }) }
 }

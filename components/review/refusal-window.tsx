@@ -16,6 +16,7 @@ const verdicts = {
   BLOCK: { tone: 'danger', icon: 'block', words: 'Blocked. This request was not signed.' },
   EXPIRE: { tone: 'caution', icon: 'clock', words: 'Expired. This request was not signed.' },
   MINED: { tone: 'danger', icon: 'alert', words: 'Mined outside the approved bounds.' },
+  FAILED: { tone: 'danger', icon: 'alert', words: 'Approved, but not carried out.' },
 } as const
 
 function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalNotice; pager: ReactNode }) {

@@ -34,8 +34,8 @@ export function findBreach(action: Bounded, simulation: Simulation): Breach | un
 
 /** Amounts are in base units: this sentence goes to the requester and the journal as well as the owner. */
 export function describeBreach({ kind, asset, party, actual, bound }: Breach): string {
-  if (kind === 'receive') return `${party} gains ${actual} of ${asset}, but receive_min is ${bound}`
-  const limit = bound === undefined ? 'does not list it' : `is ${bound}`
+  if (kind === 'receive') return `${party} gains ${actual} of ${asset}, but receive_min is ${bound} of ${asset}`
+  const limit = bound === undefined ? 'does not list it' : `is ${bound} of ${asset}`
   if (kind === 'send') return `${actual} of ${asset} leaves the account, but send_max ${limit}`
   return `${party} is allowed ${actual} of ${asset}, but grant_max ${limit}`
 }

@@ -3,7 +3,7 @@ import type { Bounds, Grant, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
 import { assetsMoved, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import type { Log } from '../chain/receipts.ts'
-import { type Evidence, type Leg, legsOf, limitsOfKind, worstOf } from '../decode/limits.ts'
+import { type Evidence, isSpentLater, type Leg, legsOf, limitsOfKind, worstOf, worstOutflow } from '../decode/limits.ts'
 import { nftTransfers } from '../simulate/logs.ts'
 
 const unique = <Item>(items: Item[]) => [...new Set(items)]
@@ -23,7 +23,7 @@ function sendsOf(evidence: Evidence, bps: number): Send[] {
   return assets.flatMap((asset) => {
     const legs = legsOf(evidence, asset, account)
     const peak = peakOutflow(legs.map(({ simulated }) => simulated))
-    const amount = largest([peakOutflow(legs.map(worstOf)), peak + leeway(asset, legs, peak, bps)])
+    const amount = largest([worstOutflow(legs), peak + leeway(asset, legs, peak, bps)])
     return amount > 0n ? [{ asset, amount }] : []
   })
 }
@@ -42,7 +42,12 @@ function receiptsOf(evidence: Evidence, recipient: Address, bps: number, minted:
     const amount = smaller(sum(legs.map(worstOf)), gain - leeway(asset, legs, gain, bps))
     const isOwed = named.includes(asset) && recipient !== evidence.account
     const isBound = amount > 0n || (amount === 0n && (gain > 0n || isOwed))
-    return isBound ? [{ asset, amount, recipient }] : []
+    // What is left of a gain that is passed on varies many times more than the gain does.
+    const isRemainder =
+      recipient === evidence.account &&
+      amount !== gain &&
+      legs.every((leg, call) => leg.simulated <= 0n || isSpentLater(legs, call))
+    return isBound && !isRemainder ? [{ asset, amount, recipient }] : []
   })
 }
 

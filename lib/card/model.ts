@@ -87,7 +87,7 @@ export type Card = {
 }
 
 export type RefusalCard = {
-  outcome: 'BLOCK' | 'EXPIRE' | 'MINED'
+  outcome: 'BLOCK' | 'EXPIRE' | 'MINED' | 'FAILED'
   reason: string
   rule?: string
   title: string

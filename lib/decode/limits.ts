@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import type { Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
-import { changeIn, type Simulation, smaller, sum } from '../action/simulation.ts'
+import { changeIn, peakOutflow, type Simulation, smaller, sum } from '../action/simulation.ts'
 import { beneficiariesOf, flatten, type Limit, limitsOf, type Reading } from './reading.ts'
 
 /** The calls of an action as they were decoded and as they ran, one of each for each call. */
@@ -37,6 +37,21 @@ export function legsOf({ account, readings, simulation }: Evidence, asset: Asset
 
 /** The calldata's limit, or the measured change where that is worse or there is no limit. */
 export const worstOf = ({ simulated, limit = simulated }: Leg) => smaller(simulated, limit)
+
+/**
+ * The most that the calldata lets leave, net. A gain counts as simulated: a later call is sent only after the
+ * earlier ones have been mined and measured, so it cannot spend what did not arrive.
+ */
+export function worstOutflow(legs: Leg[]): bigint {
+  return peakOutflow(legs.map((leg) => (worstOf(leg) >= 0n ? leg.simulated : worstOf(leg))))
+}
+
+/** Whether later calls spend what this one gains. A token amount is not enough, or it would excuse any missing bound. */
+export function isSpentLater(legs: Leg[], call: number): boolean {
+  const gain = legs[call]?.simulated ?? 0n
+  const spent = -sum(legs.slice(call + 1).map(({ simulated }) => smaller(simulated, 0n)))
+  return gain > 0n && 2n * spent >= gain
+}
 
 /** All that the calls name, in the form of bounds, so that it is measured even if nothing logs it. */
 export function namedBy(readings: Reading[]): Bounds {

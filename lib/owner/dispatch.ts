@@ -3,8 +3,7 @@ import { parse, quote } from '../action/parse.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { connectionsChanged } from '../requester/connections.ts'
-import { preferences } from '../settings/preferences.ts'
-import { read } from '../store/database.ts'
+import { minutesToLock } from '../settings/preferences.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
@@ -46,8 +45,8 @@ async function requireAuthority(authority: Authority, password: string | undefin
 
 /** The command has taken effect, so a failure here must not be reported as the command's own. */
 async function afterCommand(): Promise<void> {
+  await postponeLock(await minutesToLock())
   await connectionsChanged()
-  await postponeLock((await read(preferences.get)).autoLockMinutes)
 }
 
 /** The caller must have established that the sender is a page of the extension. */

@@ -14,11 +14,11 @@ export function limitBroken({ chainId, spending, spent }: Outlay, { limits }: Ru
     if (!limit)
       return `This spends or grants ${counted}, and the policy's limits do not list that asset on chain ${chainId}.`
     if (limit.per_action !== undefined && amount > BigInt(limit.per_action)) {
-      return `This spends or grants ${counted}, and the policy allows ${limit.per_action} at once.`
+      return `This spends or grants ${counted}, and the policy allows ${limit.per_action} of ${asset} at once.`
     }
     const before = spent.find((each) => each.asset === asset)?.amount ?? 0n
     if (limit.per_day !== undefined && before + amount > BigInt(limit.per_day)) {
-      return `This spends or grants ${counted}, after ${before} in the past 24 hours, and the policy allows ${limit.per_day} a day.`
+      return `This spends or grants ${counted}, after ${before} of ${asset} in the past 24 hours, and the policy allows ${limit.per_day} of ${asset} a day.`
     }
   }
   return undefined

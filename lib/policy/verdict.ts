@@ -117,7 +117,11 @@ const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
     lifetimeSeconds > most && `This stays valid for ${lifetimeSeconds} s, and the policy allows at most ${most} s.`,
   max_fee({ chainId, fee }, rules) {
     const most = rules.max_fee.find(({ chain_id }) => chain_id === chainId)?.amount
-    return most !== undefined && fee > BigInt(most) && `The fee can reach ${fee} wei, and the policy allows ${most}.`
+    return (
+      most !== undefined &&
+      fee > BigInt(most) &&
+      `The fee can reach ${fee} of native, and the policy allows ${most} of native.`
+    )
   },
   limits: (facts, rules) =>
     rules.limits && facts.anyChain && facts.spending.length > 0

@@ -73,7 +73,9 @@ export async function approve({ review_hash, proofs }: Approval): Promise<void> 
   if (review?.state !== 'in_review' || review.hash !== review_hash) throw mismatch
   try {
     const details = { approver: 'owner', proofs }
-    await journalled(async (writer) => move(writer, await getReview(writer, review.id), 'approved', {}, details))
+    await journalled(async (writer) =>
+      move(writer, await getReview(writer, review.id), 'approved', { unanswered: undefined }, details),
+    )
   } catch (error) {
     if (error instanceof Overtaken) throw mismatch
     return refuse(review, toRefusal(error))

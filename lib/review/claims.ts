@@ -2,8 +2,8 @@ import type { Action } from '../action/action.ts'
 import { describeBreach, findBreach, slippageOf } from '../action/bounds.ts'
 import { quote } from '../action/parse.ts'
 import { Refusal } from '../action/refusal.ts'
-import { peakOutflow, sum } from '../action/simulation.ts'
-import { type Evidence, legsOf, limitsOfKind, worstOf } from '../decode/limits.ts'
+import { sum } from '../action/simulation.ts'
+import { type Evidence, isSpentLater, legsOf, limitsOfKind, worstOf, worstOutflow } from '../decode/limits.ts'
 
 /** Each returns a sentence for every claim that it finds false or missing. */
 type Audit = (action: Action, evidence: Evidence) => string[]
@@ -23,21 +23,25 @@ const breaches: Audit = (action, { simulation }) => {
 
 const sends: Audit = ({ account, send_max }, evidence) =>
   limitsOfKind(evidence.readings, 'send').flatMap(({ asset }) => {
-    const worst = peakOutflow(legsOf(evidence, asset, account).map(worstOf))
+    const worst = worstOutflow(legsOf(evidence, asset, account))
     const bound = send_max.find((send) => send.asset === asset)?.amount ?? 0n
-    return worst > bound ? [`send_max is ${bound} of ${asset}, but the calldata lets ${worst} leave`] : []
+    return worst > bound ? [`send_max is ${bound} of ${asset}, but the calldata lets ${worst} of ${asset} leave`] : []
   })
 
 const receipts: Audit = ({ receive_min }, evidence) =>
   receive_min.flatMap(({ asset, amount, recipient }) => {
     const worst = sum(legsOf(evidence, asset, recipient).map(worstOf))
-    return amount > worst ? [`receive_min is ${amount} of ${asset}, but the calldata holds only to ${worst}`] : []
+    return amount > worst
+      ? [`receive_min is ${amount} of ${asset}, but the calldata holds only to ${worst} of ${asset}`]
+      : []
   })
 
 const grants: Audit = ({ grant_max }, { readings }) =>
   limitsOfKind(readings, 'grant').flatMap(({ asset, spender, amount }) => {
     const bound = grant_max.find((grant) => grant.asset === asset && grant.spender === spender)?.amount ?? amount
-    return amount > bound ? [`grant_max is ${bound} of ${asset} for ${spender}, but the calldata grants ${amount}`] : []
+    return amount > bound
+      ? [`grant_max is ${bound} of ${asset} for ${spender}, but the calldata grants ${amount} of ${asset}`]
+      : []
   })
 
 const namedGains: Audit = ({ account, receive_min }, evidence) =>
@@ -45,15 +49,18 @@ const namedGains: Audit = ({ account, receive_min }, evidence) =>
     limitsOfKind([reading], 'receive').flatMap(({ asset, amount, recipient, exact, forwardable }) => {
       if (exact && amount === 0n) return []
       const legs = legsOf(evidence, asset, recipient)
-      const spends = legs.map((leg) => limitsOfKind([leg.reading], 'send').some((send) => send.asset === asset))
+      const isOwn = recipient === account
+      const isRoundTrip =
+        isOwn && limitsOfKind([reading], 'send').some((send) => send.asset === asset && send.amount > 0n)
+      if (isRoundTrip) return []
+      const isPaid = amount === 0n || (forwardable && !isOwn) || (legs[call]?.simulated ?? 0n) > 0n
       // A net loss cannot be written as a receipt: the account's send bound covers it.
-      const isSpent = spends.includes(true, call) || (spends.includes(true) && sum(legs.map(worstOf)) <= 0n)
-      if (recipient === account && isSpent) return []
-      if (!receive_min.some((bound) => bound.asset === asset && bound.recipient === recipient)) {
+      const isNetLoss = legs.some(({ simulated }) => simulated < 0n) && sum(legs.map(worstOf)) <= 0n
+      const needsBound = !(isOwn && (isSpentLater(legs, call) || isNetLoss))
+      if (needsBound && !receive_min.some((bound) => bound.asset === asset && bound.recipient === recipient)) {
         return [`The calldata pays ${asset} to ${recipient}, but receive_min does not list that`]
       }
-      const isUnpaid = amount > 0n && !forwardable && (legs[call]?.simulated ?? 0n) <= 0n
-      return isUnpaid ? [`The calldata pays ${amount} of ${asset} to ${recipient}, whose balance does not rise`] : []
+      return isPaid ? [] : [`The calldata pays ${amount} of ${asset} to ${recipient}, whose balance does not rise`]
     }),
   )
 

@@ -9,6 +9,7 @@ import { announceChange } from '../store/changes.ts'
 import { read, type Writer, write } from '../store/database.ts'
 import { isWalletBound, type Review } from '../store/review.ts'
 import { countRefusal } from './limits.ts'
+import { inOwnersUnits } from './units.ts'
 
 // The ways in which a review ends without a signature.
 
@@ -33,7 +34,8 @@ export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainI
   const { id, requester, chainId, hash: reviewHash } = about
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
   const unread = refusal.unread && { ...refusal.unread, chainId }
-  await showRefusal({ id, card: refusalCard(refusal, { requester, chain, reviewHash }), unread }).catch(console.error)
+  const card = await inOwnersUnits(chainId, refusalCard(refusal, { requester, chain, reviewHash }))
+  await showRefusal({ id, card, unread }).catch(console.error)
 }
 
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */
@@ -61,7 +63,7 @@ export async function reject(review: Review): Promise<void> {
       const current = await getReview(writer, review.id)
       if (current.retry === 'offered')
         await record(writer, { ...current, retry: 'declined', duty: undefined }, 'declined')
-      else await move(writer, current, 'rejected', { duty: undefined })
+      else await move(writer, current, 'rejected', { duty: undefined, unanswered: undefined })
     })
   } catch (error) {
     if (error instanceof Overtaken) return

@@ -8,6 +8,8 @@ const refusedAt = new Map<string, number[]>()
 
 const recentRefusals = (requester: string) => (refusedAt.get(requester) ?? []).filter((at) => at > now() - 60_000)
 
+export const wasRefusedLately = (requester: string) => recentRefusals(requester).length > 0
+
 export function countRefusal(requester: string): void {
   refusedAt.set(requester, [...recentRefusals(requester), now()])
 }

@@ -1,6 +1,7 @@
+import { stringify } from '../action/json.ts'
 import { Refusal } from '../action/refusal.ts'
 import { isSigned } from '../action/states.ts'
-import { diffTerms, noDiff } from '../card/diff.ts'
+import { diffTerms, noDiff, type Term } from '../card/diff.ts'
 import { getReview, move } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Reader, startingWith } from '../store/database.ts'
@@ -18,6 +19,18 @@ async function previousCard(reader: Reader, { requester, intentId, subject }: Re
   if (revisions.length > 0) return revisions.sort((a, b) => (a.shownAt ?? 0) - (b.shownAt ?? 0)).at(-1)
   const last = (await reviews.index('shown').openCursor(startingWith(requester, subject.kind), 'prev'))?.value
   return last && !isSigned(last.state) && now() - (last.shownAt ?? 0) < recentMs ? last : undefined
+}
+
+/** Changes that the owner never answered are carried forward, or a second revision would wipe out the first one's diff. */
+function compare(previous: Review | undefined, terms: Term[]): Pick<Review, 'diff' | 'unanswered'> {
+  if (!previous?.terms) return { diff: noDiff }
+  const { changes, quiet } = diffTerms(previous.terms, terms)
+  const carried = previous.unanswered ? diffTerms(previous.unanswered, terms).changes : []
+  const all = [...carried.filter((old) => !changes.some((change) => stringify(change) === stringify(old))), ...changes]
+  return {
+    diff: { changes: all, quiet },
+    unanswered: all.length > 0 ? (previous.unanswered ?? previous.terms) : undefined,
+  }
 }
 
 async function nonceTakenSince(reader: Reader, { subject, account, chainId, createdAt }: Review) {
@@ -45,8 +58,7 @@ export function present(id: string): Promise<void> {
       isWalletBound(review) &&
       (expiryOf(bound) ?? (await policyChangeOf(writer, bound)) ?? (await nonceTakenSince(writer, review)))
     if (staleness) return succeed(writer, review, staleness)
-    const before = (await previousCard(writer, review))?.terms
-    const diff = before && review.terms ? diffTerms(before, review.terms) : noDiff
-    await move(writer, review, 'in_review', { diff, shownAt: now() }, { card: review.card, diff })
+    const { diff, unanswered } = compare(await previousCard(writer, review), review.terms ?? [])
+    await move(writer, review, 'in_review', { diff, unanswered, shownAt: now() }, { card: review.card, diff })
   })
 }

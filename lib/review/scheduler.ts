@@ -6,12 +6,13 @@ import { coalesced } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
+import { tellAftermath } from './aftermath.ts'
 import { finish } from './approve.ts'
-import { tellDifferences } from './differences.ts'
 import { refuse, reject } from './endings.ts'
 import { examine } from './examine.ts'
 import { toRefusal } from './faults.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
+import { wasRefusedLately } from './limits.ts'
 import { present } from './present.ts'
 
 // The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
@@ -36,9 +37,11 @@ function start(review: Review, work: (review: Review) => Promise<void>): void {
 const patienceMs = 300
 let patience: ReturnType<typeof setTimeout> | undefined
 
-function dueAt({ review }: Entry): number {
+function dueAt({ review, behind }: Entry): number {
   if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
-  return review && isBeingChecked(review) ? review.createdAt + patienceMs : 0
+  if (!review || !isBeingChecked(review)) return 0
+  // Otherwise a site could take the focus with each slow refusal.
+  return wasRefusedLately(review.requester) && !behind ? Number.POSITIVE_INFINITY : review.createdAt + patienceMs
 }
 
 async function syncWindow({ entries }: Queue): Promise<void> {
@@ -72,7 +75,7 @@ export const schedule: () => Promise<void> = coalesced(async () => {
     await present(review.id).catch((error) => refuse(review, toRefusal(error)))
   }
   await syncWindow(queue)
-  await tellDifferences()
+  await tellAftermath()
 })
 
 export const rejectEntry = ({ id, review }: Entry) => (review ? reject(review) : answer(id, rejection()))

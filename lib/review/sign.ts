@@ -54,7 +54,7 @@ export function consumeApproval({ review: checked, bound, kind }: Case, details:
 async function retireReplaced(writer: Writer, { id, subject }: Review): Promise<void> {
   if (subject.kind !== 'action' || !subject.replaces) return
   const { review: replaced } = asSent(await getReview(writer, subject.replaces.review))
-  await record(writer, unsendable(replaced), 'outbid', { by: id })
+  await record(writer, { ...unsendable(replaced), outbidBy: [...(replaced.outbidBy ?? []), id] }, 'outbid', { by: id })
 }
 
 /** Signs what the bound object says, and nothing else, once its approval has been consumed. */

@@ -1,4 +1,4 @@
-import { type Address, maxInt256, minInt256 } from 'viem'
+import { type Address, maxInt256, maxUint128, maxUint256, minInt256 } from 'viem'
 import { stringify } from '../action/json.ts'
 import { largest, smaller } from '../action/simulation.ts'
 import { effectiveGasPrice, type FeeFields, feeCapOf, type Transaction } from '../action/transactions.ts'
@@ -17,7 +17,7 @@ import {
   type Query,
   type Snapshot,
 } from './probe.ts'
-import type { CallResult, Testimony, Witness, WitnessCall } from './witness.ts'
+import type { CallResult, Invalidity, Testimony, Witness, WitnessCall } from './witness.ts'
 
 export type Scene = { block: Block; time: number; account: Address; transactions: Transaction[] }
 export type Rehearsal = { block: Block; calls: WitnessCall[] }
@@ -91,6 +91,14 @@ function outcomeOf({ block, account, transactions }: Scene, interest: Interest, 
   return isHuge ? tooLarge : { ok: true, simulation: { steps }, results }
 }
 
+/** Nodes turn these away in words of their own, or fail to parse them. */
+function absurdityIn({ transactions }: Scene): Invalidity | undefined {
+  if (transactions.some(({ gas }) => gas < 21_000n)) return 'gas'
+  const isUnpayable = (each: Transaction) =>
+    feeCapOf(each) > maxUint128 || each.value + each.gas * feeCapOf(each) > maxUint256
+  return transactions.some(isUnpayable) ? 'funds' : undefined
+}
+
 export function examinerOf(witness: Witness): Examiner {
   // What to measure depends on the logs, so the last logs seen save the run that would only find them.
   let expectedLogs: Log[] = []
@@ -120,6 +128,8 @@ export function examinerOf(witness: Witness): Examiner {
       return answered(findRevert(results, []) ?? { ok: true, simulation: { steps: [] }, results })
     },
     async examine(scene, interest) {
+      const absurdity = absurdityIn(scene)
+      if (absurdity) return answered(invalid(absurdity))
       const trace = await traceFor(scene, interest)
       return 'kind' in trace ? trace : answered(outcomeOf(scene, interest, trace))
     },

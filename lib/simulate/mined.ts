@@ -1,4 +1,5 @@
-import { getAddress, type Hex, numberToHex, slice, toEventSelector } from 'viem'
+import { type Address, getAddress, type Hex, numberToHex, slice, toEventSelector } from 'viem'
+import type { Call } from '../action/action.ts'
 import { contractOf, isFungible, toAsset } from '../action/asset.ts'
 import { bytes32 } from '../action/primitives.ts'
 import { changeIn, type Movement, type Step, sortByAsset } from '../action/simulation.ts'
@@ -30,11 +31,21 @@ async function othersTransfers(network: Network, { balances }: Plan, receipt: Re
   })
 }
 
+const plainTransferGas = 21_000n
+
+/** No code ran, so the transaction moved its value and nothing else, whatever shared its block. */
+function plainPayment({ account }: Interest, { target, value }: Call): Step {
+  const moved = (holder: Address, change: bigint) => ({ asset: 'native' as const, holder, change })
+  const movements = value === 0n || target === account ? [] : [moved(account, -value), moved(target, value)]
+  return { movements: sortByAsset(movements, ({ holder }) => holder), grants: [] }
+}
+
 /**
  * What a mined transaction did, read as a simulated one is. The readings are of its block and the one before.
  * The token transfers that the block's other transactions logged are taken out; their native transfers cannot be.
  */
-export async function measureMined(network: Network, interest: Interest, receipt: Receipt): Promise<Step> {
+export async function measureMined(network: Network, interest: Interest, receipt: Receipt, call?: Call): Promise<Step> {
+  if (call && receipt.gasUsed === plainTransferGas) return plainPayment(interest, call)
   const plan = planOf(interest, receipt.logs)
   const queries = queriesOf(plan)
   const probe = { to: probeAddress, data: encodeProbe(queries), gas: numberToHex(probeGas) }

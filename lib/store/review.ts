@@ -87,6 +87,8 @@ export type Review = {
   /** What a rollup was estimated to charge beyond gas. */
   dataFee?: bigint
   diff?: Diff
+  /** The terms from before its changes, kept until the owner acknowledges them by approving, or rejects the card. */
+  unanswered?: Term[]
   shownAt?: number
 
   refusal?: RefusalJson
@@ -96,6 +98,8 @@ export type Review = {
   signedAt?: number
   signature?: Hex
   delivery?: Delivery
+  /** The reviews that were signed to speed it up or cancel it. */
+  outbidBy?: string[]
   reconciliation?: Reconciliation
   failure?: { reason: Failure; message: string }
 

@@ -18,7 +18,7 @@ import { amend, type Sent, withTransaction } from './delivery.ts'
 async function effectsOf({ network }: Workbench, review: Sent, action: Action, receipt: Receipt, call: number) {
   const known = review.delivery.transactions[call]?.effects
   if (known) return known
-  const effects = await measureMined(network, action, receipt)
+  const effects = await measureMined(network, action, receipt, action.calls[call])
   await amend(review.id, (writer, current) =>
     record(writer, withTransaction(current, call, { effects }), 'measured', { call, effects }),
   )

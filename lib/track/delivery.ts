@@ -2,13 +2,23 @@ import type { Address } from 'viem'
 import type { Action } from '../action/action.ts'
 import type { Failure } from '../action/states.ts'
 import { type Details, getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { announceChange } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { type Reader, startingWith, type Writer, withDuty, write } from '../store/database.ts'
 import { actionOf, type Delivery, type Review, type SignedTransaction } from '../store/review.ts'
+import { sessionValue } from '../store/session.ts'
 
 // The stored side of a signed action: what has been sent, and how it ended.
 
 export type Sent = Review & { delivery: Delivery }
+
+/** The reviews whose bad end the owner has yet to be shown. */
+export const untold = sessionValue<string[]>('untold', [])
+
+export async function alertOwner(id: string): Promise<void> {
+  await untold.update((ids) => [...new Set([...ids, id])])
+  announceChange()
+}
 
 export function asSent(review: Review): { review: Sent; action: Action } {
   const action = actionOf(review)

@@ -9,7 +9,7 @@ import { getReview, Overtaken } from '../journal/transitions.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
 import { objectionToRest } from './batch.ts'
-import { amend, asSent, confirm, fail, reopen, type Sent } from './delivery.ts'
+import { alertOwner, amend, asSent, confirm, fail, reopen, type Sent } from './delivery.ts'
 import { differs, recordReceipts } from './receipts.ts'
 import { reconcile } from './reconcile.ts'
 import { isTooLate, markAccepted, send } from './send.ts'
@@ -36,7 +36,11 @@ async function pursue(review: Sent, action: Action, { bench, head, count, mined 
   if (place !== 'unknown' && next?.progress === 'offered') await markAccepted(review.id, index)
   // An RPC can know of a block before it has the block's receipts.
   if (place === 'mined') return
-  if (count > action.nonce + index) return giveUp(review, index, 'REPLACED', 'Another transaction used its nonce.')
+  if (count > action.nonce + index) {
+    // So that whoever sees it replaced can see by what.
+    for (const rival of review.failure ? [] : (review.outbidBy ?? [])) await follow(network.chain, rival)
+    return giveUp(review, index, 'REPLACED', 'Another transaction used its nonce.')
+  }
   if (place === 'waiting') {
     if (review.failure?.reason !== 'DROPPED') return
     return void (await amend(review.id, (writer, each) => reopen(writer, each, { cause: 'An RPC holds it again.' })))
@@ -101,14 +105,18 @@ async function lookBlind(id: string): Promise<void> {
 /** Takes one signed action as far as the chain now allows. Reviews that are looked at together may share a bench. */
 export function follow(chain: Chain, id: string, bench?: Workbench): Promise<void> {
   return navigator.locks.request(`follow ${id}`, async () => {
+    const { review, action } = await load(id)
+    if (review.duty !== 'track' && review.duty !== 'watch') return
     try {
-      const { review, action } = await load(id)
-      if (review.duty !== 'track' && review.duty !== 'watch') return
       if (review.state === 'signed' && !isTooLate(action, 0)) await send(chain, review, action, 0)
       await look(bench ?? openWorkbench(chain), id)
     } catch (error) {
       if (error instanceof Refusal) await lookBlind(id)
       else if (!(error instanceof Overtaken)) throw error
     }
+    // The window closed as it does on success, so the owner would not know. What was stopped on purpose is no news.
+    const { failure } = (await load(id)).review
+    const isNews = review.delivery.sendable && !review.failure && !review.outbidBy
+    if (isNews && (failure?.reason === 'DROPPED' || failure?.reason === 'PARTIAL')) await alertOwner(id)
   })
 }

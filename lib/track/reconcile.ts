@@ -8,13 +8,8 @@ import { agree, askAll, type Network } from '../chain/network.ts'
 import type { Receipt } from '../chain/receipts.ts'
 import { move, record } from '../journal/transitions.ts'
 import { measureMined } from '../simulate/mined.ts'
-import { announceChange } from '../store/changes.ts'
 import type { Reconciliation } from '../store/review.ts'
-import { sessionValue } from '../store/session.ts'
-import { amend, type Sent } from './delivery.ts'
-
-/** The reviews whose difference the owner has yet to be shown. */
-export const untold = sessionValue<string[]>('untold', [])
+import { alertOwner, amend, type Sent } from './delivery.ts'
 
 async function isAloneInBlock(network: Network, { blockNumber }: Receipt): Promise<boolean> {
   const block = z.object({ transactions: z.array(bytes32) })
@@ -52,7 +47,9 @@ async function verdictOf(
 export async function reconcile(network: Network, review: Sent, action: Action, mined: Receipt[]): Promise<void> {
   if (review.reconciliation || mined.length === 0) return
   const known = review.delivery.transactions.map(({ effects }) => effects)
-  const steps = await Promise.all(mined.map((receipt, call) => known[call] ?? measureMined(network, action, receipt)))
+  const steps = await Promise.all(
+    mined.map((receipt, call) => known[call] ?? measureMined(network, action, receipt, action.calls[call])),
+  )
   const reconciliation = await verdictOf(network, action, { steps }, mined)
   const details = { ...reconciliation, actual: { steps } }
   await amend(review.id, (writer, current) =>
@@ -60,7 +57,5 @@ export async function reconcile(network: Network, review: Sent, action: Action, 
       ? move(writer, current, 'reconciled', { reconciliation }, details)
       : record(writer, { ...current, reconciliation }, 'partly_reconciled', details),
   )
-  if (reconciliation.verdict !== 'outside') return
-  await untold.update((ids) => [...ids, review.id])
-  announceChange()
+  if (reconciliation.verdict === 'outside') await alertOwner(review.id)
 }

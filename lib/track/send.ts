@@ -5,7 +5,7 @@ import { z } from '../action/zod.ts'
 import type { Chain } from '../chain/chain.ts'
 import { type Answer, askAll, isOverloaded, openNetwork } from '../chain/network.ts'
 import { move, Overtaken, record } from '../journal/transitions.ts'
-import { nowSeconds } from '../store/clock.ts'
+import { now, nowSeconds } from '../store/clock.ts'
 import { amend, fail, type Sent, withTransaction } from './delivery.ts'
 
 const batchGraceSeconds = 600
@@ -18,6 +18,17 @@ export const isTooLate = ({ expires_at }: Action, index: number) =>
 const isTaken = (answer: Answer<unknown>) =>
   answer.status === 'ok' ||
   (answer.status === 'error' && /already (known|imported)|known transaction/i.test(answer.message))
+
+const attempts = new Map<Hex, { count: number; nextAt: number }>()
+
+/** Each attempt doubles the wait before the next, up to half a minute, to spare an RPC that is already refusing. */
+function takeTurn(hash: Hex): boolean {
+  for (const [other, { nextAt }] of attempts) if (now() > nextAt + 60_000) attempts.delete(other)
+  const { count = 0, nextAt = 0 } = attempts.get(hash) ?? {}
+  if (now() < nextAt) return false
+  attempts.set(hash, { count: count + 1, nextAt: now() + Math.min(200 * 2 ** count, 30_000) })
+  return true
+}
 
 const broadcast = (chain: Chain, raw: Hex) => askAll(openNetwork(chain), 'eth_sendRawTransaction', [raw], z.string())
 
@@ -55,9 +66,9 @@ function markRejected(id: string, index: number, said: string): Promise<unknown>
 
 /** Gives one signed transaction to every RPC. Sending again sends the same bytes. */
 export async function send(chain: Chain, { id, delivery }: Sent, action: Action, index: number): Promise<void> {
-  const { raw, progress } = delivery.transactions[index] ?? {}
+  const { hash, raw, progress } = delivery.transactions[index] ?? {}
   if (progress === 'unsent') await markOffered(id, index)
-  if (!raw || isTooLate(action, index)) return
+  if (!raw || !hash || isTooLate(action, index) || !takeTurn(hash)) return
   let answers = await broadcast(chain, raw)
   const isLost = answers.every(({ status }) => status === 'silent')
   if (isLost && !isTooLate(action, index)) answers = await broadcast(chain, raw)

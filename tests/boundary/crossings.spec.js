@@ -1,3 +1,4 @@
+import { formatEther } from 'viem'
 import { refused, rehash, secondsFromNow, withCall } from '../support/actions.js'
 import { alterStoredAction, damagePolicy, lieAbout, moveClock } from '../support/faults.js'
 import { expect, test, usdc } from '../support/index.js'
@@ -39,8 +40,15 @@ test('crossing 3: one calldata byte changes under the same description', async (
   const second = dapp.submit({ ...honest, instruction })
   const review = await wallet.nextReview()
   expect(review.card.changes).toContainEqual({ label: 'Send at most', before: '100 USDC', after: '100.000001 USDC' })
-  await review.reject()
-  await expect(second).rejects.toMatchObject({ code: 4001 })
+
+  await test.step('and a further revision does not wipe out the diff', async () => {
+    const third = dapp.submit(rehash(honest, { expires_at: honest.action.expires_at + 1 }))
+    await expect(second).rejects.toMatchObject(refused('SUPERSEDED'))
+    const again = await wallet.nextReview()
+    expect(again.card.changes).toEqual(review.card.changes)
+    await again.reject()
+    await expect(third).rejects.toMatchObject({ code: 4001 })
+  })
 })
 
 test('crossing 4: the action moves to another chain', async ({ dapp, chain, rpc, openChain, owner }) => {
@@ -95,8 +103,9 @@ test.describe(() => {
     await expect(dapp.submit(bound)).rejects.toMatchObject(refused('PROVIDER_CONFLICT'))
     const refusal = await wallet.nextReview({ kind: 'refusal' })
     const answers = proxies.map(({ url }) => refusal.card.rows.find(({ label }) => label.includes(new URL(url).host)))
-    expect(answers[0].value).toContain('Succeeds')
-    expect(answers[1].value).not.toBe(answers[0].value)
+    const honest = await chain.quote(usdc(1000), [chain.addresses.usdc, chain.addresses.weth])
+    expect(answers[0].value).toContain(`+${formatEther(honest)} WETH`)
+    expect(answers[1].value).toContain(`+${formatEther(2n * honest)} WETH`)
     await checkScreen(refusal.page, 'conflict')
     await refusal.reject()
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto'
 import { zeroHash } from 'viem'
+import { hashOfSteps, rehash, secondsFromNow } from '../support/actions.js'
 import { expect, test, usdc } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 
@@ -55,4 +56,46 @@ test('a bound swap is shown, approved, and mined with every field as approved', 
       expect(prev).toBe(entries[index - 1]?.hash ?? zeroHash)
     }
   })
+})
+
+test('an action built from the protocol alone, with no help from the wallet, is accepted', async ({
+  wallet,
+  dapp,
+  chain,
+}) => {
+  const { requester, account, chain_id, policy_version } = await dapp.request('countersign_getContext')
+  const { router, weth } = chain.addresses
+  const [dollars, ether] = [chain.addresses.usdc, weth].map((token) => `erc20:${token.toLowerCase()}`)
+  const [amountIn, block] = [usdc(1000), await chain.publicClient.getBlock()]
+  const out = await chain.quote(amountIn, [chain.addresses.usdc, weth])
+  const amountOutMin = out - out / 200n
+  const grant = { asset: dollars, spender: router, amount: String(amountIn) }
+  const movements = [
+    { asset: dollars, holder: account, change: -amountIn },
+    { asset: ether, holder: account, change: out },
+  ].sort((a, b) => a.asset.localeCompare(b.asset))
+  const callOf = ({ to, data }, method) => ({ target: to, value: '0', method, calldata: data, gas_limit: 300_000 })
+  const action = {
+    ...{ intent_id: 'by-hand', requester, chain_id, account, nonce: 0, policy_version, quote_id: '', slippage_bps: 50 },
+    calls: [
+      callOf(chain.approve(), 'approve(address,uint256)'),
+      callOf(await chain.swap({ amountOutMin }), 'swapExactTokensForTokens(uint256,uint256,address[],address,uint256)'),
+    ],
+    max_fee_per_gas: '3000000000',
+    max_priority_fee_per_gas: '1000000000',
+    send_max: [{ asset: dollars, amount: String(amountIn) }],
+    receive_min: [{ asset: ether, amount: String(amountOutMin), recipient: account }],
+    grant_max: [grant],
+    state_block: Number(block.number),
+    state_block_hash: block.hash,
+    simulation_hash: hashOfSteps([
+      { movements: [], grants: [grant] },
+      { movements, grants: [] },
+    ]),
+    expires_at: secondsFromNow(120),
+  }
+  const outcome = dapp.submit(rehash({ action }))
+  await (await wallet.nextReview()).approve()
+  await chain.receipt((await outcome).transaction_hashes[1])
+  expect(await chain.balanceOf(weth)).toBe(out)
 })

@@ -2,6 +2,7 @@ import { maxUint256, parseGwei, toHex } from 'viem'
 import { startAnvil } from '../support/anvil.js'
 import { moveClock } from '../support/faults.js'
 import { expect, test, usdc } from '../support/index.js'
+import { checkScreen } from '../support/screens.js'
 
 const outbidding = { maxFeePerGas: toHex(parseGwei('100')), maxPriorityFeePerGas: toHex(parseGwei('100')) }
 const rawsSent = (rpc) => rpc.callsTo('eth_sendRawTransaction').map(({ params }) => params[0])
@@ -37,6 +38,10 @@ test('a transaction that no RPC takes is an error with the cause, and frees its 
     data: { reason: 'DROPPED' },
   })
   expect(await wallet.journal()).not.toContain(rawsSent(rpc)[0])
+  const notice = await wallet.nextReview({ kind: 'refusal' })
+  expect(notice.card).toMatchObject({ reason: 'DROPPED', title: 'This was not sent' })
+  await checkScreen(notice.page, 'not-sent')
+  await notice.reject()
   accept()
   await (await approved({ wallet, dapp }, chain.transfer())).becomes({ state: 'reconciled' })
 })
@@ -117,4 +122,41 @@ test('the local node is restarted', async ({ wallet, dapp, chain, owner }) => {
   } finally {
     await node.stop()
   }
+})
+
+test('a requester can tell a speed-up from a cancellation', async ({ wallet, dapp, chain, owner }) => {
+  await chain.setAutomine(false)
+  async function replacedBy(how) {
+    const { review: id } = JSON.parse(
+      (await wallet.journal()).split('\n').findLast((line) => line.includes('"event":"sent"')),
+    )
+    const before = await chain.sent()
+    await owner(how, { id })
+    await (await wallet.nextReview()).approve()
+    await expect.poll(() => chain.sent()).not.toEqual(before)
+    await chain.mine()
+    return (await chain.sent()).at(-1)
+  }
+  for (const [how, kind] of [
+    ['activity.speedUp', 'speed_up'],
+    ['activity.cancel', 'cancel'],
+  ]) {
+    const { becomes } = await approved({ wallet, dapp }, chain.transfer())
+    await becomes({ reason: 'REPLACED', replaced_by: { kind, transaction_hash: await replacedBy(how) } })
+  }
+
+  const sending = dapp.request('wallet_sendCalls', [{ calls: [chain.pay()] }])
+  await (await wallet.nextReview()).approve()
+  const { id } = await sending
+  const receipts = [{ transactionHash: await replacedBy('activity.speedUp') }]
+  await expect.poll(() => dapp.request('wallet_getCallsStatus', [id])).toMatchObject({ status: 200, receipts })
+})
+
+test("a payee's own transaction in the same block does not stop a batch", async ({ wallet, dapp, chain }) => {
+  await chain.setAutomine(false)
+  const { becomes } = await approved({ wallet, dapp }, [chain.pay(), chain.pay()])
+  await chain.rpc('eth_sendTransaction', [{ ...chain.pay({ to: chain.accounts[2] }), from: chain.accounts[1] }])
+  await chain.mine()
+  await chain.setAutomine(true)
+  await becomes({ state: 'reconciled' })
 })

@@ -1,4 +1,4 @@
-import { hashTypedData } from 'viem'
+import { hashStruct, hashTypedData } from 'viem'
 
 // Hashes as an outside requester would, from the protocol's text and not from the wallet's code.
 
@@ -20,6 +20,15 @@ export function hashOf(action) {
   const domain = { name: 'Countersign', version: '1', chainId: action.chain_id }
   return hashTypedData({ domain, types, primaryType: 'Action', message: action })
 }
+
+const simulationTypes = {
+  Simulation: struct('Step[] steps'),
+  Step: struct('Movement[] movements, Grant[] grants'),
+  Movement: struct('string asset, address holder, int256 change'),
+  Grant: types.Grant,
+}
+
+export const hashOfSteps = (steps) => hashStruct({ types: simulationTypes, primaryType: 'Simulation', data: { steps } })
 
 /** A bound action with some fields changed, and a hash that is true of the result. */
 export function rehash({ action }, changes = {}) {

@@ -1,10 +1,11 @@
 import { Refusal } from '../../action/refusal.ts'
 import { RpcError } from '../../action/rpc-error.ts'
 import { exactNumber } from '../../decode/eip712/json.ts'
-import { exitCodes, type Run, readArgs, UsageError } from '../command.ts'
+import { exitCodes, type Run, readArgs } from '../command.ts'
 import { type Explanation, explain, type Line } from '../explain/explanation.ts'
 import { offlineChains } from '../explain/offline.ts'
 import { mebibyte, readJson } from '../input.ts'
+import { lessonsAt } from '../lesson-files.ts'
 import { visible, visibleJson } from '../terminal.ts'
 
 type Result = Explanation | { refused: { reason: string; message: string } }
@@ -52,13 +53,9 @@ export const run: Run = async (args) => {
     descriptors: { type: 'string', multiple: true },
     abi: { type: 'string', multiple: true },
   })
-  if (flags.descriptors || flags.abi) {
-    throw new UsageError(
-      `--${flags.abi ? 'abi' : 'descriptors'} is not supported: this version has built-in decoders only`,
-    )
-  }
+  const lessons = await Promise.all([...(flags.descriptors ?? []), ...(flags.abi ?? [])].map(lessonsAt))
   const input = await readJson(operands[0], 16 * mebibyte, exactNumber)
-  const chains = offlineChains()
+  const chains = offlineChains(lessons.flat().reverse())
 
   if (Array.isArray(input)) {
     const results: Result[] = []

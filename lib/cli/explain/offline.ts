@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { type Address, checksumAddress } from 'viem'
 import * as chains from 'viem/chains'
 import type { Currency, Vocabulary } from '../../card/values.ts'
-import { bundledRegistry, type Registry } from '../../decode/erc7730/registry.ts'
+import { bundledRegistry } from '../../decode/erc7730/registry.ts'
+import { keysOf, knowledgeOf, type Lesson } from '../../decode/lessons/lesson.ts'
 import type { DecodeContext, Knowledge } from '../../decode/reading.ts'
 import type { Listing } from '../../policy/directory.ts'
 import { extensionPath } from '../extension.ts'
@@ -35,24 +36,17 @@ function offlineOn(list: TokenList, knowledge: Knowledge): Offline {
   }
 }
 
-export type KnowledgeOn = (chainId: number, bundled: Registry) => Knowledge
-
-const bundledOnly: KnowledgeOn = (chainId, bundled) => ({
-  chainId,
-  descriptorsFor: (contract) => bundled(chainId, contract),
-  functionsFor: async () => [],
-  trustsType: async () => false,
-})
-
 const readAsset = (path: string) => JSON.parse(readFileSync(join(extensionPath(), path), 'utf8'))
 
 /** What is known of each chain without asking it: its currency, and the extension's own token list and descriptors. */
-export function offlineChains(knowledgeOn = bundledOnly): (chainId: number) => Offline {
+export function offlineChains(lessons: Lesson[] = []): (chainId: number) => Offline {
   const list: TokenList = readAsset('tokens.json')
   const bundled = bundledRegistry(async (path) => readAsset(path))
+  const keyed = lessons.map((lesson) => ({ lesson, keys: new Set(keysOf(lesson)) }))
+  const find = async (key: string) => keyed.filter(({ keys }) => keys.has(key)).map(({ lesson }) => lesson)
   const known = new Map<number, Offline>()
   return (chainId) => {
-    const offline = known.get(chainId) ?? offlineOn(list, knowledgeOn(chainId, bundled))
+    const offline = known.get(chainId) ?? offlineOn(list, knowledgeOf({ find, bundled }, chainId, true))
     known.set(chainId, offline)
     return offline
   }

@@ -9,9 +9,10 @@ import { openNetwork } from '../../chain/network.ts'
 import { receiptOf } from '../../chain/receipts.ts'
 import { openWindow } from '../../prompts/windows.ts'
 import { isUndecided } from '../../review/endings.ts'
+import { replacementOf } from '../../review/outcome.ts'
 import { findChain, listChains } from '../../settings/chains.ts'
 import { read } from '../../store/database.ts'
-import type { Review } from '../../store/review.ts'
+import { actionOf, type Review, type SignedTransaction } from '../../store/review.ts'
 import { accountFor, type Caller, type Method, method, review } from '../caller.ts'
 import { callFields, optional, toDraftCall } from './transactions.ts'
 
@@ -56,20 +57,25 @@ async function findBundle(caller: Caller, id: string): Promise<Review> {
   return found
 }
 
-function statusOf(found: Review): number {
-  const { state, delivery } = found
-  if (state === 'confirmed' || state === 'reconciled') return 200
-  if (isUndecided(found) || state === 'signed' || state === 'submitted') return 100
-  const first = delivery?.transactions[0]?.receipt
-  if (!first) return 400
-  return first.status ? 600 : 500
+/** A call that the owner sped up was mined all the same, under another hash. */
+async function minedCallsOf(found: Review): Promise<SignedTransaction[]> {
+  const replacement = await read((reader) => replacementOf(reader, found))
+  const reviews = replacement && !replacement.cancels ? [found, replacement.review] : [found]
+  return reviews.flatMap(({ delivery }) => delivery?.transactions ?? []).filter(({ receipt }) => receipt)
 }
 
-async function receiptsOf({ chainId, delivery }: Review) {
+function statusOf(found: Review, mined: SignedTransaction[]): number {
+  const succeeded = mined.filter(({ receipt }) => receipt?.status).length
+  if (succeeded === actionOf(found)?.calls.length) return 200
+  if (isUndecided(found) || found.state === 'signed' || found.state === 'submitted') return 100
+  if (mined.length === 0) return 400
+  return succeeded > 0 ? 600 : 500
+}
+
+async function receiptsOf(chainId: number, mined: SignedTransaction[]) {
   const chain = await read((reader) => findChain(reader, chainId))
-  if (!chain || !delivery) return []
+  if (!chain) return []
   const network = openNetwork(chain)
-  const mined = delivery.transactions.filter(({ receipt }) => receipt)
   const receipts = await Promise.all(mined.map(({ hash }) => receiptOf(network, hash)))
   return receipts.flatMap((receipt, index) => {
     if (!receipt) return []
@@ -114,7 +120,8 @@ export const bundleMethods: Record<string, Method> = {
   wallet_getCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
     const found = await findBundle(caller, id)
     const about = { version: '2.0.0', id, chainId: numberToHex(found.chainId), atomic: false }
-    return { ...about, status: statusOf(found), receipts: await receiptsOf(found) }
+    const mined = await minedCallsOf(found)
+    return { ...about, status: statusOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
   }),
 
   wallet_showCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {

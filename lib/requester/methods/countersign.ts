@@ -10,7 +10,7 @@ import { voided } from '../../prompts/queue.ts'
 import { openSetting } from '../../review/case.ts'
 import { cancel, isUndecided } from '../../review/endings.ts'
 import { admit, chiefOf } from '../../review/intake.ts'
-import { hashesOf, outcomeOf } from '../../review/outcome.ts'
+import { hashesOf, outcomeOf, replacementOf } from '../../review/outcome.ts'
 import { prepare } from '../../review/prepare.ts'
 import { policyVersion } from '../../settings/commit.ts'
 import { read } from '../../store/database.ts'
@@ -84,7 +84,17 @@ export const countersignMethods: Record<string, Method> = {
     if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
     const { state, failure, refusal, reconciliation } = review
     const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
-    return { state, reason: (failure ?? refusal)?.reason ?? difference, transaction_hashes: hashesOf(review) }
+    const mined = await read((reader) => replacementOf(reader, review))
+    const replaced_by = mined && {
+      kind: mined.cancels ? 'cancel' : 'speed_up',
+      transaction_hash: hashesOf(mined.review)[0],
+    }
+    return {
+      replaced_by,
+      state,
+      reason: (failure ?? refusal)?.reason ?? difference,
+      transaction_hashes: hashesOf(review),
+    }
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { TypedDataEncoder } from 'ethers'
 import { keccak256, maxUint256 } from 'viem'
 import { expect, test } from 'vitest'
@@ -154,9 +157,33 @@ test.each([
   ['a call without its chain', JSON.stringify({ to: bob }), [], 'call.chainId: is missing'],
   ['two values', '{}\n{}', [], 'standard input as JSON'],
   ['oversized input', ' '.repeat(16 * 2 ** 20 + 1), [], 'larger than 16 MiB'],
-  ['--abi', JSON.stringify(transfer), ['--abi', 'out'], '--abi is not supported'],
-  ['--descriptors', JSON.stringify(transfer), ['--descriptors=registry'], '--descriptors is not supported'],
+  ['--abi', JSON.stringify(transfer), ['--abi', 'out'], 'Cannot import out'],
+  ['--descriptors', JSON.stringify(transfer), ['--descriptors=registry'], 'Cannot import registry'],
 ])('%s: exit 2, a message and no result', (_, input, flags, message) => {
   const stderr = expect.stringContaining(message)
   expect(explainText(input, '--json', ...flags)).toEqual({ status: 2, stdout: '', stderr })
+})
+
+test('--abi and --descriptors teach it what the wallet can be taught', ({ onTestFinished }) => {
+  const folder = mkdtempSync(join(tmpdir(), 'countersign-explain-'))
+  onTestFinished(() => rmSync(folder, { recursive: true }))
+  const method = 'stake(uint256 lockDays)'
+  const call = { chainId: 1, to: nft, data: encode(method, [30n]) }
+  const explained = (...flags) => JSON.parse(explain(call, '--json', ...flags).stdout)
+  writeFileSync(join(folder, 'Staking.json'), JSON.stringify([`function ${method}`]))
+  const display = {
+    formats: { [method]: { intent: 'Stake', fields: [{ path: 'lockDays', label: 'Days', format: 'raw' }] } },
+  }
+  const context = { contract: { deployments: [{ chainId: 1, address: nft }] } }
+  writeFileSync(join(folder, 'calldata-Staking.json'), JSON.stringify({ context, display }))
+
+  expect(explained()).toMatchObject({ refused: { reason: 'OPAQUE_PAYLOAD' } })
+  expect(explained('--abi', join(folder, 'Staking.json'))).toMatchObject({
+    intent: 'Call stake',
+    fields: [{ label: 'lockDays', value: '30' }],
+  })
+  expect(explained('--descriptors', folder)).toMatchObject({
+    intent: 'Stake',
+    fields: [{ label: 'Days', value: '30' }],
+  })
 })

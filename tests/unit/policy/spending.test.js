@@ -7,7 +7,8 @@ import { asset, bob, grant, nft, router, send, usdc } from '../decode/support.js
 
 async function usdcCounted(calls, claims) {
   const evidence = await evidenceOf(...calls)
-  return actionSpending(actionOf(calls, evidence, claims), evidence, 7n).find((each) => each.asset === usdcAsset)?.amount
+  return actionSpending(actionOf(calls, evidence, claims), evidence, 7n).find((each) => each.asset === usdcAsset)
+    ?.amount
 }
 
 const refund = (amount) => ({ ...approve(router, 0n), measured: step([moved(usdcAsset, amount)]) })
@@ -15,18 +16,31 @@ const refund = (amount) => ({ ...approve(router, 0n), measured: step([moved(usdc
 test.each([
   ['a transfer', [transfer(bob, 100n)], {}, 100n],
   ['a tax on the sender', [transfer(bob, 100n, 100n, 105n)], {}, 105n],
-  ['a bound that allows more than was simulated', [transfer(bob, 100n)], { send_max: [{ asset: usdcAsset, amount: 150n }] }, 150n],
+  [
+    'a bound that allows more than was simulated',
+    [transfer(bob, 100n)],
+    { send_max: [{ asset: usdcAsset, amount: 150n }] },
+    150n,
+  ],
   ['each step, though the money came back between', [transfer(bob, 100n), refund(100n), transfer(bob, 100n)], {}, 200n],
   ['a grant and the swap that uses it', [approve(router, 1000n), swap()], {}, 2000n],
   ['an allowance that is set twice', [approve(bob, 100n), approve(bob, 100n)], {}, 200n],
-  ['a grant that only the bounds name', [swap()], { grant_max: [{ asset: usdcAsset, spender: bob, amount: 5n }] }, 1005n],
+  [
+    'a grant that only the bounds name',
+    [swap()],
+    { grant_max: [{ asset: usdcAsset, spender: bob, amount: 5n }] },
+    1005n,
+  ],
   ['a revocation as nothing', [approve(bob, 0n)], {}, undefined],
 ])('counts %s', async (_, calls, claims, amount) => {
   expect(await usdcCounted(calls, claims)).toBe(amount)
 })
 
 test('a Permit2 allowance counts against its token, and an NFT against its collection', () => {
-  const amounts = [asset('permit2', usdc), usdcAsset, asset('erc721', nft, 1), asset('erc721', nft, 2)].map((each) => ({ asset: each, amount: 1n }))
+  const amounts = [asset('permit2', usdc), usdcAsset, asset('erc721', nft, 1), asset('erc721', nft, 2)].map((each) => ({
+    asset: each,
+    amount: 1n,
+  }))
   expect(totalled(amounts)).toEqual([
     { asset: usdcAsset, amount: 2n },
     { asset: asset('erc721', nft), amount: 2n },
@@ -36,7 +50,9 @@ test('a Permit2 allowance counts against its token, and an NFT against its colle
 test('a message counts what a decoder knows it to give, or else every amount in it', () => {
   const fields = [{ label: 'Sell', value: { type: 'amount', asset: usdcAsset, amount: 9n } }]
   const reading = (limits) => ({ limits, fields, children: [] })
-  expect(messageSpending(reading([send(usdcAsset, 3n), grant(usdcAsset, 4n, bob)]))).toEqual([{ asset: usdcAsset, amount: 7n }])
+  expect(messageSpending(reading([send(usdcAsset, 3n), grant(usdcAsset, 4n, bob)]))).toEqual([
+    { asset: usdcAsset, amount: 7n },
+  ])
   expect(messageSpending(reading([]))).toEqual([{ asset: usdcAsset, amount: 9n }])
 })
 
@@ -44,9 +60,10 @@ test('a limit may be met exactly, and holds for its own chain', () => {
   const limits = [{ chain_id: 1, asset: 'native', per_action: '10', per_day: '25' }]
   const rules = rulesFor({ version: 1, sites: { limits } }, 'owner')
   const native = (amount) => [{ asset: 'native', amount }]
-  const judge = (amount, spent, chainId = 1) => limitBroken({ chainId, spending: native(amount), spent: native(spent) }, rules)
+  const judge = (amount, spent, chainId = 1) =>
+    limitBroken({ chainId, spending: native(amount), spent: native(spent) }, rules)
   expect(judge(10n, 15n)).toBeUndefined()
-  expect(judge(11n, 0n)).toContain('allows 10 at once')
-  expect(judge(10n, 16n)).toContain('allows 25 a day')
+  expect(judge(11n, 0n)).toContain('allows 10 of native at once')
+  expect(judge(10n, 16n)).toContain('allows 25 of native a day')
   expect(judge(1n, 0n, 10)).toContain('do not list that asset on chain 10')
 })

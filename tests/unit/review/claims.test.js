@@ -2,7 +2,18 @@ import { expect, test } from 'vitest'
 import { slippageOf } from '../../../lib/action/bounds.ts'
 import { deriveBounds } from '../../../lib/bind/bounds.ts'
 import { requireTrueClaims } from '../../../lib/review/claims.ts'
-import { actionOf, approve, call, evidenceOf, moved, step, swap, transfer, usdcAsset, wethAsset } from '../action/support.js'
+import {
+  actionOf,
+  approve,
+  call,
+  evidenceOf,
+  moved,
+  step,
+  swap,
+  transfer,
+  usdcAsset,
+  wethAsset,
+} from '../action/support.js'
 import { account, bob, encode, router, weth } from '../decode/support.js'
 
 /** The wallet's own bounds, with `change` applied. Gives the cause of the refusal, or nothing. */
@@ -11,14 +22,19 @@ async function objection(calls, change = () => ({}), baseFee = 1n) {
   const bounds = deriveBounds(evidence, [account, bob], [], 50)
   const honest = { ...bounds, slippage_bps: slippageOf({ account, ...bounds }, evidence.simulation) }
   try {
-    return requireTrueClaims(actionOf(calls, evidence, { ...honest, ...change(honest) }), evidence, baseFee ?? undefined)
+    return requireTrueClaims(
+      actionOf(calls, evidence, { ...honest, ...change(honest) }),
+      evidence,
+      baseFee ?? undefined,
+    )
   } catch (error) {
     expect(error.reason).toBe('CLAIM_MISMATCH')
     return error.message
   }
 }
 
-const unwrap = (amount) => call(weth, encode('withdraw(uint256)', [amount]), step([moved(wethAsset, -amount), moved('native', amount)]))
+const unwrap = (amount) =>
+  call(weth, encode('withdraw(uint256)', [amount]), step([moved(wethAsset, -amount), moved('native', amount)]))
 const toSelf = { ...transfer(account, 5n), measured: step([]) }
 const ofNothing = { ...transfer(bob, 0n), measured: step([]) }
 
@@ -35,13 +51,32 @@ test.each([
 })
 
 test('a token that logs a payment and makes none is refused', async () => {
-  expect(await objection([{ ...transfer(bob, 100n), measured: step([moved(usdcAsset, -100n)]) }])).toContain('does not rise')
+  expect(await objection([{ ...transfer(bob, 100n), measured: step([moved(usdcAsset, -100n)]) }])).toContain(
+    'does not rise',
+  )
+})
+
+test('spending nothing, or next to nothing, excuses no missing bound and no missing gain', async () => {
+  const sendOn = (amount) => ({ ...unwrap(amount), measured: step(amount ? unwrap(amount).measured.movements : []) })
+  const noWeth = ({ receive_min }) => ({ receive_min: receive_min.filter(({ asset }) => asset !== wethAsset) })
+  for (const amount of [0n, 1n]) {
+    expect(await objection([swap(), sendOn(amount)], noWeth)).toContain('receive_min does not list')
+    expect(await objection([swap({ out: 0n }), sendOn(amount)])).toMatch(/does not (list|rise)/)
+  }
+})
+
+test.each([995n, 1000n])('what is left after a swap of 1000 passes on %s is no slippage', async (amount) => {
+  const bound = {}
+  expect(await objection([swap(), unwrap(amount)], (honest) => Object.assign(bound, honest))).toBeUndefined()
+  expect(bound).toMatchObject({ slippage_bps: 0, send_max: [{ asset: usdcAsset }], receive_min: [{ asset: 'native' }] })
 })
 
 test('an allowance that is lowered needs no bound, but a bound below the calldata is false', async () => {
   const lowering = [{ ...approve(router, 5n), measured: step([]) }]
   expect(await objection(lowering, () => ({ grant_max: [] }))).toBeUndefined()
-  expect(await objection(lowering, ({ grant_max: [grant] }) => ({ grant_max: [{ ...grant, amount: 4n }] }))).toContain('calldata grants 5')
+  expect(await objection(lowering, ({ grant_max: [grant] }) => ({ grant_max: [{ ...grant, amount: 4n }] }))).toContain(
+    'calldata grants 5',
+  )
 })
 
 test('a swap with no minimum still needs a bound', async () => {

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs'
 import { readdir, readFile, stat } from 'node:fs/promises'
-import { basename, join, resolve, sep } from 'node:path'
+import { basename, join, posix, resolve, sep } from 'node:path'
 import { checkExtent, isWorthReading, lessonsIn } from '../decode/lessons/files.ts'
 import type { Lesson } from '../decode/lessons/lesson.ts'
 
@@ -19,7 +20,15 @@ export async function lessonsAt(given: string): Promise<Lesson[]> {
     const files = await filesAt(given)
     checkExtent(await Promise.all(files.map(async ({ path, file }) => ({ path, size: (await stat(file)).size }))))
     const texts = []
-    for (const { path, file } of files) texts.push({ path, text: new TextDecoder().decode(await readFile(file)) })
+    for (const { path, file } of files) {
+      const text = new TextDecoder().decode(await readFile(file))
+      texts.push({ path, text })
+      // What a descriptor includes may lie outside the folder, as a registry's ercs/ does.
+      const [, includes] = /"includes"\s*:\s*"([^"\\]+\.json)"/.exec(text) ?? []
+      const included = includes && { path: posix.join(path, '..', includes), file: join(file, '..', includes) }
+      if (included && existsSync(included.file) && !files.some((each) => each.file === included.file))
+        files.push(included)
+    }
     return lessonsIn(texts)
   } catch (error) {
     throw new Error(`Cannot import ${given}. ${(error as Error).message}`)

@@ -12,7 +12,9 @@ const item = (id) => asset('erc721', nft, id)
 test('send_max holds to the unit, and an asset that it omits may not leave', () => {
   const paid = step([moved(usdcAsset, -100n), moved(usdcAsset, 100n, bob)])
   expect(breach(sends(100n), paid)).toBeUndefined()
-  expect(describeBreach(breach(sends(99n), paid))).toBe(`100 of ${usdcAsset} leaves the account, but send_max is 99 of ${usdcAsset}`)
+  expect(describeBreach(breach(sends(99n), paid))).toBe(
+    `100 of ${usdcAsset} leaves the account, but send_max is 99 of ${usdcAsset}`,
+  )
   expect(describeBreach(breach(sends(100n, wethAsset), paid))).toContain('send_max does not list it')
 })
 

@@ -9,7 +9,9 @@ import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
+import { bookMessages } from './messages/book.ts'
 import { lessonMessages } from './messages/lessons.ts'
+import { policyMessages } from './messages/policy.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
@@ -23,6 +25,8 @@ const messages = {
   ...vaultMessages,
   ...accountMessages,
   ...backupMessages,
+  ...bookMessages,
+  ...policyMessages,
   ...settingsMessages,
 }
 

@@ -1,9 +1,12 @@
 import { Refusal } from '../action/refusal.ts'
+import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
+import { loosens } from '../policy/comparison.ts'
 import { type Policy, policySchema, withoutSecrets } from '../policy/document.ts'
 import type { Reader, Writer } from '../store/database.ts'
 import { commit } from './commit.ts'
 import { setAside } from './damaged.ts'
+import { addVersion, latestVersion } from './policy-history.ts'
 
 const storedPolicy = z.strictObject({ version: z.literal(1), document: policySchema })
 
@@ -19,13 +22,26 @@ export async function loadPolicy(reader: Reader): Promise<Policy> {
   }
 }
 
+export const policyIfReadable = (reader: Reader) => loadPolicy(reader).catch(() => null)
+
 export async function putPolicy(writer: Writer, document: Policy): Promise<void> {
   await loadPolicy(writer).catch(() => setAside(writer, 'policy'))
   await writer.objectStore('records').put({ version: 1, document }, 'policy')
+  await addVersion(writer, document)
 }
 
-export function setPolicy(policy: Policy): Promise<void> {
+/** `replaces` is the version that the owner saw the changes against. */
+type Saving = { policy: Policy; replaces?: number }
+
+/** The comparison is in the transaction that saves, so that it is with the policy that is really replaced. */
+export function setPolicy({ policy, replaces }: Saving, { mayLoosen }: { mayLoosen: boolean }): Promise<void> {
   return commit({ event: 'policy_set', policy: withoutSecrets(policy) }, async (writer) => {
+    if (replaces !== undefined && replaces !== (await latestVersion(writer))) {
+      throw invalidParams('The policy was changed elsewhere meanwhile, so nothing was saved. Review the changes again.')
+    }
+    if (!mayLoosen && loosens(await policyIfReadable(writer), policy)) {
+      throw new RpcError(codes.unauthorized, 'This loosens the policy, so it needs your password.')
+    }
     await putPolicy(writer, policy)
     return 'all'
   })

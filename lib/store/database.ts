@@ -17,11 +17,15 @@ export type SpendingRow = { review: string; requester: string; at: number; chain
 /** `lesson` is parsed whenever it is read. */
 export type LessonRow = { version: 1; id: string; group: string; taughtAt: number; keys: string[]; lesson: unknown }
 
+/** A policy that was once saved. `document` is parsed whenever it is read. */
+export type PolicyRow = { version: 1; number: number; savedAt: number; document: unknown }
+
 /** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
 export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
 
 interface Schema extends DBSchema {
   records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }
+  policies: { key: number; value: PolicyRow }
   book: { key: [number, Address]; value: BookEntry }
   sites: { key: string; value: Site }
   /** Everyone whom a signed action or message called, paid or granted to. */
@@ -53,6 +57,8 @@ const migrations = [
   (database: IDBPDatabase<Schema>) => {
     // Written here, so that a policy that is missing later reads as damaged and never as the default.
     void database.createObjectStore('records').put({ version: 1, document: { version: 1 } }, 'policy')
+    const policies = database.createObjectStore('policies', { keyPath: 'number' })
+    void policies.put({ version: 1, number: 1, savedAt: Date.now(), document: { version: 1 } })
     database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
     database.createObjectStore('sites', { keyPath: 'origin' })
     database.createObjectStore('familiar', { keyPath: 'address' })

@@ -1,0 +1,132 @@
+import { useState } from 'react'
+import { formatUnits } from 'viem'
+import { contractOf } from '../../lib/action/asset.ts'
+import { invalidParams } from '../../lib/action/rpc-error.ts'
+import { parseAmount } from '../../lib/action/typed.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import { effectiveRules, isAt, type Place } from '../../lib/policy/comparison.ts'
+import { withRule } from '../../lib/policy/edits.ts'
+import type { Unit } from '../../lib/policy/wording.ts'
+import type { Suggestion } from '../../lib/settings/policy-assets.ts'
+import { describeError } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { ChainSelect, nameOfChain } from '../settings/chain-select.tsx'
+import { FormDialog } from '../settings/dialog.tsx'
+import { Field } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { HexView } from '../values/value.tsx'
+import type { Editing } from './draft.ts'
+import { Choice, EditDialog, Warning } from './parts.tsx'
+
+export const typeAmount = (amount: string | undefined, decimals: number) =>
+  amount === undefined ? '' : formatUnits(BigInt(amount), decimals)
+
+function readAmount(label: string, text: string, { decimals }: Unit): string | undefined {
+  try {
+    return text.trim() ? String(parseAmount(text, decimals)) : undefined
+  } catch (error) {
+    throw invalidParams(`${label}: ${describeError(error)}`)
+  }
+}
+
+const cautions: Partial<Record<Unit['source'], string>> = {
+  chain: 'This token is not on the token list, and any contract can claim a symbol. Check its address.',
+  unread: 'The decimals of this asset could not be read, so these amounts are in its smallest unit.',
+}
+
+type AmountsProps = Editing & { place: Place; unit: Unit; onBack?: () => void }
+
+export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: AmountsProps) {
+  const limits = effectiveRules(policy, audience).limits ?? []
+  const held = limits.find(isAt(place))
+  const [once, setOnce] = useState(typeAmount(held?.per_action, unit.decimals))
+  const [daily, setDaily] = useState(typeAmount(held?.per_day, unit.decimals))
+  const contract = contractOf(place.asset)
+
+  function apply() {
+    const [per_action, per_day] = [readAmount('Most at once', once, unit), readAmount('Most in 24 hours', daily, unit)]
+    if (!per_action && !per_day) throw invalidParams('Enter at least one of the two amounts.')
+    const limit = { chain_id: place.chain_id, asset: place.asset, ...(per_action && { per_action }), ...(per_day && { per_day }) }
+    edit(withRule(policy, audience, 'limits', held ? limits.with(limits.indexOf(held), limit) : [...limits, limit]))
+  }
+
+  const amount = { inputMode: 'decimal', suffix: <Foreign text={unit.symbol} /> } as const
+  return (
+    <EditDialog
+      title={`Limit ${unit.name} on ${nameOfChain(chains, place.chain_id)}`}
+      lead={`${contract ? 'Allowances count as spending.' : 'Fees count as spending.'} Leave one amount empty to set only the other.`}
+      onApply={apply}
+      onBack={onBack}
+    >
+      {contract && <HexView hex={contract} />}
+      <Warning text={cautions[unit.source]} />
+      <Field label="Most at once" {...amount} value={once} onChange={setOnce} />
+      <Field label="Most in 24 hours" hint="Counted for each site or agent separately." {...amount} value={daily} onChange={setDaily} />
+    </EditDialog>
+  )
+}
+
+type SuggestionsProps = { chainId: number; text: string; chosen?: Suggestion; onChoose: (asset: Suggestion) => void }
+
+const isAddressLike = (text: string) => /0x|[\da-f]{20}/i.test(text)
+
+function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
+  return (
+    <div className="suggested-assets">
+      <Loaded query={useOwnerQuery('policy.suggestAssets', { chainId, text })}>
+        {(assets) =>
+          assets.length === 0 ? (
+            <p className="muted">
+              {isAddressLike(text) ? 'Next reads this address on the chain.' : "Nothing has that name here. Paste the token's address."}
+            </p>
+          ) : (
+            <fieldset className="checklist">
+              <legend className="visually-hidden">Matching assets</legend>
+              {assets.map((asset) => (
+                <Choice
+                  key={asset.address ?? 'native'}
+                  group="asset"
+                  name={asset.name}
+                  checked={chosen !== undefined && chosen.address === asset.address}
+                  onChoose={() => onChoose(asset)}
+                >
+                  <Foreign text={[asset.fullName, asset.origin].filter(Boolean).join(' · ')} />
+                  {asset.address && <HexView hex={asset.address} />}
+                </Choice>
+              ))}
+            </fieldset>
+          )
+        }
+      </Loaded>
+    </div>
+  )
+}
+
+export function AddLimit({ selected, ...editing }: Editing & { selected: number }) {
+  const [search, setSearch] = useState<{ chainId: number; text: string; chosen?: Suggestion }>({ chainId: selected, text: '' })
+  const [found, setFound] = useState<{ place: Place; unit: Unit }>()
+  const { chainId, text, chosen } = search
+
+  async function find() {
+    if (!chosen && !isAddressLike(text)) throw invalidParams("Choose an asset, or paste a token's address.")
+    const { asset, unit } = await callOwner('policy.findAsset', { chainId, address: chosen ? chosen.address : text })
+    setFound({ place: { chain_id: chainId, asset }, unit })
+    return undefined
+  }
+
+  if (found) return <LimitAmounts {...editing} {...found} onBack={() => setFound(undefined)} />
+  return (
+    <FormDialog title="Add a spending limit" submit="Next" onSubmit={find}>
+      <ChainSelect chains={editing.chains} value={chainId} onChange={(id) => setSearch({ chainId: id, text })} />
+      <Field
+        label="Asset"
+        hint="Search by name, or paste the address of a token or an NFT collection."
+        type="search"
+        value={text}
+        onChange={(typed) => setSearch({ chainId, text: typed })}
+      />
+      <Suggestions {...search} onChoose={(asset) => setSearch({ chainId, text, chosen: asset })} />
+    </FormDialog>
+  )
+}

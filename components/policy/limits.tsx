@@ -1,0 +1,83 @@
+import { contractOf } from '../../lib/action/asset.ts'
+import { effectiveRules, isGeneral, type Limit, ownRules } from '../../lib/policy/comparison.ts'
+import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
+import { limitsWarning } from '../../lib/policy/warnings.ts'
+import { showLimit } from '../../lib/policy/wording.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { nameOfChain } from '../settings/chain-select.tsx'
+import { Group, Opener } from '../settings/section.tsx'
+import { Button } from '../ui/button.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { HexView } from '../values/value.tsx'
+import type { Editing } from './draft.ts'
+import { AddLimit, LimitAmounts } from './limit-dialogs.tsx'
+import { fallbackOf, RuleRow, Warning } from './parts.tsx'
+
+function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
+  const { policy, audience, chains, edit } = editing
+  const query = useOwnerQuery('policy.units', { places: limits.map(({ chain_id, asset }) => ({ chain_id, asset })) })
+  if (query.state !== 'ready') {
+    return (
+      <li className="rule-wait">
+        <Loaded query={query}>{() => null}</Loaded>
+      </li>
+    )
+  }
+  return limits.map((limit, index) => {
+    const unit = query.data[index]
+    if (!unit) return null
+    const name = `${unit.name} on ${nameOfChain(chains, limit.chain_id)}`
+    const contract = contractOf(limit.asset)
+    const remove = () => edit(withRule(policy, audience, 'limits', limits.toSpliced(index, 1)))
+    const actions = (
+      <>
+        <Opener of={name} dialog={<LimitAmounts {...editing} place={limit} unit={unit} />}>
+          Change
+        </Opener>
+        <Button look="link" aria-label={`Remove: ${name}`} onClick={remove}>
+          Remove
+        </Button>
+      </>
+    )
+    return (
+      <RuleRow key={`${limit.chain_id} ${limit.asset}`} name={name} value={showLimit(limit, unit)} actions={actions}>
+        {contract ? <HexView hex={contract} /> : 'Fees included.'}
+      </RuleRow>
+    )
+  })
+}
+
+export function Limits({ selected, ...editing }: Editing & { selected: number }) {
+  const { policy, audience, chains, edit } = editing
+  const { limits } = effectiveRules(policy, audience)
+  const inherited = inheritedRules(policy, audience).limits
+  const isOwn = 'limits' in ownRules(policy, audience)
+  const set = (value?: null) => () => edit(withRule(policy, audience, 'limits', value))
+  const note = isOwn ? undefined : `The ${fallbackOf(audience)}`
+  const actions = (
+    <>
+      {isOwn && !isGeneral(audience) && (
+        <Button look="link" onClick={set()}>
+          Follow the general limits
+        </Button>
+      )}
+      {limits && (
+        <Button look="link" onClick={set(inherited ? null : undefined)}>
+          Turn limits off
+        </Button>
+      )}
+      <Opener dialog={<AddLimit {...editing} selected={selected} />}>Add a limit</Opener>
+    </>
+  )
+  return (
+    <>
+      <Group title="Spending limits" actions={actions}>
+        {limits && limits.length > 0 && <LimitRows limits={limits} {...editing} />}
+        <RuleRow name={limits?.length ? 'Any other asset' : 'Any asset'} value={limits ? 'Refused' : 'No limit'} note={note}>
+          {limits ? 'While limits are on, only what is listed can be spent.' : 'Once you add a limit, every asset without one is refused.'}
+        </RuleRow>
+      </Group>
+      <Warning text={limitsWarning({ limits }, chains)} />
+    </>
+  )
+}

@@ -1,0 +1,71 @@
+import type { ComponentProps, ReactNode } from 'react'
+import { isGeneral } from '../../lib/policy/comparison.ts'
+import { Notice } from '../ui/notice.tsx'
+import { FormDialog } from '../settings/dialog.tsx'
+import { useOverlay } from '../settings/overlay.tsx'
+import { Foreign } from '../values/foreign.tsx'
+
+/** What an audience falls back on. */
+export const fallbackOf = (audience: string) => (isGeneral(audience) ? 'default' : 'general rule')
+
+type RowProps = { name: string; value?: string; note?: string; actions?: ReactNode; children?: ReactNode }
+
+export function RuleRow({ name, value, note, actions, children }: RowProps) {
+  return (
+    <li className="item rule">
+      <div className="rule-text">
+        <strong>
+          <Foreign text={name} />
+        </strong>
+        <p className="muted">{children}</p>
+      </div>
+      <div className="rule-value">
+        {value && (
+          <strong>
+            <Foreign text={value} />
+          </strong>
+        )}
+        {note && <p className="muted">{note}</p>}
+      </div>
+      <div className="actions">{actions}</div>
+    </li>
+  )
+}
+
+export function Warning({ text }: { text?: string }) {
+  if (!text) return null
+  return (
+    <Notice tone="caution">
+      <Foreign text={text} />
+    </Notice>
+  )
+}
+
+type EditDialogProps = Omit<ComponentProps<typeof FormDialog>, 'onSubmit' | 'submit'> & { onApply: () => void }
+
+/** It confirms nothing when it closes, since nothing is saved yet. If `onApply` throws, it stays as it was typed. */
+export function EditDialog({ onApply, ...dialog }: EditDialogProps) {
+  const { close } = useOverlay()
+  async function apply() {
+    onApply()
+    close()
+    return undefined
+  }
+  return <FormDialog {...dialog} submit="Done" onSubmit={apply} />
+}
+
+type ChoiceProps = { group: string; name: string; checked: boolean; onChoose: () => void; children?: ReactNode }
+
+export function Choice({ group, name, checked, onChoose, children }: ChoiceProps) {
+  return (
+    <label>
+      <input type="radio" name={group} checked={checked} onChange={onChoose} />
+      <span className="choice">
+        <strong>
+          <Foreign text={name} />
+        </strong>{' '}
+        {children}
+      </span>
+    </label>
+  )
+}

@@ -1,0 +1,51 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import type { Policy } from '../../lib/policy/document.ts'
+import { FormDialog } from '../settings/dialog.tsx'
+import { useOverlay } from '../settings/overlay.tsx'
+import { PasswordField } from '../ui/field.tsx'
+import { Changes } from './changes.tsx'
+import { Warning } from './parts.tsx'
+
+type SaveProps = { title: string; policy: Policy; preview: OwnerResult<'policy.preview'>; caution?: string; onSaved: () => void }
+
+function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
+  const { replaces, isRepair, needsPassword, groups, warnings } = preview
+  const [password, setPassword] = useState('')
+  async function save() {
+    if (needsPassword) await callOwner('policy.set', { policy, replaces }, password)
+    else await callOwner('policy.tighten', { policy, replaces })
+    onSaved()
+    return 'The policy was saved.'
+  }
+  const lead = isRepair
+    ? 'Your damaged policy may have been stricter. This is how the new one differs from the defaults.'
+    : 'It applies at once. Requests that are waiting must be made again.'
+  return (
+    <FormDialog title={title} lead={lead} submit="Save policy" onSubmit={save}>
+      <Changes groups={groups} none={isRepair ? 'Every rule has its default.' : 'No rule changes its effect.'} />
+      {[caution, ...warnings].map((text) => text && <Warning key={text} text={text} />)}
+      {needsPassword && (
+        <PasswordField
+          label="Your password"
+          hint={isRepair ? 'It is needed to allow signing again.' : 'It is needed because a rule gets looser.'}
+          value={password}
+          onChange={setPassword}
+        />
+      )}
+    </FormDialog>
+  )
+}
+
+/** Every way to a new policy ends here: the worker says what changes, and the owner confirms it. */
+export type Propose = (title: string, policy: Policy) => Promise<undefined>
+
+export function usePropose(draft: Policy | undefined, onSaved: () => void): Propose {
+  const { open } = useOverlay()
+  return async (title, policy) => {
+    const preview = await callOwner('policy.preview', { policy })
+    const caution = draft && draft !== policy ? 'This also drops the edits that you have not saved.' : undefined
+    open(<SaveDialog {...{ title, policy, preview, caution, onSaved }} />)
+  }
+}

@@ -1,0 +1,119 @@
+import { useState } from 'react'
+import type { Chain } from '../../lib/chain/chain.ts'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import { Notice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { HexView } from '../values/value.tsx'
+import { FileField, readChosen } from '../vault/file-field.tsx'
+import { ChainSelect, nameOfChain } from './chain-select.tsx'
+import { FormDialog } from './dialog.tsx'
+import './book-import.css'
+
+type Preview = OwnerResult<'book.preview'>
+
+const maxShown = 200
+const maxProblems = 10
+
+const addresses = (count: number) => `${count.toLocaleString('en')} ${count === 1 ? 'address' : 'addresses'}`
+
+function Problems({ problems }: { problems: string[] }) {
+  return (
+    <Notice tone="danger" role="alert">
+      <p>Nothing was imported. Correct the file, then choose it again.</p>
+      <ul className="import-problems">
+        {problems.slice(0, maxProblems).map((problem) => (
+          <li key={problem}>
+            <Foreign text={problem} />
+          </li>
+        ))}
+      </ul>
+      {problems.length > maxProblems && <p>And {(problems.length - maxProblems).toLocaleString('en')} more.</p>}
+    </Notice>
+  )
+}
+
+function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[]; onBack: () => void }) {
+  const { rows, notes } = preview
+  const added = rows.filter(({ heldAs }) => heldAs === undefined)
+  const renamed = rows.filter(({ heldAs, entry }) => heldAs !== undefined && heldAs !== entry.name)
+  const changed = [...renamed, ...added]
+  const counts = { new: added.length, renamed: renamed.length, 'already in the book': rows.length - changed.length }
+  const summary = Object.entries(counts).flatMap(([what, count]) => (count ? [`${count.toLocaleString('en')} ${what}`] : []))
+
+  async function send() {
+    if (changed.length === 0) return 'The book has all of these already.'
+    await callOwner('book.add', { entries: changed.map(({ entry }) => entry) })
+    return `Imported ${addresses(changed.length)}.`
+  }
+
+  return (
+    <FormDialog
+      title={changed.length > 0 ? `Import ${addresses(changed.length)}?` : 'Nothing new to import'}
+      lead={`${summary.join(', ')}. Your policy counts every address in the book as known.`}
+      submit={changed.length > 0 ? 'Import' : 'Done'}
+      onSubmit={send}
+      onBack={onBack}
+    >
+      {changed.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
+        <ul className="import-rows" aria-label="Addresses to import" tabIndex={0}>
+          {changed.slice(0, maxShown).map(({ entry: { chain_id, address, name }, heldAs }) => (
+            <li key={`${chain_id} ${address}`}>
+              <p>
+                <strong>
+                  <Foreign text={name} />
+                </strong>{' '}
+                <span className="item-tag">
+                  <Foreign text={nameOfChain(chains, chain_id)} />
+                </span>
+              </p>
+              <HexView hex={address} />
+              {heldAs && (
+                <p className="import-rename">
+                  Replaces the name <Foreign text={heldAs} />
+                </p>
+              )}
+            </li>
+          ))}
+        </ul>
+      )}
+      {changed.length > maxShown && <p className="muted">Only the first {maxShown} are shown.</p>}
+      {notes.map((note) => (
+        <p key={note} className="muted">
+          <Foreign text={note} />
+        </p>
+      ))}
+    </FormDialog>
+  )
+}
+
+export function ImportBook({ chains, selected }: { chains: Chain[]; selected: number }) {
+  const [file, setFile] = useState<File>()
+  const [chainId, setChainId] = useState(selected)
+  const [preview, setPreview] = useState<Preview>()
+
+  function choose(chosen?: File) {
+    setFile(chosen)
+    setPreview(undefined)
+  }
+  async function read() {
+    setPreview(undefined)
+    setPreview(await callOwner('book.preview', { text: await readChosen(file, 'a CSV file'), chainId }))
+    return undefined
+  }
+
+  if (preview?.problems.length === 0) return <Confirm preview={preview} chains={chains} onBack={() => choose()} />
+  return (
+    <FormDialog
+      title="Import addresses"
+      lead="From a spreadsheet with the columns Name, Address and, if you like, Chain. You see them before they are added."
+      submit="Next"
+      onSubmit={read}
+    >
+      <FileField label="CSV file" hint="Save it as CSV UTF-8. At most 10,000 addresses and 2 MB." onChange={choose} />
+      <ChainSelect chains={chains} hint="Used only if the file has no column for the chain." value={chainId} onChange={setChainId} />
+      {preview && <Problems problems={preview.problems} />}
+    </FormDialog>
+  )
+}

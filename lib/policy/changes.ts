@@ -1,0 +1,89 @@
+import { contractOf } from '../action/asset.ts'
+import {
+  type Audience,
+  audiencesOf,
+  effectiveRules,
+  feeCapOn,
+  isAt,
+  isGeneral,
+  isRaised,
+  isWidened,
+  loosensRule,
+  loosensService,
+  ownRules,
+  type Place,
+} from './comparison.ts'
+import type { Policy, Rules } from './document.ts'
+import { nameOfAudience, showAmount, showLimit, showRule, simpleRuleNames, simpleRules, type Unit } from './wording.ts'
+
+export type Change = { what: string; before: string; after: string; loosens: boolean }
+export type ChangeGroup = { title: string; changes: Change[] }
+
+export type Names = { chain: (id: number) => string; unit: (place: Place) => Unit }
+
+function feeChanges({ max_fee: before }: Rules, { max_fee: after }: Rules, names: Names): Change[] {
+  return [...new Set([...before, ...after].map(({ chain_id }) => chain_id))].map((chain_id) => {
+    const [was, is] = [feeCapOn(before, chain_id), feeCapOn(after, chain_id)]
+    const show = (amount?: string) =>
+      amount ? showAmount(amount, names.unit({ chain_id, asset: 'native' })) : 'No cap'
+    return {
+      what: `Fee cap on ${names.chain(chain_id)}`,
+      before: show(was),
+      after: show(is),
+      loosens: isRaised(was, is),
+    }
+  })
+}
+
+function limitChanges({ limits: before }: Rules, { limits: after }: Rules, names: Names): Change[] {
+  const unlisted = (limits: Rules['limits']) => (limits ? 'Refused' : 'No limit')
+  const isLifted = before !== null && after === null
+  const places = [...(before ?? []), ...(after ?? []).filter((limit) => !before?.some(isAt(limit)))]
+  const listed = places.map((place) => {
+    const [was, is, unit] = [before?.find(isAt(place)), after?.find(isAt(place)), names.unit(place)]
+    // Any contract can claim a symbol, so one that is not on the list goes by its address too.
+    const address = unit.source === 'list' ? undefined : contractOf(place.asset)
+    return {
+      what: `Spending ${unit.name}${address ? ` (${address})` : ''} on ${names.chain(place.chain_id)}`,
+      before: was ? showLimit(was, unit) : unlisted(before),
+      after: is ? showLimit(is, unit) : unlisted(after),
+      loosens: isLifted || (before !== null && isWidened(was, is)),
+    }
+  })
+  const what = listed.length > 0 ? 'Spending any other asset' : 'Spending any asset'
+  return [...listed, { what, before: unlisted(before), after: unlisted(after), loosens: isLifted }]
+}
+
+function changesFor(audience: Audience, before: Policy, after: Policy, names: Names): Change[] {
+  const [was, is] = [effectiveRules(before, audience), effectiveRules(after, audience)]
+  // What an exception only inherits is shown once, with the general rules.
+  const isOwn = (rule: keyof Rules) =>
+    isGeneral(audience) || rule in ownRules(before, audience) || rule in ownRules(after, audience)
+  return [
+    ...simpleRuleNames.filter(isOwn).map((rule) => ({
+      what: simpleRules[rule].title,
+      before: showRule(rule, was),
+      after: showRule(rule, is),
+      loosens: loosensRule(rule, was, is),
+    })),
+    ...(isOwn('limits') ? limitChanges(was, is, names) : []),
+    ...(isOwn('max_fee') ? feeChanges(was, is, names) : []),
+  ]
+}
+
+/** Every difference in what is enforced. A default that is merely written out is none. */
+export function describeChanges(before: Policy, after: Policy, names: Names): ChangeGroup[] {
+  const service = {
+    what: 'Every request is sent to',
+    before: before.service?.url ?? 'No service',
+    after: after.service?.url ?? 'No service',
+    loosens: loosensService(before, after),
+  }
+  const groups = audiencesOf(before, after).map((audience) => ({
+    title: nameOfAudience(audience),
+    changes: changesFor(audience, before, after, names),
+  }))
+  return [...groups, { title: 'Policy service', changes: [service] }]
+    .map(({ title, changes }) => ({ title, changes: changes.filter((change) => change.before !== change.after) }))
+    .filter(({ changes }) => changes.length > 0)
+}

@@ -1,0 +1,73 @@
+import { type Policy, type Rules, rulesFor } from './document.ts'
+
+export type Limit = NonNullable<Rules['limits']>[number]
+export type Place = Pick<Limit, 'chain_id' | 'asset'>
+
+/** `sites`, `agents`, or a key of `requesters`. No requester can be called by either of the first two. */
+export type Audience = string
+
+export const isGeneral = (audience: Audience) => audience === 'sites' || audience === 'agents'
+
+export const audiencesOf = (...policies: Policy[]): Audience[] => [
+  ...new Set(['sites', 'agents', ...policies.flatMap(({ requesters }) => Object.keys(requesters ?? {}))]),
+]
+
+/** The rules that the document itself names for an audience. */
+export const ownRules = (policy: Policy, audience: Audience): Partial<Rules> =>
+  (isGeneral(audience) ? policy[audience] : policy.requesters?.[audience]) ?? {}
+
+export function effectiveRules(policy: Policy, audience: Audience): Rules {
+  if (!isGeneral(audience)) return rulesFor(policy, audience)
+  return rulesFor({ ...policy, requesters: {} }, audience === 'sites' ? 'owner' : 'agent:any')
+}
+
+export const isAt = (place: Place) => (other: Place) => other.chain_id === place.chain_id && other.asset === place.asset
+
+export const feeCapOn = (caps: Rules['max_fee'], chain: number) =>
+  caps.find(({ chain_id }) => chain_id === chain)?.amount
+
+/** No amount is no cap. */
+export const isRaised = (before?: string, after?: string) =>
+  before !== undefined && (after === undefined || BigInt(after) > BigInt(before))
+
+/** Between two lists of limits, in which an asset that is left out is denied. */
+export const isWidened = (before?: Limit, after?: Limit) =>
+  after !== undefined &&
+  (!before || isRaised(before.per_action, after.per_action) || isRaised(before.per_day, after.per_day))
+
+const rises = <Value extends number | boolean>(before: Value, after: Value) => after > before
+const falls = <Value extends number | boolean>(before: Value, after: Value) => after < before
+
+const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rule]) => boolean } = {
+  known_addresses_only: falls,
+  allow_unlimited_grants: rises,
+  allow_undescribed_typed_data: rises,
+  max_slippage_bps: rises,
+  max_trailing_bytes: rises,
+  max_lifetime_seconds: rises,
+  min_witnesses: falls,
+  max_fee: (before, after) => before.some(({ chain_id, amount }) => isRaised(amount, feeCapOn(after, chain_id))),
+  limits: (before, after) =>
+    before !== null && (after === null || after.some((limit) => isWidened(before.find(isAt(limit)), limit))),
+}
+
+const ruleNames = Object.keys(loosening) as (keyof Rules)[]
+
+export const loosensRule = <Rule extends keyof Rules>(rule: Rule, before: Rules, after: Rules) =>
+  loosening[rule](before[rule], after[rule])
+
+/** A service can only deny, so a first one tightens. Nothing is known of what another would answer. */
+export const loosensService = (before: Policy, after: Policy) =>
+  before.service !== undefined && before.service.url !== after.service?.url
+
+/**
+ * Whether `after` might allow anything that `before` denies. Each rule is compared alone, so one that is
+ * loosened counts even where another still covers it. `before` is null if it cannot be read, and denies everything.
+ */
+export function loosens(before: Policy | null, after: Policy): boolean {
+  if (!before || loosensService(before, after)) return true
+  return audiencesOf(before, after).some((audience) => {
+    const [was, is] = [effectiveRules(before, audience), effectiveRules(after, audience)]
+    return ruleNames.some((rule) => loosensRule(rule, was, is))
+  })
+}

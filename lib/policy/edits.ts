@@ -1,0 +1,52 @@
+import { quote } from '../action/parse.ts'
+import { invalidParams } from '../action/rpc-error.ts'
+import { type Audience, effectiveRules, isGeneral, ownRules } from './comparison.ts'
+import { type Policy, policySchema, type Rules } from './document.ts'
+
+// Each edit touches one member of the document, so all that the owner leaves alone stays as it was written.
+
+export const defaultPolicy: Policy = { version: 1 }
+
+function withMember<Holder extends object>(holder: Holder, key: string, value: unknown): Holder {
+  const entries = Object.entries({ ...holder, [key]: value })
+  return Object.fromEntries(entries.filter(([, each]) => each !== undefined)) as Holder
+}
+
+const unlessEmpty = (holder: object) => (Object.keys(holder).length > 0 ? holder : undefined)
+
+function withRules(policy: Policy, audience: Audience, rules?: Partial<Rules>): Policy {
+  if (isGeneral(audience)) return withMember(policy, audience, unlessEmpty(rules ?? {}))
+  return withMember(policy, 'requesters', unlessEmpty(withMember(policy.requesters ?? {}, audience, rules)))
+}
+
+/** Without a value, the audience goes back to the rule that it inherits. */
+export function withRule<Rule extends keyof Rules>(
+  policy: Policy,
+  audience: Audience,
+  rule: Rule,
+  value?: Rules[Rule],
+) {
+  return withRules(policy, audience, withMember(ownRules(policy, audience), rule, value))
+}
+
+export const withoutException = (policy: Policy, requester: string) => withRules(policy, requester)
+export const withException = (policy: Policy, requester: string) =>
+  withRules(policy, requester, ownRules(policy, requester))
+
+export const withService = (policy: Policy, url?: string) => withMember(policy, 'service', url && { url })
+
+/** What would apply to an audience if it named no rule. */
+export const inheritedRules = (policy: Policy, audience: Audience) =>
+  effectiveRules(withRules(policy, audience), audience)
+
+/** The origin of a site, from any of its addresses. Without a scheme it is taken to be https. */
+export function parseSite(text: string): string {
+  const typed = text.trim()
+  if (typed === '') throw invalidParams("Enter the site's address.")
+  const full = typed.includes('://') ? typed : `https://${typed}`
+  const origin = URL.canParse(full) && !/[\s*]/.test(full) ? new URL(full).origin : ''
+  if (!policySchema.safeParse({ version: 1, requesters: { [origin]: {} } }).success) {
+    throw invalidParams(`${quote(typed)} is not the address of one site, such as https://app.example.`)
+  }
+  return origin
+}

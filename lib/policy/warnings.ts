@@ -1,0 +1,29 @@
+import { audiencesOf, effectiveRules, isAt, isGeneral, ownRules } from './comparison.ts'
+import type { Policy, Rules } from './document.ts'
+import { nameOfAudience } from './wording.ts'
+
+// Valid rules that refuse more than the owner is likely to mean.
+
+type Chain = { id: number; name: string; rpcUrls: string[] }
+
+const listed = (chains: Chain[]) => new Intl.ListFormat('en-GB').format(chains.map(({ name }) => name))
+
+export function limitsWarning({ limits }: Partial<Rules>, chains: Chain[]): string | undefined {
+  const shut = chains.filter(({ id }) => limits && !limits.some(isAt({ chain_id: id, asset: 'native' })))
+  if (shut.length === 0) return undefined
+  return `Every transaction on ${listed(shut)} will be refused: fees count as spending, and the coin that pays them there has no limit listed.`
+}
+
+export function witnessesWarning({ min_witnesses = 1 }: Partial<Rules>, chains: Chain[]): string | undefined {
+  const shut = chains.filter(({ rpcUrls }) => rpcUrls.length < min_witnesses)
+  if (shut.length === 0) return undefined
+  return `Every transaction on ${listed(shut)} will be refused until you give it ${min_witnesses} RPCs, in Chains.`
+}
+
+export function warningsOf(policy: Policy, chains: Chain[]): string[] {
+  return audiencesOf(policy).flatMap((audience) => {
+    const rules = isGeneral(audience) ? effectiveRules(policy, audience) : ownRules(policy, audience)
+    const warnings = [limitsWarning(rules, chains), witnessesWarning(rules, chains)]
+    return warnings.flatMap((warning) => (warning ? [`${nameOfAudience(audience)}: ${warning}`] : []))
+  })
+}

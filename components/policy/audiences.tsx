@@ -31,7 +31,11 @@ function AddException({ policy, edit, onChoose }: AudiencesProps) {
     onChoose(requester)
   }
   return (
-    <EditDialog title="Add an exception" lead="It follows the general rules, except those that you change for it." onApply={apply}>
+    <EditDialog
+      title="Add an exception"
+      lead="It follows the general rules, except those that you change for it."
+      onApply={apply}
+    >
       <fieldset className="checklist">
         <legend>Who is it for?</legend>
         {(Object.keys(kinds) as Kind[]).map((each) => (
@@ -59,7 +63,13 @@ export function Audiences(props: AudiencesProps) {
       <fieldset className="audiences">
         <legend className="visually-hidden">Whose rules to show</legend>
         {audiencesOf(policy).map((each) => (
-          <button key={each} type="button" className="audience" aria-pressed={each === audience} onClick={() => onChoose(each)}>
+          <button
+            key={each}
+            type="button"
+            className="audience"
+            aria-pressed={each === audience}
+            onClick={() => onChoose(each)}
+          >
             <Foreign text={nameOfAudience(each)} />
           </button>
         ))}

@@ -2,7 +2,7 @@ import { useState } from 'react'
 import { parseAmount } from '../../lib/action/typed.ts'
 import type { Chain } from '../../lib/chain/chain.ts'
 import { effectiveRules, feeCapOn, isGeneral, ownRules } from '../../lib/policy/comparison.ts'
-import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
+import { inheritedRules, withList, withRule } from '../../lib/policy/edits.ts'
 import { showAmount } from '../../lib/policy/wording.ts'
 import { ChainSelect, nameOfChain } from '../settings/chain-select.tsx'
 import { Group, Opener } from '../settings/section.tsx'
@@ -25,7 +25,7 @@ function FeeDialog({ first, choices, policy, audience, chains, edit }: Editing &
   function apply() {
     const cap = { chain_id: chainId, amount: String(parseAmount(text, decimals)) }
     const changed = choices ? [...caps, cap] : caps.map((each) => (each.chain_id === chainId ? cap : each))
-    edit(withRule(policy, audience, 'max_fee', changed))
+    edit(withList(policy, audience, 'max_fee', changed))
   }
 
   return (
@@ -79,7 +79,13 @@ export function Fees({ selected, ...editing }: Editing & { selected: number }) {
           </>
         )
         return (
-          <RuleRow key={chain_id} name={name} value={showAmount(amount, currencyOf(chains, chain_id))} note={note} actions={buttons}>
+          <RuleRow
+            key={chain_id}
+            name={name}
+            value={showAmount(amount, currencyOf(chains, chain_id))}
+            note={note}
+            actions={buttons}
+          >
             The most that one request may cost.
           </RuleRow>
         )

@@ -60,7 +60,9 @@ export function History({ stored, propose }: { stored: Policy | null; propose: P
   return (
     <Dialog title="Policy history" lead="The last 100 versions are kept, on this device only.">
       <Loaded query={useOwnerQuery('policy.history', {})}>
-        {(versions) => (versions.length > 0 ? list(versions) : <p className="panel muted">No saved version can be read.</p>)}
+        {(versions) =>
+          versions.length > 0 ? list(versions) : <p className="panel muted">No saved version can be read.</p>
+        }
       </Loaded>
       <Button onClick={() => close()}>Close</Button>
     </Dialog>

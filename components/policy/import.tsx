@@ -8,7 +8,12 @@ export function ImportPolicy({ propose }: { propose: Propose }) {
   const [file, setFile] = useState<File>()
   const read = async () => propose('Import this policy?', readPolicyFile(await readChosen(file, 'a policy file')))
   return (
-    <FormDialog title="Import a policy" lead="It replaces the whole policy. You see what changes first." submit="Next" onSubmit={read}>
+    <FormDialog
+      title="Import a policy"
+      lead="It replaces the whole policy. You see what changes first."
+      submit="Next"
+      onSubmit={read}
+    >
       <FileField label="Policy file" hint="JSON, as Export saves it. At most 1 MB." onChange={setFile} />
     </FormDialog>
   )

@@ -5,7 +5,7 @@ import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { parseAmount } from '../../lib/action/typed.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import { effectiveRules, isAt, type Place } from '../../lib/policy/comparison.ts'
-import { withRule } from '../../lib/policy/edits.ts'
+import { withList } from '../../lib/policy/edits.ts'
 import type { Unit } from '../../lib/policy/wording.ts'
 import type { Suggestion } from '../../lib/settings/policy-assets.ts'
 import { describeError } from '../hooks/use-action.ts'
@@ -47,8 +47,13 @@ export function LimitAmounts({ place, unit, onBack, policy, audience, chains, ed
   function apply() {
     const [per_action, per_day] = [readAmount('Most at once', once, unit), readAmount('Most in 24 hours', daily, unit)]
     if (!per_action && !per_day) throw invalidParams('Enter at least one of the two amounts.')
-    const limit = { chain_id: place.chain_id, asset: place.asset, ...(per_action && { per_action }), ...(per_day && { per_day }) }
-    edit(withRule(policy, audience, 'limits', held ? limits.with(limits.indexOf(held), limit) : [...limits, limit]))
+    const limit = {
+      chain_id: place.chain_id,
+      asset: place.asset,
+      ...(per_action && { per_action }),
+      ...(per_day && { per_day }),
+    }
+    edit(withList(policy, audience, 'limits', held ? limits.with(limits.indexOf(held), limit) : [...limits, limit]))
   }
 
   const amount = { inputMode: 'decimal', suffix: <Foreign text={unit.symbol} /> } as const
@@ -62,7 +67,13 @@ export function LimitAmounts({ place, unit, onBack, policy, audience, chains, ed
       {contract && <HexView hex={contract} />}
       <Warning text={cautions[unit.source]} />
       <Field label="Most at once" {...amount} value={once} onChange={setOnce} />
-      <Field label="Most in 24 hours" hint="Counted for each site or agent separately." {...amount} value={daily} onChange={setDaily} />
+      <Field
+        label="Most in 24 hours"
+        hint="Counted for each site or agent separately."
+        {...amount}
+        value={daily}
+        onChange={setDaily}
+      />
     </EditDialog>
   )
 }
@@ -78,7 +89,9 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
         {(assets) =>
           assets.length === 0 ? (
             <p className="muted">
-              {isAddressLike(text) ? 'Next reads this address on the chain.' : "Nothing has that name here. Paste the token's address."}
+              {isAddressLike(text)
+                ? 'Next reads this address on the chain.'
+                : "Nothing has that name here. Paste the token's address."}
             </p>
           ) : (
             <fieldset className="checklist">
@@ -104,7 +117,10 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
 }
 
 export function AddLimit({ selected, ...editing }: Editing & { selected: number }) {
-  const [search, setSearch] = useState<{ chainId: number; text: string; chosen?: Suggestion }>({ chainId: selected, text: '' })
+  const [search, setSearch] = useState<{ chainId: number; text: string; chosen?: Suggestion }>({
+    chainId: selected,
+    text: '',
+  })
   const [found, setFound] = useState<{ place: Place; unit: Unit }>()
   const { chainId, text, chosen } = search
 

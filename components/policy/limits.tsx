@@ -73,8 +73,14 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
     <>
       <Group title="Spending limits" actions={actions}>
         {limits && limits.length > 0 && <LimitRows limits={limits} {...editing} />}
-        <RuleRow name={limits?.length ? 'Any other asset' : 'Any asset'} value={limits ? 'Refused' : 'No limit'} note={note}>
-          {limits ? 'While limits are on, only what is listed can be spent.' : 'Once you add a limit, every asset without one is refused.'}
+        <RuleRow
+          name={limits?.length ? 'Any other asset' : 'Any asset'}
+          value={limits ? 'Refused' : 'No limit'}
+          note={note}
+        >
+          {limits
+            ? 'While limits are on, only what is listed can be spent.'
+            : 'Once you add a limit, every asset without one is refused.'}
         </RuleRow>
       </Group>
       <Warning text={limitsWarning({ limits }, chains)} />

@@ -1,8 +1,8 @@
 import type { ComponentProps, ReactNode } from 'react'
 import { isGeneral } from '../../lib/policy/comparison.ts'
-import { Notice } from '../ui/notice.tsx'
 import { FormDialog } from '../settings/dialog.tsx'
 import { useOverlay } from '../settings/overlay.tsx'
+import { Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 
 /** What an audience falls back on. */

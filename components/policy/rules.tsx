@@ -2,7 +2,20 @@ import { useState } from 'react'
 import { effectiveRules, ownRules } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
 import { witnessesWarning } from '../../lib/policy/warnings.ts'
-import { isSwitch, type Measure, measures, nameOfAudience, parseMeasure, type SimpleRule, type Switch, showRule, simpleRuleNames, simpleRules, switches, typeMeasure } from '../../lib/policy/wording.ts'
+import {
+  isSwitch,
+  type Measure,
+  measures,
+  nameOfAudience,
+  parseMeasure,
+  type SimpleRule,
+  type Switch,
+  showRule,
+  simpleRuleNames,
+  simpleRules,
+  switches,
+  typeMeasure,
+} from '../../lib/policy/wording.ts'
 import { Group, Opener } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
 import type { Editing } from './draft.ts'
@@ -11,14 +24,21 @@ import { Choice, EditDialog, fallbackOf, RuleRow, Warning } from './parts.tsx'
 function SwitchDialog({ rule, policy, audience, edit }: Editing & { rule: Switch }) {
   const { title, meaning, allowing } = switches[rule]
   const [value, setValue] = useState(ownRules(policy, audience)[rule])
-  const choice = (name: string, of?: boolean) => ({ group: rule, name, checked: value === of, onChoose: () => setValue(of) })
+  const choice = (name: string, of?: boolean) => ({
+    group: rule,
+    name,
+    checked: value === of,
+    onChoose: () => setValue(of),
+  })
   return (
     <EditDialog title={title} lead={meaning} onApply={() => edit(withRule(policy, audience, rule, value))}>
       <fieldset className="checklist">
         <legend>{nameOfAudience(audience)}</legend>
         <Choice {...choice('Allow', allowing)}>You still review each request.</Choice>
         <Choice {...choice('Refuse', !allowing)}>You are not asked.</Choice>
-        <Choice {...choice(`Follow the ${fallbackOf(audience)}`)}>{showRule(rule, inheritedRules(policy, audience))}.</Choice>
+        <Choice {...choice(`Follow the ${fallbackOf(audience)}`)}>
+          {showRule(rule, inheritedRules(policy, audience))}.
+        </Choice>
       </fieldset>
     </EditDialog>
   )
@@ -49,8 +69,12 @@ function Rule({ rule, ...editing }: Editing & { rule: SimpleRule }) {
   const { title, meaning } = simpleRules[rule]
   const rules = effectiveRules(policy, audience)
   const fallback = fallbackOf(audience)
-  const isOverruled = rule === 'allow_undescribed_typed_data' && rules[rule] && (rules.known_addresses_only || rules.limits)
-  const note = rule in ownRules(policy, audience) ? `The ${fallback} is ${showRule(rule, inheritedRules(policy, audience)).replace(/^\D/, (letter) => letter.toLowerCase())}` : `The ${fallback}`
+  const isOverruled =
+    rule === 'allow_undescribed_typed_data' && rules[rule] && (rules.known_addresses_only || rules.limits)
+  const note =
+    rule in ownRules(policy, audience)
+      ? `The ${fallback} is ${showRule(rule, inheritedRules(policy, audience)).replace(/^\D/, (letter) => letter.toLowerCase())}`
+      : `The ${fallback}`
   const dialog = isSwitch(rule) ? <SwitchDialog rule={rule} {...editing} /> : <MeasureDialog rule={rule} {...editing} />
   return (
     <RuleRow

@@ -8,7 +8,13 @@ import { PasswordField } from '../ui/field.tsx'
 import { Changes } from './changes.tsx'
 import { Warning } from './parts.tsx'
 
-type SaveProps = { title: string; policy: Policy; preview: OwnerResult<'policy.preview'>; caution?: string; onSaved: () => void }
+type SaveProps = {
+  title: string
+  policy: Policy
+  preview: OwnerResult<'policy.preview'>
+  caution?: string
+  onSaved: () => void
+}
 
 function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
   const { replaces, isRepair, needsPassword, groups, warnings } = preview

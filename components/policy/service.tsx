@@ -16,7 +16,12 @@ function ServiceDialog({ policy, edit }: Editing) {
       lead="It sees every request, with your addresses and amounts. While it does not answer, nothing is signed."
       onApply={() => edit(withService(policy, parse(httpUrl, url, 'URL')))}
     >
-      <Field label="URL" hint="A decision of Open Policy Agent, or a server that answers as it does." value={url} onChange={setUrl} />
+      <Field
+        label="URL"
+        hint="A decision of Open Policy Agent, or a server that answers as it does."
+        value={url}
+        onChange={setUrl}
+      />
     </EditDialog>
   )
 }
@@ -40,7 +45,8 @@ export function Service(editing: Editing) {
   return (
     <Group title="For everyone">
       <RuleRow name={name} value={value} note={policy.service ? undefined : 'The default'} actions={actions}>
-        A server of your choice that is asked about every request. It can refuse one, but never allow what these rules refuse.
+        A server of your choice that is asked about every request. It can refuse one, but never allow what these rules
+        refuse.
       </RuleRow>
     </Group>
   )

@@ -39,7 +39,9 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
   const renamed = rows.filter(({ heldAs, entry }) => heldAs !== undefined && heldAs !== entry.name)
   const changed = [...renamed, ...added]
   const counts = { new: added.length, renamed: renamed.length, 'already in the book': rows.length - changed.length }
-  const summary = Object.entries(counts).flatMap(([what, count]) => (count ? [`${count.toLocaleString('en')} ${what}`] : []))
+  const summary = Object.entries(counts).flatMap(([what, count]) =>
+    count ? [`${count.toLocaleString('en')} ${what}`] : [],
+  )
 
   async function send() {
     if (changed.length === 0) return 'The book has all of these already.'
@@ -112,7 +114,12 @@ export function ImportBook({ chains, selected }: { chains: Chain[]; selected: nu
       onSubmit={read}
     >
       <FileField label="CSV file" hint="Save it as CSV UTF-8. At most 10,000 addresses and 2 MB." onChange={choose} />
-      <ChainSelect chains={chains} hint="Used only if the file has no column for the chain." value={chainId} onChange={setChainId} />
+      <ChainSelect
+        chains={chains}
+        hint="Used only if the file has no column for the chain."
+        value={chainId}
+        onChange={setChainId}
+      />
       {preview && <Problems problems={preview.problems} />}
     </FormDialog>
   )

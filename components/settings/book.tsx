@@ -5,6 +5,7 @@ import type { BookEntry } from '../../lib/store/database.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
+import { ImportBook } from './book-import.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog, RenameDialog } from './dialog.tsx'
 import { AddressItem, Empty, Group, Opener, Section } from './section.tsx'
@@ -123,9 +124,14 @@ export function Book() {
       lead="Cards show these names, and your policy counts these addresses as known. No site can add to them."
       actions={
         chainList.state === 'ready' && (
-          <Opener look="primary" dialog={<AddEntry {...chainList.data} />}>
-            Add an address
-          </Opener>
+          <>
+            <Opener look="secondary" dialog={<ImportBook {...chainList.data} />}>
+              Import CSV
+            </Opener>
+            <Opener look="primary" dialog={<AddEntry {...chainList.data} />}>
+              Add an address
+            </Opener>
+          </>
         )
       }
     >

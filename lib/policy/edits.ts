@@ -29,6 +29,17 @@ export function withRule<Rule extends keyof Rules>(
   return withRules(policy, audience, withMember(ownRules(policy, audience), rule, value))
 }
 
+/** A list that is left as it was stays inherited, and so goes on following the general one. */
+export function withList<Rule extends 'limits' | 'max_fee'>(
+  policy: Policy,
+  audience: Audience,
+  rule: Rule,
+  list: Rules[Rule],
+) {
+  const isSame = JSON.stringify(list) === JSON.stringify(effectiveRules(policy, audience)[rule])
+  return isSame ? policy : withRule(policy, audience, rule, list)
+}
+
 export const withoutException = (policy: Policy, requester: string) => withRules(policy, requester)
 export const withException = (policy: Policy, requester: string) =>
   withRules(policy, requester, ownRules(policy, requester))

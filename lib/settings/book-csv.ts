@@ -12,13 +12,14 @@ export const maxRows = 10_000
 const maxLength = 2_000_000
 
 /** With any problem there are no entries. `notes` say what in the file was passed over. */
-export type BookFile = { entries: BookEntry[]; problems: string[]; notes: string[]; namesChains: boolean }
+export type BookFile = { entries: BookEntry[]; problems: string[]; notes: string[] }
 
 type Named = Pick<Chain, 'id' | 'name'>
 
 function chainsCalled(cell: string, chains: Named[]): Named[] {
   const digits = cell.replace(/^eip155:|[.,]0{1,2}$|[\s,.'’](?=\d{3}\b)/gi, '')
-  const { data: id } = chainId.safeParse(digits)
+  // A chain that scientific notation has rounded is most likely none of the wallet's, and is refused as such.
+  const { data: id } = chainId.safeParse(/^\d(\.\d+)?e\+\d+$/i.test(cell) ? Number(cell) : digits)
   const names = [cell, cell.replace(/ (mainnet|one)$/i, '')].map((name) => name.toLowerCase())
   const matches = names.map((name) => chains.filter((chain) => chain.id === id || chain.name.toLowerCase() === name))
   return matches.find((found) => found.length > 0) ?? []
@@ -102,5 +103,5 @@ export function readBookCsv(text: string, chains: Named[], chosen: number): Book
     }
   }
   const entries = problems.length > 0 ? [] : [...seen.values()].map(({ entry }) => entry)
-  return { entries, problems, notes: notesOn(table), namesChains: table.columns.chains.length > 0 }
+  return { entries, problems, notes: notesOn(table) }
 }

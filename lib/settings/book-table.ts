@@ -8,7 +8,8 @@ export type Row = { number: number; cells: string[] }
 export type Columns = { address: number; name: number; chains: number[] }
 export type Table = { rows: Row[]; columns: Columns; width: number; titles: Row[]; ignored: string[] }
 
-const separators = [',', ';', '\t', '|']
+/** The first is as people type it: the parser would not see a quotation mark behind that space. */
+const separators = [', ', ',', ';', '\t', '|']
 
 /** In order of preference, where a file has several. */
 const headings = {

@@ -56,7 +56,8 @@ export async function findAsset(chain: Chain, contract?: Address): Promise<{ ass
   const listed = await listedUnit(chain.id, contract)
   if (listed) return { asset: toAsset('erc20', contract), unit: listed }
   const { standard, symbol, decimals } = await factsOf(chain, contract)
-  if (standard === 'none' || standard === 'unchecked') throw invalidParams(`There is no token or NFT collection at this address on ${chain.name}.`)
+  if (standard === 'none' || standard === 'unchecked')
+    throw invalidParams(`There is no token or NFT collection at this address on ${chain.name}.`)
   const entry = await read((reader) => reader.objectStore('book').get([chain.id, contract]))
   const whole = standard === 'erc20' ? 'base units' : 'items'
   const unit: Unit = {

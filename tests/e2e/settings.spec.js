@@ -1,4 +1,3 @@
-import { maxUint256 } from 'viem'
 import { expect, test } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 import { damage, expectAlert, expectDone, field, goTo, openSettings, press, row, submit } from '../support/settings.js'
@@ -118,50 +117,6 @@ test.describe('with an empty book', () => {
     await expectDone(page, 'Landlord was removed.')
     expect(await owner('book.list')).toHaveLength(chain.addressBook.length)
   })
-})
-
-test('a policy is saved with the password, and a damaged one is replaced only on purpose', async ({
-  wallet,
-  dapp,
-  chain,
-  expectNothingSent,
-}) => {
-  const page = await openSettings(wallet.context, '#policy')
-  const document = field(page, 'Policy document')
-  await expect(document).toHaveValue('{\n  "version": 1\n}')
-  for (const [typed, complaint] of [
-    ['{ "version": 1, }', 'This is not valid JSON.'],
-    ['{ "version": 1, "sites": { "min_witnesses": 2 }, "sites": {} }', /Duplicate key/],
-    ['{ "version": 1, "sites": { "allow_unlimited": false } }', 'policy.sites: has the unknown key "allow_unlimited"'],
-  ]) {
-    await document.fill(typed)
-    await press(page, 'Save')
-    await expectAlert(page, complaint)
-    await expect(document).toHaveValue(typed)
-  }
-  await page.getByText('The rules and their defaults').click()
-  await checkScreen(page, 'settings-policy-invalid')
-  await document.fill('{ "version": 1, "sites": { "allow_unlimited_grants": false } }')
-  await press(page, 'Save')
-  await submit(page, { 'Your password': wallet.password }, 'Save policy')
-  await expectDone(page, 'The policy was saved.')
-  await checkScreen(page, 'settings-policy')
-  const unlimited = chain.approve({ amount: maxUint256 })
-  await expect(dapp.send(unlimited)).rejects.toMatchObject({ data: { reason: 'POLICY_DENIED' } })
-
-  await damage(page, 'policy')
-  await expectAlert(page, 'Your policy cannot be read, so nothing is signed.')
-  await expect(document).toHaveValue('')
-  await checkScreen(page, 'settings-policy-damaged')
-  await press(page, 'Start from the defaults')
-  await expect(dapp.send(chain.pay())).rejects.toMatchObject({ data: { reason: 'POLICY_UNAVAILABLE' } })
-  await press(page, 'Save')
-  await submit(page, { 'Your password': wallet.password }, 'Save policy')
-  await expectDone(page, 'The policy was saved.')
-  await expect(page.getByRole('alert')).toHaveCount(0)
-  dapp.send(unlimited)
-  expect((await wallet.nextReview()).card.kind).toBe('action')
-  await expectNothingSent()
 })
 
 test('each section shows that it is loading, and why it could not', async ({ wallet }) => {

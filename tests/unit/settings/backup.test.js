@@ -35,7 +35,10 @@ beforeAll(async () => {
   accounts = await wallet.accounts()
 })
 
-const backedUp = ({ journal, reviews, records: { revisions, ...records }, ...stores }) => ({ records, ...stores })
+const backedUp = ({ journal, reviews, policies, records: { revisions, ...records }, ...stores }) => ({
+  records,
+  ...stores,
+})
 const setAside = ({ records }) => Object.entries(records).filter(([name]) => name.startsWith('damaged '))
 
 async function signers(wallet) {

@@ -1,5 +1,6 @@
 import type { ChangeGroup } from '../../lib/policy/changes.ts'
 import { Foreign } from '../values/foreign.tsx'
+import { HexView } from '../values/value.tsx'
 
 export function Changes({ groups, none }: { groups: ChangeGroup[]; none: string }) {
   if (groups.length === 0) return <p className="panel muted">{none}</p>
@@ -9,12 +10,17 @@ export function Changes({ groups, none }: { groups: ChangeGroup[]; none: string 
         <Foreign text={title} />
       </h3>
       <ul>
-        {changes.map(({ what, before, after, loosens }) => (
-          <li key={what}>
+        {changes.map(({ what, address, before, after, loosens }) => (
+          <li key={`${what} ${address}`}>
             <strong>
               <Foreign text={what} />
             </strong>
             <span className={`direction tone-${loosens ? 'caution' : 'good'}`}>{loosens ? 'Looser' : 'Stricter'}</span>
+            {address && (
+              <p className="muted">
+                <HexView hex={address} />
+              </p>
+            )}
             <p>
               <span className="muted">
                 <Foreign text={before} /> <span aria-hidden>→</span>

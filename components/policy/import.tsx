@@ -1,12 +1,11 @@
-import { useState } from 'react'
 import { readPolicyFile } from '../../lib/policy/file.ts'
 import { FormDialog } from '../settings/dialog.tsx'
-import { FileField, readChosen } from '../vault/file-field.tsx'
+import { useChosenFile } from '../settings/use-chosen-file.tsx'
 import type { Propose } from './save.tsx'
 
 export function ImportPolicy({ propose }: { propose: Propose }) {
-  const [file, setFile] = useState<File>()
-  const read = async () => propose('Import this policy?', readPolicyFile(await readChosen(file, 'a policy file')))
+  const file = useChosenFile('Policy file', 'JSON, as Export saves it. At most 1 MB.', 'a policy file')
+  const read = async () => propose('Import this policy?', readPolicyFile(await file.read()))
   return (
     <FormDialog
       title="Import a policy"
@@ -14,7 +13,7 @@ export function ImportPolicy({ propose }: { propose: Propose }) {
       submit="Next"
       onSubmit={read}
     >
-      <FileField label="Policy file" hint="JSON, as Export saves it. At most 1 MB." onChange={setFile} />
+      {file.field}
     </FormDialog>
   )
 }

@@ -105,7 +105,11 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
                   onChoose={() => onChoose(asset)}
                 >
                   <Foreign text={[asset.fullName, asset.origin].filter(Boolean).join(' · ')} />
-                  {asset.address && <HexView hex={asset.address} />}
+                  {asset.address && (
+                    <span className="choice-line">
+                      <HexView hex={asset.address} />
+                    </span>
+                  )}
                 </Choice>
               ))}
             </fieldset>

@@ -2,7 +2,7 @@ import { contractOf } from '../../lib/action/asset.ts'
 import { effectiveRules, isGeneral, type Limit, ownRules } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
 import { limitsWarning } from '../../lib/policy/warnings.ts'
-import { showLimit } from '../../lib/policy/wording.ts'
+import { limitLines } from '../../lib/policy/wording.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
 import { Group, Opener } from '../settings/section.tsx'
@@ -40,7 +40,7 @@ function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
       </>
     )
     return (
-      <RuleRow key={`${limit.chain_id} ${limit.asset}`} name={name} value={showLimit(limit, unit)} actions={actions}>
+      <RuleRow key={`${limit.chain_id} ${limit.asset}`} name={name} value={limitLines(limit, unit)} actions={actions}>
         {contract ? <HexView hex={contract} /> : 'Fees included.'}
       </RuleRow>
     )

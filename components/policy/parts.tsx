@@ -8,7 +8,7 @@ import { Foreign } from '../values/foreign.tsx'
 /** What an audience falls back on. */
 export const fallbackOf = (audience: string) => (isGeneral(audience) ? 'default' : 'general rule')
 
-type RowProps = { name: string; value?: string; note?: string; actions?: ReactNode; children?: ReactNode }
+type RowProps = { name: string; value: string | string[]; note?: string; actions?: ReactNode; children?: ReactNode }
 
 export function RuleRow({ name, value, note, actions, children }: RowProps) {
   return (
@@ -20,11 +20,11 @@ export function RuleRow({ name, value, note, actions, children }: RowProps) {
         <p className="muted">{children}</p>
       </div>
       <div className="rule-value">
-        {value && (
-          <strong>
-            <Foreign text={value} />
+        {[value].flat().map((line) => (
+          <strong key={line}>
+            <Foreign text={line} />
           </strong>
-        )}
+        ))}
         {note && <p className="muted">{note}</p>}
       </div>
       <div className="actions">{actions}</div>

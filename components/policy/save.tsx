@@ -30,7 +30,10 @@ function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
     : 'It applies at once. Requests that are waiting must be made again.'
   return (
     <FormDialog title={title} lead={lead} submit="Save policy" onSubmit={save}>
-      <Changes groups={groups} none={isRepair ? 'Every rule has its default.' : 'No rule changes its effect.'} />
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
+      <section className="all-changes stack" aria-label="What changes" tabIndex={0}>
+        <Changes groups={groups} none={isRepair ? 'Every rule has its default.' : 'No rule changes its effect.'} />
+      </section>
       {[caution, ...warnings].map((text) => text && <Warning key={text} text={text} />)}
       {needsPassword && (
         <PasswordField

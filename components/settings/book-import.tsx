@@ -5,9 +5,9 @@ import type { OwnerResult } from '../../lib/owner/dispatch.ts'
 import { Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { HexView } from '../values/value.tsx'
-import { FileField, readChosen } from '../vault/file-field.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
+import { useChosenFile } from './use-chosen-file.tsx'
 import './book-import.css'
 
 type Preview = OwnerResult<'book.preview'>
@@ -91,21 +91,18 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
 }
 
 export function ImportBook({ chains, selected }: { chains: Chain[]; selected: number }) {
-  const [file, setFile] = useState<File>()
+  const file = useChosenFile('CSV file', 'Save it as CSV UTF-8. At most 10,000 addresses and 2 MB.', 'a CSV file')
   const [chainId, setChainId] = useState(selected)
   const [preview, setPreview] = useState<Preview>()
 
-  function choose(chosen?: File) {
-    setFile(chosen)
-    setPreview(undefined)
-  }
   async function read() {
     setPreview(undefined)
-    setPreview(await callOwner('book.preview', { text: await readChosen(file, 'a CSV file'), chainId }))
+    setPreview(await callOwner('book.preview', { text: await file.read(), chainId }))
     return undefined
   }
 
-  if (preview?.problems.length === 0) return <Confirm preview={preview} chains={chains} onBack={() => choose()} />
+  if (preview?.problems.length === 0)
+    return <Confirm preview={preview} chains={chains} onBack={() => setPreview(undefined)} />
   return (
     <FormDialog
       title="Import addresses"
@@ -113,7 +110,7 @@ export function ImportBook({ chains, selected }: { chains: Chain[]; selected: nu
       submit="Next"
       onSubmit={read}
     >
-      <FileField label="CSV file" hint="Save it as CSV UTF-8. At most 10,000 addresses and 2 MB." onChange={choose} />
+      {file.field}
       <ChainSelect
         chains={chains}
         hint="Used only if the file has no column for the chain."

@@ -1,3 +1,4 @@
+import type { Address } from 'viem'
 import { contractOf } from '../action/asset.ts'
 import {
   type Audience,
@@ -14,9 +15,9 @@ import {
   type Place,
 } from './comparison.ts'
 import type { Policy, Rules } from './document.ts'
-import { nameOfAudience, showAmount, showLimit, showRule, simpleRuleNames, simpleRules, type Unit } from './wording.ts'
+import { limitLines, nameOfAudience, showAmount, showRule, simpleRuleNames, simpleRules, type Unit } from './wording.ts'
 
-export type Change = { what: string; before: string; after: string; loosens: boolean }
+export type Change = { what: string; address?: Address; before: string; after: string; loosens: boolean }
 export type ChangeGroup = { title: string; changes: Change[] }
 
 export type Names = { chain: (id: number) => string; unit: (place: Place) => Unit }
@@ -44,9 +45,10 @@ function limitChanges({ limits: before }: Rules, { limits: after }: Rules, names
     // Any contract can claim a symbol, so one that is not on the list goes by its address too.
     const address = unit.source === 'list' ? undefined : contractOf(place.asset)
     return {
-      what: `Spending ${unit.name}${address ? ` (${address})` : ''} on ${names.chain(place.chain_id)}`,
-      before: was ? showLimit(was, unit) : unlisted(before),
-      after: is ? showLimit(is, unit) : unlisted(after),
+      what: `Spending ${unit.name} on ${names.chain(place.chain_id)}`,
+      address,
+      before: was ? limitLines(was, unit).join(', ') : unlisted(before),
+      after: is ? limitLines(is, unit).join(', ') : unlisted(after),
       loosens: isLifted || (before !== null && isWidened(was, is)),
     }
   })

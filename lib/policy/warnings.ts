@@ -11,7 +11,7 @@ const listed = (chains: Chain[]) => new Intl.ListFormat('en-GB').format(chains.m
 export function limitsWarning({ limits }: Partial<Rules>, chains: Chain[]): string | undefined {
   const shut = chains.filter(({ id }) => limits && !limits.some(isAt({ chain_id: id, asset: 'native' })))
   if (shut.length === 0) return undefined
-  return `Every transaction on ${listed(shut)} will be refused: fees count as spending, and the coin that pays them there has no limit listed.`
+  return `Every transaction on ${listed(shut)} will be refused: fees count as spending. Add a limit for the chain's own coin.`
 }
 
 export function witnessesWarning({ min_witnesses = 1 }: Partial<Rules>, chains: Chain[]): string | undefined {

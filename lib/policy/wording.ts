@@ -60,7 +60,7 @@ export const measures: Record<Measure, Words & Scale> = {
   },
   min_witnesses: {
     title: 'Fewest witnesses',
-    meaning: "How many of a chain's RPCs must simulate a transaction and agree.",
+    meaning: 'How many RPCs must simulate a transaction and agree.',
     ...{ unit: 'RPCs', scale: 1, min: 1, max: 16, show: (count) => counted(count, 'RPC') },
   },
   max_trailing_bytes: {
@@ -113,10 +113,10 @@ export function showAmount(amount: string, { symbol, decimals }: Pick<Unit, 'sym
   return `${BigInt(whole).toLocaleString('en')}${fraction ? `.${fraction}` : ''} ${symbol}`
 }
 
-export function showLimit({ per_action, per_day }: Limit, unit: Unit): string {
+export function limitLines({ per_action, per_day }: Limit, unit: Unit): string[] {
   const parts = [
     per_action && `${showAmount(per_action, unit)} at once`,
     per_day && `${showAmount(per_day, unit)} a day`,
   ]
-  return parts.filter(Boolean).join(', ')
+  return parts.flatMap((part) => part || [])
 }

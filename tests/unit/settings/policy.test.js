@@ -72,9 +72,10 @@ test('changes are in token units, or in base units while the RPC is down', async
   expect(groups.map(({ title }) => title)).toEqual(['Agents'])
   expect(groups[0].changes.map(({ what, after }) => `${what}: ${after}`)).toEqual([
     'Spending USDC on Ethereum: 1,500 USDC a day',
-    `Spending Unread token (${unlisted}) on Ethereum: 1,500,000,000 base units a day`,
+    'Spending Unread token on Ethereum: 1,500,000,000 base units a day',
     'Spending any other asset: Refused',
   ])
+  expect(groups[0].changes.map(({ address }) => address)).toEqual([undefined, unlisted, undefined])
   expect([warnings.length, needsPassword]).toEqual([1, false])
   await expect(wallet.send('policy.findAsset', { chainId: 1, address: unlisted })).rejects.toThrow(/RPC/)
 })

@@ -45,7 +45,7 @@ function statusOf({ subject, state, failure, reconciliation }: Review): Status {
 
 const differenceOf = ({ reconciliation }: Review) =>
   reconciliation?.verdict === 'outside'
-    ? `Mined outside its bounds. In base units, ${reconciliation.difference}.`
+    ? `Mined outside its bounds, in base units: ${reconciliation.difference}.`
     : undefined
 
 function deliveryRows(transactions: SignedTransaction[], chain: Chain | undefined): Row[] {

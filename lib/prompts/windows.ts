@@ -48,3 +48,14 @@ export function windowClosed(id: number, react: (purpose: string) => Promise<voi
     await react(purpose).finally(() => forget(purpose))
   })
 }
+
+const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms))
+
+/**
+ * A browser that quits closes its windows one by one, and says no more than if the owner had closed ours. So this
+ * waits a moment, and longer if no window is left. It resolves only if the worker outlives the wait.
+ */
+export async function unlessQuitting(): Promise<void> {
+  await pause(400)
+  if ((await browser.windows.getAll()).length === 0) await pause(10_000)
+}

@@ -1,7 +1,7 @@
 import { dismissNotices } from '../prompts/notices.ts'
 import { answer, rejection } from '../prompts/questions.ts'
 import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
-import { closeWindow, openWindow, windowClosed } from '../prompts/windows.ts'
+import { closeWindow, openWindow, unlessQuitting, windowClosed } from '../prompts/windows.ts'
 import { coalesced } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import type { Review } from '../store/review.ts'
@@ -85,7 +85,9 @@ export async function onWindowClosed(windowId: number): Promise<void> {
   await windowClosed(windowId, async (purpose) => {
     if (purpose !== 'queue') return dismissNotices(purpose)
     const { current } = await loadQueue()
-    if (current && !(current.review && isBeingSigned(current.review))) await rejectEntry(current)
+    if (!current || (current.review && isBeingSigned(current.review))) return
+    await unlessQuitting()
+    await rejectEntry(current)
   })
   await schedule()
 }

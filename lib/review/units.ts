@@ -35,10 +35,16 @@ export async function inOwnersUnits(chainId: number, card: RefusalCard): Promise
   const assets = [...texts.join('\n').matchAll(amountPattern)].map(([, , asset]) => asset as Asset)
   const vocabulary = assets.length > 0 && (await vocabularyFor(chainId, assets).catch(() => undefined))
   if (!vocabulary) return card
-  const reword = (text: string) =>
-    text.replace(amountPattern, (_, amount: string, asset: Asset) =>
-      plainText(amountValue(vocabulary, asset, BigInt(amount))),
-    )
+  const reword = (text: string) => {
+    // A token that no list knows is given with its address, once.
+    const named = new Set<Asset>()
+    return text.replace(amountPattern, (_, amount: string, asset: Asset) => {
+      const value = amountValue(vocabulary, asset, BigInt(amount))
+      const words = plainText(named.has(asset) ? { ...value, unlisted: undefined } : value)
+      named.add(asset)
+      return words
+    })
+  }
   const rows = card.rows.map((row) =>
     row.value.type === 'foreign' ? { ...row, value: { ...row.value, text: reword(row.value.text) } } : row,
   )

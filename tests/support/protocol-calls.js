@@ -9,6 +9,7 @@ import {
   size,
   toHex,
   zeroAddress,
+  zeroHash,
 } from 'viem'
 
 // Calldata as the makers' SDKs build it, written from their interfaces and not from the decoders' signatures.
@@ -112,4 +113,45 @@ export const safeTypedData = (chainId, verifyingContract, fields, nonce = 0) => 
   primaryType: 'SafeTx',
   domain: { chainId, verifyingContract },
   message: { ...safeTransaction(fields), nonce },
+})
+
+const item = 'uint8 itemType,address token,uint256 identifierOrCriteria,uint256 startAmount,uint256 endAmount'
+
+const itemOf = ([itemType, token, id, amounts, recipient]) => {
+  const [start, end = start] = [amounts].flat()
+  return {
+    itemType,
+    token,
+    identifierOrCriteria: `${id}`,
+    startAmount: `${start}`,
+    endAmount: `${end}`,
+    ...(recipient && { recipient }),
+  }
+}
+
+/** Each item is `[type, token, id, amount or [start, end], recipient]`. */
+export const seaportOrder = (chainId, offerer, offer, consideration, fields) => ({
+  types: {
+    OrderComponents: membersOf(
+      'address offerer,address zone,OfferItem[] offer,ConsiderationItem[] consideration,uint8 orderType,uint256 startTime,uint256 endTime,bytes32 zoneHash,uint256 salt,bytes32 conduitKey,uint256 counter',
+    ),
+    OfferItem: membersOf(item),
+    ConsiderationItem: membersOf(`${item},address recipient`),
+  },
+  primaryType: 'OrderComponents',
+  domain: { name: 'Seaport', version: '1.6', chainId, verifyingContract: '0x0000000000000068F116a894984e2DB1123eB395' },
+  message: {
+    offerer,
+    zone: zeroAddress,
+    offer: offer.map(itemOf),
+    consideration: consideration.map(itemOf),
+    orderType: 0,
+    startTime: 0,
+    endTime: 4_000_000_000,
+    zoneHash: zeroHash,
+    salt: 1,
+    conduitKey: toHex(7, { size: 32 }),
+    counter: 0,
+    ...fields,
+  },
 })

@@ -33,6 +33,11 @@ export function FileField({ label, hint, many, onChange }: FileFieldProps) {
           multiple={many === 'files'}
           {...(many === 'folder' && { webkitdirectory: '' })}
           aria-describedby={`${id}-help`}
+          // Choosing the same file again, after correcting it, is no change unless the field was emptied first.
+          onClick={({ currentTarget }) => {
+            currentTarget.value = ''
+            onChange(undefined, [])
+          }}
           onChange={({ target }) => onChange(target.files?.[0], [...(target.files ?? [])])}
         />
       </div>

@@ -2,14 +2,10 @@ import { useState } from 'react'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { Button } from '../ui/button.tsx'
 import { PasswordField, Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { ErrorNotice } from '../ui/notice.tsx'
 import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
 import { FormDialog } from './dialog.tsx'
-import { download } from './download.ts'
-import { useOverlay } from './overlay.tsx'
 import { Group, Item, Opener, Section, Tile } from './section.tsx'
 
 const autoLockChoices = [1, 5, 15, 30, 60, 240]
@@ -65,34 +61,6 @@ function ChangePassword() {
   )
 }
 
-function Journal() {
-  const { close } = useOverlay()
-  const { run, busy, error } = useAction()
-
-  async function save() {
-    const lines: string[] = []
-    let after: number | undefined
-    do {
-      const page = await callOwner('journal.export', { after })
-      lines.push(...page.lines.map((line) => `${line}\n`))
-      after = page.next
-    } while (after !== undefined)
-    close(lines.length > 0 ? `Downloading ${download('journal', 'jsonl', lines)}.` : 'The journal is still empty.')
-  }
-
-  const button = (
-    <Button busy={busy} onClick={() => run(save)}>
-      Export journal
-    </Button>
-  )
-  return (
-    <Item picture={<Tile icon="book" />} name="Journal" actions={button}>
-      <p>What was asked, decided and signed. It names your addresses and sites, but holds no key.</p>
-      <ErrorNotice error={error} />
-    </Item>
-  )
-}
-
 export function Security() {
   const change = (
     <Opener look="secondary" dialog={<ChangePassword />}>
@@ -108,7 +76,6 @@ export function Security() {
             <Item picture={<Tile icon="grant" />} name="Password" actions={change}>
               <p>It unlocks the wallet, and encrypts your keys and new backups.</p>
             </Item>
-            <Journal />
           </Group>
         )}
       </Loaded>

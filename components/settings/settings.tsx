@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from 'react'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
+import { Journal } from '../journal/journal.tsx'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -21,6 +22,7 @@ const sections = [
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },
   { hash: '#contracts', name: 'Contracts', icon: 'terminal', View: Contracts },
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
+  { hash: '#journal', name: 'Journal', icon: 'clock', View: Journal },
   { hash: '#security', name: 'Security', icon: 'grant', View: Security },
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },
 ] as const

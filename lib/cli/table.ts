@@ -22,4 +22,10 @@ export const commands: Command[] = [
     summary: 'Decode a call { chainId, to, data, value?, from? }, typed data, or a list of those, offline.',
     load: () => import('./commands/explain.ts'),
   },
+  {
+    name: 'verify',
+    args: 'FILE [--fingerprint HEX]',
+    summary: 'Check an exported journal, and print the fingerprint of the key that signed it.',
+    load: () => import('./commands/verify.ts'),
+  },
 ]

@@ -10,6 +10,7 @@ import { accountMessages } from './messages/accounts.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
 import { bookMessages } from './messages/book.ts'
+import { journalMessages } from './messages/journal.ts'
 import { lessonMessages } from './messages/lessons.ts'
 import { policyMessages } from './messages/policy.ts'
 import { queueMessages } from './messages/queue.ts'
@@ -28,6 +29,7 @@ const messages = {
   ...bookMessages,
   ...policyMessages,
   ...settingsMessages,
+  ...journalMessages,
 }
 
 type Messages = typeof messages

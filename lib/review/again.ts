@@ -1,7 +1,7 @@
 import { outcomes, Refusal } from '../action/refusal.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import type { Draft } from '../bind/draft.ts'
-import { getReview, record } from '../journal/transitions.ts'
+import { type Details, getReview, record } from '../journal/transitions.ts'
 import type { Writer } from '../store/database.ts'
 import { isWalletBound, type Review, type Subject } from '../store/review.ts'
 import { end } from './endings.ts'
@@ -16,8 +16,14 @@ function unbound(subject: Subject, change: Partial<Draft>): Subject {
 }
 
 /** Ends `review` with `cause`, if it has not ended, and passes its place and its waiting requests on. */
-export async function succeed(writer: Writer, review: Review, cause: Refusal, change: Partial<Draft> = {}) {
-  const ended = review.retry === 'offered' ? review : await end(writer, review, cause.toJSON(), true)
+export async function succeed(
+  writer: Writer,
+  review: Review,
+  cause: Refusal,
+  change: Partial<Draft> = {},
+  trace: Details = {},
+) {
+  const ended = review.retry === 'offered' ? review : await end(writer, review, cause.toJSON(), true, trace)
   const { id, requester, intentId, chainId, account, notes, subject, place } = ended
   const asking = { requester, intentId, chainId, account, notes, request: id, subject: unbound(subject, change) }
   const { id: successor } = await receive(writer, asking, place)
@@ -27,7 +33,7 @@ export async function succeed(writer: Writer, review: Review, cause: Refusal, ch
 const maxRebindings = 2
 
 /** A binding of the wallet's own that went stale during its checks is made again, unless that keeps happening. */
-export async function rebind({ id, subject }: Review, cause: Refusal): Promise<boolean> {
+export async function rebind({ id, subject }: Review, cause: Refusal, trace: Details): Promise<boolean> {
   const fixesNonce = subject.kind === 'action' && subject.draft?.nonce !== undefined
   if (fixesNonce || outcomes[cause.reason] !== 'EXPIRE' || cause.reason === 'CANCELLED') return false
   return journalled(async (writer) => {
@@ -35,7 +41,7 @@ export async function rebind({ id, subject }: Review, cause: Refusal): Promise<b
     const revisions = await writer.objectStore('reviews').index('intent').getAll([review.requester, review.intentId])
     const failures = revisions.filter(({ refusal, card }) => refusal && !card).length
     if (!isWalletBound(review) || failures >= maxRebindings) return false
-    await succeed(writer, review, cause)
+    await succeed(writer, review, cause, {}, trace)
     return true
   })
 }

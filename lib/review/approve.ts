@@ -8,7 +8,7 @@ import type { Review } from '../store/review.ts'
 import { asSent, fail } from '../track/delivery.ts'
 import { track } from '../track/tracker.ts'
 import { isUnlocked } from '../vault/lock.ts'
-import { openCase } from './case.ts'
+import { openCase, openSetting } from './case.ts'
 import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
 import { recheck } from './recheck.ts'
@@ -35,13 +35,14 @@ async function abort({ id, subject }: Review, message: string): Promise<void> {
 }
 
 async function finishApproved(review: Review): Promise<void> {
+  const setting = openSetting(review)
   try {
-    const subject = openCase(review)
+    const subject = openCase(review, setting)
     const details = await recheck(subject)
     if (!(await isUnlocked())) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
     await finishSigned(await consumeApproval(subject, details))
   } catch (error) {
-    if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error))
+    if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error), setting.trace)
   }
 }
 

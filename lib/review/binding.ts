@@ -3,6 +3,7 @@ import { hashAction, hashMessage } from '../action/hash.ts'
 import type { Message } from '../action/message.ts'
 import { bind } from '../bind/bind.ts'
 import type { Draft } from '../bind/draft.ts'
+import { readCalls } from '../bind/workbench.ts'
 import { type Payload, payloadDigest } from '../decode/payload.ts'
 import { opaque } from '../decode/reading.ts'
 import { bindingSeconds } from '../policy/document.ts'
@@ -12,6 +13,7 @@ import { read } from '../store/database.ts'
 import { boundOf, type Review } from '../store/review.ts'
 import type { Setting } from './case.ts'
 import { chainIsCurrent, intentIsUnused, policyLoads, runChecks } from './checks.ts'
+import { decodersOf } from './trace.ts'
 
 async function termsOf(setting: Setting) {
   const { requester, intentId, chainId, account } = setting.asker
@@ -24,7 +26,13 @@ async function termsOf(setting: Setting) {
 
 export async function bindDraft(setting: Setting, draft: Draft): Promise<Action> {
   const terms = { ...(await termsOf(setting)), maxSlippageBps: (await setting.rules()).max_slippage_bps }
-  return bind(await setting.bench(), await setting.head(), draft, terms)
+  const [bench, head] = [await setting.bench(), await setting.head()]
+  return bind(bench, head, draft, terms).catch(async (error) => {
+    // For the journal. The bench remembers what the binder asked, so this makes no new trip.
+    const [read] = await Promise.allSettled([readCalls(bench, head, terms.account, draft.calls)])
+    if (read.status === 'fulfilled') setting.trace.decoders = decodersOf(read.value)
+    throw error
+  })
 }
 
 async function bindPayload(setting: Setting, payload: Payload): Promise<Message> {

@@ -9,6 +9,7 @@ import { dataFeeOf } from '../chain/fees.ts'
 import type { Evidence } from '../decode/limits.ts'
 import { readMessage } from '../decode/message.ts'
 import type { Payload } from '../decode/payload.ts'
+import type { Trace } from '../journal/written.ts'
 import { rulesFor } from '../policy/document.ts'
 import { findChain } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
@@ -21,6 +22,7 @@ import { once } from '../store/once.ts'
 import type { Review } from '../store/review.ts'
 import { lastMinedBlock } from '../track/delivery.ts'
 import { refreshPending } from '../track/tracker.ts'
+import { blockSeen, decodersOf, overheard } from './trace.ts'
 
 // What the checks need, each fetched when a check first asks for it, so that the first to fail gives the reason.
 
@@ -28,34 +30,42 @@ export type Asker = Pick<Review, 'requester' | 'intentId' | 'chainId' | 'account
 
 export function openSetting(asker: Asker) {
   const { requester, chainId, account } = asker
+  const trace: Trace = {}
   const bench = once(async () => {
     const chain = await read((reader) => findChain(reader, chainId))
     if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
-    return openWorkbench(chain, knowledgeOn(chain))
+    return overheard(openWorkbench(chain, knowledgeOn(chain)), trace)
   })
   const head = once(async () => {
     const { network } = await bench()
     await refreshPending(network.chain, account)
-    return headOf(network, nowSeconds(), await read((reader) => lastMinedBlock(reader, chainId, account)))
+    const block = await headOf(network, nowSeconds(), await read((reader) => lastMinedBlock(reader, chainId, account)))
+    trace.head = blockSeen(block)
+    return block
   })
   const policy = once(() => read(loadPolicy))
   const rules = async () => rulesFor(await policy(), requester)
-  return { asker, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
+  return { asker, trace, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
 }
 
 export type Setting = ReturnType<typeof openSetting>
 
 export function openActionCase(setting: Setting, review: Review, action: Action) {
-  const { bench, rules } = setting
+  const { bench, rules, trace } = setting
   const pinned = once(async () => {
     const block = await blockAt((await bench()).network, action.state_block)
+    trace.block = block && blockSeen(block)
     if (block?.hash === action.state_block_hash) return block
     throw new Refusal(
       'STATE_STALE',
       `The pinned block ${action.state_block} is not on the chain. Bind the action again.`,
     )
   })
-  const readings = once(async () => readCalls(await bench(), await pinned(), action.account, action.calls))
+  const readings = once(async () => {
+    const found = await readCalls(await bench(), await pinned(), action.account, action.calls)
+    trace.decoders = decodersOf(found)
+    return found
+  })
   const consensus = once(async () =>
     simulate(await bench(), {
       sendable: action,
@@ -77,12 +87,14 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
 }
 
 export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {
-  const { bench, head } = setting
+  const { bench, head, trace } = setting
   // Most messages need nothing of the chain, so its head is asked for only with a token's facts.
   const tokenFacts = async (contract: Address) => (await bench()).decodeContextAt(await head()).tokenFacts(contract)
   const reading = once(async () => {
     const signer = { account: message.account, origin: message.requester, now: nowSeconds() }
-    return readMessage(payload, signer, { tokenFacts, knowledge: (await bench()).knowledge })
+    const found = await readMessage(payload, signer, { tokenFacts, knowledge: (await bench()).knowledge })
+    trace.decoders = decodersOf([found])
+    return found
   })
   return { ...setting, kind: 'message' as const, review, bound: message, payload, reading }
 }

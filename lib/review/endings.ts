@@ -1,14 +1,16 @@
 import { outcomes, type Reason, Refusal, type RefusalJson } from '../action/refusal.ts'
 import { isOpen } from '../action/states.ts'
 import { refusalCard } from '../card/refusal-card.ts'
-import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { topicOf } from '../journal/topics.ts'
+import { type Details, getReview, move, Overtaken, record } from '../journal/transitions.ts'
 import { showRefusal } from '../prompts/notices.ts'
 import { voided } from '../prompts/queue.ts'
 import { chainName } from '../settings/chains.ts'
+import { policyVersion } from '../settings/commit.ts'
 import { announceChange } from '../store/changes.ts'
-import { read, type Writer, write } from '../store/database.ts'
+import { type Reader, read, type Writer, write } from '../store/database.ts'
 import { isWalletBound, type Review } from '../store/review.ts'
-import { countRefusal } from './limits.ts'
+import { countBytes, countRefusal } from './limits.ts'
 import { inOwnersUnits } from './units.ts'
 
 // The ways in which a review ends without a signature.
@@ -18,16 +20,24 @@ const isWithdrawal = (reason: Reason) => reason === 'SUPERSEDED' || reason === '
 
 export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'
 
+/** What the journal is told of a refusal. The policy version is the one in force, unless it cannot be read. */
+export async function refusalEntry(reader: Reader, chainId: number, refusal: RefusalJson): Promise<Details> {
+  const policy_version = await policyVersion(reader, chainId).catch(() => undefined)
+  return { outcome: outcomes[refusal.reason], ...refusal, unread: undefined, policy_version }
+}
+
 /** Stores a refusal. An EXPIRE of a card that the wallet bound leaves "Review again" on offer, unless it is `final`. */
-export function end(writer: Writer, review: Review, refusal: RefusalJson, final = false) {
+export async function end(writer: Writer, review: Review, refusal: RefusalJson, final = false, trace: Details = {}) {
   const outcome = outcomes[refusal.reason]
-  const entry = { outcome, ...refusal, unread: undefined }
+  const entry = { ...(await refusalEntry(writer, review.chainId, refusal)), ...trace }
   if (review.retry === 'offered' && (final || isWithdrawal(refusal.reason))) {
     return record(writer, { ...review, refusal, retry: undefined, duty: undefined }, 'withdrawn', entry)
   }
   const canRetry = outcome === 'EXPIRE' && !final && !isWithdrawal(refusal.reason) && isWalletBound(review)
   const next = canRetry && review.shownAt ? { retry: 'offered' as const } : { duty: undefined }
-  return move(writer, review, outcome === 'BLOCK' ? 'blocked' : 'expired', { refusal, ...next }, entry)
+  const ended = await move(writer, review, outcome === 'BLOCK' ? 'blocked' : 'expired', { refusal, ...next }, entry)
+  await countBytes(writer, review.requester, (await topicOf(writer, review.id))?.bytes ?? 0)
+  return ended
 }
 
 export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'>, refusal: RefusalJson) {
@@ -39,18 +49,21 @@ export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainI
 }
 
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */
-export async function refuse(review: Review, cause: Refusal): Promise<void> {
+export async function refuse(review: Review, cause: Refusal, trace: Details = {}): Promise<void> {
   const refusal = cause.toJSON()
   let ended = review
   try {
-    ended = await write(async (writer) => end(writer, await getReview(writer, review.id), refusal), 'relaxed')
+    ended = await write(async (writer) => {
+      const stored = await end(writer, await getReview(writer, review.id), refusal, false, trace)
+      if (!isWithdrawal(refusal.reason) && !stored.retry) await countRefusal(writer, review.requester)
+      return stored
+    }, 'relaxed')
   } catch (error) {
     if (error instanceof Overtaken) return
     await voided.update((all) => ({ ...all, [review.id]: refusal }))
     announceChange()
   }
   if (isWithdrawal(refusal.reason) || ended.retry) return
-  countRefusal(review.requester)
   if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended)) await tellOwner(ended, refusal)
 }
 

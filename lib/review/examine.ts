@@ -1,6 +1,6 @@
 import type { State } from '../action/states.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
-import type { Review } from '../store/review.ts'
+import { boundOf, type Review } from '../store/review.ts'
 import { rebind } from './again.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
@@ -12,10 +12,12 @@ import { journalled, toRefusal } from './faults.ts'
 /** What the journal is told of each stage. */
 async function detailsOf(subject: Case, state: State): Promise<Details> {
   if (state === 'bound') return { [subject.kind]: subject.bound }
-  if (state === 'allowed') return { policy_version: subject.bound.policy_version }
+  const { block, decoders } = subject.trace
+  if (state === 'allowed')
+    return { policy_version: subject.bound.policy_version, ...(subject.kind === 'message' && { decoders }) }
   if (subject.kind !== 'action') return {}
-  const [{ simulation, readings }, { statements }] = await Promise.all([subject.evidence(), subject.consensus()])
-  return { simulation, witnesses: statements, decoders: readings.map(({ source }) => source) }
+  const [{ simulation }, { statements }] = await Promise.all([subject.evidence(), subject.consensus()])
+  return { block, decoders, simulation, witnesses: statements }
 }
 
 async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (subject: Of) => Promise<Drawn>) {
@@ -33,15 +35,19 @@ async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (sub
 
 /** Takes a review through its checks, to `allowed` with its card, or to a refusal. */
 export async function examine(review: Review): Promise<void> {
+  const setting = openSetting(review)
+  let binding: Details | undefined
   try {
-    const setting = openSetting(review)
     const subject = openCase(await withBinding(setting, review), setting)
+    // A binding of the wallet's own that is refused before `bound` is in no other entry.
+    if (!boundOf(review)) binding = { review_hash: subject.review.hash, [subject.kind]: subject.bound }
     await (subject.kind === 'action'
       ? pass(subject, actionStages, drawAction)
       : pass(subject, messageStages, drawMessage))
   } catch (error) {
     if (error instanceof Overtaken) return
     const refusal = toRefusal(error)
-    if (!(await rebind(review, refusal).catch(() => false))) await refuse(review, refusal)
+    const trace = { ...setting.trace, binding }
+    if (!(await rebind(review, refusal, trace).catch(() => false))) await refuse(review, refusal, trace)
   }
 }

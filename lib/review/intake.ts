@@ -12,7 +12,7 @@ import { actionOf, type Review, type Subject } from '../store/review.ts'
 import type { Asker } from './case.ts'
 import { end, isUndecided, tellOwner } from './endings.ts'
 import { journalled } from './faults.ts'
-import { countRefusal, requireRoom } from './limits.ts'
+import { noteCutOff, requireRoom } from './limits.ts'
 
 /** `request` names one call of a requester, and is the same if that call is repeated after the worker stopped. */
 export type Asking = Asker & { request: string; subject: Subject; hash?: Hex; notes?: Notes }
@@ -68,7 +68,7 @@ async function admitIn(writer: Writer, asking: Asking, ended: Record<string, unk
   const waiting = (await withDuty(writer, 'review')).filter((each) => each.requester === requester && !ended[each.id])
   const mayRevise = genuine || (subject.kind === 'action' && subject.draft !== undefined)
   const revised = waiting.filter((each) => mayRevise && each.intentId === intentId && isUndecided(each))
-  requireRoom(requester, waiting.length - revised.length)
+  await requireRoom(writer, requester, waiting.length - revised.length)
   const superseded = new Refusal('SUPERSEDED', 'A newer request under the same intent took its place.').toJSON()
   for (const review of revised) await end(writer, review, superseded)
   return (await receive(writer, asking, revised[0]?.place ?? nextPlace())).id
@@ -80,10 +80,8 @@ export async function admit(asking: Asking): Promise<string> {
   try {
     return await journalled((writer) => admitIn(writer, asking, ended))
   } catch (error) {
-    if (error instanceof Refusal) {
-      countRefusal(asking.requester)
-      await tellOwner({ ...asking, id: asking.request }, error.toJSON())
-    }
+    if (error instanceof Refusal) await tellOwner({ ...asking, id: asking.request }, error.toJSON())
+    await noteCutOff(asking.requester, error)
     throw error
   }
 }

@@ -1,26 +1,77 @@
 import { codes, RpcError } from '../action/rpc-error.ts'
+import { formatTime } from '../card/values.ts'
+import { append } from '../journal/journal.ts'
 import { now } from '../store/clock.ts'
+import { type Reader, read, type Tally, type Writer, write } from '../store/database.ts'
+import { owner } from './standing.ts'
+
+// A request past a limit is turned away before it is stored, so that a flood cannot fill the journal.
 
 const maxWaiting = 8
 const maxRefusalsPerMinute = 120
+const maxMebibytesPerDay = 32
+const dayMs = 24 * 3600_000
 
-const refusedAt = new Map<string, number[]>()
+class CutOff extends RpcError {
+  readonly limit: string
 
-const recentRefusals = (requester: string) => (refusedAt.get(requester) ?? []).filter((at) => at > now() - 60_000)
-
-export const wasRefusedLately = (requester: string) => recentRefusals(requester).length > 0
-
-export function countRefusal(requester: string): void {
-  refusedAt.set(requester, [...recentRefusals(requester), now()])
+  constructor(limit: string, message: string) {
+    super(codes.limitExceeded, message)
+    this.limit = limit
+  }
 }
 
-/** A request past a limit is turned away before it is stored, so that a flood cannot fill the journal. */
-export function requireRoom(requester: string, waiting: number): void {
+/** Times ahead of the clock are dropped too, or setting it back would shut a requester out for as long. */
+const isWithin = (ms: number) => (at: number) => at <= now() && at > now() - ms
+
+async function tallyOf(reader: Reader, requester: string): Promise<Tally> {
+  const stored = await reader.objectStore('tallies').get(requester)
+  const refusedAt = stored?.refusedAt.filter(isWithin(60_000)) ?? []
+  const day = stored && isWithin(dayMs)(stored.since) ? stored : { since: now(), bytes: 0, cutOffBy: [] }
+  return { ...day, requester, refusedAt }
+}
+
+export const wasRefusedLately = async (requester: string) =>
+ (await read((reader) => tallyOf(reader, requester))).refusedAt.length > 0
+
+export async function countRefusal(writer: Writer, requester: string): Promise<void> {
+  const tally = await tallyOf(writer, requester)
+  await writer.objectStore('tallies').put({ ...tally, refusedAt: [...tally.refusedAt, now()] })
+}
+
+/** Counts what a request that came to nothing added to the journal. One that was cancelled or superseded counts too. */
+export async function countBytes(writer: Writer, requester: string, bytes: number): Promise<void> {
+  const tally = await tallyOf(writer, requester)
+  await writer.objectStore('tallies').put({ ...tally, bytes: tally.bytes + bytes })
+}
+
+export async function requireRoom(reader: Reader, requester: string, waiting: number): Promise<void> {
   if (waiting >= maxWaiting) {
-    throw new RpcError(codes.limitExceeded, `${maxWaiting} reviews are already waiting. Ask again when one has ended.`)
+    throw new CutOff('waiting', `${maxWaiting} reviews are already waiting. Ask again when one has ended.`)
   }
-  if (recentRefusals(requester).length >= maxRefusalsPerMinute) {
+  const { refusedAt, bytes, since } = await tallyOf(reader, requester)
+  if (refusedAt.length >= maxRefusalsPerMinute) {
     const message = `${maxRefusalsPerMinute} requests were refused within a minute. Wait before asking again.`
-    throw new RpcError(codes.limitExceeded, message)
+    throw new CutOff('refusals', message)
   }
+  // The owner must always be able to cancel a transaction.
+  if (requester !== owner && bytes >= maxMebibytesPerDay * 2 ** 20) {
+    const cause = `Requests that were refused or withdrawn have filled ${maxMebibytesPerDay} MiB of the journal in a day.`
+    throw new CutOff('bytes', `${cause} Ask again after ${formatTime(Math.ceil((since + dayMs) / 1000))}.`)
+  }
+}
+
+/** If `error` is a limit's, journals that the requester was cut off: once a day for each limit. */
+export async function noteCutOff(requester: string, error: unknown): Promise<void> {
+  if (!(error instanceof CutOff)) return
+  const { limit, message } = error
+  async function note(writer: Writer) {
+    const tally = await tallyOf(writer, requester)
+    if (tally.cutOffBy.includes(limit)) return
+    await writer.objectStore('tallies').put({ ...tally, cutOffBy: [...tally.cutOffBy, limit] })
+    await append(writer, { event: 'flood_cut_off', requester, limit, message })
+  }
+  // Read first, because every write wakes the scheduler and each open page.
+  const { cutOffBy } = await read((reader) => tallyOf(reader, requester))
+  if (!cutOffBy.includes(limit)) await write(note, 'relaxed').catch(console.error)
 }

@@ -1,32 +1,42 @@
 import { hashAction } from '../action/hash.ts'
-import { outcomes } from '../action/refusal.ts'
+import type { Refusal } from '../action/refusal.ts'
 import type { Draft } from '../bind/draft.ts'
 import { append } from '../journal/journal.ts'
+import { read, type Writer } from '../store/database.ts'
 import { bindDraft } from './binding.ts'
-import { type Asker, openSetting } from './case.ts'
+import { type Asker, openSetting, type Setting } from './case.ts'
+import { refusalEntry } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
-import { countRefusal, requireRoom } from './limits.ts'
+import { countBytes, countRefusal, noteCutOff, requireRoom } from './limits.ts'
 
-/** Binds calls for a requester to submit. It promises nothing: the submission passes every check. */
-export async function prepare(asker: Asker, draft: Draft) {
+async function recordRefusal(writer: Writer, { asker, trace }: Setting, draft: Draft, refusal: Refusal) {
   const { requester, intentId: intent_id, chainId: chain_id, account } = asker
-  requireRoom(requester, 0)
+  // Requests made together all found room when they came in.
+  await requireRoom(writer, requester, 0)
+  const entry = { requester, intent_id, chain_id, account, draft, ...trace }
+  const why = await refusalEntry(writer, chain_id, refusal.toJSON())
+  await countBytes(writer, requester, await append(writer, { event: 'prepare_refused', ...entry, ...why }))
+  await countRefusal(writer, requester)
+}
+
+async function bindOrRefuse(setting: Setting, draft: Draft) {
   try {
-    const action = await bindDraft(openSetting(asker), draft)
+    const action = await bindDraft(setting, draft)
     return { action, review_hash: hashAction(action) }
   } catch (error) {
     const refusal = toRefusal(error)
-    countRefusal(requester)
-    const entry = {
-      requester,
-      intent_id,
-      chain_id,
-      account,
-      draft,
-      outcome: outcomes[refusal.reason],
-      ...refusal.toJSON(),
-    }
-    await journalled((writer) => append(writer, { event: 'prepare_refused', ...entry }))
+    await journalled((writer) => recordRefusal(writer, setting, draft, refusal))
     throw refusal
+  }
+}
+
+/** Binds calls for a requester to submit. It promises nothing: the submission passes every check. */
+export async function prepare(asker: Asker, draft: Draft) {
+  try {
+    await read((reader) => requireRoom(reader, asker.requester, 0))
+    return await bindOrRefuse(openSetting(asker), draft)
+  } catch (error) {
+    await noteCutOff(asker.requester, error)
+    throw error
   }
 }

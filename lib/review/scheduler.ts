@@ -37,17 +37,17 @@ function start(review: Review, work: (review: Review) => Promise<void>): void {
 const patienceMs = 300
 let patience: ReturnType<typeof setTimeout> | undefined
 
-function dueAt({ review, behind }: Entry): number {
+async function dueAt({ review, behind }: Entry): Promise<number> {
   if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
   if (!review || !isBeingChecked(review)) return 0
   // Otherwise a site could take the focus with each slow refusal.
-  return wasRefusedLately(review.requester) && !behind ? Number.POSITIVE_INFINITY : review.createdAt + patienceMs
+  return (await wasRefusedLately(review.requester)) && !behind ? Number.POSITIVE_INFINITY : review.createdAt + patienceMs
 }
 
 async function syncWindow({ entries }: Queue): Promise<void> {
   clearTimeout(patience)
   if (entries.length === 0) return closeWindow('queue')
-  const wait = Math.min(...entries.map(dueAt)) - now()
+  const wait = Math.min(...(await Promise.all(entries.map(dueAt)))) - now()
   if (wait <= 0) await openWindow('queue', '/review.html', true)
   else if (Number.isFinite(wait)) patience = setTimeout(schedule, wait)
 }

@@ -64,7 +64,9 @@ export async function sign(subject: Case): Promise<void> {
   if (subject.kind === 'message') {
     const signature = await signDigest(subject.bound.account, subject.bound.digest)
     await write(async (writer) =>
-      record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released'),
+      record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released', {
+        signature_hash: keccak256(signature),
+      }),
     )
     return
   }

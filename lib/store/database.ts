@@ -2,6 +2,7 @@ import { type DBSchema, type IDBPDatabase, type IDBPTransaction, openDB, type St
 import type { Address, Hex } from 'viem'
 import type { Send } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
+import type { Tone } from '../card/model.ts'
 import { announceChange } from './changes.ts'
 import type { Duty, Review } from './review.ts'
 
@@ -9,6 +10,25 @@ export type BookEntry = { chain_id: number; address: Address; name: string }
 /** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
 export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
 export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
+
+/** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
+export type Topic = {
+  seq: number
+  at: string
+  review?: string
+  requester?: string
+  title: string
+  amount?: string
+  standing?: { title: string; tone: Tone }
+  reason?: string
+  /** What a search looks through. */
+  words: string
+  bytes: number
+}
+
+/** A requester's refusals of the last minute, and what it has cost the journal in the day that began at `since`. */
+export type Tally = { requester: string; refusedAt: number[]; since: number; bytes: number; cutOffBy: string[] }
+
 export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
 
 /** What one signature counts against its requester's limits. */
@@ -34,6 +54,10 @@ interface Schema extends DBSchema {
   lessons: { key: string; value: LessonRow; indexes: { key: string } }
   spending: { key: string; value: SpendingRow; indexes: { requester: [string, number] } }
   journal: { key: number; value: JournalRow; indexes: { review: string } }
+  topics: { key: number; value: Topic; indexes: { review: string } }
+  tallies: { key: string; value: Tally }
+  /** Under the version of the journal's format. */
+  checkpointKey: { key: 1; value: CryptoKeyPair }
   reviews: {
     key: string
     value: Review
@@ -66,6 +90,9 @@ const migrations = [
     database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
     database.createObjectStore('spending', { keyPath: 'review' }).createIndex('requester', ['requester', 'at'])
     database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
+    database.createObjectStore('topics', { keyPath: 'seq' }).createIndex('review', 'review')
+    database.createObjectStore('tallies', { keyPath: 'requester' })
+    database.createObjectStore('checkpointKey')
     const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
     reviews.createIndex('duty', 'duty')
     reviews.createIndex('request', 'requests', { multiEntry: true })

@@ -12,7 +12,7 @@ type Results = {
   'accounts.list': { accounts: { address: string }[] }
   'accounts.derive': { address: string }
   'sites.list': { origin: string; accounts: string[] }[]
-  'journal.export': { lines: string[]; next?: number }
+  'journal.export': { lines: string[]; next?: number; checkpoint?: string }
   'queue.view': { waiting: string[] } | null
 }
 

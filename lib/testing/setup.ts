@@ -81,8 +81,11 @@ export async function exportJournal(call: OwnerCall, password: string): Promise<
   let text = ''
   let after: number | undefined
   do {
-    const { lines, next } = await call('journal.export', { after }, password)
-    text += lines.map((line) => `${line}\n`).join('')
+    const { lines, next, checkpoint } = await call('journal.export', { after }, password)
+    text += lines
+      .concat(checkpoint ?? [])
+      .map((line) => `${line}\n`)
+      .join('')
     after = next
   } while (after !== undefined)
   return text

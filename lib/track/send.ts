@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import type { Action } from '../action/action.ts'
 import { quote } from '../action/parse.ts'
+import type { Detail } from '../action/refusal.ts'
 import { z } from '../action/zod.ts'
 import type { Chain } from '../chain/chain.ts'
 import { type Answer, askAll, isOverloaded, openNetwork } from '../chain/network.ts'
@@ -32,13 +33,25 @@ function takeTurn(hash: Hex): boolean {
 
 const broadcast = (chain: Chain, raw: Hex) => askAll(openNetwork(chain), 'eth_sendRawTransaction', [raw], z.string())
 
+/** A node may quote the transaction that it turns down, or its r and s, and those must not get out. */
+const withoutSignature = (said: string) => quote(said.replace(/[0-9a-f]{48,}/gi, '…'), 200)
+
+function describeAnswer(answer: Answer<unknown>): Detail {
+  const label = answer.from
+  if (answer.status === 'ok') return { label, value: 'Accepted.' }
+  return {
+    label,
+    value: answer.status === 'error' ? `Replied ${withoutSignature(answer.message)}` : `No answer: ${answer.message}`,
+  }
+}
+
 /** The journal gets the signed bytes only now that they are public. */
-export function markAccepted(id: string, index: number): Promise<unknown> {
+export function markAccepted(id: string, index: number, answers?: Detail[]): Promise<unknown> {
   return amend(id, async (writer, review) => {
     const { hash, raw, progress } = review.delivery.transactions[index] ?? {}
     if (progress !== 'offered') return
     const accepted = withTransaction(review, index, { progress: 'accepted', rejections: undefined })
-    await record(writer, accepted, 'sent', { call: index, transaction_hash: hash, raw })
+    await record(writer, accepted, 'sent', { call: index, transaction_hash: hash, raw, answers })
   })
 }
 
@@ -54,11 +67,11 @@ function markOffered(id: string, index: number): Promise<unknown> {
   })
 }
 
-function markRejected(id: string, index: number, said: string): Promise<unknown> {
+function markRejected(id: string, index: number, said: string, answers: Detail[]): Promise<unknown> {
   return amend(id, async (writer, review) => {
     const rejections = (review.delivery.transactions[index]?.rejections ?? 0) + 1
     const rejected = withTransaction(review, index, { rejections })
-    await record(writer, rejected, 'send_rejected', { call: index, said })
+    await record(writer, rejected, 'send_rejected', { call: index, answers })
     if (rejections < maxRejections) return
     await fail(writer, rejected, index > 0 ? 'PARTIAL' : 'DROPPED', `No RPC would take it: ${said}`)
   })
@@ -72,7 +85,7 @@ export async function send(chain: Chain, { id, delivery }: Sent, action: Action,
   let answers = await broadcast(chain, raw)
   const isLost = answers.every(({ status }) => status === 'silent')
   if (isLost && !isTooLate(action, index)) answers = await broadcast(chain, raw)
-  if (answers.some(isTaken)) return void (await markAccepted(id, index))
+  if (answers.some(isTaken)) return void (await markAccepted(id, index, answers.map(describeAnswer)))
   const errors = answers.flatMap((answer) => (answer.status === 'error' && !isOverloaded(answer) ? [answer] : []))
-  if (errors[0]) await markRejected(id, index, quote(errors[0].message, 200))
+  if (errors[0]) await markRejected(id, index, withoutSignature(errors[0].message), answers.map(describeAnswer))
 }

@@ -6,7 +6,6 @@ import { expect, test } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 import {
   chooseFile,
-  downloaded,
   expectAlert,
   expectClosed,
   expectDone,
@@ -112,7 +111,7 @@ test('revealing a secret and removing an account each need the password', async 
   expect(await dapp.request('eth_accounts')).toHaveLength(1)
 })
 
-test('the password and the auto-lock change, and the journal is saved', async ({ wallet, dapp, owner, chain }) => {
+test('the password and the auto-lock change', async ({ wallet, dapp, owner, chain }) => {
   const newPassword = 'plum orbit lantern'
   const page = await openSettings(wallet.context, '#security')
   await field(page, 'Lock automatically after').selectOption('1 hour')
@@ -127,10 +126,7 @@ test('the password and the auto-lock change, and the journal is saved', async ({
   await submit(page, { 'Current password': wallet.password }, 'Change password')
   await expectDone(page, 'Your password was changed.')
 
-  const journal = await downloaded(page, () => press(page, 'Export journal'))
-  expect(journal.name).toMatch(/^countersign-journal-[\d-]{10}\.jsonl$/)
-  expect(journal.text).toBe(await wallet.journal())
-  expect(journal.text).toContain('"event":"password_changed"')
+  expect(await wallet.journal()).toContain('"event":"password_changed"')
 
   await goTo(page, 'Accounts')
   await press(page, 'Lock now')

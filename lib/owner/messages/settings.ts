@@ -1,6 +1,5 @@
 import { chainId } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
-import { exportPage } from '../../journal/journal.ts'
 import { removeChain, saveChain, typedChain } from '../../settings/chain-edits.ts'
 import { chainList, changeChains, listChains } from '../../settings/chains.ts'
 import { autoLockMinutes, preferences, selectedChain, setPreferences } from '../../settings/preferences.ts'
@@ -24,7 +23,4 @@ export const settingsMessages = {
   'chains.add': command('unlocked', typedChain, (typed) => saveChain(typed, 'new')),
   'chains.edit': command('unlocked', typedChain, (typed) => saveChain(typed, 'listed')),
   'chains.remove': command('unlocked', z.strictObject({ id: chainId }), ({ id }) => removeChain(id)),
-  'journal.export': query('unlocked', z.strictObject({ after: z.int().optional() }), ({ after }) =>
-    read((reader) => exportPage(reader, after)),
-  ),
 }

@@ -1,0 +1,103 @@
+import type { State } from '../action/states.ts'
+import type { Tone } from '../card/model.ts'
+import type { Written } from './written.ts'
+
+// What each entry is called, in plain words.
+
+export type Headline = { title: string; tone: Tone }
+type Wording = [title: string, tone?: Tone]
+
+const states: Record<string, Wording> = {
+  received: ['Request received'],
+  bound: ['Fixed under its review hash'],
+  simulated: ['Decoded and simulated'],
+  allowed: ['Allowed by your policy'],
+  in_review: ['Shown to you'],
+  approved: ['Approved', 'good'],
+  signed: ['Checked again, and cleared for signing'],
+  submitted: ['Offered to the network'],
+  confirmed: ['Confirmed', 'good'],
+  blocked: ['Blocked', 'danger'],
+  expired: ['Ended without a signature', 'caution'],
+  rejected: ['You rejected it'],
+  failed: ['Failed', 'danger'],
+} satisfies Partial<Record<State, Wording>>
+
+const verdicts: Record<string, Wording> = {
+  within: ['Ended within the bounds that you approved', 'good'],
+  outside: ['Did not end as you approved', 'danger'],
+  unclear: ['May not have ended as you approved', 'caution'],
+}
+
+const events: Record<string, Wording> = {
+  stored: ['Signed'],
+  released: ['Signed, and given to the requester', 'good'],
+  withheld: ['No signature was given out', 'caution'],
+  sending: ['Offered to the network'],
+  sent: ['Accepted by the network'],
+  send_rejected: ['Turned down by the network', 'caution'],
+  mined: ['Mined'],
+  measured: ['Measured, to check the calls after it'],
+  reorged: ['Its block was removed from the chain', 'caution'],
+  outbid: ['A replacement was signed'],
+  halted: ['Sending stopped, because the clock was set back', 'caution'],
+  abandoned: ['No longer watched: its chain was reset or removed'],
+  rebound: ['Bound again, as a new review'],
+  declined: ['You chose not to review it again'],
+  withdrawn: ['No longer open to another review'],
+  prepare_refused: ['Refused to prepare a transaction', 'danger'],
+  flood_cut_off: ['A flood of requests was cut off', 'caution'],
+  site_accounts: ['Site access changed'],
+  chains_changed: ['Chains changed'],
+  policy_set: ['Policy changed'],
+  book_added: ['Saved to the address book'],
+  book_removed: ['Removed from the address book'],
+  taught: ['Taught to read a contract'],
+  forgotten: ['Forgot how to read a contract'],
+  secret_revealed: ['A phrase or key was shown', 'caution'],
+  record_set_aside: ['A damaged setting was set aside', 'caution'],
+  clock_set_back: ["This device's clock was set back", 'caution'],
+}
+
+/** `backup_created` needs no table to read as "Backup created". */
+const spelt = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll('_', ' ')
+
+export function headlineOf({ event, state = 'received', from, verdict, receipt }: Written): Headline {
+  const isTransition = event === 'transition'
+  if (receipt?.status === false) return { title: 'Mined, and reverted', tone: 'danger' }
+  if (isTransition && state === 'submitted' && from !== 'signed') return { title: 'Pending again', tone: 'caution' }
+  const wording = (verdict && verdicts[verdict]) ?? (isTransition ? states[state] : events[event])
+  const [title, tone = 'plain'] = wording ?? [spelt(isTransition ? state : event)]
+  return { title, tone }
+}
+
+const standings: Partial<Record<State, Wording>> = {
+  in_review: ['Waiting for you'],
+  approved: ['Approved'],
+  signed: ['Signing'],
+  submitted: ['Pending'],
+  confirmed: ['Confirmed', 'good'],
+  reconciled: ['Confirmed', 'good'],
+  blocked: ['Blocked', 'danger'],
+  expired: ['Expired', 'caution'],
+  rejected: ['Rejected'],
+  failed: ['Failed', 'danger'],
+}
+
+function standingAfter({ event, state, reason, verdict }: Written): Wording | undefined {
+  if (verdict === 'outside') return ['Outside bounds', 'danger']
+  if (verdict === 'unclear') return ['Unclear', 'caution']
+  if (event === 'released') return ['Signed', 'good']
+  if (event === 'withheld') return ['Not signed', 'caution']
+  if (event === 'prepare_refused') return ['Refused', 'danger']
+  if (event !== 'transition' || !state) return undefined
+  if (reason === 'SUPERSEDED' || reason === 'CANCELLED') return [spelt(reason.toLowerCase())]
+  if (reason === 'PARTIAL') return ['Partly done', 'danger']
+  return standings[state] ?? ['Checking']
+}
+
+/** Where a request stands after this entry, in a word or two, if the entry changes that. */
+export function standingOf(entry: Written): Headline | undefined {
+  const [title, tone = 'plain'] = standingAfter(entry) ?? []
+  return title ? { title, tone } : undefined
+}

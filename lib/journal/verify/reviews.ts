@@ -1,0 +1,190 @@
+import { type Address, type Hex, keccak256 } from 'viem'
+import { type Action, actionSchema } from '../../action/action.ts'
+import { assetSchema } from '../../action/asset.ts'
+import { hashAction, hashMessage, hashSimulation } from '../../action/hash.ts'
+import type { Message } from '../../action/message.ts'
+import { parse, quote } from '../../action/parse.ts'
+import { address, bytes, bytes32, chainId, uint64, uint256 } from '../../action/primitives.ts'
+import { canMove, isOpen, isSigned, type Kind, type State } from '../../action/states.ts'
+import { z } from '../../action/zod.ts'
+import { demand } from './fault.ts'
+import { checkTransaction, signableOf, signingHashes } from './payloads.ts'
+
+// Replays each review's entries, and checks that each follows from those before it.
+
+const reviewEntry = z.looseObject({
+  event: z.string(),
+  review: z.string(),
+  kind: z.enum(['action', 'message']),
+  requester: z.string(),
+  intent_id: z.string(),
+  review_hash: bytes32.optional(),
+})
+type Entry = z.output<typeof reviewEntry>
+
+const received = z.object({
+  chain_id: chainId,
+  account: address,
+  subject: z.object({ action: actionSchema.optional(), payload: z.unknown().optional() }),
+})
+const message = z.strictObject({
+  intent_id: z.string(),
+  requester: z.string(),
+  chain_id: chainId,
+  account: address,
+  scheme: z.enum(['eip712', 'eip191']),
+  digest: bytes32,
+  policy_version: z.string(),
+  expires_at: uint64,
+})
+const change = z
+  .string()
+  .regex(/^-?\d{1,78}$/)
+  .transform(BigInt)
+const step = z.object({
+  movements: z.array(z.object({ asset: assetSchema, holder: address, change })),
+  grants: z.array(z.object({ asset: assetSchema, spender: address, amount: uint256 })),
+})
+const simulated = z.object({
+  block: z.object({ hash: bytes32, base_fee: uint256.optional() }),
+  simulation: z.object({ steps: z.array(step) }),
+})
+const binding = z.looseObject({ review_hash: bytes32 })
+const shown = z.object({ reviewHash: bytes32 })
+const outgoing = z.object({ call: z.int(), transaction_hash: bytes32, raw: bytes.optional() })
+const hashes = z.array(bytes32)
+
+type Replay = {
+  kind: Kind
+  requester: string
+  intentId: string
+  chainId: number
+  account: Address
+  state: State
+  hash?: Hex
+  /** The requester's hash is not its action's. */
+  isFalse?: boolean
+  /** Kept only until they have been checked. */
+  payload?: unknown
+  action?: Action
+  /** For each call: what was approved, the hash of what was signed, and whether the journal has shown its bytes. */
+  calls?: { approved: Hex | undefined; hash?: Hex; bytes?: 'checked' | 'absent' }[]
+  isReleased?: boolean
+}
+
+function receive(entry: Entry): Replay {
+  demand(entry.event === 'transition' && entry.state === 'received', 'its review does not begin with "received"')
+  const { chain_id: chainId, account, subject } = parse(received, entry, 'entry')
+  const { kind, requester, intent_id: intentId, review_hash: hash } = entry
+  const isFalse = subject.action && hashAction(subject.action) !== hash
+  return { kind, requester, intentId, chainId, account, state: 'received', hash, isFalse, payload: subject.payload }
+}
+
+/** Reads the action or message in `holder`, and checks it against the review hash beside it. */
+function readBound(replay: Replay, holder: Record<string, unknown>): Action | Message {
+  const bound =
+    replay.kind === 'action' ? parse(actionSchema, holder.action, 'action') : parse(message, holder.message, 'message')
+  const hash = 'calls' in bound ? hashAction(bound) : hashMessage(bound)
+  demand(hash === holder.review_hash, `its review hash is false: the ${replay.kind}'s is ${hash}`)
+  const { requester, intent_id, chain_id, account } = bound
+  demand(
+    requester === replay.requester &&
+      intent_id === replay.intentId &&
+      chain_id === replay.chainId &&
+      account === replay.account,
+    `the ${replay.kind} names another requester, intent, chain or account than its request`,
+  )
+  if ('calls' in bound) return bound
+  const { scheme, digest } = signableOf(replay.payload)
+  demand(scheme === bound.scheme && digest === bound.digest, 'the digest is not that of the message that was asked for')
+  return bound
+}
+
+function checkSimulated(replay: Replay, entry: Entry): void {
+  const { block, simulation } = parse(simulated, entry, 'entry')
+  const { action } = replay
+  demand(action?.state_block_hash === block.hash, 'it was simulated on another block than the action pins')
+  demand(action.simulation_hash === hashSimulation(simulation), 'the simulation is not the one that the action names')
+  replay.calls = signingHashes(action, block.base_fee).map((approved) => ({ approved }))
+}
+
+/** Check 1 comes first, so only its own refusal, or an ending that needs no check, can follow a false hash. */
+const mayFollowFalseHash = (state: State, reason: unknown) =>
+  state === 'blocked' ? reason === 'HASH_MISMATCH' || reason === 'JOURNAL_UNAVAILABLE' : !isOpen(state)
+
+function advance(replay: Replay, entry: Entry): void {
+  const to = parse(z.string(), entry.state, 'state') as State
+  demand(
+    entry.from === replay.state && canMove(replay.kind, replay.state, to),
+    `its review is in the state "${replay.state}", and cannot go from ${quote(String(entry.from))} to ${quote(to)}`,
+  )
+  demand(
+    !replay.isFalse || mayFollowFalseHash(to, entry.reason),
+    'its review hash is false, and it was not blocked as HASH_MISMATCH',
+  )
+  replay.state = to
+  if (entry.binding !== undefined) readBound(replay, parse(binding, entry.binding, 'binding'))
+  if (to === 'simulated') checkSimulated(replay, entry)
+  if (to === 'in_review') {
+    demand(parse(shown, entry.card, 'card').reviewHash === replay.hash, 'the card showed another review hash')
+  }
+  const bound = to === 'bound' ? readBound(replay, entry) : undefined
+  replay.action = bound && 'calls' in bound ? bound : undefined
+  replay.payload = undefined
+  if (!isOpen(to) && !isSigned(to)) replay.calls = undefined
+}
+
+function checkStored(replay: Replay, entry: Entry): void {
+  const signed = parse(hashes, entry.transaction_hashes, 'transaction_hashes')
+  const { calls } = replay
+  demand(calls?.length === signed.length && !calls[0]?.hash, 'it does not sign each approved call exactly once')
+  replay.calls = calls.map((call, index) => ({ ...call, hash: signed[index] }))
+}
+
+async function checkOutgoing(replay: Replay, entry: Entry): Promise<void> {
+  const { call: index, transaction_hash, raw } = parse(outgoing, entry, 'entry')
+  const call = replay.calls?.[index]
+  demand(call?.hash === transaction_hash, 'it names a transaction that its review did not sign')
+  if (raw) {
+    await checkTransaction(raw, call.approved, replay.account)
+    demand(keccak256(raw) === transaction_hash, 'the transaction hash is not that of the signed bytes')
+    call.bytes = 'checked'
+  } else if (entry.event === 'sent' || entry.event === 'mined') call.bytes ??= 'absent'
+}
+
+/** `unchecked` transactions went out, but the wallet had discarded their bytes by the time that it knew. */
+export type Counts = { reviews: number; transactions: number; unchecked: number; messages: number }
+
+export function openReviews() {
+  const replays = new Map<string, Replay>()
+
+  async function take(line: unknown): Promise<void> {
+    const entry = parse(reviewEntry, line, 'entry')
+    const replay = replays.get(entry.review)
+    if (!replay) return void replays.set(entry.review, receive(entry))
+    const { event, kind, requester, intent_id, review_hash } = entry
+    if (event === 'transition' && entry.state === 'bound') replay.hash ??= review_hash
+    demand(
+      kind === replay.kind && requester === replay.requester && intent_id === replay.intentId,
+      'its kind, requester or intent is not that of its review',
+    )
+    demand(review_hash === replay.hash, 'its review hash is not that of its review')
+    if (event === 'transition') advance(replay, entry)
+    if (event === 'stored' || event === 'released') {
+      demand(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)
+      if (kind === 'action') checkStored(replay, entry)
+      else replay.isReleased = true
+    }
+    if (entry.transaction_hash !== undefined || entry.raw !== undefined) await checkOutgoing(replay, entry)
+  }
+
+  function counts(): Counts {
+    const all = [...replays.values()]
+    const withBytes = (wanted: string) =>
+      all.flatMap(({ calls = [] }) => calls).filter((c) => c.bytes === wanted).length
+    const messages = all.filter(({ isReleased }) => isReleased).length
+    return { reviews: all.length, transactions: withBytes('checked'), unchecked: withBytes('absent'), messages }
+  }
+
+  return { take, counts }
+}

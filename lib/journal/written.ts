@@ -8,6 +8,7 @@ import type { Simulation, Step } from '../action/simulation.ts'
 import type { Kind, State } from '../action/states.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Card, Diff } from '../card/model.ts'
+import type { TokenFacts } from '../decode/reading.ts'
 import type { Statement } from '../simulate/panel.ts'
 import type { Reconciliation, SignedTransaction, Subject } from '../store/review.ts'
 
@@ -15,7 +16,14 @@ export type BlockSeen = { number: number; hash: Hex; base_fee?: bigint }
 export type DecoderUsed = { source: string; method: string; target?: Address; children: DecoderUsed[] }
 
 /** What the checks of one request had learnt when it moved on, or was refused. */
-export type Trace = { block?: BlockSeen; head?: BlockSeen; decoders?: DecoderUsed[]; witnesses?: Statement[] }
+export type Trace = {
+  block?: BlockSeen
+  head?: BlockSeen
+  decoders?: DecoderUsed[]
+  witnesses?: Statement[]
+  /** What the tokens that no list knows said of themselves. */
+  tokens?: Record<Address, TokenFacts>
+}
 
 type Particulars = Trace & {
   review: string

@@ -39,6 +39,7 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
     Promise.all([...contracts].filter((contract) => !directory.get(contract)?.token).map(factsOf)),
     read((reader) => reader.objectStore('familiar').getAllKeys()),
   ])
+  setting.trace.tokens = Object.fromEntries(tokens)
   const { name, currency } = bench.network.chain
   return {
     chain: name,

@@ -12,9 +12,9 @@ import { journalled, toRefusal } from './faults.ts'
 /** What the journal is told of each stage. */
 async function detailsOf(subject: Case, state: State): Promise<Details> {
   if (state === 'bound') return { [subject.kind]: subject.bound }
-  const { block, decoders } = subject.trace
+  const { block, decoders, tokens } = subject.trace
   if (state === 'allowed')
-    return { policy_version: subject.bound.policy_version, ...(subject.kind === 'message' && { decoders }) }
+    return { policy_version: subject.bound.policy_version, tokens, ...(subject.kind === 'message' && { decoders }) }
   if (subject.kind !== 'action') return {}
   const [{ simulation }, { statements }] = await Promise.all([subject.evidence(), subject.consensus()])
   return { block, decoders, simulation, witnesses: statements }

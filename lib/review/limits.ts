@@ -32,7 +32,7 @@ async function tallyOf(reader: Reader, requester: string): Promise<Tally> {
 }
 
 export const wasRefusedLately = async (requester: string) =>
- (await read((reader) => tallyOf(reader, requester))).refusedAt.length > 0
+  (await read((reader) => tallyOf(reader, requester))).refusedAt.length > 0
 
 export async function countRefusal(writer: Writer, requester: string): Promise<void> {
   const tally = await tallyOf(writer, requester)

@@ -41,7 +41,9 @@ async function dueAt({ review, behind }: Entry): Promise<number> {
   if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
   if (!review || !isBeingChecked(review)) return 0
   // Otherwise a site could take the focus with each slow refusal.
-  return (await wasRefusedLately(review.requester)) && !behind ? Number.POSITIVE_INFINITY : review.createdAt + patienceMs
+  return (await wasRefusedLately(review.requester)) && !behind
+    ? Number.POSITIVE_INFINITY
+    : review.createdAt + patienceMs
 }
 
 async function syncWindow({ entries }: Queue): Promise<void> {

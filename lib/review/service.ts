@@ -2,6 +2,7 @@ import { stringify } from '../action/json.ts'
 import { quote } from '../action/parse.ts'
 import { Refusal } from '../action/refusal.ts'
 import { z } from '../action/zod.ts'
+import { withoutKeys } from '../chain/endpoint.ts'
 
 // The owner's policy service, which speaks Open Policy Agent's data API. It can only deny.
 
@@ -31,7 +32,7 @@ export async function askService(url: string, input: object): Promise<Refusal | 
   const { data } = decision.safeParse(await post(url, input))
   if (!data) throw unavailable('gave no decision: result.allow must be true or false')
   const { allow, reason } = data.result
-  const because = reason ? `: ${quote(reason, 500)}` : '.'
+  const because = reason ? `: ${quote(withoutKeys(reason, url), 500)}` : '.'
   return allow
     ? undefined
     : new Refusal('POLICY_DENIED', `The owner's policy service denies this${because}`, { rule: 'service' })

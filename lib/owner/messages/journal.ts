@@ -1,6 +1,8 @@
+import type { Address } from 'viem'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
 import { addressValue, ceilingValue } from '../../card/values.ts'
+import type { TokenFacts } from '../../decode/reading.ts'
 import { toCsv } from '../../journal/csv.ts'
 import { exportPage, installationFingerprint, readPage } from '../../journal/export.ts'
 import { type Naming, timelineOf } from '../../journal/timeline.ts'
@@ -15,9 +17,11 @@ const seq = z.int().min(0)
 const page = z.strictObject({ after: seq.optional() })
 
 /** By today's names. A chain that has since been removed leaves its amounts in wei. */
-async function namingOn(chainId = 0): Promise<Naming> {
+async function namingFor(entries: Written[]): Promise<Naming> {
+  const chainId = entries[0]?.chain_id ?? 0
+  const tokens = new Map(entries.flatMap((entry) => Object.entries(entry.tokens ?? {}) as [Address, TokenFacts][]))
   const [chain, directory] = await Promise.all([read((reader) => findChain(reader, chainId)), loadDirectory(chainId)])
-  const vocabulary = { currency: chain?.currency ?? { symbol: 'wei', decimals: 0 }, directory, tokens: new Map() }
+  const vocabulary = { currency: chain?.currency ?? { symbol: 'wei', decimals: 0 }, directory, tokens }
   return {
     amount: (asset, amount) => ceilingValue(vocabulary, asset, amount),
     address: (address) => addressValue(vocabulary, address),
@@ -42,7 +46,7 @@ export const journalMessages = {
   ),
   'journal.timeline': query('unlocked', z.strictObject({ of: z.union([z.string(), seq]) }), async ({ of }) => {
     const { about, entries } = await read((reader) => entriesOf(reader, of))
-    return { ...about, moments: timelineOf(await namingOn(entries[0]?.chain_id), entries) }
+    return { ...about, moments: timelineOf(await namingFor(entries), entries) }
   }),
   'journal.key': query('unlocked', nothing, async () => ({ fingerprint: await installationFingerprint() })),
   'journal.export': query('unlocked', page, ({ after }) => exportPage(after)),

@@ -35,7 +35,15 @@ beforeAll(async () => {
   accounts = await wallet.accounts()
 })
 
-const backedUp = ({ journal, topics, checkpointKey, reviews, policies, records: { revisions, ...records }, ...stores }) => ({
+const backedUp = ({
+  journal,
+  topics,
+  checkpointKey,
+  reviews,
+  policies,
+  records: { revisions, ...records },
+  ...stores
+}) => ({
   records,
   ...stores,
 })

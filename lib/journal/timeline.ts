@@ -45,11 +45,13 @@ function decoderRows(decoders: DecoderUsed[] = [], label = 'Read by'): Row[] {
 function effectRows(naming: Naming, steps: Json<Step>[], [lost, gained, granted]: [string, string, string]): Row[] {
   const remarks = (party: Address) => [{ text: plainText(naming.address(party)), tone: 'plain' as const }]
   return steps.flatMap(({ movements, grants }) => [
-    ...movements.map(({ asset, holder, change }) => ({
-      label: change.startsWith('-') ? lost : gained,
-      value: naming.amount(asset, BigInt(change.replace('-', ''))),
-      remarks: remarks(holder),
-    })),
+    ...movements
+      .toSorted((a, b) => Math.sign(Number(a.change)) - Math.sign(Number(b.change)))
+      .map(({ asset, holder, change }) => ({
+        label: change.startsWith('-') ? lost : gained,
+        value: naming.amount(asset, BigInt(change.replace('-', ''))),
+        remarks: remarks(holder),
+      })),
     ...grants.map(({ asset, spender, amount }) => ({
       label: granted,
       value: naming.amount(asset, BigInt(amount)),

@@ -58,14 +58,14 @@ function receiveRows(
   context: CardContext,
   evidence: Evidence,
   { asset, amount, recipient }: Receive,
-  party = 'Recipient',
+  isNamed: boolean,
 ): Row[] {
   const legs = legsOf(evidence, asset, recipient)
   const gain = sum(legs.map(({ simulated }) => simulated))
   const isOwn = recipient === evidence.account
   if (isDebt(context, asset))
     return [debtRow(context, isOwn ? 'You owe' : 'Recipient owes', asset, gain, isOwn ? 'out' : undefined)]
-  const label = `${isOwn ? 'Receive' : `${party} gets`}${amount === gain ? '' : ' at least'}`
+  const label = `${isOwn ? 'Receive' : isNamed ? 'Gets' : 'Recipient gets'}${amount === gain ? '' : ' at least'}`
   return [
     {
       label,
@@ -110,12 +110,13 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
   )
   return [
     ...action.send_max.flatMap((send) => sendRows(context, evidence, send)),
-    ...recipients.flatMap((address) => [
-      ...receipts
+    ...recipients.flatMap((address) => {
+      const label = labelOf(address)
+      const gains = receipts
         .filter(({ recipient }) => recipient === address)
-        .flatMap((each) => receiveRows(context, evidence, each, labelOf(address))),
-      partyRow(context, labelOf(address) ?? 'Recipient', address),
-    ]),
+        .flatMap((each) => receiveRows(context, evidence, each, label !== undefined))
+      return label ? [partyRow(context, label, address), ...gains] : [...gains, partyRow(context, 'Recipient', address)]
+    }),
     ...unboundGainRows(context, action, evidence),
   ]
 }

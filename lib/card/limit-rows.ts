@@ -44,9 +44,10 @@ export function limitRows(context: CardContext, limits: Limit[], beneficiaries: 
     ),
     ...receiptRows(holder),
     ...grants.flatMap((grant) => grantRows(context, grant)),
-    ...others.flatMap((one) => [
-      ...(one.role === 'recipient' && one.address !== holder ? receiptRows(one.address) : []),
-      beneficiaryRow(context, one),
-    ]),
+    ...others.flatMap((one) => {
+      const gains = one.role === 'recipient' ? receiptRows(one.address) : []
+      if (one.address !== holder) return [...gains, beneficiaryRow(context, one)]
+      return gains.length > 0 ? [] : [beneficiaryRow(context, one)]
+    }),
   ]
 }

@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import { isUnlimited } from '../action/asset.ts'
+import { contractOf, isUnlimited } from '../action/asset.ts'
 import { innerGrantsOf } from '../decode/limits.ts'
 import { type Field, flatten, type Reading } from '../decode/reading.ts'
 import { limitRows } from './limit-rows.ts'
@@ -37,10 +37,16 @@ function nodeOf(context: CardContext, reading: Reading, parent: Reading, account
   const isStep = !target
   if (isStep && !(reading.sentBy && limits.length > 0)) return { ...node, route: routeOf(context, summary), rows: [] }
   const said = { amounts: limits, parties: beneficiaries.map(({ address }) => address) }
+  // An amount already names its token.
+  const isNamed =
+    target === parent.target ||
+    (limits.length > 0 && limits.every(({ asset }) => !asset.startsWith('permit2:') && contractOf(asset) === target))
   const rows = [
-    ...limitRows(context, limits, beneficiaries, sender),
+    ...limitRows(context, limits, beneficiaries, sender).map((row) =>
+      row.label === intent ? { ...row, label: 'Amount' } : row,
+    ),
     ...(isStep ? [] : summaryRows(context, reading, said)),
-    ...(target && method && target !== parent.target ? [partyRow(context, 'Contract', target)] : []),
+    ...(target && method && !isNamed ? [partyRow(context, 'Contract', target)] : []),
   ]
   return { ...node, rows }
 }
@@ -50,16 +56,16 @@ export function callTree(context: CardContext, readings: Reading[], account: Add
   return readings
     .filter(({ children }) => children.length > 0)
     .map((reading) => ({
-      title: headingOf(reading, readings.length > 1),
+      title: `${readings.length > 1 ? `${reading.intent}: ` : ''}${headingOf(context, reading)}`,
       remarks: [],
       rows: [],
       children: reading.children.map((child) => nodeOf(context, child, reading, account)),
     }))
 }
 
-function headingOf({ intent, children }: Reading, isOneOfMany: boolean): string {
-  const heading = children.some(({ sentBy }) => sentBy) ? 'Sent by the contract, not by your account' : 'Step by step'
-  return isOneOfMany ? `${intent}: ${heading.toLowerCase()}` : heading
+function headingOf({ directory }: CardContext, { children }: Reading): string {
+  const sender = children.find(({ sentBy }) => sentBy)?.sentBy?.sender
+  return sender ? `Sent by ${directory.get(sender)?.name ?? 'the contract'}, not by your account` : 'Step by step'
 }
 
 export function innerGrantWarnings(context: CardContext, readings: Reading[]): Warning[] {
@@ -68,7 +74,7 @@ export function innerGrantWarnings(context: CardContext, readings: Reading[]): W
     .map(({ asset, amount, spender }) => {
       const listing = context.directory.get(spender)
       const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all the', unlisted: undefined })
-      const text = `An inner call lets ${listing?.name ?? spender} take ${what} of the Safe or contract that sends it, now or later.`
+      const text = `An inner call lets ${listing?.name ?? spender} take ${what} of its sender, now or later.`
       return { text, tone: listing ? 'caution' : 'danger' }
     })
 }

@@ -1,5 +1,5 @@
 import { type Address, zeroAddress } from 'viem'
-import { type Asset, contractOf } from '../action/asset.ts'
+import type { Asset } from '../action/asset.ts'
 import type { Beneficiary, Limit, Reading } from './reading.ts'
 
 export type Effects = Pick<Reading, 'limits' | 'beneficiaries' | 'cautions'>
@@ -15,7 +15,7 @@ export function receives(asset: Asset, amount: bigint, recipient: Address, exact
 
 export function lossCautions(asset: Asset, to: Address): string[] {
   if (to === zeroAddress) return ['The recipient is the zero address. Nobody can recover what is sent there.']
-  if (to === contractOf(asset))
+  if (asset.includes(to.toLowerCase()))
     return ["The recipient is the token's own contract. Tokens sent there are usually lost."]
   return []
 }

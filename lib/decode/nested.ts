@@ -32,11 +32,15 @@ export function nestingOf(
   read: (call: CallInput, context: CallContext) => Promise<Reading>,
 ): CallContext {
   let count = 0
-  const addresses = new Set<Address>()
+  const checksums = new Map<Address, Address>()
   function checksum(address: Address): Address {
-    if (addresses.add(address).size > maxAddresses)
+    const known = checksums.get(address)
+    if (known) return known
+    if (checksums.size === maxAddresses)
       throw opaque(`This names more than ${maxAddresses} different addresses. Split it into smaller calls.`)
-    return checksumAddress(address)
+    const checksummed = checksumAddress(address)
+    checksums.set(address, checksummed)
+    return checksummed
   }
   const at = (depth: number): CallContext => ({
     ...context,

@@ -44,7 +44,6 @@ const cases = {
   'trailing bytes': () => transfer(limit - 68),
   'a V2 path of 4,000 tokens': () => v2Swap(4000),
   '1,000 Permit2 transfers': () => pulls(1000),
-  '340 Permit2 transfers': () => pulls(340),
   '2,000 ERC-1155 items': () =>
     encode('safeBatchTransferFrom(address,address,uint256[],uint256[],bytes)', [
       address(),
@@ -63,10 +62,10 @@ const cases = {
   'a MultiSend of 256 transfers': () => multiSend(...many(256, () => ({ to: address(), data: transfer(350) }))),
   'Multicall3 with 256 transfers': () =>
     encode('aggregate3((address,bool,bytes)[])', [many(256, () => [address(), true, transfer(200)])]),
-  '256 V3 swaps': () => execute(...many(256, () => v3Swap(8))),
+  '128 V3 swaps': () => execute(...many(128, () => v3Swap(28))),
   '118 V3 swaps of 32 pools': () => execute(...many(118, () => v3Swap(32))),
   '17 V4 swaps of 32 pools': () => execute(command.v4(...many(17, () => action.in([address(), hops(32), 1n, 1n])))),
-  '256 sweeps': () => execute(...many(256, () => command.sweep(address(), address(), 1n))),
+  '128 sweeps': () => execute(...many(128, () => command.sweep(address(), address(), 1n))),
   'sub-plans 15 deep': () =>
     execute(
       nest(

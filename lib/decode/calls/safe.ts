@@ -32,8 +32,8 @@ async function readOperation(
   // A delegatecall carries no value.
   const reading = await context.inner({ ...call, value: 0n, delegated: true })
   const warning = multiSends.has(to)
-    ? `This is a delegatecall, which gives ${to} full control of the Safe. That is the address of Safe's own MultiSend, which runs the calls listed here.`
-    : `This is a delegatecall, which gives ${to} full control of the Safe. It can take everything or replace the owners, whatever is listed here.`
+    ? "This is a delegatecall, which gives another contract full control of the Safe. That contract has the address of Safe's own MultiSend, which runs the calls listed here."
+    : 'This is a delegatecall, which gives another contract full control of the Safe. It can take everything or replace the owners, whatever is listed here.'
   return {
     ...reading,
     delegated: true,

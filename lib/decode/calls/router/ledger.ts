@@ -3,7 +3,7 @@ import type { Asset } from '../../../action/asset.ts'
 import { largest } from '../../../action/simulation.ts'
 import type { Checksum } from '../../abi.ts'
 import type { CallInput } from '../../decoder.ts'
-import { maxDepth, maxInnerCalls } from '../../nested.ts'
+import { maxDepth } from '../../nested.ts'
 import { opaque } from '../../reading.ts'
 
 /** Offline, the sender has no address. */
@@ -16,6 +16,8 @@ export type Output = { asset: Asset; least: bigint; check: Check }
 /** `from` is the balance of the router that pays, and `asset` is absent for a wrapped token that it does not name. */
 export type Payout = Omit<Output, 'asset'> & { asset?: Asset; to: Party; from?: Asset; flat?: boolean; share?: bigint }
 export type Pull = { asset: Asset; most: bigint; exact: boolean }
+
+const maxSteps = 128
 
 /** Shares are in parts of this. */
 export const whole = 10n ** 18n
@@ -57,7 +59,7 @@ export class Ledger {
   }
 
   nextStep(): void {
-    if (++this.steps > maxInnerCalls) throw opaque(`This gives the router more than ${maxInnerCalls} steps.`)
+    if (++this.steps > maxSteps) throw opaque(`This gives the router more than ${maxSteps} steps.`)
   }
 
   /** Steps that may fail together can take all that they name, and promise nothing. */

@@ -1,4 +1,4 @@
-import { type Address, type Hex, maxUint256, size, slice } from 'viem'
+import { type Address, type Hex, maxUint256, size } from 'viem'
 import { type Asset, toAsset } from '../../../action/asset.ts'
 import { decodeCanonical } from '../../abi.ts'
 import { complete } from '../../complete.ts'
@@ -85,8 +85,9 @@ export function v3Route(path: Hex, exact: 'in' | 'out', { checksum }: Ledger): R
   const hops = (size(path) - 20) / 23
   if (!Number.isInteger(hops) || hops < 1 || hops > maxHops)
     throw opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
-  const tokens = Array.from({ length: hops + 1 }, (_, hop) => checksum(slice(path, 23 * hop, 23 * hop + 20)))
-  const fees = Array.from({ length: hops }, (_, hop) => Number(slice(path, 23 * hop + 20, 23 * hop + 23)))
+  const bytesAt = (start: number, length: number): Hex => `0x${path.slice(2 + 2 * start, 2 + 2 * (start + length))}`
+  const tokens = Array.from({ length: hops + 1 }, (_, hop) => checksum(bytesAt(23 * hop, 20)))
+  const fees = Array.from({ length: hops }, (_, hop) => Number(bytesAt(23 * hop + 20, 3)))
   return { version: 'V3', ...(exact === 'in' ? { tokens, fees } : { tokens: tokens.reverse(), fees: fees.reverse() }) }
 }
 

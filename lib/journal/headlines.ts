@@ -37,7 +37,7 @@ const events: Record<string, Wording> = {
   sent: ['Accepted by the network'],
   send_rejected: ['Turned down by the network', 'caution'],
   mined: ['Mined'],
-  measured: ['Measured, to check the calls after it'],
+  measured: ['Outcome measured'],
   reorged: ['Its block was removed from the chain', 'caution'],
   outbid: ['A replacement was signed'],
   halted: ['Sending stopped, because the clock was set back', 'caution'],

@@ -26,7 +26,8 @@ export type Moment = Headline & {
 
 const row = (label: string, value: Value | undefined): Row[] => (value ? [{ label, value }] : [])
 const hex = (value: Hex | undefined): Value | undefined => value && { type: 'hex', hex: value }
-const words = (value: string | undefined) => (value ? foreign(value) : undefined)
+const words = (value: string | undefined) => (value ? text(value) : undefined)
+const quoted = (value: string | undefined) => (value ? foreign(value) : undefined)
 const block = (seen: Json<BlockSeen> | undefined) => seen && text(`${formatAmount(seen.number)} (${seen.hash})`)
 
 /** Sentences are journalled for programs, in base units. */
@@ -37,25 +38,27 @@ const inUnits = (naming: Naming, sentence: string) =>
 
 function decoderRows(decoders: DecoderUsed[] = [], label = 'Read by'): Row[] {
   return decoders.flatMap(({ source, method, children }) => [
-    { label, value: foreign(method ? `${source}: ${method}` : source) },
+    { label, value: text(method ? `${source}: ${method}` : source) },
     ...decoderRows(children, 'Inner call read by'),
   ])
 }
 
 function effectRows(naming: Naming, steps: Json<Step>[], [lost, gained, granted]: [string, string, string]): Row[] {
-  const remarks = (party: Address) => [{ text: plainText(naming.address(party)), tone: 'plain' as const }]
+  const remarks = (how: string, party: Address) => [
+    { text: `${how} ${plainText(naming.address(party))}`, tone: 'plain' as const },
+  ]
   return steps.flatMap(({ movements, grants }) => [
     ...movements
       .toSorted((a, b) => Math.sign(Number(a.change)) - Math.sign(Number(b.change)))
       .map(({ asset, holder, change }) => ({
         label: change.startsWith('-') ? lost : gained,
         value: naming.amount(asset, BigInt(change.replace('-', ''))),
-        remarks: remarks(holder),
+        remarks: remarks(change.startsWith('-') ? 'from' : 'to', holder),
       })),
     ...grants.map(({ asset, spender, amount }) => ({
       label: granted,
       value: naming.amount(asset, BigInt(amount)),
-      remarks: remarks(spender),
+      remarks: remarks('for', spender),
     })),
   ])
 }
@@ -64,9 +67,9 @@ function boundRows(naming: Naming, action: Json<Action> | undefined): Row[] {
   const rows = (label: string, bounds: { asset: Asset; amount: string }[] = []) =>
     bounds.map(({ asset, amount }) => ({ label, value: naming.amount(asset, BigInt(amount)) }))
   return [
-    ...rows('Approved to send', action?.send_max),
+    ...rows('Most to send', action?.send_max),
     ...rows('Least to receive', action?.receive_min),
-    ...rows('Approved to allow', action?.grant_max),
+    ...rows('Most to allow', action?.grant_max),
   ]
 }
 
@@ -83,8 +86,8 @@ function requestRows(naming: Naming, entry: Written): Row[] {
       ...row('Calls', naming.address(target)),
       ...row('With', value === '0' ? undefined : naming.amount('native', BigInt(value))),
     ]),
-    ...row('Instruction (not verified)', words(notes?.instruction)),
-    ...row('Explanation (not verified)', words(notes?.explanation)),
+    ...row('Instruction (not verified)', quoted(notes?.instruction)),
+    ...row('Explanation (not verified)', quoted(notes?.explanation)),
     ...(notes?.evidence ?? []).map(({ source, version, retrieved_at, content_hash }) => ({
       label: 'Evidence (not verified)',
       value: foreign(`${source}\nversion ${version}, retrieved ${retrieved_at}\n${content_hash}`),

@@ -53,6 +53,7 @@ test('the page, the export and its verification', async ({ wallet, dapp, chain, 
     await checkScreen(page, 'journal')
     await field(page, 'Search').fill('no such thing')
     await expect(page.getByRole('heading', { name: 'Nothing matches' })).toBeVisible()
+    await checkScreen(page, 'journal-nothing')
     await field(page, 'Search').fill(` ${(await swap.outcome).transaction_hashes[1].toUpperCase()} 1000 usdc`)
     await expect(topics).toHaveCount(1)
     await checkScreen(page, 'journal-search')

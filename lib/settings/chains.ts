@@ -1,8 +1,9 @@
 import { stringify } from '../action/json.ts'
 import { listOf } from '../action/primitives.ts'
+import { invalidParams } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { type Chain, chainSchema } from '../chain/chain.ts'
-import type { Reader, Writer } from '../store/database.ts'
+import { type Reader, read, type Writer } from '../store/database.ts'
 import { storedRecord } from '../store/records.ts'
 import { commit } from './commit.ts'
 import { defaultChains } from './default-chains.ts'
@@ -23,6 +24,12 @@ export const listChains = async (reader: Reader) => (await record.get(reader)).c
 
 export async function findChain(reader: Reader, id: number): Promise<Chain | undefined> {
   return (await listChains(reader)).find((chain) => chain.id === id)
+}
+
+export async function requireChain(id: number): Promise<Chain> {
+  const chain = await read((reader) => findChain(reader, id))
+  if (!chain) throw invalidParams(`Chain ${id} is not one of this wallet's chains.`)
+  return chain
 }
 
 export async function chainName(reader: Reader, id: number): Promise<string> {

@@ -26,9 +26,11 @@ const inherited = /^(npm_(package|lifecycle|config_local_prefix)|PW_TEST|TEST_(W
 const cleanEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !inherited.test(name)))
 
 async function sh(cwd, line, env) {
-  const { stdout } = await promisify(exec)(line, { cwd, env: { ...cleanEnv, ...env } }).catch((error) => {
-    throw new Error(`${error.message}\n${error.stdout}`)
-  })
+  const { stdout } = await promisify(exec)(line, { cwd, env: { ...cleanEnv, FORCE_COLOR: '0', ...env } }).catch(
+    (error) => {
+      throw new Error(`${error.message}\n${error.stdout}`)
+    },
+  )
   return stdout.trim()
 }
 

@@ -11,7 +11,7 @@ import { findRecipient, suggestRecipients } from '../../assets/recipient.ts'
 import { openView } from '../../assets/view.ts'
 import { readTokenFacts } from '../../chain/tokens.ts'
 import { requestAsOwner } from '../../review/owner-request.ts'
-import { findChain } from '../../settings/chains.ts'
+import { requireChain } from '../../settings/chains.ts'
 import { policyVersion } from '../../settings/commit.ts'
 import { loadDirectory } from '../../settings/directory.ts'
 import { setPreferences } from '../../settings/preferences.ts'
@@ -23,12 +23,6 @@ import { command, query } from '../message.ts'
 const scope = z.strictObject({ chainId, account: address })
 const payment = scope.extend({ to: address, token: address.optional() })
 const cursor = z.strictObject({ signedAt: z.number(), id: z.string() })
-
-async function requireChain(id: number) {
-  const chain = await read((reader) => findChain(reader, id))
-  if (!chain) throw invalidParams(`Chain ${id} is not one of this wallet's chains.`)
-  return chain
-}
 
 const lookAt = async (id: number) => Promise.all([openView(await requireChain(id)), loadDirectory(id)])
 

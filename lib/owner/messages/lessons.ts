@@ -9,7 +9,7 @@ import { maxFiles } from '../../decode/lessons/files.ts'
 import { contractSchema, type Lesson, lessonSchema } from '../../decode/lessons/lesson.ts'
 import { summaryOf } from '../../decode/lessons/summary.ts'
 import { readByAbi } from '../../decode/taught.ts'
-import { findChain } from '../../settings/chains.ts'
+import { requireChain } from '../../settings/chains.ts'
 import { loadDirectory } from '../../settings/directory.ts'
 import { forget, listLessons, teach } from '../../settings/lessons.ts'
 import { preferences, setPreferences } from '../../settings/preferences.ts'
@@ -30,8 +30,7 @@ async function readingBy(lesson: Lesson, { contract }: z.output<typeof asking>, 
   if (lesson.kind === 'signature' && reading.trailingBytes > 0) {
     throw invalidParams(`${toFunctionSignature(item)} leaves ${reading.trailingBytes} bytes of the call unexplained.`)
   }
-  const chain = await read((reader) => findChain(reader, contract.chainId))
-  if (!chain) throw invalidParams(`This wallet has no chain ${contract.chainId}.`)
+  const chain = await requireChain(contract.chainId)
   return breakdownOf({ currency: chain.currency, directory: await loadDirectory(chain.id), tokens: new Map() }, reading)
 }
 

@@ -1,6 +1,5 @@
 import { assetSchema } from '../../action/asset.ts'
 import { chainId, listOf } from '../../action/primitives.ts'
-import { invalidParams } from '../../action/rpc-error.ts'
 import { parseAddress } from '../../action/typed.ts'
 import { z } from '../../action/zod.ts'
 import { describeChanges } from '../../policy/changes.ts'
@@ -8,7 +7,7 @@ import { audiencesOf, loosens, ownRules } from '../../policy/comparison.ts'
 import { type Policy, policySchema } from '../../policy/document.ts'
 import { defaultPolicy } from '../../policy/edits.ts'
 import { warningsOf } from '../../policy/warnings.ts'
-import { findChain, listChains } from '../../settings/chains.ts'
+import { listChains, requireChain } from '../../settings/chains.ts'
 import { policyIfReadable, setPolicy } from '../../settings/policy.ts'
 import { findAsset, loadNames, suggestAssets } from '../../settings/policy-assets.ts'
 import { latestVersion, listVersions } from '../../settings/policy-history.ts'
@@ -17,12 +16,6 @@ import { command, nothing, query } from '../message.ts'
 
 const saving = z.strictObject({ policy: policySchema, replaces: z.int().optional() })
 const places = listOf(z.strictObject({ chain_id: chainId, asset: assetSchema }), 0, 1000)
-
-async function requireChain(id: number) {
-  const chain = await read((reader) => findChain(reader, id))
-  if (!chain) throw invalidParams(`Chain ${id} is not one of this wallet's chains.`)
-  return chain
-}
 
 const limitsIn = (policy: Policy) => audiencesOf(policy).flatMap((audience) => ownRules(policy, audience).limits ?? [])
 

@@ -1,7 +1,6 @@
 import { address, chainId } from '../../action/primitives.ts'
-import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
-import { findChain } from '../../settings/chains.ts'
+import { requireChain } from '../../settings/chains.ts'
 import { changeSite, listSites, originSchema } from '../../settings/sites.ts'
 import { read } from '../../store/database.ts'
 import { connectSite } from '../accept.ts'
@@ -16,7 +15,7 @@ export const siteMessages = {
   ),
   'sites.disconnect': command('unlocked', site, ({ origin }) => changeSite(origin, { accounts: [] })),
   'sites.setChain': command('unlocked', site.extend({ chainId }), async ({ origin, chainId: id }) => {
-    if (!(await read((reader) => findChain(reader, id)))) throw invalidParams(`This wallet has no chain ${id}.`)
+    await requireChain(id)
     await changeSite(origin, { chainId: id })
   }),
 }

@@ -52,10 +52,16 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     if (editingFee.busy || editingAllowance.busy) return 'Preparing the new card…'
     // An amount that is typed but not applied is not what would be signed.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
-    if (hasChanges && !acknowledged) return 'Confirm above that you have read what changed.'
+    if (hasChanges && !acknowledged)
+      return `Confirm ${isLongDiff ? 'in the list of changes' : 'above'} that you have read what changed.`
     return undefined
   }
   const hint = obstacle()
+  // A long diff on top would push what is asked, and its warnings, out of the window.
+  const isLongDiff = diff.changes.length > 3
+  const diffBox = hasChanges && (
+    <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
+  )
 
   return (
     <Frame
@@ -107,9 +113,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         )
       }
     >
-      {hasChanges && (
-        <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
-      )}
+      {!isLongDiff && diffBox}
       <Warnings warnings={card.warnings} />
       <Heading>
         <Foreign text={card.title} />
@@ -124,6 +128,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             oneOfMany={allowances.length > 1}
           />
         ))}
+      {isLongDiff && diffBox}
       <WordedRows rows={card.rows} />
       <CallTree tree={card.tree} />
       <Rows

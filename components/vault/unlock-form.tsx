@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
+import { Disclosure } from '../ui/disclosure.tsx'
 import { Form, PasswordField } from '../ui/field.tsx'
 
 export function UnlockForm() {
@@ -13,6 +14,12 @@ export function UnlockForm() {
       <Button look="primary" type="submit" busy={busy}>
         Unlock
       </Button>
+      <Disclosure summary="Forgot your password?">
+        <p className="muted">
+          Nobody can reset it. Add Countersign to another browser profile, and import your recovery phrase there. Remove
+          it from this one only once you see your accounts: that erases its keys.
+        </p>
+      </Disclosure>
     </Form>
   )
 }

@@ -71,6 +71,8 @@ export async function paymentCall(
   if (amount === 0n) throw invalidParams('Enter an amount above zero.')
   if (amount > balance) throw invalidParams(`That is more than this account's ${inWords}.`)
   const { to, token } = payment
+  if (!token && amount === balance)
+    throw invalidParams('That leaves nothing for the network fee. Max sends the most that can be sent.')
   if (!token) return { target: to, value: amount, calldata: '0x' }
   const calldata = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args: [to, amount] })
   return { target: token, value: 0n, calldata }

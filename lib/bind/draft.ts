@@ -2,7 +2,8 @@ import type { Address, Hex } from 'viem'
 import type { Fees } from '../action/action.ts'
 import type { FeeLevel } from '../card/model.ts'
 
-export type DraftCall = { target: Address; value: bigint; calldata: Hex; gas_limit?: number }
+/** `asked` is the requester's own calldata, where the owner has since lowered its allowance. */
+export type DraftCall = { target: Address; value: bigint; calldata: Hex; gas_limit?: number; asked?: Hex }
 
 /** Calls as they were asked for. What is left out is for the binder to choose. */
 export type Draft = {

@@ -1,14 +1,15 @@
 import { formatGwei, type Hex } from 'viem'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
 import type { Notes } from '../action/notes.ts'
-import { largest, smaller } from '../action/simulation.ts'
+import { largest } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { feeWarnings, shapeWarnings } from './action-warnings.ts'
 import { breakdownOf, loudestFirst, noteRows, readingWarnings, textRow } from './breakdown.ts'
 import { grantRows, grantsShown, grantWarnings, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { beneficiaryRow } from './limit-rows.ts'
-import type { Card, Edits, FeeLevel, Row, Warning } from './model.ts'
+import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
 import { sourceRow, summaryRows } from './summary.ts'
 import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
@@ -26,7 +27,7 @@ export type ActionDossier = {
   /** Set where the wallet bound the action, and so can bind it again with changes. */
   editable?: { current?: FeeLevel; fees: Record<FeeLevel, Fees> }
   /** The unmined transaction that this one would take the place of. */
-  replaces?: { title: string; hash: Hex; cancels: boolean }
+  replaces?: { title: string; hash: Hex; cancels: boolean; discards: number }
 }
 
 function titleOf(readings: Reading[]): string {
@@ -50,31 +51,6 @@ function feeRow(context: CardContext, { action, dataFee }: ActionDossier): Row {
   const { number, unit } = amountValue(context, 'native', dataFee)
   const remarks = [{ text: `includes an L1 data fee of ${number} ${unit}, an estimate`, tone: 'plain' as const }]
   return { label: 'Network fee', value: { ...total, number: `up to about ${total.number}` }, remarks }
-}
-
-function feeWarnings({ action, market: { price, baseFee = 0n } }: ActionDossier): Warning[] {
-  const paid = smaller(action.max_fee_per_gas, baseFee + action.max_priority_fee_per_gas)
-  // Five times next to nothing is still next to nothing.
-  if (paid <= 5n * price || paid - price < 100_000_000n) return []
-  const text = `The fee is ${formatGwei(paid)} gwei for each unit of gas, far above the going rate of ${formatGwei(price)}.`
-  return [{ text, tone: 'danger' }]
-}
-
-function shapeWarnings(context: CardContext, { action, evidence }: ActionDossier): Warning[] {
-  const warnings: Warning[] = []
-  const divertsOutput = evidence.readings.some((reading) => {
-    const sent = limitsOfKind([reading], 'send').map(({ asset }) => asset)
-    const isElsewhere = ({ asset, recipient }: Action['receive_min'][number]) =>
-      !sent.includes(asset) && context.directory.get(recipient)?.source !== 'account'
-    return sent.length > 0 && limitsOfKind([reading], 'receive').some(isElsewhere)
-  })
-  if (divertsOutput)
-    warnings.push({ text: 'You pay, and the proceeds go to an address that is not yours.', tone: 'danger' })
-  if (action.calls.length > 1) {
-    const text = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
-    warnings.push({ text, tone: 'caution' })
-  }
-  return warnings
 }
 
 function boundRows(context: CardContext, action: Action): Row[] {
@@ -140,8 +116,8 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
     ...partyWarnings(context, parties),
     ...grantWarnings(context, grants),
     ...innerGrantWarnings(context, readings),
-    ...feeWarnings(dossier),
-    ...shapeWarnings(context, dossier),
+    ...feeWarnings(action, dossier.market),
+    ...shapeWarnings(context, action, evidence, replaces?.discards),
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings),
   ]
@@ -167,9 +143,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
       ...movementRows(context, action, evidence),
       ...grants.flatMap((grant) => grantRows(context, grant)),
       ...otherSpenders.map((one) => beneficiaryRow(context, one)),
-      ...(readings.length > 2
-        ? [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('\n'))]
-        : []),
+      ...(readings.length > 2 ? readings.map(({ intent }, at) => textRow(`Step ${at + 1}`, intent)) : []),
       ...readings.flatMap((reading) => summaryRows(context, reading, said)),
       ...replaced,
       ...contractRows(context, action),

@@ -24,7 +24,7 @@ export function readingWarnings(readings: Reading[]): Warning[] {
   const all = readings.flatMap(flatten)
   const cautions = all.flatMap(({ cautions }) => cautions)
   if (all.some(({ unexplained }) => unexplained.length > 0)) {
-    cautions.push('This holds bytes that nothing explains. They are listed under “Every argument”.')
+    cautions.push('This holds values that nothing explains. They are listed under “Every argument”.')
   }
   return [...new Set(cautions)].map((caution) =>
     caution.startsWith(dangerMark)

@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import { type Address, zeroAddress } from 'viem'
 import type { Action, Grant, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf, contractOf, isUnlimited } from '../action/asset.ts'
 import { distanceBps } from '../action/bounds.ts'
@@ -137,17 +137,19 @@ export function shortfallWarnings(context: CardContext, evidence: Evidence): War
 export type ShownGrant = Grant & { until?: bigint }
 
 export function grantRows(context: CardContext, { asset, spender, amount, until }: ShownGrant): Row[] {
+  const through: Remark[] = asset.startsWith('permit2:') ? [{ text: 'through Permit2', tone: 'plain' }] : []
   if (amount === 0n) {
     const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
     return [
-      { label: 'Revoke', value: { type: 'amount', number: 'Access to', unit, unlisted }, flow: 'grant' },
-      { label: 'Spender', value: addressValue(context, spender) },
+      { label: 'Revoke', value: { type: 'amount', number: 'Access to', unit, unlisted }, remarks: through, flow: 'grant' },
+      // One NFT's approval is cleared by naming nobody.
+      ...(spender === zeroAddress ? [] : [{ label: 'Spender', value: addressValue(context, spender) }]),
     ]
   }
   const end = until === undefined ? 'Never' : formatTime(until)
   const remarks: Remark[] = [
     { text: end === 'Never' ? 'until you revoke it' : `until ${end}`, tone: 'plain' },
-    ...(asset.startsWith('permit2:') ? [{ text: 'through Permit2', tone: 'plain' as const }] : []),
+    ...through,
   ]
   return [
     { label: 'Allow', value: ceilingValue(context, asset, amount), remarks, flow: 'grant' },
@@ -155,13 +157,14 @@ export function grantRows(context: CardContext, { asset, spender, amount, until 
   ]
 }
 
-export function grantWarnings(context: CardContext, grants: Grant[]): Warning[] {
-  return grants.flatMap(({ asset, spender, amount }): Warning[] => {
+export function grantWarnings(context: CardContext, grants: ShownGrant[]): Warning[] {
+  return grants.flatMap(({ asset, spender, amount, until }): Warning[] => {
     const listing = context.directory.get(spender)
     const warnings: Warning[] = []
     if (isUnlimited(amount)) {
       const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all your', unlisted: undefined })
-      const text = `${listing?.name ?? 'The spender'} could take ${what}, now or later, without asking again.`
+      const when = until === undefined || formatTime(until) === 'Never' ? 'now or later' : `until ${formatTime(until)}`
+      const text = `${listing?.name ?? 'The spender'} could take ${what}, ${when}, without asking again.`
       warnings.push({ text, tone: listing ? 'caution' : 'danger' })
     }
     if (amount > 0n && !listing && context.tokens.get(spender)?.hasCode === false) {

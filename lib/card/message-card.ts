@@ -17,14 +17,26 @@ const unknownEffects: Warning = {
   tone: 'caution',
 }
 
-export function messageCard(context: CardContext, message: Message, reviewHash: Hex, reading: MessageReading): Card {
+export function messageCard(
+  context: CardContext,
+  message: Message,
+  reviewHash: Hex,
+  reading: MessageReading,
+  namedChain?: bigint,
+): Card {
   const grants = limitsOfKind([reading], 'grant')
   const beneficiaries = beneficiariesOf(reading)
   const [limits, gainers] = [limitsOf(reading), ownBeneficiaries([reading])]
   const said = { amounts: limits, parties: gainers.map(({ address }) => address) }
   const deadline = reading.deadline === undefined ? 'Never' : formatTime(reading.deadline)
   const cautions = readingWarnings([reading])
-  const isFlagged = reading.described || cautions.some(({ text }) => /effects unknown/i.test(text))
+  // Only a sign-in gets here with another chain's id, which many sites write whatever chain they are on.
+  const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
+  const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
+  const isFlagged = cautions.some(({ text }) => /effects unknown/i.test(text))
+  // Any field of data that nothing describes could be a deadline.
+  const noDeadline =
+    (isFlagged || !reading.described) && reading.deadline === undefined ? 'none that Countersign can read' : 'none'
   return {
     kind: 'message',
     title: reading.intent,
@@ -38,7 +50,7 @@ export function messageCard(context: CardContext, message: Message, reviewHash: 
         beneficiaries.map(({ address }) => address),
       ),
       ...grantWarnings(context, grants),
-      ...(isFlagged ? [] : [unknownEffects]),
+      ...(reading.described || isFlagged ? [] : [unknownEffects]),
       ...innerGrantWarnings(context, [reading]),
       ...cautions,
     ]),
@@ -47,8 +59,8 @@ export function messageCard(context: CardContext, message: Message, reviewHash: 
       ...summaryRows(context, reading, said),
       ...(reading.target ? [partyRow(context, 'Contract', reading.target)] : []),
       { label: 'Signed by', value: addressValue(context, message.account) },
-      textRow('Valid on', reading.anyChain ? 'any chain' : context.chain),
-      textRow('Signature deadline', deadline === 'Never' ? 'none' : deadline),
+      textRow('Valid on', reading.anyChain ? 'any chain' : validOn),
+      textRow('Signature deadline', deadline === 'Never' ? noDeadline : deadline),
       sourceRow([reading]),
     ],
     tree: callTree(context, [reading], message.account),

@@ -2,8 +2,9 @@ import { type Address, zeroAddress } from 'viem'
 import type { Remark, Row, Warning } from './model.ts'
 import { addressValue, type Vocabulary } from './values.ts'
 
-/** What a card is drawn against, besides the request. `familiar` is everyone whom the owner has paid or granted to. */
-export type CardContext = Vocabulary & { chain: string; familiar: ReadonlySet<Address> }
+/** What a card is drawn against, besides the request. `familiar` is everyone whom the owner has paid or granted to,
+ * and `booked` the address book of every chain. */
+export type CardContext = Vocabulary & { chain: string; familiar: ReadonlySet<Address>; booked?: Address[] }
 
 const sourceRemarks: Record<string, Remark> = {
   account: { text: 'your account', tone: 'good' },
@@ -15,10 +16,10 @@ const sourceRemarks: Record<string, Remark> = {
 const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
 
 /** Address poisoning relies on people reading only the ends. */
-function lookalikeOf({ directory, familiar }: CardContext, address: Address): Address | undefined {
-  if (directory.has(address)) return undefined
+function lookalikeOf({ directory, familiar, booked = [] }: CardContext, address: Address): Address | undefined {
+  if (directory.has(address) || booked.includes(address)) return undefined
   const ends = endsOf(address)
-  return [...directory.keys(), ...familiar].find((known) => known !== address && endsOf(known) === ends)
+  return [...directory.keys(), ...booked, ...familiar].find((known) => known !== address && endsOf(known) === ends)
 }
 
 export function partyRemarks(context: CardContext, address: Address): Remark[] {
@@ -37,7 +38,7 @@ export function partyWarnings(context: CardContext, addresses: Address[]): Warni
   return [...new Set(addresses)].flatMap((address): Warning[] => {
     const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
     if (!known) return []
-    const name = context.directory.get(known)?.name ?? 'an address that you have used'
+    const name = context.directory.get(known)?.name ?? 'an address that you know'
     const text = `${address} starts and ends like ${name} (${known}), but is a different address. Thieves plant such look-alikes.`
     return [{ text, tone: 'danger' }]
   })

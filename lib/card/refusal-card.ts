@@ -35,7 +35,8 @@ const wordings: Record<Reason, { title: string; wayOut: string }> = {
   },
   SIMULATION_FAILED: {
     title: 'This would fail',
-    wayOut: 'You paid no fee. Check your balance and allowance, and get a fresh quote from the site.',
+    wayOut:
+      'You paid no fee. Check that the account holds the amount and the fee. If a site set the price or the fee, get a fresh one.',
   },
   CLAIM_MISMATCH: { title: 'The request does not do what it claims', wayOut: distrust },
   SIMULATION_MISMATCH: {

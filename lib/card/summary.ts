@@ -33,7 +33,7 @@ export function summaryRows(vocabulary: Vocabulary, reading: Reading & { describ
           remarks: [{ text: 'field of the message', tone: 'plain' }],
         },
       ]
-    return repeats(field, said) ? [] : [{ ...row, wordedBy: `Fields as named by: ${reading.source}` }]
+    return repeats(field, said) ? [] : [{ ...row, wordedBy: `${reading.source} names these fields` }]
   })
 }
 

@@ -12,6 +12,7 @@ import { actionTerms, messageTerms } from '../card/terms.ts'
 import type { Block } from '../chain/blocks.ts'
 import { type Market, marketAt } from '../chain/fees.ts'
 import { limitsOfKind } from '../decode/limits.ts'
+import { payloadChainId } from '../decode/payload.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
@@ -35,9 +36,10 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
   const contracts = new Set([...assets.flatMap((asset) => contractOf(asset) ?? []), ...spenders])
   const factsOf = async (contract: Address) =>
     [contract, await bench.decodeContextAt(await block()).tokenFacts(contract)] as const
-  const [tokens, familiar] = await Promise.all([
+  const [tokens, familiar, book] = await Promise.all([
     Promise.all([...contracts].filter((contract) => !directory.get(contract)?.token).map(factsOf)),
     read((reader) => reader.objectStore('familiar').getAllKeys()),
+    read((reader) => reader.objectStore('book').getAllKeys()),
   ])
   setting.trace.tokens = Object.fromEntries(tokens)
   const { name, currency } = bench.network.chain
@@ -47,6 +49,7 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
     directory,
     tokens: new Map(tokens),
     familiar: new Set(familiar),
+    booked: book.map(([, address]) => address),
   } satisfies CardContext
 }
 
@@ -107,7 +110,7 @@ export async function drawMessage(subject: MessageCase): Promise<Drawn> {
   const spenders = grants.map(({ spender }) => spender)
   const context = await contextOf(subject, subject.head, assetsIn([reading]), spenders)
   return {
-    card: messageCard(context, message, hashMessage(message), reading),
+    card: messageCard(context, message, hashMessage(message), reading, payloadChainId(subject.payload)),
     terms: messageTerms(context, message, reading),
     grants,
     parties: beneficiariesOf(reading).map(({ address }) => address),

@@ -52,7 +52,7 @@ export async function chainIsCurrent({ asker, bench }: Setting): Promise<void> {
 
 function domainIsOnChain({ payload, bound }: MessageCase): void {
   const named = payloadChainId(payload)
-  if (named === undefined || named === BigInt(bound.chain_id)) return
+  if (payload.scheme !== 'eip712' || named === undefined || named === BigInt(bound.chain_id)) return
   throw new Refusal('CHAIN_MISMATCH', `The message is for chain ${named}, but the site is on chain ${bound.chain_id}.`)
 }
 

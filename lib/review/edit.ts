@@ -24,8 +24,9 @@ export async function lowerAllowanceOf(id: string, index: number, typed: string)
   if (!call || !grant) throw invalidParams('This call has no allowance that can be lowered.')
 
   const { decimals = 0 } = unitOf(await contextOf(setting, setting.head, [grant.asset], []), grant.asset)
-  const calldata = lowerAllowance(call.calldata, parseAmount(typed, decimals))
-  if (!calldata) throw invalidParams('An allowance can only be lowered here, and that is more than the card shows.')
+  const { asked = call.calldata } = call
+  const calldata = lowerAllowance(asked, parseAmount(typed, decimals))
+  if (!calldata) throw invalidParams('An allowance can only be lowered here, and that is more than was asked for.')
   // The requester's gas limit was for its own calldata.
-  await reviewAgain(id, { calls: calls.with(index, { ...call, calldata, gas_limit: undefined }) })
+  await reviewAgain(id, { calls: calls.with(index, { ...call, calldata, asked, gas_limit: undefined }) })
 }

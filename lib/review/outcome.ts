@@ -20,18 +20,11 @@ export function hashesOf({ delivery }: Review): Hex[] {
   return live?.map(({ hash }) => hash) ?? []
 }
 
-/** The owner's speed-up or cancellation that was mined in a review's place. `cancels` holds for a cancellation sped up, too. */
-export async function replacementOf(
-  reader: Reader,
-  { outbidBy = [] }: Review,
-): Promise<{ review: Review; cancels: boolean } | undefined> {
-  for (const id of outbidBy) {
-    const review = await getReview(reader, id)
-    const cancels = review.subject.kind === 'action' && review.subject.replaces?.cancels === true
-    const mined = review.delivery?.transactions[0]?.receipt ? { review, cancels } : await replacementOf(reader, review)
-    if (mined) return { review: mined.review, cancels: cancels || mined.cancels }
-  }
-  return undefined
+/** The owner's speed-up or cancellation that was mined in a review's place. */
+export async function replacementOf(reader: Reader, { outbidBy = [] }: Review) {
+  const rivals = await Promise.all(outbidBy.map((id) => getReview(reader, id)))
+  const review = rivals.find(({ delivery }) => delivery?.transactions[0]?.receipt)
+  return review && { review, cancels: review.subject.kind === 'action' && review.subject.replaces?.cancels === true }
 }
 
 /** Resolves once a message is signed or an action's first transaction is sent, and throws if that will never be. */

@@ -1,12 +1,14 @@
 import type { Address } from 'viem'
-import { maxFeeOf } from '../action/action.ts'
+import { type Fees, maxFeeOf } from '../action/action.ts'
 import { invalidParams } from '../action/rpc-error.ts'
+import { largest } from '../action/simulation.ts'
 import type { DraftCall } from '../bind/draft.ts'
 import { getReview } from '../journal/transitions.ts'
 import { bringToFront } from '../prompts/queue.ts'
 import { focusWindow } from '../prompts/windows.ts'
 import { read } from '../store/database.ts'
 import { actionOf, type Subject } from '../store/review.ts'
+import { pendingOf } from '../track/delivery.ts'
 import { admit } from './intake.ts'
 import { owner } from './standing.ts'
 
@@ -37,20 +39,27 @@ export async function replace(id: string, how: 'speedUp' | 'cancel'): Promise<st
     throw invalidParams('This transaction is not waiting to be mined, so it cannot be replaced.')
   }
   const { target, value, calldata } = call
-  const { max_fee_per_gas, max_priority_fee_per_gas } = action
-  const cancels = how === 'cancel'
-  const rest = index < transactions.length - 1 ? '; its later calls are discarded' : ''
+  const cancels = how === 'cancel' || (review.subject.kind === 'action' && review.subject.replaces?.cancels === true)
+  // An earlier speed-up may already hold the nonce at a higher fee.
+  const rivals = (await read((reader) => pendingOf(reader, review.chainId, review.account))).flatMap(
+    (each) => actionOf(each) ?? [],
+  )
+  const highest = (fee: keyof Fees) => largest([action, ...rivals].map((each) => each[fee]))
   return queue(review, {
     kind: 'action',
     draft: {
       calls: [cancels ? { target: action.account, value: 0n, calldata: '0x' } : { target, value, calldata }],
       nonce: action.nonce + index,
       feeLevel: 'fast',
-      outbid: { max_fee_per_gas, max_priority_fee_per_gas },
+      outbid: {
+        max_fee_per_gas: highest('max_fee_per_gas'),
+        max_priority_fee_per_gas: highest('max_priority_fee_per_gas'),
+      },
     },
     replaces: {
       review: id,
-      title: `${review.card?.title}${rest}`,
+      title: review.card?.title ?? '',
+      discards: transactions.length - 1 - index,
       hash: pending.hash,
       cancels,
       maxFee: maxFeeOf({ ...action, calls: [call] }),

@@ -5,7 +5,7 @@ import { getReview, move, record } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
-import { asSent, unsendable } from '../track/delivery.ts'
+import { asSent, makeFamiliar, pendingOf, unsendable } from '../track/delivery.ts'
 import { signDigest, signTransactions } from '../vault/sign.ts'
 import type { Case } from './case.ts'
 import { hashIsTrue } from './checks.ts'
@@ -23,11 +23,10 @@ import {
 
 // The end of the one road to the key.
 
-async function remember(writer: Writer, { chainId, account, parties = [], grants = [] }: Review): Promise<void> {
-  await Promise.all([
-    ...parties.map((address) => writer.objectStore('familiar').put({ address })),
-    ...grants.map((grant) => writer.objectStore('grants').put({ chainId, account, ...grant, grantedAt: now() })),
-  ])
+async function rememberGrants(writer: Writer, { chainId, account, grants = [] }: Review): Promise<void> {
+  await Promise.all(
+    grants.map((grant) => writer.objectStore('grants').put({ chainId, account, ...grant, grantedAt: now() })),
+  )
 }
 
 /** One strict transaction, with no network call inside: the last checks, the nonce, the intent, the limits and the approval. */
@@ -45,16 +44,20 @@ export function consumeApproval({ review: checked, bound, kind }: Case, details:
     await reserve(writer, review, details.spending)
     const delivery = kind === 'action' ? { transactions: [], holdsNonce: true, sendable: true } : undefined
     const signed = await move(writer, review, 'signed', { signedAt: now(), delivery }, details)
-    await remember(writer, review)
+    await rememberGrants(writer, review)
+    if (kind === 'message') await makeFamiliar(writer, review)
     return signed
   }, 'strict')
 }
 
 /** What a replacement stands in for must not be sent again, nor the rest of its batch at all. */
-async function retireReplaced(writer: Writer, { id, subject }: Review): Promise<void> {
+async function retireReplaced(writer: Writer, { id, subject, chainId, account }: Review): Promise<void> {
   if (subject.kind !== 'action' || !subject.replaces) return
-  const { review: replaced } = asSent(await getReview(writer, subject.replaces.review))
-  await record(writer, { ...unsendable(replaced), outbidBy: [...(replaced.outbidBy ?? []), id] }, 'outbid', { by: id })
+  for (const rival of (await pendingOf(writer, chainId, account)).filter((each) => each.id !== id)) {
+    await record(writer, { ...unsendable(asSent(rival).review), outbidBy: [...(rival.outbidBy ?? []), id] }, 'outbid', {
+      by: id,
+    })
+  }
 }
 
 /** Signs what the bound object says, and nothing else, once its approval has been consumed. */

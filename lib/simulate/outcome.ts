@@ -1,4 +1,4 @@
-import { decodeErrorResult, type Hex, keccak256, slice, stringToHex } from 'viem'
+import { decodeErrorResult, type Hex, keccak256, slice, stringToHex, toFunctionSelector } from 'viem'
 import { stringify } from '../action/json.ts'
 import { quote } from '../action/parse.ts'
 import type { Simulation } from '../action/simulation.ts'
@@ -25,13 +25,22 @@ export const tooLarge: Outcome = {
   cause: 'A balance would change by 2^255 or more, which the simulation hash cannot hold. Move a smaller amount.',
 }
 
+/** ERC-6093 */
+const tokenErrors: Record<string, string> = {
+  [toFunctionSelector('ERC20InsufficientBalance(address,uint256,uint256)')]: 'because a token balance is too low',
+  [toFunctionSelector('ERC20InsufficientAllowance(address,uint256,uint256)')]: 'because an allowance is too low',
+  [toFunctionSelector('ERC1155InsufficientBalance(address,uint256,uint256,uint256)')]: 'because a balance is too low',
+  [toFunctionSelector('ERC721InsufficientApproval(address,uint256)')]: 'because the sender may not move that NFT',
+}
+
 function revertReason(data: Hex): string {
   if (data === '0x') return 'with no reason'
   try {
     const { errorName, args } = decodeErrorResult({ abi: [], data }) as { errorName: string; args: readonly unknown[] }
     return errorName === 'Error' ? `with ${quote(String(args[0]), 200)}` : `with panic code ${args[0]}`
   } catch {
-    return `with the contract's own error ${slice(data, 0, 4)}`
+    const selector = data.slice(0, 10)
+    return tokenErrors[selector] ?? `with the contract's own error ${selector}`
   }
 }
 

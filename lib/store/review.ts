@@ -11,8 +11,8 @@ import type { Term } from '../card/diff.ts'
 import type { Card, Diff } from '../card/model.ts'
 import type { Payload } from '../decode/payload.ts'
 
-/** The unmined transaction that a speed-up or a cancellation stands in for. */
-export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean; maxFee: bigint }
+/** The unmined transaction that a speed-up or a cancellation stands in for. `discards` counts the later calls of its batch. */
+export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean; discards: number; maxFee: bigint }
 
 /**
  * What is reviewed. Where the wallet does the binding, `draft` or `payload` is what was asked for, and

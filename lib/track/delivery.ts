@@ -64,9 +64,15 @@ export async function fail(writer: Writer, review: Sent, reason: Failure, messag
   await move(writer, released(unsendable(reopened)), 'failed', { failure: { reason, message } }, { reason, message })
 }
 
+/** For an action, only once it is mined: a payment to a look-alike that the owner cancelled must not vouch for it. */
+export async function makeFamiliar(writer: Writer, { parties = [] }: Review): Promise<void> {
+  await Promise.all(parties.map((address) => writer.objectStore('familiar').put({ address })))
+}
+
 export async function confirm(writer: Writer, review: Sent): Promise<void> {
   if (review.state === 'confirmed' || review.state === 'reconciled') return
   await move(writer, released(await reopen(writer, review, { cause: 'It was mined after all.' })), 'confirmed')
+  await makeFamiliar(writer, review)
 }
 
 /** The signed actions of an account that are not yet mined or given up. */

@@ -1,6 +1,6 @@
 import { decodeFunctionData, erc20Abi, getAddress, parseGwei, toHex } from 'viem'
 import { moveClock } from '../support/faults.js'
-import { expect, test, usdc } from '../support/index.js'
+import { ether, expect, test, usdc } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 
 const rowOf = ({ card }, wanted) => card.rows.find(({ label }) => label === wanted)?.value
@@ -136,4 +136,39 @@ test('a first-time recipient is marked, and a look-alike is a loud warning', asy
   const third = await wallet.nextReview()
   expect(third.card.warnings.join()).toContain(`${lookalike} starts and ends like`)
   await checkScreen(third.page, 'lookalike')
+  await third.reject()
+
+  const elsewhere = chain.accounts[7]
+  await wallet.addAddress({ chain_id: 10, address: elsewhere, name: 'Savings' })
+  dapp.send(chain.pay({ to: `${elsewhere.slice(0, 6)}${'7'.repeat(32)}${elsewhere.slice(-4)}`.toLowerCase() }))
+  expect((await wallet.nextReview()).card.warnings.join()).toContain(elsewhere)
+})
+
+test('liquidity that is added for a stranger is a loud warning', async ({ wallet, dapp, chain }) => {
+  await chain.send(chain.approve())
+  const { router, usdc: token } = chain.addresses
+  const add = (to) =>
+    chain.call(
+      router,
+      chain.abis.router,
+      'addLiquidityETH',
+      [token, usdc(240), usdc(239), ether(0.099), to, 2n ** 40n],
+      ether(0.1),
+    )
+  for (const [to, warnings] of [
+    [chain.accounts[0], []],
+    [chain.accounts[5], [expect.stringContaining('not yours')]],
+  ]) {
+    dapp.send(add(to))
+    const review = await wallet.nextReview()
+    expect(review.card.warnings).toEqual(warnings)
+    await review.reject()
+  }
+})
+
+test('the wallet locks itself, however busy a site is', async ({ wallet, dapp }) => {
+  await moveClock(wallet, 14 * 60)
+  expect(await dapp.request('countersign_getContext')).toMatchObject({ locked: false })
+  await moveClock(wallet, 61)
+  expect(await dapp.request('countersign_getContext')).toMatchObject({ locked: true })
 })

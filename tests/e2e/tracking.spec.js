@@ -126,14 +126,16 @@ test('the local node is restarted', async ({ wallet, dapp, chain, owner }) => {
 
 test('a requester can tell a speed-up from a cancellation', async ({ wallet, dapp, chain, owner }) => {
   await chain.setAutomine(false)
-  async function replacedBy(how) {
-    const { review: id } = JSON.parse(
-      (await wallet.journal()).split('\n').findLast((line) => line.includes('"event":"sent"')),
-    )
+  const lastSent = async () =>
+    JSON.parse((await wallet.journal()).split('\n').findLast((line) => line.includes('"event":"sent"'))).review
+  async function replace(how, id) {
     const before = await chain.sent()
     await owner(how, { id })
     await (await wallet.nextReview()).approve()
     await expect.poll(() => chain.sent()).not.toEqual(before)
+  }
+  async function replacedBy(how, id) {
+    await replace(how, id ?? (await lastSent()))
     await chain.mine()
     return (await chain.sent()).at(-1)
   }
@@ -144,6 +146,17 @@ test('a requester can tell a speed-up from a cancellation', async ({ wallet, dap
     const { becomes } = await approved({ wallet, dapp }, chain.transfer())
     await becomes({ reason: 'REPLACED', replaced_by: { kind, transaction_hash: await replacedBy(how) } })
   }
+
+  await test.step('a cancellation outbids an earlier speed-up, and its payee stays a stranger', async () => {
+    const { becomes } = await approved({ wallet, dapp }, chain.pay({ to: chain.accounts[6] }))
+    const original = await lastSent()
+    await replace('activity.speedUp', original)
+    await becomes({ replaced_by: { kind: 'cancel', transaction_hash: await replacedBy('activity.cancel', original) } })
+    dapp.send(chain.pay({ to: chain.accounts[6] }))
+    const review = await wallet.nextReview()
+    expect(review.card.rows.find(({ label }) => label === 'Recipient').value).toContain('first time')
+    await review.reject()
+  })
 
   const sending = dapp.request('wallet_sendCalls', [{ calls: [chain.pay()] }])
   await (await wallet.nextReview()).approve()

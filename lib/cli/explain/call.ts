@@ -7,7 +7,17 @@ import type { CallInput } from '../../decode/decoder.ts'
 import { opaque } from '../../decode/reading.ts'
 
 /** A saved transaction has these too. They do not change what its call means. */
-const inert = ['gas', 'gasLimit', 'gasPrice', 'maxFeePerGas', 'maxPriorityFeePerGas', 'nonce', 'type', 'accessList']
+const inert = [
+  'gas',
+  'gasLimit',
+  'gasPrice',
+  'maxFeePerGas',
+  'maxPriorityFeePerGas',
+  'nonce',
+  'type',
+  'accessList',
+  ...'hash blockHash blockNumber blockTimestamp transactionIndex r s v yParity'.split(' '),
+]
 
 // Any other key is an error: a misspelt `value` must not be explained as a call that pays nothing.
 const callSchema = z.strictObject({
@@ -15,7 +25,7 @@ const callSchema = z.strictObject({
   chainId,
   to: address.refine((to) => to !== zeroAddress, 'must not be the zero address').nullish(),
   from: address.nullish(),
-  value: uint256.nullish(),
+  value: z.preprocess((value) => (value === '0x' ? 0 : value), uint256.nullish()),
   data: calldata.nullish(),
   input: calldata.nullish(),
   authorizationList: z.array(z.unknown()).nullish(),

@@ -1,9 +1,11 @@
 import { type Address, type Hex, keccak256 } from 'viem'
+import { isUnlimited } from '../../action/asset.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import type { Vocabulary } from '../../card/values.ts'
 import { decodeCall } from '../../decode/call.ts'
 import { isRecord } from '../../decode/eip712/values.ts'
 import { chainOfDomain } from '../../decode/erc7730/message.ts'
+import { limitsOfKind } from '../../decode/limits.ts'
 import { readMessage } from '../../decode/message.ts'
 import { parseTypedData, payloadChainId, payloadDigest } from '../../decode/payload.ts'
 import { flatten, type Reading } from '../../decode/reading.ts'
@@ -29,13 +31,16 @@ function explanationOf(vocabulary: Vocabulary, reading: Reading, digest: Hex, wa
   const { intent, fields, unexplained } = linesOf(vocabulary, reading)
   const { target, method, source } = reading
   const cautions = flatten(reading).flatMap(({ cautions }) => cautions)
+  const unlimited = limitsOfKind([reading], 'grant')
+    .filter(({ amount }) => isUnlimited(amount))
+    .map(({ spender }) => `Unlimited: ${spender} could take any amount.`)
   return {
     intent,
     target,
     method,
     fields,
     unexplained,
-    warnings: [...new Set([...warnings, ...cautions])],
+    warnings: [...new Set([...warnings, ...unlimited, ...cautions])],
     source,
     digest,
   }

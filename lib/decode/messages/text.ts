@@ -80,8 +80,11 @@ function checkLooseClaims(text: string, signer: Signer): boolean {
   const visible = text.normalize('NFKC').replace(/\p{Default_Ignorable_Code_Point}/gu, '')
   const parts = visible.split(/wants\s+you\s+to\s+sign[\s-]*in\s+with/i)
   for (const [index, after] of parts.slice(1).entries()) {
+    const [before, account] = [(parts[index] ?? '').trim(), /0x[0-9a-f]{40}/i.exec(after)?.[0]]
+    // With neither a host nor an account, as in "Foo wants you to sign in with your wallet", it is only a sentence.
+    if (!account && !/[.:]\S|localhost/i.test(before)) continue
     // A parser may take everything before the phrase as the site, or only the last word: they must be the same.
-    checkClaims((parts[index] ?? '').trim(), /0x[0-9a-f]{40}/i.exec(after)?.[0], signer)
+    checkClaims(before, account, signer)
   }
   return parts.length > 1
 }

@@ -33,7 +33,11 @@ const safeRpcUrl = httpUrl.refine(
 /** EIP-3085 */
 const newChain = z.object({
   chainName: chainSchema.shape.name,
-  rpcUrls: listOf(safeRpcUrl, 1, 8),
+  // Chain lists often add a WebSocket URL, which the wallet has no use for.
+  rpcUrls: z.preprocess(
+    (urls) => (Array.isArray(urls) ? urls.filter((url) => !/^wss?:/.test(url)) : urls),
+    listOf(safeRpcUrl, 1, 8),
+  ),
   nativeCurrency: z.object(chainSchema.shape.currency.unwrap().shape).nullish(),
 })
 
@@ -42,7 +46,7 @@ const namingChain = z.tuple([z.looseObject({ chainId })], z.unknown())
 /** EIP-747. What the site says of the symbol and decimals is not read. */
 const asset = z.object({
   type: z.string().regex(/^ERC-?20$/i, 'must be ERC20'),
-  options: z.object({ address, chainId: chainId.optional() }),
+  options: z.object({ address, chainId: chainId.nullish() }),
 })
 
 export const chainMethods: Record<string, Method> = {

@@ -51,9 +51,12 @@ export const transactionMethods: Record<string, Method> = {
     const { from: account, chainId, nonce, data, input, maxPriorityFeePerGas: tip } = asked
     if (data && input && data !== input) throw invalidParams('params[0].input: differs from data. Give only one')
     // On a chain with a base fee, gasPrice is only a ceiling: paid in full, most of it would be a needless tip.
-    const cap = asked.maxFeePerGas ?? asked.gasPrice
+    // Some libraries write zero for a limit or a price that the wallet is to choose.
+    const cap = asked.maxFeePerGas || asked.gasPrice || undefined
     const draft = {
-      calls: [{ ...toDraftCall({ ...asked, data: data ?? input }), gas_limit: asked.gas ?? asked.gasLimit }],
+      calls: [
+        { ...toDraftCall({ ...asked, data: data ?? input }), gas_limit: asked.gas || asked.gasLimit || undefined },
+      ],
       nonce,
       fees:
         cap === undefined && tip === undefined ? undefined : { max_fee_per_gas: cap, max_priority_fee_per_gas: tip },

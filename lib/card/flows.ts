@@ -141,7 +141,12 @@ export function grantRows(context: CardContext, { asset, spender, amount, until 
   if (amount === 0n) {
     const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
     return [
-      { label: 'Revoke', value: { type: 'amount', number: 'Access to', unit, unlisted }, remarks: through, flow: 'grant' },
+      {
+        label: 'Revoke',
+        value: { type: 'amount', number: 'Access to', unit, unlisted },
+        remarks: through,
+        flow: 'grant',
+      },
       // One NFT's approval is cleared by naming nobody.
       ...(spender === zeroAddress ? [] : [{ label: 'Spender', value: addressValue(context, spender) }]),
     ]

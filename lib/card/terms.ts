@@ -93,7 +93,11 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
     ...action.send_max.map(({ asset, amount }) => bound('Send at most', asset, amount, 0)),
     ...action.receive_min.map((each) =>
       bound(
-        isDebt(context, each.asset) ? 'Owe at least' : each.recipient === action.account ? 'Receive at least' : 'Recipient gets at least',
+        isDebt(context, each.asset)
+          ? 'Owe at least'
+          : each.recipient === action.account
+            ? 'Receive at least'
+            : 'Recipient gets at least',
         each.asset,
         each.amount,
         recipients.indexOf(each.recipient),

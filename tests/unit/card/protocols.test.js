@@ -238,7 +238,7 @@ test("a descriptor's rows are set apart, and do not repeat the flows", () => {
     { amounts: [{ asset: usd, amount: 5n }], parties: [bob] },
   )
   expect(rows.map(({ label, wordedBy }) => [label, wordedBy])).toEqual([
-    ['Network fee', 'Fields as named by: Your descriptor x.json'],
+    ['Network fee', 'Your descriptor x.json names these fields'],
     ['Safe nonce', undefined],
   ])
 })

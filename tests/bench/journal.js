@@ -78,26 +78,40 @@ async function open(chain, site) {
   await page.goto(extensionUrl('tokens.json'))
   const ask = async (type, params) =>
     (await page.evaluate((message) => chrome.runtime.sendMessage(message), { type, params })).result
-  return { wallet, dapp, page, ask }
+  const session = await wallet.context.browser().newBrowserCDPSession()
+  const processes = async () => (await session.send('SystemInfo.getProcessInfo')).processInfo
+  /** Milliseconds of processor time in all of the browser's processes, which other work on the machine hardly changes. */
+  async function cpuOf(work) {
+    const before = new Map((await processes()).map(({ id, cpuTime }) => [id, cpuTime]))
+    const result = await work()
+    return [
+      result,
+      (await processes()).reduce((sum, { id, cpuTime }) => sum + (cpuTime - (before.get(id) ?? 0)) * 1000, 0),
+    ]
+  }
+  return { wallet, dapp, page, ask, cpuOf }
 }
 
 /** The wallet's own time, by its journal: from the request to the card, and from the approval to the send. */
-async function timeReview({ wallet, dapp, ask }, chain) {
-  const outcome = dapp.send(await chain.swap({ amountIn: 1_000_000n }))
-  await (await wallet.nextReview()).approve()
-  await outcome
+async function timeReview({ wallet, dapp, ask, cpuOf }, chain) {
+  const swap = await chain.swap({ amountIn: 1_000_000n })
+  const [, cpu] = await cpuOf(() =>
+    Promise.all([dapp.send(swap), wallet.nextReview({ timeout: 60_000 }).then((review) => review.approve())]),
+  )
   const { seq } = (await ask('journal.list', { search: '' })).topics[0]
   const moments = async () => (await ask('journal.timeline', { of: seq })).moments
   await expect.poll(async () => (await moments()).at(-1).title, { timeout: 60_000 }).toContain('within the bounds')
   const at = Object.fromEntries((await moments()).map(({ title, at }) => [title, Date.parse(at)]))
-  return at['Shown to you'] - at['Request received'] + at['Accepted by the network'] - at.Approved
+  return { elapsed: at['Shown to you'] - at['Request received'] + at['Accepted by the network'] - at.Approved, cpu }
 }
 
-async function timeOpening({ page }) {
-  await page.goto(extensionUrl('options.html#journal'))
-  const time = await page.evaluate(() => window.listed)
+async function timeOpening({ page, cpuOf }) {
+  const [elapsed, cpu] = await cpuOf(async () => {
+    await page.goto(extensionUrl('options.html#journal'))
+    return page.evaluate(() => window.listed)
+  })
   await page.goto(extensionUrl('tokens.json'))
-  return time
+  return { elapsed, cpu }
 }
 
 /** The two take turns, and turns at going first, so that other work on the machine weighs on both alike. */
@@ -106,7 +120,8 @@ async function compare(pair, measure) {
   for (let round = 0; round < rounds; round += 1) {
     for (const side of round % 2 ? [1, 0] : [0, 1]) times[side].push(await measure(pair[side]))
   }
-  return times
+  const column = (name) => times.map((side) => side.map((time) => time[name]))
+  return { elapsed: column('elapsed'), cpu: column('cpu') }
 }
 
 async function timed(work) {
@@ -140,14 +155,15 @@ try {
   await full.page.evaluate(fill, entries)
   for (const side of pair) await timeReview(side, chain)
 
-  const [bare, long] = await compare(pair, (side) => timeReview(side, chain))
-  const slower = (median(long) / median(bare) - 1) * 100
-  report(
-    slower <= 10,
-    `A review: ${spread(long)}, against ${spread(bare)} in a new wallet: ${slower.toFixed(1)}% slower`,
-  )
-  const [few, many] = await compare(pair, timeOpening)
-  report(median(many) < 300, `The page opens: ${spread(many)}, against ${spread(few)} in a new wallet`)
+  const slowerBy = ([bare, long]) => (median(long) / median(bare) - 1) * 100
+  const versus = (times) =>
+    `${spread(times[1])}, against ${spread(times[0])} in a new wallet: ${slowerBy(times).toFixed(1)}% more`
+  const reviewing = await compare(pair, (side) => timeReview(side, chain))
+  report(slowerBy(reviewing.elapsed) <= 10, `A review: ${versus(reviewing.elapsed)}`)
+  console.log(`       Processor time: ${versus(reviewing.cpu)}`)
+  const opening = await compare(pair, timeOpening)
+  report(median(opening.elapsed[1]) < 300, `The page opens: ${versus(opening.elapsed)}`)
+  console.log(`       Processor time: ${versus(opening.cpu)}`)
   const [, searching] = await timed(() => full.ask('journal.list', { search: 'nowhere' }))
   console.log(`       A search that finds nothing: ${searching} s`)
 

@@ -6,7 +6,7 @@ import { type DecodeContext, type Limit, opaque, type Reading } from './reading.
 export const maxDepth = 16
 export const maxInnerCalls = 256
 /** A checksum costs a hash, and 128 KiB can hold over 5,000 addresses. */
-const maxAddresses = 600
+const maxAddresses = 300
 
 /** Only the account's allowances are measured, so another's raise is taken for the least allowance that it leaves. */
 function raisedBy({ method }: Reading, { target, calldata }: CallInput): Limit[] {

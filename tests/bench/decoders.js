@@ -15,11 +15,11 @@ import {
   pathOf,
 } from '../support/protocol-calls.js'
 
-const [limit, budgetMs, runs] = [128 * 1024, 50, 9]
+const [limit, budgetMs, runs] = [128 * 1024, 50, 15]
 
 // New addresses for each run: viem remembers checksums, and a requester need not repeat itself.
 const noise = (bytes) => toHex(randomBytes(bytes))
-// A call that names more than 600 is refused, which is quicker than reading it, so each case draws on fewer.
+// A call that names more than 300 is refused, which is quicker than reading it, so each case draws on fewer.
 let pool = []
 const address = () => pool[Math.floor(Math.random() * pool.length)]
 const many = (length, make) => Array.from({ length }, make)
@@ -62,9 +62,8 @@ const cases = {
   'a MultiSend of 256 transfers': () => multiSend(...many(256, () => ({ to: address(), data: transfer(350) }))),
   'Multicall3 with 256 transfers': () =>
     encode('aggregate3((address,bool,bytes)[])', [many(256, () => [address(), true, transfer(200)])]),
-  '128 V3 swaps': () => execute(...many(128, () => v3Swap(28))),
-  '118 V3 swaps of 32 pools': () => execute(...many(118, () => v3Swap(32))),
-  '17 V4 swaps of 32 pools': () => execute(command.v4(...many(17, () => action.in([address(), hops(32), 1n, 1n])))),
+  '128 V3 swaps of 12 pools': () => execute(...many(128, () => v3Swap(12))),
+  '42 V4 swaps of 12 pools': () => execute(command.v4(...many(42, () => action.in([address(), hops(12), 1n, 1n])))),
   '128 sweeps': () => execute(...many(128, () => command.sweep(address(), address(), 1n))),
   'sub-plans 15 deep': () =>
     execute(
@@ -104,7 +103,7 @@ async function measure(calldata) {
 const results = {}
 for (const [name, make] of Object.entries(cases)) {
   const inputs = many(runs, () => {
-    pool = many(599, () => noise(20))
+    pool = many(299, () => noise(20))
     return make()
   })
   const measured = []

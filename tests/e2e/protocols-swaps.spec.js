@@ -121,7 +121,7 @@ test('the Universal Router swaps on a Permit2 signature, through V2, V3 and V4',
     'V4, from a token': {
       commands: [
         command.v4(
-          action.inSingle([poolKey, false, usdc(1000), ether('0.41'), '0x']),
+          action.inWithPrices([usd, [[ETH, 3000, 60, zeroAddress, '0x']], [], usdc(1000), ether('0.41')]),
           action.settle(usd, 0n, true),
           action.take(ETH, SENDER, 0n),
         ),

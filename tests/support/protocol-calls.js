@@ -59,6 +59,8 @@ const hop = '(address,uint24,int24,address,bytes)'
 export const action = {
   inSingle: coded(0x06, `(${key},bool,uint128,uint128,bytes)`),
   in: coded(0x07, `(address,${hop}[],uint128,uint128)`),
+  /** Router 2.1 added a list of prices. */
+  inWithPrices: coded(0x07, `(address,${hop}[],uint256[],uint128,uint128)`),
   outSingle: coded(0x08, `(${key},bool,uint128,uint128,bytes)`),
   out: coded(0x09, `(address,${hop}[],uint128,uint128)`),
   settle: coded(0x0b, 'address,uint256,bool'),

@@ -134,8 +134,8 @@ test.each([
   ['more than 16 deep', numbered(17).reduce((inner) => multicall(inner), '0x')],
   ['more than 256 calls', multicall(...Array(257).fill('0x'))],
   [
-    'more than 600 different addresses',
-    encode('swapExactETHForTokens(uint256,address[],address,uint256)', [1n, numbered(600), bob, 1n]),
+    'more than 300 different addresses',
+    encode('swapExactETHForTokens(uint256,address[],address,uint256)', [1n, numbered(300), bob, 1n]),
   ],
 ])('refuses: %s', (cause, calldata) => expect(read(router, calldata)).rejects.toMatchObject(refusal(cause)))
 

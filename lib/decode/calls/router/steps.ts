@@ -74,7 +74,7 @@ export function mapped(to: Address, ledger: Ledger): Destination {
   return BigInt(to) === 1n ? toSender(ledger) : BigInt(to) === 2n ? toRouter(ledger) : literally(to)
 }
 
-export const maxHops = 32
+export const maxHops = 12
 
 export type Route = { version: 'V2' | 'V3'; tokens: readonly Address[]; fees: number[] }
 

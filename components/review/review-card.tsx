@@ -38,6 +38,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
 
   const isOpen = status === 'open'
   const hasChanges = diff.changes.length > 0
+  // A long diff on top would push what is asked, and its warnings, out of the window.
+  const isLongDiff = diff.changes.length > 3
   const editorProps = (which: Editor) => ({
     id,
     action: which === 'fee' ? editingFee : editingAllowance,
@@ -57,8 +59,6 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     return undefined
   }
   const hint = obstacle()
-  // A long diff on top would push what is asked, and its warnings, out of the window.
-  const isLongDiff = diff.changes.length > 3
   const diffBox = hasChanges && (
     <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
   )

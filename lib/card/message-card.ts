@@ -8,7 +8,7 @@ import { grantWarnings } from './flows.ts'
 import { limitRows } from './limit-rows.ts'
 import type { Card, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
-import { sourceRow, summaryRows } from './summary.ts'
+import { isBuiltIn, sourceRow, summaryRows } from './summary.ts'
 import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
 import { addressValue, foreign, formatTime } from './values.ts'
 
@@ -34,9 +34,11 @@ export function messageCard(
   const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
   const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
   const isFlagged = cautions.some(({ text }) => /effects unknown/i.test(text))
-  // Any field of data that nothing describes could be a deadline.
+  // Any field of data that no built-in decoder knows could be a deadline.
   const noDeadline =
-    (isFlagged || !reading.described) && reading.deadline === undefined ? 'none that Countersign can read' : 'none'
+    (!isBuiltIn(reading) || !reading.described) && reading.deadline === undefined
+      ? 'none that Countersign can read'
+      : 'none'
   return {
     kind: 'message',
     title: reading.intent,

@@ -53,7 +53,10 @@ async function sendBatch({ page, chain, account, approve }) {
     atomicRequired: false,
     calls: [{ to: chain.accounts[1], value: '0x1' }],
   }
-  const asked = page.evaluate((batch) => window.flagged.request({ method: 'wallet_sendCalls', params: [batch] }), batch)
+  const asked = page.evaluate(
+    (batch) => window.ethereum.request({ method: 'wallet_sendCalls', params: [batch] }),
+    batch,
+  )
   const { result } = await approve(asked)
   await expect.poll(() => chain.publicClient.getTransactionCount({ address: account })).toBe(1)
   await page.locator('#eip5792RequestIdInput').fill(result.id)
@@ -140,7 +143,7 @@ export const steps = {
     after: inOrder(...['SigUtil', 'ECRecover'].map((by) => showsAccount(`personalSignVerify${by}Result`).after)),
   },
   siweMalformed: { warning: 'does not follow the standard' },
-  signPermitSingle: { warning: 'Effects unknown' },
+  signPermitSingle: { warning: 'nothing explains' },
   signExtraDataNotTyped: { warning: 'Dropped, and not signed' },
   signTypedDataV3Verify: showsAccount('signTypedDataV3VerifyResult'),
   signTypedDataV4Verify: showsAccount('signTypedDataV4VerifyResult'),

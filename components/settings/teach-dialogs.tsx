@@ -7,9 +7,11 @@ import type { Contract, Lesson } from '../../lib/decode/lessons/lesson.ts'
 import { summaryOf } from '../../lib/decode/lessons/summary.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import { counted, kindNames, LessonView } from '../teaching/lesson-view.tsx'
+import { Disclosure } from '../ui/disclosure.tsx'
 import { Field } from '../ui/field.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { each } from '../values/each.tsx'
+import { Foreign } from '../values/foreign.tsx'
 import { FileField, readChosen } from '../vault/file-field.tsx'
 import { ChainSelect } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
@@ -37,7 +39,16 @@ function Preview({ found, onBack }: { found: Found; onBack(): void }) {
         ))}
       </Group>
       {lessons.length > maxPreviewed && (
-        <p className="muted">And {counted(lessons.length - maxPreviewed, 'more file')}.</p>
+        <Disclosure summary={`And ${counted(lessons.length - maxPreviewed, 'more file')}`}>
+          <p className="muted">
+            <Foreign
+              text={lessons
+                .slice(maxPreviewed)
+                .map(({ name }) => name)
+                .join(', ')}
+            />
+          </p>
+        </Disclosure>
       )}
     </FormDialog>
   )

@@ -8,7 +8,7 @@ import { useArmed } from '../hooks/use-armed.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DecisionButton } from '../review/decision.tsx'
 import { Button } from '../ui/button.tsx'
-import { Field, Form } from '../ui/field.tsx'
+import { Field, Form, PasswordField } from '../ui/field.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
@@ -38,7 +38,10 @@ function Confirm({
 }) {
   const { run, busy, error } = useAction()
   const armed = useArmed(lesson.name)
-  const add = () => run(() => callOwner('lessons.add', { lessons: [lesson], group: '' }).then(done))
+  const [password, setPassword] = useState('')
+  const store = () =>
+    call ? callOwner('lessons.add', { lessons: [lesson], group: '' }) : callOwner('lessons.trust', { lesson }, password)
+  const add = () => run(() => store().then(done))
   return (
     <>
       <h2>
@@ -51,6 +54,7 @@ function Confirm({
         </p>
       )}
       <Notice tone="caution">{risks[lesson.kind]}</Notice>
+      {!call && <PasswordField label="Your password" value={password} onChange={setPassword} />}
       <ErrorNotice error={error} />
       <div className="button-row" ref={(row) => row?.scrollIntoView({ block: 'nearest' })}>
         <Button onClick={back}>Back</Button>

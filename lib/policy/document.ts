@@ -53,7 +53,8 @@ const someRules = rules.partial().extend({
 /** An entry for `https://App.example/` must not be silently unused, so it is read as the origin that it names. */
 function toRequester(name: string): string | undefined {
   if (name === 'owner' || /^agent:.+$/.test(name)) return name
-  const url = URL.canParse(name) ? new URL(name) : undefined
+  // A wildcard would parse as a host, and match no site.
+  const url = URL.canParse(name) && !name.includes('*') ? new URL(name) : undefined
   return url && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/` ? url.origin : undefined
 }
 

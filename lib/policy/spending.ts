@@ -2,7 +2,7 @@ import type { Action, Send } from '../action/action.ts'
 import { type Asset, collectionOf } from '../action/asset.ts'
 import { assetsMoved, largest, sum } from '../action/simulation.ts'
 import { type Evidence, legsOf, limitsOfKind, worstOf } from '../decode/limits.ts'
-import { flatten, type Reading } from '../decode/reading.ts'
+import { type Field, flatten, type Reading } from '../decode/reading.ts'
 
 // What a signature counts against `limits`: all that it lets leave the account, now or later.
 
@@ -39,14 +39,32 @@ function grants({ grant_max }: Action, { readings, simulation }: Evidence): Send
   })
 }
 
+/** What the signature moves that is not the account's own: a Safe's funds, or another holder's under an allowance. */
+function onBehalf(readings: Reading[]): Send[] {
+  return readings.flatMap(flatten).flatMap(({ limits, sentBy }) => {
+    const all = sentBy?.limits ?? limits
+    const isPulled =
+      !all.some(({ kind }) => kind === 'send') && all.every((limit) => limit.kind !== 'receive' || limit.exact)
+    return all.filter(({ kind }) => (kind === 'receive' ? isPulled : sentBy !== undefined))
+  })
+}
+
 export function actionSpending(action: Action, evidence: Evidence, fee: bigint): Send[] {
-  return totalled([...outflows(action, evidence), ...grants(action, evidence), { asset: 'native', amount: fee }])
+  return totalled([
+    ...outflows(action, evidence),
+    ...grants(action, evidence),
+    ...onBehalf(evidence.readings).filter((limit) => !('recipient' in limit) || limit.recipient !== action.account),
+    { asset: 'native', amount: fee },
+  ])
 }
 
 /** A descriptor does not say which way its amounts go, so where no decoder knows, every one counts. */
 export function messageSpending(reading: Reading): Send[] {
   const known = [...limitsOfKind([reading], 'send'), ...limitsOfKind([reading], 'grant')]
   if (known.length > 0) return totalled(known)
-  const values = flatten(reading).flatMap(({ fields }) => fields.map(({ value }) => value))
-  return totalled(values.filter((value) => value.type === 'amount'))
+  const amountsIn = (fields: Field[]) => fields.map(({ value }) => value).filter((value) => value.type === 'amount')
+  // A Safe's gas refund is in its summary, as a total.
+  const refund = reading.children.length > 0 ? amountsIn(reading.summary ?? []) : []
+  const amounts = flatten(reading).flatMap(({ fields, sentBy }) => (sentBy?.limits.length ? [] : amountsIn(fields)))
+  return totalled([...refund, ...amounts, ...onBehalf(reading.children)])
 }

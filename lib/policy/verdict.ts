@@ -22,6 +22,11 @@ export type Facts = {
   unread?: Unread
 }
 
+/** A swap inside a Safe is not measured, but a minimum of nothing needs no measuring. */
+function hasNoMinimum({ sentBy }: Reading): boolean {
+  return (sentBy?.limits ?? []).some((limit) => limit.kind === 'receive' && !limit.exact && limit.amount === 0n)
+}
+
 function decodedFacts(readings: Reading[], lifetimeSeconds: number): Facts {
   const all = readings.flatMap(flatten)
   return {
@@ -30,7 +35,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): Facts {
       ...all.flatMap(({ target }) => (target ? [{ role: 'target' as const, address: target }] : [])),
     ],
     grants: [...limitsOfKind(readings, 'grant'), ...innerGrantsOf(readings)],
-    slippageBps: 0,
+    slippageBps: all.some(hasNoMinimum) ? 10_000 : 0,
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
     lifetimeSeconds,
     undescribed: false,
@@ -70,9 +75,12 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
   const decoded = decodedFacts([reading], lifetimeSeconds)
   // A signed transfer of an unlimited amount can take as much as an unlimited allowance can.
   const transfers = limitsOfKind([reading], 'receive').map((limit) => ({ ...limit, spender: limit.recipient }))
+  const orders = limitsOfKind([reading], 'send').flatMap((limit) =>
+    reading.target ? [{ ...limit, spender: reading.target }] : [],
+  )
   return {
     ...decoded,
-    grants: [...decoded.grants, ...transfers],
+    grants: [...decoded.grants, ...transfers, ...orders],
     undescribed: !reading.described,
     unread: reading.unread,
     anyChain: reading.anyChain,

@@ -27,7 +27,11 @@ async function findingsOf(subject: Case) {
   }
   const evidence = await subject.evidence()
   const told = { action: subject.bound, decoded: evidence.readings, simulation: evidence.simulation }
-  return { facts: actionFacts(subject.bound, evidence, nowSeconds()), fee: await feeOf(subject), told }
+  const facts = actionFacts(subject.bound, evidence, nowSeconds())
+  // A replacement's call was judged when it was signed, perhaps by another requester's rules. Only its fee is new.
+  const isReplacement = subject.review.subject.kind === 'action' && subject.review.subject.replaces
+  const judged = isReplacement ? { ...facts, parties: [], grants: [], slippageBps: 0, trailingBytes: 0 } : facts
+  return { facts: judged, fee: await feeOf(subject), told }
 }
 
 /** Check 16. A service that does not answer is check 6, so it is asked before the rules speak. */

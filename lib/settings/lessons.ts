@@ -15,8 +15,8 @@ const digestOf = (value: unknown) => keccak256(stringToHex(stringify(value)))
 /** Teaching the same file again replaces it. Overloads share a name, and so do artifacts of different folders. */
 function idOf(lesson: Lesson): string {
   const { kind, name, contracts } = lesson
-  const distinction = kind === 'descriptor' || kind === 'sourcify' ? [] : summaryOf(lesson).reads
-  return digestOf([kind, kind === 'sourcify' ? '' : name, contracts, distinction])
+  if (kind === 'descriptor') return digestOf([kind, name])
+  return digestOf(kind === 'sourcify' ? [kind, contracts] : [kind, name, contracts, summaryOf(lesson).reads])
 }
 
 function scopeOf(lessons: Pick<Lesson, 'contracts'>[]): Scope {
@@ -41,7 +41,8 @@ export function teach(lessons: Lesson[], group: string): Promise<void> {
   }))
   return commit({ event: 'taught', lessons: taught }, async (writer) => {
     await putLessons(writer, lessons, group)
-    return scopeOf(lessons)
+    // The descriptor that one replaces may have applied on other chains.
+    return lessons.some(({ kind }) => kind === 'descriptor') ? 'all' : scopeOf(lessons)
   })
 }
 

@@ -63,7 +63,8 @@ const cases = {
   'Multicall3 with 256 transfers': () =>
     encode('aggregate3((address,bool,bytes)[])', [many(256, () => [address(), true, transfer(200)])]),
   '128 V3 swaps of 12 pools': () => execute(...many(128, () => v3Swap(12))),
-  '42 V4 swaps of 12 pools': () => execute(command.v4(...many(42, () => action.in([address(), hops(12), 1n, 1n])))),
+  '42 V4 swaps of 12 pools': () =>
+    execute(command.v4(...many(42, () => action.in([address(), hops(12), 10n ** 18n, 1n])))),
   '128 sweeps': () => execute(...many(128, () => command.sweep(address(), address(), 1n))),
   'sub-plans 15 deep': () =>
     execute(

@@ -167,6 +167,25 @@ export const safe = [
       }
     },
   ),
+  decoder(
+    'setup(address[] owners, uint256 threshold, address to, bytes data, address handler, address feeToken, uint256 fee, address payee)',
+    async ({ owners, threshold, to, data, handler, feeToken, fee, payee }, { target }, context) => ({
+      intent: 'Set up a Safe',
+      fields: [
+        ...numbered(owners, (owner) => [field.address('Owner', owner)]),
+        field.text('Signatures needed', threshold),
+        field.address('Set-up contract', to),
+        field.address('Fallback handler', handler),
+        field.address('Fee token', feeToken),
+        field.text('Fee', fee),
+        field.address('Fee receiver', payee),
+      ],
+      unexplained: to === zeroAddress && data !== '0x' ? [field.bytes('Data that is not used', data)] : [],
+      beneficiaries: owners.map((owner) => ({ ...spender(owner), label: 'Owner' })),
+      // A new Safe runs its set-up contract by delegatecall, which a descriptor cannot say.
+      children: to === zeroAddress ? [] : [await readOperation({ to, value: 0n, data, operation: 1 }, target, context)],
+    }),
+  ),
   decodersOf('MultiSend')('multiSend(bytes packed)', multiSend),
   decoder('addOwnerWithThreshold(address added, uint256 threshold)', changeOwners('Add an owner')),
   decoder('removeOwner(address previous, address removed, uint256 threshold)', changeOwners('Remove an owner')),

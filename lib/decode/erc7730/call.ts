@@ -45,7 +45,7 @@ export async function readDescribedCall(
   const { account, target, value, calldata } = call
   const { item, chainId } = found
   const method = toFunctionSignature(item)
-  const decoded = decodeCanonical(withoutNames(item.inputs), `0x${calldata.slice(10)}`)
+  const decoded = decodeCanonical(withoutNames(item.inputs), `0x${calldata.slice(10)}`, context.checksum)
   if (!decoded) throw opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${method}.`)
   if (!known && !(await context.tokenFacts(target)).hasCode) {
     throw opaque(`${target} has no code on this chain, so ${method} would not do what its descriptor says.`)

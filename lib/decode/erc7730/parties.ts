@@ -1,5 +1,5 @@
 import { type Address, zeroAddress } from 'viem'
-import { beneficiaryNamed } from '../beneficiaries.ts'
+import { beneficiaryNamed, bridging, destination, notSimulated } from '../beneficiaries.ts'
 import type { Beneficiary } from '../reading.ts'
 import type { Formatted } from './formats.ts'
 import type { Slot, Subject } from './slots.ts'
@@ -39,9 +39,6 @@ export function beneficiariesIn(atoms: Atom[], shown: Shown[]): Beneficiary[] {
   return [...byName, ...byLabel]
 }
 
-const destination = /(dest|destination|dst|to|target|remote|recipient|receiver)_?(chain|eid$|domain$|network)/i
-const bridging = /\bbridg(e|ing)\b|cross.?chain/i
-
 export function deliveryCautions(atoms: Atom[], shown: Shown[], intent: string, { container }: Subject): string[] {
   const isAway = ({ name, datum }: Atom) => {
     const id = destination.test(name) ? integerIn(datum) : undefined
@@ -49,7 +46,5 @@ export function deliveryCautions(atoms: Atom[], shown: Shown[], intent: string, 
     return id !== undefined && id !== BigInt(container.chainId) && (id !== 0n || /domain/i.test(name))
   }
   const crosses = bridging.test(intent) || atoms.some(isAway) || shown.some(({ elsewhere }) => elsewhere !== undefined)
-  return crosses
-    ? ['Delivery on another chain is not simulated. Countersign checks only what happens on this one.']
-    : []
+  return crosses ? [notSimulated] : []
 }

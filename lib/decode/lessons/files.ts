@@ -33,10 +33,10 @@ const looksLikeAbi = (items: unknown[]) =>
 
 /** A bare ABI, a Foundry or Hardhat artifact, solc's metadata, or an explorer's reply. */
 function abiIn(path: string, json: unknown): unknown[] | undefined {
-  if (Array.isArray(json)) return looksLikeAbi(json) ? json : undefined
+  if (typeof json === 'string') return json.startsWith('[') ? abiIn(path, parseJson(path, json)) : undefined
+  if (Array.isArray(json)) return looksLikeAbi(json) ? json : abiIn(path, isRecord(json[0]) && json[0].ABI)
   if (!isRecord(json)) return undefined
-  const held = json.abi ?? (isRecord(json.output) ? json.output.abi : json.result)
-  return abiIn(path, typeof held === 'string' && held.startsWith('[') ? parseJson(path, held) : held)
+  return abiIn(path, json.abi ?? (isRecord(json.output) ? json.output.abi : json.result))
 }
 
 const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1)
@@ -44,10 +44,14 @@ const baseName = (path: string) => path.slice(path.lastIndexOf('/') + 1)
 /** All that some files teach. One bad file is an error that names it, and nothing is learnt from the rest. */
 export function lessonsIn(files: TextFile[]): Lesson[] {
   const parsed = files.map(({ path, text }) => ({ path, json: parseJson(path, text) }))
-  const descriptors = loadDescriptors(parsed).map(
+  const loaded = loadDescriptors(parsed)
+  // A descriptor goes by its file's name, so two files of one name in an import keep their folders.
+  const nameOf = (path: string) =>
+    loaded.filter((each) => baseName(each.path) === baseName(path)).length > 1 ? path.slice(-256) : baseName(path)
+  const descriptors = loaded.map(
     ({ path, descriptor, contracts, formats }): Lesson => ({
       kind: 'descriptor',
-      name: baseName(path),
+      name: nameOf(path),
       descriptor,
       contracts,
       formats,

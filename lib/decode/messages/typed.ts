@@ -53,12 +53,13 @@ function isPermit2Domain({ types, domain }: TypedData): boolean {
 
 async function readPermit(
   permit: Permit,
-  { types, primaryType, message }: TypedData,
+  typedData: TypedData,
   verifier: Address,
   { account }: Signer,
   context: DecodeContext,
   hasDescriptor: boolean,
 ): Promise<MessageDraft> {
+  const { types, primaryType, message } = typedData
   const { owner, ...draft } = permit.read(message as never, toAsset('erc20', verifier))
   const cautions = [...(draft.cautions ?? [])]
   // The limits stay: the owner may be a contract account that accepts this key's signature.
@@ -71,11 +72,17 @@ async function readPermit(
   }
   const known = struct(permit.structs[primaryType] ?? '').length
   const members = hasDescriptor ? [] : (types[primaryType]?.slice(known) ?? [])
-  const witness = showUndescribed(leavesOf(types, members, message), primaryType)
+  const unread = members.length > 0 ? typeToTrust(typedData, verifier) : undefined
+  const isTrusted = unread !== undefined && (await context.knowledge?.trustsType(verifier, unread.encodedType)) === true
+  const leaves = leavesOf(types, members, message)
+  const witness = isTrusted ? leaves.map(toField) : showUndescribed(leaves, primaryType, unread)
+  if (isTrusted)
+    cautions.push('Effects unknown: you trust this type, but Countersign cannot tell what its witness means.')
   return {
     ...draft,
     source: `Built-in ${permit.protocol} decoder`,
-    described: !permit.witnessed,
+    described: !permit.witnessed || isTrusted,
+    unread,
     fields: [...draft.fields, ...witness],
     summary: [...(draft.summary ?? []), ...witness],
     cautions,

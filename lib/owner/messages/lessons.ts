@@ -47,9 +47,18 @@ export const lessonMessages = {
   })),
   'lessons.add': command(
     'unlocked',
-    z.strictObject({ lessons: listOf(lessonSchema, 1, maxFiles), group: z.string().max(256) }),
+    z.strictObject({
+      lessons: listOf(
+        lessonSchema.refine(({ kind }) => kind !== 'type', 'needs the password'),
+        1,
+        maxFiles,
+      ),
+      group: z.string().max(256),
+    }),
     ({ lessons, group }) => teach(lessons, group),
   ),
+  // A trusted type passes the rules that bar unknown effects, so it loosens the policy.
+  'lessons.trust': command('password', z.strictObject({ lesson: lessonSchema }), ({ lesson }) => teach([lesson], '')),
   'lessons.remove': command('unlocked', z.strictObject({ ids: z.array(z.string()) }), ({ ids }) => forget(ids)),
   'lessons.previewSourcify': command('unlocked', asking, async (asked) =>
     preview(await fetchVerified(await sourcifyServer(), asked.contract), asked),

@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { parseAbi, toFunctionSignature } from 'viem'
+import { pad, parseAbi, toFunctionSignature } from 'viem'
 import { expect, test } from 'vitest'
 import { stringify } from '../../../lib/action/json.ts'
 import { Refusal } from '../../../lib/action/refusal.ts'
@@ -34,6 +34,7 @@ test.each([
   ['an artifact', { contractName: 'Exchange', abi, bytecode: '0x' }],
   ["solc's metadata", { output: { abi } }],
   ["an explorer's reply", { status: '1', result: JSON.stringify(abi) }],
+  ["an explorer's reply with the source", { result: [{ ABI: JSON.stringify(abi) }] }],
   ['an early ABI with no types', [{ ...abi[0], type: undefined, stateMutability: undefined, constant: false }]],
   [
     'an artifact with a library function',
@@ -82,6 +83,16 @@ test('a taught call shows every argument, its bytes as unexplained, and who gain
   expect(shown(reading.fields)).toEqual({ 'order.receiver': bob, 'order.ids[0]': '7', 'order.ids[1]': '8', note: 'Hi' })
   expect(shown(reading.unexplained)).toEqual({ route: '0xc0ffee', 'Trailing bytes': '0xab' })
   expect(reading.beneficiaries).toEqual([{ role: 'recipient', address: bob }])
+})
+
+test('an address with no name, and a padded receiver, count as recipients', async () => {
+  const read = (method, args) => readWith(lessonsIn(file([`function ${method}`])), encode(method, args))
+  expect((await read('stakeFor(address)', [bob])).beneficiaries).toMatchObject([{ role: 'recipient', address: bob }])
+  const burn = await read('burnFor(uint32 destinationDomain, bytes32 mintRecipient)', [3, pad(bob)])
+  expect(burn).toMatchObject({
+    beneficiaries: [{ address: bob }],
+    cautions: [expect.stringContaining('not simulated')],
+  })
 })
 
 test('two members of one name are both shown', async () => {

@@ -96,6 +96,7 @@ test.each(
       calldata: sell(SENDER, 100n, 95n),
       value: 100n,
       limits: ['send 100 ETH', 'send 100 USDC', 'me gets 95 WETH'],
+      cautions: ['not used or refunded'],
     },
     'a split route, checked as it is unwrapped': {
       calldata: multicall(sell(ROUTER, 60n, 0n), sell(ROUTER, 40n, 0n), unwrap(95n)),
@@ -147,7 +148,7 @@ test.each(
 
 const toWeth = (to, least, amountIn = 100n) => command.v3In(to, amountIn, least, pathOf(usdc, weth), true)
 const hop = (currency) => [currency, 500, 10, zeroAddress, '0x']
-const v4Sell = (least) => action.in([usdc, [hop(ETH)], 100n, least])
+const v4Sell = (least) => action.inWithPrices([usdc, [hop(ETH)], [], 100n, least])
 
 test.each(
   table({
@@ -225,6 +226,12 @@ test.each(
       ),
       limits: ['send 100 USDC', 'me gets 94 ETH'],
     },
+    'a V4 path swap that an older router would misread promises nothing beside another swap': {
+      calldata: execute(
+        command.v4(v4Sell(95n), v4Sell(0n), action.settleAll(usdc, maxUint256), action.takeAll(ETH, 0n)),
+      ),
+      limits: ['send 200 USDC'],
+    },
     'V4 settles first, then swaps what is open': {
       calldata: execute(
         command.v4(
@@ -239,7 +246,7 @@ test.each(
       calldata: execute(
         command.v3Out(SENDER, 50n, 60n, pathOf(weth, usdc), true),
         command.v4(
-          action.out([weth, [hop(usdc)], 40n, 45n]),
+          action.out([weth, [hop(usdc)], 40_000n, 45n]),
           action.settle(usdc, 0n, true),
           action.take(weth, SENDER, 0n),
         ),
@@ -273,3 +280,8 @@ test.each([
 
 test("another contract's function is not read as the router's", () =>
   expect(read(unwrap(1n), 0n, bob)).rejects.toMatchObject(refusal('does not answer as a Uniswap V3 router')))
+
+test('a V4 path swap whose amount a newer router would take for an offset is refused', async () => {
+  const swap = action.in([ETH, [hop(usdc)], 288n, 10n ** 9n])
+  await expect(read(execute(command.v4(swap, action.takeAll(usdc, 0n))))).rejects.toThrow('Two versions of the router')
+})

@@ -50,6 +50,7 @@ test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may 
 })
 
 test.each([
+  [{ requesters: { 'https://*.app.example': {} } }, 'must be an origin'],
   [{ service: { url: 'policy.example' } }, 'service.url: must be a URL'],
   [{ sites: { max_fee: [{ chain_id: 1, amount: '0.5' }] } }, 'max_fee[0].amount: must be a whole number'],
   [{ sites: { limits: [{ chain_id: 1, asset: 'native' }] } }, 'limits[0]: must have per_action, per_day or both'],

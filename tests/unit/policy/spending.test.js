@@ -1,9 +1,10 @@
+import { zeroAddress } from 'viem'
 import { expect, test } from 'vitest'
 import { rulesFor } from '../../../lib/policy/document.ts'
 import { limitBroken } from '../../../lib/policy/limits.ts'
 import { actionSpending, messageSpending, totalled } from '../../../lib/policy/spending.ts'
-import { actionOf, approve, evidenceOf, moved, step, swap, transfer, usdcAsset } from '../action/support.js'
-import { asset, bob, grant, nft, router, send, usdc } from '../decode/support.js'
+import { actionOf, approve, call, evidenceOf, moved, step, swap, transfer, usdcAsset } from '../action/support.js'
+import { asset, bob, encode, grant, nft, router, send, usdc } from '../decode/support.js'
 
 async function usdcCounted(calls, claims) {
   const evidence = await evidenceOf(...calls)
@@ -12,6 +13,10 @@ async function usdcCounted(calls, claims) {
 }
 
 const refund = (amount) => ({ ...approve(router, 0n), measured: step([moved(usdcAsset, amount)]) })
+
+const execute = 'execTransaction(address,uint256,bytes,uint8,uint256,uint256,uint256,address,address,bytes)'
+const inSafe = ({ target, calldata }) =>
+  call(router, encode(execute, [target, 0n, calldata, 0, 0n, 0n, 0n, zeroAddress, zeroAddress, '0x']), step([]))
 
 test.each([
   ['a transfer', [transfer(bob, 100n)], {}, 100n],
@@ -30,6 +35,14 @@ test.each([
     [swap()],
     { grant_max: [{ asset: usdcAsset, spender: bob, amount: 5n }] },
     1005n,
+  ],
+  ["what a Safe's call sends", [inSafe(transfer(bob, 100n))], {}, 100n],
+  ["what a Safe's call grants", [inSafe(approve(bob, 100n))], {}, 100n],
+  [
+    "another holder's tokens",
+    [call(usdc, encode('transferFrom(address,address,uint256)', [router, bob, 100n]), step([]))],
+    {},
+    100n,
   ],
   ['a revocation as nothing', [approve(bob, 0n)], {}, undefined],
 ])('counts %s', async (_, calls, claims, amount) => {

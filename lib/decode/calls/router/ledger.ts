@@ -45,7 +45,10 @@ export class Ledger {
   private readonly held = new Map<Asset, { least: bigint; step: number }>()
   /** The assets whose amount hangs on a price, so that paying them out with no minimum is a fault. */
   private readonly priced = new Set<Asset | 'wrapped'>()
-  private unspentValue: bigint
+  /** What is left of the call's value. */
+  unspentValue: bigint
+  /** Whether an older router would read one of the swaps as a swap of dust. */
+  hasUnsureSwap = false
   private steps = 0
   private depth = 0
   private isOptional = false

@@ -44,11 +44,14 @@ function receiptsOf(payouts: Payout[]): Payout[] {
   })
 }
 
-function cautionsOf({ cautions, payouts, unswept, change, swaps }: Ledger, receipts: Payout[]): string[] {
+function cautionsOf({ cautions, payouts, unswept, change, swaps, unspentValue }: Ledger, receipts: Payout[]): string[] {
   const hasNoMinimum = receipts.some(({ least, check }) => least === 0n && check === 'minimum')
   const isLeft = unswept.size > 0 || (swaps > 0 && payouts.length === 0)
   return [
     ...(isLeft ? [danger('This leaves tokens in the router, where anyone can take them.')] : []),
+    ...(unspentValue > 0n && !change
+      ? [danger('Some of the value sent is not used or refunded. It stays in the router, where anyone can take it.')]
+      : []),
     ...(hasNoMinimum ? ['This swap sets no minimum, so it can return nothing at all.'] : []),
     ...(change
       ? ['What the swap does not need is not refunded. It stays in the router, where anyone can take it.']
@@ -70,6 +73,8 @@ export function outcomeOf(
   const fees = feesIn(ledger)
   const proceeds = ledger.payouts.filter((payout) => !fees.has(payout))
   const receipts = receiptsOf(proceeds)
+  // Alone, such a swap shows in the simulation. Beside another, that one could supply what it only seems to promise.
+  const isUnsure = ledger.hasUnsureSwap && ledger.swaps > 1
   const limits: Limit[] = [
     ...grouped(ledger.pulls, ({ asset }) => asset).map((pulls) =>
       sends(
@@ -79,7 +84,7 @@ export function outcomeOf(
       ),
     ),
     ...receipts.flatMap(({ asset, least, to, check }) =>
-      asset && to ? [receives(asset, least, to, check === 'exact')] : [],
+      asset && to && (least === 0n || !isUnsure) ? [receives(asset, least, to, check === 'exact')] : [],
     ),
   ]
   const beneficiaries = grouped([...proceeds, ...fees], ({ to }) => `${to}`).flatMap(([payout]): Beneficiary[] => {

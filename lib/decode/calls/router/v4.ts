@@ -1,4 +1,4 @@
-import { type Address, type Hex, hexToBytes, maxUint256, numberToHex, zeroAddress } from 'viem'
+import { type Address, type Hex, hexToBytes, maxUint256, numberToHex, size, zeroAddress } from 'viem'
 import type { Asset } from '../../../action/asset.ts'
 import { largest, smaller } from '../../../action/simulation.ts'
 import type { Draft } from '../../decoder.ts'
@@ -108,6 +108,11 @@ const single =
 const alongPath =
   (exact: 'in' | 'out') =>
   ({ terms }: { terms: Amounts & { end: Address; hops: readonly (Pool & { other: Address })[] } }, tab: Tab) => {
+    // Router 2.1 put an offset before the amounts, and either router reads the other's layout one word off.
+    const first = exact === 'in' ? terms.amountIn : terms.amountOut
+    const couldBeOffset = first < BigInt(size(tab.ledger.call.calldata)) && (first > 0n || terms.end === zeroAddress)
+    if (!terms.prices && couldBeOffset) throw opaque('Two versions of the router would read this V4 swap differently.')
+    tab.ledger.hasUnsureSwap ||= terms.prices !== undefined
     const others = terms.hops.map(({ other }) => other)
     return swap(exact, exact === 'in' ? [terms.end, ...others] : [...others, terms.end], terms.hops, terms, tab)
   }

@@ -78,7 +78,7 @@ test('claims no unit and no standard that it cannot know offline', () => {
   ])
   expect(results.map(({ fields, warnings }) => [fields[0].value, ...warnings])).toEqual([
     [`1,234,500,000 base units (unlisted token ${mainnetUsdc})`],
-    [`Unlimited USDC (${maxUint256} base units)`],
+    [`Unlimited USDC (${maxUint256} base units)`, `Unlimited: ${bob} could take any amount.`],
     [`0 base units (unlisted token ${nft})`, expect.stringContaining('An ERC-721 takes the same bytes')],
     ['1 ETH'],
     ['1 POL'],

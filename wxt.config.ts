@@ -1,4 +1,5 @@
 import { defineConfig } from 'wxt'
+import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
@@ -24,6 +25,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
+  vite: () => ({ plugins: [oneCopyOfEachPackage()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())

@@ -5,6 +5,7 @@ import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Field, TextArea } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Foreign } from '../values/foreign.tsx'
+import { CheckRpcs } from './capabilities.tsx'
 import { FormDialog } from './dialog.tsx'
 import { Group, Item, Opener, Section, Tile } from './section.tsx'
 
@@ -61,6 +62,9 @@ function RemoveChain({ chain }: { chain: Chain }) {
 function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
   const actions = (
     <>
+      <Opener of={chain.name} dialog={<CheckRpcs chain={chain} />}>
+        Check
+      </Opener>
       <Opener of={chain.name} dialog={<ChainForm chain={chain} />}>
         Edit
       </Opener>
@@ -86,7 +90,7 @@ export function Chains() {
   return (
     <Section
       title="Chains"
-      lead="Every RPC of a chain is asked to simulate each request. With two from different operators, neither is believed alone."
+      lead="Countersign runs each request itself, on state that the RPCs prove, and has them simulate it too. With two from different operators, neither is believed alone."
       actions={
         <Opener look="primary" dialog={<ChainForm />}>
           Add a chain

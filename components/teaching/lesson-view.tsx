@@ -33,6 +33,7 @@ export function LessonView({ summary }: { summary: Summary }) {
   return (
     <div className="lesson">
       <Scope {...summary} />
+      {summary.deploys && <p>Can be deployed on any chain, and then reads calls to that contract</p>}
       <Disclosure
         summary={`Reads ${counted(reads.length, kind === 'descriptor' ? 'format' : kind === 'type' ? 'type' : 'function')}`}
       >

@@ -10,6 +10,7 @@ import { amountValue, unitOf } from '../card/values.ts'
 import { dataFeeOf, marketAt } from '../chain/fees.ts'
 import { wordOf } from '../chain/tokens.ts'
 import type { Directory } from '../policy/directory.ts'
+import { ownEvm } from '../simulate/evm/witness.ts'
 import { openPanel } from '../simulate/panel.ts'
 import { balanceQuery } from './balances.ts'
 import { requirePayable } from './recipient.ts'
@@ -40,7 +41,7 @@ async function feeReserve({ network, block }: View, { account, to }: Payment, ba
   const call: DraftCall = { target: to, value: 1n, calldata: '0x' }
   const [market, [gas_limit = 0]] = await Promise.all([
     marketAt(network, block),
-    chooseGas({ network, panel: openPanel(network), block, account }, [call]),
+    chooseGas({ network, panel: openPanel(network, ownEvm(network)), block, account }, [call]),
   ])
   const sendable = {
     chain_id: network.chain.id,

@@ -1,8 +1,9 @@
 import type { Action } from '../action/action.ts'
 import { slippageOf } from '../action/bounds.ts'
 import { hashSimulation } from '../action/hash.ts'
+import { toTransactions } from '../action/transactions.ts'
 import { type Block, minedCount } from '../chain/blocks.ts'
-import { marketAt } from '../chain/fees.ts'
+import { dataFeeOf, marketAt } from '../chain/fees.ts'
 import { namedBy } from '../decode/limits.ts'
 import type { Interest } from '../simulate/measure.ts'
 import { requireSuccess } from '../simulate/panel.ts'
@@ -21,7 +22,7 @@ const maxLeewayBps = 50
 export async function bind(bench: Workbench, block: Block, draft: Draft, terms: Terms): Promise<Action> {
   const { network, panel } = bench
   const { maxSlippageBps, account, ...identity } = terms
-  const reading = readCalls(bench, block, account, draft.calls)
+  const reading = readCalls(bench, block, account, draft.calls, draft.nonce)
   const choices = Promise.all([
     minedCount(network, account, block),
     marketAt(network, block),
@@ -44,6 +45,8 @@ export async function bind(bench: Workbench, block: Block, draft: Draft, terms: 
     })),
     ...chooseFees(market, draft),
   }
+  // The review will ask for this, and asked now it shares the simulation's round trip.
+  dataFeeOf(network, toTransactions(sendable, block.baseFee), block).catch(() => undefined)
   const run = async (interest: Interest) =>
     requireSuccess(await simulate(bench, { sendable, interest, block, minWitnesses: 1 }))
 

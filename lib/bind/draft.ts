@@ -1,4 +1,4 @@
-import type { Address, Hex } from 'viem'
+import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Fees } from '../action/action.ts'
 import type { FeeLevel } from '../card/model.ts'
 
@@ -15,3 +15,11 @@ export type Draft = {
   /** The fees of the unmined transaction that this one must outbid. */
   outbid?: Fees
 }
+
+export const witnessCalls = (from: Address, calls: DraftCall[]) =>
+  calls.map(({ target, value, calldata }) => ({
+    from,
+    to: target === zeroAddress ? undefined : target,
+    value,
+    data: calldata,
+  }))

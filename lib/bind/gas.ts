@@ -1,12 +1,12 @@
-import { type Address, numberToHex, zeroAddress } from 'viem'
+import { type Address, numberToHex } from 'viem'
 import type { Fees } from '../action/action.ts'
 import { uint256 } from '../action/primitives.ts'
 import { largest, smaller } from '../action/simulation.ts'
 import type { Block } from '../chain/blocks.ts'
 import { feesAt, type Market } from '../chain/fees.ts'
 import { askAll, type Network, valuesOf } from '../chain/network.ts'
-import { consult, type Panel, requireSuccess } from '../simulate/panel.ts'
-import type { Draft, DraftCall } from './draft.ts'
+import { type Panel, rehearse, requireSuccess } from '../simulate/panel.ts'
+import { type Draft, type DraftCall, witnessCalls } from './draft.ts'
 
 const plainTransferGas = 21_000n
 /** EIP-7825 */
@@ -25,12 +25,7 @@ type Setting = { network: Network; panel: Panel; block: Block; account: Address 
 
 /** The gas limit of each call: the requester's own where it gave one. */
 export async function chooseGas({ network, panel, block, account }: Setting, drafts: DraftCall[]): Promise<number[]> {
-  const calls = drafts.map(({ target, value, calldata }) => ({
-    from: account,
-    to: target === zeroAddress ? undefined : target,
-    value,
-    data: calldata,
-  }))
+  const calls = witnessCalls(account, drafts)
   const estimate = (call: (typeof calls)[number]) =>
     askAll(
       network,
@@ -40,7 +35,7 @@ export async function chooseGas({ network, panel, block, account }: Setting, dra
     )
   // A node cannot estimate a call that needs an earlier one, so a missing estimate is no fault.
   const [rehearsal, estimates] = await Promise.all([
-    consult(panel, 1, (examiner) => examiner.rehearse({ block, calls })),
+    rehearse(panel, { block, calls }),
     Promise.all(calls.map(estimate)),
   ])
   const ceiling = smaller(block.gasLimit / 2n, maxTransactionGas)

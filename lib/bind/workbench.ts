@@ -1,15 +1,18 @@
 import type { Address } from 'viem'
 import type { Action, Bounds } from '../action/action.ts'
 import { type Sendable, toTransactions } from '../action/transactions.ts'
-import type { Block } from '../chain/blocks.ts'
+import { type Block, minedCount } from '../chain/blocks.ts'
 import type { Chain } from '../chain/chain.ts'
+import { familyOf } from '../chain/family.ts'
 import { type Network, openNetwork } from '../chain/network.ts'
 import { tokenReader } from '../chain/tokens.ts'
 import { decodeCall } from '../decode/call.ts'
+import { afterDeploying, isDeployment } from '../decode/deployment.ts'
 import { namedBy } from '../decode/limits.ts'
 import type { DecodeContext, Knowledge, Reading } from '../decode/reading.ts'
 import type { Interest } from '../simulate/measure.ts'
-import { type Consensus, consult, openPanel, type Panel } from '../simulate/panel.ts'
+import { type Consensus, consult, openPanel, type Panel, type Quorum } from '../simulate/panel.ts'
+import type { Witness } from '../simulate/witness.ts'
 import type { DraftCall } from './draft.ts'
 
 /** The chain as one request sees it. Binding and checking share it, so the second repeats none of the first's trips. */
@@ -20,7 +23,12 @@ export type Workbench = {
   decodeContextAt(block: Block): DecodeContext
 }
 
-export function openWorkbench(chain: Chain, knowledge?: Knowledge): Workbench {
+/** The wallet's own EVM is passed in, so that a requester's builder need not carry it. */
+export function openWorkbench(
+  chain: Chain,
+  knowledge?: Knowledge,
+  ownWitness?: (network: Network) => Witness,
+): Workbench {
   const network = openNetwork(chain)
   const contexts = new Map<number, DecodeContext>()
   function decodeContextAt({ number }: Block) {
@@ -28,12 +36,27 @@ export function openWorkbench(chain: Chain, knowledge?: Knowledge): Workbench {
     contexts.set(number, context)
     return context
   }
-  return { network, panel: openPanel(network), knowledge, decodeContextAt }
+  return { network, panel: openPanel(network, ownWitness?.(network)), knowledge, decodeContextAt }
 }
 
-/** Check 10. */
-export function readCalls(bench: Workbench, block: Block, account: Address, calls: DraftCall[]): Promise<Reading[]> {
-  return Promise.all(calls.map((call) => decodeCall({ ...call, account }, bench.decodeContextAt(block))))
+/** Check 10. `nonce` is the first call's, and by default the account's next at that block. */
+export async function readCalls(
+  bench: Workbench,
+  block: Block,
+  account: Address,
+  calls: DraftCall[],
+  nonce?: number,
+): Promise<Reading[]> {
+  let context = bench.decodeContextAt(block)
+  if (!calls.some(isDeployment)) return Promise.all(calls.map((call) => decodeCall({ ...call, account }, context)))
+  const first = nonce ?? (await minedCount(bench.network, account, block))
+  const readings: Reading[] = []
+  for (const call of calls) {
+    const reading = await decodeCall({ ...call, account, nonce: first + readings.length }, context)
+    readings.push(reading)
+    context = afterDeploying(context, reading)
+  }
+  return readings
 }
 
 /**
@@ -50,14 +73,16 @@ export function interestOf(action: Bounds & Pick<Action, 'account'>, readings: R
   }
 }
 
-type Trial = { sendable: Sendable; interest: Interest; block: Block; time?: number; minWitnesses: number }
+type Trial = Quorum & { sendable: Sendable; interest: Interest; block: Block; time?: number }
 
 /** Checks 11 and 12. Without `time`, this is the protocol's simulation, one second after the block. */
 export function simulate(
   { panel }: Workbench,
-  { sendable, interest, block, time, minWitnesses }: Trial,
+  { sendable, interest, block, time, ...quorum }: Trial,
 ): Promise<Consensus> {
-  const transactions = toTransactions(sendable, block.baseFee)
+  // Arbitrum may charge no tip, and a tip that was added back but never paid would read as a gain.
+  const paid = familyOf(panel.chain.id) === 'arbitrum' ? { ...sendable, max_priority_fee_per_gas: 0n } : sendable
+  const transactions = toTransactions(paid, block.baseFee)
   const scene = { block, time: time ?? block.timestamp + 1, account: interest.account, transactions }
-  return consult(panel, minWitnesses, (examiner) => examiner.examine(scene, interest))
+  return consult(panel, quorum, (examiner) => examiner.examine(scene, interest))
 }

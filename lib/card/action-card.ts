@@ -1,4 +1,4 @@
-import { formatGwei, type Hex } from 'viem'
+import { formatGwei, type Hex, zeroAddress } from 'viem'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
 import type { Notes } from '../action/notes.ts'
 import { largest } from '../action/simulation.ts'
@@ -15,12 +15,15 @@ import { sourceRow, summaryRows } from './summary.ts'
 import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
 import { addressValue, amountValue, ceilingValue, foreign, formatAmount, formatPercent, formatTime } from './values.ts'
 
+/** What stands behind a simulation. `absence` is why the wallet's own EVM gave no answer. */
+type Backing = { answered: number; proven: boolean; absence?: string }
+
 export type ActionDossier = {
   action: Action
   reviewHash: Hex
   evidence: Evidence
   notes: Notes
-  witnesses: number
+  witnesses: Backing
   market: { price: bigint; baseFee?: bigint }
   /** What a rollup charges beyond gas. */
   dataFee: bigint
@@ -37,7 +40,9 @@ function titleOf(readings: Reading[]): string {
 }
 
 function contractRows(context: CardContext, { calls, policy_version }: Action): Row[] {
-  const targets = new Set(calls.filter(({ calldata }) => calldata !== '0x').map(({ target }) => target))
+  const targets = new Set(
+    calls.filter(({ target, calldata }) => calldata !== '0x' && target !== zeroAddress).map(({ target }) => target),
+  )
   return [...targets].map((target) => {
     const allowed = { text: `allowed by policy ${policy_version.split('-')[0]}`, tone: 'plain' as const }
     const row = partyRow(context, 'Contract', target)
@@ -51,6 +56,19 @@ function feeRow(context: CardContext, { action, dataFee }: ActionDossier): Row {
   const { number, unit } = amountValue(context, 'native', dataFee)
   const remarks = [{ text: `includes an L1 data fee of ${number} ${unit}, an estimate`, tone: 'plain' as const }]
   return { label: 'Network fee', value: { ...total, number: `up to about ${total.number}` }, remarks }
+}
+
+function simulationRow({ state_block }: Action, { answered, proven, absence }: Backing): Row {
+  const agreement = answered === 1 ? '1 witness' : `${answered} witnesses agree`
+  const row = textRow(
+    'Simulation',
+    `block ${formatAmount(state_block)} · ${agreement} · state ${proven ? 'proven' : 'unproven'}`,
+  )
+  if (proven) return row
+  const text = absence
+    ? `Countersign's own EVM did not answer: ${absence}`
+    : "no RPC proved it, so it rests on the RPCs' word"
+  return { ...row, remarks: [{ text, tone: 'caution' }] }
 }
 
 function boundRows(context: CardContext, action: Action): Row[] {
@@ -111,7 +129,6 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
     parties: [...recipientsOf(action, evidence), ...spenders, ...otherSpenders.map(({ address }) => address)],
   }
   const approvesNothing = grants.length === 0 && innerGrantsOf(readings).length === 0
-  const agreement = witnesses === 1 ? '1 witness' : `${witnesses} witnesses agree`
   const warnings = [
     ...partyWarnings(context, parties),
     ...grantWarnings(context, grants),
@@ -150,7 +167,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
       { label: 'From', value: addressValue(context, action.account) },
       ...(approvesNothing ? [textRow('Approvals', 'none')] : []),
       feeRow(context, dossier),
-      textRow('Simulation', `block ${formatAmount(action.state_block)} · ${agreement}`),
+      simulationRow(action, witnesses),
       sourceRow(readings),
     ],
     tree: callTree(context, readings, action.account),

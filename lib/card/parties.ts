@@ -8,6 +8,7 @@ export type CardContext = Vocabulary & { chain: string; familiar: ReadonlySet<Ad
 
 const sourceRemarks: Record<string, Remark> = {
   account: { text: 'your account', tone: 'good' },
+  deployment: { text: 'deployed by you', tone: 'plain' },
   book: { text: 'in your address book', tone: 'good' },
   token: { text: 'a listed token', tone: 'plain' },
   contract: { text: 'a listed contract', tone: 'plain' },

@@ -27,11 +27,11 @@ const wordings: Record<Reason, { title: string; wayOut: string }> = {
   },
   SIMULATION_UNAVAILABLE: {
     title: 'This could not be checked',
-    wayOut: 'Check your connection and try again, or give the chain another RPC with eth_simulateV1 in Settings.',
+    wayOut: "Check your connection and try again, or check the chain's RPCs in Settings and add one that can do more.",
   },
   PROVIDER_CONFLICT: {
-    title: 'Your RPCs disagree',
-    wayOut: 'One of them is faulty or lying. Try again, and if they still disagree, remove the wrong one in Settings.',
+    title: 'The answers conflict',
+    wayOut: 'An RPC is faulty or lying. Try again, and if this repeats, replace the wrong one in Settings.',
   },
   SIMULATION_FAILED: {
     title: 'This would fail',

@@ -40,7 +40,11 @@ function partyTerms(context: CardContext, label: string, addresses: Address[]): 
 
 /** `place` tells one call from another, and is part of each label where there are several. */
 function readingTerms(context: CardContext, reading: Reading, place: string): Term[] {
-  const method = term(`${place}Method`, reading.method, foreign(reading.method || 'a plain send'))
+  const method = term(
+    `${place}Method`,
+    reading.method,
+    foreign(reading.method || (reading.target ? 'a plain send' : 'a deployment')),
+  )
   const argumentTerms = [...reading.fields, ...reading.unexplained].map(({ label, value }, index) => ({
     ...term(`${place}${label}`, [label, value], fieldValue(context, value), `${place}argument ${index}`),
     under: method.key,

@@ -1,18 +1,14 @@
 import { z } from '../action/zod.ts'
+import { withoutKeys } from './keys.ts'
+import { openTransport, type Silence } from './transport.ts'
 
 export type Reply<Value = unknown> =
-  | { status: 'ok'; value: Value }
-  | { status: 'error'; code: number; message: string; data?: unknown }
-  /** No answer that can be read: the request may or may not have arrived. */
-  | { status: 'silent'; message: string }
+  { status: 'ok'; value: Value } | { status: 'error'; code: number; message: string; data?: unknown } | Silence
 
 /** `name` is safe to show and to journal. The URL, which may hold a key, never leaves this module. */
 export type Endpoint = { name: string; request(method: string, params: unknown[]): Promise<Reply> }
 
 type Pending = { id: number; method: string; params: unknown[]; settle(reply: Reply): void }
-
-const timeoutMs = 8000
-const maxBatch = 10
 
 const envelope = z.object({
   id: z.unknown().optional(),
@@ -20,97 +16,95 @@ const envelope = z.object({
   error: z.object({ code: z.number(), message: z.string(), data: z.unknown().optional() }).nullish(),
 })
 
-const garbled: Reply<never> = { status: 'silent', message: 'its reply could not be read' }
+const garbled: Silence = { status: 'silent', message: 'its reply could not be read' }
 
-function toReply(body: unknown, url: string): Reply {
+export function toReply(body: unknown, url: string): Reply {
   const { data } = envelope.safeParse(body)
   if (data?.error) return { status: 'error', ...data.error, message: withoutKeys(data.error.message, url) }
   return data?.result === undefined ? garbled : { status: 'ok', value: data.result }
 }
 
-/** A short part with no digit is a word, such as "base", that an error needs in order to be understood. */
-const mayBeKey = (part: string) => part.length >= (/\d/.test(part) ? 4 : 8)
+export const isRateLimited = (reply: Reply) =>
+  reply.status === 'error' &&
+  reply.code !== 3 &&
+  (reply.code === 429 || /rate.?limit|too many requests|request limit|per second/i.test(reply.message))
 
-/** Servers quote a bad key back in their errors: as it was sent or decoded, and in either case. */
-export function withoutKeys(message: string, url: string): string {
-  const { pathname, search } = new URL(url)
-  const parts = `${pathname}${search}`.split(/[/?&=]/)
-  const decoded = parts.flatMap((part) =>
-    [part, part.replaceAll('+', '%2B')].flatMap((each) => [...new URLSearchParams(each).keys()]),
-  )
-  const secrets = [...parts, ...decoded].filter(mayBeKey).sort((a, b) => b.length - a.length)
-  return secrets.reduce((text, secret) => text.replace(new RegExp(secret.replace(/\W/g, '\\$&'), 'gi'), '…'), message)
-}
+/** Milliseconds before each new try of a request that was rate-limited. */
+const backoff = [250, 500, 1000]
+
+/** Public RPCs take ten calls in a batch. Plain HTTP has only six connections, and mostly leads to one's own node. */
+const batchSizeFor = (url: string) => (url.startsWith('https:') ? 10 : 50)
+
+/** The servers that turned a batch away, so that only the first piece of work pays to find that out. */
+const unbatched = new Set<string>()
+
+export const takesBatches = (url: string) => !unbatched.has(url)
+export const forgetHabits = (url: string) => void unbatched.delete(url)
+
+const wire = ({ id, method, params }: Pending) => ({ jsonrpc: '2.0', id, method, params })
 
 /**
  * A client for one piece of work. Requests made together travel together, and a server that is
- * down or too slow is not asked again, so it costs that work one timeout and not one for each step.
+ * down, too slow or over its limit is not asked again, so it delays that work once and not at each step.
  */
 export function openEndpoint(url: string, name: string): Endpoint {
+  const post = openTransport(url)
   let queue: Pending[] = []
-  let down: Reply | undefined
-  let batches = true
-
-  async function post(body: unknown): Promise<unknown> {
-    if (down) return undefined
-    try {
-      const response = await fetch(url, {
-        method: 'POST',
-        headers: { 'content-type': 'application/json' },
-        body: JSON.stringify(body),
-        credentials: 'omit',
-        redirect: 'error',
-        signal: AbortSignal.timeout(timeoutMs),
-      })
-      return await response.json()
-    } catch (error) {
-      if (error instanceof SyntaxError) return undefined
-      const timedOut = error instanceof DOMException && error.name === 'TimeoutError'
-      down = { status: 'silent', message: timedOut ? 'it did not answer in time' : 'it could not be reached' }
-      return undefined
-    }
-  }
-
-  const wire = ({ id, method, params }: Pending) => ({ jsonrpc: '2.0', id, method, params })
+  let overLimit: Reply | undefined
 
   async function sendOne(pending: Pending) {
-    const body = await post(wire(pending))
-    pending.settle(body === undefined && down ? down : toReply(body, url))
+    const posted = await post(wire(pending))
+    pending.settle(posted.status === 'posted' ? toReply(posted.body, url) : posted)
   }
 
   async function sendBatch(batch: Pending[]) {
-    if (batches && batch.length > 1) {
-      const body = await post(batch.map(wire))
-      if (Array.isArray(body) && body.length === batch.length) {
-        for (const { id, settle } of batch)
-          settle(
-            toReply(
-              body.find((item) => item?.id === id),
-              url,
-            ),
-          )
-        return
-      }
-      batches = false
+    if (batch.length === 1 || unbatched.has(url)) return void batch.map(sendOne)
+    const posted = await post(batch.map(wire))
+    const whole = posted.status === 'posted' ? toReply(posted.body, url) : posted
+    if (posted.status !== 'posted' || isRateLimited(whole)) return void batch.map(({ settle }) => settle(whole))
+    const items: { id?: unknown }[] = Array.isArray(posted.body) ? posted.body : []
+    const replies = batch.map(({ id }) =>
+      toReply(
+        items.find((item) => item?.id === id),
+        url,
+      ),
+    )
+    const isTurnedAway = (reply: Reply) => reply.status === 'error' && reply.code !== 3 && /batch/i.test(reply.message)
+    if (items.length === batch.length && !replies.some(isTurnedAway)) {
+      return void batch.map(({ settle }, index) => settle(replies[index] ?? garbled))
     }
-    await Promise.all(batch.map(sendOne))
+    // A reply that is not JSON says nothing of batches: it may be a gateway's error page.
+    if (posted.body !== undefined) unbatched.add(url)
+    for (const pending of batch) void sendOne(pending)
   }
 
   function flush() {
     const waiting = queue
     queue = []
-    for (let start = 0; start < waiting.length; start += maxBatch)
-      void sendBatch(waiting.slice(start, start + maxBatch))
+    while (waiting.length > 0) void sendBatch(waiting.splice(0, batchSizeFor(url)))
   }
 
-  return {
-    name,
-    request: (method, params) =>
-      new Promise((settle) => {
-        if (queue.length === 0) queueMicrotask(flush)
-        queue.push({ id: queue.length + 1, method, params, settle })
-      }),
+  function send(method: string, params: unknown[]): Promise<Reply> {
+    return new Promise((settle) => {
+      if (queue.length === 0) queueMicrotask(flush)
+      queue.push({ id: queue.length + 1, method, params, settle })
+    })
   }
+
+  async function request(method: string, params: unknown[]): Promise<Reply> {
+    let reply = overLimit ?? (await send(method, params))
+    // The tracker repeats a broadcast itself, after it has checked the expiry.
+    if (method === 'eth_sendRawTransaction') return reply
+    for (const delay of backoff) {
+      if (overLimit || !isRateLimited(reply)) return reply
+      await new Promise((resolve) => setTimeout(resolve, delay))
+      reply = await send(method, params)
+    }
+    if (isRateLimited(reply)) overLimit = reply
+    return reply
+  }
+
+  return { name, request }
 }
 
 /** A reply whose result does not fit the schema counts as silence. */

@@ -12,9 +12,10 @@ import { wordOf } from './tokens.ts'
 /** `price` is the going price of gas, tip included. */
 export type Market = { price: bigint; baseFee?: bigint }
 
+export const suggestedTips = (network: Network) => askAll(network, 'eth_maxPriorityFeePerGas', [], uint256)
+
 export async function marketAt(network: Network, { baseFee }: Block): Promise<Market> {
-  const method = baseFee === undefined ? 'eth_gasPrice' : 'eth_maxPriorityFeePerGas'
-  const answers = await askAll(network, method, [], uint256)
+  const answers = await (baseFee === undefined ? askAll(network, 'eth_gasPrice', [], uint256) : suggestedTips(network))
   // Honest RPCs differ here. The lower middle one keeps a single RPC from raising what the owner pays.
   const suggestions = valuesOf(answers).sort((a, b) => Number(a - b))
   const suggested = suggestions[Math.floor((suggestions.length - 1) / 2)]

@@ -3,7 +3,7 @@ import { quote } from '../action/parse.ts'
 import { type Detail, Refusal } from '../action/refusal.ts'
 import type { z } from '../action/zod.ts'
 import type { Chain } from './chain.ts'
-import { type Endpoint, openEndpoint, type Reply, readReply } from './endpoint.ts'
+import { type Endpoint, isRateLimited, openEndpoint, type Reply, readReply } from './endpoint.ts'
 
 /** Every RPC of a chain, for one piece of work. A repeated question gets its first answer, so open a new one to look again. */
 export type Network = { chain: Chain; endpoints: Endpoint[] }
@@ -47,23 +47,39 @@ export function describeFailure(reply: Exclude<Reply, { status: 'ok' }>): string
   return reply.status === 'error' ? `it replied ${quote(reply.message, 200)}` : reply.message
 }
 
+export function mapAnswers<From, To>(answers: Answer<From>[], change: (value: From) => To): Answer<To>[] {
+  return answers.map((answer) => (answer.status === 'ok' ? { ...answer, value: change(answer.value) } : answer))
+}
+
+function describeValue(value: unknown): string {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return stringify(value).replaceAll('"', '')
+  return Object.entries(value)
+    .flatMap(([name, part]) => (part === undefined ? [] : [`${name}: ${describeValue(part)}`]))
+    .join('\n')
+}
+
+/** Who said what. */
+export function detailsOf(answers: Answer<string>[]): Detail[] {
+  return answers.map((answer) => ({
+    label: answer.from,
+    value: answer.status === 'ok' ? answer.value : `No answer: ${describeFailure(answer)}`,
+  }))
+}
+
 export function unavailable({ name }: Chain, what: string, answers: Answer<unknown>[]): Refusal {
-  const details = answers.flatMap((answer) =>
-    answer.status === 'ok' ? [] : [{ label: answer.from, value: `No answer: ${describeFailure(answer)}` }],
-  )
+  const details = detailsOf(answers.filter((answer) => answer.status !== 'ok'))
   return new Refusal('SIMULATION_UNAVAILABLE', `No RPC of ${name} answered when asked for ${what}.`, { details })
 }
 
-export function conflict({ name }: Chain, what: string, details: Detail[]): Refusal {
-  return new Refusal('PROVIDER_CONFLICT', `The RPCs of ${name} disagree about ${what}.`, { details })
-}
+export const conflict = (message: string, said: Answer<string>[]) =>
+  new Refusal('PROVIDER_CONFLICT', message, { details: detailsOf(said) })
 
 /** The one value that every answer gives. Silence is no disagreement. */
 export function agree<Value>(chain: Chain, what: string, answers: Answer<Value>[]): Value {
-  const said = answers.flatMap((answer) =>
-    answer.status === 'ok' ? [{ label: answer.from, value: stringify(answer.value) }] : [],
-  )
-  if (new Set(said.map(({ value }) => value)).size > 1) throw conflict(chain, what, said)
+  if (new Set(valuesOf(answers).map(stringify)).size > 1) {
+    const brief = (value: Value) => describeValue(value).slice(0, 2000)
+    throw conflict(`The RPCs of ${chain.name} disagree about ${what}.`, mapAnswers(answers, brief))
+  }
   for (const answer of answers) if (answer.status === 'ok') return answer.value
   throw unavailable(chain, what, answers)
 }
@@ -79,5 +95,5 @@ export async function askFirst({ endpoints }: Network, method: string, params: u
 }
 
 export function isOverloaded({ code, message }: { code: number; message: string }): boolean {
-  return code === 429 || /rate limit|too many requests|capacity|quota|unauthori[sz]ed|api key/i.test(message)
+  return isRateLimited({ status: 'error', code, message }) || /capacity|quota|unauthori[sz]ed|api key/i.test(message)
 }

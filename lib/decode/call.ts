@@ -1,8 +1,9 @@
-import { size, zeroAddress } from 'viem'
+import { size } from 'viem'
 import { lowerHex } from '../action/primitives.ts'
 import { readBuiltIn } from './built-in.ts'
 import { complete } from './complete.ts'
 import type { CallContext, CallInput, Draft } from './decoder.ts'
+import { isDeployment, readDeployment } from './deployment.ts'
 import { receives, recipient } from './effects.ts'
 import { readDescribedCall } from './erc7730/call.ts'
 import { field } from './fields.ts'
@@ -23,7 +24,7 @@ function nativeSend({ target, value }: CallInput): Draft {
 async function readCall(given: CallInput, context: CallContext): Promise<Reading> {
   const call = { ...given, calldata: lowerHex(given.calldata) }
   const { target, calldata } = call
-  if (target === zeroAddress) throw opaque('The call deploys a contract, and Countersign cannot read its code.')
+  if (isDeployment(call)) return readDeployment(call, context)
   if (calldata === '0x') return complete(nativeSend(call), call, { method: '', source: 'Built-in send decoder' }, '0x')
   if (size(calldata) < 4) throw opaque(`The calldata ${calldata} for ${target} is too short to name a function.`)
 

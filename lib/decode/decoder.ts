@@ -17,6 +17,8 @@ export type CallInput = {
   value: bigint
   calldata: Hex
   delegated?: boolean
+  /** Of a plain deployment, whose address follows from it. */
+  nonce?: number
 }
 
 /** What a decoder knows. `decodeCall` adds what all calls share: the method, the value and trailing bytes. */

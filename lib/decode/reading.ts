@@ -2,6 +2,7 @@ import type { ExternalDataProvider } from '@ethereum-sourcify/clear-signing'
 import type { AbiFunction, Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
+import type { Creation } from './lessons/artifact.ts'
 
 /** What a contract says of itself. `standard` is `unchecked` offline, where nothing can be asked. */
 export type TokenFacts = {
@@ -20,12 +21,22 @@ export type TokenFacts = {
   }
 }
 
+/** A contract's build, which the owner imported. `key` finds it again. */
+export type Artifact = { key: string; name: string; source: string; creation: Creation }
+
+/** The contract that a call deploys. `artifact` is its key, and is absent for unknown code on a development chain. */
+export type Creates = { address: Address; name: string; artifact?: string }
+
 /** What is known on one chain beyond the built-in decoders. Only the owner and the bundled registry add to it. */
 export type Knowledge = {
   chainId: number
+  /** A development chain takes a deployment of any code. */
+  isDevelopment: boolean
+  artifacts(): Promise<Artifact[]>
   /** The ERC-7730 descriptors that may apply to a contract, the owner's first, each with its includes merged in. */
   descriptorsFor(contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
-  functionsFor(contract: Address, selector: Hex): Promise<{ item: AbiFunction; source: string }[]>
+  /** `artifact` is the key of the one that the contract is about to be deployed from. */
+  functionsFor(contract: Address, selector: Hex, artifact?: string): Promise<{ item: AbiFunction; source: string }[]>
   /** Whether the owner trusts one typed-data type of a contract. `encodedType` is EIP-712's `encodeType`. */
   trustsType(contract: Address, encodedType: string): Promise<boolean>
 }
@@ -96,6 +107,7 @@ export type Reading = {
   source: string
   children: Reading[]
   rendering?: Rendering
+  creates?: Creates
   /** Set on an inner call that a contract sends: its limits concern that contract's assets, and not the account's. */
   sentBy?: { sender: Address; limits: Limit[] }
   /** Set on an inner call whose code runs as its sender. */

@@ -8,10 +8,11 @@ import { type Beneficiary, opaque, type Reading } from './reading.ts'
 
 const maxSummary = 12
 
-const toField = ({ path, value }: Argument) => ({ label: path, value })
+export const toField = ({ path, value }: Argument) => ({ label: path, value })
 
 /** An ABI gives the type of some bytes, and nothing of what they will do. */
-const isUnexplained = ({ type, value }: Argument) => type === 'bytes' && value.type === 'bytes' && value.hex !== '0x'
+export const isUnexplained = ({ type, value }: Argument) =>
+  type === 'bytes' && value.type === 'bytes' && value.hex !== '0x'
 
 function beneficiariesIn({ name, value }: Argument): Beneficiary[] {
   // Bridges pad a receiver to 32 bytes, or pass it as 20.

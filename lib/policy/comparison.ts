@@ -46,6 +46,7 @@ const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rul
   max_trailing_bytes: rises,
   max_lifetime_seconds: rises,
   min_witnesses: falls,
+  require_proofs: falls,
   max_fee: (before, after) => before.some(({ chain_id, amount }) => isRaised(amount, feeCapOn(after, chain_id))),
   limits: (before, after) =>
     before !== null && (after === null || after.some((limit) => isWidened(before.find(isAt(limit)), limit))),

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 
 /** `token` and `contract` are the bundled lists. Only a listed token has a `symbol` and `decimals`. */
 export type Listing = {
-  source: 'account' | 'book' | 'token' | 'contract'
+  source: 'account' | 'deployment' | 'book' | 'token' | 'contract'
   name: string
   token?: { symbol: string; decimals: number }
 }

@@ -34,6 +34,7 @@ const rules = z.strictObject({
   max_trailing_bytes: whole(0, 128 * 1024),
   max_lifetime_seconds: whole(1, 7 * 24 * 3600),
   min_witnesses: whole(1, 16),
+  require_proofs: z.boolean(),
   max_fee: eachOnce(z.strictObject({ chain_id: chainId, amount }), ({ chain_id }) => `${chain_id}`),
   /** An empty list denies every asset. `null` lifts, for one requester, the limits that the general rules set. */
   limits: eachOnce(limit, ({ chain_id, asset }) => `${chain_id} ${asset}`).nullable(),
@@ -45,7 +46,6 @@ export type Rules = z.output<typeof rules>
 const notEnforced = z.never('is not enforced by this version of Countersign, so the policy cannot name it').optional()
 
 const someRules = rules.partial().extend({
-  require_proofs: notEnforced,
   require_passkey: notEnforced,
   approvers: notEnforced,
 })
@@ -89,6 +89,7 @@ const siteDefaults: Rules = {
   max_trailing_bytes: 512,
   max_lifetime_seconds: 600,
   min_witnesses: 1,
+  require_proofs: false,
   max_fee: [],
   limits: null,
 }
@@ -108,6 +109,8 @@ export function rulesFor(policy: Policy, requester: string): Rules {
     : { ...siteDefaults, ...policy.sites }
   return { ...general, ...policy.requesters?.[requester] }
 }
+
+export const quorumOf = (rules: Rules) => ({ minWitnesses: rules.min_witnesses, requireProofs: rules.require_proofs })
 
 /** How long the wallet's own bindings last. */
 export const bindingSeconds = ({ max_lifetime_seconds }: Rules) => Math.min(300, max_lifetime_seconds)

@@ -90,14 +90,16 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
 /** `fee` is the most that the whole action can cost. */
 type Judged = Facts & Outlay & { fee: bigint }
 
+const ownersSources: unknown[] = ['account', 'deployment', 'book']
+
 type Judge = (facts: Judged, rules: Rules, directory: Directory) => string | false | undefined
 
-/** Each returns the sentence of its denial. `min_witnesses` is check 11. */
-const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
+/** Each returns the sentence of its denial. `min_witnesses` and `require_proofs` are check 11. */
+const judges: Record<Exclude<keyof Rules, 'min_witnesses' | 'require_proofs'>, Judge> = {
   known_addresses_only({ parties }, rules, directory) {
     const stranger = parties.find(({ role, address }) => {
       const listing = directory.get(address)
-      return !(listing?.source === 'account' || listing?.source === 'book' || (role === 'target' && listing?.token))
+      return !(ownersSources.includes(listing?.source) || (role === 'target' && listing?.token))
     })
     return (
       rules.known_addresses_only &&

@@ -15,9 +15,11 @@ export function limitsWarning({ limits }: Partial<Rules>, chains: Chain[]): stri
 }
 
 export function witnessesWarning({ min_witnesses = 1 }: Partial<Rules>, chains: Chain[]): string | undefined {
-  const shut = chains.filter(({ rpcUrls }) => rpcUrls.length < min_witnesses)
+  // The wallet's own EVM is one of them.
+  const needed = min_witnesses - 1
+  const shut = chains.filter(({ rpcUrls }) => rpcUrls.length < needed)
   if (shut.length === 0) return undefined
-  return `Every transaction on ${listed(shut)} will be refused until you give it ${min_witnesses} RPCs, in Chains.`
+  return `Every transaction on ${listed(shut)} will be refused until you give it ${needed} RPCs, in Chains.`
 }
 
 export function warningsOf(policy: Policy, chains: Chain[]): string[] {

@@ -32,6 +32,11 @@ export const switches: Record<Switch, Words & { allowing: boolean }> = {
       'Data that Countersign can show but not explain. Always refused if unknown addresses are, or limits are on.',
     allowing: true,
   },
+  require_proofs: {
+    title: 'Unproven simulations',
+    meaning: "Transactions that Countersign could not run itself on proven state, and that rest on the RPCs' word.",
+    allowing: false,
+  },
 }
 
 const counted = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
@@ -60,8 +65,15 @@ export const measures: Record<Measure, Words & Scale> = {
   },
   min_witnesses: {
     title: 'Fewest witnesses',
-    meaning: 'How many RPCs must simulate a transaction and agree.',
-    ...{ unit: 'RPCs', scale: 1, min: 1, max: 16, show: (count) => counted(count, 'RPC') },
+    meaning:
+      "How many must simulate a transaction and agree. Each RPC can be one, and Countersign's own EVM is one more.",
+    ...{
+      unit: 'witnesses',
+      scale: 1,
+      min: 1,
+      max: 16,
+      show: (count) => (count === 1 ? '1 witness' : `${count} witnesses`),
+    },
   },
   max_trailing_bytes: {
     title: 'Most unexplained data',

@@ -11,8 +11,9 @@ import { policyVersion } from '../settings/commit.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
 import { boundOf, type Review } from '../store/review.ts'
+import { askAheadOfCard } from './ahead.ts'
 import type { Setting } from './case.ts'
-import { chainIsCurrent, intentIsUnused, policyLoads, runChecks } from './checks.ts'
+import { chainIsCurrent, intentIsUnused, policyLoads, requireFresh, runChecks } from './checks.ts'
 import { decodersOf } from './trace.ts'
 
 async function termsOf(setting: Setting) {
@@ -25,8 +26,10 @@ async function termsOf(setting: Setting) {
 }
 
 export async function bindDraft(setting: Setting, draft: Draft): Promise<Action> {
+  askAheadOfCard(setting, draft.calls, setting.head)
   const terms = { ...(await termsOf(setting)), maxSlippageBps: (await setting.rules()).max_slippage_bps }
   const [bench, head] = [await setting.bench(), await setting.head()]
+  await requireFresh(setting, head)
   return bind(bench, head, draft, terms).catch(async (error) => {
     // For the journal. The bench remembers what the binder asked, so this makes no new trip.
     const [read] = await Promise.allSettled([readCalls(bench, head, terms.account, draft.calls)])

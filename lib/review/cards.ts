@@ -11,6 +11,7 @@ import type { CardContext } from '../card/parties.ts'
 import { actionTerms, messageTerms } from '../card/terms.ts'
 import type { Block } from '../chain/blocks.ts'
 import { type Market, marketAt } from '../chain/fees.ts'
+import { isDeployment } from '../decode/deployment.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import { payloadChainId } from '../decode/payload.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
@@ -20,9 +21,12 @@ import type { ActionCase, MessageCase, Setting } from './case.ts'
 
 // Gathers what a card names, and draws it from the object that passed the checks.
 
-export type Drawn = Pick<Review, 'card' | 'terms' | 'grants' | 'parties' | 'simulation' | 'baseFee' | 'dataFee'>
+export type Drawn = Pick<
+  Review,
+  'card' | 'terms' | 'grants' | 'parties' | 'creates' | 'simulation' | 'baseFee' | 'dataFee'
+>
 
-function assetsIn(readings: Reading[]): Asset[] {
+export function assetsIn(readings: Reading[]): Asset[] {
   return readings
     .flatMap(flatten)
     .flatMap(({ fields, limits }) => [
@@ -31,13 +35,24 @@ function assetsIn(readings: Reading[]): Asset[] {
     ])
 }
 
-export async function contextOf(setting: Setting, block: () => Promise<Block>, assets: Asset[], spenders: Address[]) {
+export async function factsOfUnlisted(
+  setting: Setting,
+  block: () => Promise<Block>,
+  assets: Asset[],
+  spenders: Address[],
+) {
   const [bench, directory] = await Promise.all([setting.bench(), setting.directory()])
   const contracts = new Set([...assets.flatMap((asset) => contractOf(asset) ?? []), ...spenders])
   const factsOf = async (contract: Address) =>
     [contract, await bench.decodeContextAt(await block()).tokenFacts(contract)] as const
-  const [tokens, familiar, book] = await Promise.all([
-    Promise.all([...contracts].filter((contract) => !directory.get(contract)?.token).map(factsOf)),
+  return Promise.all([...contracts].filter((contract) => !directory.get(contract)?.token).map(factsOf))
+}
+
+export async function contextOf(setting: Setting, block: () => Promise<Block>, assets: Asset[], spenders: Address[]) {
+  const [bench, directory, tokens, familiar, book] = await Promise.all([
+    setting.bench(),
+    setting.directory(),
+    factsOfUnlisted(setting, block, assets, spenders),
     read((reader) => reader.objectStore('familiar').getAllKeys()),
     read((reader) => reader.objectStore('book').getAllKeys()),
   ])
@@ -80,7 +95,7 @@ export async function drawAction(subject: ActionCase): Promise<Drawn> {
     reviewHash: hashAction(action),
     evidence,
     notes: review.notes,
-    witnesses: (await subject.consensus()).answered,
+    witnesses: await subject.consensus(),
     market,
     dataFee,
     editable: draft && feeChoices(market, draft),
@@ -90,13 +105,16 @@ export async function drawAction(subject: ActionCase): Promise<Drawn> {
   const paid = recipientsOf(action, evidence).filter((payee) =>
     action.receive_min.some(({ recipient, amount }) => recipient === payee && amount > 0n),
   )
-  const called = action.calls.filter(({ calldata }) => calldata !== '0x').map(({ target }) => target)
+  const called = action.calls
+    .filter((call) => call.calldata !== '0x' && !isDeployment(call))
+    .map(({ target }) => target)
   const parties = [...paid, ...spenders, ...called]
   return {
     card,
     terms: actionTerms(context, action, evidence),
     grants,
     parties,
+    creates: readings.map(({ creates }) => creates),
     simulation,
     baseFee: block.baseFee,
     dataFee,

@@ -10,11 +10,13 @@ import type { Evidence } from '../decode/limits.ts'
 import { readMessage } from '../decode/message.ts'
 import type { Payload } from '../decode/payload.ts'
 import type { Trace } from '../journal/written.ts'
-import { rulesFor } from '../policy/document.ts'
+import type { Directory } from '../policy/directory.ts'
+import { quorumOf, rulesFor } from '../policy/document.ts'
 import { findChain } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
 import { knowledgeOn } from '../settings/lessons.ts'
 import { loadPolicy } from '../settings/policy.ts'
+import { ownEvm } from '../simulate/evm/witness.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
@@ -34,7 +36,7 @@ export function openSetting(asker: Asker) {
   const bench = once(async () => {
     const chain = await read((reader) => findChain(reader, chainId))
     if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
-    return overheard(openWorkbench(chain, knowledgeOn(chain)), trace)
+    return overheard(openWorkbench(chain, knowledgeOn(chain), ownEvm), trace)
   })
   const head = once(async () => {
     const { network } = await bench()
@@ -51,9 +53,11 @@ export function openSetting(asker: Asker) {
 export type Setting = ReturnType<typeof openSetting>
 
 export function openActionCase(setting: Setting, review: Review, action: Action) {
-  const { bench, rules, trace } = setting
+  const { bench, head, rules, trace } = setting
+  // So it is when the wallet has just bound the action, and then no trip is needed to find the block.
+  const isHeadPinned = trace.head?.hash === action.state_block_hash && trace.head.number === action.state_block
   const pinned = once(async () => {
-    const block = await blockAt((await bench()).network, action.state_block)
+    const block = isHeadPinned ? await head() : await blockAt((await bench()).network, action.state_block)
     trace.block = block && blockSeen(block)
     if (block?.hash === action.state_block_hash) return block
     throw new Refusal(
@@ -62,7 +66,7 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
     )
   })
   const readings = once(async () => {
-    const found = await readCalls(await bench(), await pinned(), action.account, action.calls)
+    const found = await readCalls(await bench(), await pinned(), action.account, action.calls, action.nonce)
     trace.decoders = decodersOf(found)
     return found
   })
@@ -71,7 +75,7 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
       sendable: action,
       interest: interestOf(action, await readings()),
       block: await pinned(),
-      minWitnesses: (await rules()).min_witnesses,
+      ...quorumOf(await rules()),
     }),
   )
   const dataFee = once(async () => {
@@ -83,7 +87,27 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
     readings: await readings(),
     simulation: requireSuccess(await consensus()).simulation,
   })
-  return { ...setting, kind: 'action' as const, review, bound: action, pinned, readings, consensus, evidence, dataFee }
+  const directory = once(async (): Promise<Directory> => {
+    const created = (await readings()).flatMap(({ creates }) => creates ?? [])
+    const listed = await setting.directory()
+    if (created.length === 0) return listed
+    return new Map([
+      ...created.map(({ address, name }) => [address, { source: 'deployment', name }] as const),
+      ...listed,
+    ])
+  })
+  return {
+    ...setting,
+    directory,
+    kind: 'action' as const,
+    review,
+    bound: action,
+    pinned,
+    readings,
+    consensus,
+    evidence,
+    dataFee,
+  }
 }
 
 export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {

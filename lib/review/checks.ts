@@ -2,7 +2,7 @@ import { hashAction, hashMessage, hashSimulation } from '../action/hash.ts'
 import { quote } from '../action/parse.ts'
 import { Refusal } from '../action/refusal.ts'
 import type { State } from '../action/states.ts'
-import { minedCount, requireChainId } from '../chain/blocks.ts'
+import { type Block, lagsOf, minedCount, requireChainId } from '../chain/blocks.ts'
 import { isLocal } from '../chain/chain.ts'
 import { payloadChainId, payloadDigest } from '../decode/payload.ts'
 import { requireSuccess } from '../simulate/panel.ts'
@@ -61,12 +61,19 @@ const isUnexpired = ({ review, bound }: Case) => read((reader) => requireUnexpir
 export const policyLoads = ({ rules }: Setting) => rules()
 const policyIsCurrent = ({ bound }: Case) => read((reader) => requireCurrentPolicy(reader, bound))
 
-async function blockIsFresh({ pinned, bench, rules }: ActionCase): Promise<void> {
-  const { number, timestamp } = await pinned()
-  const age = nowSeconds() - timestamp
-  if (isLocal((await bench()).network.chain) || age <= (await rules()).max_lifetime_seconds) return
-  throw new Refusal('STATE_STALE', `The pinned block ${number} is ${age} s old. Bind the action again.`)
+export async function requireFresh({ bench, head, rules }: Setting, { number, timestamp }: Block): Promise<void> {
+  const { network } = await bench()
+  const [now, { max_lifetime_seconds: maxAge }] = [nowSeconds(), await rules()]
+  if (isLocal(network.chain) || now - timestamp <= maxAge) return
+  const behind = now - (await head()).timestamp
+  if (behind <= maxAge) {
+    throw new Refusal('STATE_STALE', `The pinned block ${number} is ${now - timestamp} s old. Bind the action again.`)
+  }
+  const message = `The newest block of ${network.chain.name} is ${behind} s old: its RPCs are stuck, or this computer's clock is wrong.`
+  throw new Refusal('STATE_STALE', message, { details: await lagsOf(network, now) })
 }
+
+const blockIsFresh = async (subject: ActionCase) => requireFresh(subject, await subject.pinned())
 
 async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
   const count = await minedCount((await bench()).network, account, await head())

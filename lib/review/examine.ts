@@ -2,6 +2,7 @@ import type { State } from '../action/states.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
 import { boundOf, type Review } from '../store/review.ts'
 import { rebind } from './again.ts'
+import { askAheadOfAction } from './ahead.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
 import { type Case, openCase, openSetting } from './case.ts'
@@ -41,6 +42,7 @@ export async function examine(review: Review): Promise<void> {
     const subject = openCase(await withBinding(setting, review), setting)
     // A binding of the wallet's own that is refused before `bound` is in no other entry.
     if (!boundOf(review)) binding = { review_hash: subject.review.hash, [subject.kind]: subject.bound }
+    if (subject.kind === 'action') askAheadOfAction(subject)
     await (subject.kind === 'action'
       ? pass(subject, actionStages, drawAction)
       : pass(subject, messageStages, drawMessage))

@@ -4,7 +4,9 @@ import { Refusal } from '../action/refusal.ts'
 import { interestOf, readCalls, simulate } from '../bind/workbench.ts'
 import { presentTime } from '../chain/blocks.ts'
 import type { Details } from '../journal/transitions.ts'
+import { quorumOf } from '../policy/document.ts'
 import { nowSeconds } from '../store/clock.ts'
+import { askAheadOfChecks } from './ahead.ts'
 import type { ActionCase, Case } from './case.ts'
 import { actionIsBound, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
 import { policyAllows, spendingOf } from './judgement.ts'
@@ -14,15 +16,16 @@ import { hashersAgree } from './second-opinion.ts'
 export type Rechecked = Details & { spending: Send[] }
 
 async function recheckAction(subject: ActionCase): Promise<Rechecked> {
+  askAheadOfChecks(subject, subject.bound.calls, subject.head)
   await runChecks([...actionIsBound, hashersAgree], subject)
   const { bound: action, review } = subject
   const [bench, block, rules] = await Promise.all([subject.bench(), subject.head(), subject.rules()])
   const [readings, time] = await Promise.all([
-    readCalls(bench, block, action.account, action.calls),
+    readCalls(bench, block, action.account, action.calls, action.nonce),
     presentTime(bench.network, block, nowSeconds()),
   ])
   const interest = interestOf(action, readings)
-  const trial = { sendable: action, interest, block, time, minWitnesses: rules.min_witnesses }
+  const trial = { sendable: action, interest, block, time, ...quorumOf(rules) }
   const { outcome, statements } = await simulate(bench, trial)
 
   // The policy judges what was approved. A price that has since moved in the owner's favour is no new slippage.

@@ -2,7 +2,7 @@ import { stringify } from '../action/json.ts'
 import { quote } from '../action/parse.ts'
 import { Refusal } from '../action/refusal.ts'
 import { z } from '../action/zod.ts'
-import { withoutKeys } from '../chain/endpoint.ts'
+import { withoutKeys } from '../chain/keys.ts'
 
 // The owner's policy service, which speaks Open Policy Agent's data API. It can only deny.
 

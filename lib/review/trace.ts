@@ -3,7 +3,7 @@ import type { Block } from '../chain/blocks.ts'
 import type { Reading } from '../decode/reading.ts'
 import type { BlockSeen, DecoderUsed, Trace } from '../journal/written.ts'
 import type { Examiner, Finding } from '../simulate/examiner.ts'
-import { describeOutcome } from '../simulate/outcome.ts'
+import { statementOf } from '../simulate/panel.ts'
 
 // The trace is filled in as the checks go, so that a refusal can be journalled with all that led to it.
 
@@ -21,11 +21,8 @@ export function decodersOf(readings: Reading[]): DecoderUsed[] {
 /** Keeps each witness's latest answer, whether or not the panel then agrees. */
 export function overheard(bench: Workbench, trace: Trace): Workbench {
   function note(witness: string, finding: Finding): Finding {
-    const said = finding.kind === 'answered' ? describeOutcome(finding.outcome) : `No answer: ${finding.cause}`
     const others = (trace.witnesses ?? []).filter((each) => each.witness !== witness)
-    trace.witnesses = [...others, { witness, kind: finding.kind, said }].sort((a, b) =>
-      a.witness.localeCompare(b.witness),
-    )
+    trace.witnesses = [...others, statementOf(witness, finding)].sort((a, b) => a.witness.localeCompare(b.witness))
     return finding
   }
   const listenTo = (examiner: Examiner): Examiner => ({

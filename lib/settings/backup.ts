@@ -34,6 +34,7 @@ const backupSchema = z.strictObject({
   sites: z.array(
     z.object({ origin: originSchema, accounts: z.array(address), chainId, connectedAt: z.number().optional() }),
   ),
+  deployments: z.array(z.object({ chainId, address, name: z.string(), artifact: z.string().optional() })),
   familiar: z.array(z.object({ address })),
   grants: z.array(z.object({ chainId, account: address, asset: assetSchema, spender: address, grantedAt: z.number() })),
 })
@@ -51,6 +52,7 @@ async function gather(reader: Reader, vault: Vault): Promise<Backup> {
     book: await listBook(reader),
     lessons: (await listLessons(reader)).flatMap(({ group, lesson }) => (lesson ? [{ group, lesson }] : [])),
     sites: await reader.objectStore('sites').getAll(),
+    deployments: await reader.objectStore('deployments').getAll(),
     familiar: await reader.objectStore('familiar').getAll(),
     grants: await reader.objectStore('grants').getAll(),
   }
@@ -102,6 +104,7 @@ async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean)
     ...backup.book.map((entry) => writer.objectStore('book').put(entry)),
     ...backup.lessons.map(({ group, lesson }) => putLessons(writer, [lesson], group)),
     ...backup.sites.map((site) => writer.objectStore('sites').put(site)),
+    ...backup.deployments.map((row) => writer.objectStore('deployments').put(row)),
     ...backup.familiar.map((row) => writer.objectStore('familiar').put(row)),
     ...backup.grants.map((grant) => writer.objectStore('grants').put(grant)),
   ])

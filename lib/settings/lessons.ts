@@ -1,4 +1,4 @@
-import { keccak256, stringToHex } from 'viem'
+import { type Address, keccak256, stringToHex } from 'viem'
 import { stringify } from '../action/json.ts'
 import { Refusal } from '../action/refusal.ts'
 import { z } from '../action/zod.ts'
@@ -20,7 +20,7 @@ function idOf(lesson: Lesson): string {
 }
 
 function scopeOf(lessons: Pick<Lesson, 'contracts'>[]): Scope {
-  if (lessons.some(({ contracts }) => contracts.length === 0)) return 'all'
+  if (lessons.some((lesson) => lesson.contracts.length === 0 || 'creation' in lesson)) return 'all'
   return [...new Set(lessons.flatMap(({ contracts }) => contracts.map(({ chainId }) => chainId)))]
 }
 
@@ -51,9 +51,7 @@ export function forget(ids: string[]): Promise<void> {
     const store = writer.objectStore('lessons')
     const rows = await Promise.all(ids.map((id) => store.get(id)))
     await Promise.all(ids.map((id) => store.delete(id)))
-    return scopeOf(
-      rows.flatMap((row) => (row ? [{ contracts: rowSchema.safeParse(row).data?.lesson.contracts ?? [] }] : [])),
-    )
+    return scopeOf(rows.flatMap((row) => (row ? [rowSchema.safeParse(row).data?.lesson ?? { contracts: [] }] : [])))
   })
 }
 
@@ -76,4 +74,8 @@ async function find(key: string): Promise<Lesson[]> {
 
 const bundled = bundledRegistry((path) => fetch(`/${path}`).then((response) => response.json()))
 
-export const knowledgeOn = (chain: Chain) => knowledgeOf({ find, bundled }, chain.id, isDevelopment(chain))
+const artifactAt = async (chainId: number, contract: Address) =>
+  (await read((reader) => reader.objectStore('deployments').get([chainId, contract])))?.artifact
+
+export const knowledgeOn = (chain: Chain) =>
+  knowledgeOf({ find, bundled, artifactAt }, chain.id, isDevelopment(chain), isDevelopment(chain))

@@ -22,18 +22,17 @@ import type { CallResult, Invalidity, Testimony, Witness, WitnessCall } from './
 export type Scene = { block: Block; time: number; account: Address; transactions: Transaction[] }
 export type Rehearsal = { block: Block; calls: WitnessCall[] }
 
-export type Finding = { kind: 'answered'; outcome: Outcome } | Extract<Testimony, { cause: string }>
+export type Finding = { kind: 'answered'; outcome: Outcome; proven?: boolean } | Extract<Testimony, { cause: string }>
 
 /** Gets findings from one witness, for one piece of work. */
-export type Examiner = {
-  name: string
+export type Examiner = Omit<Witness, 'run'> & {
   /** Runs calls without fees or measuring, to learn what gas they need. */
   rehearse(rehearsal: Rehearsal): Promise<Finding>
   examine(scene: Scene, interest: Interest): Promise<Finding>
 }
 
 /** The calls' results, with a snapshot before the first and after each. */
-type Trace = { results: CallResult[]; snapshots: Snapshot[] }
+type Trace = { results: CallResult[]; snapshots: Snapshot[]; proven?: boolean }
 
 const answered = (outcome: Outcome): Finding => ({ kind: 'answered', outcome })
 
@@ -62,7 +61,13 @@ async function runTrace(witness: Witness, scene: Scene, queries: Query[]): Promi
     .flatMap(({ status, returnData }) => (status && decodeProbe(queries, returnData)) || [])
   if (snapshots.length <= transactions.length)
     return { kind: 'unavailable', cause: 'it could not measure the balances' }
-  return { results: testimony.results.filter((_, index) => index % 2 === 1), snapshots }
+  const results = testimony.results
+    .filter((_, index) => index % 2 === 1)
+    // Clients differ on whether a deployment returns its code.
+    .map((result, index) =>
+      result.status && !transactions[index]?.to ? { ...result, returnData: '0x' as const } : result,
+    )
+  return { results, snapshots, proven: testimony.proven }
 }
 
 const logsOf = (results: CallResult[]) => results.flatMap(({ logs }) => logs)
@@ -99,15 +104,16 @@ function absurdityIn({ transactions }: Scene): Invalidity | undefined {
   return transactions.some(isUnpayable) ? 'funds' : undefined
 }
 
-export function examinerOf(witness: Witness): Examiner {
+/** `rehearsed` is shared by a panel: the logs of a rehearsal by any of its witnesses. */
+export function examinerOf(witness: Witness, rehearsed: { logs: Log[] }): Examiner {
   // What to measure depends on the logs, so the last logs seen save the run that would only find them.
-  let expectedLogs: Log[] = []
+  let expectedLogs: Log[] | undefined
   let last: { scene: string; trace: Trace } | undefined
 
   async function traceFor(scene: Scene, interest: Interest): Promise<Trace | Finding> {
     // A third run would mean that being measured changes what the calls log.
     for (let runs = 0; ; runs += 1) {
-      const queries = queriesOf(planOf(interest, expectedLogs))
+      const queries = queriesOf(planOf(interest, expectedLogs ?? rehearsed.logs))
       const known = last?.scene === stringify(scene) ? last.trace : undefined
       if (known && queries.every((query) => known.snapshots[0]?.has(keyOf(query)))) return known
       if (runs === 2) return { kind: 'unavailable', cause: 'the calls logged something new on each run' }
@@ -118,20 +124,26 @@ export function examinerOf(witness: Witness): Examiner {
     }
   }
 
+  async function rehearse({ block, calls }: Rehearsal): Promise<Finding> {
+    const testimony = await witness.run({ block, time: block.timestamp + 1, calls, overrides: {} })
+    if (testimony.kind !== 'answered') return findingOf(testimony)
+    const { results } = testimony
+    rehearsed.logs = logsOf(results)
+    return answered(findRevert(results, []) ?? { ok: true, simulation: { steps: [] }, results })
+  }
+
   return {
-    name: witness.name,
-    async rehearse({ block, calls }) {
-      const testimony = await witness.run({ block, time: block.timestamp + 1, calls, overrides: {} })
-      if (testimony.kind !== 'answered') return findingOf(testimony)
-      const { results } = testimony
-      expectedLogs = logsOf(results)
-      return answered(findRevert(results, []) ?? { ok: true, simulation: { steps: [] }, results })
-    },
+    // An RPC has nothing to fetch, but its rehearsal shows early what is to be measured.
+    expect: (calls, pinned) => void pinned.then((block) => rehearse({ block, calls })).catch(() => undefined),
+    ...witness,
+    rehearse,
     async examine(scene, interest) {
       const absurdity = absurdityIn(scene)
       if (absurdity) return answered(invalid(absurdity))
       const trace = await traceFor(scene, interest)
-      return 'kind' in trace ? trace : answered(outcomeOf(scene, interest, trace))
+      return 'kind' in trace
+        ? trace
+        : { kind: 'answered', outcome: outcomeOf(scene, interest, trace), proven: trace.proven }
     },
   }
 }

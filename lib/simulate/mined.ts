@@ -5,6 +5,7 @@ import { bytes32 } from '../action/primitives.ts'
 import { changeIn, type Movement, type Step, sortByAsset } from '../action/simulation.ts'
 import { z } from '../action/zod.ts'
 import { agreedCall } from '../chain/calls.ts'
+import { withoutSystemLogs } from '../chain/family.ts'
 import { agree, askAll, type Network, unavailable } from '../chain/network.ts'
 import { logSchema, type Receipt } from '../chain/receipts.ts'
 import { wordOf } from '../chain/tokens.ts'
@@ -46,7 +47,8 @@ function plainPayment({ account }: Interest, { target, value }: Call): Step {
  */
 export async function measureMined(network: Network, interest: Interest, receipt: Receipt, call?: Call): Promise<Step> {
   if (call && receipt.gasUsed === plainTransferGas) return plainPayment(interest, call)
-  const plan = planOf(interest, receipt.logs)
+  const logs = withoutSystemLogs(network.chain.id, receipt.logs)
+  const plan = planOf(interest, logs)
   const queries = queriesOf(plan)
   const probe = { to: probeAddress, data: encodeProbe(queries), gas: numberToHex(probeGas) }
   const overrides = { [probeAddress]: probeOverrides[probeAddress] }
@@ -58,7 +60,7 @@ export async function measureMined(network: Network, interest: Interest, receipt
   }
   const [before, after] = await Promise.all([snapshotAt(receipt.blockNumber - 1), snapshotAt(receipt.blockNumber)])
   const fee = receipt.gasUsed * receipt.effectiveGasPrice + receipt.l1Fee
-  const { movements, grants } = measureStep(plan, { before, after, logs: receipt.logs, fee })
+  const { movements, grants } = measureStep(plan, { before, after, logs, fee })
   const others = await othersTransfers(network, plan, receipt)
   const own = plan.balances.map(({ asset, holder }) => {
     const changes = (list: Movement[]) => changeIn({ movements: list, grants: [] }, asset, holder)

@@ -5,10 +5,7 @@ import type { Simulation } from '../action/simulation.ts'
 import type { CallResult, Invalidity } from './witness.ts'
 
 /** What a witness's answer comes to. */
-export type Outcome =
-  | { ok: true; simulation: Simulation; results: CallResult[] }
-  /** `fault` is what witnesses must agree on; `cause` is the sentence. */
-  | { ok: false; fault: string; cause: string }
+export type Outcome = { ok: true; simulation: Simulation; results: CallResult[] } | { ok: false; cause: string }
 
 const invalidityCauses: Record<Invalidity, string> = {
   funds: 'The account cannot pay for the value and the network fee.',
@@ -17,11 +14,10 @@ const invalidityCauses: Record<Invalidity, string> = {
   block: 'The gas limit is more than a block can hold.',
 }
 
-export const invalid = (fault: Invalidity): Outcome => ({ ok: false, fault, cause: invalidityCauses[fault] })
+export const invalid = (fault: Invalidity): Outcome => ({ ok: false, cause: invalidityCauses[fault] })
 
 export const tooLarge: Outcome = {
   ok: false,
-  fault: 'size',
   cause: 'A balance would change by 2^255 or more, which the simulation hash cannot hold. Move a smaller amount.',
 }
 
@@ -54,14 +50,17 @@ export function findRevert(results: CallResult[], gasLimits: (bigint | undefined
   // A call that starves an inner one keeps a 64th of its gas at each level.
   const starved = limit !== undefined && result.returnData === '0x' && result.gasUsed * 100n >= limit * 95n
   const how = starved ? `runs out of gas at its limit of ${limit}` : `reverts ${revertReason(result.returnData)}`
-  return { ok: false, fault: `revert ${index}`, cause: `${call} ${how}.` }
+  return { ok: false, cause: `${call} ${how}.` }
 }
 
-/** Equal for witnesses that agree. Gas is left out: clients count it differently on some chains. */
+/**
+ * Equal for witnesses that agree. Gas is left out: clients count it differently on some chains.
+ * So is the cause of a failure: where there are several, each client reports the first that it meets.
+ */
 export function fingerprintOf(outcome: Outcome): Hex {
   const essence = outcome.ok
     ? [outcome.simulation, outcome.results.map(({ returnData, logs }) => [returnData, logs])]
-    : outcome.fault
+    : 'fails'
   return keccak256(stringToHex(stringify(essence)))
 }
 

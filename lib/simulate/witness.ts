@@ -4,7 +4,15 @@ import type { Block } from '../chain/blocks.ts'
 import type { Log } from '../chain/receipts.ts'
 
 /** Without `gas`, a call may use what is left of the block's. */
-export type WitnessCall = { from: Address; to?: Address; value: bigint; data: Hex; gas?: bigint; fees?: FeeFields }
+export type WitnessCall = {
+  from: Address
+  to?: Address
+  value: bigint
+  data: Hex
+  gas?: bigint
+  fees?: FeeFields
+  nonce?: number
+}
 
 export type Run = {
   /** The calls run on this block's state, in the block after it. */
@@ -20,9 +28,19 @@ export type CallResult = { status: boolean; returnData: Hex; logs: Log[]; gasUse
 export type Invalidity = 'funds' | 'gas' | 'fee' | 'block'
 
 export type Testimony =
-  | { kind: 'answered'; results: CallResult[] }
+  /** `proven` is set by the wallet's own EVM alone: whether all the state that it read was. */
+  | { kind: 'answered'; results: CallResult[]; proven?: boolean }
   | { kind: 'invalid'; invalidity: Invalidity }
   | { kind: 'abstained' | 'unavailable'; cause: string }
 
 /** One way of running calls. It reports what they did; measuring and hashing are done above it. */
-export type Witness = { name: string; run(run: Run): Promise<Testimony> }
+export type Witness = {
+  name: string
+  isOwn?: true
+  /** Says what will be run, so that it can start to fetch what it needs. */
+  expect?(calls: WitnessCall[], block: Promise<Block>): void
+  /** Throws PROVIDER_CONFLICT if it catches an RPC in a lie. */
+  run(run: Run): Promise<Testimony>
+}
+
+export const ownWitnessName = "Countersign's own EVM"

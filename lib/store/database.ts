@@ -3,6 +3,7 @@ import type { Address, Hex } from 'viem'
 import type { Send } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import type { Tone } from '../card/model.ts'
+import type { Creates } from '../decode/reading.ts'
 import { announceChange } from './changes.ts'
 import type { Duty, Review } from './review.ts'
 
@@ -51,6 +52,7 @@ interface Schema extends DBSchema {
   /** Everyone whom a signed action or message called, paid or granted to. */
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
+  deployments: { key: [number, Address]; value: Creates & { chainId: number } }
   lessons: { key: string; value: LessonRow; indexes: { key: string } }
   spending: { key: string; value: SpendingRow; indexes: { requester: [string, number] } }
   journal: { key: number; value: JournalRow; indexes: { review: string } }
@@ -87,6 +89,7 @@ const migrations = [
     database.createObjectStore('sites', { keyPath: 'origin' })
     database.createObjectStore('familiar', { keyPath: 'address' })
     database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
+    database.createObjectStore('deployments', { keyPath: ['chainId', 'address'] })
     database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
     database.createObjectStore('spending', { keyPath: 'review' }).createIndex('requester', ['requester', 'at'])
     database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')

@@ -10,6 +10,7 @@ import type { Draft } from '../bind/draft.ts'
 import type { Term } from '../card/diff.ts'
 import type { Card, Diff } from '../card/model.ts'
 import type { Payload } from '../decode/payload.ts'
+import type { Creates } from '../decode/reading.ts'
 
 /** The unmined transaction that a speed-up or a cancellation stands in for. `discards` counts the later calls of its batch. */
 export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean; discards: number; maxFee: bigint }
@@ -80,6 +81,8 @@ export type Review = {
   simulation?: Simulation
   /** The allowances that signing it grants. */
   grants?: { asset: Asset; spender: Address }[]
+  /** The contract that each call deploys, if it does. */
+  creates?: (Creates | undefined)[]
   /** Everyone whom it calls, pays or grants to. */
   parties?: Address[]
   /** The pinned block's base fee, which decides the type of the transactions. */

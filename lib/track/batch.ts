@@ -6,7 +6,7 @@ import { simulate, type Workbench } from '../bind/workbench.ts'
 import { type Block, presentTime } from '../chain/blocks.ts'
 import type { Receipt } from '../chain/receipts.ts'
 import { record } from '../journal/transitions.ts'
-import { rulesFor } from '../policy/document.ts'
+import { quorumOf, rulesFor } from '../policy/document.ts'
 import { loadPolicy } from '../settings/policy.ts'
 import { measureMined } from '../simulate/mined.ts'
 import { requireSuccess } from '../simulate/panel.ts'
@@ -34,10 +34,10 @@ export async function objectionToRest(bench: Workbench, head: Block, review: Sen
     const done: Step[] = await Promise.all(
       mined.map((receipt, call) => effectsOf(bench, review, action, receipt, call)),
     )
-    const { min_witnesses: minWitnesses } = rulesFor(await read(loadPolicy), review.requester)
+    const quorum = quorumOf(rulesFor(await read(loadPolicy), review.requester))
     const sendable = { ...action, nonce: action.nonce + mined.length, calls: action.calls.slice(mined.length) }
     const time = await presentTime(bench.network, head, nowSeconds())
-    const rest = requireSuccess(await simulate(bench, { sendable, interest: action, block: head, time, minWitnesses }))
+    const rest = requireSuccess(await simulate(bench, { sendable, interest: action, block: head, time, ...quorum }))
     const breach = findBreach(action, { steps: [...done, ...rest.simulation.steps] })
     return breach && `The rest would break the approved bounds: ${describeBreach(breach)}.`
   } catch (error) {

@@ -6,6 +6,7 @@ import { type Block, blockAt, headOf, minedCount } from '../chain/blocks.ts'
 import { type Chain, isLocal } from '../chain/chain.ts'
 import { type Receipt, receiptOf, whereabouts } from '../chain/receipts.ts'
 import { getReview, Overtaken } from '../journal/transitions.ts'
+import { ownEvm } from '../simulate/evm/witness.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
 import { objectionToRest } from './batch.ts'
@@ -109,7 +110,7 @@ export function follow(chain: Chain, id: string, bench?: Workbench): Promise<voi
     if (review.duty !== 'track' && review.duty !== 'watch') return
     try {
       if (review.state === 'signed' && !isTooLate(action, 0)) await send(chain, review, action, 0)
-      await look(bench ?? openWorkbench(chain), id)
+      await look(bench ?? openWorkbench(chain, undefined, ownEvm), id)
     } catch (error) {
       if (error instanceof Refusal) await lookBlind(id)
       else if (!(error instanceof Overtaken)) throw error

@@ -3,6 +3,7 @@ import { browser } from 'wxt/browser'
 import { openWorkbench } from '../bind/workbench.ts'
 import { type Chain, isLocal } from '../chain/chain.ts'
 import { listChains } from '../settings/chains.ts'
+import { ownEvm } from '../simulate/evm/witness.ts'
 import { coalesced } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { read, withDuty, write } from '../store/database.ts'
@@ -44,7 +45,7 @@ function endWatch(id: string) {
 async function lookAt(chain: Chain, due: Review[]): Promise<void> {
   busy.add(chain.id)
   for (const { id } of due) lookedAt.set(id, now())
-  const shared = openWorkbench(chain)
+  const shared = openWorkbench(chain, undefined, ownEvm)
   const looks = due.map(async (review) => {
     await follow(chain, review.id, review.duty === 'watch' ? shared : undefined).catch(console.error)
     if (isWatchOver(review) && !mayStillBeMined(review)) await endWatch(review.id).catch(console.error)

@@ -1,7 +1,8 @@
 import { formatEther } from 'viem'
 import { refused, rehash, secondsFromNow, withCall } from '../support/actions.js'
-import { alterStoredAction, damagePolicy, lieAbout, moveClock } from '../support/faults.js'
+import { alterStoredAction, damagePolicy, moveClock } from '../support/faults.js'
 import { expect, test, usdc } from '../support/index.js'
+import { lieAbout } from '../support/lies.js'
 import { checkScreen } from '../support/screens.js'
 
 const rowsOf = ({ card }) => card.rows.map(({ label, value }) => `${label}: ${value}`).join('\n')
@@ -113,7 +114,7 @@ test.describe(() => {
       stopLying()
       const outcome = dapp.submit(bound)
       const review = await wallet.nextReview()
-      expect(rowsOf(review)).toContain('2 witnesses agree')
+      expect(rowsOf(review)).toContain('3 witnesses agree')
       proxies[0].rewrite('eth_getTransactionCount', () => '0x1')
       await review.approve()
       await expect(outcome).rejects.toMatchObject(refused('PROVIDER_CONFLICT'))
@@ -121,7 +122,7 @@ test.describe(() => {
 
     await test.step('silence is no conflict, but may leave too few', async () => {
       proxies[0].down()
-      await wallet.setPolicy({ version: 1, sites: { min_witnesses: 2 } })
+      await wallet.setPolicy({ version: 1, sites: { min_witnesses: 3 } })
       await expect(dapp.send(chain.transfer())).rejects.toMatchObject(refused('SIMULATION_UNAVAILABLE'))
     })
   })

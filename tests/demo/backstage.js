@@ -2,7 +2,8 @@ import { expect } from 'countersign/testing'
 import { formatEther, formatUnits } from 'viem'
 import { hashOf } from '../support/actions.js'
 import { toCall, usdc } from '../support/calls.js'
-import { alterStoredAction, damagePolicy, lieAbout } from '../support/faults.js'
+import { alterStoredAction, damagePolicy } from '../support/faults.js'
+import { lieAbout } from '../support/lies.js'
 
 export const partiesOf = ({ accounts }) => ({ alice: accounts[1], stranger: accounts[5] })
 

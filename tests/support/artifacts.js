@@ -19,8 +19,9 @@ function readImport(path) {
   return { contents: readFileSync(existsSync(local) ? local : require.resolve(path), 'utf8') }
 }
 
+const settings = { optimizer: { enabled: true }, outputSelection: { '*': { '*': ['abi', 'evm.bytecode.object'] } } }
+
 function compile(sources) {
-  const settings = { optimizer: { enabled: true }, outputSelection: { '*': { '*': ['abi', 'evm.bytecode.object'] } } }
   const input = JSON.stringify({ language: 'Solidity', sources, settings })
   const output = JSON.parse(require('solc').compile(input, { import: readImport }))
   const errors = (output.errors ?? []).filter(({ severity }) => severity === 'error')
@@ -35,7 +36,7 @@ function compileOnce() {
   const files = readdirSync(sourceDir).filter((file) => file.endsWith('.sol'))
   const sources = Object.fromEntries(files.sort().map((file) => [file, { content: readImport(file).contents }]))
   const versions = ['solc', '@openzeppelin/contracts'].map((name) => require(`${name}/package.json`).version)
-  const inputs = JSON.stringify([sources, versions, compile.toString()])
+  const inputs = JSON.stringify([sources, versions, settings])
   const cached = join(cacheDir, `${createHash('sha256').update(inputs).digest('hex')}.json`)
   if (!existsSync(cached)) {
     // Renamed into place, so that a parallel worker never reads half a file.

@@ -91,10 +91,10 @@ async function furnish(anvil) {
     return mined
   }
 
-  async function deploy(name, args = []) {
+  async function deploy(name, args = [], value = 0n) {
     const { abi, bytecode } = artifact(name)
     const data = encodeDeployData({ abi, bytecode, args })
-    const { contractAddress } = await send({ from: deployer, data, gas: toHex(15e6) })
+    const { contractAddress } = await send({ from: deployer, data, value: toHex(value), gas: toHex(15e6) })
     return { address: getAddress(contractAddress), abi }
   }
 

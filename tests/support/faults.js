@@ -70,24 +70,6 @@ export async function breakJournal(wallet, text = '') {
   return () => inWorker(wallet, () => globalThis.mendJournal())
 }
 
-/** Makes an RPC's simulations claim twice the amount for each transfer of a token, in its log and in the balances read. */
-export function lieAbout(proxy, token) {
-  const word = (number) => number.toString(16).padStart(64, '0')
-  return proxy.rewrite('eth_simulateV1', (blocks) => {
-    const [{ calls }] = blocks
-    const [before, after] = [calls[0], calls.at(-1)]
-    for (const log of calls.flatMap(({ logs }) => logs).filter(({ address }) => address === token.toLowerCase())) {
-      const amount = BigInt(log.data)
-      log.data = `0x${word(2n * amount)}`
-      for (const balance of before.returnData.slice(2).match(/.{64}/g) ?? []) {
-        const risen = BigInt(`0x${balance}`) + amount
-        after.returnData = after.returnData.replace(word(risen), word(risen + amount))
-      }
-    }
-    return blocks
-  })
-}
-
 /** Evaluates an expression where the extension's content script runs, as a compromised renderer could. */
 export async function inContentScript(page, expression) {
   const session = await page.context().newCDPSession(page)

@@ -22,6 +22,7 @@ export async function startProxy(upstream) {
   const calls = []
   let hooks = []
   let isDown = false
+  let gate
 
   async function answer(call, [hook, ...older]) {
     if (hook) return hook(call, (changed = call) => answer(changed, older))
@@ -32,6 +33,8 @@ export async function startProxy(upstream) {
   const server = await serve(async (request, response) => {
     if (isDown) return response.destroy()
     const body = await json(request)
+    const refusal = await gate?.(body, response)
+    if (refusal) return response.writeHead(refusal.status ?? 200, headers).end(JSON.stringify(refusal.body))
     const batch = [body].flat()
     calls.push(...batch)
     const answers = await Promise.all(batch.map((call) => answer(call, hooks)))
@@ -83,8 +86,13 @@ export async function startProxy(upstream) {
       intercept(match, held, options)
       return { reached: reached.fired, release: () => released.fire() }
     },
+    /** `check(body, response)` sees each HTTP request whole, and may answer it with `{ status, body }`. */
+    guard(check) {
+      gate = check
+    },
     clear() {
       hooks = []
+      gate = undefined
     },
     down() {
       isDown = true

@@ -2,6 +2,7 @@ import { invalidParams } from '../../action/rpc-error.ts'
 import { isRecord } from '../eip712/values.ts'
 import { isDescriptor, loadDescriptors } from '../erc7730/load.ts'
 import { functionsOf } from './abi.ts'
+import { creationIn } from './artifact.ts'
 import type { Lesson } from './lesson.ts'
 
 export type TextFile = { path: string; text: string }
@@ -58,8 +59,17 @@ export function lessonsIn(files: TextFile[]): Lesson[] {
     }),
   )
   const abis = parsed.flatMap(({ path, json }): Lesson[] => {
-    const functions = isDescriptor(json) ? [] : functionsOf(abiIn(path, json) ?? [], `${path}: abi`)
-    return functions.length > 0 ? [{ kind: 'abi', name: baseName(path), functions, contracts: [] }] : []
+    if (isDescriptor(json)) return []
+    const abi = abiIn(path, json) ?? []
+    const [functions, creation] = [functionsOf(abi, `${path}: abi`), creationIn(json, abi, path)]
+    const lesson = {
+      kind: 'abi' as const,
+      name: baseName(path),
+      functions,
+      contracts: [],
+      ...(creation && { creation }),
+    }
+    return functions.length > 0 || creation ? [lesson] : []
   })
   if (descriptors.length + abis.length > 0) return [...descriptors, ...abis]
   const where = files.length === 1 ? `${files[0]?.path}: holds` : 'These files hold'

@@ -11,7 +11,7 @@ import { changeFee, lowerAllowanceOf } from '../../review/edit.ts'
 import { replace } from '../../review/owner-request.ts'
 import { rejectEntry } from '../../review/scheduler.ts'
 import { listChains } from '../../settings/chains.ts'
-import { write } from '../../store/database.ts'
+import { startingWith, write } from '../../store/database.ts'
 import { abandon } from '../../track/delivery.ts'
 import { accept } from '../accept.ts'
 import { byId, command, nothing, query } from '../message.ts'
@@ -59,11 +59,10 @@ export const queueMessages = {
   'activity.cancel': command('unlocked', byId, async ({ id }) => ({ id: await replace(id, 'cancel') })),
   // Only a local chain can be reverted, and forgetting a live transaction would free a nonce that is in use.
   'activity.reset': command('unlocked', nothing, () =>
-    write(async (writer) =>
-      abandon(
-        writer,
-        (await listChains(writer)).filter(isLocal).map(({ id }) => id),
-      ),
-    ),
+    write(async (writer) => {
+      const local = (await listChains(writer)).filter(isLocal).map(({ id }) => id)
+      await abandon(writer, local)
+      await Promise.all(local.map((id) => writer.objectStore('deployments').delete(startingWith(id))))
+    }),
   ),
 }

@@ -76,7 +76,13 @@ test.each([
 })
 
 async function cardOf(calls, vocabulary = context) {
-  const dossier = { ...(await bound(calls)), notes: {}, witnesses: 1, market: { price: 10n ** 9n }, dataFee: 0n }
+  const dossier = {
+    ...(await bound(calls)),
+    notes: {},
+    witnesses: { answered: 2, proven: true },
+    market: { price: 10n ** 9n },
+    dataFee: 0n,
+  }
   const { rows, warnings } = actionCard(vocabulary, dossier)
   const line = ({ label, value, remarks = [] }) => [label, plainText(value), ...remarks.map(({ text }) => text)]
   return { rows: rows.map(line), warnings: warnings.map(({ text }) => text) }

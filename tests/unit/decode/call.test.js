@@ -138,7 +138,7 @@ test('offline, a selector that ERC-721 shares reads as ERC-20 with a caution', a
 })
 
 test.each([
-  ['a deployment', zeroAddress, '0x6000', 'deploys a contract'],
+  ['a deployment', zeroAddress, '0x6000', 'deploys code'],
   ['an unknown selector', usdc, '0xdeadbeef', `selector 0xdeadbeef on ${usdc}`],
   ['three bytes', usdc, '0xa9059c', 'too short'],
   ['a token function without code', bob, transfer(bob, 1n), `${bob} has no code`],

@@ -19,6 +19,7 @@ export const ruleValues = {
   max_slippage_bps: fc.constantFrom(0, 100, 1000, 2000),
   max_trailing_bytes: fc.constantFrom(0, 64, 512, 600),
   max_lifetime_seconds: fc.constantFrom(1, 600, 900),
+  require_proofs: fc.boolean(),
   min_witnesses: fc.constantFrom(1, 2, 3),
   max_fee: fc.uniqueArray(fc.record({ chain_id: chainId, amount }, { noNullPrototype: true }), {
     selector: ({ chain_id }) => chain_id,

@@ -35,6 +35,7 @@ const harmless = {
   spending: [],
   spent: [],
   witnesses: 3,
+  proven: true,
 }
 const amounts = [1n, 10n, 11n, 101n]
 /** Each tries one rule only, so that no other rule's denial hides what that one lets through. */
@@ -46,6 +47,7 @@ const probes = [
   ...[1, 65, 513].map((trailingBytes) => ({ trailingBytes })),
   ...[2, 601].map((lifetimeSeconds) => ({ lifetimeSeconds })),
   ...[1, 2].map((witnesses) => ({ witnesses })),
+  { proven: false },
   ...['https://one.example/v1', 'https://one.example/v2'].map((deniedBy) => ({ deniedBy })),
   ...[1, 2].flatMap((chainId) => [
     ...amounts.map((fee) => ({ chainId, fee })),
@@ -62,6 +64,7 @@ const probes = [
 ].map((probe) => ({ ...harmless, chainId: 1, ...probe }))
 
 function allows(policy, rules, request) {
+  if (rules.require_proofs && !request.proven) return false
   if (request.witnesses < rules.min_witnesses || (policy.service && policy.service.url === request.deniedBy))
     return false
   try {

@@ -13,6 +13,7 @@ test.each([
   ['max_trailing_bytes', 512, 64],
   ['max_lifetime_seconds', 600, 600],
   ['min_witnesses', 1, 1],
+  ['require_proofs', false, false],
 ])('%s is %s for sites and the owner, and %s for agents', (rule, forSites, forAgents) => {
   const defaults = [site, 'owner', 'agent:treasury'].map((requester) => rulesFor(read({}), requester)[rule])
   expect(defaults).toEqual([forSites, forSites, forAgents])
@@ -40,7 +41,7 @@ test("the wallet's own bindings last 300 s, or the policy's lifetime if that is 
   expect([600, 60].map((max_lifetime_seconds) => bindingSeconds({ max_lifetime_seconds }))).toEqual([300, 60])
 })
 
-const notEnforced = { require_proofs: true, require_passkey: true, approvers: {} }
+const notEnforced = { require_passkey: true, approvers: {} }
 
 test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may name it', (rule, value) => {
   const entry = { [rule]: value }

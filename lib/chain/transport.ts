@@ -1,0 +1,40 @@
+/** No answer that can be read: the request may or may not have arrived. */
+export type Silence = { status: 'silent'; message: string }
+
+/** `body` is undefined if it is not JSON. */
+type Posted = { status: 'posted'; body: unknown }
+
+const patienceMs = 8000
+/** For a server that has just timed out, so that it does not hold up every review by the full time. */
+const shortPatienceMs = 1500
+const suspicionMs = 60_000
+
+const timedOutAt = new Map<string, number>()
+
+const tooManyRequests = { error: { code: 429, message: 'Too many requests' } }
+
+/** Posts JSON for one piece of work. Once the server has failed to answer, it is not tried again. */
+export function openTransport(url: string): (body: unknown) => Promise<Posted | Silence> {
+  let down: Silence | undefined
+  const isSuspect = Date.now() - (timedOutAt.get(url) ?? 0) < suspicionMs
+  return async (body) => {
+    if (down) return down
+    try {
+      const response = await fetch(url, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+        credentials: 'omit',
+        redirect: 'error',
+        signal: AbortSignal.timeout(isSuspect ? shortPatienceMs : patienceMs),
+      })
+      return { status: 'posted', body: response.status === 429 ? tooManyRequests : await response.json() }
+    } catch (error) {
+      if (error instanceof SyntaxError) return { status: 'posted', body: undefined }
+      const timedOut = error instanceof DOMException && error.name === 'TimeoutError'
+      if (timedOut && !isSuspect) timedOutAt.set(url, Date.now())
+      down ??= { status: 'silent', message: timedOut ? 'it did not answer in time' : 'it could not be reached' }
+      return down
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { LRUCache } from 'lru-cache'
+import { type Address, numberToHex, zeroAddress } from 'viem'
+import { bytes, lowerHex, uint256 } from '../../action/primitives.ts'
+import { z } from '../../action/zod.ts'
+import { askAll, type Network, valuesOf } from '../../chain/network.ts'
+import type { WitnessCall } from '../witness.ts'
+import { addRead, type Reads } from './world.ts'
+
+// Guesses at what calls will read, so that it can be fetched in one trip. A wrong guess costs time and nothing else.
+
+const maxHints = 600
+
+const accessListSchema = z.object({
+  accessList: z.array(
+    z.object({ address: bytes.refine((hex) => hex.length === 42), storageKeys: z.array(uint256).nullable() }),
+  ),
+})
+
+/** What the last run of each kind of call read. A node gives no list for a call that needs an earlier one. */
+const lastReads = new LRUCache<string, Reads>({ max: 32 })
+
+const kindOf = (chainId: number, { from, to, data }: WitnessCall) => `${chainId} ${from} ${to} ${data.slice(0, 10)}`
+
+export function rememberReads({ chain }: Network, calls: WitnessCall[], reads: Reads): void {
+  const last = calls.at(-1)
+  if (last && calls.length > 1) lastReads.set(kindOf(chain.id, last), reads)
+}
+
+/** At the latest block, so that it can be asked before any block is pinned. */
+async function accessListOf(network: Network, { from, to, value, data }: WitnessCall) {
+  const params = [{ from, to, value: numberToHex(value), data }, 'latest']
+  const lists = valuesOf(await askAll(network, 'eth_createAccessList', params, accessListSchema))
+  return lists.flatMap(({ accessList }) => accessList)
+}
+
+export async function hintsFor(network: Network, calls: WitnessCall[]): Promise<Reads> {
+  const lists = await Promise.all(calls.map((call) => accessListOf(network, call)))
+  const last = calls.at(-1)
+  const remembered = (last && calls.length > 1 && lastReads.get(kindOf(network.chain.id, last))) || []
+  const guesses: (readonly [Address, bigint?])[] = [
+    // The simulated block pays its fees to the zero address.
+    ...[zeroAddress, ...calls.flatMap(({ from, to }) => (to ? [from, to] : [from]))].map((each) => [each] as const),
+    ...[...lists.flat(), ...[...remembered].map(([address, slots]) => ({ address, storageKeys: [...slots] }))].flatMap(
+      ({ address, storageKeys }) => [
+        [address] as const,
+        ...(storageKeys ?? []).map((slot) => [address, slot] as const),
+      ],
+    ),
+  ]
+  const hints: Reads = new Map()
+  const distinct = [...new Map(guesses.map((guess) => [String(guess), guess])).values()]
+  for (const [address, slot] of distinct.slice(0, maxHints)) addRead(hints, lowerHex(address), slot)
+  return hints
+}

@@ -3,7 +3,7 @@ import type { Block } from '../chain/blocks.ts'
 import type { Reading } from '../decode/reading.ts'
 import type { BlockSeen, DecoderUsed, Trace } from '../journal/written.ts'
 import type { Examiner, Finding } from '../simulate/examiner.ts'
-import { statementOf } from '../simulate/panel.ts'
+import { type Statement, statementOf } from '../simulate/panel.ts'
 
 // The trace is filled in as the checks go, so that a refusal can be journalled with all that led to it.
 
@@ -22,7 +22,8 @@ export function decodersOf(readings: Reading[]): DecoderUsed[] {
 export function overheard(bench: Workbench, trace: Trace): Workbench {
   function note(witness: string, finding: Finding): Finding {
     const others = (trace.witnesses ?? []).filter((each) => each.witness !== witness)
-    trace.witnesses = [...others, statementOf(witness, finding)].sort((a, b) => a.witness.localeCompare(b.witness))
+    const place = (said: Statement) => bench.panel.examiners.findIndex(({ name }) => name === said.witness)
+    trace.witnesses = [...others, statementOf(witness, finding)].sort((a, b) => place(a) - place(b))
     return finding
   }
   const listenTo = (examiner: Examiner): Examiner => ({

@@ -38,6 +38,22 @@ function requireBrowser(): string {
   return browserFound
 }
 
+// Chromium heeds only the last such list, so this repeats those of Playwright's own that change what a page does.
+const disabledFeatures = [
+  ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'AvoidCorsURLLoaderRestartOnRedirect', 'DestroyProfileOnBrowserClose'],
+  ...['HttpsUpgrades', 'HttpsFirstBalancedModeAutoEnable', 'PaintHolding', 'ThirdPartyStoragePartitioning'],
+  ...[
+    'LensOverlay',
+    'MediaRouter',
+    'OptimizationHints',
+    'NetworkTimeServiceQuerying',
+    'AimEnabled',
+    'PreconnectToSearch',
+  ],
+  // The address bar's own pages take a second of processor time to load.
+  ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup'],
+]
+
 export function launchBrowser(profileDir: string, options: LaunchOptions): Promise<BrowserContext> {
   const extension = extensionPath()
   return chromium.launchPersistentContext(profileDir, {
@@ -52,6 +68,7 @@ export function launchBrowser(profileDir: string, options: LaunchOptions): Promi
       '--disable-sync',
       '--disable-quic',
       '--no-first-run',
+      `--disable-features=${disabledFeatures}`,
       // Headless, the screen is 800 by 600, which is too low for the review window.
       '--screen-info={1600x1000}',
       ...(options.args ?? []),

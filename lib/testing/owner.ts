@@ -34,21 +34,27 @@ export function extensionId(): string {
 
 export const extensionUrl = (path: string) => `chrome-extension://${extensionId()}/${path}`
 
+const unauthorized = 4100
+
 function callsFrom(page: Page): OwnerCall {
   return async (type, params = {}, password = undefined) => {
-    const reply = await page.evaluate((message) => chrome.runtime.sendMessage(message), { type, params, password })
+    const send = (message: object) => page.evaluate((sent) => chrome.runtime.sendMessage(sent), message)
+    // Checking a password takes a second, so it is given only when it is asked for.
+    let reply = await send({ type, params })
+    if (password !== undefined && 'error' in reply && reply.error.code === unauthorized)
+      reply = await send({ type, params, password })
     if ('error' in reply) throw Object.assign(new Error(), reply.error, { message: `${type}: ${reply.error.message}` })
     return reply.result
   }
 }
 
-/** Sends owner messages from the settings page, and closes it afterwards: left open, it keeps the worker awake. */
+/** Sends the settings page's messages from a page of the extension that loads at once, having nothing to draw. */
 export async function asOwner<Result>(context: BrowserContext, work: (call: OwnerCall) => Promise<Result>) {
   const page = await context.newPage()
   try {
     // A browser that has just started may not have loaded the extension yet.
     await until(
-      () => page.goto(extensionUrl('options.html')).catch(ignoring(/ERR_BLOCKED_BY_CLIENT|interrupted by another/)),
+      () => page.goto(extensionUrl('manifest.json')).catch(ignoring(/ERR_BLOCKED_BY_CLIENT|interrupted by another/)),
       () => `The browser did not load Countersign. ${browserAdvice}`,
     )
     return await work(callsFrom(page))

@@ -59,7 +59,7 @@ test.describe('on another chain', () => {
         ),
         'deploy',
       )
-      expect([card.title, shown(card, 'Artifact'), shown(card, 'symbol')]).toEqual([
+      expect([card.title, shown(card, 'Artifact'), shown(card, 'symbol_')]).toEqual([
         'Deploy a contract, then call mint',
         'Token',
         'GLD',

@@ -78,7 +78,10 @@ test('the page, the export and its verification', async ({ wallet, dapp, chain, 
     expect(name).toMatch(/^countersign-journal-[\d-]{10}\.jsonl$/)
     const { action, review_hash } = swap
     const wallet_version = countersign(['--version']).stdout.trim()
-    const witnesses = [{ witness: expect.stringContaining('RPC 1'), kind: 'answered' }]
+    const witnesses = [
+      { witness: expect.stringContaining('RPC 1'), kind: 'answered' },
+      { witness: "Countersign's own EVM", kind: 'answered', proven: true },
+    ]
     expect(inState('received')).toMatchObject({
       requester: dapp.origin,
       review_hash,
@@ -104,7 +107,7 @@ test('the page, the export and its verification', async ({ wallet, dapp, chain, 
       policy_version: action.policy_version,
       head: { number: payment.action.state_block },
       decoders: [{ method: 'transfer(address,uint256)' }],
-      witnesses: [{ said: expect.stringContaining('reverts') }],
+      witnesses: Array(2).fill({ said: expect.stringContaining('reverts') }),
     })
     expect(text).not.toContain(signature.slice(2, 66))
 
@@ -202,16 +205,18 @@ test.describe(() => {
     expect(conflict).toMatchObject({
       block: { hash: bound.action.state_block_hash },
       decoders: [{ method: 'transfer(address,uint256)' }],
-      witnesses: [{ kind: 'answered' }, { kind: 'answered' }],
+      witnesses: Array(3).fill({ kind: 'answered' }),
       policy_version: bound.action.policy_version,
     })
     expect(conflict.witnesses[0].said).not.toBe(conflict.witnesses[1].said)
 
-    everywhere('eth_simulateV1', (index) => `Bad ${rpcUrls[index]}: ${index ? keys.slice(1) : keys[0].toLowerCase()}`)
+    const isOfState = ({ method }) => /^eth_(simulateV1|getProof|getBalance)$/.test(method)
+    everywhere(isOfState, (index) => `Bad ${rpcUrls[index]}: ${index ? keys.slice(1) : keys[0].toLowerCase()}`)
     await expect(dapp.send(chain.pay())).rejects.toMatchObject(refused('SIMULATION_UNAVAILABLE'))
-    expect((await lastEntry()).witnesses).toMatchObject(
-      Array(2).fill({ kind: 'unavailable', said: expect.stringContaining('Bad') }),
-    )
+    expect((await lastEntry()).witnesses).toMatchObject([
+      ...Array(2).fill({ kind: 'unavailable', said: expect.stringContaining('Bad') }),
+      { kind: 'unavailable' },
+    ])
     mend()
 
     await expect(dapp.send({ ...chain.pay(), nonce: '0x9' })).rejects.toMatchObject(refused('NONCE_CHANGED'))

@@ -73,7 +73,7 @@ test('the card and Settings say what stands behind a simulation, and the policy 
   expect(shown(await mine(chain.transfer(), 'unproven'), 'Simulation')).toContain('2 witnesses agree · state unproven')
 
   const page = await openSettings(wallet.context, '#chains')
-  await press(page, 'Check Anvil')
+  await press(page, 'Check: Anvil')
   await expect(page.getByRole('region', { name: 'RPC 1' }).getByRole('listitem')).toHaveText([
     /^Is up to date: yes/,
     'Simulates: yes',

@@ -18,7 +18,9 @@ export async function checkScreen(page, name) {
     await page.emulateMedia({ colorScheme })
     await page.screenshot({ path: `test-results/screens/${name}-${colorScheme}.png` })
     // The other mode opens a page of its own, which would take the focus. These pages have no frames to need it.
-    const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze()
+    const axe = new AxeBuilder({ page }).setLegacyMode()
+    // The two schemes differ only in their colours.
+    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze()
     const faults = violations.flatMap(({ id, nodes }) =>
       nodes.map((node) => `${id}: ${node.html} ${node.failureSummary}`),
     )

@@ -68,6 +68,7 @@ async function settleWhateverTheGas(ground: Omit<Ground, 'gasReading'>, run: Run
 async function requireTrueNonce(network: Network, block: Block, world: World, sender: Address): Promise<void> {
   const [told] = await Promise.allSettled([minedCount(network, sender, block)])
   const account = world.accounts.get(lowerHex(sender))
+  if (told.status === 'rejected' && told.reason?.reason === 'PROVIDER_CONFLICT') throw told.reason
   if (told.status === 'rejected' || !account?.proven || account.nonce === BigInt(told.value)) return
   const details = [
     { label: 'The RPCs', value: `The nonce is ${told.value}.` },

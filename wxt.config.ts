@@ -17,7 +17,7 @@ export default defineConfig({
     description: 'A wallet that checks, simulates and shows each action itself, and signs only what you approved.',
     key,
     minimum_chrome_version: '120',
-    permissions: ['storage', 'alarms', 'unlimitedStorage'],
+    permissions: ['storage', 'alarms', 'notifications', 'unlimitedStorage'],
     host_permissions: ['http://*/*', 'https://*/*'],
     content_security_policy: {
       extension_pages:

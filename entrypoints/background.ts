@@ -1,6 +1,7 @@
 import { browser } from 'wxt/browser'
 import { defineBackground } from 'wxt/utils/define-background'
 import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
+import { onNotificationClicked } from '../lib/prompts/toolbar.ts'
 import { servePage } from '../lib/requester/pages.ts'
 import { resume } from '../lib/review/lapses.ts'
 import { onWindowClosed, schedule } from '../lib/review/scheduler.ts'
@@ -31,6 +32,7 @@ export default defineBackground(() => {
   browser.runtime.onStartup.addListener(carryOn)
   browser.alarms.onAlarm.addListener(carryOn)
   browser.windows.onRemoved.addListener(onWindowClosed)
+  browser.notifications.onClicked.addListener(onNotificationClicked)
   onChange(() => void ready.then(schedule))
   void carryOn()
 })

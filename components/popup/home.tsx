@@ -13,6 +13,7 @@ import { Foreign } from '../values/foreign.tsx'
 import { HexView, Identicon } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
+import { InboxLine } from './inbox.tsx'
 import { ChainMark, Figure, openSettings, SettingsLink } from './parts.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { SiteBar } from './site.tsx'
@@ -106,6 +107,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
       </header>
       <ErrorNotice error={locking.error} />
       <Waiting />
+      <InboxLine onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <div className="summary">
           <p className="balance" data-balance>

@@ -7,5 +7,5 @@ export type Chain = OwnerResult<'chains.list'>['chains'][number]
 /** What the popup is showing, and what it could be switched to. */
 export type Selection = { account: Account; accounts: Account[]; chain: Chain; chains: Chain[]; scope: Scope }
 
-export type ScreenName = 'home' | 'accounts' | 'chains' | 'send' | 'receive' | 'token' | 'add-token' | 'site'
+export type ScreenName = 'home' | 'accounts' | 'chains' | 'send' | 'receive' | 'token' | 'add-token' | 'site' | 'inbox'
 export type ScreenProps = { selection: Selection; onBack: () => void }

@@ -3,6 +3,7 @@ import type { Address } from 'viem'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
 import { Home, type Tab } from './home.tsx'
+import { Inbox } from './inbox.tsx'
 import { Receive } from './receive.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { Send } from './send.tsx'
@@ -11,8 +12,11 @@ import { AccountSwitcher, ChainSwitcher } from './switchers.tsx'
 import { AddToken, TokenScreen } from './tokens.tsx'
 import { useChainQuery } from './use-chain-query.ts'
 
+/** A notification opens the popup at its inbox. */
+const firstScreen = location.hash === '#inbox' ? 'inbox' : 'home'
+
 function Screens({ selection }: { selection: Selection }) {
-  const [{ screen, token }, setPlace] = useState<{ screen: ScreenName; token?: Address }>({ screen: 'home' })
+  const [{ screen, token }, setPlace] = useState<{ screen: ScreenName; token?: Address }>({ screen: firstScreen })
   const [tab, setTab] = useState<Tab>('Tokens')
   // Held here, so that moving between screens asks the RPCs nothing.
   const balances = useChainQuery('assets.balances', selection.scope)
@@ -28,6 +32,7 @@ function Screens({ selection }: { selection: Selection }) {
 
   if (screen === 'accounts') return <AccountSwitcher {...props} />
   if (screen === 'chains') return <ChainSwitcher {...props} />
+  if (screen === 'inbox') return <Inbox {...props} />
   if (screen === 'receive') return <Receive {...props} />
   if (screen === 'add-token') return <AddToken {...props} />
   if (screen === 'site' && origin) return <SiteScreen {...props} origin={origin} />

@@ -8,6 +8,7 @@ import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
+import { AddPayee } from './add-payee.tsx'
 import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
 import { Pager } from './pager.tsx'
@@ -19,7 +20,7 @@ const verdicts = {
   FAILED: { tone: 'danger', icon: 'alert', words: 'Approved, but not carried out.' },
 } as const
 
-function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
+function RefusalView({ notice: { id, card, unread, payee }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
   const { tone, icon, words } = verdicts[card.outcome]
   return (
     <Frame
@@ -57,6 +58,7 @@ function RefusalView({ notice: { id, card, unread }, pager }: { notice: RefusalN
           </p>
         </section>
         {unread && <TeachRefused unread={unread} />}
+        {payee && <AddPayee id={id} requester={card.requester} payee={payee} />}
       </div>
       <p className="review-hash">
         <span>Reason</span> <code>{card.reason}</code>

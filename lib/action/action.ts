@@ -38,7 +38,7 @@ const send = z.strictObject({ asset: movable, amount: uint256 })
 const receive = z.strictObject({ asset: movable, amount: uint256, recipient: address })
 const grant = z.strictObject({ asset: grantable, spender: address, amount: uint256 })
 
-const call = z.strictObject({
+export const callSchema = z.strictObject({
   target: address,
   value: uint256,
   method: hashedText(4096),
@@ -52,7 +52,7 @@ export const actionSchema = z.strictObject({
   chain_id: chainId,
   account: address,
   nonce: uint64,
-  calls: listOf(call, 1, maxCalls),
+  calls: listOf(callSchema, 1, maxCalls),
   max_fee_per_gas: uint256,
   max_priority_fee_per_gas: uint256,
   send_max: boundList(send, ({ asset }) => asset),
@@ -68,7 +68,7 @@ export const actionSchema = z.strictObject({
 })
 
 export type Action = z.output<typeof actionSchema>
-export type Call = z.output<typeof call>
+export type Call = z.output<typeof callSchema>
 export type Send = z.output<typeof send>
 export type Receive = z.output<typeof receive>
 export type Grant = z.output<typeof grant>

@@ -1,6 +1,7 @@
 import { type Hex, hashStruct, hashTypedData } from 'viem'
 import type { Action } from './action.ts'
 import type { Message } from './message.ts'
+import type { Proposal } from './proposal.ts'
 import type { Simulation } from './simulation.ts'
 
 export type TypeField = { name: string; type: string }
@@ -24,6 +25,8 @@ export function struct(members: string): TypeField[] {
 }
 
 const EIP712Domain = struct('string name,string version,uint256 chainId')
+const Send = struct('string asset,uint256 amount')
+const Receive = struct('string asset,uint256 amount,address recipient')
 const Grant = struct('string asset,address spender,uint256 amount')
 
 const actionTypes = {
@@ -32,8 +35,17 @@ const actionTypes = {
     string quote_id,uint16 slippage_bps,uint64 state_block,bytes32 state_block_hash,string policy_version,
     bytes32 simulation_hash,uint64 expires_at`),
   Call: struct('address target,uint256 value,string method,bytes calldata,uint64 gas_limit'),
-  Send: struct('string asset,uint256 amount'),
-  Receive: struct('string asset,uint256 amount,address recipient'),
+  Send,
+  Receive,
+  Grant,
+}
+
+const proposalTypes = {
+  Proposal: struct(`string intent_id,string requester,uint256 chain_id,address account,ProposedCall[] calls,
+    Send[] send_max,Receive[] receive_min,Grant[] grant_max,string quote_id,uint256 max_fee,uint64 deadline`),
+  ProposedCall: struct('address target,uint256 value,string method,bytes calldata'),
+  Send,
+  Receive,
   Grant,
 }
 
@@ -49,17 +61,19 @@ const simulationTypes: TypedData['types'] = {
   Grant,
 }
 
-function inOurDomain(primaryType: string, types: TypedData['types'], message: Action | Message): TypedData {
+function inOurDomain(primaryType: string, types: TypedData['types'], message: Action | Message | Proposal): TypedData {
   const domain = { name: domainName, version: '1', chainId: message.chain_id }
   return { types: { EIP712Domain, ...types }, primaryType, domain, message }
 }
 
 export const actionTypedData = (action: Action) => inOurDomain('Action', actionTypes, action)
 export const messageTypedData = (message: Message) => inOurDomain('Message', messageTypes, message)
+export const proposalTypedData = (proposal: Proposal) => inOurDomain('Proposal', proposalTypes, proposal)
 
 export const digestOf = (typedData: TypedData): Hex => hashTypedData(typedData)
 export const hashAction = (action: Action): Hex => digestOf(actionTypedData(action))
 export const hashMessage = (message: Message): Hex => digestOf(messageTypedData(message))
+export const hashProposal = (proposal: Proposal): Hex => digestOf(proposalTypedData(proposal))
 
 export function hashSimulation(simulation: Simulation): Hex {
   return hashStruct({ types: simulationTypes, primaryType: 'Simulation', data: simulation })

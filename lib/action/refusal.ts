@@ -34,7 +34,8 @@ export type Detail = { label: string; value: string }
 /** The call, or the type of typed data, that the owner could teach the wallet. */
 export type Unread = { contract: Address } & ({ calldata: Hex } | { primaryType: string; encodedType: string })
 
-type Particulars = { rule?: string; details?: Detail[]; unread?: Unread }
+/** `payee` is a recipient whom the owner could add to the address book. */
+type Particulars = { rule?: string; details?: Detail[]; unread?: Unread; payee?: Address }
 
 export type RefusalJson = { reason: Reason; message: string; details: Detail[] } & Particulars
 
@@ -43,17 +44,20 @@ export class Refusal extends Error {
   readonly rule: string | undefined
   readonly details: Detail[]
   readonly unread: Unread | undefined
+  readonly payee: Address | undefined
 
-  constructor(reason: Reason, message: string, { rule, details = [], unread }: Particulars = {}) {
+  constructor(reason: Reason, message: string, { rule, details = [], unread, payee }: Particulars = {}) {
     super(message)
     this.reason = reason
     this.rule = rule
     this.details = details
     this.unread = unread
+    this.payee = payee
   }
 
   toJSON(): RefusalJson {
-    return { reason: this.reason, message: this.message, rule: this.rule, details: this.details, unread: this.unread }
+    const { reason, message, rule, details, unread, payee } = this
+    return { reason, message, rule, details, unread, payee }
   }
 }
 

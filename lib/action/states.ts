@@ -34,3 +34,15 @@ export function canMove(kind: Kind, from: State, to: State): boolean {
   // A reorg undoes any verdict of the chain, and a transaction given up as dropped can still be mined.
   return to === 'submitted' && from !== 'submitted'
 }
+
+/** The states of a proposal that has no action yet, in order. Once it has one, that action's state is its own. */
+const proposalPath = ['queued'] as const
+
+export type ProposalState = (typeof proposalPath)[number] | 'expired' | 'rejected'
+
+export const isProposalOpen = (state: ProposalState) => proposalPath.some((each) => each === state)
+
+export function canMoveProposal(from: ProposalState, to: ProposalState): boolean {
+  const path: readonly ProposalState[] = proposalPath
+  return isProposalOpen(from) && (to === 'expired' || to === 'rejected' || path[path.indexOf(from) + 1] === to)
+}

@@ -15,8 +15,10 @@ const sourceRemarks: Record<string, Remark> = {
 
 const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
 
+type Acquaintance = Pick<CardContext, 'directory' | 'familiar' | 'booked'>
+
 /** Address poisoning relies on people reading only the ends. */
-function lookalikeOf({ directory, familiar, booked = [] }: CardContext, address: Address): Address | undefined {
+function lookalikeOf({ directory, familiar, booked = [] }: Acquaintance, address: Address): Address | undefined {
   if (directory.has(address) || booked.includes(address)) return undefined
   const ends = endsOf(address)
   return [...directory.keys(), ...booked, ...familiar].find((known) => known !== address && endsOf(known) === ends)
@@ -34,7 +36,7 @@ export function partyRow(context: CardContext, label: string, address: Address):
   return { label, value: addressValue(context, address), remarks: partyRemarks(context, address) }
 }
 
-export function partyWarnings(context: CardContext, addresses: Address[]): Warning[] {
+export function partyWarnings(context: Acquaintance, addresses: Address[]): Warning[] {
   return [...new Set(addresses)].flatMap((address): Warning[] => {
     const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
     if (!known) return []

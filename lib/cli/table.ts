@@ -13,7 +13,7 @@ export const commands: Command[] = [
   {
     name: 'hash',
     args: 'FILE',
-    summary: 'Print the review hash of an action, or check that of { action, review_hash }.',
+    summary: 'Print the hash of an action or a proposal, or check that of { action, review_hash }.',
     load: () => import('./commands/hash.ts'),
   },
   {

@@ -1,4 +1,4 @@
-import type { State } from '../action/states.ts'
+import type { ProposalState, State } from '../action/states.ts'
 import type { Tone } from '../card/model.ts'
 import type { Written } from './written.ts'
 
@@ -8,6 +8,7 @@ export type Headline = { title: string; tone: Tone }
 type Wording = [title: string, tone?: Tone]
 
 const states: Record<string, Wording> = {
+  queued: ['Passed a trial, and put in your inbox'],
   received: ['Request received'],
   bound: ['Fixed under its review hash'],
   simulated: ['Decoded and simulated'],
@@ -21,7 +22,7 @@ const states: Record<string, Wording> = {
   expired: ['Ended without a signature', 'caution'],
   rejected: ['You rejected it'],
   failed: ['Failed', 'danger'],
-} satisfies Partial<Record<State, Wording>>
+} satisfies Partial<Record<State | ProposalState, Wording>>
 
 const verdicts: Record<string, Wording> = {
   within: ['Ended within the bounds that you approved', 'good'],
@@ -46,6 +47,9 @@ const events: Record<string, Wording> = {
   declined: ['You chose not to review it again'],
   withdrawn: ['No longer open to another review'],
   prepare_refused: ['Refused to prepare a transaction', 'danger'],
+  propose_refused: ['Refused a proposal', 'danger'],
+  opened: ['You opened it'],
+  reported: ['A requester reported a refusal of its own', 'caution'],
   flood_cut_off: ['A flood of requests was cut off', 'caution'],
   site_accounts: ['Site access changed'],
   chains_changed: ['Chains changed'],
@@ -71,7 +75,8 @@ export function headlineOf({ event, state = 'received', from, verdict, receipt }
   return { title, tone }
 }
 
-const standings: Partial<Record<State, Wording>> = {
+const standings: Partial<Record<State | ProposalState, Wording>> = {
+  queued: ['In your inbox'],
   in_review: ['Waiting for you'],
   approved: ['Approved'],
   signed: ['Signing'],
@@ -89,7 +94,8 @@ function standingAfter({ event, state, reason, verdict }: Written): Wording | un
   if (verdict === 'unclear') return ['Unclear', 'caution']
   if (event === 'released') return ['Signed', 'good']
   if (event === 'withheld') return ['Not signed', 'caution']
-  if (event === 'prepare_refused') return ['Refused', 'danger']
+  if (event === 'prepare_refused' || event === 'propose_refused') return ['Refused', 'danger']
+  if (event === 'opened') return ['Opened']
   if (event !== 'transition' || !state) return undefined
   if (reason === 'SUPERSEDED' || reason === 'CANCELLED') return [spelt(reason.toLowerCase())]
   if (reason === 'PARTIAL') return ['Partly done', 'danger']

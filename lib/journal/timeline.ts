@@ -1,13 +1,13 @@
 import type { Address, Hex } from 'viem'
-import type { Action } from '../action/action.ts'
+import type { Action, Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import type { Json } from '../action/json.ts'
 import type { Step } from '../action/simulation.ts'
 import type { Card, Row, Value } from '../card/model.ts'
-import { foreign, formatAmount, plainText, text } from '../card/values.ts'
+import { foreign, formatAmount, formatTime, plainText, text } from '../card/values.ts'
 import { type Headline, headlineOf } from './headlines.ts'
 import { sentenceOf } from './topics.ts'
-import type { BlockSeen, DecoderUsed, Written } from './written.ts'
+import { askedIn, type BlockSeen, type DecoderUsed, type Written } from './written.ts'
 
 /** How amounts and addresses are written: by the owner's names on the page, and bare in a spreadsheet. */
 export type Naming = { amount(asset: Asset, amount: bigint): Value; address(address: Address): Value }
@@ -63,7 +63,7 @@ function effectRows(naming: Naming, steps: Json<Step>[], [lost, gained, granted]
   ])
 }
 
-function boundRows(naming: Naming, action: Json<Action> | undefined): Row[] {
+function boundRows(naming: Naming, action: Json<Bounds> | undefined): Row[] {
   const rows = (label: string, bounds: { asset: Asset; amount: string }[] = []) =>
     bounds.map(({ asset, amount }) => ({ label, value: naming.amount(asset, BigInt(amount)) }))
   return [
@@ -74,18 +74,21 @@ function boundRows(naming: Naming, action: Json<Action> | undefined): Row[] {
 }
 
 function requestRows(naming: Naming, entry: Written): Row[] {
-  const { subject, notes, account, chain_id } = entry
-  const asked = subject?.kind === 'action' ? (subject.action ?? subject.draft) : entry.draft
+  const { subject, notes, account, chain_id, proposal } = entry
   return [
     ...row('Chain id', words(chain_id?.toString())),
     ...row('Account', account && naming.address(account)),
     ...(chain_id
       ? [...row('Intent', words(entry.intent_id)), ...row('Wallet version', text(entry.wallet_version))]
       : []),
-    ...(asked?.calls ?? []).flatMap(({ target, value }) => [
+    ...(askedIn(entry)?.calls ?? []).flatMap(({ target, value }) => [
       ...row('Calls', naming.address(target)),
       ...row('With', value === '0' ? undefined : naming.amount('native', BigInt(value))),
     ]),
+    ...boundRows(naming, proposal),
+    ...row('Most in fees', proposal && naming.amount('native', BigInt(proposal.max_fee))),
+    ...row('Deadline', proposal && text(formatTime(proposal.deadline))),
+    ...row('Proposal hash', hex(subject?.kind === 'action' ? subject.proposal?.hash : proposal && entry.proposal_hash)),
     ...row('Instruction (not verified)', quoted(notes?.instruction)),
     ...row('Explanation (not verified)', quoted(notes?.explanation)),
     ...(notes?.evidence ?? []).map(({ source, version, retrieved_at, content_hash }) => ({
@@ -100,6 +103,8 @@ function factsOf(naming: Naming, entry: Written, action: Json<Action> | undefine
   const shown = (value: Value | undefined) => (value ? plainText(value) : 'nothing')
   return [
     ...row('Reason', words(entry.reason && [entry.reason, entry.rule].filter(Boolean).join(', rule '))),
+    ...row('It says (not verified)', quoted(entry.claimed_reason)),
+    ...(entry.summary?.rows ?? []),
     ...(entry.details ?? []).map(({ label, value }) => ({ label, value: foreign(inUnits(naming, value)) })),
     ...(diff?.changes ?? []).flatMap(({ label, before, after }) =>
       row(`Changed: ${label}`, foreign(`${shown(before)} → ${shown(after)}`)),

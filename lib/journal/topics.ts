@@ -1,7 +1,7 @@
 import { plainText } from '../card/values.ts'
 import { type Reader, read, type Topic, type Writer } from '../store/database.ts'
 import { headlineOf, standingOf } from './headlines.ts'
-import type { Written } from './written.ts'
+import { askedIn, type Written } from './written.ts'
 
 // The journal's table of contents: one topic for each review, and one for each entry that belongs to none.
 
@@ -14,14 +14,14 @@ export const sentenceOf = ({ message, difference, cause }: Written) =>
 /** What a person might search for. */
 function phrasesOf(entry: Written): string[] {
   const { card, subject, notes } = entry
-  const asked = subject?.kind === 'action' ? (subject.action ?? subject.draft) : entry.draft
+  const proposalHash = subject?.kind === 'action' ? subject.proposal?.hash : entry.proposal_hash
   return [
     ...[entry.requester, entry.intent_id, entry.review_hash, entry.binding?.review_hash, entry.transaction_hash],
     ...[entry.account, entry.reason, entry.rule, sentenceOf(entry), card?.chain, ...(entry.accounts ?? [])],
-    ...(asked?.calls.map(({ target }) => target) ?? []),
-    ...(card?.rows.map(({ value }) => plainText(value)) ?? []),
+    ...(askedIn(entry)?.calls.map(({ target }) => target) ?? []),
+    ...((card ?? entry.summary)?.rows.map(({ value }) => plainText(value)) ?? []),
     ...(entry.entries?.map(({ name, address }) => `${name} ${address}`) ?? []),
-    ...[notes?.instruction, notes?.explanation],
+    ...[proposalHash, entry.claimed_reason, notes?.instruction, notes?.explanation],
   ].flatMap((phrase) => (phrase ? [phrase.slice(0, maxPhrase)] : []))
 }
 
@@ -43,13 +43,14 @@ function newTopic(entry: Written): Topic {
 export async function fileUnderTopic(writer: Writer, entry: Written, bytes: number): Promise<void> {
   const topic = (entry.review && (await topicOf(writer, entry.review))) || newTopic(entry)
   const unseen = [...new Set(phrasesOf(entry).map(folded))].filter((phrase) => !topic.words.includes(phrase))
-  const amounts = entry.card?.rows.flatMap(({ flow, value }) =>
+  const face = entry.card ?? (entry.summary && { ...entry.summary, title: `Proposal: ${entry.summary.title}` })
+  const amounts = face?.rows.flatMap(({ flow, value }) =>
     flow && value.type === 'amount' ? [`${value.number} ${value.unit}`] : [],
   )
   const standing = standingOf(entry)
   await writer.objectStore('topics').put({
     ...topic,
-    ...(entry.card && { title: entry.card.title.slice(0, maxPhrase), amount: amounts?.[0]?.slice(0, maxPhrase) }),
+    ...(face && { title: face.title.slice(0, maxPhrase), amount: amounts?.[0]?.slice(0, maxPhrase) }),
     ...(standing && { standing, reason: entry.reason }),
     words: topic.words + ['', ...unseen].join('\n').slice(0, maxWordsAnEntry),
     bytes: topic.bytes + bytes,

@@ -3,13 +3,15 @@ import type { Action } from '../action/action.ts'
 import type { Json } from '../action/json.ts'
 import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
+import type { Proposal } from '../action/proposal.ts'
 import type { Detail } from '../action/refusal.ts'
 import type { Simulation, Step } from '../action/simulation.ts'
-import type { Kind, State } from '../action/states.ts'
+import type { Kind, ProposalState, State } from '../action/states.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Card, Diff } from '../card/model.ts'
 import type { TokenFacts } from '../decode/reading.ts'
 import type { Statement } from '../simulate/panel.ts'
+import type { Summary } from '../store/filed.ts'
 import type { Reconciliation, SignedTransaction, Subject } from '../store/review.ts'
 
 export type BlockSeen = { number: number; hash: Hex; base_fee?: bigint }
@@ -27,16 +29,21 @@ export type Trace = {
 
 type Particulars = Trace & {
   review: string
-  kind: Kind
+  kind: Kind | 'proposal'
   requester: string
   intent_id: string
   review_hash: Hex
-  state: State
-  from: State
+  proposal_hash: Hex
+  state: State | ProposalState
+  from: State | ProposalState
   chain_id: number
   account: Address
   subject: Subject
   draft: Draft
+  proposal: Proposal
+  summary: Summary
+  /** A requester's own words. */
+  claimed_reason: string
   notes: Notes
   action: Action
   /** A sentence, except on entering `bound`. */
@@ -68,3 +75,7 @@ type Particulars = Trace & {
 
 /** A line of the wallet's own database, parsed. Which particulars it has depends on its event. */
 export type Written = { seq: number; at: string; event: string; wallet_version: string } & Partial<Json<Particulars>>
+
+/** The calls that an entry says were asked for. */
+export const askedIn = ({ subject, draft, proposal }: Written) =>
+  subject?.kind === 'action' ? (subject.action ?? subject.draft) : (draft ?? proposal)

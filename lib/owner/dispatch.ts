@@ -10,6 +10,7 @@ import { accountMessages } from './messages/accounts.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
 import { bookMessages } from './messages/book.ts'
+import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lessonMessages } from './messages/lessons.ts'
 import { policyMessages } from './messages/policy.ts'
@@ -20,6 +21,7 @@ import { vaultMessages } from './messages/vault.ts'
 
 const messages = {
   ...queueMessages,
+  ...inboxMessages,
   ...lessonMessages,
   ...siteMessages,
   ...assetMessages,

@@ -92,13 +92,24 @@ type Judged = Facts & Outlay & { fee: bigint }
 
 type Judge = (facts: Judged, rules: Rules, directory: Directory) => string | false | undefined
 
+function strangersAmong({ parties }: Facts, directory: Directory) {
+  return parties.filter(({ role, address }) => {
+    const listing = directory.get(address)
+    return !(listing?.source === 'account' || listing?.source === 'book' || (role === 'target' && listing?.token))
+  })
+}
+
+/** Only one who is merely paid: an unknown spender or contract is how a theft looks, and gets no shortcut into the book. */
+function unknownPayee(facts: Facts, directory: Directory): Address | undefined {
+  const strangers = strangersAmong(facts, directory)
+  const payees = strangers.filter(({ role }) => role === 'recipient').map(({ address }) => address)
+  return strangers.every(({ role, address }) => role !== 'spender' && payees.includes(address)) ? payees[0] : undefined
+}
+
 /** Each returns the sentence of its denial. `min_witnesses` is check 11. */
 const judges: Record<Exclude<keyof Rules, 'min_witnesses'>, Judge> = {
-  known_addresses_only({ parties }, rules, directory) {
-    const stranger = parties.find(({ role, address }) => {
-      const listing = directory.get(address)
-      return !(listing?.source === 'account' || listing?.source === 'book' || (role === 'target' && listing?.token))
-    })
+  known_addresses_only(facts, rules, directory) {
+    const [stranger] = strangersAmong(facts, directory)
     return (
       rules.known_addresses_only &&
       stranger &&
@@ -142,6 +153,7 @@ export function requireAllowed(facts: Judged, rules: Rules, directory: Directory
   for (const [rule, judge] of Object.entries(judges)) {
     const denial = judge(facts, rules, directory)
     const unread = rule === 'allow_undescribed_typed_data' ? facts.unread : undefined
-    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread })
+    const payee = rule === 'known_addresses_only' ? unknownPayee(facts, directory) : undefined
+    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread, payee })
   }
 }

@@ -40,4 +40,10 @@ export type QueueView = {
   fromRequester: number
 }
 
-export type RefusalNotice = { id: string; card: RefusalCard; unread?: Unread & { chainId: number } }
+export type RefusalNotice = {
+  id: string
+  card: RefusalCard
+  unread?: Unread & { chainId: number }
+  /** A recipient whom the policy did not know. */
+  payee?: { chainId: number; address: Address; warnings: Card['warnings'] }
+}

@@ -3,7 +3,7 @@ import { invalidParams } from '../action/rpc-error.ts'
 import type { Draft } from '../bind/draft.ts'
 import { type Details, getReview, record } from '../journal/transitions.ts'
 import type { Writer } from '../store/database.ts'
-import { isWalletBound, type Review, type Subject } from '../store/review.ts'
+import { isWalletBound, mandateOf, type Review, type Subject } from '../store/review.ts'
 import { end } from './endings.ts'
 import { journalled } from './faults.ts'
 import { receive } from './intake.ts'
@@ -35,7 +35,8 @@ const maxRebindings = 2
 /** A binding of the wallet's own that went stale during its checks is made again, unless that keeps happening. */
 export async function rebind({ id, subject }: Review, cause: Refusal, trace: Details): Promise<boolean> {
   const fixesNonce = subject.kind === 'action' && subject.draft?.nonce !== undefined
-  if (fixesNonce || outcomes[cause.reason] !== 'EXPIRE' || cause.reason === 'CANCELLED') return false
+  const wouldRecur = cause.reason === 'CANCELLED' || cause.reason === 'STATE_CHANGED'
+  if (fixesNonce || outcomes[cause.reason] !== 'EXPIRE' || wouldRecur) return false
   return journalled(async (writer) => {
     const review = await getReview(writer, id)
     const revisions = await writer.objectStore('reviews').index('intent').getAll([review.requester, review.intentId])
@@ -51,6 +52,7 @@ export function reviewAgain(id: string, change: Partial<Draft> = {}): Promise<vo
   return journalled(async (writer) => {
     const review = await getReview(writer, id)
     if (!isWalletBound(review)) throw invalidParams('The requester bound this action, so only it can change it.')
+    if (mandateOf(review) && Object.keys(change).length > 0) throw invalidParams('A proposal cannot be edited.')
     if (review.state !== 'in_review' && review.retry !== 'offered') throw invalidParams('This review has ended.')
     await succeed(writer, review, new Refusal('SUPERSEDED', 'The owner had it bound again.'), change)
   })

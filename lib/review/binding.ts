@@ -1,8 +1,11 @@
 import type { Action } from '../action/action.ts'
 import { hashAction, hashMessage } from '../action/hash.ts'
 import type { Message } from '../action/message.ts'
+import type { Proposal } from '../action/proposal.ts'
+import { Refusal } from '../action/refusal.ts'
 import { bind } from '../bind/bind.ts'
 import type { Draft } from '../bind/draft.ts'
+import { bindProposal, FeesTooHigh } from '../bind/proposal.ts'
 import { readCalls } from '../bind/workbench.ts'
 import { type Payload, payloadDigest } from '../decode/payload.ts'
 import { opaque } from '../decode/reading.ts'
@@ -13,6 +16,7 @@ import { read } from '../store/database.ts'
 import { boundOf, type Review } from '../store/review.ts'
 import type { Setting } from './case.ts'
 import { chainIsCurrent, intentIsUnused, policyLoads, runChecks } from './checks.ts'
+import { lapseOf } from './inbox/endings.ts'
 import { decodersOf } from './trace.ts'
 
 async function termsOf(setting: Setting) {
@@ -35,6 +39,23 @@ export async function bindDraft(setting: Setting, draft: Draft): Promise<Action>
   })
 }
 
+export async function bindProposed(setting: Setting, proposal: Proposal): Promise<Action> {
+  await runChecks([chainIsCurrent, intentIsUnused], setting)
+  const lapse = lapseOf(proposal)
+  if (lapse) throw lapse
+  const terms = await termsOf(setting)
+  return bindProposal(await setting.bench(), await setting.head(), proposal, terms)
+}
+
+async function bindOpened(setting: Setting, id: string): Promise<Action> {
+  const enclosure = await read((reader) => reader.objectStore('enclosures').get(id))
+  if (!enclosure) throw new Refusal('CANCELLED', 'Its proposal has ended.')
+  return bindProposed(setting, enclosure.proposal).catch((error) => {
+    // Its max_fee was enough at the trial, and fees may fall again before its deadline.
+    throw error instanceof FeesTooHigh ? new Refusal('STATE_CHANGED', error.message) : error
+  })
+}
+
 async function bindPayload(setting: Setting, payload: Payload): Promise<Message> {
   const { scheme } = payload
   return { ...(await termsOf(setting)), chain_id: setting.asker.chainId, scheme, digest: payloadDigest(payload) }
@@ -45,7 +66,9 @@ export async function withBinding(setting: Setting, review: Review): Promise<Rev
   const { subject } = review
   if (boundOf(review)) return review
   if (subject.kind === 'action' && subject.draft) {
-    const action = await bindDraft(setting, subject.draft)
+    const action = await (subject.proposal
+      ? bindOpened(setting, subject.proposal.id)
+      : bindDraft(setting, subject.draft))
     return { ...review, subject: { ...subject, action }, hash: hashAction(action) }
   }
   if (subject.kind === 'message' && subject.payload) {

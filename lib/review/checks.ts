@@ -68,7 +68,7 @@ async function blockIsFresh({ pinned, bench, rules }: ActionCase): Promise<void>
   throw new Refusal('STATE_STALE', `The pinned block ${number} is ${age} s old. Bind the action again.`)
 }
 
-async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
+export async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
   const count = await minedCount((await bench()).network, account, await head())
   if (count !== nonce) throw new Refusal('NONCE_CHANGED', `The nonce is ${nonce}, but the account's next is ${count}.`)
   await read((reader) => requireNonePending(reader, review))

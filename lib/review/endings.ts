@@ -1,3 +1,4 @@
+import { sparesProposal } from '../action/proposal.ts'
 import { outcomes, type Reason, Refusal, type RefusalJson } from '../action/refusal.ts'
 import { isOpen } from '../action/states.ts'
 import { refusalCard } from '../card/refusal-card.ts'
@@ -8,9 +9,11 @@ import { voided } from '../prompts/queue.ts'
 import { chainName } from '../settings/chains.ts'
 import { policyVersion } from '../settings/commit.ts'
 import { announceChange } from '../store/changes.ts'
+import { nowSeconds } from '../store/clock.ts'
 import { type Reader, read, type Writer, write } from '../store/database.ts'
 import { isWalletBound, type Review } from '../store/review.ts'
 import { countBytes, countRefusal } from './limits.ts'
+import { payeeOffer } from './payee.ts'
 import { inOwnersUnits } from './units.ts'
 
 // The ways in which a review ends without a signature.
@@ -23,7 +26,7 @@ export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry 
 /** What the journal is told of a refusal. The policy version is the one in force, unless it cannot be read. */
 export async function refusalEntry(reader: Reader, chainId: number, refusal: RefusalJson): Promise<Details> {
   const policy_version = await policyVersion(reader, chainId).catch(() => undefined)
-  return { outcome: outcomes[refusal.reason], ...refusal, unread: undefined, policy_version }
+  return { outcome: outcomes[refusal.reason], ...refusal, unread: undefined, payee: undefined, policy_version }
 }
 
 /** Stores a refusal. An EXPIRE of a card that the wallet bound leaves "Review again" on offer, unless it is `final`. */
@@ -40,12 +43,21 @@ export async function end(writer: Writer, review: Review, refusal: RefusalJson, 
   return ended
 }
 
-export async function tellOwner(about: Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'>, refusal: RefusalJson) {
+type About = Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'> & Partial<Pick<Review, 'subject'>>
+
+function staysInInbox({ subject }: About, { reason }: RefusalJson): boolean {
+  return subject?.kind === 'action' && (subject.proposal?.deadline ?? 0) > nowSeconds() && sparesProposal(reason)
+}
+
+export async function tellOwner(about: About, refusal: RefusalJson) {
   const { id, requester, chainId, hash: reviewHash } = about
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
   const unread = refusal.unread && { ...refusal.unread, chainId }
   const card = await inOwnersUnits(chainId, refusalCard(refusal, { requester, chain, reviewHash }))
-  await showRefusal({ id, card, unread }).catch(console.error)
+  if (staysInInbox(about, refusal))
+    card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
+  const payee = refusal.payee && (await payeeOffer(chainId, refusal.payee).catch(() => undefined))
+  await showRefusal({ id, card, unread, payee }).catch(console.error)
 }
 
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */

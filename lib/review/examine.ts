@@ -1,10 +1,11 @@
 import type { State } from '../action/states.ts'
+import { ofProposal } from '../card/proposal.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
-import { boundOf, type Review } from '../store/review.ts'
+import { boundOf, mandateOf, type Review } from '../store/review.ts'
 import { rebind } from './again.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
-import { type Case, openCase, openSetting } from './case.ts'
+import { type ActionCase, type Case, openCase, openSetting } from './case.ts'
 import { actionStages, messageStages, runChecks, type Stages } from './checks.ts'
 import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
@@ -33,6 +34,11 @@ async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (sub
   }
 }
 
+async function drawAnyAction(subject: ActionCase): Promise<Drawn> {
+  const [drawn, mandate] = [await drawAction(subject), mandateOf(subject.review)]
+  return mandate && drawn.card ? { ...drawn, card: ofProposal(drawn.card, mandate) } : drawn
+}
+
 /** Takes a review through its checks, to `allowed` with its card, or to a refusal. */
 export async function examine(review: Review): Promise<void> {
   const setting = openSetting(review)
@@ -42,7 +48,7 @@ export async function examine(review: Review): Promise<void> {
     // A binding of the wallet's own that is refused before `bound` is in no other entry.
     if (!boundOf(review)) binding = { review_hash: subject.review.hash, [subject.kind]: subject.bound }
     await (subject.kind === 'action'
-      ? pass(subject, actionStages, drawAction)
+      ? pass(subject, actionStages, drawAnyAction)
       : pass(subject, messageStages, drawMessage))
   } catch (error) {
     if (error instanceof Overtaken) return

@@ -12,6 +12,7 @@ import { actionOf, type Review, type Subject } from '../store/review.ts'
 import type { Asker } from './case.ts'
 import { end, isUndecided, tellOwner } from './endings.ts'
 import { journalled } from './faults.ts'
+import { superseded, supersedeProposals } from './inbox/endings.ts'
 import { noteCutOff, requireRoom } from './limits.ts'
 
 /** `request` names one call of a requester, and is the same if that call is repeated after the worker stopped. */
@@ -65,12 +66,12 @@ async function admitIn(writer: Writer, asking: Asking, ended: Record<string, unk
     return joined.id
   }
 
-  const waiting = (await withDuty(writer, 'review')).filter((each) => each.requester === requester && !ended[each.id])
   const mayRevise = genuine || (subject.kind === 'action' && subject.draft !== undefined)
+  if (mayRevise) await supersedeProposals(writer, requester, intentId)
+  const waiting = (await withDuty(writer, 'review')).filter((each) => each.requester === requester && !ended[each.id])
   const revised = waiting.filter((each) => mayRevise && each.intentId === intentId && isUndecided(each))
   await requireRoom(writer, requester, waiting.length - revised.length)
-  const superseded = new Refusal('SUPERSEDED', 'A newer request under the same intent took its place.').toJSON()
-  for (const review of revised) await end(writer, review, superseded)
+  for (const review of revised) await end(writer, review, superseded().toJSON())
   return (await receive(writer, asking, revised[0]?.place ?? nextPlace())).id
 }
 

@@ -10,6 +10,8 @@ import { boundOf, isWalletBound, type Review } from '../store/review.ts'
 import { sessionValue } from '../store/session.ts'
 import { asSent, fail, unsendable } from '../track/delivery.ts'
 import { cancel, end, isUndecided, refuse } from './endings.ts'
+import { expireOverdue } from './inbox/endings.ts'
+import { cancelOrphanProposals } from './inbox/upkeep.ts'
 import { expiryOf, policyChangeOf, requireConnected, requireCurrentChain } from './standing.ts'
 
 // What ends a review with nobody touching it: time, a change of settings, a restart.
@@ -39,6 +41,7 @@ export async function voidLapsed(reviews: Review[], wake: () => void): Promise<v
 
 /** Cancels what was asked of an account or a chain that its site has since lost. */
 export async function cancelOrphans(): Promise<void> {
+  await cancelOrphanProposals()
   // A request for another chain that has yet to be checked is refused by check 3, with its own reason.
   const isChecked = ({ state, subject }: Review) =>
     state !== 'received' || (subject.kind === 'action' && !subject.action)
@@ -64,6 +67,7 @@ export async function noticeClockChange(): Promise<void> {
     for (const each of [...(await withDuty(writer, 'track')), ...(await withDuty(writer, 'watch'))]) {
       if (each.delivery?.sendable) await record(writer, unsendable(asSent(each).review), 'halted')
     }
+    await expireOverdue(writer)
     acceptSystemTime()
     await append(writer, { event: 'clock_set_back', by_ms: byMs })
   })

@@ -8,6 +8,7 @@ import { owner } from './standing.ts'
 // A request past a limit is turned away before it is stored, so that a flood cannot fill the journal.
 
 const maxWaiting = 8
+const maxProposals = 32
 const maxRefusalsPerMinute = 120
 const maxMebibytesPerDay = 32
 const dayMs = 24 * 3600_000
@@ -59,6 +60,11 @@ export async function requireRoom(reader: Reader, requester: string, waiting: nu
     const cause = `Requests that were refused or withdrawn have filled ${maxMebibytesPerDay} MiB of the journal in a day.`
     throw new CutOff('bytes', `${cause} Ask again after ${formatTime(Math.ceil((since + dayMs) / 1000))}.`)
   }
+}
+
+export function requireInboxRoom(reader: Reader, requester: string, waiting: number): Promise<void> {
+  if (waiting < maxProposals) return requireRoom(reader, requester, 0)
+  throw new CutOff('proposals', `${maxProposals} proposals are already waiting. Cancel one, or wait for the owner.`)
 }
 
 /** If `error` is a limit's, journals that the requester was cut off: once a day for each limit. */

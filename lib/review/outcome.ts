@@ -9,7 +9,7 @@ import { type Reader, read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 
 /** A request outlives a review that is bound again. */
-async function latestOf(reader: Reader, id: string): Promise<Review> {
+export async function latestOf(reader: Reader, id: string): Promise<Review> {
   const review = await getReview(reader, id)
   return typeof review.retry === 'object' ? latestOf(reader, review.retry.successor) : review
 }

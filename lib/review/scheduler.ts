@@ -11,6 +11,7 @@ import { finish } from './approve.ts'
 import { refuse, reject } from './endings.ts'
 import { examine } from './examine.ts'
 import { toRefusal } from './faults.ts'
+import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
 import { wasRefusedLately } from './limits.ts'
 import { present } from './present.ts'
@@ -58,6 +59,7 @@ async function syncWindow({ entries }: Queue): Promise<void> {
 export const schedule: () => Promise<void> = coalesced(async () => {
   await noticeClockChange().catch(console.error)
   await recordVoided()
+  await tendInbox(schedule).catch(console.error)
   // Taken before the queue is read: work that ends meanwhile must not be started again from the older state.
   const busy = new Set(working)
   const queue = await loadQueue()

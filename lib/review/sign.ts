@@ -1,15 +1,17 @@
 import { keccak256 } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
+import { departureFrom } from '../action/within.ts'
 import { getReview, move, record } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
-import type { Review } from '../store/review.ts'
+import { actionOf, mandateOf, type Review } from '../store/review.ts'
 import { asSent, makeFamiliar, pendingOf, unsendable } from '../track/delivery.ts'
 import { signDigest, signTransactions } from '../vault/sign.ts'
 import type { Case } from './case.ts'
 import { hashIsTrue } from './checks.ts'
 import { journalled } from './faults.ts'
+import { stillLive } from './inbox/endings.ts'
 import { reserve } from './ledger.ts'
 import type { Rechecked } from './recheck.ts'
 import {
@@ -29,6 +31,15 @@ async function rememberGrants(writer: Writer, { chainId, account, grants = [] }:
   )
 }
 
+async function requireWithinProposal(writer: Writer, review: Review): Promise<void> {
+  const [mandate, action] = [mandateOf(review), actionOf(review)]
+  if (!mandate || !action) return
+  const live = await stillLive(writer, mandate.id)
+  if (live?.review?.id !== review.id) throw new Refusal('CANCELLED', 'Its proposal has ended.')
+  const departure = departureFrom(live.filed, action)
+  if (departure) throw new Refusal('APPROVAL_MISMATCH', `The action is not within its proposal: ${departure}.`)
+}
+
 /** One strict transaction, with no network call inside: the last checks, the nonce, the intent, the limits and the approval. */
 export function consumeApproval({ review: checked, bound, kind }: Case, details: Rechecked): Promise<Review> {
   return journalled(async (writer) => {
@@ -41,6 +52,7 @@ export function consumeApproval({ review: checked, bound, kind }: Case, details:
     await requireUnexpired(writer, review, bound)
     await requireCurrentPolicy(writer, bound)
     await requireNonePending(writer, review)
+    await requireWithinProposal(writer, review)
     await reserve(writer, review, details.spending)
     const delivery = kind === 'action' ? { transactions: [], holdsNonce: true, sendable: true } : undefined
     const signed = await move(writer, review, 'signed', { signedAt: now(), delivery }, details)

@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { type Asset, contractOf } from '../action/asset.ts'
 import type { RefusalCard } from '../card/model.ts'
-import { amountValue, plainText, type Vocabulary } from '../card/values.ts'
+import { amountValue, formatAmount, plainText, type Vocabulary } from '../card/values.ts'
 import { headOf } from '../chain/blocks.ts'
 import { openNetwork } from '../chain/network.ts'
 import { readTokenFacts } from '../chain/tokens.ts'
@@ -27,6 +27,14 @@ async function vocabularyFor(chainId: number, assets: Asset[]): Promise<Vocabula
     directory,
     tokens: new Map(await Promise.all(unlisted.slice(0, maxTokens).map(factsOf))),
   }
+}
+
+/** For a list that is drawn again and again, and so asks no RPC: only amounts of the native asset are reworded. */
+export async function inOwnersWords(chainId: number, sentence: string): Promise<string> {
+  const currency = (await read((reader) => findChain(reader, chainId)))?.currency
+  return sentence.replace(amountPattern, (whole, amount: string, asset: Asset) =>
+    currency && asset === 'native' ? `${formatAmount(BigInt(amount), currency.decimals)} ${currency.symbol}` : whole,
+  )
 }
 
 /** A refusal's sentence is written for a program, in base units. The owner gets token units where the chain gives them. */

@@ -4,6 +4,7 @@ import type { Send } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import type { Tone } from '../card/model.ts'
 import { announceChange } from './changes.ts'
+import type { Enclosure, Filed } from './filed.ts'
 import type { Duty, Review } from './review.ts'
 
 export type BookEntry = { chain_id: number; address: Address; name: string }
@@ -56,6 +57,8 @@ interface Schema extends DBSchema {
   journal: { key: number; value: JournalRow; indexes: { review: string } }
   topics: { key: number; value: Topic; indexes: { review: string } }
   tallies: { key: string; value: Tally }
+  proposals: { key: string; value: Filed; indexes: { due: number; hash: [string, Hex] } }
+  enclosures: { key: string; value: Enclosure }
   /** Under the version of the journal's format. */
   checkpointKey: { key: 1; value: CryptoKeyPair }
   reviews: {
@@ -93,6 +96,10 @@ const migrations = [
     database.createObjectStore('topics', { keyPath: 'seq' }).createIndex('review', 'review')
     database.createObjectStore('tallies', { keyPath: 'requester' })
     database.createObjectStore('checkpointKey')
+    const proposals = database.createObjectStore('proposals', { keyPath: 'id' })
+    proposals.createIndex('due', 'due')
+    proposals.createIndex('hash', ['requester', 'hash'])
+    database.createObjectStore('enclosures', { keyPath: 'id' })
     const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
     reviews.createIndex('duty', 'duty')
     reviews.createIndex('request', 'requests', { multiEntry: true })

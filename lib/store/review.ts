@@ -6,6 +6,7 @@ import type { Notes } from '../action/notes.ts'
 import type { RefusalJson } from '../action/refusal.ts'
 import type { Simulation, Step } from '../action/simulation.ts'
 import type { Failure, State } from '../action/states.ts'
+import type { Mandate } from '../action/within.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Term } from '../card/diff.ts'
 import type { Card, Diff } from '../card/model.ts'
@@ -17,9 +18,17 @@ export type Replaced = { review: string; title: string; hash: Hex; cancels: bool
 /**
  * What is reviewed. Where the wallet does the binding, `draft` or `payload` is what was asked for, and
  * `action` or `message` is absent until the review is `bound`. `opaque` is a request that is never bound.
+ * `proposal` is the filed one that the owner opened, and that the action must keep to.
  */
 export type Subject =
-  | { kind: 'action'; action?: Action; draft?: Draft; replaces?: Replaced; opaque?: string }
+  | {
+      kind: 'action'
+      action?: Action
+      draft?: Draft
+      replaces?: Replaced
+      proposal?: Mandate & { id: string }
+      opaque?: string
+    }
   | { kind: 'message'; message?: Message; payload?: Payload; opaque?: string }
 
 export type SignedTransaction = {
@@ -112,5 +121,7 @@ export const boundOf = ({ subject }: Review): Bound | undefined =>
   subject.kind === 'action' ? subject.action : subject.message
 
 export const actionOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.action : undefined)
+
+export const mandateOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.proposal : undefined)
 
 export const isWalletBound = ({ subject }: Review) => subject.kind === 'message' || subject.draft !== undefined

@@ -13,6 +13,7 @@ type Results = {
   'accounts.derive': { address: string }
   'sites.list': { origin: string; accounts: string[] }[]
   'journal.export': { lines: string[]; next?: number; checkpoint?: string }
+  'inbox.list': { id: string; hash: string }[]
   'queue.view': { waiting: string[] } | null
 }
 

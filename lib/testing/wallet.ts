@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { BrowserContext } from '@playwright/test'
 import { launchBrowser, stopWorker } from './browser.ts'
-import { asOwner, extensionId, extensionUrl } from './owner.ts'
+import { asOwner, extensionId, extensionUrl, type OwnerCall } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import {
   type AddressEntry,
@@ -23,6 +23,8 @@ export type Wallet = {
   readonly password: string
   /** The next card that is drawn, each once. Passes over refusals unless `kind` asks for one. */
   nextReview(options?: NextReviewOptions): Promise<Review>
+  /** Opens that proposal of the inbox, or the oldest. `nextReview` then gives its card. */
+  openProposal(hash?: string): Promise<void>
   setPolicy(policy: object): Promise<void>
   teach(teaching: Teaching): Promise<void>
   addAddress(entry: AddressEntry): Promise<void>
@@ -45,6 +47,12 @@ async function closeOnboarding(context: BrowserContext) {
   // Onboarding can take over the first tab, and a browser with a display quits when its last tab closes.
   if (tabs.length === context.pages().length) await context.newPage()
   await Promise.all(tabs.map((tab) => tab.close()))
+}
+
+async function openProposal(call: OwnerCall, hash: string | undefined): Promise<void> {
+  const wanted = (await call('inbox.list')).find((item) => !hash || item.hash === hash.toLowerCase())
+  if (!wanted) throw new Error(hash ? `The proposal ${hash} is not in the inbox.` : 'The inbox is empty.')
+  await call('inbox.open', { ids: [wanted.id] })
 }
 
 /** Starts Chromium with the built extension, and sets up an unlocked wallet. */
@@ -74,6 +82,7 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     extensionId: extensionId(),
     password,
     nextReview: (wanted) => reviews(wanted),
+    openProposal: (hash) => asOwner(context, (call) => openProposal(call, hash)),
     setPolicy: (policy) => tell('policy.set', { policy }, password),
     teach: (teaching) => asOwner(context, (call) => teach(call, teaching, password)),
     addAddress: (entry) => tell('book.add', { entries: [entry] }, password),

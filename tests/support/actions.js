@@ -2,10 +2,10 @@ import { hashStruct, hashTypedData } from 'viem'
 
 // Hashes as an outside requester would, from the protocol's text and not from the wallet's code.
 
-const struct = (members) =>
+export const struct = (members) =>
   members.split(/,\s*/).map((member) => ({ type: member.split(' ')[0], name: member.split(' ')[1] }))
 
-const types = {
+export const types = {
   Action: struct(`string intent_id, string requester, uint256 chain_id, address account, uint64 nonce, Call[] calls,
     uint256 max_fee_per_gas, uint256 max_priority_fee_per_gas, Send[] send_max, Receive[] receive_min,
     Grant[] grant_max, string quote_id, uint16 slippage_bps, uint64 state_block, bytes32 state_block_hash,

@@ -67,11 +67,13 @@ async function verify(file: string): Promise<Verified | string> {
 
 const digitsOf = (fingerprint: string) => fingerprint.toLowerCase().replace(/[\s:-]/g, '')
 
-function report({ entries, reviews, transactions, unchecked, messages, signedAt, fingerprint }: Verified): string {
+function report(verified: Verified): string {
+  const { entries, proposals, reviews, transactions, unchecked, messages, signedAt, fingerprint } = verified
   const count = (number: number) => number.toLocaleString('en')
   return [
     'The journal is whole, and agrees with itself.',
     `Entries: ${count(entries)}`,
+    ...(proposals > 0 ? [`Proposals: ${count(proposals)}`] : []),
     `Reviews: ${count(reviews)}`,
     `Transactions signed as approved: ${count(transactions)}`,
     ...(unchecked > 0

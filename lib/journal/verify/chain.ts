@@ -4,6 +4,7 @@ import { bytes, bytes32 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { checkpointScheme, fingerprintOf, formatVersion, hashOfBody, splitLast } from '../line.ts'
 import { demand } from './fault.ts'
+import { openProposals } from './proposals.ts'
 import { type Counts, openReviews } from './reviews.ts'
 
 const head = z.looseObject({
@@ -14,7 +15,7 @@ const head = z.looseObject({
   event: z.string(),
 })
 
-export type Verified = Counts & { entries: number; signedAt: string; fingerprint: string }
+export type Verified = Counts & { entries: number; proposals: number; signedAt: string; fingerprint: string }
 
 async function isSignedBy(publicKey: Hex, signature: Hex, text: string): Promise<boolean> {
   const raw = (hex: Hex) => Uint8Array.from(hexToBytes(hex))
@@ -35,7 +36,8 @@ async function checkCheckpoint(body: string, entry: Record<string, unknown>): Pr
 
 /** Takes an export a line at a time, and keeps only what later lines are checked against. Throws at the first fault. */
 export function openVerifier() {
-  const reviews = openReviews()
+  const proposals = openProposals()
+  const reviews = openReviews(proposals)
   let last: { seq: number; hash: Hex } = { seq: 0, hash: zeroHash }
   let verified: Verified | undefined
 
@@ -52,8 +54,15 @@ export function openVerifier() {
     demand(entry.prev === last.hash, 'it does not follow the line before it: one of the two was replaced')
     if (entry.event === 'checkpoint') {
       const fingerprint = await checkCheckpoint(sealed.body, entry)
-      verified = { entries: last.seq, ...reviews.counts(), signedAt: entry.at, fingerprint }
-    } else if (entry.review !== undefined || entry.event === 'transition') await reviews.take(entry)
+      verified = {
+        entries: last.seq,
+        proposals: proposals.count(),
+        ...reviews.counts(),
+        signedAt: entry.at,
+        fingerprint,
+      }
+    } else if (entry.kind === 'proposal') proposals.take(entry)
+    else if (entry.review !== undefined || entry.event === 'transition') await reviews.take(entry)
     last = { seq: entry.seq, hash: sealed.value }
   }
 

@@ -9,6 +9,7 @@ import { canMove, isOpen, isSigned, type Kind, type State } from '../../action/s
 import { z } from '../../action/zod.ts'
 import { demand } from './fault.ts'
 import { checkTransaction, signableOf, signingHashes } from './payloads.ts'
+import type { Proposals } from './proposals.ts'
 
 // Replays each review's entries, and checks that each follows from those before it.
 
@@ -25,7 +26,11 @@ type Entry = z.output<typeof reviewEntry>
 const received = z.object({
   chain_id: chainId,
   account: address,
-  subject: z.object({ action: actionSchema.optional(), payload: z.unknown().optional() }),
+  subject: z.object({
+    action: actionSchema.optional(),
+    payload: z.unknown().optional(),
+    proposal: z.object({ id: z.string(), hash: bytes32 }).optional(),
+  }),
 })
 const message = z.strictObject({
   intent_id: z.string(),
@@ -70,14 +75,32 @@ type Replay = {
   /** For each call: what was approved, the hash of what was signed, and whether the journal has shown its bytes. */
   calls?: { approved: Hex | undefined; hash?: Hex; bytes?: 'checked' | 'absent' }[]
   isReleased?: boolean
+  /** The id of the proposal that it was opened from. */
+  proposal?: string
 }
 
-function receive(entry: Entry): Replay {
+function receive(entry: Entry, proposals: Proposals): Replay {
   demand(entry.event === 'transition' && entry.state === 'received', 'its review does not begin with "received"')
   const { chain_id: chainId, account, subject } = parse(received, entry, 'entry')
   const { kind, requester, intent_id: intentId, review_hash: hash } = entry
   const isFalse = subject.action && hashAction(subject.action) !== hash
-  return { kind, requester, intentId, chainId, account, state: 'received', hash, isFalse, payload: subject.payload }
+  const { payload, proposal } = subject
+  demand(
+    !proposal || proposals.checkOpened(proposal.id).hash === proposal.hash,
+    'it names its proposal by a false hash',
+  )
+  return {
+    kind,
+    requester,
+    intentId,
+    chainId,
+    account,
+    state: 'received',
+    hash,
+    isFalse,
+    payload,
+    proposal: proposal?.id,
+  }
 }
 
 /** Reads the action or message in `holder`, and checks it against the review hash beside it. */
@@ -112,7 +135,7 @@ function checkSimulated(replay: Replay, entry: Entry): void {
 const mayFollowFalseHash = (state: State, reason: unknown) =>
   state === 'blocked' ? reason === 'HASH_MISMATCH' || reason === 'JOURNAL_UNAVAILABLE' : !isOpen(state)
 
-function advance(replay: Replay, entry: Entry): void {
+function advance(replay: Replay, entry: Entry, proposals: Proposals): void {
   const to = parse(z.string(), entry.state, 'state') as State
   demand(
     entry.from === replay.state && canMove(replay.kind, replay.state, to),
@@ -130,6 +153,8 @@ function advance(replay: Replay, entry: Entry): void {
   }
   const bound = to === 'bound' ? readBound(replay, entry) : undefined
   replay.action = bound && 'calls' in bound ? bound : undefined
+  if (replay.proposal && replay.action) proposals.checkBound(replay.proposal, replay.action)
+  if (replay.proposal && to === 'signed') proposals.checkSigned(replay.proposal)
   replay.payload = undefined
   if (!isOpen(to) && !isSigned(to)) replay.calls = undefined
 }
@@ -155,13 +180,13 @@ async function checkOutgoing(replay: Replay, entry: Entry): Promise<void> {
 /** `unchecked` transactions went out, but the wallet had discarded their bytes by the time that it knew. */
 export type Counts = { reviews: number; transactions: number; unchecked: number; messages: number }
 
-export function openReviews() {
+export function openReviews(proposals: Proposals) {
   const replays = new Map<string, Replay>()
 
   async function take(line: unknown): Promise<void> {
     const entry = parse(reviewEntry, line, 'entry')
     const replay = replays.get(entry.review)
-    if (!replay) return void replays.set(entry.review, receive(entry))
+    if (!replay) return void replays.set(entry.review, receive(entry, proposals))
     const { event, kind, requester, intent_id, review_hash } = entry
     if (event === 'transition' && entry.state === 'bound') replay.hash ??= review_hash
     demand(
@@ -169,7 +194,7 @@ export function openReviews() {
       'its kind, requester or intent is not that of its review',
     )
     demand(review_hash === replay.hash, 'its review hash is not that of its review')
-    if (event === 'transition') advance(replay, entry)
+    if (event === 'transition') advance(replay, entry, proposals)
     if (event === 'stored' || event === 'released') {
       demand(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)
       if (kind === 'action') checkStored(replay, entry)

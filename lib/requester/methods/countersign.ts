@@ -2,21 +2,21 @@ import type { Hex } from 'viem'
 import { actionSchema, maxCalls } from '../../action/action.ts'
 import { notesSchema } from '../../action/notes.ts'
 import { address, bytes32, calldata, chainId, intentId, listOf, quoteId, uint256 } from '../../action/primitives.ts'
-import { outcomes } from '../../action/refusal.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { isSigned } from '../../action/states.ts'
 import { z } from '../../action/zod.ts'
-import { voided } from '../../prompts/queue.ts'
 import { openSetting } from '../../review/case.ts'
 import { cancel, isUndecided } from '../../review/endings.ts'
 import { admit, chiefOf } from '../../review/intake.ts'
-import { hashesOf, outcomeOf, replacementOf } from '../../review/outcome.ts'
+import { hashesOf, outcomeOf } from '../../review/outcome.ts'
 import { prepare } from '../../review/prepare.ts'
 import { policyVersion } from '../../settings/commit.ts'
 import { read } from '../../store/database.ts'
 import type { Review } from '../../store/review.ts'
 import { isUnlocked } from '../../vault/lock.ts'
 import { accountFor, type Caller, type Method, method } from '../caller.ts'
+import { alreadySigned, reviewStatus } from '../status.ts'
+import { cancelProposal, ownProposal, proposalMethods, proposalStatus } from './proposals.ts'
 
 const choices = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 
@@ -51,7 +51,7 @@ async function ownReview(caller: Caller, hash: Hex): Promise<Review> {
   const found = chiefOf(
     await read((reader) => reader.objectStore('reviews').index('hash').getAll([caller.requester, hash])),
   )
-  if (!found) throw invalidParams('params[0]: is not the hash of a review of this requester')
+  if (!found) throw invalidParams('params[0]: is not the hash of a review or a proposal of this requester')
   return found
 }
 
@@ -79,29 +79,17 @@ export const countersignMethods: Record<string, Method> = {
   }),
 
   countersign_getStatus: method(z.tuple([bytes32]), async (caller, [hash]) => {
-    const review = await ownReview(caller, hash)
-    const { reason } = (await voided.get())[review.id] ?? {}
-    if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
-    const { state, failure, refusal, reconciliation } = review
-    const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
-    const mined = await read((reader) => replacementOf(reader, review))
-    const replaced_by = mined && {
-      kind: mined.cancels ? 'cancel' : 'speed_up',
-      transaction_hash: hashesOf(mined.review)[0],
-    }
-    return {
-      replaced_by,
-      state,
-      reason: (failure ?? refusal)?.reason ?? difference,
-      transaction_hashes: hashesOf(review),
-    }
+    const proposal = await ownProposal(caller, hash)
+    return proposal ? proposalStatus(proposal) : reviewStatus(await ownReview(caller, hash))
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {
+    const proposal = await ownProposal(caller, hash)
+    if (proposal) return cancelProposal(caller, proposal)
     const review = await ownReview(caller, hash)
     if (isUndecided(review)) await cancel(review, 'The requester cancelled it.')
-    if (isSigned((await ownReview(caller, hash)).state)) {
-      throw invalidParams('params[0]: was already signed. Only the owner can try to cancel a sent transaction')
-    }
+    if (isSigned((await ownReview(caller, hash)).state)) throw alreadySigned()
   }),
+
+  ...proposalMethods,
 }

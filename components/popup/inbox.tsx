@@ -1,0 +1,103 @@
+import { callOwner } from '../../lib/owner/client.ts'
+import type { InboxItem } from '../../lib/review/inbox/view.ts'
+import { useAction } from '../hooks/use-action.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { DecisionButton } from '../review/decision.tsx'
+import { Button } from '../ui/button.tsx'
+import { Icon } from '../ui/icon.tsx'
+import { ErrorNotice, Notice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { Rows } from '../values/rows.tsx'
+import { Empty, LoadedList, Page } from './parts.tsx'
+import type { ScreenProps } from './selection.ts'
+
+const when = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
+
+export function InboxLine({ onOpen }: { onOpen: () => void }) {
+  const inbox = useOwnerQuery('inbox.list', {})
+  if (inbox.state !== 'ready' || inbox.data.length === 0) return null
+  const { length } = inbox.data
+  return (
+    <button type="button" className="waiting-line" onClick={onOpen}>
+      <Icon name="archive" />
+      <span>{length === 1 ? '1 proposal' : `${length} proposals`} in your inbox</span>
+      <Icon name="right" />
+    </button>
+  )
+}
+
+function Entry({ item }: { item: InboxItem }) {
+  const { id, hash, title, rows, requester, chain, deadline, isOpen, siteIsOn, setback } = item
+  const { run, busy, error } = useAction()
+  return (
+    <li className="panel proposal" data-proposal={hash} aria-busy={busy}>
+      <h2>
+        <Foreign text={title} />
+      </h2>
+      <p className="item-detail">
+        <strong translate="no">
+          <Foreign text={requester} />
+        </strong>{' '}
+        · <Foreign text={chain} /> · until {when.format(deadline * 1000)}
+      </p>
+      <Rows rows={rows} />
+      {setback && (
+        <Notice tone="caution">
+          <Foreign text={`Not signed last time. ${setback}`} />
+        </Notice>
+      )}
+      {siteIsOn && (
+        <Notice>
+          <Foreign text={`The site is now on ${siteIsOn}. Reviewing this switches it back to ${chain}.`} />
+        </Notice>
+      )}
+      <ErrorNotice error={error} />
+      <div className="button-row">
+        <DecisionButton onPress={() => run(() => callOwner('inbox.reject', { id }))}>Reject</DecisionButton>
+        <Button look="primary" onClick={() => run(() => callOwner('inbox.open', { ids: [id] }))}>
+          {isOpen ? 'Show its card' : 'Review'}
+        </Button>
+      </div>
+    </li>
+  )
+}
+
+function ReviewAll({ items }: { items: InboxItem[] }) {
+  const { run, busy, error } = useAction()
+  const ids = items.filter(({ siteIsOn }) => !siteIsOn).map(({ id }) => id)
+  if (ids.length < 2) return null
+  return (
+    <div className="popup-actions">
+      <ErrorNotice error={error} />
+      <Button busy={busy} onClick={() => run(() => callOwner('inbox.open', { ids }))}>
+        Review {ids.length === items.length ? 'all ' : ''}
+        {ids.length}, one after another
+      </Button>
+    </div>
+  )
+}
+
+export function Inbox({ onBack }: ScreenProps) {
+  return (
+    <Page name="inbox" title="Inbox" aside="All accounts and chains" onBack={onBack}>
+      <LoadedList query={useOwnerQuery('inbox.list', {})}>
+        {(items) =>
+          items.length === 0 ? (
+            <Empty icon="archive" title="Nothing is waiting">
+              What agents and sites propose waits here until you review it.
+            </Empty>
+          ) : (
+            <>
+              <ul className="proposals">
+                {items.map((item) => (
+                  <Entry key={item.id} item={item} />
+                ))}
+              </ul>
+              <ReviewAll items={items} />
+            </>
+          )
+        }
+      </LoadedList>
+    </Page>
+  )
+}

@@ -1,0 +1,44 @@
+import { browser } from 'wxt/browser'
+import { now } from '../store/clock.ts'
+import { sessionValue } from '../store/session.ts'
+import { focusWindow, openWindow } from './windows.ts'
+
+// How an owner who is away learns of the inbox. Both can be seen while the wallet is locked, so they tell no amounts.
+
+const notificationId = 'inbox'
+/** A requester that proposes many things in a row is announced once. */
+const calmMs = 60_000
+
+const notifiedAt = sessionValue<Record<string, number>>('notified', {})
+let shownCount: number | undefined
+
+export async function showInboxCount(count: number): Promise<void> {
+  if (count === shownCount) return
+  const waiting = `${count} ${count === 1 ? 'proposal is' : 'proposals are'} waiting`
+  await Promise.all([
+    browser.action.setBadgeBackgroundColor({ color: '#23408f' }),
+    browser.action.setBadgeText({ text: count > 0 ? String(count) : '' }),
+    browser.action.setTitle({ title: count > 0 ? `Countersign: ${waiting}` : '' }),
+    count === 0 && browser.notifications.clear(notificationId),
+  ])
+  shownCount = count
+}
+
+/** The proposal is filed whether or not the system shows this, so it is not waited for. */
+export async function notifyOfProposal(requester: string): Promise<void> {
+  if (now() < ((await notifiedAt.get())[requester] ?? 0) + calmMs) return
+  await notifiedAt.update((all) => ({ ...all, [requester]: now() }))
+  const words = {
+    title: 'A proposal is waiting',
+    message: `From ${requester}. Nothing is signed until you approve it.`,
+  }
+  browser.notifications
+    .create(notificationId, { type: 'basic', iconUrl: '/icon/128.png', ...words })
+    .catch(console.error)
+}
+
+export async function onNotificationClicked(id: string): Promise<void> {
+  await browser.notifications.clear(id)
+  await openWindow('inbox', '/popup.html#inbox', true)
+  await focusWindow('inbox')
+}

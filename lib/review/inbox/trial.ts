@@ -1,0 +1,45 @@
+import { hashAction } from '../../action/hash.ts'
+import { quote } from '../../action/parse.ts'
+import type { Proposal } from '../../action/proposal.ts'
+import { Refusal } from '../../action/refusal.ts'
+import { summaryOf } from '../../card/proposal.ts'
+import type { Details } from '../../journal/transitions.ts'
+import { now } from '../../store/clock.ts'
+import type { Summary } from '../../store/filed.ts'
+import type { Review } from '../../store/review.ts'
+import { bindProposed } from '../binding.ts'
+import { drawAction } from '../cards.ts'
+import { openActionCase, type Setting } from '../case.ts'
+import { actionStages, nonceIsNext, runChecks } from '../checks.ts'
+
+export type Trial = { summary: Summary; details: Details }
+
+/** The nonce is chosen when the proposal is opened, so a transaction that is pending now is no obstacle. */
+const trialChecks = actionStages.flatMap(([, checks]) => checks).filter((check) => check !== nonceIsNext)
+
+/** Binds a proposal and checks it as if the owner had opened it now. The action is never stored, so it cannot be signed. */
+export async function tryOut(setting: Setting, proposal: Proposal): Promise<Trial> {
+  const { asker, trace } = setting
+  if (proposal.requester !== asker.requester) {
+    const message = `The proposal names ${quote(proposal.requester)} as its requester, but came from ${asker.requester}.`
+    throw new Refusal('REQUESTER_MISMATCH', message)
+  }
+  const action = await bindProposed(setting, proposal)
+  const review: Review = {
+    ...asker,
+    version: 1,
+    id: 'trial',
+    hash: hashAction(action),
+    subject: { kind: 'action', action },
+    notes: {},
+    state: 'received',
+    createdAt: now(),
+    place: 0,
+    requests: [],
+  }
+  const subject = openActionCase(setting, review, action)
+  await runChecks(trialChecks, subject)
+  const { card, simulation } = await drawAction(subject)
+  if (!card) throw new Error('The trial drew no card.')
+  return { summary: summaryOf(card), details: { ...trace, simulation, policy_version: action.policy_version } }
+}

@@ -17,7 +17,7 @@ export default defineConfig({
     description: 'A wallet that checks, simulates and shows each action itself, and signs only what you approved.',
     key,
     minimum_chrome_version: '120',
-    permissions: ['storage', 'alarms', 'notifications', 'unlimitedStorage'],
+    permissions: ['storage', 'alarms', 'notifications', 'unlimitedStorage', 'nativeMessaging'],
     host_permissions: ['http://*/*', 'https://*/*'],
     content_security_policy: {
       extension_pages:

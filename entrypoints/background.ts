@@ -1,5 +1,6 @@
 import { browser } from 'wxt/browser'
 import { defineBackground } from 'wxt/utils/define-background'
+import { bridgeAlarm, linkToHost } from '../lib/bridge/link.ts'
 import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
 import { onNotificationClicked } from '../lib/prompts/toolbar.ts'
 import { servePage } from '../lib/requester/pages.ts'
@@ -30,9 +31,16 @@ export default defineBackground(() => {
     if (reason === 'install') void browser.runtime.openOptionsPage()
   })
   browser.runtime.onStartup.addListener(carryOn)
-  browser.alarms.onAlarm.addListener(carryOn)
+  browser.alarms.onAlarm.addListener(({ name }) => name === bridgeAlarm || carryOn())
   browser.windows.onRemoved.addListener(onWindowClosed)
   browser.notifications.onClicked.addListener(onNotificationClicked)
   onChange(() => void ready.then(schedule))
   void carryOn()
+
+  const host = linkToHost(ready)
+  browser.runtime.onInstalled.addListener(host.search)
+  browser.runtime.onConnect.addListener((port) => isOwnPage(port.sender) && host.search())
+  // Whoever has just run `countersign pair` comes to the browser next.
+  browser.windows.onFocusChanged.addListener(host.connect)
+  host.connect()
 })

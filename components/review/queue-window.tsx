@@ -1,4 +1,5 @@
 import type { QueueView } from '../../lib/prompts/screen.ts'
+import { PairCard } from '../agents/pair-card.tsx'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Hero } from '../ui/heading.tsx'
 import { Loaded } from '../ui/loaded.tsx'
@@ -18,6 +19,7 @@ function Request({ view }: { view: QueueView }) {
     case 'waiting':
       return <Waiting view={view} screen={screen} />
     case 'prompt':
+      if (screen.prompt.kind === 'pair') return <PairCard view={view} prompt={screen.prompt} />
       return <PromptCard view={view} prompt={screen.prompt} />
     case 'review':
       return <ReviewCard key={screen.card.reviewHash} view={view} screen={screen} />

@@ -6,6 +6,7 @@ import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Accounts } from './accounts.tsx'
+import { Agents } from './agents.tsx'
 import { Backup } from './backup.tsx'
 import { Book } from './book.tsx'
 import { Chains } from './chains.tsx'
@@ -19,6 +20,7 @@ const sections = [
   { hash: '#accounts', name: 'Accounts', icon: 'person', View: Accounts },
   { hash: '#chains', name: 'Chains', icon: 'layers', View: Chains },
   { hash: '#sites', name: 'Connected sites', icon: 'globe', View: Sites },
+  { hash: '#agents', name: 'Agents', icon: 'plug', View: Agents },
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },
   { hash: '#contracts', name: 'Contracts', icon: 'terminal', View: Contracts },
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },

@@ -3,6 +3,7 @@ export const codes = {
   rejected: 4001,
   unauthorized: 4100,
   unsupportedMethod: 4200,
+  disconnected: 4900,
   chainDisconnected: 4901,
   unknownChain: 4902,
   unsupportedCapability: 5700,

@@ -1,4 +1,5 @@
 import type { Hex } from 'viem'
+import { isAgent } from '../action/agent.ts'
 import { outcomes, type Reason, type RefusalJson } from '../action/refusal.ts'
 import type { RefusalCard } from './model.ts'
 import { foreign } from './values.ts'
@@ -66,11 +67,38 @@ const wordings: Record<Reason, { title: string; wayOut: string }> = {
   CANCELLED: { title: 'The request was cancelled', wayOut: askAgain },
 }
 
+const forAgents: Partial<typeof wordings> = {
+  CHAIN_MISMATCH: {
+    ...wordings.CHAIN_MISMATCH,
+    wayOut: "If you meant that chain, grant it in Settings, under Agents, or correct the chain's RPCs. Then ask again.",
+  },
+  DOMAIN_MISMATCH: {
+    title: 'An agent cannot sign in as you',
+    wayOut: 'A sign-in is signed only for the site that it names. Go to that site yourself.',
+  },
+}
+
+function wordingFor(reason: Reason, requester: string) {
+  const usual = wordings[reason]
+  if (!isAgent(requester)) return usual
+  const wayOut = usual.wayOut.replace(/\ba site\b/g, 'the agent').replace(/\bsite\b/g, 'agent')
+  return forAgents[reason] ?? { ...usual, wayOut }
+}
+
 export function refusalCard(
   { reason, message, rule, details, unread }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
   const teaching = unread && { wayOut: 'If you trust this contract, teach Countersign to read it. Then ask again.' }
-  return { outcome: outcomes[reason], reason, rule, ...wordings[reason], ...teaching, ...about, cause: message, rows }
+  return {
+    outcome: outcomes[reason],
+    reason,
+    rule,
+    ...wordingFor(reason, about.requester),
+    ...teaching,
+    ...about,
+    cause: message,
+    rows,
+  }
 }

@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs'
+import { createHash } from 'node:crypto'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -8,4 +9,11 @@ export function extensionPath(): string {
   if (!existsSync(join(folder, 'manifest.json')))
     throw new Error(`No extension is built in ${folder}. Run npm run build.`)
   return folder
+}
+
+/** Chromium's rule: the first 16 bytes of the key's SHA-256, in hex written with the letters a to p. */
+export function extensionId(): string {
+  const { key } = JSON.parse(readFileSync(join(extensionPath(), 'manifest.json'), 'utf8'))
+  const digits = createHash('sha256').update(key, 'base64').digest('hex').slice(0, 32)
+  return digits.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)))
 }

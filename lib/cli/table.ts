@@ -28,4 +28,28 @@ export const commands: Command[] = [
     summary: 'Check an exported journal, and print the fingerprint of the key that signed it.',
     load: () => import('./commands/verify.ts'),
   },
+  {
+    name: 'bridge',
+    args: 'install|uninstall|doctor [--profile DIR]',
+    summary: 'Register the native messaging host, through which agents reach the wallet, with your browsers.',
+    load: () => import('./commands/bridge.ts'),
+  },
+  {
+    name: 'pair',
+    args: 'NAME',
+    summary: 'Ask the owner to admit an agent, and store its credential.',
+    load: () => import('./commands/pair.ts'),
+  },
+  {
+    name: 'doctor',
+    args: '[--profile DIR]',
+    summary: 'Check the bridge and each paired agent, and say what is wrong.',
+    load: () => import('./commands/doctor.ts'),
+  },
+  {
+    name: 'rpc',
+    args: '--agent NAME [--port N] [--chain ID]',
+    summary: 'Serve JSON-RPC on loopback, for tools that send through the wallet. Prints its secret URL.',
+    load: () => import('./commands/rpc.ts'),
+  },
 ]

@@ -1,9 +1,11 @@
 import type { Address } from 'viem'
+import { nameOfAgent } from '../action/agent.ts'
 import { Refusal } from '../action/refusal.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { requireChainId } from '../chain/blocks.ts'
 import type { Chain } from '../chain/chain.ts'
 import { openNetwork } from '../chain/network.ts'
+import type { Choice } from '../prompts/offer.ts'
 import { answer, openQuestions, questionOf } from '../prompts/questions.ts'
 import { tellOwner } from '../review/endings.ts'
 import { changeChains } from '../settings/chains.ts'
@@ -12,6 +14,7 @@ import { changeSite } from '../settings/sites.ts'
 import { addToken } from '../settings/tokens.ts'
 import { read } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
+import { pairAgent } from './pairing.ts'
 
 /** Without a choice, the site gets the selected account. */
 export async function connectSite(origin: string, chosen?: Address[]): Promise<void> {
@@ -31,12 +34,13 @@ async function addChain(origin: string, chain: Chain): Promise<void> {
 }
 
 /** The owner's yes to a question. What changes is what the stored question says. */
-export async function accept(id: string, accounts?: Address[]): Promise<void> {
+export async function accept(id: string, chosen: Partial<Choice>): Promise<void> {
   const asked = (await openQuestions()).find((each) => each.id === id)
   if (!asked) throw invalidParams('This question has already been answered.')
   const { requester } = asked
   const question = questionOf(asked)
-  if (question.kind === 'connect') await connectSite(requester, accounts)
+  if (question.kind === 'connect') await connectSite(requester, chosen.accounts)
+  if (question.kind === 'pair') await pairAgent(nameOfAgent(requester), question.credentialHash, chosen)
   if (question.kind === 'asset') await addToken(question.chainId, question.token)
   if (question.kind === 'chain') {
     try {

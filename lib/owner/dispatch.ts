@@ -7,6 +7,7 @@ import { minutesToLock } from '../settings/preferences.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
+import { agentMessages } from './messages/agents.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
 import { bookMessages } from './messages/book.ts'
@@ -24,6 +25,7 @@ const messages = {
   ...inboxMessages,
   ...lessonMessages,
   ...siteMessages,
+  ...agentMessages,
   ...assetMessages,
   ...vaultMessages,
   ...accountMessages,

@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import type { Address, Hex } from 'viem'
 import { stringify } from '../action/json.ts'
 import { toErrorJson } from '../action/refusal.ts'
 import { codes, type ErrorJson, RpcError } from '../action/rpc-error.ts'
@@ -8,9 +8,10 @@ import { announceChange, until } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { sessionValue } from '../store/session.ts'
 
-/** What a site can ask that needs no signature. Only the owner's answer makes the change. */
+/** What a requester can ask that needs no signature. Only the owner's answer makes the change. */
 export type Question =
   | { kind: 'connect' }
+  | { kind: 'pair'; credentialHash: Hex }
   | { kind: 'chain'; chain: Chain }
   | { kind: 'asset'; chainId: number; token: Address; facts: TokenFacts }
 

@@ -1,10 +1,12 @@
 import type { Address, Hex } from 'viem'
 import type { Unread } from '../action/refusal.ts'
 import type { Card, Diff, RefusalCard, Row } from '../card/model.ts'
+import type { Choice, Offer } from './offer.ts'
 
 /** A question that needs no signature. The worker words it; `rows` are its facts. */
 export type Prompt = { title: string; text: string; rows: Row[]; warnings: Card['warnings']; confirm: string } & (
   | { kind: 'connect'; accounts: { address: Address; name: string }[]; suggested: Address[] }
+  | { kind: 'pair'; offer: Offer; suggested: Choice }
   | { kind: 'chain' }
   | { kind: 'asset' }
 )

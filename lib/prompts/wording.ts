@@ -1,13 +1,17 @@
+import type { Hex } from 'viem'
+import { nameOfAgent, pairingCode } from '../action/agent.ts'
 import { textRow } from '../card/breakdown.ts'
 import type { Row, Warning } from '../card/model.ts'
 import { foreign } from '../card/values.ts'
 import { isLoopback } from '../chain/chain.ts'
+import { findAgent } from '../settings/agents.ts'
 import { chainName, listChains } from '../settings/chains.ts'
 import { listedTokens } from '../settings/directory.ts'
 import { selectedAccount } from '../settings/preferences.ts'
 import { connectionOf } from '../settings/sites.ts'
 import { read } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
+import { offerOf, suggestedChoice } from './offer.ts'
 import type { Question } from './questions.ts'
 import type { Prompt } from './screen.ts'
 
@@ -33,6 +37,23 @@ async function connectPrompt(origin: string): Promise<Prompt> {
     confirm: 'Connect',
     accounts: accounts.map(({ address, name }) => ({ address, name })),
     suggested: connection.accounts.length > 0 ? connection.accounts : selected ? [selected.address] : [],
+  }
+}
+
+async function pairPrompt(name: string, credentialHash: Hex): Promise<Prompt> {
+  const [offer, suggested, namesake] = await read((reader) =>
+    Promise.all([offerOf(reader), suggestedChoice(reader), findAgent(reader, name)]),
+  )
+  const replaces = 'An agent of this name is paired. This one takes its place, and what it left waiting is cancelled.'
+  return {
+    kind: 'pair',
+    title: 'Pair an agent',
+    text: 'This program will be able to propose actions, and never to sign. Pair only if your terminal shows this code.',
+    rows: [textRow('Code', pairingCode(name, credentialHash))],
+    warnings: warningIf(namesake, 'caution', replaces),
+    confirm: 'Pair',
+    offer,
+    suggested,
   }
 }
 
@@ -85,5 +106,6 @@ async function assetPrompt({ chainId, token, facts }: Extract<Question, { kind: 
 
 export function promptFor(requester: string, question: Question): Promise<Prompt> {
   if (question.kind === 'connect') return connectPrompt(requester)
+  if (question.kind === 'pair') return pairPrompt(nameOfAgent(requester), question.credentialHash)
   return question.kind === 'chain' ? chainPrompt(question) : assetPrompt(question)
 }

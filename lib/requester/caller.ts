@@ -7,7 +7,7 @@ import { outcomeOf } from '../review/outcome.ts'
 import type { Connection } from '../settings/sites.ts'
 import type { Subject } from '../store/review.ts'
 
-/** One call of a requester. `requester` is what the browser reported, and `request` is unique to the call. */
+/** One call of a requester. `requester` is what the browser reported or a credential proved, and `request` is unique to the call. */
 export type Caller = Connection & { requester: string; request: string }
 
 export type Method = (caller: Caller, params: unknown) => Promise<unknown>
@@ -20,11 +20,12 @@ export function method<Schema extends z.ZodType>(
 }
 
 /** The account that a request may use: the one that it names, or the site's current one. */
-export function accountFor({ accounts }: Caller, named?: Address): Address {
+export function accountFor({ accounts, chains }: Caller, named?: Address): Address {
   const [current] = accounts
   if (!current) throw new RpcError(codes.unauthorized, 'This site is not connected. Call eth_requestAccounts first.')
   if (named && !accounts.includes(named)) {
-    throw new RpcError(codes.unauthorized, `The account ${named} is not connected to this site.`)
+    const standing = chains ? 'granted to this agent' : 'connected to this site'
+    throw new RpcError(codes.unauthorized, `The account ${named} is not ${standing}.`)
   }
   return named ?? current
 }

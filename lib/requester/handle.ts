@@ -1,4 +1,5 @@
 import { stringToBytes } from 'viem'
+import { isAgent } from '../action/agent.ts'
 import { parse, quote } from '../action/parse.ts'
 import { mustBe } from '../action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
@@ -6,6 +7,7 @@ import { z } from '../action/zod.ts'
 import { maxDepth } from '../decode/eip712/json.ts'
 import { connectionOf } from '../settings/sites.ts'
 import { read } from '../store/database.ts'
+import { agentMethods, onChosenChain } from './methods/agents.ts'
 import { bundleMethods } from './methods/bundles.ts'
 import { chainMethods } from './methods/chains.ts'
 import { countersignMethods } from './methods/countersign.ts'
@@ -14,17 +16,15 @@ import { permissionMethods } from './methods/permissions.ts'
 import { readMethods } from './methods/reads.ts'
 import { transactionMethods } from './methods/transactions.ts'
 
-const methods = new Map(
-  Object.entries({
-    ...readMethods,
-    ...permissionMethods,
-    ...chainMethods,
-    ...messageMethods,
-    ...transactionMethods,
-    ...bundleMethods,
-    ...countersignMethods,
-  }),
-)
+const common = {
+  ...readMethods,
+  ...messageMethods,
+  ...transactionMethods,
+  ...bundleMethods,
+  ...countersignMethods,
+}
+const forSites = new Map(Object.entries({ ...common, ...permissionMethods, ...chainMethods }))
+const forAgents = new Map(Object.entries({ ...common, ...agentMethods }))
 
 const maxRequestBytes = 1024 * 1024
 
@@ -43,11 +43,15 @@ function parseRequest(json: string) {
   return { method, params: params ?? [] }
 }
 
-/** Answers one request, given as JSON text. Nothing here can approve, or reach an owner's message. */
-export async function handle(requester: string, request: string, json: string): Promise<unknown> {
+/**
+ * Answers one request, given as JSON text. Nothing here can approve, or reach an owner's message.
+ * `chosenChain` is the one that an agent's client has switched to.
+ */
+export async function handle(requester: string, request: string, json: string, chosenChain?: number): Promise<unknown> {
   const { method: name, params } = parseRequest(json)
-  const method = methods.get(name)
+  const method = (isAgent(requester) ? forAgents : forSites).get(name)
   if (!method) throw new RpcError(codes.unsupportedMethod, `Countersign does not support the method ${quote(name)}.`)
   const connection = await read((reader) => connectionOf(reader, requester))
-  return (await method({ ...connection, requester, request }, params)) ?? null
+  const caller = { ...connection, requester, request }
+  return (await method(isAgent(requester) ? onChosenChain(caller, chosenChain) : caller, params)) ?? null
 }

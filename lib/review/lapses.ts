@@ -1,4 +1,5 @@
 import { browser } from 'wxt/browser'
+import { isAgent } from '../action/agent.ts'
 import { Refusal } from '../action/refusal.ts'
 import { append, lastRow } from '../journal/journal.ts'
 import { getReview, Overtaken, record } from '../journal/transitions.ts'
@@ -39,7 +40,7 @@ export async function voidLapsed(reviews: Review[], wake: () => void): Promise<v
   alarmAt = nextAt
 }
 
-/** Cancels what was asked of an account or a chain that its site has since lost. */
+/** Cancels what was asked of an account or a chain that its requester has since lost. */
 export async function cancelOrphans(): Promise<void> {
   await cancelOrphanProposals()
   // A request for another chain that has yet to be checked is refused by check 3, with its own reason.
@@ -50,7 +51,8 @@ export async function cancelOrphans(): Promise<void> {
       await read((reader) => Promise.all([requireConnected(reader, review), requireCurrentChain(reader, review)]))
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
-      await cancel(review, error.reason === 'CANCELLED' ? error.message : 'The site was switched to another chain.')
+      const isSwitch = error.reason !== 'CANCELLED' && !isAgent(review.requester)
+      await cancel(review, isSwitch ? 'The site was switched to another chain.' : error.message)
     }
   }
 }

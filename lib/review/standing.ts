@@ -24,10 +24,16 @@ export async function requireConnected(reader: Reader, { requester, account }: A
   if (!accounts.includes(account)) throw new Refusal('CANCELLED', `The account ${account} was disconnected or removed.`)
 }
 
+export function chainNotGranted(requester: string, chainId: number): Refusal {
+  const wayOut = 'The owner can grant it in Settings, under Agents.'
+  return new Refusal('CHAIN_MISMATCH', `Chain ${chainId} is not granted to ${requester}. ${wayOut}`)
+}
+
 export async function requireCurrentChain(reader: Reader, { requester, chainId }: Asker): Promise<void> {
   if (requester === owner) return
-  const { chain } = await connectionOf(reader, requester)
-  if (chain.id === chainId) return
+  const { chain, chains } = await connectionOf(reader, requester)
+  if ((chains ?? [chain]).some(({ id }) => id === chainId)) return
+  if (chains) throw chainNotGranted(requester, chainId)
   const wanted = await chainName(reader, chainId)
   throw new Refusal(
     'CHAIN_MISMATCH',

@@ -7,6 +7,7 @@ import { type Reader, read, type Writer } from '../store/database.ts'
 import { storedRecord } from '../store/records.ts'
 import { commit } from './commit.ts'
 import { defaultChains } from './default-chains.ts'
+import { withdrawFromAgents } from './withdraw.ts'
 
 export const maxChains = 200
 
@@ -50,6 +51,7 @@ export function changeChains(change: (chains: Chain[]) => Chain[]): Promise<void
     const ids = new Set([...before, ...after].map(({ id }) => id))
     changedIds.push(...[...ids].filter((id) => formOf(before, id) !== formOf(after, id)))
     await putChains(writer, after)
+    await withdrawFromAgents(writer, (id) => typeof id === 'number' && !after.some((chain) => chain.id === id))
     return changedIds
   })
 }

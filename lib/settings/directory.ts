@@ -1,9 +1,9 @@
 import { type Address, checksumAddress } from 'viem'
-import { permit2Address } from '../action/asset.ts'
 import type { Directory, Listing } from '../policy/directory.ts'
 import { read } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
 import { listBook } from './book.ts'
+import { protocolsOn } from './protocols.ts'
 
 export type ListedToken = { address: Address; symbol: string; name: string; decimals: number }
 
@@ -21,12 +21,6 @@ export async function listedTokens(chainId: number): Promise<ListedToken[]> {
   return tokens
 }
 
-/** Without a `chainId`, the address holds the same code on every chain that has it. */
-const listedContracts: { address: Address; name: string; chainId?: number }[] = [
-  { address: permit2Address, name: 'Permit2' },
-  { address: '0x7a250d5630B4cF539739dF2C5dAcb4c659F2488D', name: 'Uniswap V2 Router', chainId: 1 },
-]
-
 export async function loadDirectory(chainId: number): Promise<Directory> {
   const [tokens, [book, accounts]] = await Promise.all([
     listedTokens(chainId),
@@ -34,9 +28,7 @@ export async function loadDirectory(chainId: number): Promise<Directory> {
   ])
   const directory = new Map<Address, Listing>()
   const list = (address: Address, listing: Listing) => directory.set(address, { ...directory.get(address), ...listing })
-  for (const contract of listedContracts) {
-    if ((contract.chainId ?? chainId) === chainId) list(contract.address, { source: 'contract', name: contract.name })
-  }
+  for (const { address, name } of protocolsOn(chainId)) list(address, { source: 'contract', name })
   for (const { address, name, symbol, decimals } of tokens)
     list(address, { source: 'token', name, token: { symbol, decimals } })
   for (const { address, name } of book) list(address, { source: 'book', name })

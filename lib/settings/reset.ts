@@ -4,12 +4,14 @@ import { commit, policyVersion } from './commit.ts'
 import { setAside } from './damaged.ts'
 import { preferences } from './preferences.ts'
 import { ownTokens } from './tokens.ts'
+import { bridgeRecord } from './wallet-id.ts'
 
 /** The records that have a default. The vault and the policy have none. */
 const resettable: [RecordName, (reader: Reader) => Promise<unknown>][] = [
   ['chains', listChains],
   ['preferences', preferences.get],
   ['tokens', ownTokens.get],
+  ['bridge', bridgeRecord.get],
   ['revisions', (reader) => policyVersion(reader, 1)],
 ]
 

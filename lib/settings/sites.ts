@@ -1,10 +1,12 @@
 import type { Address } from 'viem'
+import { isAgent, nameOfAgent } from '../action/agent.ts'
 import { z } from '../action/zod.ts'
 import type { Chain } from '../chain/chain.ts'
 import { append } from '../journal/journal.ts'
 import { now } from '../store/clock.ts'
 import { type Reader, write } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
+import { accessOf } from './agents.ts'
 import { findChain } from './chains.ts'
 import { selectedChain } from './preferences.ts'
 
@@ -14,12 +16,18 @@ export const originSchema = z
   .pipe(z.url({ protocol: /^https?$/, error: 'must be a site, such as https://app.example' }))
   .transform((url) => new URL(url).origin)
 
-/** What one origin may see and use. The first account is its current one. */
-export type Connection = { accounts: Address[]; chain: Chain; connectedAt?: number }
+/** What one requester may see and use. The first account is its current one. Only an agent has `chains`. */
+export type Connection = { accounts: Address[]; chain: Chain; chains?: Chain[]; connectedAt?: number }
+
+async function agentConnection(reader: Reader, name: string): Promise<Connection> {
+  const access = await accessOf(reader, name)
+  return { ...access, chain: access.chains[0] ?? (await selectedChain(reader)) }
+}
 
 /** Accounts and chains that the owner has since removed are left out. */
-export async function connectionOf(reader: Reader, origin: string): Promise<Connection> {
-  const [site, held] = await Promise.all([reader.objectStore('sites').get(origin), listAccounts(reader)])
+export async function connectionOf(reader: Reader, requester: string): Promise<Connection> {
+  if (isAgent(requester)) return agentConnection(reader, nameOfAgent(requester))
+  const [site, held] = await Promise.all([reader.objectStore('sites').get(requester), listAccounts(reader)])
   const accounts = (site?.accounts ?? []).filter((account) => held.some(({ address }) => address === account))
   const chain = (site && (await findChain(reader, site.chainId))) ?? (await selectedChain(reader))
   return { accounts, chain, connectedAt: site?.connectedAt }

@@ -10,6 +10,15 @@ import type { Duty, Review } from './review.ts'
 export type BookEntry = { chain_id: number; address: Address; name: string }
 /** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
 export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
+/** The first of `accounts`, and of `chainIds`, is the agent's default. */
+export type AgentRow = {
+  version: 1
+  name: string
+  credentialHash: Hex
+  accounts: Address[]
+  chainIds: number[]
+  pairedAt: number
+}
 export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
 
 /** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
@@ -42,13 +51,14 @@ export type LessonRow = { version: 1; id: string; group: string; taughtAt: numbe
 export type PolicyRow = { version: 1; number: number; savedAt: number; document: unknown }
 
 /** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
-export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
+export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens' | 'bridge'
 
 interface Schema extends DBSchema {
   records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }
   policies: { key: number; value: PolicyRow }
   book: { key: [number, Address]; value: BookEntry }
   sites: { key: string; value: Site }
+  agents: { key: string; value: AgentRow }
   /** Everyone whom a signed action or message called, paid or granted to. */
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
@@ -88,6 +98,7 @@ const migrations = [
     void policies.put({ version: 1, number: 1, savedAt: Date.now(), document: { version: 1 } })
     database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
     database.createObjectStore('sites', { keyPath: 'origin' })
+    database.createObjectStore('agents', { keyPath: 'name' })
     database.createObjectStore('familiar', { keyPath: 'address' })
     database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
     database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })

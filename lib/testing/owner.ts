@@ -1,8 +1,5 @@
-import { createHash } from 'node:crypto'
-import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { BrowserContext, Page } from '@playwright/test'
-import { extensionPath } from '../cli/extension.ts'
+import { extensionId } from '../cli/extension.ts'
 import { browserAdvice } from './browser.ts'
 import { ignoring, until } from './wait.ts'
 
@@ -25,13 +22,6 @@ export type OwnerCall = <Type extends string>(
 
 type Reply = { result: never } | { error: { code: number; message: string } }
 declare const chrome: { runtime: { sendMessage(message: object): Promise<Reply> } }
-
-/** Chromium's rule: the first 16 bytes of the key's SHA-256, in hex written with the letters a to p. */
-export function extensionId(): string {
-  const { key } = JSON.parse(readFileSync(join(extensionPath(), 'manifest.json'), 'utf8'))
-  const digits = createHash('sha256').update(key, 'base64').digest('hex').slice(0, 32)
-  return digits.replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 16)))
-}
 
 export const extensionUrl = (path: string) => `chrome-extension://${extensionId()}/${path}`
 

@@ -2,8 +2,9 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { BrowserContext } from '@playwright/test'
+import { extensionId } from '../cli/extension.ts'
 import { launchBrowser, stopWorker } from './browser.ts'
-import { asOwner, extensionId, extensionUrl, type OwnerCall } from './owner.ts'
+import { asOwner, extensionUrl, type OwnerCall } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import {
   type AddressEntry,
@@ -21,6 +22,8 @@ export type Wallet = {
   readonly context: BrowserContext
   readonly extensionId: string
   readonly password: string
+  /** For `countersign bridge install --profile`. */
+  readonly profileDir: string
   /** The next card that is drawn, each once. Passes over refusals unless `kind` asks for one. */
   nextReview(options?: NextReviewOptions): Promise<Review>
   /** Opens that proposal of the inbox, or the oldest. `nextReview` then gives its card. */
@@ -81,6 +84,7 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     },
     extensionId: extensionId(),
     password,
+    profileDir,
     nextReview: (wanted) => reviews(wanted),
     openProposal: (hash) => asOwner(context, (call) => openProposal(call, hash)),
     setPolicy: (policy) => tell('policy.set', { policy }, password),

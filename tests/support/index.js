@@ -14,9 +14,11 @@
 //   })
 //
 // Each test has its own anvil (chain.js, calls.js), proxy, site (dapp.js) and browser profile, started only if used.
+// For an agent, see agent.js.
 // For a contract of your own, add a file to contracts/ and call `chain.deploy(name, args)`.
 
 import { test as base, expect } from 'countersign/testing'
+import { agentFixtures } from './agent.js'
 import { startChain } from './chain.js'
 import { startSite, visit } from './dapp.js'
 import { startProxy } from './proxy.js'
@@ -39,6 +41,8 @@ async function useServers(start, use) {
 }
 
 export const test = base.extend({
+  ...agentFixtures,
+
   /** `{ chainId, args }` for anvil. */
   chainOptions: [{}, { option: true }],
   /** How many RPCs the wallet has for the chain: `proxies`, of which `rpc` is the first (`proxy` is Playwright's own). */

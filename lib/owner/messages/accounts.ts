@@ -5,6 +5,7 @@ import { z } from '../../action/zod.ts'
 import { append } from '../../journal/journal.ts'
 import { displayName } from '../../settings/book.ts'
 import { selectedAccount, setPreferences } from '../../settings/preferences.ts'
+import { withdrawFromAgents } from '../../settings/withdraw.ts'
 import { read, type Writer, write } from '../../store/database.ts'
 import {
   addSecret,
@@ -33,6 +34,7 @@ async function forgetAccount(writer: Writer, removed: Address): Promise<void> {
     const accounts = site.accounts.filter((account) => account !== removed)
     await sites.put({ ...site, accounts, connectedAt: accounts.length > 0 ? site.connectedAt : undefined })
   }
+  await withdrawFromAgents(writer, (granted) => granted === removed)
   await append(writer, { event: 'account_removed', account: removed })
 }
 

@@ -1,4 +1,4 @@
-import { address, bytes32 } from '../../action/primitives.ts'
+import { bytes32 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { isLocal } from '../../chain/chain.ts'
 import { listNotices } from '../../prompts/notices.ts'
@@ -15,6 +15,7 @@ import { write } from '../../store/database.ts'
 import { abandon } from '../../track/delivery.ts'
 import { accept } from '../accept.ts'
 import { byId, command, nothing, query } from '../message.ts'
+import { choiceSchema } from '../pairing.ts'
 
 async function entriesAround(id: string) {
   const { entries } = await loadQueue()
@@ -44,8 +45,8 @@ export const queueMessages = {
   }),
   'refusals.list': query('none', z.strictObject({ requester: z.string() }), ({ requester }) => listNotices(requester)),
 
-  'prompt.accept': command('unlocked', byId.extend({ accounts: z.array(address).optional() }), ({ id, accounts }) =>
-    accept(id, accounts),
+  'prompt.accept': command('unlocked', choiceSchema.partial().extend(byId.shape), ({ id, ...chosen }) =>
+    accept(id, chosen),
   ),
   'review.approve': command('unlocked', z.strictObject({ review_hash: bytes32, proofs: z.array(z.never()) }), approve),
   'review.again': command('unlocked', byId, ({ id }) => reviewAgain(id)),

@@ -133,7 +133,7 @@ export const bundleMethods: Record<string, Method> = {
     z.tuple([optional(address), optional(listOf(chainId, 0, 256))]),
     async (caller, [account, wanted]) => {
       accountFor(caller, account)
-      const chains = (await read(listChains)).filter(({ id }) => wanted?.includes(id) ?? true)
+      const chains = (caller.chains ?? (await read(listChains))).filter(({ id }) => wanted?.includes(id) ?? true)
       return Object.fromEntries(chains.map(({ id }) => [numberToHex(id), { atomic: { status: 'unsupported' } }]))
     },
   ),

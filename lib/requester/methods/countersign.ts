@@ -17,6 +17,7 @@ import { isUnlocked } from '../../vault/lock.ts'
 import { accountFor, type Caller, type Method, method } from '../caller.ts'
 import { alreadySigned, reviewStatus } from '../status.ts'
 import { cancelProposal, ownProposal, proposalMethods, proposalStatus } from './proposals.ts'
+import { agentContext } from './agents.ts'
 
 const choices = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 
@@ -59,6 +60,7 @@ export const countersignMethods: Record<string, Method> = {
   countersign_getContext: method(z.tuple([choices.optional()]), async (caller, [chosen = {}]) => {
     const { asker, bench, rules } = openSetting(askerOf(caller, chosen))
     return {
+      ...(await agentContext(caller, asker.chainId)),
       requester: asker.requester,
       account: asker.account,
       chain_id: (await bench()).network.chain.id,

@@ -2,7 +2,7 @@ import { isAddress } from 'viem'
 import { parse } from '../../action/parse.ts'
 import { address, mustBe } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
-import { parsePersonalMessage, parseTypedData } from '../../decode/payload.ts'
+import { parsePersonalMessage, parseTypedData, payloadChainId } from '../../decode/payload.ts'
 import { type Caller, type Method, method, review } from '../caller.ts'
 
 const text = z.string(mustBe('a string'))
@@ -17,7 +17,9 @@ function isSwapped({ accounts }: Caller, first: string, second: string): boolean
 const signTyped = (version: 'v3' | 'v4') =>
   method(z.tuple([address, z.unknown()], z.unknown()), async (caller, [account, data]) => {
     const payload = parseTypedData(data, version)
-    return (await review(caller, { kind: 'message', payload }, { account })).signature
+    // An agent need not switch first: any chain that it was granted is its own.
+    const chainId = caller.chains?.find(({ id }) => BigInt(id) === payloadChainId(payload))?.id
+    return (await review(caller, { kind: 'message', payload }, { account, chainId })).signature
   })
 
 const refused =

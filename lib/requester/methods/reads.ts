@@ -27,8 +27,10 @@ const passOn = (name: string) =>
     throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
   })
 
+export const nodeMethods: Record<string, Method> = Object.fromEntries(passedOn.map((name) => [name, passOn(name)]))
+
 export const readMethods: Record<string, Method> = {
-  ...Object.fromEntries(passedOn.map((name) => [name, passOn(name)])),
+  ...nodeMethods,
   web3_clientVersion: async () => `Countersign/${browser.runtime.getManifest().version}`,
   personal_ecRecover: method(z.tuple([z.string(), bytes], z.unknown()), async (_, [message, signature]) => {
     const hash = payloadDigest(parsePersonalMessage(message))

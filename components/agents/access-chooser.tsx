@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react'
+import type { Choice, Offer } from '../../lib/prompts/offer.ts'
+import { Foreign } from '../values/foreign.tsx'
+import { AddressView } from '../values/value.tsx'
+import './access-chooser.css'
+
+type TicksProps<Value> = {
+  legend: string
+  hint?: string
+  look: 'rows' | 'chips'
+  /** The first that was ticked is used where a request names none. */
+  hasDefault?: true
+  options: { value: Value; label: ReactNode }[]
+  chosen: Value[]
+  onChange: (chosen: Value[]) => void
+}
+
+function Ticks<Value extends string | number>(props: TicksProps<Value>) {
+  const { legend, hint, look, hasDefault, options, chosen, onChange } = props
+  if (options.length === 0) return null
+  return (
+    <fieldset className={`ticks ticks-${look}`}>
+      <legend>{legend}</legend>
+      {hint && <p className="muted">{hint}</p>}
+      {options.map(({ value, label }) => (
+        <label key={value}>
+          <input
+            type="checkbox"
+            checked={chosen.includes(value)}
+            onChange={({ target }) =>
+              onChange(target.checked ? [...chosen, value] : chosen.filter((other) => other !== value))
+            }
+          />
+          <span>{label}</span>
+          {hasDefault && chosen.length > 1 && chosen[0] === value && <small className="muted">default</small>}
+        </label>
+      ))}
+    </fieldset>
+  )
+}
+
+export function lackOf({ accounts, chainIds }: Choice): string | undefined {
+  if (accounts.length === 0) return 'Choose at least one account.'
+  return chainIds.length === 0 ? 'Choose at least one chain.' : undefined
+}
+
+type ChooserProps = { offer: Offer; choice: Choice; onChange: (choice: Choice) => void }
+
+export function AccessChooser({ offer, choice, onChange }: ChooserProps) {
+  const onChosenChains = offer.protocols.filter(({ chain_id }) => choice.chainIds.includes(chain_id))
+  return (
+    <>
+      <Ticks
+        legend="Accounts that it may use"
+        look="rows"
+        hasDefault
+        options={offer.accounts.map((account) => ({ value: account.address, label: <AddressView {...account} /> }))}
+        chosen={choice.accounts}
+        onChange={(accounts) => onChange({ ...choice, accounts })}
+      />
+      <Ticks
+        legend="Chains"
+        hasDefault
+        look="chips"
+        options={offer.chains.map(({ id, name }) => ({ value: id, label: <Foreign text={name} /> }))}
+        chosen={choice.chainIds}
+        onChange={(chainIds) => onChange({ ...choice, chainIds })}
+      />
+      <Ticks
+        legend="Add to the address book"
+        hint="An agent reads your book. To swap, it needs a router there."
+        look="chips"
+        options={[...new Set(onChosenChains.map(({ name }) => name))]
+          .sort()
+          .map((name) => ({ value: name, label: name }))}
+        chosen={choice.protocols}
+        onChange={(protocols) => onChange({ ...choice, protocols })}
+      />
+    </>
+  )
+}

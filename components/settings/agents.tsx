@@ -1,0 +1,112 @@
+import { useState } from 'react'
+import { callOwner } from '../../lib/owner/client.ts'
+import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import type { Choice, Offer } from '../../lib/prompts/offer.ts'
+import { AccessChooser } from '../agents/access-chooser.tsx'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Loaded } from '../ui/loaded.tsx'
+import { Notice } from '../ui/notice.tsx'
+import { Foreign } from '../values/foreign.tsx'
+import { FormDialog } from './dialog.tsx'
+import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
+
+type Listing = OwnerResult<'agents.list'>
+type AgentProps = { agent: Listing['agents'][number]; offer: Offer }
+
+function EditAgent({ agent: { name, accounts, chainIds }, offer }: AgentProps) {
+  const [choice, setChoice] = useState<Choice>({ accounts, chainIds, protocols: [] })
+  async function send() {
+    await callOwner('agents.change', { name, ...choice })
+    return `What ${name} may use was saved.`
+  }
+  return (
+    <FormDialog title={`What ${name} may use`} submit="Save" onSubmit={send}>
+      <AccessChooser offer={offer} choice={choice} onChange={setChoice} />
+    </FormDialog>
+  )
+}
+
+function RevokeAgent({ name }: { name: string }) {
+  async function send() {
+    await callOwner('agents.revoke', { name })
+    return `${name} was revoked.`
+  }
+  return (
+    <FormDialog
+      title={`Revoke ${name}`}
+      lead="Its credential stops working at once, and what it left waiting is cancelled. What you already signed, allowances included, stays as it is."
+      submit="Revoke"
+      isDestructive
+      onSubmit={send}
+    />
+  )
+}
+
+function AgentItem({ agent, offer }: AgentProps) {
+  const { name, pairedAt } = agent
+  const chains = agent.chainIds.map((id) => offer.chains.find((chain) => chain.id === id)?.name)
+  const accounts = agent.accounts.map((held) => offer.accounts.find(({ address }) => address === held)?.name)
+  const actions = (
+    <>
+      <Opener of={name} dialog={<EditAgent agent={agent} offer={offer} />}>
+        Edit
+      </Opener>
+      <Opener of={name} dialog={<RevokeAgent name={name} />}>
+        Revoke
+      </Opener>
+    </>
+  )
+  return (
+    <Item picture={<Tile icon="terminal" />} name={name} actions={actions}>
+      <p>
+        <Foreign text={`${chains.join(', ') || 'No chain'} · ${accounts.join(', ') || 'No account'}`} />
+      </p>
+      <p>Paired on {new Date(pairedAt).toLocaleDateString(undefined, { dateStyle: 'medium' })}</p>
+    </Item>
+  )
+}
+
+function BridgeNotice({ bridge: { isUp, cause } }: Pick<Listing, 'bridge'>) {
+  if (isUp) return <Notice tone="good">The bridge is running: paired agents can reach this wallet.</Notice>
+  if (!cause) {
+    return (
+      <Notice>
+        Agents need the bridge, which is not installed for this browser. In a terminal, run{' '}
+        <code>countersign bridge install</code>.
+      </Notice>
+    )
+  }
+  return (
+    <Notice tone="caution">
+      The bridge is not running. <Foreign text={cause} /> In a terminal, run <code>countersign doctor</code>.
+    </Notice>
+  )
+}
+
+export function Agents() {
+  return (
+    <Section
+      title="Agents"
+      lead="A paired agent is a program on this computer that can propose actions. It sees the accounts that you chose and your address book, and can never sign."
+    >
+      <Loaded query={useOwnerQuery('agents.list', {})}>
+        {({ agents, offer, bridge }) => (
+          <>
+            <BridgeNotice bridge={bridge} />
+            {agents.length === 0 ? (
+              <Empty icon="terminal" title="No agent is paired">
+                Run “countersign pair NAME” in a terminal. The agent is listed here once you approve it.
+              </Empty>
+            ) : (
+              <Group>
+                {agents.map((agent) => (
+                  <AgentItem key={agent.name} agent={agent} offer={offer} />
+                ))}
+              </Group>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Section>
+  )
+}

@@ -1,0 +1,23 @@
+import type { Readable } from 'node:stream'
+
+// Native messaging: JSON after its length, which is 32 bits in the machine's byte order. Every Chromium is little-endian.
+
+export function toFrame(message: unknown): Buffer {
+  const body = Buffer.from(JSON.stringify(message))
+  const head = Buffer.alloc(4)
+  head.writeUInt32LE(body.length)
+  return Buffer.concat([head, body])
+}
+
+export function readFrames<Message>(input: Readable, onMessage: (message: Message) => void): void {
+  let length: number | undefined
+  input.on('readable', () => {
+    for (;;) {
+      const wanted = length ?? 4
+      const bytes: Buffer | null = input.read(wanted)
+      if (bytes?.length !== wanted) return
+      if (length !== undefined) onMessage(JSON.parse(bytes.toString()))
+      length = length === undefined ? bytes.readUInt32LE() : undefined
+    }
+  })
+}

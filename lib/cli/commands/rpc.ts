@@ -1,0 +1,40 @@
+import { once } from 'node:events'
+import { parse } from '../../action/parse.ts'
+import { chainId, uint16 } from '../../action/primitives.ts'
+import { codes, RpcError } from '../../action/rpc-error.ts'
+import { type AgentConnection, connectAgent } from '../bridge/client.ts'
+import { serveEndpoint } from '../bridge/endpoint.ts'
+import { codeOf } from '../bridge/sockets.ts'
+import { exitCodes, type Run, readArgs, UsageError, warn } from '../command.ts'
+
+const text = { type: 'string' } as const
+
+async function serveUntilStopped(agent: AgentConnection, port: number): Promise<void> {
+  const { url, stop } = await serveEndpoint(agent, port).catch((error) => {
+    throw codeOf(error) === 'EADDRINUSE' ? new Error(`Port ${port} is in use. Leave out --port for a free one.`) : error
+  })
+  const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')])
+  console.log(url)
+  console.error('Whoever has this URL can put requests before you as this agent. Stop it with Ctrl-C.')
+  await stopped
+  stop()
+  // Time for the wallet to cancel the reviews that nobody waits for any more.
+  setTimeout(agent.close, 2000).unref()
+}
+
+export const run: Run = async (args) => {
+  const { flags } = readArgs(args, [], { agent: text, port: text, chain: text })
+  if (flags.agent === undefined) throw new UsageError('--agent is missing')
+  const port = parse(uint16, flags.port ?? 0, '--port')
+  const chain = parse(chainId.optional(), flags.chain, '--chain')
+  try {
+    const agent = await connectAgent(flags.agent)
+    if (chain) await agent.request({ method: 'wallet_switchEthereumChain', params: [{ chainId: chain }] })
+    await serveUntilStopped(agent, port)
+    return exitCodes.success
+  } catch (error) {
+    if (!(error instanceof RpcError) || error.code === codes.invalidParams) throw error
+    warn(error.message)
+    return exitCodes.refused
+  }
+}

@@ -16,8 +16,8 @@ import type { Review } from '../../store/review.ts'
 import { isUnlocked } from '../../vault/lock.ts'
 import { accountFor, type Caller, type Method, method } from '../caller.ts'
 import { alreadySigned, reviewStatus } from '../status.ts'
-import { cancelProposal, ownProposal, proposalMethods, proposalStatus } from './proposals.ts'
 import { agentContext } from './agents.ts'
+import { cancelProposal, ownProposal, proposalMethods, proposalStatus } from './proposals.ts'
 
 const choices = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 

@@ -20,8 +20,7 @@ export type Workbench = {
   decodeContextAt(block: Block): DecodeContext
 }
 
-export function openWorkbench(chain: Chain, knowledge?: Knowledge): Workbench {
-  const network = openNetwork(chain)
+export function openWorkbench(chain: Chain, knowledge?: Knowledge, network = openNetwork(chain)): Workbench {
   const contexts = new Map<number, DecodeContext>()
   function decodeContextAt({ number }: Block) {
     const context = contexts.get(number) ?? { tokenFacts: tokenReader(network, number), knowledge }

@@ -1,13 +1,16 @@
+import { stringify } from '../action/json.ts'
 import type { Mandate } from '../action/within.ts'
 import { textRow } from './breakdown.ts'
-import type { Card } from './model.ts'
+import type { Card, Row } from './model.ts'
 import { formatTime } from './values.ts'
 
 const maxSummaryRows = 8
 
 /** What a list shows of a card. Its remarks are left out, since they are true only of the moment of its binding. */
 export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {
-  const main = rows.filter(({ flow, label }) => flow || ['Recipient', 'Spender', 'From'].includes(label))
+  const account = rows.findLast(({ label }) => label === 'From')?.value
+  const isElse = ({ label, value }: Row) => label === 'Recipient' && stringify(value) !== stringify(account)
+  const main = rows.filter((row) => row.flow || isElse(row) || row.label === 'Spender' || row.value === account)
   return { title, rows: main.slice(0, maxSummaryRows).map(({ label, value, flow }) => ({ label, value, flow })) }
 }
 

@@ -5,7 +5,7 @@ import { type Answer, agree, askAll, type Network } from './network.ts'
 const revertMessage = /revert|evm error|invalid opcode|invalid jump|out of gas|write protection|stack underflow/i
 
 /** Nodes report a failed call as an error, each in its own words. It is an answer all the same. */
-function withReverts(answer: Answer<Hex>): Answer<Hex> {
+export function withReverts(answer: Answer<Hex>): Answer<Hex> {
   const reverted = answer.status === 'error' && (answer.code === 3 || revertMessage.test(answer.message))
   return reverted ? { status: 'ok', value: '0x', from: answer.from } : answer
 }

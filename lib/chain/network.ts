@@ -23,9 +23,10 @@ function remembering(endpoint: Endpoint): Endpoint {
   }
 }
 
-export function openNetwork(chain: Chain): Network {
+/** `given` takes the place of the chain's own RPCs, for a builder that reads through the wallet. */
+export function openNetwork(chain: Chain, given?: Endpoint[]): Network {
   const open = (url: string, index: number) => openEndpoint(url, `RPC ${index + 1} (${new URL(url).host})`)
-  return { chain, endpoints: chain.rpcUrls.map(open).map(remembering) }
+  return { chain, endpoints: (given ?? chain.rpcUrls.map(open)).map(remembering) }
 }
 
 export function askAll<Value>(

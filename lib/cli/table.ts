@@ -47,6 +47,12 @@ export const commands: Command[] = [
     load: () => import('./commands/doctor.ts'),
   },
   {
+    name: 'mcp',
+    args: '--agent NAME [--rpc [CHAIN_ID=]URL]...',
+    summary: 'Serve MCP on standard input and output, with tools that read and propose, and none that signs.',
+    load: () => import('./commands/mcp.ts'),
+  },
+  {
     name: 'rpc',
     args: '--agent NAME [--port N] [--chain ID]',
     summary: 'Serve JSON-RPC on loopback, for tools that send through the wallet. Prints its secret URL.',

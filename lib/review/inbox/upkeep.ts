@@ -1,4 +1,5 @@
 import { browser } from 'wxt/browser'
+import { isAgent } from '../../action/agent.ts'
 import { Refusal } from '../../action/refusal.ts'
 import { showInboxCount } from '../../prompts/toolbar.ts'
 import { findChain } from '../../settings/chains.ts'
@@ -9,7 +10,6 @@ import { isUndecided, tellOwner } from '../endings.ts'
 import { requireConnected, requireCurrentChain } from '../standing.ts'
 import { endProposal, lapseOf, putAway } from './endings.ts'
 import { isLive, listDue, listLive } from './progress.ts'
-import { isFromSite } from './view.ts'
 
 let timer: ReturnType<typeof setTimeout> | undefined
 let alarmAt: number | undefined
@@ -39,7 +39,7 @@ export async function tendInbox(wake: () => void): Promise<void> {
 async function requireStanding(reader: Reader, filed: Filed): Promise<void> {
   await requireConnected(reader, filed)
   if (!(await findChain(reader, filed.chainId))) throw new Refusal('CANCELLED', 'Its chain was removed.')
-  if (!isFromSite(filed)) await requireCurrentChain(reader, filed)
+  if (isAgent(filed.requester)) await requireCurrentChain(reader, filed)
 }
 
 /** Cancels the proposals of a requester that has since lost their account or chain. */

@@ -1,4 +1,5 @@
 import type { Address, Hex } from 'viem'
+import { isAgent } from '../../action/agent.ts'
 import type { Chain } from '../../chain/chain.ts'
 import { chainName } from '../../settings/chains.ts'
 import { connectionOf } from '../../settings/sites.ts'
@@ -24,11 +25,9 @@ export type InboxItem = Summary & {
   setback?: string
 }
 
-export const isFromSite = ({ requester }: Filed) => !requester.startsWith('agent:')
-
 /** The chain that a proposal's site is on, if it is another. A proposal outlasts its site's visit to one. */
 export async function strayChainOf(reader: Reader, filed: Filed): Promise<Chain | undefined> {
-  const chain = isFromSite(filed) ? (await connectionOf(reader, filed.requester)).chain : undefined
+  const chain = isAgent(filed.requester) ? undefined : (await connectionOf(reader, filed.requester)).chain
   return chain?.id === filed.chainId ? undefined : chain
 }
 

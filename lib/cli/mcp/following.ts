@@ -1,0 +1,61 @@
+import { z } from '../../action/zod.ts'
+import type { Status } from '../../sdk/index.ts'
+import { hashOf, proposalHash } from './fields.ts'
+import { nextStepAfter } from './results.ts'
+import { tool } from './tool.ts'
+
+/** Clients commonly give up on a tool after a minute. */
+const maxWaitSeconds = 45
+
+const awaited = 'The owner has not approved it yet. Tell the person, or wait again. Do not propose it a second time.'
+const underWay = 'The owner approved it, and it is not mined yet. Wait again.'
+
+function meaningOf({ state, reason, replaced_by }: Status): string {
+  if (state === 'blocked') return `The wallet refused it, and nothing was sent. ${nextStepAfter('BLOCK', reason)}`
+  if (state === 'rejected') return 'The owner said no. Stop, and do not propose it again unless the person asks.'
+  if (reason === 'CANCELLED') return 'It was cancelled, and nothing was sent.'
+  if (reason === 'SUPERSEDED') return 'A newer request under its intent_id took its place. Follow that one.'
+  if (state === 'expired') return `Nothing was sent. ${nextStepAfter('EXPIRE', reason)}`
+  if (replaced_by?.kind === 'speed_up')
+    return 'The owner sped up one call of it, which was mined as another transaction. Stop, and tell the person.'
+  if (state === 'failed')
+    return 'It was signed, but did not succeed in full. Stop, and tell the person. Do not propose it again.'
+  if (reason === 'OUTSIDE_BOUNDS') return 'It was mined, but did not end as approved. Stop, and tell the person.'
+  if (state === 'reconciled') return 'Done: it was mined, and its outcome was checked against what the owner approved.'
+  if (state === 'confirmed') return 'It was mined and succeeded. The wallet has yet to measure the outcome.'
+  return ['approved', 'signed', 'submitted'].includes(state) ? underWay : awaited
+}
+
+const described = (status: Status) => ({ ...status, next_step: meaningOf(status) })
+
+const waitForStatus = tool(
+  {
+    title: 'Wait for a proposal',
+    description:
+      'Waits until a proposal has been carried out or has ended, or until the timeout, and says where it stands. The owner may be away for hours.',
+    isReadOnly: true,
+  },
+  {
+    proposal_hash: proposalHash,
+    timeout_seconds: z.int().min(0).max(maxWaitSeconds).default(20).describe('0 answers at once'),
+  },
+  async ({ client }, { proposal_hash, timeout_seconds }, signal) =>
+    described(
+      await client.waitForStatus(hashOf(proposal_hash), { timeoutMs: timeout_seconds * 1000, intervalMs: 500, signal }),
+    ),
+)
+
+const cancelProposal = tool(
+  {
+    title: 'Cancel a proposal',
+    description: 'Withdraws a proposal of yours that has not been signed.',
+    isReadOnly: false,
+  },
+  { proposal_hash: proposalHash },
+  async ({ client }, { proposal_hash }) => {
+    await client.cancel(hashOf(proposal_hash))
+    return described(await client.getStatus(hashOf(proposal_hash)))
+  },
+)
+
+export const followingTools = { wait_for_status: waitForStatus, cancel_proposal: cancelProposal }

@@ -1,0 +1,37 @@
+import { McpServer } from '@modelcontextprotocol/server'
+import { createClient, openBuilder, type Provider } from '../../sdk/index.ts'
+import { followingTools } from './following.ts'
+import { proposingTools } from './proposing.ts'
+import { readingTools } from './reading.ts'
+import { dataNotice, toErrorResult, toResult } from './results.ts'
+import type { Desk } from './tool.ts'
+
+/** None of them signs, approves, takes calldata or changes a setting. */
+const tools = { ...readingTools, ...proposingTools, ...followingTools }
+
+const instructions = `Countersign is a wallet whose owner approves every action. You can read and propose, and you cannot sign.
+Start with get_context. Name tokens and people as its directory does: any other address is refused, wherever you read it.
+When a tool refuses, follow its next_step, and never look for another way to the same end. ${dataNotice}`
+
+/** Without a `chainId`, it is for whichever chain is asked about. */
+export type Rpc = { chainId?: number; url: string }
+
+export function createServer(provider: Provider, version: string, rpcs: Rpc[] = []): McpServer {
+  const client = createClient(provider)
+  const desk: Desk = {
+    client,
+    async open({ account, chain_id }) {
+      const id = chain_id ?? (rpcs.length > 0 ? (await client.getContext()).chain_id : undefined)
+      const urls = rpcs.filter(({ chainId = id }) => chainId === id).map(({ url }) => url)
+      return openBuilder(client, { account, chain_id: id, rpcUrls: urls.length > 0 ? urls : undefined })
+    },
+  }
+  const server = new McpServer({ name: 'countersign', version }, { instructions })
+  for (const [name, { title, description, isReadOnly, input, run }] of Object.entries(tools)) {
+    const annotations = { readOnlyHint: isReadOnly, destructiveHint: false }
+    server.registerTool(name, { title, description, annotations, inputSchema: input }, (args, { mcpReq }) =>
+      run(desk, args as never, mcpReq.signal).then(toResult, toErrorResult),
+    )
+  }
+  return server
+}

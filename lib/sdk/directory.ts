@@ -1,0 +1,62 @@
+import { type Address, checksumAddress, isAddress } from 'viem'
+import { parse, quote } from '../action/parse.ts'
+import { address } from '../action/primitives.ts'
+import { z } from '../action/zod.ts'
+import { BlockError } from './errors.ts'
+
+const entrySchema = z.object({
+  address,
+  name: z.string(),
+  kind: z.enum(['account', 'book', 'token']).default('book'),
+  symbol: z.string().optional(),
+  decimals: z.int().min(0).max(77).optional(),
+})
+
+/** A `token` is on a public list, and not vouched for by the owner: it can be called, but not paid or approved. */
+export type DirectoryEntry = {
+  address: Address
+  name: string
+  kind?: 'account' | 'book' | 'token'
+  symbol?: string
+  decimals?: number
+}
+export type Entry = z.output<typeof entrySchema>
+
+/** A `party` is paid or approved. A `contract` is only called. */
+export type Role = 'party' | 'contract'
+
+const folded = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
+
+/** The only source of the addresses in what a builder builds. Nothing is matched approximately. */
+export function openDirectory(given: readonly DirectoryEntry[], account: Address) {
+  const listed = parse(z.array(entrySchema), given, 'directory')
+  const own: Entry = { address: account, name: 'this account', kind: 'account' }
+  const entries = listed.some((entry) => entry.address === account) ? listed : [own, ...listed]
+
+  function matching(text: string, role: Role): Entry[] {
+    const wanted = folded(text)
+    const exact = isAddress(wanted, { strict: false }) && checksumAddress(wanted)
+    const isNamed = ({ name, symbol }: Entry) => [name, symbol].some((each) => each && folded(each) === wanted)
+    const usable = entries.filter(({ kind }) => role === 'contract' || kind !== 'token')
+    const found = usable.filter((entry) => (exact ? entry.address === exact : isNamed(entry)))
+    return [...new Map(found.map((entry) => [entry.address, entry])).values()]
+  }
+
+  /** `what` names the field in a refusal. */
+  function resolve(text: string, role: Role, what: string): Entry {
+    const [entry, ...others] = matching(text, role)
+    if (entry && others.length === 0) return entry
+    if (entry) {
+      const addresses = [entry, ...others].slice(0, 5).map((each) => each.address)
+      throw new BlockError('AMBIGUOUS_NAME', `The ${what} ${quote(text)} could be any of ${addresses.join(', ')}.`)
+    }
+    const cause = matching(text, 'contract')[0]
+      ? "is only a listed token, and not in the owner's address book"
+      : 'is not in the directory'
+    throw new BlockError('UNKNOWN_ADDRESS', `The ${what} ${quote(text)} ${cause}. Only the owner can add it.`)
+  }
+
+  return { entries, resolve, has: (text: string, role: Role) => matching(text, role).length > 0 }
+}
+
+export type Directory = ReturnType<typeof openDirectory>

@@ -1,0 +1,33 @@
+// `countersign/sdk`: for requesters, in a browser or in Node. Nothing here holds a key or can approve.
+
+export type { Notes } from '../action/notes.ts'
+export type { Reason } from '../action/refusal.ts'
+export {
+  type ActionOptions,
+  type Builder,
+  type BuilderOptions,
+  type BuiltAction,
+  type BuiltProposal,
+  openBuilder,
+  type ProposalOptions,
+  type Token,
+} from './builder.ts'
+export {
+  type Bound,
+  type Client,
+  type Context,
+  createClient,
+  isSettled,
+  type Preparation,
+  type Provider,
+  type Scope,
+  type Status,
+  type Waiting,
+} from './client.ts'
+export type { DirectoryEntry } from './directory.ts'
+export { BlockError, type BuilderReason, ExpireError, RefusalError } from './errors.ts'
+export type { Evidence, Observed } from './evidence.ts'
+export { type Action, hashAction, hashProposal, type Proposal } from './hash.ts'
+export type { Amount, Intent, Name, Trade } from './intents.ts'
+export type { Pin } from './pin.ts'
+export type { Quote } from './swap/quote.ts'

@@ -1,0 +1,38 @@
+import { encodeFunctionData, parseAbi } from 'viem'
+import { wordOf } from '../../chain/tokens.ts'
+import { addressFrom, call } from '../evidence.ts'
+import type { Order, VenueOpener } from './venue.ts'
+
+const abi = parseAbi([
+  'function WETH() view returns (address)',
+  'function getAmountsOut(uint256, address[]) view returns (uint256[])',
+  'function swapExactETHForTokens(uint256, address[], address, uint256) payable',
+  'function swapExactTokensForETH(uint256, uint256, address[], address, uint256)',
+  'function swapExactTokensForTokens(uint256, uint256, address[], address, uint256)',
+])
+
+function encode({ amountIn, minimum, path, recipient, deadline, paysNative, getsNative }: Order) {
+  const terms = [minimum, path, recipient, deadline] as const
+  if (paysNative) return encodeFunctionData({ abi, functionName: 'swapExactETHForTokens', args: terms })
+  const functionName = getsNative ? 'swapExactTokensForETH' : 'swapExactTokensForTokens'
+  return encodeFunctionData({ abi, functionName, args: [amountIn, ...terms] })
+}
+
+export const openV2: VenueOpener = async (view, router) => {
+  const asking = { to: router, data: encodeFunctionData({ abi, functionName: 'WETH' }) }
+  const wrappedNative = await addressFrom(view, `the router at ${router}`, asking)
+  if (!wrappedNative) return undefined
+  return {
+    protocol: 'uniswap-v2',
+    router,
+    wrappedNative,
+    encode,
+    async offer(path, amountIn) {
+      const data = encodeFunctionData({ abi, functionName: 'getAmountsOut', args: [amountIn, path] })
+      const { value, sources } = await call(view, 'a Uniswap V2 quote', { to: router, data })
+      // After the list's offset and length comes one amount for each token.
+      const amountOut = wordOf(value, 1 + path.length)
+      return amountOut === undefined ? undefined : { value: { path, amountOut }, sources }
+    },
+  }
+}

@@ -1,0 +1,81 @@
+import { type Address, encodeFunctionData, erc20Abi, parseAbi } from 'viem'
+import { toAsset } from '../action/asset.ts'
+import { Refusal } from '../action/refusal.ts'
+import { invalidParams } from '../action/rpc-error.ts'
+import type { DraftCall } from '../bind/draft.ts'
+import { wordOf } from '../chain/tokens.ts'
+import type { Knowledge } from '../decode/reading.ts'
+import { call, type Evidence, readAllowance, readBalance, type View } from './evidence.ts'
+import type { IntentOf, ParsedIntent } from './intents.ts'
+
+/** The calls that carry out an intent, and what they were chosen on. `knowledge` lets the builder read them back. */
+export type Plan = { calls: DraftCall[]; evidence: Evidence[]; knowledge?: Knowledge }
+
+export const isNative = (name: string) => name.toLowerCase() === 'native'
+
+/** Nothing, for the native asset. */
+export const tokenNamed = ({ directory }: View, name: string) =>
+  isNative(name) ? undefined : directory.resolve(name, 'contract', 'token').address
+
+export function erc20Named(view: View, name: string): Address {
+  const token = tokenNamed(view, name)
+  if (!token) throw invalidParams('This needs a token. The native asset has no contract and no allowances.')
+  return token
+}
+
+/** A simulation would refuse it too, but in the token's words, which seldom name the cause. */
+export async function requireHeld(view: View, token: Address | undefined, amount: bigint): Promise<Evidence[]> {
+  const { value, evidence } = await readBalance(view, token, view.account)
+  if (value >= amount) return evidence
+  const asset = token ? toAsset('erc20', token) : 'native'
+  throw new Refusal(
+    'SIMULATION_FAILED',
+    `This needs ${amount} of ${asset}, and the account holds ${value} of ${asset}.`,
+  )
+}
+
+const approval = (target: Address, spender: Address, amount: bigint): DraftCall => ({
+  target,
+  value: 0n,
+  calldata: encodeFunctionData({ abi: erc20Abi, functionName: 'approve', args: [spender, amount] }),
+})
+
+/**
+ * Sets the allowance to exactly `amount`, even if it is enough now: another proposal may use it up first.
+ * A token such as USDT refuses to change one that is not zero, so there it is cleared first.
+ */
+export async function planApproval(view: View, token: Address, spender: Address, amount: bigint): Promise<Plan> {
+  const { value: current, evidence } = await readAllowance(view, token, spender)
+  const wanted = approval(token, spender, amount)
+  const trial = { from: view.account, to: token, data: wanted.calldata }
+  const isDirect = current === 0n || amount === 0n || wordOf((await call(view, 'an approval', trial)).value) === 1n
+  return { calls: isDirect ? [wanted] : [approval(token, spender, 0n), wanted], evidence }
+}
+
+export async function planTransfer(view: View, { token: named, to, amount }: IntentOf<'transfer'>): Promise<Plan> {
+  const [token, payee] = [tokenNamed(view, named), view.directory.resolve(to, 'party', 'recipient').address]
+  const evidence = await requireHeld(view, token, amount)
+  if (!token) return { calls: [{ target: payee, value: amount, calldata: '0x' }], evidence }
+  const calldata = encodeFunctionData({ abi: erc20Abi, functionName: 'transfer', args: [payee, amount] })
+  return { calls: [{ target: token, value: 0n, calldata }], evidence }
+}
+
+export function planGrant(view: View, intent: IntentOf<'approve' | 'revoke'>): Promise<Plan> {
+  const spender = view.directory.resolve(intent.spender, 'party', 'spender').address
+  return planApproval(view, erc20Named(view, intent.token), spender, intent.type === 'approve' ? intent.amount : 0n)
+}
+
+const wrappedAbi = parseAbi(['function deposit() payable', 'function withdraw(uint256)'])
+
+export async function planWrapping(
+  view: View,
+  { type, token, amount }: ParsedIntent & { type: 'wrap' | 'unwrap' },
+): Promise<Plan> {
+  const target = erc20Named(view, token)
+  const evidence = await requireHeld(view, type === 'wrap' ? undefined : target, amount)
+  const wrapping =
+    type === 'wrap'
+      ? { value: amount, calldata: encodeFunctionData({ abi: wrappedAbi, functionName: 'deposit' }) }
+      : { value: 0n, calldata: encodeFunctionData({ abi: wrappedAbi, functionName: 'withdraw', args: [amount] }) }
+  return { calls: [{ target, ...wrapping }], evidence }
+}

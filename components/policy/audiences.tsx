@@ -1,4 +1,6 @@
 import { useState } from 'react'
+import { agentName } from '../../lib/action/agent.ts'
+import { parse } from '../../lib/action/parse.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { type Audience, audiencesOf, isGeneral } from '../../lib/policy/comparison.ts'
 import { parseSite, withException, withoutException } from '../../lib/policy/edits.ts'
@@ -19,7 +21,7 @@ function requesterOf(kind: Kind, text: string): string {
   if (kind !== 'agent') return kind === 'site' ? parseSite(text) : 'owner'
   const name = text.trim().replace(/^agent:\s*/i, '')
   if (name === '') throw invalidParams("Enter the agent's name.")
-  return `agent:${name}`
+  return `agent:${parse(agentName, name, "The agent's name")}`
 }
 
 function AddException({ policy, edit, onChoose }: AudiencesProps) {

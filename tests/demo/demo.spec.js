@@ -23,7 +23,10 @@ test('the headless demo plays every scene, prints each outcome and saves screens
     'HASH_MISMATCH',
     'REJECTED',
     'CLAIM_MISMATCH',
+    'MINED',
+    'POLICY_DENIED',
   ])
   expect(stdout).toContain('1,000 USDC')
+  expect(stdout).toContain('The builder said UNKNOWN_ADDRESS')
   expect(readdirSync(folder)).toContain('01-swap.png')
 })

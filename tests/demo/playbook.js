@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect as quickExpect } from 'countersign/testing'
 import { partiesOf } from './backstage.js'
+import { hasBridge } from './stage.js'
 
 const expect = quickExpect.configure({ timeout: 30_000 })
 
@@ -25,7 +26,7 @@ const blocked = (outcome) => ({
 })
 
 /** For each scene of the page: what the owner does, and how it must end. */
-function partsOf(chain) {
+function partsOf(chain, wallet) {
   const { alice, stranger } = partiesOf(chain)
   return {
     swap: { outcome: 'MINED', transactions: 2, owner: async ({ read }) => (await read('action')).approve() },
@@ -63,6 +64,20 @@ function partsOf(chain) {
       },
     },
     'false-claim': blocked('CLAIM_MISMATCH'),
+    'agent-swap': {
+      outcome: 'MINED',
+      transactions: 2,
+      async owner({ read, output }) {
+        const pairing = await read('pair')
+        await expect(output).toContainText(`Code: ${pairing.card.rows[0].value}`)
+        await pairing.approve()
+        const inbox = () => wallet.context.pages().find((page) => page.url().endsWith('#inbox'))
+        await expect.poll(() => inbox() !== undefined).toBe(true)
+        await inbox().getByRole('button', { name: 'Review', exact: true }).click()
+        await (await read('action')).approve()
+      },
+    },
+    'agent-poisoned': blocked('POLICY_DENIED'),
   }
 }
 
@@ -76,10 +91,11 @@ export async function playAll({ wallet, page, chain, otherChain }, outputDir) {
     return target.screenshot({ path, animations: 'disabled', ...options })
   }
   const countSent = async () => (await chain.sent()).length + (await otherChain.sent()).length
-  const parts = partsOf(chain)
-  await expect(page.locator('article')).toHaveCount(Object.keys(parts).length)
+  const all = Object.entries(partsOf(chain, wallet))
+  await expect(page.locator('article')).toHaveCount(all.length)
+  const parts = all.filter(([id]) => hasBridge || !id.startsWith('agent-'))
 
-  for (const [id, { outcome, transactions = 0, owner }] of Object.entries(parts)) {
+  for (const [id, { outcome, transactions = 0, owner }] of parts) {
     const scene = page.locator(`#${id}`)
     const output = scene.locator('output')
     async function read(kind) {
@@ -102,5 +118,5 @@ export async function playAll({ wallet, page, chain, otherChain }, outputDir) {
 
   await page.setViewportSize({ width: 1200, height: 800 })
   await capture(page, 'page', { fullPage: true })
-  console.log(`\nAll ${Object.keys(parts).length} scenes ended as they must. Screenshots are in ${outputDir}`)
+  console.log(`\nAll ${parts.length} scenes ended as they must. Screenshots are in ${outputDir}`)
 }

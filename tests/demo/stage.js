@@ -2,11 +2,15 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { extname } from 'node:path'
 import { json } from 'node:stream/consumers'
 import { launchWallet } from 'countersign/testing'
+import { openBridge } from '../support/agent.js'
 import { startChain } from '../support/chain.js'
 import { startProxy } from '../support/proxy.js'
 import { serve } from '../support/server.js'
 import { loopbackOnly } from '../support/wallet.js'
+import { agentOf } from './agent.js'
 import { backstageOf } from './backstage.js'
+
+export const hasBridge = process.platform !== 'win32'
 
 const pageDir = new URL('page/', import.meta.url)
 const contentTypes = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript' }
@@ -32,7 +36,9 @@ export async function setStage({ headless }) {
   const secondRpc = await startProxy(chain.url)
   const operations = new Map()
   const site = await servePage(operations)
-  const stopServers = () => Promise.all([site, secondRpc, chain, otherChain].map((server) => server.stop()))
+  const bridge = await openBridge()
+  const stopServers = () =>
+    Promise.all([bridge.close(), ...[site, secondRpc, chain, otherChain].map((server) => server.stop())])
 
   const wallet = await launchWallet({
     headless,
@@ -49,7 +55,9 @@ export async function setStage({ headless }) {
     await stopServers()
     throw error
   })
-  for (const [name, operation] of Object.entries(backstageOf({ wallet, chain, otherChain, secondRpc }))) {
+  if (hasBridge) await bridge.install(wallet)
+  const cast = { wallet, chain, otherChain, secondRpc, bridge }
+  for (const [name, operation] of Object.entries({ ...backstageOf(cast), ...agentOf(cast) })) {
     operations.set(`backstage/${name}`, operation)
   }
 

@@ -1,4 +1,4 @@
-import { copyFileSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { toHex } from 'viem'
 import { shown } from '../support/approving.js'
@@ -118,6 +118,8 @@ test('agents are paired, get only what they were granted, and are revoked', asyn
   const journal = await wallet.journal()
   const events = entriesOf(journal).flatMap(({ event }) => (event.startsWith('agent_') ? event : []))
   expect(events).toEqual(['agent_paired', 'agent_paired', 'agent_revoked', 'agent_access_changed'])
+  writeFileSync(join(bridge.user, 'journal.jsonl'), journal)
+  expect(await bridge.run(['verify', join(bridge.user, 'journal.jsonl')])).toMatchObject({ status: 0 })
   expect(journal).not.toContain(JSON.parse(readFileSync(join(bridge.home, 'agents/treasury.json'))).credential)
 })
 

@@ -13,7 +13,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
-import { connectAgent } from '../../dist/node/cli/bridge/client.js'
+import { connectAgent } from 'countersign/bridge'
 
 const main = fileURLToPath(new URL('../../dist/node/cli/main.js', import.meta.url))
 

@@ -18,6 +18,8 @@ const patienceMs = 15_000
 /** For a request that the wallet may hold: time enough for the browser to restart. */
 const restartMs = 120_000
 const retryMs = 100
+/** A request that itself brings the host down must not do so for ever. */
+const maxSends = 20
 
 export const disconnected = (message: string) => new RpcError(codes.disconnected, message)
 
@@ -74,10 +76,10 @@ function converse(socket: Socket, line: string, { close, withdraw }: Options): P
 export async function exchange(home: string, wallet: string, ask: Ask, options: Options = {}): Promise<unknown> {
   const line: Line = { ...ask, version: wireVersion, key: randomBytes(16).toString('hex') }
   let deadline = performance.now() + (options.patience ?? patienceMs)
-  let wasSent = false
+  let sends = 0
   for (;;) {
     if (options.close?.aborted) throw disconnected('The connection to the wallet was closed.')
-    if (!wasSent && options.withdraw?.aborted) throw disconnected('The request was withdrawn before it was sent.')
+    if (sends === 0 && options.withdraw?.aborted) throw disconnected('The request was withdrawn before it was sent.')
     const socket = await reach(home, wallet)
     const text = socket && (await converse(socket, `${JSON.stringify(line)}\n`, options))
     if (text) {
@@ -86,11 +88,11 @@ export async function exchange(home: string, wallet: string, ask: Ask, options: 
       return reply.result
     }
     if (socket) {
-      wasSent = true
+      sends += 1
       deadline = performance.now() + restartMs
     }
     requireInstalled(home)
-    if (performance.now() > deadline) throw disconnected(await whyUnreachable(home, wasSent))
+    if (sends === maxSends || performance.now() > deadline) throw disconnected(await whyUnreachable(home, sends > 0))
     await pause(retryMs)
   }
 }

@@ -1,3 +1,4 @@
+import { agentScenes } from './agent-scenes.js'
 import { backstage, request } from './requester.js'
 import { scenes } from './scenes.js'
 
@@ -50,6 +51,7 @@ const [swap, ...crossings] = scenes.map(draw)
 swap.querySelector('button').before(copyOf('quote'))
 byId('honest').append(swap)
 byId('crossings').append(...crossings)
+byId('agents').append(...agentScenes.map(draw))
 
 const [account] = await request('eth_requestAccounts')
 byId('account').textContent = account

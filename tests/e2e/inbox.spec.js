@@ -19,6 +19,7 @@ test('proposals on two chains wait through a lock and a restart, and are bound w
   openDapp,
   owner,
 }) => {
+  test.slow()
   const other = await openChain({ chainId: 1337 })
   await owner('chains.replace', {
     chains: [
@@ -183,6 +184,19 @@ test('a proposal is refused, revised, cancelled, rejected or left to expire', as
     await becomes(revised, { state: 'rejected' })
   })
 
+  await test.step('a stale card is bound again, and cancelling that action ends its proposal', async () => {
+    await propose(base)
+    await wallet.openProposal()
+    const stale = await wallet.nextReview()
+    await wallet.setPolicy({ version: 1, sites: { max_slippage_bps: 30 } })
+    await becomes(base, { state: 'queued' })
+    await stale.again()
+    const { reviewHash } = (await wallet.nextReview()).card
+    await becomes(base, { state: 'in_review', review_hash: reviewHash })
+    await dapp.request('countersign_cancel', [reviewHash])
+    await becomes(base, { state: 'expired', reason: 'CANCELLED' })
+  })
+
   await test.step('an action under its intent, a cancellation and the deadline each end it', async () => {
     await propose(base)
     const bound = await dapp.prepare(chain.pay(), { intent_id: 'rent' })
@@ -193,7 +207,7 @@ test('a proposal is refused, revised, cancelled, rejected or left to expire', as
     await expect(outcome).rejects.toMatchObject(refused('SUPERSEDED'))
     expect(await dapp.request('countersign_cancel', [hashOfProposal(base)])).toBeNull()
     await becomes(base, { state: 'expired', reason: 'CANCELLED' })
-    const brief = { ...base, deadline: secondsFromNow(3) }
+    const brief = { ...base, deadline: secondsFromNow(6) }
     await propose(brief)
     await wallet.stopWorker()
     await becomes(brief, { state: 'expired', reason: 'EXPIRED' })

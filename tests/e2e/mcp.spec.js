@@ -2,6 +2,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { parseEther } from 'viem'
 import { shown } from '../support/approving.js'
 import { countersign } from '../support/command.js'
+import { inWorker } from '../support/faults.js'
 import { expect, test, usdc } from '../support/index.js'
 import { connectMcp, mcpCommand } from '../support/mcp.js'
 import { field, press } from '../support/popup.js'
@@ -29,9 +30,10 @@ test('an MCP client proposes two swaps to a locked wallet, and both are approved
   for (const each of proposed) expect(await status(each, 0)).toMatchObject({ isError: false, state: 'queued' })
   await expectNothingSent()
 
-  // Where the notification leads.
-  const popup = await wallet.context.newPage()
-  await popup.goto(`chrome-extension://${wallet.extensionId}/popup.html#inbox`)
+  // No test can reach the system's own notification, so its click is raised in the worker.
+  const opening = wallet.context.waitForEvent('page')
+  await inWorker(wallet, () => void chrome.notifications.onClicked.dispatch('inbox'))
+  const popup = await opening
   await field(popup, 'Password').fill(wallet.password)
   await press(popup, 'Unlock')
   await press(popup, 'Review all 2, one after another')

@@ -64,6 +64,11 @@ const test = base.extend({
       const [{ action, review_hash }] = vectors.actions
       writeFileSync(join(project, 'action.json'), JSON.stringify(action))
       expect(await sh(project, 'npx --no countersign hash action.json')).toBe(review_hash)
+      writeFileSync(
+        join(project, 'hash.mjs'),
+        `import { hashAction } from 'countersign/sdk'\nconsole.log(hashAction(${JSON.stringify(action)}))`,
+      )
+      expect(await sh(project, 'node hash.mjs')).toBe(review_hash)
       expect(await sh(project, 'npx --no countersign path')).toBe(
         join(project, 'node_modules/countersign/dist/extension'),
       )

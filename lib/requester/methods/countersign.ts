@@ -12,12 +12,12 @@ import { hashesOf, outcomeOf } from '../../review/outcome.ts'
 import { prepare } from '../../review/prepare.ts'
 import { policyVersion } from '../../settings/commit.ts'
 import { read } from '../../store/database.ts'
-import type { Review } from '../../store/review.ts'
+import { mandateOf, type Review } from '../../store/review.ts'
 import { isUnlocked } from '../../vault/lock.ts'
 import { accountFor, type Caller, type Method, method } from '../caller.ts'
 import { alreadySigned, reviewStatus } from '../status.ts'
 import { agentContext } from './agents.ts'
-import { cancelProposal, ownProposal, proposalMethods, proposalStatus } from './proposals.ts'
+import { cancelProposal, ownProposal, proposalMethods, proposalStatus, withdrawProposal } from './proposals.ts'
 
 const choices = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 
@@ -89,7 +89,10 @@ export const countersignMethods: Record<string, Method> = {
     const proposal = await ownProposal(caller, hash)
     if (proposal) return cancelProposal(caller, proposal)
     const review = await ownReview(caller, hash)
-    if (isUndecided(review)) await cancel(review, 'The requester cancelled it.')
+    // Otherwise its proposal would return to the inbox, and could be signed after all.
+    const mandate = mandateOf(review)
+    if (mandate) await withdrawProposal(mandate.id)
+    else if (isUndecided(review)) await cancel(review, 'The requester cancelled it.')
     if (isSigned((await ownReview(caller, hash)).state)) throw alreadySigned()
   }),
 

@@ -30,9 +30,15 @@ export async function proposalStatus(progress: Progress) {
   return { ...(await reviewStatus(review)), review_hash: review.hash }
 }
 
+export function withdrawProposal(id: string): Promise<void> {
+  return journalled(
+    (writer) => endProposal(writer, id, new Refusal('CANCELLED', 'The requester cancelled it.')),
+    'strict',
+  )
+}
+
 export async function cancelProposal(caller: Caller, { filed }: Progress): Promise<void> {
-  const cause = new Refusal('CANCELLED', 'The requester cancelled it.')
-  await journalled((writer) => endProposal(writer, filed.id, cause), 'strict')
+  await withdrawProposal(filed.id)
   const after = await ownProposal(caller, filed.hash)
   if (after && wasSigned(after)) throw alreadySigned()
 }

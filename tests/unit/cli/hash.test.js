@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { run } from '../../../lib/cli/commands/hash.ts'
 import { countersign } from '../../support/command.js'
-import { actions } from '../action/review-hash.json'
+import { actions, proposals } from '../action/review-hash.json'
 
 const [{ action, review_hash }, other] = actions
 const text = JSON.stringify(action, null, 2)
@@ -13,6 +13,15 @@ const printed = (digest) => ({ status: 0, stdout: `${digest}\n`, stderr: '' })
 
 test.each(actions)('prints the hash of "$name"', (vector) => {
   expect(hash(JSON.stringify(vector.action))).toEqual(printed(vector.review_hash))
+})
+
+test('prints the hash of a proposal, alone or beside a claimed one', () => {
+  const [{ proposal, proposal_hash }] = proposals
+  expect(hash(JSON.stringify(proposal))).toEqual(printed(proposal_hash))
+  expect(hash(JSON.stringify({ proposal, proposal_hash: review_hash }))).toMatchObject({
+    status: 1,
+    stdout: `${proposal_hash}\n`,
+  })
 })
 
 function saved(contents) {

@@ -48,6 +48,17 @@ test('setting the clock back revives no proposal', async () => {
   expect(await propose()).toBe('EXPIRED')
 })
 
+test('a proposal that was open when the browser closed is back in the inbox', async () => {
+  const { propose, client, send } = await start()
+  const hash = await propose()
+  const [{ id }] = await send('inbox.list')
+  await send('inbox.open', { ids: [id] })
+  expect(await client.getStatus(hash)).toMatchObject({ state: 'received' })
+  await (await import('../../../lib/review/lapses.ts')).resume()
+  expect(await client.getStatus(hash)).toMatchObject({ state: 'queued' })
+  expect(await send('inbox.list')).toMatchObject([{ id, isOpen: false, setback: 'The browser was closed.' }])
+})
+
 test('reports are journalled as claims, and count as refusals', async () => {
   const { client, entries } = await start()
   await expect(client.report({ reason: ' ' })).rejects.toMatchObject({ code: -32602 })

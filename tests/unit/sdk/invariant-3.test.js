@@ -112,7 +112,7 @@ test.each(Object.entries(intents))(
     )
     await fc.assert(
       property.afterEach(() => void vi.useRealTimers()),
-      { seed: 3, numRuns: 4, endOnFailure: true },
+      { seed: 3, numRuns: 8, endOnFailure: true },
     )
   },
 )

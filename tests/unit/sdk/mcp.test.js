@@ -123,13 +123,13 @@ test.each([
   [
     'propose_transfer',
     { ...payment, amount: '0.0000001' },
-    { detail: { untrusted_text: expect.stringContaining('6 decimal places') } },
+    { error: { message: expect.stringContaining('6 decimal places') } },
     /Correct/,
   ],
   [
     'propose_transfer',
     { ...payment, amount: '1,000' },
-    { detail: { untrusted_text: expect.stringContaining('1000 or 1?') } },
+    { error: { message: expect.stringContaining('1000 or 1?') } },
     /Correct/,
   ],
 ])('%s tells the model why not, and what to do (%#)', async (name, args, told, step) => {

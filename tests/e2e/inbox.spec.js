@@ -143,6 +143,7 @@ test('a proposal is refused, revised, cancelled, rejected or left to expire', as
   openDapp,
   expectNothingSent,
 }) => {
+  test.slow()
   const { draft, propose, becomes } = proposing(dapp)
   const base = await draft(chain.transfer(), { intent_id: 'rent' })
   const hashes = async () => (await owner('inbox.list')).map(({ hash }) => hash)
@@ -197,6 +198,15 @@ test('a proposal is refused, revised, cancelled, rejected or left to expire', as
     await becomes(base, { state: 'expired', reason: 'CANCELLED' })
   })
 
+  await test.step('a swap whose price has moved past its minimum is blocked when it is opened', async () => {
+    const swap = await draft([chain.approve(), await chain.swap({ slippageBps: 10 })])
+    await propose(swap)
+    await chain.send({ ...(await chain.swap({ amountIn: usdc(50_000) })), from: chain.deployer, gas: toHex(1e6) })
+    await wallet.openProposal()
+    await becomes(swap, { state: 'blocked', reason: 'SIMULATION_FAILED' })
+    expect(await hashes()).toEqual([])
+  })
+
   await test.step('an action under its intent, a cancellation and the deadline each end it', async () => {
     await propose(base)
     const bound = await dapp.prepare(chain.pay(), { intent_id: 'rent' })
@@ -245,6 +255,15 @@ test('a proposal is refused, revised, cancelled, rejected or left to expire', as
     await expect.poll(hashes).toEqual([])
   })
 
-  expect(verify(await wallet.journal())).toMatchObject({ status: 0 })
+  const journal = await wallet.journal()
+  expect(verify(journal)).toMatchObject({ status: 0 })
+  const entries = entriesOf(journal)
+  const at = entries.findIndex(({ kind, state }) => kind === 'action' && state === 'rejected')
+  const reopened = entries.toSpliced(
+    at + 1,
+    0,
+    entries.findLast(({ event }, index) => event === 'opened' && index < at),
+  )
+  expect(verify(await resigned(reopened)).stderr).toContain('its proposal had already been signed, or had ended')
   await expectNothingSent()
 })

@@ -19,7 +19,7 @@ const proposalEntry = z.looseObject({
 })
 type Entry = z.output<typeof proposalEntry>
 
-type Replay = Mandate & { requester: string; intentId: string; state: ProposalState; isSigned?: true }
+type Replay = Mandate & { requester: string; intentId: string; state: ProposalState; isDecided?: true }
 
 function file(entry: Entry): Replay {
   demand(entry.event === 'transition' && entry.state === 'queued', 'its proposal does not begin with "queued"')
@@ -58,7 +58,7 @@ export function openProposals() {
   function live(id: string): Replay {
     const replay = replays.get(id)
     demand(replay, 'it names a proposal that the journal does not hold')
-    demand(isProposalOpen(replay.state) && !replay.isSigned, 'its proposal had already ended, or been signed')
+    demand(isProposalOpen(replay.state) && !replay.isDecided, 'its proposal had already been signed, or had ended')
     return replay
   }
 
@@ -67,11 +67,12 @@ export function openProposals() {
     demand(!departure, `the action is not within its proposal: ${departure}`)
   }
 
-  function checkSigned(id: string): void {
-    live(id).isSigned = true
+  /** Its action was signed, rejected, or blocked for good. */
+  function decide(id: string): void {
+    live(id).isDecided = true
   }
 
-  return { take, checkOpened: live, checkBound, checkSigned, count: () => replays.size }
+  return { take, checkOpened: live, checkBound, decide, count: () => replays.size }
 }
 
 export type Proposals = ReturnType<typeof openProposals>

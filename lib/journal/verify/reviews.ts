@@ -5,6 +5,8 @@ import { hashAction, hashMessage, hashSimulation } from '../../action/hash.ts'
 import type { Message } from '../../action/message.ts'
 import { parse, quote } from '../../action/parse.ts'
 import { address, bytes, bytes32, chainId, uint64, uint256 } from '../../action/primitives.ts'
+import { sparesProposal } from '../../action/proposal.ts'
+import type { Reason } from '../../action/refusal.ts'
 import { canMove, isOpen, isSigned, type Kind, type State } from '../../action/states.ts'
 import { z } from '../../action/zod.ts'
 import { demand } from './fault.ts'
@@ -154,7 +156,8 @@ function advance(replay: Replay, entry: Entry, proposals: Proposals): void {
   const bound = to === 'bound' ? readBound(replay, entry) : undefined
   replay.action = bound && 'calls' in bound ? bound : undefined
   if (replay.proposal && replay.action) proposals.checkBound(replay.proposal, replay.action)
-  if (replay.proposal && to === 'signed') proposals.checkSigned(replay.proposal)
+  const isFinal = to === 'blocked' ? !sparesProposal(entry.reason as Reason) : to === 'signed' || to === 'rejected'
+  if (replay.proposal && isFinal) proposals.decide(replay.proposal)
   replay.payload = undefined
   if (!isOpen(to) && !isSigned(to)) replay.calls = undefined
 }
@@ -195,6 +198,7 @@ export function openReviews(proposals: Proposals) {
     )
     demand(review_hash === replay.hash, 'its review hash is not that of its review')
     if (event === 'transition') advance(replay, entry, proposals)
+    if (event === 'declined' && replay.proposal) proposals.decide(replay.proposal)
     if (event === 'stored' || event === 'released') {
       demand(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)
       if (kind === 'action') checkStored(replay, entry)

@@ -1,5 +1,6 @@
 import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { createClient, openBuilder } from 'countersign/sdk'
 import { toHex } from 'viem'
 import { shown } from '../support/approving.js'
 import { expect, test, toCall, usdc } from '../support/index.js'
@@ -85,6 +86,9 @@ test('agents are paired, get only what they were granted, and are revoked', asyn
   })
 
   await test.step('two agents wait at once; one is revoked in Settings, and the other is mined', async () => {
+    const client = createClient(intern)
+    const builder = await openBuilder(client)
+    await client.propose(await builder.buildProposal({ type: 'wrap', amount: 1n }, { intent_id: 'left-waiting' }))
     const revoked = intern.request(sending(chain.transfer({ amount: usdc(1) })))
     await wallet.nextReview()
     const paid = treasury.request(sending(chain.transfer({ amount: usdc(25) })))
@@ -95,6 +99,7 @@ test('agents are paired, get only what they were granted, and are revoked', asyn
     await press(page.getByRole('dialog'), 'Revoke')
     await expectDone(page, 'intern was revoked')
     await expect(revoked).rejects.toMatchObject({ data: { reason: 'CANCELLED' } })
+    expect(await owner('inbox.list')).toEqual([])
     await expect(intern.request({ method: 'eth_accounts' })).rejects.toMatchObject({ code: 4100 })
 
     const review = await wallet.nextReview()

@@ -2,6 +2,8 @@ import { getAddress } from 'viem'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { fakeBrowser } from 'wxt/testing/fake-browser'
 import { hashCredential, pairingCode } from '../../../lib/action/agent.ts'
+import { outcomes } from '../../../lib/action/refusal.ts'
+import { refusalCard } from '../../../lib/card/refusal-card.ts'
 import { defaultChains } from '../../../lib/settings/default-chains.ts'
 import { protocolsOn } from '../../../lib/settings/protocols.ts'
 import { serve } from '../../support/server.js'
@@ -20,7 +22,7 @@ async function bridgeTo(wallet) {
     const id = waiting.length
     const reply = new Promise((resolve) => waiting.push(resolve))
     for (const piece of pieces) clients.hear(id, piece)
-    return Object.assign(reply, { hangUp: () => clients.closed(id) })
+    return Object.assign(reply, { hangUp: () => clients.closed(id), withdraw: () => clients.hear(id, 'withdraw\n') })
   }
   const line = (fields) =>
     raw(`${JSON.stringify({ version: 1, key: String(waiting.length).padStart(32, '0'), ...fields })}\n`)
@@ -120,6 +122,26 @@ test('an agent reads its granted chains and no other, and switches for itself al
     await ask('countersign_prepare', [{ chain_id: 9, calls }]),
   ]) {
     expect(reply.error.data.reason).toBe('CHAIN_MISMATCH')
+  }
+})
+
+test("typed data goes to its domain's chain if that is granted, and a request can be withdrawn before it is stored", async () => {
+  const { ask, wallet } = await pairedWallet()
+  const [{ address }] = await wallet.accounts()
+  for (const chainId of [8, 9]) {
+    const data = { domain: { chainId }, types: { Note: [{ name: 'text', type: 'string' }] }, primaryType: 'Note' }
+    const reply = ask('eth_signTypedData_v4', [address, { ...data, message: { text: 'Hello' } }])
+    reply.withdraw()
+    expect((await reply).error.data.reason).toBe('CANCELLED')
+  }
+  const reviews = Object.values((await wallet.dump()).reviews).sort((a, b) => a.place - b.place)
+  expect(reviews.map(({ chainId }) => chainId)).toEqual([8, 7])
+})
+
+test("no refusal sends an agent's owner to a site", () => {
+  for (const reason of Object.keys(outcomes).filter((each) => each !== 'DOMAIN_MISMATCH')) {
+    const { title, wayOut } = refusalCard({ reason, message: '', details: [] }, { requester: 'agent:bot', chain: '' })
+    expect(`${title} ${wayOut}`).not.toMatch(/\bsite|\ba agent/i)
   }
 })
 

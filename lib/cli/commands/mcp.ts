@@ -1,5 +1,5 @@
-import { once } from 'node:events'
 import { createRequire } from 'node:module'
+import { finished } from 'node:stream/promises'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { parse } from '../../action/parse.ts'
 import { chainId, httpUrl } from '../../action/primitives.ts'
@@ -21,7 +21,7 @@ export const run: Run = async (args) => {
   try {
     const agent = await connectAgent(flags.agent)
     const server = serveStdio(() => createServer(agent, version, rpcs))
-    await once(process.stdin, 'close')
+    await finished(process.stdin)
     await server.close()
     agent.close()
     return exitCodes.success

@@ -1,10 +1,14 @@
+import { spawnSync } from 'node:child_process'
 import { InMemoryTransport } from '@modelcontextprotocol/client'
-import { formatEther } from 'viem'
-import { afterAll, beforeAll, expect, test } from 'vitest'
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
+import { formatEther, zeroHash } from 'viem'
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { storeCredential } from '../../../lib/cli/bridge/credentials.ts'
 import { createServer } from '../../../lib/cli/mcp/server.ts'
+import { openBridge } from '../../support/agent.js'
 import { usdc } from '../../support/calls.js'
 import { countersign } from '../../support/command.js'
-import { connectMcp } from '../../support/mcp.js'
+import { connectMcp, mcpCommand } from '../../support/mcp.js'
 import { startProxy } from '../../support/proxy.js'
 import { startDesk } from './support.js'
 
@@ -154,4 +158,23 @@ test.each([
   [['--agent', 'a', '--rpc', '1=ftp://127.0.0.1'], '--rpc: must be a URL'],
 ])('countersign mcp %j is bad usage', (args, cause) => {
   expect(countersign(['mcp', ...args])).toEqual({ status: 2, stdout: '', stderr: expect.stringContaining(cause) })
+})
+
+test('countersign mcp needs a pairing but no running wallet to start, and ends with its input', async () => {
+  const bridge = await openBridge()
+  onTestFinished(bridge.close)
+  expect(await bridge.run(['mcp', '--agent', 'a'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('countersign pair a'),
+  })
+  storeCredential(bridge.home, 'a', { wallet: 'absent', credential: zeroHash })
+  const { client, call } = await connectMcp(new StdioClientTransport(mcpCommand(bridge, 'a')))
+  expect(await call('get_balances')).toMatchObject({
+    isError: true,
+    error: { code: 4900, message: expect.stringContaining('bridge install') },
+  })
+  await client.close()
+  const { command, args, env } = mcpCommand(bridge, 'a')
+  expect(spawnSync(command, args, { env, stdio: 'ignore' }).status).toBe(0)
+  expect(spawnSync(command, args, { env, input: '' }).status).toBe(0)
 })

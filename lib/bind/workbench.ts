@@ -2,9 +2,8 @@ import type { Address } from 'viem'
 import type { Action, Bounds } from '../action/action.ts'
 import { type Sendable, toTransactions } from '../action/transactions.ts'
 import { type Block, minedCount } from '../chain/blocks.ts'
-import type { Chain } from '../chain/chain.ts'
 import { familyOf } from '../chain/family.ts'
-import { type Network, openNetwork } from '../chain/network.ts'
+import type { Network } from '../chain/network.ts'
 import { tokenReader } from '../chain/tokens.ts'
 import { decodeCall } from '../decode/call.ts'
 import { afterDeploying, isDeployment } from '../decode/deployment.ts'
@@ -25,11 +24,10 @@ export type Workbench = {
 
 /** The wallet's own EVM is passed in, so that a requester's builder need not carry it. */
 export function openWorkbench(
-  chain: Chain,
+  network: Network,
   knowledge?: Knowledge,
   ownWitness?: (network: Network) => Witness,
 ): Workbench {
-  const network = openNetwork(chain)
   const contexts = new Map<number, DecodeContext>()
   function decodeContextAt({ number }: Block) {
     const context = contexts.get(number) ?? { tokenFacts: tokenReader(network, number), knowledge }

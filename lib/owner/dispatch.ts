@@ -7,9 +7,11 @@ import { minutesToLock } from '../settings/preferences.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
+import { agentMessages } from './messages/agents.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
 import { bookMessages } from './messages/book.ts'
+import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lessonMessages } from './messages/lessons.ts'
 import { policyMessages } from './messages/policy.ts'
@@ -20,8 +22,10 @@ import { vaultMessages } from './messages/vault.ts'
 
 const messages = {
   ...queueMessages,
+  ...inboxMessages,
   ...lessonMessages,
   ...siteMessages,
+  ...agentMessages,
   ...assetMessages,
   ...vaultMessages,
   ...accountMessages,

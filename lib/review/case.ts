@@ -6,6 +6,7 @@ import { toTransactions } from '../action/transactions.ts'
 import { interestOf, openWorkbench, readCalls, simulate } from '../bind/workbench.ts'
 import { blockAt, headOf } from '../chain/blocks.ts'
 import { dataFeeOf } from '../chain/fees.ts'
+import { openNetwork } from '../chain/network.ts'
 import type { Evidence } from '../decode/limits.ts'
 import { readMessage } from '../decode/message.ts'
 import type { Payload } from '../decode/payload.ts'
@@ -36,7 +37,7 @@ export function openSetting(asker: Asker) {
   const bench = once(async () => {
     const chain = await read((reader) => findChain(reader, chainId))
     if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
-    return overheard(openWorkbench(chain, knowledgeOn(chain), ownEvm), trace)
+    return overheard(openWorkbench(openNetwork(chain), knowledgeOn(chain), ownEvm), trace)
   })
   const head = once(async () => {
     const { network } = await bench()

@@ -75,7 +75,7 @@ export async function requireFresh({ bench, head, rules }: Setting, { number, ti
 
 const blockIsFresh = async (subject: ActionCase) => requireFresh(subject, await subject.pinned())
 
-async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
+export async function nonceIsNext({ bound: { account, nonce }, review, bench, head }: ActionCase): Promise<void> {
   const count = await minedCount((await bench()).network, account, await head())
   if (count !== nonce) throw new Refusal('NONCE_CHANGED', `The nonce is ${nonce}, but the account's next is ${count}.`)
   await read((reader) => requireNonePending(reader, review))

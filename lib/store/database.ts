@@ -5,11 +5,21 @@ import type { Asset } from '../action/asset.ts'
 import type { Tone } from '../card/model.ts'
 import type { Creates } from '../decode/reading.ts'
 import { announceChange } from './changes.ts'
+import type { Enclosure, Filed } from './filed.ts'
 import type { Duty, Review } from './review.ts'
 
 export type BookEntry = { chain_id: number; address: Address; name: string }
 /** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
 export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
+/** The first of `accounts`, and of `chainIds`, is the agent's default. */
+export type AgentRow = {
+  version: 1
+  name: string
+  credentialHash: Hex
+  accounts: Address[]
+  chainIds: number[]
+  pairedAt: number
+}
 export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
 
 /** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
@@ -42,13 +52,14 @@ export type LessonRow = { version: 1; id: string; group: string; taughtAt: numbe
 export type PolicyRow = { version: 1; number: number; savedAt: number; document: unknown }
 
 /** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
-export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens'
+export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens' | 'bridge'
 
 interface Schema extends DBSchema {
   records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }
   policies: { key: number; value: PolicyRow }
   book: { key: [number, Address]; value: BookEntry }
   sites: { key: string; value: Site }
+  agents: { key: string; value: AgentRow }
   /** Everyone whom a signed action or message called, paid or granted to. */
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
@@ -58,6 +69,8 @@ interface Schema extends DBSchema {
   journal: { key: number; value: JournalRow; indexes: { review: string } }
   topics: { key: number; value: Topic; indexes: { review: string } }
   tallies: { key: string; value: Tally }
+  proposals: { key: string; value: Filed; indexes: { due: number; hash: [string, Hex] } }
+  enclosures: { key: string; value: Enclosure }
   /** Under the version of the journal's format. */
   checkpointKey: { key: 1; value: CryptoKeyPair }
   reviews: {
@@ -87,6 +100,7 @@ const migrations = [
     void policies.put({ version: 1, number: 1, savedAt: Date.now(), document: { version: 1 } })
     database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
     database.createObjectStore('sites', { keyPath: 'origin' })
+    database.createObjectStore('agents', { keyPath: 'name' })
     database.createObjectStore('familiar', { keyPath: 'address' })
     database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
     database.createObjectStore('deployments', { keyPath: ['chainId', 'address'] })
@@ -96,6 +110,10 @@ const migrations = [
     database.createObjectStore('topics', { keyPath: 'seq' }).createIndex('review', 'review')
     database.createObjectStore('tallies', { keyPath: 'requester' })
     database.createObjectStore('checkpointKey')
+    const proposals = database.createObjectStore('proposals', { keyPath: 'id' })
+    proposals.createIndex('due', 'due')
+    proposals.createIndex('hash', ['requester', 'hash'])
+    database.createObjectStore('enclosures', { keyPath: 'id' })
     const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
     reviews.createIndex('duty', 'duty')
     reviews.createIndex('request', 'requests', { multiEntry: true })

@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
 import { openWorkbench } from '../bind/workbench.ts'
 import { type Chain, isLocal } from '../chain/chain.ts'
+import { openNetwork } from '../chain/network.ts'
 import { listChains } from '../settings/chains.ts'
 import { ownEvm } from '../simulate/evm/witness.ts'
 import { coalesced } from '../store/changes.ts'
@@ -45,7 +46,7 @@ function endWatch(id: string) {
 async function lookAt(chain: Chain, due: Review[]): Promise<void> {
   busy.add(chain.id)
   for (const { id } of due) lookedAt.set(id, now())
-  const shared = openWorkbench(chain, undefined, ownEvm)
+  const shared = openWorkbench(openNetwork(chain), undefined, ownEvm)
   const looks = due.map(async (review) => {
     await follow(chain, review.id, review.duty === 'watch' ? shared : undefined).catch(console.error)
     if (isWatchOver(review) && !mayStillBeMined(review)) await endWatch(review.id).catch(console.error)

@@ -9,6 +9,7 @@ import { Audiences } from './audiences.tsx'
 import { Fees } from './fees.tsx'
 import { Limits } from './limits.tsx'
 import { SimpleRules } from './rules.tsx'
+import { Safeguards } from './safeguards.tsx'
 import type { Propose } from './save.tsx'
 import { Service } from './service.tsx'
 
@@ -34,6 +35,7 @@ export function Editor({ stored, draft, onDraft, propose, chains, selected }: Ed
       <SimpleRules {...editing} />
       <Limits {...editing} selected={selected} />
       <Fees {...editing} selected={selected} />
+      <Safeguards {...editing} selected={selected} />
       <Service {...editing} />
       {draft && (
         <div className="unsaved">

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import { formatUnits } from 'viem'
 import { contractOf } from '../../lib/action/asset.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
@@ -35,9 +35,19 @@ const cautions: Partial<Record<Unit['source'], string>> = {
   unread: 'The decimals of this asset could not be read, so these amounts are in its smallest unit.',
 }
 
-type AmountsProps = Editing & { place: Place; unit: Unit; onBack?: () => void }
+export type Found = { place: Place; unit: Unit; onBack?: () => void }
 
-export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: AmountsProps) {
+export function AssetNotes({ place, unit }: Found) {
+  const contract = contractOf(place.asset)
+  return (
+    <>
+      {contract && <HexView hex={contract} />}
+      <Warning text={cautions[unit.source]} />
+    </>
+  )
+}
+
+export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: Editing & Found) {
   const limits = effectiveRules(policy, audience).limits ?? []
   const held = limits.find(isAt(place))
   const [once, setOnce] = useState(typeAmount(held?.per_action, unit.decimals))
@@ -64,8 +74,7 @@ export function LimitAmounts({ place, unit, onBack, policy, audience, chains, ed
       onApply={apply}
       onBack={onBack}
     >
-      {contract && <HexView hex={contract} />}
-      <Warning text={cautions[unit.source]} />
+      <AssetNotes place={place} unit={unit} />
       <Field label="Most at once" {...amount} value={once} onChange={setOnce} />
       <Field
         label="Most in 24 hours"
@@ -120,12 +129,19 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
   )
 }
 
-export function AddLimit({ selected, ...editing }: Editing & { selected: number }) {
+type ChooseAssetProps = Pick<Editing, 'chains'> & {
+  title: string
+  selected: number
+  children: (found: Found) => ReactNode
+}
+
+/** `children` draws the next step. */
+export function ChooseAsset({ title, chains, selected, children }: ChooseAssetProps) {
   const [search, setSearch] = useState<{ chainId: number; text: string; chosen?: Suggestion }>({
     chainId: selected,
     text: '',
   })
-  const [found, setFound] = useState<{ place: Place; unit: Unit }>()
+  const [found, setFound] = useState<Found>()
   const { chainId, text, chosen } = search
 
   async function find() {
@@ -135,10 +151,10 @@ export function AddLimit({ selected, ...editing }: Editing & { selected: number 
     return undefined
   }
 
-  if (found) return <LimitAmounts {...editing} {...found} onBack={() => setFound(undefined)} />
+  if (found) return children({ ...found, onBack: () => setFound(undefined) })
   return (
-    <FormDialog title="Add a spending limit" submit="Next" onSubmit={find}>
-      <ChainSelect chains={editing.chains} value={chainId} onChange={(id) => setSearch({ chainId: id, text })} />
+    <FormDialog title={title} submit="Next" onSubmit={find}>
+      <ChainSelect chains={chains} value={chainId} onChange={(id) => setSearch({ chainId: id, text })} />
       <Field
         label="Asset"
         hint="Search by name, or paste the address of a token or an NFT collection."

@@ -10,7 +10,7 @@ import { Button } from '../ui/button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { HexView } from '../values/value.tsx'
 import type { Editing } from './draft.ts'
-import { AddLimit, LimitAmounts } from './limit-dialogs.tsx'
+import { ChooseAsset, LimitAmounts } from './limit-dialogs.tsx'
 import { fallbackOf, RuleRow, Warning } from './parts.tsx'
 
 function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
@@ -54,6 +54,11 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
   const isOwn = 'limits' in ownRules(policy, audience)
   const set = (value?: null) => () => edit(withRule(policy, audience, 'limits', value))
   const note = isOwn ? undefined : `The ${fallbackOf(audience)}`
+  const adding = (
+    <ChooseAsset title="Add a spending limit" chains={chains} selected={selected}>
+      {(found) => <LimitAmounts {...editing} {...found} />}
+    </ChooseAsset>
+  )
   const actions = (
     <>
       {isOwn && !isGeneral(audience) && (
@@ -66,7 +71,7 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
           Turn limits off
         </Button>
       )}
-      <Opener dialog={<AddLimit {...editing} selected={selected} />}>Add a limit</Opener>
+      <Opener dialog={adding}>Add a limit</Opener>
     </>
   )
   return (

@@ -17,9 +17,15 @@ type SaveProps = {
 }
 
 function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
-  const { replaces, isRepair, needsPassword, groups, warnings } = preview
+  const { replaces, isRepair, needsPassword, needsApprovers, groups, warnings } = preview
   const [password, setPassword] = useState('')
   async function save() {
+    if (needsApprovers) {
+      await callOwner('approvers.askToLoosen', { policy })
+      onSaved()
+      location.hash = '#approvers'
+      return 'The change waits for your approvers.'
+    }
     if (needsPassword) await callOwner('policy.set', { policy, replaces }, password)
     else await callOwner('policy.tighten', { policy, replaces })
     onSaved()
@@ -27,15 +33,20 @@ function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
   }
   const lead = isRepair
     ? 'Your damaged policy may have been stricter. This is how the new one differs from the defaults.'
-    : 'It applies at once. Requests that are waiting must be made again.'
+    : needsApprovers
+      ? 'Your present policy stays in force meanwhile.'
+      : 'It applies at once. Requests that are waiting must be made again.'
   return (
-    <FormDialog title={title} lead={lead} submit="Save policy" onSubmit={save}>
+    <FormDialog title={title} lead={lead} submit={needsApprovers ? 'Ask the approvers' : 'Save policy'} onSubmit={save}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
       <section className="all-changes stack" aria-label="What changes" tabIndex={0}>
         <Changes groups={groups} none={isRepair ? 'Every rule has its default.' : 'No rule changes its effect.'} />
       </section>
       {[caution, ...warnings].map((text) => text && <Warning key={text} text={text} />)}
-      {needsPassword && (
+      {needsApprovers && (
+        <Warning text="This loosens the rule for second approvers, so none of it applies until they have signed it." />
+      )}
+      {needsPassword && !needsApprovers && (
         <PasswordField
           label="Your password"
           hint={isRepair ? 'It is needed to allow signing again.' : 'It is needed because a rule gets looser.'}

@@ -1,5 +1,6 @@
 import { callOwner } from '../../lib/owner/client.ts'
 import type { InboxItem } from '../../lib/review/inbox/view.ts'
+import { progressOf, when } from '../approvers/progress.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DecisionButton } from '../review/decision.tsx'
@@ -8,10 +9,8 @@ import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
-import { Empty, LoadedList, Page } from './parts.tsx'
+import { Empty, LoadedList, openSettings, Page } from './parts.tsx'
 import type { ScreenProps } from './selection.ts'
-
-const when = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
 
 export function InboxLine({ onOpen }: { onOpen: () => void }) {
   const inbox = useOwnerQuery('inbox.list', {})
@@ -26,8 +25,10 @@ export function InboxLine({ onOpen }: { onOpen: () => void }) {
   )
 }
 
+const canBeOpened = ({ quorum, isPolicyChange }: InboxItem) => !quorum?.missing && !isPolicyChange
+
 function Entry({ item }: { item: InboxItem }) {
-  const { id, hash, title, rows, requester, chain, deadline, isOpen, siteIsOn, setback } = item
+  const { id, hash, title, rows, requester, chain, deadline, isOpen, siteIsOn, setback, quorum } = item
   const { run, busy, error } = useAction()
   return (
     <li className="panel proposal" data-proposal={hash} aria-busy={busy}>
@@ -36,11 +37,12 @@ function Entry({ item }: { item: InboxItem }) {
       </h2>
       <p className="item-detail">
         <strong translate="no">
-          <Foreign text={requester} />
+          <Foreign text={requester === 'owner' ? 'You' : requester} />
         </strong>{' '}
         · <Foreign text={chain} /> · until {when.format(deadline * 1000)}
       </p>
       <Rows rows={rows} />
+      {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}
       {setback && (
         <Notice tone="caution">
           <Foreign text={`Not signed last time. ${setback}`} />
@@ -54,9 +56,15 @@ function Entry({ item }: { item: InboxItem }) {
       <ErrorNotice error={error} />
       <div className="button-row">
         <DecisionButton onPress={() => run(() => callOwner('inbox.reject', { id }))}>Reject</DecisionButton>
-        <Button look="primary" onClick={() => run(() => callOwner('inbox.open', { ids: [id] }))}>
-          {isOpen ? 'Show its card' : 'Review'}
-        </Button>
+        {canBeOpened(item) ? (
+          <Button look="primary" onClick={() => run(() => callOwner('inbox.open', { ids: [id] }))}>
+            {isOpen ? 'Show its card' : 'Review'}
+          </Button>
+        ) : (
+          <Button look="primary" onClick={() => openSettings('approvers')}>
+            {quorum?.missing ? 'Collect approvals' : 'Open in Settings'}
+          </Button>
+        )}
       </div>
     </li>
   )
@@ -64,7 +72,7 @@ function Entry({ item }: { item: InboxItem }) {
 
 function ReviewAll({ items }: { items: InboxItem[] }) {
   const { run, busy, error } = useAction()
-  const ids = items.filter(({ siteIsOn }) => !siteIsOn).map(({ id }) => id)
+  const ids = items.filter((item) => canBeOpened(item) && !item.siteIsOn).map(({ id }) => id)
   if (ids.length < 2) return null
   return (
     <div className="popup-actions">

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { askPasskey } from '../../lib/owner/authenticator.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
@@ -27,7 +28,7 @@ function Countdown({ expiresAt }: { expiresAt: number }) {
 /** Mounted anew for each hash, so that nothing ticked or typed carries over to another card. */
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
   const { id } = view
-  const { card, diff, status, stale } = screen
+  const { card, diff, status, stale, passkeys } = screen
   const { fee, allowances } = card.edits
   const [acknowledged, setAcknowledged] = useState(false)
   const [editor, setEditor] = useState<Editor>()
@@ -46,6 +47,11 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     open: editor === which,
     setOpen: (open: boolean) => setEditor(open ? which : undefined),
   })
+
+  async function approve() {
+    const proofs = passkeys ? [await askPasskey(card.reviewHash, passkeys)] : []
+    await callOwner('review.approve', { review_hash: card.reviewHash, proofs })
+  }
 
   function obstacle() {
     if (status === 'stale') return undefined
@@ -93,11 +99,11 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             <ConfirmButton
               subject={screen}
               action={deciding}
-              confirm={() => callOwner('review.approve', { review_hash: card.reviewHash, proofs: [] })}
+              confirm={approve}
               disabled={hint !== undefined}
               busy={status === 'signing'}
             >
-              Approve
+              {passkeys ? 'Approve with passkey' : 'Approve'}
             </ConfirmButton>
           )}
         </Decision>

@@ -25,9 +25,15 @@ function CreateBackup() {
 function MergeBackup() {
   const backup = useBackupFields('The one that the wallet had when the backup was made.')
   async function send(password: string) {
-    const { accountsAdded } = await callOwner('backup.merge', await backup.read(), password)
+    const { accountsAdded, accountsLeft, isPolicyKept } = await callOwner('backup.merge', await backup.read(), password)
     const added = accountsAdded === 1 ? '1 account was' : `${accountsAdded || 'No'} accounts were`
-    return `The backup was restored. ${added} added.`
+    return [
+      `The backup was restored. ${added} added.`,
+      accountsLeft > 0 && `${accountsLeft} under a passkey stayed out: import their phrase or key.`,
+      isPolicyKept && "Your policy was kept, because the backup's would loosen the rule for second approvers.",
+    ]
+      .filter(Boolean)
+      .join(' ')
   }
   return (
     <PasswordDialog

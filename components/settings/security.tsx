@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { Passkeys } from '../passkeys/passkeys.tsx'
 import { PasswordField, Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
@@ -79,6 +80,7 @@ export function Security() {
           </Group>
         )}
       </Loaded>
+      <Passkeys />
     </Section>
   )
 }

@@ -1,5 +1,6 @@
 import { useSyncExternalStore } from 'react'
 import { callOwner } from '../../lib/owner/client.ts'
+import { Approvers } from '../approvers/approvers.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { Journal } from '../journal/journal.tsx'
 import { Button } from '../ui/button.tsx'
@@ -24,6 +25,7 @@ const sections = [
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },
   { hash: '#contracts', name: 'Contracts', icon: 'terminal', View: Contracts },
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
+  { hash: '#approvers', name: 'Approvers', icon: 'check', View: Approvers },
   { hash: '#journal', name: 'Journal', icon: 'clock', View: Journal },
   { hash: '#security', name: 'Security', icon: 'grant', View: Security },
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },

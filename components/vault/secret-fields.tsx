@@ -13,7 +13,7 @@ const kinds = [
 ] as const
 
 /** The fields for a phrase, a key or a keystore file, and a way to read what they hold. */
-export function useSecretFields() {
+export function useSecretFields(purpose = 'What to import') {
   const [kind, setKind] = useState<TypedSecret['kind']>('phrase')
   const [phrase, setPhrase] = useState('')
   const [passphrase, setPassphrase] = useState('')
@@ -30,7 +30,7 @@ export function useSecretFields() {
   // All stay mounted, so that no file or passphrase is used that the form has stopped showing.
   const fields = (
     <>
-      <fieldset className="segments" aria-label="What to import">
+      <fieldset className="segments" aria-label={purpose}>
         {kinds.map((choice) => (
           <label key={choice.kind}>
             <input type="radio" name="kind" checked={kind === choice.kind} onChange={() => setKind(choice.kind)} />

@@ -1,6 +1,7 @@
 import { type Hex, hashStruct, hashTypedData } from 'viem'
 import type { Action } from './action.ts'
 import type { Message } from './message.ts'
+import type { PolicyChange } from './policy-change.ts'
 import type { Proposal } from './proposal.ts'
 import type { Simulation } from './simulation.ts'
 
@@ -54,6 +55,10 @@ const messageTypes = {
     string policy_version,uint64 expires_at`),
 }
 
+const policyChangeTypes = {
+  PolicyChange: struct('string intent_id,uint256 chain_id,address account,string before,string after,uint64 deadline'),
+}
+
 const simulationTypes: TypedData['types'] = {
   Simulation: struct('Step[] steps'),
   Step: struct('Movement[] movements,Grant[] grants'),
@@ -61,7 +66,11 @@ const simulationTypes: TypedData['types'] = {
   Grant,
 }
 
-function inOurDomain(primaryType: string, types: TypedData['types'], message: Action | Message | Proposal): TypedData {
+function inOurDomain(
+  primaryType: string,
+  types: TypedData['types'],
+  message: Action | Message | Proposal | PolicyChange,
+): TypedData {
   const domain = { name: domainName, version: '1', chainId: message.chain_id }
   return { types: { EIP712Domain, ...types }, primaryType, domain, message }
 }
@@ -69,6 +78,7 @@ function inOurDomain(primaryType: string, types: TypedData['types'], message: Ac
 export const actionTypedData = (action: Action) => inOurDomain('Action', actionTypes, action)
 export const messageTypedData = (message: Message) => inOurDomain('Message', messageTypes, message)
 export const proposalTypedData = (proposal: Proposal) => inOurDomain('Proposal', proposalTypes, proposal)
+export const policyChangeTypedData = (change: PolicyChange) => inOurDomain('PolicyChange', policyChangeTypes, change)
 
 export const digestOf = (typedData: TypedData): Hex => hashTypedData(typedData)
 export const hashAction = (action: Action): Hex => digestOf(actionTypedData(action))

@@ -1,13 +1,16 @@
-import type { Address, Hex } from 'viem'
+import { address, bytes32, chainId, hashedText, uint64 } from './primitives.ts'
+import { z } from './zod.ts'
 
 /** A message signature, bound as an action is. `digest` is what the key will sign. */
-export type Message = {
-  intent_id: string
-  requester: string
-  chain_id: number
-  account: Address
-  scheme: 'eip712' | 'eip191'
-  digest: Hex
-  policy_version: string
-  expires_at: number
-}
+export const messageSchema = z.strictObject({
+  intent_id: hashedText(256),
+  requester: hashedText(2048),
+  chain_id: chainId,
+  account: address,
+  scheme: z.enum(['eip712', 'eip191']),
+  digest: bytes32,
+  policy_version: hashedText(256),
+  expires_at: uint64,
+})
+
+export type Message = z.output<typeof messageSchema>

@@ -12,6 +12,7 @@ const paths = {
     'reconciled',
   ],
   message: ['received', 'bound', 'allowed', 'in_review', 'approved', 'signed'],
+  coapproval: ['received', 'bound', 'simulated', 'allowed', 'in_review', 'approved', 'signed'],
 } as const
 
 export type Kind = keyof typeof paths
@@ -29,20 +30,22 @@ export function canMove(kind: Kind, from: State, to: State): boolean {
   const path: readonly State[] = paths[kind]
   if (path.includes(from) && path[path.indexOf(from) + 1] === to) return true
   if (isOpen(from)) return unsignedEnds.includes(to)
-  if (kind === 'message' || !isSigned(from)) return false
+  if (kind !== 'action' || !isSigned(from)) return false
   if (to === 'failed') return from === 'signed' || from === 'submitted'
   // A reorg undoes any verdict of the chain, and a transaction given up as dropped can still be mined.
   return to === 'submitted' && from !== 'submitted'
 }
 
 /** The states of a proposal that has no action yet, in order. Once it has one, that action's state is its own. */
-const proposalPath = ['queued'] as const
+const proposalPath = ['queued', 'awaiting_approvers'] as const
 
-export type ProposalState = (typeof proposalPath)[number] | 'expired' | 'rejected'
+/** Only a change of policy is `applied`. */
+export type ProposalState = (typeof proposalPath)[number] | 'expired' | 'rejected' | 'applied'
 
 export const isProposalOpen = (state: ProposalState) => proposalPath.some((each) => each === state)
 
 export function canMoveProposal(from: ProposalState, to: ProposalState): boolean {
   const path: readonly ProposalState[] = proposalPath
+  if (to === 'applied') return from === 'awaiting_approvers'
   return isProposalOpen(from) && (to === 'expired' || to === 'rejected' || path[path.indexOf(from) + 1] === to)
 }

@@ -16,10 +16,12 @@ export function feeWarnings(action: Action, { price, baseFee = 0n }: { price: bi
 
 export function shapeWarnings(context: CardContext, action: Action, evidence: Evidence, discards = 0): Warning[] {
   const warnings: Warning[] = []
+  // The account of an action that is co-signed is not among the approver's.
+  const isOwn = (address: Address) => address === action.account || context.directory.get(address)?.source === 'account'
   const divertsOutput = evidence.readings.some((reading) => {
     const sent = limitsOfKind([reading], 'send').map(({ asset }) => asset)
     const isElsewhere = ({ asset, recipient }: Action['receive_min'][number]) =>
-      !sent.includes(asset) && context.directory.get(recipient)?.source !== 'account'
+      !sent.includes(asset) && !isOwn(recipient)
     return sent.length > 0 && limitsOfKind([reading], 'receive').some(isElsewhere)
   })
   // A call that takes something and gives nothing that can be measured: to the account, or to anyone whom it names.
@@ -32,7 +34,7 @@ export function shapeWarnings(context: CardContext, action: Action, evidence: Ev
     )
     return method !== '' && isPayment && !isReturned
   })
-  const isStranger = ({ address }: { address: Address }) => context.directory.get(address)?.source !== 'account'
+  const isStranger = ({ address }: { address: Address }) => !isOwn(address)
   const paysStranger = unreturned.some((reading) => {
     const recipients = beneficiariesOf(reading).filter(({ role }) => role === 'recipient')
     return recipients.length > 0 && recipients.every(isStranger)

@@ -1,5 +1,4 @@
 import type { Address, Hex } from 'viem'
-import type { Kind } from '../action/states.ts'
 
 // Everything here is plain JSON. The background decides every word, and a window only draws it.
 
@@ -66,7 +65,7 @@ export type Edits = {
 }
 
 export type Card = {
-  kind: Kind
+  kind: 'action' | 'message'
   title: string
   requester: string
   chain: string
@@ -84,6 +83,7 @@ export type Card = {
   /** "Bound fields" */
   bound: Row[]
   edits: Edits
+  needsPasskey?: true
 }
 
 export type RefusalCard = {

@@ -1,20 +1,22 @@
 import { stringify } from '../action/json.ts'
 import type { Mandate } from '../action/within.ts'
 import { textRow } from './breakdown.ts'
-import type { Card, Row } from './model.ts'
+import type { Card, Row, Value } from './model.ts'
 import { formatTime } from './values.ts'
 
 const maxSummaryRows = 8
 
 /** What a list shows of a card. Its remarks are left out, since they are true only of the moment of its binding. */
 export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {
-  const account = rows.findLast(({ label }) => label === 'From')?.value
+  const account = rows.findLast(({ label }) => label === 'From' || label === 'Signed by')?.value
   const isElse = ({ label, value }: Row) => label === 'Recipient' && stringify(value) !== stringify(account)
-  const main = rows.filter((row) => row.flow || isElse(row) || row.label === 'Spender' || row.value === account)
+  const main = rows.filter(
+    (row) => row.flow || isElse(row) || row.label === 'Spender' || row.label === 'Message' || row.value === account,
+  )
   return { title, rows: main.slice(0, maxSummaryRows).map(({ label, value, flow }) => ({ label, value, flow })) }
 }
 
-/** The card of an action that was bound from a proposal. An edit would take it outside that, so none is offered. */
+/** The card of what was bound from a proposal. An edit would take it outside that, so none is offered. */
 export function ofProposal(card: Card, { hash, deadline }: Mandate): Card {
   return {
     ...card,
@@ -25,4 +27,11 @@ export function ofProposal(card: Card, { hash, deadline }: Mandate): Card {
     ],
     edits: { allowances: [] },
   }
+}
+
+/** Says who else has signed, and whether Approve will ask for a passkey. */
+export function withSafeguards(card: Card, approvers: Value[], needsPasskey: boolean): Card {
+  const remarks = [{ text: 'signature verified', tone: 'good' as const }]
+  const rows = [...card.rows, ...approvers.map((value) => ({ label: 'Approved by', value, remarks }))]
+  return { ...card, rows, ...(needsPasskey && { needsPasskey }) }
 }

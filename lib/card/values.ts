@@ -28,7 +28,7 @@ export function formatTime(seconds: bigint | number): string {
   return `${new Date(Number(seconds) * 1000).toISOString().slice(0, 19).replace('T', ' ')} UTC`
 }
 
-export function addressValue({ directory }: Vocabulary, address: Address): AddressValue {
+export function addressValue({ directory }: Pick<Vocabulary, 'directory'>, address: Address): AddressValue {
   return { type: 'address', address, name: directory.get(address)?.name }
 }
 

@@ -6,6 +6,10 @@ import type { DecodeContext } from './reading.ts'
 
 export type { MessageReading }
 
+/** A type that the owner trusts counts as described, and is no better understood for that. */
+export const hasUnknownEffects = ({ described, cautions }: MessageReading) =>
+  !described || cautions.some((caution) => caution.startsWith('Effects unknown'))
+
 const maxNamed = 5
 
 function droppedCautions(payload: Payload): string[] {

@@ -9,6 +9,8 @@ type Wording = [title: string, tone?: Tone]
 
 const states: Record<string, Wording> = {
   queued: ['Passed a trial, and put in your inbox'],
+  awaiting_approvers: ['Needs second approvers'],
+  applied: ['Applied, with its approvals', 'good'],
   received: ['Request received'],
   bound: ['Fixed under its review hash'],
   simulated: ['Decoded and simulated'],
@@ -48,6 +50,7 @@ const events: Record<string, Wording> = {
   withdrawn: ['No longer open to another review'],
   prepare_refused: ['Refused to prepare a transaction', 'danger'],
   propose_refused: ['Refused a proposal', 'danger'],
+  approval_added: ['An approver signed', 'good'],
   opened: ['You opened it'],
   reported: ['A requester reported a refusal of its own', 'caution'],
   flood_cut_off: ['A flood of requests was cut off', 'caution'],
@@ -77,6 +80,8 @@ export function headlineOf({ event, state = 'received', from, verdict, receipt }
 
 const standings: Partial<Record<State | ProposalState, Wording>> = {
   queued: ['In your inbox'],
+  awaiting_approvers: ['Needs approvers'],
+  applied: ['Applied', 'good'],
   in_review: ['Waiting for you'],
   approved: ['Approved'],
   signed: ['Signing'],
@@ -89,7 +94,7 @@ const standings: Partial<Record<State | ProposalState, Wording>> = {
   failed: ['Failed', 'danger'],
 }
 
-function standingAfter({ event, state, reason, verdict }: Written): Wording | undefined {
+function standingAfter({ event, state, reason, verdict, successor }: Written): Wording | undefined {
   if (verdict === 'outside') return ['Outside bounds', 'danger']
   if (verdict === 'unclear') return ['Unclear', 'caution']
   if (event === 'released') return ['Signed', 'good']
@@ -97,6 +102,7 @@ function standingAfter({ event, state, reason, verdict }: Written): Wording | un
   if (event === 'prepare_refused' || event === 'propose_refused') return ['Refused', 'danger']
   if (event === 'opened') return ['Opened']
   if (event !== 'transition' || !state) return undefined
+  if (successor) return ['Sent to the inbox']
   if (reason === 'SUPERSEDED' || reason === 'CANCELLED') return [spelt(reason.toLowerCase())]
   if (reason === 'PARTIAL') return ['Partly done', 'danger']
   return standings[state] ?? ['Checking']

@@ -88,7 +88,7 @@ function requestRows(naming: Naming, entry: Written): Row[] {
     ...boundRows(naming, proposal),
     ...row('Most in fees', proposal && naming.amount('native', BigInt(proposal.max_fee))),
     ...row('Deadline', proposal && text(formatTime(proposal.deadline))),
-    ...row('Proposal hash', hex(subject?.kind === 'action' ? subject.proposal?.hash : proposal && entry.proposal_hash)),
+    ...row('Proposal hash', hex(subject?.proposal?.hash ?? (entry.summary && entry.proposal_hash))),
     ...row('Instruction (not verified)', quoted(notes?.instruction)),
     ...row('Explanation (not verified)', quoted(notes?.explanation)),
     ...(notes?.evidence ?? []).map(({ source, version, retrieved_at, content_hash }) => ({
@@ -109,7 +109,13 @@ function factsOf(naming: Naming, entry: Written, action: Json<Action> | undefine
     ...(diff?.changes ?? []).flatMap(({ label, before, after }) =>
       row(`Changed: ${label}`, foreign(`${shown(before)} → ${shown(after)}`)),
     ),
-    ...row('Approver', words(entry.approver === 'owner' ? 'You' : entry.approver)),
+    ...row(
+      'Approver',
+      words(entry.approver === 'owner' ? (entry.proofs?.length ? 'You, with a passkey' : 'You') : entry.approver),
+    ),
+    ...(entry.approvals ?? []).flatMap(({ approver }) => row('Approved by', naming.address(approver))),
+    ...(entry.passkeys ?? []).flatMap(({ name }) => row('Passkey', foreign(name))),
+    ...(entry.under_passkey ?? []).flatMap((each) => row('Under passkey', naming.address(each))),
     ...row('Transaction', entry.event === 'sent' ? hex(entry.transaction_hash) : undefined),
     ...row('Block', receipt && text(formatAmount(receipt.blockNumber))),
     ...row('Fee paid', receipt && naming.amount('native', BigInt(receipt.fee))),

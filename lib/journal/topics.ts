@@ -14,10 +14,18 @@ export const sentenceOf = ({ message, difference, cause }: Written) =>
 /** What a person might search for. */
 function phrasesOf(entry: Written): string[] {
   const { card, subject, notes } = entry
-  const proposalHash = subject?.kind === 'action' ? subject.proposal?.hash : entry.proposal_hash
+  const proposalHash = subject?.proposal?.hash ?? entry.proposal_hash
   return [
     ...[entry.requester, entry.intent_id, entry.review_hash, entry.binding?.review_hash, entry.transaction_hash],
-    ...[entry.account, entry.reason, entry.rule, sentenceOf(entry), card?.chain, ...(entry.accounts ?? [])],
+    ...[
+      entry.account,
+      entry.approver,
+      entry.reason,
+      entry.rule,
+      sentenceOf(entry),
+      card?.chain,
+      ...(entry.accounts ?? []),
+    ],
     ...(askedIn(entry)?.calls.map(({ target }) => target) ?? []),
     ...((card ?? entry.summary)?.rows.map(({ value }) => plainText(value)) ?? []),
     ...(entry.entries?.map(({ name, address }) => `${name} ${address}`) ?? []),
@@ -36,7 +44,7 @@ export const topicOf = (reader: Reader, review: string) => reader.objectStore('t
 
 function newTopic(entry: Written): Topic {
   const { seq, at, review, requester, kind } = entry
-  const request = kind === 'message' ? 'Signature request' : 'Transaction request'
+  const request = kind === 'message' || kind === 'coapproval' ? 'Signature request' : 'Transaction request'
   return { seq, at, review, requester, title: review ? request : headlineOf(entry).title, words: '', bytes: 0 }
 }
 

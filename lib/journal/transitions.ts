@@ -1,6 +1,6 @@
 import { canMove, type State } from '../action/states.ts'
 import type { Reader, Writer } from '../store/database.ts'
-import type { Review } from '../store/review.ts'
+import { kindOf, type Review } from '../store/review.ts'
 import { append } from './journal.ts'
 
 /** The review moved on while this work was under way, so the work is void. It is no fault. */
@@ -16,8 +16,8 @@ export async function getReview(reader: Reader, id: string): Promise<Review> {
 
 /** Journals something that happened to a review, and stores the review as it then is. */
 export async function record(writer: Writer, review: Review, event: string, details: Details = {}): Promise<Review> {
-  const { id, subject, requester, intentId, hash, state } = review
-  const about = { review: id, kind: subject.kind, requester, intent_id: intentId, review_hash: hash }
+  const { id, requester, intentId, hash, state } = review
+  const about = { review: id, kind: kindOf(review), requester, intent_id: intentId, review_hash: hash }
   await append(writer, { event, ...about, ...(event === 'transition' && { state }), ...details })
   await writer.objectStore('reviews').put(review)
   return review
@@ -25,6 +25,6 @@ export async function record(writer: Writer, review: Review, event: string, deta
 
 /** The only way that a review's state changes. `review` must have been read in this transaction. */
 export function move(writer: Writer, review: Review, to: State, patch: Partial<Review> = {}, details: Details = {}) {
-  if (!canMove(review.subject.kind, review.state, to)) throw new Overtaken(`${review.state} does not lead to ${to}.`)
+  if (!canMove(kindOf(review), review.state, to)) throw new Overtaken(`${review.state} does not lead to ${to}.`)
   return record(writer, { ...review, ...patch, state: to }, 'transition', { from: review.state, ...details })
 }

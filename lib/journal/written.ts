@@ -3,6 +3,7 @@ import type { Action } from '../action/action.ts'
 import type { Json } from '../action/json.ts'
 import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
+import type { Assertion, Passkey } from '../action/passkey.ts'
 import type { Proposal } from '../action/proposal.ts'
 import type { Detail } from '../action/refusal.ts'
 import type { Simulation, Step } from '../action/simulation.ts'
@@ -10,6 +11,7 @@ import type { Kind, ProposalState, State } from '../action/states.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Card, Diff } from '../card/model.ts'
 import type { TokenFacts } from '../decode/reading.ts'
+import type { Approval } from '../policy/safeguards.ts'
 import type { Statement } from '../simulate/panel.ts'
 import type { Summary } from '../store/filed.ts'
 import type { Reconciliation, SignedTransaction, Subject } from '../store/review.ts'
@@ -54,6 +56,10 @@ type Particulars = Trace & {
   card: Card
   diff: Diff
   approver: string
+  proofs: Assertion[]
+  approvals: Approval[]
+  passkeys: Passkey[]
+  under_passkey: Address[]
   reason: string
   rule: string
   details: Detail[]

@@ -33,6 +33,12 @@ async function addChain(origin: string, chain: Chain): Promise<void> {
   await changeSite(origin, { chainId: chain.id })
 }
 
+/** Pairing and new RPCs do. So does a question that is not there, which could yet arrive before it is looked up again. */
+export async function changesSettings(id: string): Promise<boolean> {
+  const asked = (await openQuestions()).find((each) => each.id === id)
+  return !asked || !['connect', 'asset'].includes(questionOf(asked).kind)
+}
+
 /** The owner's yes to a question. What changes is what the stored question says. */
 export async function accept(id: string, chosen: Partial<Choice>): Promise<void> {
   const asked = (await openQuestions()).find((each) => each.id === id)

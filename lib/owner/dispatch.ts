@@ -1,5 +1,7 @@
+import type { Hex } from 'viem'
 import { type Json, toJson } from '../action/json.ts'
 import { parse, quote } from '../action/parse.ts'
+import { passkeyProofSchema } from '../action/passkey.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { connectionsChanged } from '../requester/connections.ts'
@@ -8,17 +10,20 @@ import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '..
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
 import { agentMessages } from './messages/agents.ts'
+import { approverMessages } from './messages/approvers.ts'
 import { assetMessages } from './messages/assets.ts'
 import { backupMessages } from './messages/backup.ts'
 import { bookMessages } from './messages/book.ts'
 import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lessonMessages } from './messages/lessons.ts'
+import { passkeyMessages } from './messages/passkeys.ts'
 import { policyMessages } from './messages/policy.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
 import { vaultMessages } from './messages/vault.ts'
+import { behindPasskey } from './passkey-gate.ts'
 
 const messages = {
   ...queueMessages,
@@ -29,6 +34,8 @@ const messages = {
   ...assetMessages,
   ...vaultMessages,
   ...accountMessages,
+  ...passkeyMessages,
+  ...approverMessages,
   ...backupMessages,
   ...bookMessages,
   ...policyMessages,
@@ -43,7 +50,12 @@ export type OwnerResult<Type extends OwnerMessage> = Json<Awaited<ReturnType<Mes
 
 const definitions = new Map<string, Definition>(Object.entries(messages))
 
-const envelope = z.strictObject({ type: z.string(), params: z.unknown().default({}), password: z.string().optional() })
+const envelope = z.strictObject({
+  type: z.string(),
+  params: z.unknown().default({}),
+  password: z.string().optional(),
+  passkey: passkeyProofSchema.optional(),
+})
 
 /** The password proves more than being unlocked does, so it is accepted for either. */
 async function requireAuthority(authority: Authority, password: string | undefined): Promise<void> {
@@ -61,11 +73,12 @@ async function afterCommand(): Promise<void> {
 
 /** The caller must have established that the sender is a page of the extension. */
 export async function dispatch(input: unknown): Promise<unknown> {
-  const { type, params, password } = parse(envelope, input, 'message')
+  const { type, params, password, passkey } = parse(envelope, input, 'message')
   const definition = definitions.get(type)
   if (!definition) throw new RpcError(codes.unsupportedMethod, `There is no owner message ${quote(type)}.`)
   await requireAuthority(definition.authority, password)
-  const result = await definition.run(params)
+  const run = (passkeyKey?: Hex) => definition.run(params, passkeyKey)
+  const result = await ((await definition.isGuarded(params)) ? behindPasskey({ type, params }, passkey, run) : run())
   if (definition.isCommand) await afterCommand().catch(console.error)
   return toJson(result ?? null)
 }

@@ -1,3 +1,4 @@
+import type { Hex } from 'viem'
 import { parse } from '../action/parse.ts'
 import { z } from '../action/zod.ts'
 
@@ -8,23 +9,29 @@ export type Definition<Params = unknown, Result = unknown> = {
   authority: Authority
   /** A command is the owner's own doing, and postpones the auto-lock. A page repeats its queries by itself. */
   isCommand: boolean
-  run(params: Params): Promise<Result>
+  /** Whether it needs a passkey as well, in a wallet that has one. */
+  isGuarded(params: Params): Promise<boolean>
+  run(params: Params, passkeyKey?: Hex): Promise<Result>
 }
 
 const definer =
-  (isCommand: boolean) =>
+  (isCommand: boolean, isGuarded = false) =>
   <Schema extends z.ZodType, Result>(
     authority: Authority,
     schema: Schema,
-    handle: (params: z.output<Schema>) => Result | Promise<Result>,
+    handle: (params: z.output<Schema>, passkeyKey?: Hex) => Result | Promise<Result>,
+    onlyIf: (params: z.output<Schema>) => boolean | Promise<boolean> = () => true,
   ): Definition<z.input<Schema>, Result> => ({
     authority,
     isCommand,
-    run: async (params) => handle(parse(schema, params, 'params')),
+    isGuarded: async (params) => isGuarded && onlyIf(parse(schema, params, 'params')),
+    run: async (params, passkeyKey) => handle(parse(schema, params, 'params'), passkeyKey),
   })
 
 export const query = definer(false)
 export const command = definer(true)
+/** A command that could weaken the wallet or give a secret away. */
+export const guarded = definer(true, true)
 
 export const nothing = z.strictObject({})
 export const byId = z.strictObject({ id: z.string() })

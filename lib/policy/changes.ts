@@ -13,9 +13,20 @@ import {
   loosensService,
   ownRules,
   type Place,
+  thresholdsOf,
 } from './comparison.ts'
 import type { Policy, Rules } from './document.ts'
-import { limitLines, nameOfAudience, showAmount, showRule, simpleRuleNames, simpleRules, type Unit } from './wording.ts'
+import {
+  limitLines,
+  nameOfAudience,
+  type Safeguard,
+  showAmount,
+  showRule,
+  showSafeguard,
+  simpleRuleNames,
+  simpleRules,
+  type Unit,
+} from './wording.ts'
 
 export type Change = { what: string; address?: Address; before: string; after: string; loosens: boolean }
 export type ChangeGroup = { title: string; changes: Change[] }
@@ -56,6 +67,47 @@ function limitChanges({ limits: before }: Rules, { limits: after }: Rules, names
   return [...listed, { what, before: unlisted(before), after: unlisted(after), loosens: isLifted }]
 }
 
+function safeguardChanges(rule: Safeguard, what: string, was: Rules, is: Rules, names: Names): Change[] {
+  const [before, after] = [thresholdsOf(was[rule]), thresholdsOf(is[rule])]
+  const places = [...(before ?? []), ...(after ?? []).filter((each) => !before?.some(isAt(each)))]
+  const amounts = places.map((place) => {
+    const unit = names.unit(place)
+    const show = (rules: Rules, amount?: string) =>
+      amount ? `Above ${showAmount(amount, unit)}` : rules[rule] ? 'Always' : 'Not needed'
+    const [from, to] = [before?.find(isAt(place))?.amount, after?.find(isAt(place))?.amount]
+    return {
+      what: `${what}, for ${unit.name} on ${names.chain(place.chain_id)}`,
+      address: unit.source === 'list' ? undefined : contractOf(place.asset),
+      before: show(was, from),
+      after: show(is, to),
+      loosens: Boolean(was[rule]) && isRaised(from ?? '0', is[rule] ? (to ?? '0') : undefined),
+    }
+  })
+  const loosens = Boolean(was[rule]) && (!is[rule] || (!before && after !== undefined))
+  return [{ what, before: showSafeguard(was[rule]), after: showSafeguard(is[rule]), loosens }, ...amounts]
+}
+
+function quorumChanges({ approvers: was }: Rules, { approvers: is }: Rules): Change[] {
+  const count = (rule: Rules['approvers']) => (rule ? `${rule.threshold} of ${rule.addresses.length}` : 'None')
+  const listed = (rule: Rules['approvers'], address: Address) =>
+    rule?.addresses.includes(address) ? 'Listed' : 'Not listed'
+  return [
+    {
+      what: 'Approvals needed',
+      before: count(was),
+      after: count(is),
+      loosens: (is?.threshold ?? 0) < (was?.threshold ?? 0),
+    },
+    ...[...new Set([...(was?.addresses ?? []), ...(is?.addresses ?? [])])].map((address) => ({
+      what: 'Approver',
+      address,
+      before: listed(was, address),
+      after: listed(is, address),
+      loosens: was !== null && !was.addresses.includes(address),
+    })),
+  ]
+}
+
 function changesFor(audience: Audience, before: Policy, after: Policy, names: Names): Change[] {
   const [was, is] = [effectiveRules(before, audience), effectiveRules(after, audience)]
   // What an exception only inherits is shown once, with the general rules.
@@ -70,6 +122,10 @@ function changesFor(audience: Audience, before: Policy, after: Policy, names: Na
     })),
     ...(isOwn('limits') ? limitChanges(was, is, names) : []),
     ...(isOwn('max_fee') ? feeChanges(was, is, names) : []),
+    ...(isOwn('require_passkey') ? safeguardChanges('require_passkey', 'Passkey', was, is, names) : []),
+    ...(isOwn('approvers')
+      ? [...safeguardChanges('approvers', 'Second approvers', was, is, names), ...quorumChanges(was, is)]
+      : []),
   ]
 }
 

@@ -1,4 +1,4 @@
-import { type Policy, type Rules, rulesFor } from './document.ts'
+import { type Policy, type Rules, rulesFor, type Threshold } from './document.ts'
 
 export type Limit = NonNullable<Rules['limits']>[number]
 export type Place = Pick<Limit, 'chain_id' | 'asset'>
@@ -38,6 +38,14 @@ export const isWidened = (before?: Limit, after?: Limit) =>
 const rises = <Value extends number | boolean>(before: Value, after: Value) => after > before
 const falls = <Value extends number | boolean>(before: Value, after: Value) => after < before
 
+/** Between two `above` lists. Without one the rule covers everything, and so it does an asset that one omits. */
+export const isMoreExempt = (before?: Threshold[], after?: Threshold[]) =>
+  after !== undefined &&
+  (!before || after.some((each) => isRaised(before.find(isAt(each))?.amount ?? '0', each.amount)))
+
+export const thresholdsOf = (rule: Rules['require_passkey' | 'approvers']) =>
+  rule && rule !== true ? rule.above : undefined
+
 const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rule]) => boolean } = {
   known_addresses_only: falls,
   allow_unlimited_grants: rises,
@@ -50,6 +58,14 @@ const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rul
   max_fee: (before, after) => before.some(({ chain_id, amount }) => isRaised(amount, feeCapOn(after, chain_id))),
   limits: (before, after) =>
     before !== null && (after === null || after.some((limit) => isWidened(before.find(isAt(limit)), limit))),
+  require_passkey: (before, after) =>
+    before !== false && (after === false || isMoreExempt(thresholdsOf(before), thresholdsOf(after))),
+  approvers: (before, after) =>
+    before !== null &&
+    (after === null ||
+      after.threshold < before.threshold ||
+      after.addresses.some((address) => !before.addresses.includes(address)) ||
+      isMoreExempt(before.above, after.above)),
 }
 
 const ruleNames = Object.keys(loosening) as (keyof Rules)[]

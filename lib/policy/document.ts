@@ -1,5 +1,5 @@
 import { assetSchema } from '../action/asset.ts'
-import { chainId, httpUrl, listOf, uint256 } from '../action/primitives.ts'
+import { address, chainId, httpUrl, listOf, uint256 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
 
 const whole = (min: number, max: number) => z.int('must be a whole number').min(min).max(max)
@@ -26,6 +26,28 @@ function eachOnce<Item extends z.ZodType>(item: Item, keyOf: (item: z.output<Ite
   })
 }
 
+const threshold = z.strictObject({ chain_id: chainId, asset: limitable, amount })
+export type Threshold = z.output<typeof threshold>
+
+/** An asset that it omits counts from any amount. */
+const above = eachOnce(threshold, ({ chain_id, asset }) => `${chain_id} ${asset}`)
+
+export const maxApprovers = 32
+
+const approvers = z
+  .strictObject({
+    addresses: eachOnce(address, String).refine(
+      ({ length }) => length >= 1 && length <= maxApprovers,
+      `must hold 1 to ${maxApprovers} addresses`,
+    ),
+    threshold: whole(1, maxApprovers),
+    above: above.optional(),
+  })
+  .refine(({ addresses, threshold }) => threshold <= addresses.length, {
+    path: ['threshold'],
+    error: 'must not be more than the number of addresses',
+  })
+
 const rules = z.strictObject({
   known_addresses_only: z.boolean(),
   allow_unlimited_grants: z.boolean(),
@@ -38,17 +60,17 @@ const rules = z.strictObject({
   max_fee: eachOnce(z.strictObject({ chain_id: chainId, amount }), ({ chain_id }) => `${chain_id}`),
   /** An empty list denies every asset. `null` lifts, for one requester, the limits that the general rules set. */
   limits: eachOnce(limit, ({ chain_id, asset }) => `${chain_id} ${asset}`).nullable(),
+  require_passkey: z.union(
+    [z.boolean(), z.strictObject({ above })],
+    'must be true, false or { above: [{ chain_id, asset, amount }] }',
+  ),
+  /** `null` lifts the general rule, as for `limits`. */
+  approvers: approvers.nullable(),
 })
 
 export type Rules = z.output<typeof rules>
 
-/** A rule that this version cannot enforce is an error, so that no owner relies on one that does nothing. */
-const notEnforced = z.never('is not enforced by this version of Countersign, so the policy cannot name it').optional()
-
-const someRules = rules.partial().extend({
-  require_passkey: notEnforced,
-  approvers: notEnforced,
-})
+const someRules = rules.partial()
 
 /** An entry for `https://App.example/` must not be silently unused, so it is read as the origin that it names. */
 function toRequester(name: string): string | undefined {
@@ -92,6 +114,8 @@ const siteDefaults: Rules = {
   require_proofs: false,
   max_fee: [],
   limits: null,
+  require_passkey: false,
+  approvers: null,
 }
 
 const agentDefaults: Rules = {

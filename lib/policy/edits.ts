@@ -1,7 +1,9 @@
 import { quote } from '../action/parse.ts'
-import { invalidParams } from '../action/rpc-error.ts'
+import { invalidParams, RpcError } from '../action/rpc-error.ts'
+import { parseAddress } from '../action/typed.ts'
 import { type Audience, effectiveRules, isGeneral, ownRules } from './comparison.ts'
-import { type Policy, policySchema, type Rules } from './document.ts'
+import { maxApprovers, type Policy, policySchema, type Rules, type Threshold } from './document.ts'
+import type { Safeguard } from './wording.ts'
 
 // Each edit touches one member of the document, so all that the owner leaves alone stays as it was written.
 
@@ -38,6 +40,32 @@ export function withList<Rule extends 'limits' | 'max_fee'>(
 ) {
   const isSame = JSON.stringify(list) === JSON.stringify(effectiveRules(policy, audience)[rule])
   return isSame ? policy : withRule(policy, audience, rule, list)
+}
+
+/** With no amounts left, the rule applies to everything again. */
+export function withThresholds(policy: Policy, audience: Audience, rule: Safeguard, list: Threshold[]) {
+  const above = list.length > 0 ? list : undefined
+  if (rule === 'require_passkey') return withRule(policy, audience, rule, above ? { above } : true)
+  const { approvers } = effectiveRules(policy, audience)
+  return approvers ? withRule(policy, audience, rule, withMember(approvers, 'above', above)) : policy
+}
+
+/** One address on each line, or between commas or semicolons. Spaces may group its digits, or stand between two. */
+export function parseApprovers(list: string, count: string) {
+  const typed = list.split(/[\n,;]|\s(?=0x)/i).filter((part) => part.trim() !== '')
+  if (typed.length === 0 || typed.length > maxApprovers) throw invalidParams(`Enter 1 to ${maxApprovers} addresses.`)
+  const addresses = typed.map((part, index) => {
+    try {
+      return parseAddress(part)
+    } catch (error) {
+      throw error instanceof RpcError ? invalidParams(`Address ${index + 1}: ${error.message}`) : error
+    }
+  })
+  const repeat = addresses.findIndex((address, index) => addresses.indexOf(address) < index)
+  if (repeat >= 0) throw invalidParams(`Address ${repeat + 1} is listed already. An approver counts once.`)
+  const threshold = /^\d+$/.test(count.trim()) ? Number(count) : 0
+  if (threshold >= 1 && threshold <= addresses.length) return { addresses, threshold }
+  throw invalidParams(`How many must sign is a whole number from 1 to ${addresses.length}.`)
 }
 
 export const withoutException = (policy: Policy, requester: string) => withRules(policy, requester)

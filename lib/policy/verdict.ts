@@ -108,8 +108,11 @@ function unknownPayee(facts: Facts, directory: Directory): Address | undefined {
   return strangers.every(({ role, address }) => role !== 'spender' && payees.includes(address)) ? payees[0] : undefined
 }
 
-/** Each returns the sentence of its denial. `min_witnesses` and `require_proofs` are check 11. */
-const judges: Record<Exclude<keyof Rules, 'min_witnesses' | 'require_proofs'>, Judge> = {
+/** Each returns the sentence of its denial. `min_witnesses` and `require_proofs` are check 11, and safeguards.ts has the rest. */
+const judges: Record<
+  Exclude<keyof Rules, 'min_witnesses' | 'require_proofs' | 'require_passkey' | 'approvers'>,
+  Judge
+> = {
   known_addresses_only(facts, rules, directory) {
     const [stranger] = strangersAmong(facts, directory)
     return (
@@ -128,7 +131,10 @@ const judges: Record<Exclude<keyof Rules, 'min_witnesses' | 'require_proofs'>, J
   },
   allow_undescribed_typed_data: ({ undescribed }, rules) =>
     undescribed &&
-    (!rules.allow_undescribed_typed_data || rules.known_addresses_only || rules.limits !== null) &&
+    (!rules.allow_undescribed_typed_data ||
+      rules.known_addresses_only ||
+      rules.limits !== null ||
+      rules.approvers !== null) &&
     'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
   max_slippage_bps: ({ slippageBps }, { max_slippage_bps: most }) =>
     slippageBps > most && `The slippage is ${slippageBps / 100}%, and the policy allows at most ${most / 100}%.`,

@@ -10,6 +10,7 @@ type RulesOf<Value> = { [Rule in keyof Rules]: Rules[Rule] extends Value ? Rule 
 export type Switch = RulesOf<boolean>
 export type Measure = RulesOf<number>
 export type SimpleRule = Switch | Measure
+export type Safeguard = 'require_passkey' | 'approvers'
 
 type Words = { title: string; meaning: string }
 
@@ -29,7 +30,7 @@ export const switches: Record<Switch, Words & { allowing: boolean }> = {
   allow_undescribed_typed_data: {
     title: 'Signatures of unknown effect',
     meaning:
-      'Data that Countersign can show but not explain. Always refused if unknown addresses are, or limits are on.',
+      'Data that Countersign can show but not explain. Always refused if unknown addresses are, or limits or approvers are on.',
     allowing: true,
   },
   require_proofs: {
@@ -123,6 +124,11 @@ export type Unit = { name: string; symbol: string; decimals: number; source: 'na
 export function showAmount(amount: string, { symbol, decimals }: Pick<Unit, 'symbol' | 'decimals'>): string {
   const [whole = '', fraction] = formatUnits(BigInt(amount), decimals).split('.')
   return `${BigInt(whole).toLocaleString('en')}${fraction ? `.${fraction}` : ''} ${symbol}`
+}
+
+export function showSafeguard(rule: Rules[Safeguard]): string {
+  if (!rule) return 'Not needed'
+  return rule !== true && rule.above ? 'Above set amounts' : 'Always'
 }
 
 export function limitLines({ per_action, per_day }: Limit, unit: Unit): string[] {

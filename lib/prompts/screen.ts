@@ -27,6 +27,8 @@ export type Screen =
       diff: Diff
       /** `signing`: approved, and being checked again. `stale`: void, with "Review again" on offer. */
       status: 'open' | 'signing' | 'stale'
+      /** The ids of those that could approve it, if it needs one. */
+      passkeys?: Hex[]
       /** Why it is stale. */
       stale?: { reason: string; cause: string }
     }

@@ -30,7 +30,7 @@ export async function notifyOfProposal(requester: string): Promise<void> {
   await notifiedAt.update((all) => ({ ...all, [requester]: now() }))
   const words = {
     title: 'A proposal is waiting',
-    message: `From ${requester}. Nothing is signed until you approve it.`,
+    message: `From ${requester === 'owner' ? 'you' : requester}. Nothing is signed until you approve it.`,
   }
   browser.notifications
     .create(notificationId, { type: 'basic', iconUrl: '/icon/128.png', ...words })

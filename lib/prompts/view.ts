@@ -1,6 +1,8 @@
 import { noDiff } from '../card/diff.ts'
+import { read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { vaultStatus } from '../vault/lock.ts'
+import { listPasskeys } from '../vault/passkeys.ts'
 import { questionOf } from './questions.ts'
 import { type Entry, loadQueue } from './queue.ts'
 import type { QueueView, Screen } from './screen.ts'
@@ -12,12 +14,13 @@ function waitingScreen({ id, card, delivery }: Review): Screen {
   return { kind: 'waiting', review: id, title: card?.title ?? 'An earlier request', rows, hash }
 }
 
-function reviewScreen({ card, diff = noDiff, shownAt, state, retry, refusal }: Review): Screen {
+async function reviewScreen({ card, diff = noDiff, shownAt, state, retry, refusal }: Review): Promise<Screen> {
   if (!card || !shownAt) return { kind: 'checking' }
   if (retry === 'offered' && refusal) {
     return { kind: 'review', card, diff, status: 'stale', stale: { reason: refusal.reason, cause: refusal.message } }
   }
-  return { kind: 'review', card, diff, status: state === 'in_review' ? 'open' : 'signing' }
+  const passkeys = card.needsPasskey && (await read(listPasskeys)).map(({ id }) => id)
+  return { kind: 'review', card, diff, passkeys, status: state === 'in_review' ? 'open' : 'signing' }
 }
 
 async function screenOf(entry: Entry): Promise<Screen> {

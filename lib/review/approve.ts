@@ -1,4 +1,5 @@
 import type { Hex } from 'viem'
+import type { PasskeyProof } from '../action/passkey.ts'
 import { Refusal } from '../action/refusal.ts'
 import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
 import { loadQueue, voided } from '../prompts/queue.ts'
@@ -8,6 +9,8 @@ import type { Review } from '../store/review.ts'
 import { asSent, fail } from '../track/delivery.ts'
 import { track } from '../track/tracker.ts'
 import { isUnlocked } from '../vault/lock.ts'
+import { openPasskeyKey } from '../vault/passkeys.ts'
+import { requireVault } from '../vault/record.ts'
 import { openCase, openSetting } from './case.ts'
 import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
@@ -15,7 +18,10 @@ import { recheck } from './recheck.ts'
 import { consumeApproval, sign } from './sign.ts'
 import { expiryOf } from './standing.ts'
 
-export type Approval = { review_hash: Hex; proofs: never[] }
+export type Approval = { review_hash: Hex; proofs: PasskeyProof[] }
+
+/** By review, from its approval until it is signed or refused. */
+const passkeyKeys = new Map<string, Hex>()
 
 /** An approval was consumed, but no signature came of it. */
 async function abort({ id, subject }: Review, message: string): Promise<void> {
@@ -38,7 +44,7 @@ async function finishApproved(review: Review): Promise<void> {
   const setting = openSetting(review)
   try {
     const subject = openCase(review, setting)
-    const details = await recheck(subject)
+    const details = await recheck(subject, passkeyKeys.get(review.id))
     if (!(await isUnlocked())) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
     await finishSigned(await consumeApproval(subject, details))
   } catch (error) {
@@ -50,10 +56,10 @@ async function finishSigned(review: Review): Promise<void> {
   try {
     const subject = openCase(review)
     if (expiryOf(subject.bound)) return await abort(review, 'It expired before the signature was made.')
-    await sign(subject)
+    await sign(subject, passkeyKeys.get(review.id))
     void track()
   } catch {
-    await abort(review, 'The wallet was locked, or could not store the signature.')
+    await abort(review, 'The wallet was locked or interrupted, or could not store the signature.')
   }
 }
 
@@ -67,19 +73,36 @@ export function finish({ id, account }: Review): Promise<void> {
   })
 }
 
-/** The window sends the hash that it showed, and that must be the hash of the card in front. */
-export async function approve({ review_hash, proofs }: Approval): Promise<void> {
+async function keyFrom([proof]: PasskeyProof[], { card }: Review, hash: Hex): Promise<Hex | undefined> {
+  if (!proof && !card?.needsPasskey) return undefined
+  const key = proof && (await openPasskeyKey(await read(requireVault), proof, hash).catch(() => undefined))
+  if (key) return key
+  throw new Refusal('APPROVAL_MISMATCH', "This needs your passkey's answer to its review hash. Nothing was approved.")
+}
+
+async function approveInFront({ review_hash, proofs }: Approval): Promise<void> {
   const review = (await loadQueue()).current?.review
   const mismatch = new Refusal('APPROVAL_MISMATCH', 'That hash is not the one under review. Nothing was approved.')
   if (review?.state !== 'in_review' || review.hash !== review_hash) throw mismatch
+  const key = await keyFrom(proofs, review, review_hash)
+  // Before the transition, at which the scheduler may start to finish it too.
+  if (key) passkeyKeys.set(review.id, key)
   try {
-    const details = { approver: 'owner', proofs }
+    const details = { approver: 'owner', proofs: proofs.map(({ prf: _, ...assertion }) => assertion) }
     await journalled(async (writer) =>
       move(writer, await getReview(writer, review.id), 'approved', { unanswered: undefined }, details),
     )
+    await finish(review)
   } catch (error) {
     if (error instanceof Overtaken) throw mismatch
-    return refuse(review, toRefusal(error))
+    await refuse(review, toRefusal(error))
+  } finally {
+    passkeyKeys.delete(review.id)
   }
-  await finish(review)
+}
+
+/** The window sends the hash that it showed, and that must be the hash of the card in front. */
+export function approve(approval: Approval): Promise<void> {
+  // A second approval of the same card must not take the first one's key away.
+  return navigator.locks.request(`approve ${approval.review_hash}`, () => approveInFront(approval))
 }

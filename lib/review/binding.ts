@@ -10,6 +10,7 @@ import { readCalls } from '../bind/workbench.ts'
 import { type Payload, payloadDigest } from '../decode/payload.ts'
 import { opaque } from '../decode/reading.ts'
 import { bindingSeconds } from '../policy/document.ts'
+import { particularsOf } from '../policy/petition.ts'
 import { policyVersion } from '../settings/commit.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
@@ -46,22 +47,26 @@ export async function bindProposed(setting: Setting, proposal: Proposal): Promis
   await runChecks([chainIsCurrent, intentIsUnused], setting)
   const lapse = lapseOf(proposal)
   if (lapse) throw lapse
+  askAheadOfCard(setting, proposal.calls, setting.head)
   const terms = await termsOf(setting)
   return bindProposal(await setting.bench(), await setting.head(), proposal, terms)
 }
 
 async function bindOpened(setting: Setting, id: string): Promise<Action> {
   const enclosure = await read((reader) => reader.objectStore('enclosures').get(id))
-  if (!enclosure) throw new Refusal('CANCELLED', 'Its proposal has ended.')
-  return bindProposed(setting, enclosure.proposal).catch((error) => {
+  if (!enclosure || !('proposal' in enclosure.petition)) throw new Refusal('CANCELLED', 'Its proposal has ended.')
+  return bindProposed(setting, enclosure.petition.proposal).catch((error) => {
     // Its max_fee was enough at the trial, and fees may fall again before its deadline.
     throw error instanceof FeesTooHigh ? new Refusal('STATE_CHANGED', error.message) : error
   })
 }
 
-async function bindPayload(setting: Setting, payload: Payload): Promise<Message> {
-  const { scheme } = payload
-  return { ...(await termsOf(setting)), chain_id: setting.asker.chainId, scheme, digest: payloadDigest(payload) }
+async function bindPayload(setting: Setting, payload: Payload, deadline = Number.POSITIVE_INFINITY): Promise<Message> {
+  const terms = await termsOf(setting)
+  const lapse = lapseOf({ deadline })
+  if (lapse) throw lapse
+  const signable = { chain_id: setting.asker.chainId, scheme: payload.scheme, digest: payloadDigest(payload) }
+  return { ...terms, ...signable, expires_at: Math.min(terms.expires_at, deadline) }
 }
 
 /** The review with its action or message and its hash, which the wallet binds if the requester did not. */
@@ -75,7 +80,8 @@ export async function withBinding(setting: Setting, review: Review): Promise<Rev
     return { ...review, subject: { ...subject, action }, hash: hashAction(action) }
   }
   if (subject.kind === 'message' && subject.payload) {
-    const message = await bindPayload(setting, subject.payload)
+    const { deadline } = subject.cosigns ? particularsOf(subject.cosigns) : (subject.proposal ?? {})
+    const message = await bindPayload(setting, subject.payload, deadline)
     return { ...review, subject: { ...subject, message }, hash: hashMessage(message) }
   }
   throw opaque(subject.opaque ?? 'The request holds nothing that can be read.')

@@ -6,7 +6,7 @@ import { chooseFees } from '../bind/gas.ts'
 import { actionCard } from '../card/action-card.ts'
 import { recipientsOf } from '../card/flows.ts'
 import { messageCard } from '../card/message-card.ts'
-import type { FeeLevel } from '../card/model.ts'
+import type { Card, FeeLevel } from '../card/model.ts'
 import type { CardContext } from '../card/parties.ts'
 import { actionTerms, messageTerms } from '../card/terms.ts'
 import type { Block } from '../chain/blocks.ts'
@@ -21,9 +21,9 @@ import type { ActionCase, MessageCase, Setting } from './case.ts'
 
 // Gathers what a card names, and draws it from the object that passed the checks.
 
-export type Drawn = Pick<
+export type Drawn = { card: Card } & Pick<
   Review,
-  'card' | 'terms' | 'grants' | 'parties' | 'creates' | 'simulation' | 'baseFee' | 'dataFee'
+  'terms' | 'grants' | 'parties' | 'creates' | 'simulation' | 'baseFee' | 'dataFee'
 >
 
 export function assetsIn(readings: Reading[]): Asset[] {

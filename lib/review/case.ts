@@ -3,6 +3,7 @@ import type { Action } from '../action/action.ts'
 import type { Message } from '../action/message.ts'
 import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
+import { bindProposal } from '../bind/proposal.ts'
 import { interestOf, openWorkbench, readCalls, simulate } from '../bind/workbench.ts'
 import { blockAt, headOf } from '../chain/blocks.ts'
 import { dataFeeOf } from '../chain/fees.ts'
@@ -13,6 +14,7 @@ import type { Payload } from '../decode/payload.ts'
 import type { Trace } from '../journal/written.ts'
 import type { Directory } from '../policy/directory.ts'
 import { quorumOf, rulesFor } from '../policy/document.ts'
+import { type Petition, particularsOf } from '../policy/petition.ts'
 import { findChain } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
 import { knowledgeOn } from '../settings/lessons.ts'
@@ -126,13 +128,40 @@ export function openMessageCase(setting: Setting, review: Review, message: Messa
 
 export type ActionCase = ReturnType<typeof openActionCase>
 export type MessageCase = ReturnType<typeof openMessageCase>
-export type Case = ActionCase | MessageCase
+
+/** What another wallet would sign, as a case of this one's. It is never stored, so it cannot be signed here. */
+async function openPetition(
+  setting: Setting,
+  review: Review,
+  { policy_version, expires_at }: Message,
+  petition: Petition,
+) {
+  if ('change' in petition) return undefined
+  const { account } = particularsOf(petition)
+  const theirs = { ...setting, asker: { ...setting.asker, account } }
+  if ('message' in petition) {
+    return openMessageCase(theirs, { ...review, account }, { ...petition.message, expires_at }, petition.payload)
+  }
+  const [bench, head] = [await setting.bench(), await setting.head()]
+  const action = await bindProposal(bench, head, petition.proposal, { policy_version, expires_at })
+  return openActionCase(theirs, { ...review, account, subject: { kind: 'action', action } }, action)
+}
+
+function openCoapprovalCase(signing: MessageCase, petition: Petition) {
+  const { reading: _, ...rest } = signing
+  const inner = once(() => openPetition(signing, signing.review, signing.bound, petition))
+  return { ...rest, kind: 'coapproval' as const, petition, inner }
+}
+
+export type CoapprovalCase = ReturnType<typeof openCoapprovalCase>
+export type Case = ActionCase | MessageCase | CoapprovalCase
 
 export function openCase(review: Review, setting = openSetting(review)): Case {
   const { subject } = review
   if (subject.kind === 'action' && subject.action) return openActionCase(setting, review, subject.action)
   if (subject.kind === 'message' && subject.message && subject.payload) {
-    return openMessageCase(setting, review, subject.message, subject.payload)
+    const signing = openMessageCase(setting, review, subject.message, subject.payload)
+    return subject.cosigns ? openCoapprovalCase(signing, subject.cosigns) : signing
   }
   throw new Error('The review is not bound.')
 }

@@ -8,9 +8,10 @@ import { payloadChainId, payloadDigest } from '../decode/payload.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
-import type { ActionCase, Case, MessageCase, Setting } from './case.ts'
+import type { ActionCase, Case, CoapprovalCase, MessageCase, Setting } from './case.ts'
 import { requireTrueClaims } from './claims.ts'
 import { policyAllows } from './judgement.ts'
+import { approversAgree, needsPasskey } from './safeguards.ts'
 import {
   requireConnected,
   requireCurrentChain,
@@ -50,7 +51,7 @@ export async function chainIsCurrent({ asker, bench }: Setting): Promise<void> {
   await requireChainId((await bench()).network)
 }
 
-function domainIsOnChain({ payload, bound }: MessageCase): void {
+export function domainIsOnChain({ payload, bound }: MessageCase | CoapprovalCase): void {
   const named = payloadChainId(payload)
   if (payload.scheme !== 'eip712' || named === undefined || named === BigInt(bound.chain_id)) return
   throw new Refusal('CHAIN_MISMATCH', `The message is for chain ${named}, but the site is on chain ${bound.chain_id}.`)
@@ -115,7 +116,7 @@ export const actionIsBound: Check<ActionCase>[] = [
 ]
 
 /** Checks 1 to 7. */
-export const messageIsBound: Check<MessageCase>[] = [
+export const messageIsBound: Check<MessageCase | CoapprovalCase>[] = [
   hashIsTrue,
   requesterIsCaller,
   domainIsOnChain,
@@ -126,15 +127,18 @@ export const messageIsBound: Check<MessageCase>[] = [
   policyIsCurrent,
 ]
 
+/** Checks 10 to 14. */
+export const readingChecks: Check<ActionCase>[] = [callsAreRead, enoughWitnessesAgree, callsSucceed, claimsAreTrue]
+
 export const actionStages: Stages<ActionCase> = [
   ['bound', actionIsBound],
-  ['simulated', [callsAreRead, enoughWitnessesAgree, callsSucceed, claimsAreTrue, simulationIsSame]],
-  ['allowed', [policyAllows]],
+  ['simulated', [...readingChecks, simulationIsSame]],
+  ['allowed', [policyAllows, needsPasskey, approversAgree]],
 ]
 
 export const messageStages: Stages<MessageCase> = [
   ['bound', messageIsBound],
-  ['allowed', [messageIsRead, policyAllows]],
+  ['allowed', [messageIsRead, policyAllows, needsPasskey, approversAgree]],
 ]
 
 export async function runChecks<Of>(checks: Check<Of>[], subject: Of): Promise<void> {

@@ -46,7 +46,7 @@ export async function end(writer: Writer, review: Review, refusal: RefusalJson, 
 type About = Pick<Review, 'id' | 'requester' | 'chainId' | 'hash'> & Partial<Pick<Review, 'subject'>>
 
 function staysInInbox({ subject }: About, { reason }: RefusalJson): boolean {
-  return subject?.kind === 'action' && (subject.proposal?.deadline ?? 0) > nowSeconds() && sparesProposal(reason)
+  return (subject?.proposal?.deadline ?? 0) > nowSeconds() && sparesProposal(reason)
 }
 
 export async function tellOwner(about: About, refusal: RefusalJson) {

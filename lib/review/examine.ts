@@ -1,25 +1,46 @@
 import type { State } from '../action/states.ts'
-import { ofProposal } from '../card/proposal.ts'
+import { ofProposal, withSafeguards } from '../card/proposal.ts'
+import { addressValue } from '../card/values.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
-import { boundOf, mandateOf, type Review } from '../store/review.ts'
+import { boundOf, isWalletBound, mandateOf, type Review } from '../store/review.ts'
 import { rebind } from './again.ts'
 import { askAheadOfAction } from './ahead.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
-import { type ActionCase, type Case, openCase, openSetting } from './case.ts'
+import { type Case, openCase, openSetting } from './case.ts'
 import { actionStages, messageStages, runChecks, type Stages } from './checks.ts'
+import { coapprovalStages, drawCoapproval } from './coapproval.ts'
 import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
+import { defer } from './inbox/defer.ts'
+import { ApproversWanted, approversAgree, needsPasskey } from './safeguards.ts'
+
+const named = ({ review, bound }: Case) => ({ [review.subject.kind]: bound })
 
 /** What the journal is told of each stage. */
 async function detailsOf(subject: Case, state: State): Promise<Details> {
-  if (state === 'bound') return { [subject.kind]: subject.bound }
+  if (state === 'bound') return named(subject)
   const { block, decoders, tokens } = subject.trace
   if (state === 'allowed')
     return { policy_version: subject.bound.policy_version, tokens, ...(subject.kind === 'message' && { decoders }) }
-  if (subject.kind !== 'action') return {}
-  const [{ simulation }, { statements }] = await Promise.all([subject.evidence(), subject.consensus()])
+  const simulated = subject.kind === 'coapproval' ? await subject.inner() : subject
+  if (simulated?.kind !== 'action') return { decoders }
+  const [{ simulation }, { statements }] = await Promise.all([simulated.evidence(), simulated.consensus()])
   return { block, decoders, simulation, witnesses: statements }
+}
+
+async function completed(subject: Case, drawn: Drawn): Promise<Drawn> {
+  const mandate = mandateOf(subject.review)
+  const [countersigned, wantsPasskey, directory] = await Promise.all([
+    approversAgree(subject),
+    needsPasskey(subject),
+    subject.directory(),
+  ])
+  const approvers = (countersigned?.approvals ?? []).map(({ approver }) => addressValue({ directory }, approver))
+  return {
+    ...drawn,
+    card: withSafeguards(mandate ? ofProposal(drawn.card, mandate) : drawn.card, approvers, wantsPasskey),
+  }
 }
 
 async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (subject: Of) => Promise<Drawn>) {
@@ -29,15 +50,22 @@ async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (sub
   for (const [index, [state, checks]] of stages.entries()) {
     await runChecks(checks, subject)
     if (index <= reached) continue
-    const patch = { hash, subject: bound, ...(state === 'allowed' && (await draw(subject))) }
+    const patch = { hash, subject: bound, ...(state === 'allowed' && (await completed(subject, await draw(subject)))) }
     const details = await detailsOf(subject, state)
     await journalled(async (writer) => move(writer, await getReview(writer, id), state, patch, details))
   }
 }
 
-async function drawAnyAction(subject: ActionCase): Promise<Drawn> {
-  const [drawn, mandate] = [await drawAction(subject), mandateOf(subject.review)]
-  return mandate && drawn.card ? { ...drawn, card: ofProposal(drawn.card, mandate) } : drawn
+async function check(subject: Case): Promise<void> {
+  if (subject.kind === 'coapproval') return pass(subject, coapprovalStages, drawCoapproval)
+  try {
+    if (subject.kind === 'message') return await pass(subject, messageStages, drawMessage)
+    askAheadOfAction(subject)
+    await pass(subject, actionStages, drawAction)
+  } catch (error) {
+    if (!(error instanceof ApproversWanted) || !isWalletBound(subject.review)) throw error
+    await defer(subject)
+  }
 }
 
 /** Takes a review through its checks, to `allowed` with its card, or to a refusal. */
@@ -47,11 +75,8 @@ export async function examine(review: Review): Promise<void> {
   try {
     const subject = openCase(await withBinding(setting, review), setting)
     // A binding of the wallet's own that is refused before `bound` is in no other entry.
-    if (!boundOf(review)) binding = { review_hash: subject.review.hash, [subject.kind]: subject.bound }
-    if (subject.kind === 'action') askAheadOfAction(subject)
-    await (subject.kind === 'action'
-      ? pass(subject, actionStages, drawAnyAction)
-      : pass(subject, messageStages, drawMessage))
+    if (!boundOf(review)) binding = { review_hash: subject.review.hash, ...named(subject) }
+    await check(subject)
   } catch (error) {
     if (error instanceof Overtaken) return
     const refusal = toRefusal(error)

@@ -4,14 +4,14 @@ import { actionSpending, messageSpending, totalled } from '../policy/spending.ts
 import { actionFacts, messageFacts, requireAllowed } from '../policy/verdict.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
-import type { ActionCase, Case } from './case.ts'
+import type { ActionCase, MessageCase } from './case.ts'
 import { spentBy } from './ledger.ts'
 import { askService } from './service.ts'
 
-const feeOf = async ({ bound, dataFee }: ActionCase) => maxFeeOf(bound) + (await dataFee())
+export const feeOf = async ({ bound, dataFee }: ActionCase) => maxFeeOf(bound) + (await dataFee())
 
 /** A speed-up or a cancellation counts only for its higher fee: what it replaces was counted when that was signed. */
-export async function spendingOf(subject: Case): Promise<Send[]> {
+export async function spendingOf(subject: ActionCase | MessageCase): Promise<Send[]> {
   if (subject.kind === 'message') return messageSpending(await subject.reading())
   const { bound, review } = subject
   const replaced = review.subject.kind === 'action' ? review.subject.replaces : undefined
@@ -19,7 +19,7 @@ export async function spendingOf(subject: Case): Promise<Send[]> {
   return totalled([{ asset: 'native', amount: largest([maxFeeOf(bound) - replaced.maxFee]) }])
 }
 
-async function findingsOf(subject: Case) {
+async function findingsOf(subject: ActionCase | MessageCase) {
   if (subject.kind === 'message') {
     const reading = await subject.reading()
     const facts = messageFacts(reading, subject.bound.expires_at - nowSeconds())
@@ -35,7 +35,7 @@ async function findingsOf(subject: Case) {
 }
 
 /** Check 16. A service that does not answer is check 6, so it is asked before the rules speak. */
-export async function policyAllows(subject: Case): Promise<void> {
+export async function policyAllows(subject: ActionCase | MessageCase): Promise<void> {
   const { review } = subject
   const { requester, chainId, account, hash } = review
   const [{ facts, fee, told }, spending, rules, { service }] = await Promise.all([

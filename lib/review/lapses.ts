@@ -12,6 +12,7 @@ import { sessionValue } from '../store/session.ts'
 import { asSent, fail, unsendable } from '../track/delivery.ts'
 import { cancel, end, isUndecided, refuse } from './endings.ts'
 import { expireOverdue } from './inbox/endings.ts'
+import { voidOvertakenLoosenings } from './inbox/loosening.ts'
 import { cancelOrphanProposals } from './inbox/upkeep.ts'
 import { expiryOf, policyChangeOf, requireConnected, requireCurrentChain } from './standing.ts'
 
@@ -43,6 +44,7 @@ export async function voidLapsed(reviews: Review[], wake: () => void): Promise<v
 /** Cancels what was asked of an account or a chain that its requester has since lost. */
 export async function cancelOrphans(): Promise<void> {
   await cancelOrphanProposals()
+  await voidOvertakenLoosenings()
   // A request for another chain that has yet to be checked is refused by check 3, with its own reason.
   const isChecked = ({ state, subject }: Review) =>
     state !== 'received' || (subject.kind === 'action' && !subject.action)

@@ -7,11 +7,17 @@ import { voided } from '../prompts/queue.ts'
 import { until } from '../store/changes.ts'
 import { type Reader, read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
+import { progressOf } from './inbox/progress.ts'
+import { latestOf } from './successors.ts'
 
-/** A request outlives a review that is bound again. */
-export async function latestOf(reader: Reader, id: string): Promise<Review> {
-  const review = await getReview(reader, id)
-  return typeof review.retry === 'object' ? latestOf(reader, review.retry.successor) : review
+/** The review that now answers for a request. There is none while it waits in the inbox. */
+async function answererOf(reader: Reader, id: string): Promise<Review | undefined> {
+  const review = await latestOf(reader, id)
+  const filed = review.deferredTo && (await reader.objectStore('proposals').get(review.deferredTo))
+  if (!filed) return review
+  const progress = await progressOf(reader, filed)
+  if (progress.stage === 'ended') throw filed.refusal ? refusalError(filed.refusal, filed.hash) : rejection()
+  return progress.stage === 'waiting' ? undefined : progress.review
 }
 
 /** The transactions that were sent or still may be. */
@@ -30,7 +36,8 @@ export async function replacementOf(reader: Reader, { outbidBy = [] }: Review) {
 /** Resolves once a message is signed or an action's first transaction is sent, and throws if that will never be. */
 export function outcomeOf(id: string): Promise<Review> {
   return until(async () => {
-    const review = await read((reader) => latestOf(reader, id))
+    const review = await read((reader) => answererOf(reader, id))
+    if (!review) return undefined
     const { state, retry, failure, hash } = review
     if (state === 'rejected' || retry === 'declined') throw rejection()
     const refusal = (await voided.get())[review.id] ?? (retry === 'offered' ? undefined : review.refusal)

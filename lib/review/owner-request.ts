@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { type Fees, maxFeeOf } from '../action/action.ts'
+import type { Notes } from '../action/notes.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { largest } from '../action/simulation.ts'
 import type { DraftCall } from '../bind/draft.ts'
@@ -16,16 +17,16 @@ import { owner } from './standing.ts'
 
 type Origin = { chainId: number; account: Address }
 
-async function queue({ chainId, account }: Origin, subject: Subject): Promise<string> {
+export async function queueAsOwner({ chainId, account }: Origin, subject: Subject, notes?: Notes): Promise<string> {
   const request = crypto.randomUUID()
-  const id = await admit({ requester: owner, intentId: request, request, chainId, account, subject })
+  const id = await admit({ requester: owner, intentId: request, request, chainId, account, subject, notes })
   await bringToFront((await read((reader) => getReview(reader, id))).place)
   await focusWindow('queue')
   return id
 }
 
 export function requestAsOwner({ calls, ...origin }: Origin & { calls: DraftCall[] }): Promise<string> {
-  return queue(origin, { kind: 'action', draft: { calls } })
+  return queueAsOwner(origin, { kind: 'action', draft: { calls } })
 }
 
 /** A new intent at the nonce of a review's unmined transaction: the same call at a higher fee, or nothing at all. */
@@ -45,7 +46,7 @@ export async function replace(id: string, how: 'speedUp' | 'cancel'): Promise<st
     (each) => actionOf(each) ?? [],
   )
   const highest = (fee: keyof Fees) => largest([action, ...rivals].map((each) => each[fee]))
-  return queue(review, {
+  return queueAsOwner(review, {
     kind: 'action',
     draft: {
       calls: [cancels ? { target: action.account, value: 0n, calldata: '0x' } : { target, value, calldata }],

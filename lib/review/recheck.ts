@@ -1,3 +1,4 @@
+import type { Hex } from 'viem'
 import type { Send } from '../action/action.ts'
 import { describeBreach, findBreach } from '../action/bounds.ts'
 import { Refusal } from '../action/refusal.ts'
@@ -7,9 +8,11 @@ import type { Details } from '../journal/transitions.ts'
 import { quorumOf } from '../policy/document.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { askAheadOfChecks } from './ahead.ts'
-import type { ActionCase, Case } from './case.ts'
+import type { ActionCase, Case, CoapprovalCase, MessageCase } from './case.ts'
 import { actionIsBound, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
+import { coapprovalStages } from './coapproval.ts'
 import { policyAllows, spendingOf } from './judgement.ts'
+import { approversAgree, passkeyAnswered } from './safeguards.ts'
 import { hashersAgree } from './second-opinion.ts'
 
 /** What the signature will count against limits, and what else the journal is told. */
@@ -32,6 +35,7 @@ async function recheckAction(subject: ActionCase): Promise<Rechecked> {
   const simulation = review.simulation ?? { steps: [] }
   const approved = { ...subject, evidence: async () => ({ account: action.account, readings, simulation }) }
   await runChecks([simulationIsSame, policyAllows], approved)
+  const countersigned = await approversAgree(approved)
 
   if (!outcome.ok)
     throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated. ${outcome.cause}`)
@@ -40,15 +44,27 @@ async function recheckAction(subject: ActionCase): Promise<Rechecked> {
     throw new Refusal('STATE_CHANGED', `The chain has changed since this was simulated: ${describeBreach(breach)}.`)
   return {
     spending: await spendingOf(approved),
+    ...countersigned,
     head: { number: block.number, hash: block.hash },
     simulation: outcome.simulation,
     witnesses: statements,
   }
 }
 
-/** Everything that could have changed while the owner read. */
-export async function recheck(subject: Case): Promise<Rechecked> {
-  if (subject.kind === 'action') return recheckAction(subject)
+async function recheckMessage(subject: MessageCase): Promise<Rechecked> {
   await runChecks([...messageIsBound, hashersAgree, policyAllows], subject)
-  return { spending: await spendingOf(subject) }
+  return { spending: await spendingOf(subject), ...(await approversAgree(subject)) }
+}
+
+/** An approver spends nothing of their own. */
+async function recheckCoapproval(subject: CoapprovalCase): Promise<Rechecked> {
+  await runChecks([...coapprovalStages.flatMap(([, checks]) => checks), hashersAgree], subject)
+  return { spending: [] }
+}
+
+/** Everything that could have changed while the owner read. */
+export async function recheck(subject: Case, passkeyKey: Hex | undefined): Promise<Rechecked> {
+  await passkeyAnswered(subject, passkeyKey)
+  if (subject.kind === 'action') return recheckAction(subject)
+  return subject.kind === 'message' ? recheckMessage(subject) : recheckCoapproval(subject)
 }

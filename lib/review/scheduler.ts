@@ -1,9 +1,12 @@
+import { rulesFor } from '../policy/document.ts'
 import { dismissNotices } from '../prompts/notices.ts'
 import { answer, rejection } from '../prompts/questions.ts'
 import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
 import { closeWindow, openWindow, unlessQuitting, windowClosed } from '../prompts/windows.ts'
+import { policyIfReadable } from '../settings/policy.ts'
 import { coalesced } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
+import { read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
 import { tellAftermath } from './aftermath.ts'
@@ -15,6 +18,7 @@ import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
 import { wasRefusedLately } from './limits.ts'
 import { present } from './present.ts'
+import { owner } from './standing.ts'
 
 // The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
 
@@ -38,9 +42,15 @@ function start(review: Review, work: (review: Review) => Promise<void>): void {
 const patienceMs = 300
 let patience: ReturnType<typeof setTimeout> | undefined
 
+async function mayBeDeferred({ subject, requester }: Review): Promise<boolean> {
+  const policy = subject.proposal || requester === owner ? null : await read(policyIfReadable)
+  return policy !== null && rulesFor(policy, requester).approvers !== null
+}
+
 async function dueAt({ review, behind }: Entry): Promise<number> {
   if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
   if (!review || !isBeingChecked(review)) return 0
+  if (!behind && (await mayBeDeferred(review))) return Number.POSITIVE_INFINITY
   // Otherwise a site could take the focus with each slow refusal.
   return (await wasRefusedLately(review.requester)) && !behind
     ? Number.POSITIVE_INFINITY

@@ -1,11 +1,11 @@
-import { keccak256 } from 'viem'
+import { type Hex, keccak256 } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
 import { departureFrom } from '../action/within.ts'
 import { getReview, move, record } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
-import { actionOf, mandateOf, type Review } from '../store/review.ts'
+import { boundOf, mandateOf, type Review } from '../store/review.ts'
 import { asSent, makeFamiliar, pendingOf, unsendable } from '../track/delivery.ts'
 import { signDigest, signTransactions } from '../vault/sign.ts'
 import type { Case } from './case.ts'
@@ -32,12 +32,13 @@ async function rememberGrants(writer: Writer, { chainId, account, grants = [] }:
 }
 
 async function requireWithinProposal(writer: Writer, review: Review): Promise<void> {
-  const [mandate, action] = [mandateOf(review), actionOf(review)]
-  if (!mandate || !action) return
+  const [mandate, bound] = [mandateOf(review), boundOf(review)]
+  if (!mandate || !bound) return
   const live = await stillLive(writer, mandate.id)
-  if (live?.review?.id !== review.id) throw new Refusal('CANCELLED', 'Its proposal has ended.')
-  const departure = departureFrom(live.filed, action)
-  if (departure) throw new Refusal('APPROVAL_MISMATCH', `The action is not within its proposal: ${departure}.`)
+  if (live?.review?.id !== review.id || live.filed.hash !== mandate.hash)
+    throw new Refusal('CANCELLED', 'Its proposal has ended.')
+  const departure = departureFrom(mandate, bound)
+  if (departure) throw new Refusal('APPROVAL_MISMATCH', `It is not within its proposal: ${departure}.`)
 }
 
 /** One strict transaction, with no network call inside: the last checks, the nonce, the intent, the limits and the approval. */
@@ -73,11 +74,11 @@ async function retireReplaced(writer: Writer, { id, subject, chainId, account }:
 }
 
 /** Signs what the bound object says, and nothing else, once its approval has been consumed. */
-export async function sign(subject: Case): Promise<void> {
+export async function sign(subject: Case, passkeyKey: Hex | undefined): Promise<void> {
   hashIsTrue(subject)
   const { id } = subject.review
-  if (subject.kind === 'message') {
-    const signature = await signDigest(subject.bound.account, subject.bound.digest)
+  if (subject.kind !== 'action') {
+    const signature = await signDigest(subject.bound.account, subject.bound.digest, passkeyKey)
     await write(async (writer) =>
       record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released', {
         signature_hash: keccak256(signature),
@@ -85,7 +86,11 @@ export async function sign(subject: Case): Promise<void> {
     )
     return
   }
-  const raws = await signTransactions(subject.bound.account, toTransactions(subject.bound, subject.review.baseFee))
+  const raws = await signTransactions(
+    subject.bound.account,
+    toTransactions(subject.bound, subject.review.baseFee),
+    passkeyKey,
+  )
   const transactions = raws.map((raw) => ({ raw, hash: keccak256(raw), progress: 'unsent' as const }))
   await write(async (writer) => {
     const { review } = asSent(await getReview(writer, id))

@@ -1,6 +1,8 @@
-import { read } from '../store/database.ts'
+import { Refusal } from '../action/refusal.ts'
+import { read, write } from '../store/database.ts'
 import { cancel, isUndecided } from './endings.ts'
-import { latestOf } from './outcome.ts'
+import { endProposal } from './inbox/endings.ts'
+import { latestOf } from './successors.ts'
 
 /** Cancels the review that one request waits for, unless another request joined it. */
 export async function withdrawRequest(requester: string, request: string): Promise<void> {
@@ -9,5 +11,9 @@ export async function withdrawRequest(requester: string, request: string): Promi
     const own = found.find((each) => each.requester === requester && each.requests.length === 1)
     return own && latestOf(reader, own.id)
   })
-  if (review && isUndecided(review)) await cancel(review, 'The requester stopped waiting for it.')
+  const cause = 'The requester stopped waiting for it.'
+  if (review && isUndecided(review)) await cancel(review, cause)
+  // A message keeps waiting for its approvers, since asking for it again joins it.
+  const filed = review?.subject.kind === 'action' && review.deferredTo
+  if (filed) await write((writer) => endProposal(writer, filed, new Refusal('CANCELLED', cause)))
 }

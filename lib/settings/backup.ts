@@ -10,13 +10,15 @@ import { type Reader, read, type Writer, write } from '../store/database.ts'
 import { mergeVault } from '../vault/accounts.ts'
 import { newerBackup, openBackup, sealBackup } from '../vault/backup-file.ts'
 import { withVault } from '../vault/change.ts'
+import { passkeyState } from '../vault/passkeys.ts'
 import { loadVault, putVault, type Vault, vaultSchema } from '../vault/record.ts'
 import { bookEntry, listBook } from './book.ts'
 import { chainList, listChains, maxChains, putChains } from './chains.ts'
 import { commit } from './commit.ts'
+import { confirmedSchema, storedConfirmation } from './confirmed.ts'
 import { setAside } from './damaged.ts'
 import { listLessons, putLessons } from './lessons.ts'
-import { loadPolicy, putPolicy } from './policy.ts'
+import { demandsToReplace, lastPolicy, loadPolicy, putPolicy } from './policy.ts'
 import { preferences, preferencesSchema } from './preferences.ts'
 import { setAsideUnreadable } from './reset.ts'
 import { originSchema } from './sites.ts'
@@ -25,6 +27,7 @@ import { ownTokens } from './tokens.ts'
 const backupSchema = z.strictObject({
   createdAt: z.iso.datetime(),
   vault: vaultSchema,
+  confirmed: confirmedSchema.optional(),
   chains: chainList,
   policy: policySchema,
   preferences: preferencesSchema,
@@ -45,6 +48,7 @@ async function gather(reader: Reader, vault: Vault): Promise<Backup> {
   return {
     createdAt: new Date().toISOString(),
     vault,
+    confirmed: await storedConfirmation(reader),
     chains: await listChains(reader),
     policy: await loadPolicy(reader),
     preferences: await preferences.get(reader),
@@ -69,12 +73,17 @@ export function createBackup(): Promise<string> {
   })
 }
 
-async function readBackup(text: string, password: string): Promise<{ key: Hex; backup: Backup }> {
+/** The wallet's own policy is kept where the backup's would loosen `approvers`. */
+async function readBackup(
+  text: string,
+  password: string,
+): Promise<{ key: Hex; backup: Backup; isPolicyKept: boolean }> {
   const { key, contents } = await openBackup(text, password)
   // The cipher has shown that the contents are as they were written, so a shape unknown here is a later one.
   const { data: backup } = backupSchema.safeParse(contents)
   if (!backup) throw newerBackup()
-  return { key, backup }
+  const isPolicyKept = (await read((reader) => demandsToReplace(reader, backup.policy))).length > 0
+  return { key, backup: isPolicyKept ? { ...backup, policy: await read(lastPolicy) } : backup, isPolicyKept }
 }
 
 async function restoreChains(writer: Writer, restored: Backup['chains'], held: Backup['chains']): Promise<void> {
@@ -110,36 +119,44 @@ async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean)
   ])
 }
 
-function commitRestore({ createdAt, policy }: Backup, change: (writer: Writer) => Promise<void>): Promise<void> {
-  return commit({ event: 'backup_restored', created_at: createdAt, policy: withoutSecrets(policy) }, async (writer) => {
-    await change(writer)
-    return 'all'
-  })
+function commitRestore(
+  { createdAt, policy }: Backup,
+  vault: Vault,
+  change: (writer: Writer) => Promise<void>,
+): Promise<void> {
+  return commit(
+    { event: 'backup_restored', created_at: createdAt, policy: withoutSecrets(policy), ...passkeyState(vault) },
+    async (writer) => {
+      await change(writer)
+      return 'all'
+    },
+  )
 }
 
 /** For a profile with no vault, or a damaged one. Returns the key of the backup's password, now the wallet's. */
 export async function restoreBackup(text: string, password: string): Promise<Hex> {
   const { key, backup } = await readBackup(text, password)
-  await commitRestore(backup, async (writer) => {
+  await commitRestore(backup, backup.vault, async (writer) => {
     const { state } = await loadVault(writer)
     if (state === 'present')
       throw invalidParams('This browser has a working wallet. Unlock it, and restore in Settings.')
     await setAside(writer, 'vault')
     await putVault(writer, backup.vault)
+    await writer.objectStore('records').put(backup.confirmed, 'confirmed')
     await restoreSettings(writer, backup, state === 'absent')
   })
   return key
 }
 
 /** For a working wallet, which keeps its password and every key. */
-export async function mergeBackup(text: string, password: string): Promise<{ accountsAdded: number }> {
-  const { key, backup } = await readBackup(text, password)
+export async function mergeBackup(text: string, password: string) {
+  const { key, backup, isPolicyKept } = await readBackup(text, password)
   return withVault(async (before, passwordKey) => {
     const { vault, result } = await mergeVault(backup.vault, key)(before, passwordKey)
-    await commitRestore(backup, async (writer) => {
+    await commitRestore(backup, vault, async (writer) => {
       await putVault(writer, vault)
       await restoreSettings(writer, backup, false)
     })
-    return { accountsAdded: result }
+    return { accountsAdded: result.added, accountsLeft: result.left, isPolicyKept }
   })
 }

@@ -6,8 +6,9 @@ import type { Chain } from '../chain/chain.ts'
 import { openNetwork } from '../chain/network.ts'
 import { readTokenFacts } from '../chain/tokens.ts'
 import type { TokenFacts } from '../decode/reading.ts'
-import type { Names } from '../policy/changes.ts'
-import type { Place } from '../policy/comparison.ts'
+import { type ChangeGroup, describeChanges, type Names } from '../policy/changes.ts'
+import { audiencesOf, ownRules, type Place, thresholdsOf } from '../policy/comparison.ts'
+import type { Policy } from '../policy/document.ts'
 import type { Unit } from '../policy/wording.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
@@ -96,6 +97,17 @@ export async function loadNames(places: Place[]): Promise<Names> {
         : (units.get(keyOf(place)) ?? unreadUnit(place.asset))
     },
   }
+}
+
+function placesIn(policy: Policy): Place[] {
+  return audiencesOf(policy).flatMap((audience) => {
+    const { limits, require_passkey = false, approvers = null } = ownRules(policy, audience)
+    return [limits, thresholdsOf(require_passkey), thresholdsOf(approvers)].flatMap((places): Place[] => places ?? [])
+  })
+}
+
+export async function changesBetween(before: Policy, after: Policy): Promise<ChangeGroup[]> {
+  return describeChanges(before, after, await loadNames([after, before].flatMap(placesIn)))
 }
 
 /** Without an address, it is the chain's own coin. */

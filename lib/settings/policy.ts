@@ -3,10 +3,13 @@ import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { loosens } from '../policy/comparison.ts'
 import { type Policy, policySchema, withoutSecrets } from '../policy/document.ts'
+import { defaultPolicy } from '../policy/edits.ts'
+import { type Approval, type Demand, demandsToLoosen, shortfall } from '../policy/safeguards.ts'
 import type { Reader, Writer } from '../store/database.ts'
+import { loadVault } from '../vault/record.ts'
 import { commit } from './commit.ts'
 import { setAside } from './damaged.ts'
-import { addVersion, latestVersion } from './policy-history.ts'
+import { addVersion, latestVersion, listVersions } from './policy-history.ts'
 
 const storedPolicy = z.strictObject({ version: z.literal(1), document: policySchema })
 
@@ -24,7 +27,26 @@ export async function loadPolicy(reader: Reader): Promise<Policy> {
 
 export const policyIfReadable = (reader: Reader) => loadPolicy(reader).catch(() => null)
 
-export async function putPolicy(writer: Writer, document: Policy): Promise<void> {
+/** Damage must not be a way out of `approvers`, so the last version that can be read stands in for a damaged one. */
+export async function lastPolicy(reader: Reader): Promise<Policy> {
+  return (await policyIfReadable(reader)) ?? (await listVersions(reader))[0]?.policy ?? defaultPolicy
+}
+
+/** Whose signatures it takes to put this policy in force. */
+export async function demandsToReplace(reader: Reader, policy: Policy): Promise<Demand[]> {
+  const loaded = await loadVault(reader)
+  const own =
+    loaded.state === 'present' ? [...loaded.vault.accounts.map(({ address }) => address), ...loaded.vault.former] : []
+  return demandsToLoosen(await lastPolicy(reader), policy, own)
+}
+
+/** Every new policy is stored here. `approvals` must have been verified as signatures of this very change. */
+export async function putPolicy(writer: Writer, document: Policy, approvals: Approval[] = []): Promise<void> {
+  const missing = shortfall(await demandsToReplace(writer, document), approvals)
+  if (missing > 0) {
+    const message = `This loosens the approvers rule, so ${missing} more of those approvers must sign the change first.`
+    throw new Refusal('POLICY_DENIED', message, { rule: 'approvers' })
+  }
   await loadPolicy(writer).catch(() => setAside(writer, 'policy'))
   await writer.objectStore('records').put({ version: 1, document }, 'policy')
   await addVersion(writer, document)

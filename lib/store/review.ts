@@ -5,13 +5,14 @@ import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
 import type { RefusalJson } from '../action/refusal.ts'
 import type { Simulation, Step } from '../action/simulation.ts'
-import type { Failure, State } from '../action/states.ts'
+import type { Failure, Kind, State } from '../action/states.ts'
 import type { Mandate } from '../action/within.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Term } from '../card/diff.ts'
 import type { Card, Diff } from '../card/model.ts'
 import type { Payload } from '../decode/payload.ts'
 import type { Creates } from '../decode/reading.ts'
+import type { Petition } from '../policy/petition.ts'
 
 /** The unmined transaction that a speed-up or a cancellation stands in for. `discards` counts the later calls of its batch. */
 export type Replaced = { review: string; title: string; hash: Hex; cancels: boolean; discards: number; maxFee: bigint }
@@ -19,7 +20,8 @@ export type Replaced = { review: string; title: string; hash: Hex; cancels: bool
 /**
  * What is reviewed. Where the wallet does the binding, `draft` or `payload` is what was asked for, and
  * `action` or `message` is absent until the review is `bound`. `opaque` is a request that is never bound.
- * `proposal` is the filed one that the owner opened, and that the action must keep to.
+ * `proposal` is the filed one that the owner opened, and that it must keep to. `cosigns` is another wallet's request
+ * for approval, which `payload` is the typed data of.
  */
 export type Subject =
   | {
@@ -30,7 +32,14 @@ export type Subject =
       proposal?: Mandate & { id: string }
       opaque?: string
     }
-  | { kind: 'message'; message?: Message; payload?: Payload; opaque?: string }
+  | {
+      kind: 'message'
+      message?: Message
+      payload?: Payload
+      proposal?: Mandate & { id: string }
+      cosigns?: Petition
+      opaque?: string
+    }
 
 export type SignedTransaction = {
   hash: Hex
@@ -106,6 +115,8 @@ export type Review = {
   refusal?: RefusalJson
   /** After an EXPIRE of what the wallet bound: the owner has yet to choose, said no, or had it bound again. */
   retry?: 'offered' | 'declined' | { successor: string }
+  /** The entry of the inbox that took its place, to wait for approvers. Its requests wait on that. */
+  deferredTo?: string
 
   signedAt?: number
   signature?: Hex
@@ -125,6 +136,9 @@ export const boundOf = ({ subject }: Review): Bound | undefined =>
 
 export const actionOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.action : undefined)
 
-export const mandateOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.proposal : undefined)
+export const mandateOf = ({ subject }: Review) => subject.proposal
+
+export const kindOf = ({ subject }: Review): Kind =>
+  subject.kind === 'message' && subject.cosigns ? 'coapproval' : subject.kind
 
 export const isWalletBound = ({ subject }: Review) => subject.kind === 'message' || subject.draft !== undefined

@@ -5,7 +5,7 @@ import { quote } from '../action/parse.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { type Edit, withVault } from './change.ts'
 import type { Account, Vault } from './record.ts'
-import { accountOf, keyOf, openSecret, privateKeyOf, type Secret, sealSecret } from './secrets.ts'
+import { accountOf, isUnderPasskey, keyOf, openSecret, privateKeyOf, type Secret, sealSecret } from './secrets.ts'
 
 // Each address is listed once, and each secret has at least one account.
 
@@ -40,19 +40,19 @@ function nextAccount(vault: Vault, id: string, secret: Secret): Account {
 }
 
 /** The id of the stored secret that makes this one needless: the same phrase, or whatever gives the same key. */
-async function findSecret(vault: Vault, passwordKey: Hex, secret: Secret): Promise<string | undefined> {
+export function findSecret(vault: Vault, secret: Secret): string | undefined {
   if (secret.kind === 'key') return findAccount(vault, keyOf(secret).address)?.signer.secret
-  for (const { id } of vault.secrets) {
-    const held = await openSecret(passwordKey, vault, id)
-    if (held.kind === 'phrase' && held.phrase === secret.phrase && held.passphrase === secret.passphrase) return id
-  }
-  return undefined
+  // By address, since the stored phrase may be under a passkey.
+  return vault.secrets.find(({ id }) => {
+    const [first] = accountsOf(vault, id)
+    return first?.signer.kind === 'phrase' && keyOf(secret, first.signer.index).address === first.address
+  })?.id
 }
 
 export const addSecret =
   (secret: Secret): Edit<Address> =>
   async (vault, passwordKey) => {
-    const id = await findSecret(vault, passwordKey, secret)
+    const id = findSecret(vault, secret)
     const held = secret.kind === 'key' ? findAccount(vault, keyOf(secret).address) : accountsOf(vault, id)[0]
     if (held) throw invalidParams(`This wallet already holds that ${secret.kind}, for the account ${quote(held.name)}.`)
     const stored = await sealSecret(passwordKey, secret)
@@ -61,11 +61,11 @@ export const addSecret =
   }
 
 export const deriveAccount =
-  (wanted: { secret?: string; index?: number }): Edit<Address> =>
+  (wanted: { secret?: string; index?: number }, passkeyKey?: Hex): Edit<Address> =>
   async (vault, passwordKey) => {
     const id = vault.secrets.find((each) => each.kind === 'phrase' && each.id === (wanted.secret ?? each.id))?.id
     if (!id) throw invalidParams('More accounts need a recovery phrase, and this wallet has no such phrase.')
-    const secret = await openSecret(passwordKey, vault, id)
+    const secret = await openSecret(passwordKey, vault, id, passkeyKey)
     const account =
       wanted.index === undefined ? nextAccount(vault, id, secret) : accountOf(id, secret, wanted.index, freeName(vault))
     return { vault: findAccount(vault, account.address) ? vault : withAccount(vault, account), result: account.address }
@@ -83,7 +83,7 @@ export const renameAccount =
     return { vault: { ...vault, accounts }, result: undefined }
   }
 
-/** A secret goes with its last account. */
+/** A secret goes with its last account, and the passkeys with the last secret that is under them. */
 export const removeAccount =
   (address: Address): Edit =>
   async (vault) => {
@@ -91,17 +91,22 @@ export const removeAccount =
     const accounts = vault.accounts.filter((each) => each !== removed)
     if (accounts.length === 0) throw invalidParams('This is the only account. Add another before you remove it.')
     const secrets = vault.secrets.filter(({ id }) => accounts.some(({ signer }) => signer.secret === id))
-    return { vault: { ...vault, accounts, secrets }, result: undefined }
+    const passkeys = secrets.some(isUnderPasskey) ? vault.passkeys : []
+    const former = [...new Set([...vault.former, address])]
+    return { vault: { ...vault, accounts, secrets, passkeys, former }, result: undefined }
   }
 
-/** Adds what another vault holds and this one lacks, and takes nothing away. Gives the number of new accounts. */
+/**
+ * Adds what another vault holds and this one lacks, and takes nothing away. A secret that is under a passkey here stays
+ * so, and one that is under a passkey there cannot be opened: its accounts are `left`, unless they are here already.
+ */
 export const mergeVault =
-  (other: Vault, otherKey: Hex): Edit<number> =>
+  (other: Vault, otherKey: Hex): Edit<{ added: number; left: number }> =>
   async (before, passwordKey) => {
-    let vault = before
-    for (const { id: otherId } of other.secrets) {
+    let vault = { ...before, former: [...new Set([...before.former, ...other.former])] }
+    for (const { id: otherId } of other.secrets.filter((each) => !isUnderPasskey(each))) {
       const secret = await openSecret(otherKey, other, otherId)
-      let id = await findSecret(vault, passwordKey, secret)
+      let id = findSecret(vault, secret)
       if (!id) {
         const stored = await sealSecret(passwordKey, secret)
         vault = { ...vault, secrets: [...vault.secrets, stored] }
@@ -113,15 +118,16 @@ export const mergeVault =
       }
       if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
     }
-    return { vault, result: vault.accounts.length - before.accounts.length }
+    const left = other.accounts.filter(({ address }) => !findAccount(vault, address)).length
+    return { vault, result: { added: vault.accounts.length - before.accounts.length, left } }
   }
 
 /** The account's own key, or the whole phrase that it comes from. */
-export function revealSecret(address: Address, what: Secret['kind']): Promise<Secret> {
+export function revealSecret(address: Address, what: Secret['kind'], passkeyKey?: Hex): Promise<Secret> {
   return withVault(async (vault, passwordKey): Promise<Secret> => {
     const { signer } = requireAccount(vault, address)
     if (what === 'phrase' && signer.kind !== 'phrase') throw invalidParams('This account has no recovery phrase here.')
-    const secret = await openSecret(passwordKey, vault, signer.secret)
+    const secret = await openSecret(passwordKey, vault, signer.secret, passkeyKey)
     if (what === 'phrase') return secret
     return { kind: 'key', key: privateKeyOf(secret, signer.kind === 'phrase' ? signer.index : 0) }
   })

@@ -37,7 +37,7 @@ export async function createVault(typedPassword: string, secret: Secret): Promis
   await write(async (writer) => {
     if ((await loadVault(writer)).state !== 'absent')
       throw invalidParams('This browser already has a Countersign vault.')
-    await putVault(writer, { password, secrets: [stored], accounts })
+    await putVault(writer, { password, secrets: [stored], accounts, passkeys: [], former: [] })
   })
   return key
 }

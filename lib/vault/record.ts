@@ -1,17 +1,21 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { bytesToHex, stringToBytes } from 'viem'
+import { passkeySchema } from '../action/passkey.ts'
 import { address } from '../action/primitives.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import type { Reader, Writer } from '../store/database.ts'
 import { kdfSchema, sealedSchema } from './seal.ts'
 
-/** A secret is sealed under a data key of its own, and each wrapper is one way to open that key. */
+/**
+ * A secret is sealed under a data key of its own, and each wrapper is one way to open that key. Every wrapper is
+ * sealed under the password key. Inside a `passkey` one, the data key is sealed again, under the passkey key.
+ */
 const storedSecret = z.strictObject({
   id: z.string(),
   kind: z.enum(['phrase', 'key']),
   sealed: sealedSchema,
-  wrappers: z.array(z.strictObject({ kind: z.literal('password'), sealed: sealedSchema })).min(1),
+  wrappers: z.array(z.strictObject({ kind: z.enum(['password', 'passkey']), sealed: sealedSchema })).min(1),
 })
 
 const account = z.strictObject({
@@ -28,6 +32,10 @@ export const vaultSchema = z.strictObject({
   password: z.strictObject({ kdf: kdfSchema, check: sealedSchema }),
   secrets: z.array(storedSecret),
   accounts: z.array(account).min(1),
+  /** `sealed` is the passkey key, under that passkey's PRF output. */
+  passkeys: z.array(z.strictObject({ ...passkeySchema.shape, sealed: sealedSchema })),
+  /** Accounts that were removed. As approvers they still count as the owner's own. */
+  former: z.array(address),
 })
 
 export type Vault = z.output<typeof vaultSchema>

@@ -3,7 +3,7 @@ import { type LocalAccount, mnemonicToAccount, privateKeyToAccount } from 'viem/
 import { bytes32 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
 import type { Account, StoredSecret, Vault } from './record.ts'
-import { randomHex, seal, unseal } from './seal.ts'
+import { randomHex, seal, sealedSchema, unseal } from './seal.ts'
 
 const secretSchema = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('phrase'), phrase: z.string(), passphrase: z.string().optional() }),
@@ -16,34 +16,49 @@ const curveOrder = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd03
 
 export const isPrivateKey = (key: Hex) => BigInt(key) > 0n && BigInt(key) < curveOrder
 
-export async function sealSecret(passwordKey: Hex, secret: Secret): Promise<StoredSecret> {
-  const id = crypto.randomUUID()
+export const isUnderPasskey = ({ wrappers }: StoredSecret) => wrappers.every(({ kind }) => kind === 'passkey')
+
+const toHex = (value: unknown) => stringToHex(JSON.stringify(value))
+const fromHex = <Value>(schema: z.ZodType<Value>, hex: Hex) => schema.parse(JSON.parse(hexToString(hex)))
+
+export async function sealSecret(
+  passwordKey: Hex,
+  secret: Secret,
+  { id = crypto.randomUUID(), passkeyKey }: { id?: string; passkeyKey?: Hex } = {},
+): Promise<StoredSecret> {
   const dataKey = randomHex(32)
-  const sealed = await seal(dataKey, `secret ${id}`, stringToHex(JSON.stringify(secret)))
-  return { id, kind: secret.kind, sealed, wrappers: [await wrap(passwordKey, id, dataKey)] }
+  const inner = passkeyKey ? toHex(await seal(passkeyKey, `data key ${id}`, dataKey)) : dataKey
+  return {
+    id,
+    kind: secret.kind,
+    sealed: await seal(dataKey, `secret ${id}`, toHex(secret)),
+    wrappers: [{ kind: passkeyKey ? 'passkey' : 'password', sealed: await seal(passwordKey, `data key ${id}`, inner) }],
+  }
 }
 
-async function wrap(passwordKey: Hex, id: string, dataKey: Hex): Promise<StoredSecret['wrappers'][number]> {
-  return { kind: 'password', sealed: await seal(passwordKey, `data key ${id}`, dataKey) }
-}
-
-function unwrap(passwordKey: Hex, { id, wrappers }: StoredSecret): Promise<Hex> {
-  const wrapper = wrappers.find(({ kind }) => kind === 'password')
-  if (!wrapper) throw new Error('The password does not open this secret.')
-  return unseal(passwordKey, `data key ${id}`, wrapper.sealed)
-}
-
-/** The same secret, which now opens under `newKey` and no longer under `oldKey`. */
+/** The same secret, which now opens under `newKey` and no longer under `oldKey`. A passkey's layer is untouched. */
 export async function rewrap(oldKey: Hex, newKey: Hex, stored: StoredSecret): Promise<StoredSecret> {
-  const others = stored.wrappers.filter(({ kind }) => kind !== 'password')
-  return { ...stored, wrappers: [await wrap(newKey, stored.id, await unwrap(oldKey, stored)), ...others] }
+  const purpose = `data key ${stored.id}`
+  const wrappers = stored.wrappers.map(async ({ kind, sealed }) => ({
+    kind,
+    sealed: await seal(newKey, purpose, await unseal(oldKey, purpose, sealed)),
+  }))
+  return { ...stored, wrappers: await Promise.all(wrappers) }
 }
 
-export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: string): Promise<Secret> {
+async function dataKeyOf({ id, wrappers: [wrapper] }: StoredSecret, passwordKey: Hex, passkeyKey?: Hex): Promise<Hex> {
+  if (!wrapper) throw new Error('Nothing opens this secret.')
+  const inner = await unseal(passwordKey, `data key ${id}`, wrapper.sealed)
+  if (wrapper.kind === 'password') return inner
+  if (!passkeyKey) throw new Error('The password alone does not open this secret.')
+  return unseal(passkeyKey, `data key ${id}`, fromHex(sealedSchema, inner))
+}
+
+export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: string, passkeyKey?: Hex): Promise<Secret> {
   const stored = secrets.find((secret) => secret.id === id)
   if (!stored) throw new Error('The vault has no such secret.')
-  const contents = await unseal(await unwrap(passwordKey, stored), `secret ${id}`, stored.sealed)
-  return secretSchema.parse(JSON.parse(hexToString(contents)))
+  const dataKey = await dataKeyOf(stored, passwordKey, passkeyKey)
+  return fromHex(secretSchema, await unseal(dataKey, `secret ${id}`, stored.sealed))
 }
 
 /** The key at m/44'/60'/0'/0/index. A lone key has no index. */

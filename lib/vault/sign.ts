@@ -8,23 +8,27 @@ import { keyOf, openSecret } from './secrets.ts'
 
 // The only code that signs. The linter lets only lib/review import it.
 
-async function signerOf(address: Address): Promise<LocalAccount> {
+async function signerOf(address: Address, passkeyKey?: Hex): Promise<LocalAccount> {
   const vault = await read(requireVault)
   const signer = vault.accounts.find((account) => account.address === address)?.signer
   if (!signer) throw new Error('The vault has no such account.')
-  const secret = await openSecret(await requirePasswordKey(), vault, signer.secret)
+  const secret = await openSecret(await requirePasswordKey(), vault, signer.secret, passkeyKey)
   const key = keyOf(secret, signer.kind === 'phrase' ? signer.index : undefined)
   if (key.address !== address) throw new Error("The account's key belongs to another address.")
   return key
 }
 
-export async function signTransactions(address: Address, transactions: Transaction[]): Promise<Hex[]> {
-  const signer = await signerOf(address)
+export async function signTransactions(
+  address: Address,
+  transactions: Transaction[],
+  passkeyKey?: Hex,
+): Promise<Hex[]> {
+  const signer = await signerOf(address, passkeyKey)
   return Promise.all(transactions.map((transaction) => signer.signTransaction(transaction)))
 }
 
-export async function signDigest(address: Address, digest: Hex): Promise<Hex> {
-  const { sign } = await signerOf(address)
+export async function signDigest(address: Address, digest: Hex, passkeyKey?: Hex): Promise<Hex> {
+  const { sign } = await signerOf(address, passkeyKey)
   if (!sign) throw new Error('This kind of account cannot sign a digest.')
   return sign({ hash: digest })
 }

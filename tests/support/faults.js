@@ -16,7 +16,7 @@ async function storeInPage({ store, value, key }) {
   return result
 }
 
-async function inStorage(wallet, operation) {
+export async function inStorage(wallet, operation) {
   const page = await wallet.context.newPage()
   await page.goto(extensionUrl('tokens.json'))
   return page.evaluate(storeInPage, operation).finally(() => page.close())

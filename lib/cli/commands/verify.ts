@@ -68,7 +68,18 @@ async function verify(file: string): Promise<Verified | string> {
 const digitsOf = (fingerprint: string) => fingerprint.toLowerCase().replace(/[\s:-]/g, '')
 
 function report(verified: Verified): string {
-  const { entries, proposals, reviews, transactions, unchecked, messages, signedAt, fingerprint } = verified
+  const {
+    entries,
+    proposals,
+    reviews,
+    transactions,
+    unchecked,
+    messages,
+    assertions,
+    approvals,
+    signedAt,
+    fingerprint,
+  } = verified
   const count = (number: number) => number.toLocaleString('en')
   return [
     'The journal is whole, and agrees with itself.',
@@ -80,6 +91,8 @@ function report(verified: Verified): string {
       ? [`Transactions whose signed bytes were not kept, and so not checked: ${count(unchecked)}`]
       : []),
     `Messages signed: ${count(messages)}`,
+    ...(assertions > 0 ? [`Passkey assertions checked: ${count(assertions)}`] : []),
+    ...(approvals > 0 ? [`Approvers' signatures checked: ${count(approvals)}`] : []),
     `Exported: ${signedAt}`,
     `Key fingerprint: ${fingerprint}`,
   ].join('\n')

@@ -12,6 +12,8 @@ const underWay = 'The owner approved it, and it is not mined yet. Wait again.'
 
 function meaningOf({ state, reason, replaced_by }: Status): string {
   if (state === 'blocked') return `The wallet refused it, and nothing was sent. ${nextStepAfter('BLOCK', reason)}`
+  if (state === 'awaiting_approvers')
+    return "It waits for the owner's second approvers, and then for the owner. That can take hours: do not propose it again."
   if (state === 'rejected') return 'The owner said no. Stop, and do not propose it again unless the person asks.'
   if (reason === 'CANCELLED') return 'It was cancelled, and nothing was sent.'
   if (reason === 'SUPERSEDED') return 'A newer request under its intent_id took its place. Follow that one.'

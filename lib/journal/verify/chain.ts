@@ -6,6 +6,7 @@ import { checkpointScheme, fingerprintOf, formatVersion, hashOfBody, splitLast }
 import { demand } from './fault.ts'
 import { openProposals } from './proposals.ts'
 import { type Counts, openReviews } from './reviews.ts'
+import { openSafeguards, type Safeguards } from './safeguards.ts'
 
 const head = z.looseObject({
   version: z.literal(formatVersion, `must be ${formatVersion}, the only version that this command reads`),
@@ -15,7 +16,8 @@ const head = z.looseObject({
   event: z.string(),
 })
 
-export type Verified = Counts & { entries: number; proposals: number; signedAt: string; fingerprint: string }
+export type Verified = Counts &
+  Safeguards['counts'] & { entries: number; proposals: number; signedAt: string; fingerprint: string }
 
 async function isSignedBy(publicKey: Hex, signature: Hex, text: string): Promise<boolean> {
   const raw = (hex: Hex) => Uint8Array.from(hexToBytes(hex))
@@ -36,8 +38,9 @@ async function checkCheckpoint(body: string, entry: Record<string, unknown>): Pr
 
 /** Takes an export a line at a time, and keeps only what later lines are checked against. Throws at the first fault. */
 export function openVerifier() {
-  const proposals = openProposals()
-  const reviews = openReviews(proposals)
+  const safeguards = openSafeguards()
+  const proposals = openProposals(safeguards)
+  const reviews = openReviews(proposals, safeguards)
   let last: { seq: number; hash: Hex } = { seq: 0, hash: zeroHash }
   let verified: Verified | undefined
 
@@ -58,11 +61,13 @@ export function openVerifier() {
         entries: last.seq,
         proposals: proposals.count(),
         ...reviews.counts(),
+        ...safeguards.counts,
         signedAt: entry.at,
         fingerprint,
       }
     } else if (entry.kind === 'proposal') proposals.take(entry)
     else if (entry.review !== undefined || entry.event === 'transition') await reviews.take(entry)
+    else safeguards.take(entry)
     last = { seq: entry.seq, hash: sealed.value }
   }
 

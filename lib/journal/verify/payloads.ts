@@ -15,7 +15,7 @@ import { bytes } from '../../action/primitives.ts'
 import { toTransactions } from '../../action/transactions.ts'
 import { z } from '../../action/zod.ts'
 import { isRecord, normalise } from '../../decode/eip712/values.ts'
-import { payloadDigest } from '../../decode/payload.ts'
+import type { Payload } from '../../decode/payload.ts'
 import { demand } from './fault.ts'
 
 const signingHash = (unsigned: TransactionSerializable) => keccak256(serializeTransaction(unsigned))
@@ -39,10 +39,9 @@ const payload = z.discriminatedUnion('scheme', [
   z.object({ scheme: z.literal('eip712'), typedData: z.custom<TypedData>(isRecord) }),
 ])
 
-/** The scheme and digest of a message, from what the requester sent. */
-export function signableOf(asked: unknown): { scheme: string; digest: Hex } {
+/** A message as the requester sent it. */
+export function payloadIn(asked: unknown): Payload {
   const read = parse(payload, asked, 'subject.payload')
   // Integers are journalled as text, and `normalise` reads them back by their declared types.
-  const whole = read.scheme === 'eip191' ? read : { scheme: read.scheme, ...normalise(read.typedData, 'v4') }
-  return { scheme: read.scheme, digest: payloadDigest(whole) }
+  return read.scheme === 'eip191' ? read : { scheme: read.scheme, ...normalise(read.typedData, 'v4') }
 }

@@ -1,12 +1,18 @@
 import type { Action } from '../../action/action.ts'
-import { hashProposal } from '../../action/hash.ts'
+import { type Message, messageSchema } from '../../action/message.ts'
 import { parse, quote } from '../../action/parse.ts'
+import { type PolicyChange, policyChangeSchema } from '../../action/policy-change.ts'
 import { bytes32 } from '../../action/primitives.ts'
 import { proposalSchema } from '../../action/proposal.ts'
 import { canMoveProposal, isProposalOpen, type ProposalState } from '../../action/states.ts'
 import { departureFrom, type Mandate } from '../../action/within.ts'
 import { z } from '../../action/zod.ts'
+import { payloadDigest } from '../../decode/payload.ts'
+import { hashPetition, type Petition, particularsOf } from '../../policy/petition.ts'
+import { type Approval, genuine } from '../../policy/safeguards.ts'
 import { demand } from './fault.ts'
+import { payloadIn } from './payloads.ts'
+import { approvalSchema, type Safeguards } from './safeguards.ts'
 
 // Replays each proposal's entries, and holds the actions that were bound from it to what it said.
 
@@ -19,18 +25,34 @@ const proposalEntry = z.looseObject({
 })
 type Entry = z.output<typeof proposalEntry>
 
-type Replay = Mandate & { requester: string; intentId: string; state: ProposalState; isDecided?: true }
+type Replay = Mandate & {
+  requester: string
+  intentId: string
+  state: ProposalState
+  approvals: Approval[]
+  change?: PolicyChange
+  isDecided?: true
+}
+
+function petitionIn(entry: Entry): Petition {
+  if (entry.change !== undefined) return { change: parse(policyChangeSchema, entry.change, 'change') }
+  if (entry.message === undefined) return { proposal: parse(proposalSchema, entry.proposal, 'proposal') }
+  const [message, payload] = [parse(messageSchema, entry.message, 'message'), payloadIn(entry.payload)]
+  demand(payloadDigest(payload) === message.digest, 'the digest is not that of the message that was asked for')
+  return { message, payload }
+}
 
 function file(entry: Entry): Replay {
   demand(entry.event === 'transition' && entry.state === 'queued', 'its proposal does not begin with "queued"')
-  const proposal = parse(proposalSchema, entry.proposal, 'proposal')
-  const { requester, intent_id: intentId, max_fee, deadline } = proposal
-  const hash = hashProposal(proposal)
+  const petition = petitionIn(entry)
+  const hash = hashPetition(petition)
   demand(hash === entry.proposal_hash, `its proposal hash is false: the proposal's is ${hash}`)
-  return { hash, max_fee, deadline, requester, intentId, state: 'queued' }
+  const policy_version = 'message' in petition ? petition.message.policy_version : undefined
+  const change = 'change' in petition ? petition.change : undefined
+  return { ...particularsOf(petition), hash, policy_version, change, state: 'queued', approvals: [] }
 }
 
-export function openProposals() {
+export function openProposals(safeguards: Safeguards) {
   const replays = new Map<string, Replay>()
 
   function take(line: unknown): void {
@@ -46,6 +68,11 @@ export function openProposals() {
     )
     if (!known) return
     live(entry.review)
+    if (entry.event === 'approval_added') {
+      const added = genuine(replay.hash, [parse(approvalSchema, entry, 'entry')])
+      demand(added.length > 0, "the approval is not its approver's signature of the proposal")
+      replay.approvals.push(...added)
+    }
     if (entry.event !== 'transition') return
     const to = parse(z.string(), entry.state, 'state') as ProposalState
     demand(
@@ -53,6 +80,9 @@ export function openProposals() {
       `its proposal is in the state "${replay.state}", and cannot go from ${quote(String(entry.from))} to ${quote(to)}`,
     )
     replay.state = to
+    if (to !== 'applied') return
+    demand(replay.change, 'only a change of policy can be applied')
+    safeguards.noteApplied({ ...replay.change, approvals: replay.approvals })
   }
 
   function live(id: string): Replay {
@@ -62,8 +92,8 @@ export function openProposals() {
     return replay
   }
 
-  function checkBound(id: string, action: Action): void {
-    const departure = departureFrom(live(id), action)
+  function checkBound(id: string, bound: Action | Message): void {
+    const departure = departureFrom(live(id), bound)
     demand(!departure, `the action is not within its proposal: ${departure}`)
   }
 

@@ -2,23 +2,25 @@ import { type Address, type Hex, keccak256 } from 'viem'
 import { type Action, actionSchema } from '../../action/action.ts'
 import { assetSchema } from '../../action/asset.ts'
 import { hashAction, hashMessage, hashSimulation } from '../../action/hash.ts'
-import type { Message } from '../../action/message.ts'
+import { type Message, messageSchema } from '../../action/message.ts'
 import { parse, quote } from '../../action/parse.ts'
-import { address, bytes, bytes32, chainId, uint64, uint256 } from '../../action/primitives.ts'
+import { address, bytes, bytes32, chainId, uint256 } from '../../action/primitives.ts'
 import { sparesProposal } from '../../action/proposal.ts'
 import type { Reason } from '../../action/refusal.ts'
 import { canMove, isOpen, isSigned, type Kind, type State } from '../../action/states.ts'
 import { z } from '../../action/zod.ts'
+import { payloadDigest } from '../../decode/payload.ts'
 import { demand } from './fault.ts'
-import { checkTransaction, signableOf, signingHashes } from './payloads.ts'
+import { checkTransaction, payloadIn, signingHashes } from './payloads.ts'
 import type { Proposals } from './proposals.ts'
+import type { Safeguards } from './safeguards.ts'
 
 // Replays each review's entries, and checks that each follows from those before it.
 
 const reviewEntry = z.looseObject({
   event: z.string(),
   review: z.string(),
-  kind: z.enum(['action', 'message']),
+  kind: z.enum(['action', 'message', 'coapproval']),
   requester: z.string(),
   intent_id: z.string(),
   review_hash: bytes32.optional(),
@@ -31,18 +33,9 @@ const received = z.object({
   subject: z.object({
     action: actionSchema.optional(),
     payload: z.unknown().optional(),
+    replaces: z.unknown().optional(),
     proposal: z.object({ id: z.string(), hash: bytes32 }).optional(),
   }),
-})
-const message = z.strictObject({
-  intent_id: z.string(),
-  requester: z.string(),
-  chain_id: chainId,
-  account: address,
-  scheme: z.enum(['eip712', 'eip191']),
-  digest: bytes32,
-  policy_version: z.string(),
-  expires_at: uint64,
 })
 const change = z
   .string()
@@ -57,7 +50,7 @@ const simulated = z.object({
   simulation: z.object({ steps: z.array(step) }),
 })
 const binding = z.looseObject({ review_hash: bytes32 })
-const shown = z.object({ reviewHash: bytes32 })
+const shown = z.object({ reviewHash: bytes32, needsPasskey: z.boolean().optional() })
 const outgoing = z.object({ call: z.int(), transaction_hash: bytes32, raw: bytes.optional() })
 const hashes = z.array(bytes32)
 
@@ -79,6 +72,9 @@ type Replay = {
   isReleased?: boolean
   /** The id of the proposal that it was opened from. */
   proposal?: string
+  /** A replacement, and an approver's own signature, need no approvers. */
+  isExempt: boolean
+  needsPasskey?: boolean
 }
 
 function receive(entry: Entry, proposals: Proposals): Replay {
@@ -102,13 +98,16 @@ function receive(entry: Entry, proposals: Proposals): Replay {
     isFalse,
     payload,
     proposal: proposal?.id,
+    isExempt: kind === 'coapproval' || subject.replaces !== undefined,
   }
 }
 
 /** Reads the action or message in `holder`, and checks it against the review hash beside it. */
 function readBound(replay: Replay, holder: Record<string, unknown>): Action | Message {
   const bound =
-    replay.kind === 'action' ? parse(actionSchema, holder.action, 'action') : parse(message, holder.message, 'message')
+    replay.kind === 'action'
+      ? parse(actionSchema, holder.action, 'action')
+      : parse(messageSchema, holder.message, 'message')
   const hash = 'calls' in bound ? hashAction(bound) : hashMessage(bound)
   demand(hash === holder.review_hash, `its review hash is false: the ${replay.kind}'s is ${hash}`)
   const { requester, intent_id, chain_id, account } = bound
@@ -120,8 +119,11 @@ function readBound(replay: Replay, holder: Record<string, unknown>): Action | Me
     `the ${replay.kind} names another requester, intent, chain or account than its request`,
   )
   if ('calls' in bound) return bound
-  const { scheme, digest } = signableOf(replay.payload)
-  demand(scheme === bound.scheme && digest === bound.digest, 'the digest is not that of the message that was asked for')
+  const payload = payloadIn(replay.payload)
+  demand(
+    payload.scheme === bound.scheme && payloadDigest(payload) === bound.digest,
+    'the digest is not that of the message that was asked for',
+  )
   return bound
 }
 
@@ -137,7 +139,7 @@ function checkSimulated(replay: Replay, entry: Entry): void {
 const mayFollowFalseHash = (state: State, reason: unknown) =>
   state === 'blocked' ? reason === 'HASH_MISMATCH' || reason === 'JOURNAL_UNAVAILABLE' : !isOpen(state)
 
-function advance(replay: Replay, entry: Entry, proposals: Proposals): void {
+function advance(replay: Replay, entry: Entry, proposals: Proposals, safeguards: Safeguards): void {
   const to = parse(z.string(), entry.state, 'state') as State
   demand(
     entry.from === replay.state && canMove(replay.kind, replay.state, to),
@@ -149,13 +151,20 @@ function advance(replay: Replay, entry: Entry, proposals: Proposals): void {
   )
   replay.state = to
   if (entry.binding !== undefined) readBound(replay, parse(binding, entry.binding, 'binding'))
-  if (to === 'simulated') checkSimulated(replay, entry)
+  if (to === 'simulated' && replay.kind === 'action') checkSimulated(replay, entry)
   if (to === 'in_review') {
-    demand(parse(shown, entry.card, 'card').reviewHash === replay.hash, 'the card showed another review hash')
+    const card = parse(shown, entry.card, 'card')
+    demand(card.reviewHash === replay.hash, 'the card showed another review hash')
+    replay.needsPasskey = card.needsPasskey
+  }
+  if (to === 'approved') safeguards.checkApproved(entry, replay.hash, replay.account, replay.needsPasskey === true)
+  if (to === 'signed') {
+    const proposal = replay.proposal === undefined ? undefined : proposals.checkOpened(replay.proposal).hash
+    safeguards.checkSigned(entry, { ...replay, proposal })
   }
   const bound = to === 'bound' ? readBound(replay, entry) : undefined
   replay.action = bound && 'calls' in bound ? bound : undefined
-  if (replay.proposal && replay.action) proposals.checkBound(replay.proposal, replay.action)
+  if (replay.proposal && bound) proposals.checkBound(replay.proposal, bound)
   const isFinal = to === 'blocked' ? !sparesProposal(entry.reason as Reason) : to === 'signed' || to === 'rejected'
   if (replay.proposal && isFinal) proposals.decide(replay.proposal)
   replay.payload = undefined
@@ -183,7 +192,7 @@ async function checkOutgoing(replay: Replay, entry: Entry): Promise<void> {
 /** `unchecked` transactions went out, but the wallet had discarded their bytes by the time that it knew. */
 export type Counts = { reviews: number; transactions: number; unchecked: number; messages: number }
 
-export function openReviews(proposals: Proposals) {
+export function openReviews(proposals: Proposals, safeguards: Safeguards) {
   const replays = new Map<string, Replay>()
 
   async function take(line: unknown): Promise<void> {
@@ -197,7 +206,7 @@ export function openReviews(proposals: Proposals) {
       'its kind, requester or intent is not that of its review',
     )
     demand(review_hash === replay.hash, 'its review hash is not that of its review')
-    if (event === 'transition') advance(replay, entry, proposals)
+    if (event === 'transition') advance(replay, entry, proposals, safeguards)
     if (event === 'declined' && replay.proposal) proposals.decide(replay.proposal)
     if (event === 'stored' || event === 'released') {
       demand(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)

@@ -18,7 +18,7 @@ import {
 import { changeVault } from '../../vault/change.ts'
 import { listAccounts, requireVault } from '../../vault/record.ts'
 import { parseSecret, typedSecret } from '../../vault/typed-secret.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 const index = z
   .int()
@@ -45,29 +45,29 @@ export const accountMessages = {
       selected: (await selectedAccount(reader))?.address,
     })),
   ),
-  'accounts.derive': command(
+  'accounts.derive': guarded(
     'unlocked',
     z.strictObject({ secret: z.string().optional(), index: index.optional() }),
-    async (wanted) => ({ address: await changeVault(deriveAccount(wanted), noteAdded) }),
+    async (wanted, passkeyKey) => ({ address: await changeVault(deriveAccount(wanted, passkeyKey), noteAdded) }),
   ),
   'accounts.select': command('unlocked', z.strictObject({ address }), async (chosen) => {
     requireAccount(await read(requireVault), chosen.address)
     await setPreferences({ account: chosen.address })
   }),
-  'accounts.import': command('unlocked', z.strictObject({ secret: typedSecret }), async ({ secret }) => ({
+  'accounts.import': guarded('unlocked', z.strictObject({ secret: typedSecret }), async ({ secret }) => ({
     address: await changeVault(addSecret(await parseSecret(secret)), noteAdded),
   })),
-  'accounts.rename': command('unlocked', z.strictObject({ address, name: z.string() }), (chosen) =>
+  'accounts.rename': guarded('unlocked', z.strictObject({ address, name: z.string() }), (chosen) =>
     changeVault(renameAccount(chosen.address, parse(displayName, chosen.name, 'Name'))),
   ),
-  'accounts.remove': command('password', z.strictObject({ address }), (chosen) =>
+  'accounts.remove': guarded('password', z.strictObject({ address }), (chosen) =>
     changeVault(removeAccount(chosen.address), (writer) => forgetAccount(writer, chosen.address)),
   ),
-  'accounts.reveal': command(
+  'accounts.reveal': guarded(
     'password',
     z.strictObject({ address, what: z.enum(['phrase', 'key']) }),
-    async (chosen) => {
-      const secret = await revealSecret(chosen.address, chosen.what)
+    async (chosen, passkeyKey) => {
+      const secret = await revealSecret(chosen.address, chosen.what, passkeyKey)
       await write((writer) => append(writer, { event: 'secret_revealed', account: chosen.address, kind: secret.kind }))
       return secret
     },

@@ -4,7 +4,7 @@ import { offerOf } from '../../prompts/offer.ts'
 import { changeAccess, listAgents, revokeAgent } from '../../settings/agents.ts'
 import { bridgeStatus } from '../../store/bridge-status.ts'
 import { read } from '../../store/database.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 import { addProtocols, choiceSchema } from '../pairing.ts'
 
 export const agentMessages = {
@@ -15,7 +15,7 @@ export const agentMessages = {
       bridge: bridgeStatus(),
     })),
   ),
-  'agents.change': command('unlocked', choiceSchema.extend({ name: agentName }), async ({ name, ...choice }) => {
+  'agents.change': guarded('unlocked', choiceSchema.extend({ name: agentName }), async ({ name, ...choice }) => {
     await changeAccess(name, choice)
     await addProtocols(choice)
   }),

@@ -5,26 +5,26 @@ import { minutesToLock } from '../../settings/preferences.ts'
 import { listUnreadable, resetUnreadable } from '../../settings/reset.ts'
 import { read } from '../../store/database.ts'
 import { unlockWith } from '../../vault/lock.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 /** `password` is the file's own, which need not be the wallet's. */
 const backupFile = z.strictObject({ file: z.string(), password: z.string() })
 
 export const backupMessages = {
-  'backup.create': command('password', nothing, async () => ({ file: await createBackup() })),
+  'backup.create': guarded('password', nothing, async () => ({ file: await createBackup() })),
   // Needs no authority because it refuses wherever there is a vault that a password could open.
   'backup.restore': command('none', backupFile, async ({ file, password }) =>
     unlockWith(await restoreBackup(file, password), await minutesToLock()),
   ),
-  'backup.merge': command('password', backupFile, ({ file, password }) => mergeBackup(file, password)),
+  'backup.merge': guarded('password', backupFile, ({ file, password }) => mergeBackup(file, password)),
   'backup.damage': query('unlocked', nothing, () =>
     read(async (reader) => ({
       vaultsAside: (await listDamagedVaults(reader)).length,
       unreadable: await listUnreadable(reader),
     })),
   ),
-  'backup.resetUnreadable': command('password', nothing, resetUnreadable),
-  'backup.exportDamaged': command('password', nothing, async () => ({
+  'backup.resetUnreadable': guarded('password', nothing, resetUnreadable),
+  'backup.exportDamaged': guarded('password', nothing, async () => ({
     file: JSON.stringify(await read(listDamagedVaults), null, 2),
   })),
 }

@@ -6,7 +6,7 @@ import { addNewToBook, addToBook, bookEntry, displayName, listBook, removeFromBo
 import { maxRows, readBookCsv } from '../../settings/book-csv.ts'
 import { listChains } from '../../settings/chains.ts'
 import { read } from '../../store/database.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 /** `heldAs` is the name that an address has in the book now. */
 async function previewImport(text: string, chosen: number) {
@@ -18,14 +18,14 @@ async function previewImport(text: string, chosen: number) {
 
 export const bookMessages = {
   'book.list': query('unlocked', nothing, () => read((reader) => listBook(reader))),
-  'book.addTyped': command('unlocked', bookEntry.extend({ address: z.string(), name: z.string() }), (typed) =>
+  'book.addTyped': guarded('unlocked', bookEntry.extend({ address: z.string(), name: z.string() }), (typed) =>
     addNewToBook({ ...typed, address: parseAddress(typed.address), name: parse(displayName, typed.name, 'Name') }),
   ),
-  'book.rename': command('unlocked', bookEntry.extend({ name: z.string() }), (entry) =>
+  'book.rename': guarded('unlocked', bookEntry.extend({ name: z.string() }), (entry) =>
     addToBook([{ ...entry, name: parse(displayName, entry.name, 'Name') }]),
   ),
-  'book.remove': command('unlocked', z.strictObject({ chain_id: chainId, address }), removeFromBook),
-  'book.add': command('unlocked', z.strictObject({ entries: listOf(bookEntry, 1, maxRows) }), ({ entries }) =>
+  'book.remove': guarded('unlocked', z.strictObject({ chain_id: chainId, address }), removeFromBook),
+  'book.add': guarded('unlocked', z.strictObject({ entries: listOf(bookEntry, 1, maxRows) }), ({ entries }) =>
     addToBook(entries),
   ),
   /** Stores nothing. `chainId` is for a file that names no chain. */

@@ -6,7 +6,7 @@ import { listNotices } from '../../prompts/notices.ts'
 import { openProposals, rejectProposal } from '../../review/inbox/open.ts'
 import { inboxView } from '../../review/inbox/view.ts'
 import { addNewToBook, displayName } from '../../settings/book.ts'
-import { byId, command, nothing, query } from '../message.ts'
+import { byId, command, guarded, nothing, query } from '../message.ts'
 
 /** The address is the one that the stored refusal names, and never one that a window sends. */
 async function addPayee({ requester, id, name }: { requester: string; id: string; name: string }): Promise<void> {
@@ -21,5 +21,5 @@ export const inboxMessages = {
     openProposals(ids),
   ),
   'inbox.reject': command('unlocked', byId, ({ id }) => rejectProposal(id)),
-  'refusals.addPayee': command('password', byId.extend({ requester: z.string(), name: z.string() }), addPayee),
+  'refusals.addPayee': guarded('password', byId.extend({ requester: z.string(), name: z.string() }), addPayee),
 }

@@ -14,7 +14,7 @@ import { loadDirectory } from '../../settings/directory.ts'
 import { forget, listLessons, teach } from '../../settings/lessons.ts'
 import { preferences, setPreferences } from '../../settings/preferences.ts'
 import { read } from '../../store/database.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 /** `calldata` is that of a call that was refused, which the lesson must then explain. */
 const asking = z.strictObject({ contract: contractSchema, calldata: calldata.optional() })
@@ -45,7 +45,7 @@ export const lessonMessages = {
     lessons: (await read(listLessons)).map(({ lesson, ...row }) => ({ ...row, summary: lesson && summaryOf(lesson) })),
     sourcify: await sourcifyServer(),
   })),
-  'lessons.add': command(
+  'lessons.add': guarded(
     'unlocked',
     z.strictObject({
       lessons: listOf(
@@ -58,8 +58,8 @@ export const lessonMessages = {
     ({ lessons, group }) => teach(lessons, group),
   ),
   // A trusted type passes the rules that bar unknown effects, so it loosens the policy.
-  'lessons.trust': command('password', z.strictObject({ lesson: lessonSchema }), ({ lesson }) => teach([lesson], '')),
-  'lessons.remove': command('unlocked', z.strictObject({ ids: z.array(z.string()) }), ({ ids }) => forget(ids)),
+  'lessons.trust': guarded('password', z.strictObject({ lesson: lessonSchema }), ({ lesson }) => teach([lesson], '')),
+  'lessons.remove': guarded('unlocked', z.strictObject({ ids: z.array(z.string()) }), ({ ids }) => forget(ids)),
   'lessons.previewSourcify': command('unlocked', asking, async (asked) =>
     preview(await fetchVerified(await sourcifyServer(), asked.contract), asked),
   ),
@@ -67,7 +67,7 @@ export const lessonMessages = {
     const item = parseSignature(asked.signature)
     return preview({ kind: 'signature', name: item.name, functions: [item], contracts: [asked.contract] }, asked)
   }),
-  'lessons.setSourcify': command('unlocked', z.strictObject({ url: httpUrl }), ({ url }) =>
+  'lessons.setSourcify': guarded('unlocked', z.strictObject({ url: httpUrl }), ({ url }) =>
     setPreferences({ sourcify: url }),
   ),
 }

@@ -2,38 +2,44 @@ import { assetSchema } from '../../action/asset.ts'
 import { chainId, listOf } from '../../action/primitives.ts'
 import { parseAddress } from '../../action/typed.ts'
 import { z } from '../../action/zod.ts'
-import { describeChanges } from '../../policy/changes.ts'
-import { audiencesOf, loosens, ownRules } from '../../policy/comparison.ts'
+import { loosens } from '../../policy/comparison.ts'
 import { type Policy, policySchema } from '../../policy/document.ts'
 import { defaultPolicy } from '../../policy/edits.ts'
 import { warningsOf } from '../../policy/warnings.ts'
 import { listChains, requireChain } from '../../settings/chains.ts'
-import { policyIfReadable, setPolicy } from '../../settings/policy.ts'
-import { findAsset, loadNames, suggestAssets } from '../../settings/policy-assets.ts'
+import { demandsToReplace, policyIfReadable, setPolicy } from '../../settings/policy.ts'
+import { changesBetween, findAsset, loadNames, suggestAssets } from '../../settings/policy-assets.ts'
 import { latestVersion, listVersions } from '../../settings/policy-history.ts'
 import { read } from '../../store/database.ts'
-import { command, nothing, query } from '../message.ts'
+import { requireVault } from '../../vault/record.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 const saving = z.strictObject({ policy: policySchema, replaces: z.int().optional() })
 const places = listOf(z.strictObject({ chain_id: chainId, asset: assetSchema }), 0, 1000)
 
-const limitsIn = (policy: Policy) => audiencesOf(policy).flatMap((audience) => ownRules(policy, audience).limits ?? [])
-
-async function changesBetween(before: Policy, after: Policy) {
-  return describeChanges(before, after, await loadNames([after, before].flatMap(limitsIn)))
-}
-
 /** A policy that cannot be read has no rules to compare with, so the changes are then from the defaults. */
 async function preview(policy: Policy) {
-  const [stored, replaces, chains] = await read((reader) =>
-    Promise.all([policyIfReadable(reader), latestVersion(reader), listChains(reader)]),
+  const [stored, replaces, chains, vault, demands] = await read((reader) =>
+    Promise.all([
+      policyIfReadable(reader),
+      latestVersion(reader),
+      listChains(reader),
+      requireVault(reader),
+      demandsToReplace(reader, policy),
+    ]),
   )
+  const wallet = {
+    chains,
+    accounts: vault.accounts.map(({ address }) => address),
+    hasPasskey: vault.passkeys.length > 0,
+  }
   return {
     replaces,
     isRepair: stored === null,
     needsPassword: loosens(stored, policy),
+    needsApprovers: demands.length > 0,
     groups: await changesBetween(stored ?? defaultPolicy, policy),
-    warnings: warningsOf(policy, chains),
+    warnings: warningsOf(policy, wallet),
   }
 }
 
@@ -41,7 +47,7 @@ export const policyMessages = {
   /** `policy` is null if it cannot be read. */
   'policy.get': query('unlocked', nothing, async () => ({ policy: await read(policyIfReadable) })),
   'policy.preview': command('unlocked', z.strictObject({ policy: policySchema }), ({ policy }) => preview(policy)),
-  'policy.set': command('password', saving, (params) => setPolicy(params, { mayLoosen: true })),
+  'policy.set': guarded('password', saving, (params) => setPolicy(params, { mayLoosen: true })),
   'policy.tighten': command('unlocked', saving, (params) => setPolicy(params, { mayLoosen: false })),
 
   'policy.history': query('unlocked', nothing, () => read(listVersions)),

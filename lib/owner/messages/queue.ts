@@ -1,3 +1,4 @@
+import { passkeyProofSchema } from '../../action/passkey.ts'
 import { bytes32 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { isLocal } from '../../chain/chain.ts'
@@ -13,8 +14,8 @@ import { rejectEntry } from '../../review/scheduler.ts'
 import { listChains } from '../../settings/chains.ts'
 import { startingWith, write } from '../../store/database.ts'
 import { abandon } from '../../track/delivery.ts'
-import { accept } from '../accept.ts'
-import { byId, command, nothing, query } from '../message.ts'
+import { accept, changesSettings } from '../accept.ts'
+import { byId, command, guarded, nothing, query } from '../message.ts'
 import { choiceSchema } from '../pairing.ts'
 
 async function entriesAround(id: string) {
@@ -45,10 +46,17 @@ export const queueMessages = {
   }),
   'refusals.list': query('none', z.strictObject({ requester: z.string() }), ({ requester }) => listNotices(requester)),
 
-  'prompt.accept': command('unlocked', choiceSchema.partial().extend(byId.shape), ({ id, ...chosen }) =>
-    accept(id, chosen),
+  'prompt.accept': guarded(
+    'unlocked',
+    choiceSchema.partial().extend(byId.shape),
+    ({ id, ...chosen }) => accept(id, chosen),
+    ({ id }) => changesSettings(id),
   ),
-  'review.approve': command('unlocked', z.strictObject({ review_hash: bytes32, proofs: z.array(z.never()) }), approve),
+  'review.approve': command(
+    'unlocked',
+    z.strictObject({ review_hash: bytes32, proofs: z.array(passkeyProofSchema).max(1) }),
+    approve,
+  ),
   'review.again': command('unlocked', byId, ({ id }) => reviewAgain(id)),
   'review.edit': command('unlocked', edit, (wanted) =>
     'fee' in wanted

@@ -5,7 +5,7 @@ import { newPhrase } from '../../vault/accounts.ts'
 import { changePassword, createVault } from '../../vault/change.ts'
 import { lock, unlockWith, vaultStatus, verifyPassword } from '../../vault/lock.ts'
 import { parseSecret, typedSecret } from '../../vault/typed-secret.ts'
-import { command, nothing, query } from '../message.ts'
+import { command, guarded, nothing, query } from '../message.ts'
 
 const withPassword = z.strictObject({ password: z.string() })
 
@@ -19,7 +19,7 @@ export const vaultMessages = {
     unlockWith(await verifyPassword(password), await minutesToLock()),
   ),
   'vault.lock': command('none', nothing, lock),
-  'vault.changePassword': command('password', z.strictObject({ newPassword: z.string() }), async ({ newPassword }) =>
+  'vault.changePassword': guarded('password', z.strictObject({ newPassword: z.string() }), async ({ newPassword }) =>
     changePassword(newPassword, await minutesToLock(), (writer) => append(writer, { event: 'password_changed' })),
   ),
 }

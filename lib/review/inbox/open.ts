@@ -1,16 +1,33 @@
 import { invalidParams } from '../../action/rpc-error.ts'
 import { recordProposal } from '../../journal/proposals.ts'
+import type { Petition } from '../../policy/petition.ts'
+import { shortfall } from '../../policy/safeguards.ts'
 import { nextPlace } from '../../prompts/questions.ts'
 import { bringToFront } from '../../prompts/queue.ts'
 import { focusWindow } from '../../prompts/windows.ts'
 import { changeSite } from '../../settings/sites.ts'
 import { read, type Writer } from '../../store/database.ts'
+import type { Filed } from '../../store/filed.ts'
+import type { Subject } from '../../store/review.ts'
 import { isUndecided } from '../endings.ts'
 import { journalled } from '../faults.ts'
 import { receive } from '../intake.ts'
 import { endProposal, lapseOf, stillLive } from './endings.ts'
+import { demandsOf } from './filing.ts'
 import { listLive } from './progress.ts'
 import { strayChainOf } from './view.ts'
+
+function subjectOf({ id, hash, max_fee, deadline }: Filed, petition: Petition): Subject {
+  const mandate = { id, hash, max_fee, deadline }
+  if ('change' in petition) throw invalidParams('A change of policy is applied in Settings, under Approvers.')
+  if ('message' in petition) {
+    const { payload, message } = petition
+    return { kind: 'message', payload, proposal: { ...mandate, policy_version: message.policy_version } }
+  }
+  const { calls, quote_id } = petition.proposal
+  const draft = { calls: calls.map(({ target, value, calldata }) => ({ target, value, calldata })), quote_id }
+  return { kind: 'action', draft, proposal: mandate }
+}
 
 /** Queues a review of the proposal, unless one is queued. Returns its place. */
 async function openIn(writer: Writer, id: string): Promise<number | undefined> {
@@ -18,10 +35,11 @@ async function openIn(writer: Writer, id: string): Promise<number | undefined> {
   const enclosure = await writer.objectStore('enclosures').get(id)
   if (!filed || !enclosure || lapseOf(filed)) return undefined
   if (review && isUndecided(review)) return review.place
-  const { requester, intentId, chainId, account, hash, max_fee, deadline } = filed
-  const { calls, quote_id } = enclosure.proposal
-  const draft = { calls: calls.map(({ target, value, calldata }) => ({ target, value, calldata })), quote_id }
-  const subject = { kind: 'action' as const, draft, proposal: { id, hash, max_fee, deadline } }
+  if (shortfall(await demandsOf(writer, filed).catch(() => []), filed.approvals) > 0) {
+    throw invalidParams('This is still waiting for approvers. Collect their signatures in Settings, under Approvers.')
+  }
+  const { requester, intentId, chainId, account } = filed
+  const subject = subjectOf(filed, enclosure.petition)
   const asking = { requester, intentId, chainId, account, subject, notes: enclosure.notes, request: id }
   const opened = await receive(writer, asking, nextPlace())
   await recordProposal(writer, { ...filed, review: opened.id }, 'opened', { successor: opened.id })

@@ -4,7 +4,7 @@ import { isOpen, isProposalOpen, isSigned } from '../../action/states.ts'
 import type { Reader } from '../../store/database.ts'
 import type { Filed } from '../../store/filed.ts'
 import type { Review } from '../../store/review.ts'
-import { latestOf } from '../outcome.ts'
+import { latestOf } from '../successors.ts'
 
 /**
  * Where a proposal has got to, read off its latest review, so that the two cannot disagree.

@@ -5,17 +5,16 @@ import { maxProposalSeconds, type Proposal } from '../../action/proposal.ts'
 import { outcomes, Refusal } from '../../action/refusal.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { append } from '../../journal/journal.ts'
-import { recordProposal } from '../../journal/proposals.ts'
 import { notifyOfProposal } from '../../prompts/toolbar.ts'
-import { now, nowSeconds } from '../../store/clock.ts'
+import { nowSeconds } from '../../store/clock.ts'
 import { type Writer, withDuty } from '../../store/database.ts'
-import type { Filed } from '../../store/filed.ts'
 import { type Asker, openSetting, type Setting } from '../case.ts'
 import { end, isUndecided, refusalEntry, tellOwner } from '../endings.ts'
 import { journalled, toRefusal } from '../faults.ts'
 import { countBytes, countRefusal, noteCutOff, requireInboxRoom, requireRoom } from '../limits.ts'
 import { requireConnected, requireCurrentChain, requireUnusedIntent } from '../standing.ts'
 import { superseded, supersedeProposals } from './endings.ts'
+import { putInInbox } from './filing.ts'
 import { filingsOf, isLive, listLive, wasSigned } from './progress.ts'
 import { type Trial, tryOut } from './trial.ts'
 
@@ -38,7 +37,7 @@ async function makeWay(writer: Writer, { asker, proposal, hash }: Proposing): Pr
 }
 
 /** What the database alone can tell is checked again, since the trial took time. */
-async function file(writer: Writer, proposing: Proposing, { summary, details }: Trial): Promise<boolean> {
+async function file(writer: Writer, proposing: Proposing, trial: Trial): Promise<boolean> {
   if (!(await makeWay(writer, proposing))) return false
   const { asker, proposal, hash, notes } = proposing
   await requireConnected(writer, asker)
@@ -49,12 +48,7 @@ async function file(writer: Writer, proposing: Proposing, { summary, details }: 
   const expiry = earlier.find((refusal) => refusal?.reason === 'EXPIRED')
   if (expiry) throw new Refusal('EXPIRED', expiry.message)
 
-  const { max_fee, deadline, chain_id, account } = proposal
-  const id = crypto.randomUUID()
-  const terms = { hash, summary, max_fee, deadline, due: deadline }
-  const filed: Filed = { ...asker, ...terms, version: 1, id, state: 'queued', createdAt: now() }
-  await writer.objectStore('enclosures').put({ version: 1, id, proposal, notes })
-  await recordProposal(writer, filed, 'transition', { chain_id, account, proposal, notes, summary, ...details })
+  await putInInbox(writer, { petition: { proposal }, notes, ...trial })
   return true
 }
 

@@ -4,6 +4,7 @@ import type { Proposal } from '../../action/proposal.ts'
 import { Refusal } from '../../action/refusal.ts'
 import { summaryOf } from '../../card/proposal.ts'
 import type { Details } from '../../journal/transitions.ts'
+import type { Stake } from '../../policy/safeguards.ts'
 import { now } from '../../store/clock.ts'
 import type { Summary } from '../../store/filed.ts'
 import type { Review } from '../../store/review.ts'
@@ -11,11 +12,15 @@ import { bindProposed } from '../binding.ts'
 import { drawAction } from '../cards.ts'
 import { openActionCase, type Setting } from '../case.ts'
 import { actionStages, nonceIsNext, runChecks } from '../checks.ts'
+import { approversAgree, demandsOn, stakeOf } from '../safeguards.ts'
 
-export type Trial = { summary: Summary; details: Details }
+export type Trial = { summary: Summary; stake: Stake; details: Details }
 
-/** The nonce is chosen when the proposal is opened, so a transaction that is pending now is no obstacle. */
-const trialChecks = actionStages.flatMap(([, checks]) => checks).filter((check) => check !== nonceIsNext)
+/** The nonce is chosen when the proposal is opened, so a transaction that is pending now is no obstacle. Approvers sign later. */
+const trialChecks = actionStages
+  .flatMap(([, checks]) => checks)
+  .filter((check) => check !== nonceIsNext)
+  .map((check) => (check === approversAgree ? demandsOn : check))
 
 /** Binds a proposal and checks it as if the owner had opened it now. The action is never stored, so it cannot be signed. */
 export async function tryOut(setting: Setting, proposal: Proposal): Promise<Trial> {
@@ -40,6 +45,9 @@ export async function tryOut(setting: Setting, proposal: Proposal): Promise<Tria
   const subject = openActionCase(setting, review, action)
   await runChecks(trialChecks, subject)
   const { card, simulation } = await drawAction(subject)
-  if (!card) throw new Error('The trial drew no card.')
-  return { summary: summaryOf(card), details: { ...trace, simulation, policy_version: action.policy_version } }
+  return {
+    summary: summaryOf(card),
+    stake: await stakeOf(subject),
+    details: { ...trace, simulation, policy_version: action.policy_version },
+  }
 }

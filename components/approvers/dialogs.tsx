@@ -1,0 +1,133 @@
+import { useState } from 'react'
+import type { Address } from 'viem'
+import { callOwner } from '../../lib/owner/client.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { FormDialog, PasswordDialog } from '../settings/dialog.tsx'
+import { download } from '../settings/download.ts'
+import { CopyButton } from '../ui/copy-button.tsx'
+import { Select, TextArea } from '../ui/field.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { FileField, readChosen } from '../vault/file-field.tsx'
+
+type About = { id: string }
+
+/** A chosen file is read into the box, so that there is only ever one text that counts. */
+function usePasted(label: string, what: string) {
+  const [text, setText] = useState('')
+  const [error, setError] = useState<string>()
+  async function choose(file: File | undefined) {
+    setError(undefined)
+    if (file) await readChosen(file, what).then(setText, ({ message }) => setError(message))
+  }
+  const fields = (
+    <>
+      <TextArea label={label} rows={5} value={text} error={error} onChange={setText} />
+      <FileField label="Or choose its file" hint="Saved as UTF-8." onChange={choose} />
+    </>
+  )
+  return { text, fields }
+}
+
+export function ShareRequest({ id }: About) {
+  return (
+    <Loaded query={useOwnerQuery('approvers.request', { id })}>
+      {({ text }) => (
+        <FormDialog
+          title="Send this to each approver"
+          lead="It holds no key, but shows what you are about to do. They open it in their own Countersign, or sign it as typed data in any wallet."
+          submit="Download"
+          onSubmit={async () => `Downloading ${download('request', 'json', [text])}.`}
+        >
+          <TextArea label="The request" rows={6} readOnly value={text} onChange={() => undefined} />
+          <div>
+            <CopyButton text={text}>Copy the request</CopyButton>
+          </div>
+        </FormDialog>
+      )}
+    </Loaded>
+  )
+}
+
+export function AddApproval({ id }: About) {
+  const { text, fields } = usePasted('Paste the approval or signature', 'an approval')
+  async function send() {
+    const { added, missing } = await callOwner('approvers.add', { id, text })
+    return `${added === 1 ? 'The approval was' : `${added} approvals were`} added. ${missing === 0 ? 'That is enough.' : `${missing} to go.`}`
+  }
+  return (
+    <FormDialog
+      title="Add an approval"
+      lead="It counts only if a listed approver signed exactly this request."
+      submit="Add"
+      onSubmit={send}
+    >
+      {fields}
+    </FormDialog>
+  )
+}
+
+export function Discard({ id }: About) {
+  async function send() {
+    await callOwner('inbox.reject', { id })
+    return 'The request was rejected.'
+  }
+  return (
+    <FormDialog
+      title="Reject this request?"
+      lead="The approvals collected for it are discarded too."
+      submit="Reject"
+      isDestructive
+      onSubmit={send}
+    />
+  )
+}
+
+export function Loosen({ id }: About) {
+  async function send(password: string) {
+    await callOwner('approvers.loosen', { id }, password)
+    return 'The policy was saved.'
+  }
+  return (
+    <PasswordDialog
+      title="Apply this change?"
+      lead="Your approvers have signed it. It applies at once."
+      submit="Save policy"
+      onSubmit={send}
+    />
+  )
+}
+
+export function Cosign() {
+  const { text, fields } = usePasted('Paste the request', 'a request')
+  const [chosen, setChosen] = useState<Address>()
+  async function send(account: Address | undefined) {
+    if (account) await callOwner('approvers.cosign', { text, account })
+    return 'It opens in the review window. Once you approve it, the approval is listed here.'
+  }
+  return (
+    <Loaded query={useOwnerQuery('accounts.list', {})}>
+      {({ accounts, selected }) => (
+        <FormDialog
+          title="Approve for someone else"
+          lead="Countersign believes nothing that the request says. It decodes and simulates it again, under your own policy."
+          submit="Review"
+          onSubmit={() => send(chosen ?? selected)}
+        >
+          {fields}
+          <Select
+            label="Sign as"
+            hint="The account that their policy lists."
+            value={chosen ?? selected}
+            onChange={({ target }) => setChosen(target.value as Address)}
+          >
+            {accounts.map(({ address, name }) => (
+              <option key={address} value={address}>
+                {`${name} (${address.slice(0, 10)}…)`}
+              </option>
+            ))}
+          </Select>
+        </FormDialog>
+      )}
+    </Loaded>
+  )
+}

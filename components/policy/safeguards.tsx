@@ -1,0 +1,137 @@
+import { contractOf } from '../../lib/action/asset.ts'
+import { effectiveRules, isGeneral, ownRules, thresholdsOf } from '../../lib/policy/comparison.ts'
+import type { Threshold } from '../../lib/policy/document.ts'
+import { inheritedRules, withRule, withThresholds } from '../../lib/policy/edits.ts'
+import { type Safeguard, showAmount, showSafeguard } from '../../lib/policy/wording.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { nameOfChain } from '../settings/chain-select.tsx'
+import { Group, Opener } from '../settings/section.tsx'
+import { Button } from '../ui/button.tsx'
+import { HexView } from '../values/value.tsx'
+import type { Editing } from './draft.ts'
+import { ChooseAsset } from './limit-dialogs.tsx'
+import { fallbackOf, RuleRow } from './parts.tsx'
+import { ApproversDialog, ThresholdAmount } from './safeguard-dialogs.tsx'
+
+type Props = Editing & { selected: number }
+
+function ThresholdRows({ rule, above, ...editing }: Editing & { rule: Safeguard; above: Threshold[] }) {
+  const { policy, audience, chains, edit } = editing
+  const query = useOwnerQuery('policy.units', { places: above.map(({ chain_id, asset }) => ({ chain_id, asset })) })
+  return above.map((threshold, index) => {
+    const unit = query.state === 'ready' ? query.data[index] : undefined
+    if (!unit) return null
+    const name = `${unit.name} on ${nameOfChain(chains, threshold.chain_id)}`
+    const contract = contractOf(threshold.asset)
+    const remove = () => edit(withThresholds(policy, audience, rule, above.toSpliced(index, 1)))
+    const actions = (
+      <>
+        <Opener of={name} dialog={<ThresholdAmount {...editing} rule={rule} place={threshold} unit={unit} />}>
+          Change
+        </Opener>
+        <Button look="link" aria-label={`Remove: ${name}`} onClick={remove}>
+          Remove
+        </Button>
+      </>
+    )
+    const value = `Above ${showAmount(threshold.amount, unit)}`
+    return (
+      <RuleRow key={`${threshold.chain_id} ${threshold.asset}`} name={name} value={value} actions={actions}>
+        {contract ? <HexView hex={contract} /> : 'Fees included.'}
+      </RuleRow>
+    )
+  })
+}
+
+const wordings = {
+  require_passkey: {
+    title: 'Passkey',
+    name: 'Approving with a passkey',
+    meaning: 'For accounts that the password alone opens. Those under a passkey always need it.',
+  },
+  approvers: {
+    title: 'Second approvers',
+    name: "Other people's signatures",
+    meaning: 'A request waits in your inbox until they have signed it. Loosening this needs them too.',
+  },
+}
+
+function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguard }) {
+  const { policy, audience, edit } = editing
+  const rules = effectiveRules(policy, audience)
+  const [value, above] = [rules[rule], thresholdsOf(rules[rule])]
+  const isOwn = rule in ownRules(policy, audience)
+  const { title, name, meaning } = wordings[rule]
+  const off = rule === 'approvers' ? null : false
+  const turnOff = () => edit(withRule(policy, audience, rule, inheritedRules(policy, audience)[rule] ? off : undefined))
+  const exempt = (
+    <ChooseAsset title="Exempt small amounts" chains={editing.chains} selected={selected}>
+      {(found) => <ThresholdAmount {...editing} {...found} rule={rule} />}
+    </ChooseAsset>
+  )
+  const groupActions = (
+    <>
+      {isOwn && !isGeneral(audience) && (
+        <Button look="link" onClick={() => edit(withRule(policy, audience, rule))}>
+          Follow the general rule
+        </Button>
+      )}
+      {value && (
+        <Opener of={title} dialog={exempt}>
+          Exempt small amounts
+        </Opener>
+      )}
+    </>
+  )
+  const actions = value ? (
+    <Button look="link" aria-label={`Turn off: ${title}`} onClick={turnOff}>
+      Turn off
+    </Button>
+  ) : rule === 'approvers' ? (
+    <Opener of={title} dialog={<ApproversDialog {...editing} />}>
+      Turn on
+    </Opener>
+  ) : (
+    <Button look="link" aria-label={`Turn on: ${title}`} onClick={() => edit(withRule(policy, audience, rule, true))}>
+      Turn on
+    </Button>
+  )
+  const approvers = rule === 'approvers' ? rules.approvers : null
+  return (
+    <Group title={title} actions={groupActions}>
+      <RuleRow
+        name={name}
+        value={showSafeguard(value)}
+        note={isOwn ? undefined : `The ${fallbackOf(audience)}`}
+        actions={actions}
+      >
+        {meaning}
+      </RuleRow>
+      {approvers && (
+        <RuleRow
+          name="Who must sign"
+          value={`${approvers.threshold} of ${approvers.addresses.length}`}
+          actions={
+            <Opener of={title} dialog={<ApproversDialog {...editing} />}>
+              Change
+            </Opener>
+          }
+        >
+          {approvers.addresses.map((address) => (
+            <span key={address} className="choice-line">
+              <HexView hex={address} />
+            </span>
+          ))}
+        </RuleRow>
+      )}
+      {above && <ThresholdRows {...editing} rule={rule} above={above} />}
+    </Group>
+  )
+}
+
+export const Safeguards = (props: Props) => (
+  <>
+    <SafeguardGroup {...props} rule="require_passkey" />
+    <SafeguardGroup {...props} rule="approvers" />
+  </>
+)

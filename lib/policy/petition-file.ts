@@ -1,0 +1,107 @@
+import { compactSignatureToSignature, type Hex, parseCompactSignature, serializeSignature } from 'viem'
+import { domainName } from '../action/hash.ts'
+import { toJson } from '../action/json.ts'
+import { messageSchema } from '../action/message.ts'
+import { type Notes, notesSchema } from '../action/notes.ts'
+import { parse } from '../action/parse.ts'
+import { policyChangeSchema } from '../action/policy-change.ts'
+import { bytes, chainId, lowerHex } from '../action/primitives.ts'
+import { proposalSchema } from '../action/proposal.ts'
+import { invalidParams } from '../action/rpc-error.ts'
+import { z } from '../action/zod.ts'
+import { parsePersonalMessage, parseTypedData } from '../decode/payload.ts'
+import { type Petition, particularsOf, typedDataOf } from './petition.ts'
+import type { Approval } from './safeguards.ts'
+
+// What travels between an owner and the approvers, as a file or as pasted text.
+
+const maxLength = 4 * 2 ** 20
+const maxSignatures = 64
+
+const pretty = (value: unknown) => `${JSON.stringify(toJson(value), null, 2)}\n`
+
+/** Plain EIP-712 data, which any wallet can sign. What only Countersign reads is beside it, and is not signed. */
+export function writeRequest(petition: Petition, notes: Notes): string {
+  const payload = 'payload' in petition ? { ...petition.payload, dropped: undefined } : undefined
+  return pretty({ ...typedDataOf(petition), countersign: { version: 1, payload, notes } })
+}
+
+const payloadSchema = z.discriminatedUnion('scheme', [
+  z.object({ scheme: z.literal('eip191'), bytes }),
+  z.object({ scheme: z.literal('eip712'), typedData: z.unknown() }),
+])
+
+const request = z.object({
+  primaryType: z.enum(['Proposal', 'Message', 'PolicyChange']),
+  domain: z.strictObject({ name: z.literal(domainName), version: z.literal('1'), chainId }),
+  message: z.unknown(),
+  countersign: z
+    .object({
+      version: z.literal(1, 'is that of a newer Countersign. Update, then try again'),
+      payload: z.unknown().optional(),
+      notes: notesSchema.optional(),
+    })
+    .optional(),
+})
+
+function requireSmall(text: string): void {
+  if (text.trim() === '') throw invalidParams('Paste the text, or choose its file.')
+  if (text.length > maxLength) throw invalidParams('This is over 4 MB, which no request or approval is.')
+}
+
+/** A mail or a chat puts words and fences around what was pasted, and quotes its lines. */
+function jsonWithin(text: string): unknown {
+  const unquoted = text.replace(/^(?:[^\S\n]*>)+/gm, '').replace(/^[^\S\n]+/gm, '')
+  try {
+    return JSON.parse(unquoted.slice(unquoted.indexOf('{'), unquoted.lastIndexOf('}') + 1))
+  } catch {
+    throw invalidParams(
+      text.includes('primaryType')
+        ? 'This request is cut short, or its lines or quotes were changed on the way. Ask for it as a file.'
+        : 'This is not a request for approval.',
+    )
+  }
+}
+
+function petitionIn({ primaryType, message, countersign }: z.output<typeof request>): Petition {
+  if (primaryType === 'Proposal') return { proposal: parse(proposalSchema, message, 'request.message') }
+  if (primaryType === 'PolicyChange') return { change: parse(policyChangeSchema, message, 'request.message') }
+  const given = parse(payloadSchema, countersign?.payload, 'request.countersign.payload')
+  return {
+    message: parse(messageSchema, message, 'request.message'),
+    payload: given.scheme === 'eip191' ? parsePersonalMessage(given.bytes) : parseTypedData(given.typedData, 'v4'),
+  }
+}
+
+/** The file's own `types` are not read: what is signed is built again from its values. */
+export function readRequest(text: string): { petition: Petition; notes: Notes } {
+  requireSmall(text)
+  if (text.includes('countersign-approval') && !text.includes('primaryType')) {
+    throw invalidParams('This is an approval, not a request. Add it to the request that it answers.')
+  }
+  const read = parse(request, jsonWithin(text), 'request')
+  const petition = petitionIn(read)
+  if (particularsOf(petition).chainId !== read.domain.chainId)
+    throw invalidParams('request.domain: names another chain')
+  return { petition, notes: read.countersign?.notes ?? {} }
+}
+
+export const writeApproval = (hash: Hex, approval: Approval) =>
+  pretty({ format: 'countersign-approval', version: 1, hash, ...approval })
+
+const signaturePattern = /(?<![0-9a-z])(?:0x)?([0-9a-f]{128}(?:[0-9a-f]{2})?)(?![0-9a-z])/gi
+
+const signaturesIn = (text: string) => [...text.matchAll(signaturePattern)].map(([, digits]) => lowerHex(`0x${digits}`))
+
+/** Every signature in approvals, or in what another wallet printed. One of 64 bytes is EIP-2098's short form. */
+export function readSignatures(text: string): Hex[] {
+  requireSmall(text)
+  if (text.includes('primaryType')) throw invalidParams('This is the request. Add what an approver sent back.')
+  const unwrapped = text.replace(/(?<=[0-9a-f])\s+(?!0x)(?=[0-9a-f]{2})/gi, '')
+  const found = [...new Set(signaturesIn(text).length > 0 ? signaturesIn(text) : signaturesIn(unwrapped))]
+  if (found.length === 0) throw invalidParams('There is no signature in this. One is 0x and 130 hex digits.')
+  if (found.length > maxSignatures) throw invalidParams(`Add at most ${maxSignatures} signatures at once.`)
+  return found.map((hex) =>
+    hex.length === 130 ? serializeSignature(compactSignatureToSignature(parseCompactSignature(hex))) : hex,
+  )
+}

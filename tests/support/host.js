@@ -1,0 +1,161 @@
+import 'fake-indexeddb/auto'
+import { readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { IDBOpenDBRequest } from 'fake-indexeddb'
+
+// Runs the built worker in Node, with stand-ins for the browser around it, so that a test can stop it at any instant
+// and take thousands of steps. The browser tests show that Chromium treats it the same way.
+
+const extension = new URL('../../dist/extension/', import.meta.url)
+export const extensionOrigin = 'chrome-extension://countersign'
+
+// Node 20 lacks it.
+Promise.withResolvers ??= () => {
+  const parts = {}
+  return Object.assign(parts, { promise: new Promise((resolve, reject) => Object.assign(parts, { resolve, reject })) })
+}
+
+const never = () => new Promise(() => undefined)
+
+export function event() {
+  const listeners = []
+  return {
+    addListener: (listener) => listeners.push(listener),
+    fire: (...args) => listeners.map((each) => each(...args)),
+  }
+}
+
+function webLocks() {
+  const holders = new Map()
+  return {
+    request(name, work) {
+      const result = (holders.get(name) ?? Promise.resolve()).then(work)
+      holders.set(name, Promise.allSettled([result]))
+      return result
+    },
+  }
+}
+
+/** A worker that is stopped loses its open transactions, and can start no more. */
+function severable(factory, life, onTransaction) {
+  const open = new Set()
+  function watch({ target: { result: connection } }) {
+    const begin = connection.transaction.bind(connection)
+    connection.transaction = (...args) => {
+      const transaction = begin(...args)
+      open.add(transaction)
+      for (const end of ['complete', 'abort']) transaction.addEventListener(end, () => open.delete(transaction))
+      onTransaction(transaction)
+      return transaction
+    }
+    life.then(() => {
+      for (const transaction of open) if (['active', 'inactive'].includes(transaction._state)) transaction.abort()
+      connection.close()
+    })
+  }
+  return (isAlive) => ({
+    open(...args) {
+      if (!isAlive()) return new IDBOpenDBRequest()
+      const request = factory.open(...args)
+      request.addEventListener('success', watch)
+      return request
+    },
+  })
+}
+
+function browserApis(machine, api) {
+  const { session, alarms, windows } = machine
+  const nothing = api(() => undefined)
+  return {
+    runtime: {
+      id: 'countersign',
+      ...{ onConnect: event(), onMessage: event(), onInstalled: event(), onStartup: event() },
+      connectNative: () => ({ onMessage: event(), onDisconnect: event(), postMessage: () => undefined }),
+      getManifest: () => JSON.parse(readFileSync(new URL('manifest.json', extension))),
+    },
+    storage: {
+      session: {
+        get: api((key) => ({ [key]: structuredClone(session.get(key)) })),
+        set: api((values) => {
+          for (const [key, value] of Object.entries(values)) session.set(key, JSON.parse(JSON.stringify(value)))
+        }),
+      },
+    },
+    alarms: {
+      onAlarm: event(),
+      create: api((name, alarm) => alarms.set(name, alarm)),
+      get: api((name) => alarms.get(name)),
+      clear: api((name) => alarms.delete(name)),
+    },
+    windows: {
+      ...{ onRemoved: event(), onFocusChanged: event(), update: nothing, getAll: api(() => [{}]) },
+      create({ url }) {
+        return api(() => {
+          machine.windowsOpened += 1
+          windows.set(machine.windowsOpened, url)
+          return { id: machine.windowsOpened }
+        })()
+      },
+      remove: api((id) => windows.delete(id)),
+    },
+    tabs: { query: api(() => []) },
+    action: { setBadgeBackgroundColor: nothing, setBadgeText: nothing, setTitle: nothing },
+    notifications: { onClicked: event(), create: nothing, clear: nothing },
+  }
+}
+
+const compiled = new Map()
+
+function compile(script, names) {
+  if (!compiled.has(script)) compiled.set(script, new Function(...names, readFileSync(script, 'utf8')))
+  return compiled.get(script)
+}
+
+/** `machine` holds what outlives a worker: `database`, `session`, `alarms`, `windows`, the clock's `offsetMs`, and hooks. */
+export function startWorker(machine) {
+  let isAlive = true
+  const { promise: life, resolve: die } = Promise.withResolvers()
+  const api =
+    (work) =>
+    async (...args) => {
+      await new Promise(setImmediate)
+      return isAlive ? work(...args) : never()
+    }
+  const timers = new Set()
+  const chrome = browserApis(machine, api)
+  const globals = {
+    chrome,
+    indexedDB: severable(machine.database, life, (transaction) => machine.onTransaction?.(transaction))(() => isAlive),
+    navigator: { locks: webLocks() },
+    location: { origin: extensionOrigin },
+    console: { ...console, error: (error) => isAlive && machine.errors.push(error) },
+    Date: class extends Date {
+      static now = () => Date.now() + machine.offsetMs
+    },
+    fetch: api(async (url, options) =>
+      url.startsWith('/') ? new Response(await readFile(new URL(url.slice(1), extension))) : fetch(url, options),
+    ),
+    setTimeout(work, ms) {
+      const timer = setTimeout(() => timers.delete(timer) && isAlive && work(), Math.min(ms, 2 ** 31 - 1))
+      timers.add(timer)
+      return timer
+    },
+    clearTimeout(timer) {
+      timers.delete(timer)
+      clearTimeout(timer)
+    },
+  }
+  const scope = new Proxy(globals, { get: (own, name) => (name in own ? own[name] : globalThis[name]) })
+  const script = process.env.COUNTERSIGN_WORKER ?? new URL('background.js', extension).pathname
+  compile(script, ['globalThis', 'self', ...Object.keys(globals)])(scope, scope, ...Object.values(globals))
+  return {
+    chrome,
+    life,
+    stop() {
+      isAlive = false
+      for (const timer of timers) clearTimeout(timer)
+      die()
+      return life
+    },
+  }
+}

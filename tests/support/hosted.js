@@ -1,0 +1,148 @@
+import { IDBFactory } from 'fake-indexeddb'
+import { stringify } from 'viem'
+import { toCall } from './calls.js'
+import { event, extensionOrigin, startWorker } from './host.js'
+
+// A wallet around the worker of host.js, driven as the owner's pages and a site's relay drive it.
+
+export const password = 'plum orbit lantern'
+export const phrase = 'test test test test test test test test test test test junk'
+
+const settled = (request) =>
+  new Promise((resolve, reject) =>
+    Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
+  )
+
+function unwrap({ result, error }) {
+  if (error) throw Object.assign(new Error(error.message), error)
+  return result
+}
+
+/** A browser profile with nothing in it. */
+export function newProfile() {
+  const machine = { database: new IDBFactory(), session: new Map(), alarms: new Map(), windows: new Map() }
+  Object.assign(machine, { windowsOpened: 0, offsetMs: 0, errors: [] })
+  let worker = startWorker(machine)
+  let requests = 0
+
+  /** Rejects if the worker stops before it answers. */
+  function send(message) {
+    const { chrome, life } = worker
+    const sender = { id: chrome.runtime.id, origin: extensionOrigin }
+    const reply = new Promise((respond) =>
+      chrome.runtime.onMessage.fire(JSON.parse(stringify(message)), sender, respond),
+    )
+    return Promise.race([reply, life.then(() => ({ error: { message: 'The worker stopped.' } }))]).then(unwrap)
+  }
+
+  /** Repeated under the same key whenever the worker stops, as the relay does. */
+  async function relay(origin, json) {
+    const key = (++requests).toString(16).padStart(32, '0')
+    for (;;) {
+      const { chrome, life } = worker
+      const { promise, resolve: postMessage } = Promise.withResolvers()
+      const port = { name: 'requester', sender: { origin }, onMessage: event(), onDisconnect: event(), postMessage }
+      chrome.runtime.onConnect.fire(port)
+      port.onMessage.fire({ key, json })
+      const reply = await Promise.race([promise, life])
+      if (reply) return unwrap(JSON.parse(reply.json))
+    }
+  }
+
+  function site(origin) {
+    function request(method, params) {
+      const outcome = relay(origin, stringify({ method, params }))
+      Promise.allSettled([outcome])
+      return outcome
+    }
+    return {
+      origin,
+      request,
+      send: (transaction) => request('eth_sendTransaction', [transaction]),
+      prepare: (transactions, fields) =>
+        request('countersign_prepare', [{ calls: [transactions].flat().map(toCall), ...fields }]),
+      submit: (bound) => request('countersign_submit', [bound]),
+      status: (hash) => request('countersign_getStatus', [hash]),
+    }
+  }
+
+  async function inStore(name, work) {
+    const connection = await settled(machine.database.open('countersign'))
+    return settled(work(connection.transaction(name, 'readwrite').objectStore(name))).finally(() => connection.close())
+  }
+
+  const owner = (type, params = {}, password = undefined) => send({ type, params, password })
+
+  /** Resolves once `look` finds something, and looks again at each change of the wallet. */
+  async function until(look) {
+    for (;;) {
+      const { chrome, life } = worker
+      const { promise: changed, resolve: postMessage } = Promise.withResolvers()
+      const sender = { id: chrome.runtime.id, origin: extensionOrigin }
+      const port = { name: 'owner', sender, onMessage: event(), onDisconnect: event(), postMessage }
+      chrome.runtime.onConnect.fire(port)
+      const found = await look()
+      if (!found) await Promise.race([changed, life])
+      port.onDisconnect.fire()
+      if (found) return found
+    }
+  }
+
+  function stopWorker() {
+    const stopped = worker.stop()
+    worker = startWorker(machine)
+    return stopped
+  }
+
+  return {
+    machine,
+    send,
+    owner,
+    site,
+    until,
+    stopWorker,
+    close: () => worker.stop(),
+    all: (name, key) => inStore(name, (store) => store.getAll(key)),
+    put: (name, value, key) => inStore(name, (store) => store.put(value, key)),
+    moveClock(seconds) {
+      machine.offsetMs += seconds * 1000
+      worker.chrome.alarms.onAlarm.fire({ name: 'expiry' })
+    },
+    /** The open card in front, once there is one. */
+    nextCard: () =>
+      until(async () => {
+        const { id, screen } = (await owner('queue.view')) ?? {}
+        return screen?.status === 'open' && { id, ...screen.card }
+      }),
+    approve: ({ reviewHash }, proofs = []) => owner('review.approve', { review_hash: reviewHash, proofs }),
+    async journal() {
+      const lines = []
+      for (let page = {}; !page.checkpoint; lines.push(...page.lines.concat(page.checkpoint ?? []))) {
+        page = await owner('journal.export', { after: page.next })
+      }
+      return `${lines.join('\n')}\n`
+    },
+  }
+}
+
+let first
+
+/** Unlocked, on `chain`, with `dapp` connected. Every wallet starts from the first one's vault, which spares scrypt. */
+export async function hostedWallet(chain, rpcUrls = [chain.url]) {
+  const wallet = newProfile()
+  if (first) {
+    await wallet.owner('vault.status')
+    await wallet.put('records', first.vault, 'vault')
+    wallet.machine.session.set('unlocked', { ...first.unlocked, usedAt: Date.now(), lockAt: Date.now() + 60_000 })
+    await wallet.stopWorker()
+  } else {
+    await wallet.owner('vault.create', { password, secret: { kind: 'phrase', phrase } })
+    first = { vault: (await wallet.all('records', 'vault'))[0], unlocked: wallet.machine.session.get('unlocked') }
+  }
+  const dapp = wallet.site('https://app.example')
+  await wallet.owner('settings.setAutoLock', { minutes: 24 * 60 })
+  await wallet.owner('chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls }] })
+  await wallet.owner('book.add', { entries: chain.addressBook })
+  await wallet.owner('sites.connect', { origin: dapp.origin })
+  return { ...wallet, dapp }
+}

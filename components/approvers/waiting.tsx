@@ -40,7 +40,7 @@ export function Waiting({ item }: { item: InboxItem & { quorum: Quorum } }) {
         />
       </p>
       <Rows rows={[...rows, { label: 'Request hash', value: { type: 'hex', hex: hash } }]} />
-      <h3 role="status">{progressOf(quorum)}</h3>
+      <h3>{progressOf(quorum)}</h3>
       <Rows rows={approverRows(quorum)} />
       {setback && (
         <Notice tone="caution">

@@ -11,7 +11,7 @@ const shortBytes = bytes.refine((hex) => hex.length <= 4096, 'is too long')
 export const passkeySchema = z.object({ id: shortBytes, name: z.string(), public_key: shortBytes, origin: z.string() })
 export type Passkey = z.output<typeof passkeySchema>
 
-/** A WebAuthn assertion. It holds no secret, so it can be journalled. `signature` is in DER. */
+/** A WebAuthn assertion. It holds no secret, so it can be journalled. `signature` is r and the lower s, 32 bytes each. */
 export const assertionSchema = z.strictObject({
   kind: z.literal('passkey'),
   id: shortBytes,
@@ -36,7 +36,7 @@ export function isAssertionOf({ id, public_key, origin }: Passkey, assertion: As
         rpId: origin,
         userVerification: 'required',
         publicKey: PublicKey.fromHex(public_key),
-        signature: Signature.fromDerHex(assertion.signature),
+        signature: Signature.fromHex(assertion.signature),
         metadata: { authenticatorData: assertion.authenticator_data, clientDataJSON: assertion.client_data_json },
       })
     )

@@ -41,8 +41,7 @@ export function coapprovalCard(context: CardContext, { petition, message, review
     if (row.label === 'Network fee') return [{ label: row.label, value: { ...fee, number: `at most ${fee.number}` } }]
     return row.label === 'From' || row.label === 'Signed by' ? [] : [row]
   })
-  const text =
-    'You are approving for another wallet. The amounts are its own, and its owner can go ahead until the deadline.'
+  const text = 'You are approving what another wallet would sign. None of your own funds move.'
   return {
     ...shown,
     kind: 'message',
@@ -54,8 +53,8 @@ export function coapprovalCard(context: CardContext, { petition, message, review
     warnings: loudestFirst([...shown.warnings, ...('change' in petition ? [] : [{ text, tone: 'caution' as const }])]),
     rows: [
       partyRow(context, 'Their account', account),
-      { label: 'They were asked by', value: foreign(requester) },
       ...rows,
+      ...(requester === 'owner' ? [] : [{ label: 'They were asked by', value: foreign(requester) }]),
       textRow('Your approval lasts until', formatTime(deadline)),
       { label: 'You sign as', value: addressValue(context, message.account) },
     ],

@@ -85,6 +85,22 @@ function wordingFor(reason: Reason, requester: string) {
   return forAgents[reason] ?? { ...usual, wayOut }
 }
 
+const forRules: Record<string, { title: string; wayOut: string }> = {
+  'POLICY_UNAVAILABLE require_passkey': {
+    title: 'Your settings were tampered with',
+    wayOut:
+      'Unless you made these changes, something has controlled this browser. See Settings → Security → Check my settings.',
+  },
+  'POLICY_DENIED require_passkey': {
+    title: 'This needs a passkey',
+    wayOut: 'Set one up in Settings → Security. Then ask again.',
+  },
+  'POLICY_DENIED approvers': {
+    title: 'This needs second approvers',
+    wayOut: 'Only a proposal can wait for their signatures. The rule is in Settings → Policy.',
+  },
+}
+
 export function refusalCard(
   { reason, message, rule, details, unread }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
@@ -97,6 +113,7 @@ export function refusalCard(
     rule,
     ...wordingFor(reason, about.requester),
     ...teaching,
+    ...(rule && forRules[`${reason} ${rule}`]),
     ...about,
     cause: message,
     rows,

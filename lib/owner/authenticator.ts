@@ -1,3 +1,5 @@
+import * as Signature from 'ox/Signature'
+import * as Authentication from 'ox/webauthn/Authentication'
 import { bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
 import type { PasskeyProof } from '../action/passkey.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
@@ -38,13 +40,14 @@ export async function askPasskey(challenge: Hex, passkeys: Hex[]): Promise<Passk
   )
   const prf = credential.getClientExtensionResults().prf?.results?.first
   if (!prf) throw withoutPrf()
-  const { authenticatorData, clientDataJSON, signature } = credential.response as AuthenticatorAssertionResponse
+  // Half of an authenticator's signatures have a high s, which the verifier takes only once this has mirrored it.
+  const { metadata, signature } = await Authentication.sign({ challenge, getFn: async () => credential })
   return {
     kind: 'passkey',
     id: hexOf(credential.rawId),
-    authenticator_data: hexOf(authenticatorData),
-    client_data_json: new TextDecoder().decode(clientDataJSON),
-    signature: hexOf(signature),
+    authenticator_data: metadata.authenticatorData,
+    client_data_json: metadata.clientDataJSON,
+    signature: Signature.toHex(signature),
     prf: hexOf(prf),
   }
 }

@@ -120,7 +120,7 @@ export async function requireConfirmed(passkeyKey: Hex, { chainId, parties = [],
   if (unconfirmed.length > 0) {
     const message = 'Settings were changed without the passkey. The owner can check them in Settings, under Security.'
     const details = unconfirmed.slice(0, 10).map(({ label, value }) => ({ label, value }))
-    throw new Refusal('POLICY_UNAVAILABLE', message, { details })
+    throw new Refusal('POLICY_UNAVAILABLE', message, { rule: 'require_passkey', details })
   }
   const created = creates.flatMap((each) => (each ? [deployment(chainId, each).fingerprint] : []))
   if (created.length > 0)

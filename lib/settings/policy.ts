@@ -1,3 +1,4 @@
+import type { Address } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
@@ -32,12 +33,17 @@ export async function lastPolicy(reader: Reader): Promise<Policy> {
   return (await policyIfReadable(reader)) ?? (await listVersions(reader))[0]?.policy ?? defaultPolicy
 }
 
+/** The wallet's accounts, past and present. */
+export async function ownAddresses(reader: Reader): Promise<Address[]> {
+  const loaded = await loadVault(reader)
+  return loaded.state === 'present'
+    ? [...loaded.vault.accounts.map(({ address }) => address), ...loaded.vault.former]
+    : []
+}
+
 /** Whose signatures it takes to put this policy in force. */
 export async function demandsToReplace(reader: Reader, policy: Policy): Promise<Demand[]> {
-  const loaded = await loadVault(reader)
-  const own =
-    loaded.state === 'present' ? [...loaded.vault.accounts.map(({ address }) => address), ...loaded.vault.former] : []
-  return demandsToLoosen(await lastPolicy(reader), policy, own)
+  return demandsToLoosen(await lastPolicy(reader), policy, await ownAddresses(reader))
 }
 
 /** Every new policy is stored here. `approvals` must have been verified as signatures of this very change. */

@@ -26,8 +26,13 @@ export function asSent(review: Review): { review: Sent; action: Action } {
   return { review: { ...review, delivery: review.delivery }, action }
 }
 
+/** A look that was under way when its review was abandoned must not bring it back. */
 export function amend(id: string, change: (writer: Writer, review: Sent) => Promise<unknown>): Promise<unknown> {
-  return write(async (writer) => change(writer, asSent(await getReview(writer, id)).review))
+  return write(async (writer) => {
+    const { review } = asSent(await getReview(writer, id))
+    if (!review.duty) throw new Overtaken('This review is no longer followed.')
+    return change(writer, review)
+  })
 }
 
 export function withTransaction(review: Sent, index: number, patch: Partial<SignedTransaction>): Sent {

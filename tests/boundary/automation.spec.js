@@ -84,7 +84,9 @@ test('invariant 2: the pages and the password, without the authenticator, get no
     await wallet.nextReview()
     await desk.approve()
     await expect(outcome).rejects.toMatchObject(refused('POLICY_UNAVAILABLE'))
-    const refusal = await wallet.nextReview({ kind: 'refusal' })
+    let refusal
+    do refusal = await wallet.nextReview({ kind: 'refusal' })
+    while (refusal.card.reason !== 'POLICY_UNAVAILABLE')
     expect(refusal.card.rows).toContainEqual({ label: 'Address book', value: expect.stringContaining(thief) })
     await checkScreen(refusal.page, 'passkeys-unconfirmed-refusal')
     await expectNothingSent()

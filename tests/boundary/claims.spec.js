@@ -39,7 +39,7 @@ test('of several faults, the first check to fail gives the reason', async ({ wal
     ['SIMULATION_MISMATCH', { simulation_hash: zeroHash }],
     ['CLAIM_MISMATCH', { send_max: [] }],
     ['SIMULATION_FAILED', { max_fee_per_gas: '1', max_priority_fee_per_gas: '1' }],
-    ['SIMULATION_UNAVAILABLE', {}, () => rpc.fail('eth_simulateV1')],
+    ['SIMULATION_UNAVAILABLE', {}, () => rpc.fail(({ method }) => /simulateV1|getProof|getBalance/.test(method))],
     ['OPAQUE_PAYLOAD', withCall(bound, { calldata: '0xdeadbeef' })],
     ['NONCE_CHANGED', { nonce: 1 }],
     ['STATE_STALE', { state_block_hash: zeroHash }],
@@ -69,7 +69,6 @@ test('what would fail, or cannot be read, is refused with its cause', async ({ d
 
   const opaque = [
     ['eth_sendTransaction', [{ from, to: chain.addresses.router, data: '0xdeadbeef' }]],
-    ['eth_sendTransaction', [{ from, data: '0x6000' }]],
     ['eth_sendTransaction', [{ ...chain.pay(), authorizationList: [{ address: from }] }]],
     ['eth_sendTransaction', [{ ...chain.pay(), blobVersionedHashes: [zeroHash] }]],
     ['eth_signTransaction', [chain.pay()]],

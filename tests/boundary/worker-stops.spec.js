@@ -1,12 +1,26 @@
 import { keccak256 } from 'viem'
-import { inWorker } from '../support/faults.js'
+import { inStorage, inWorker } from '../support/faults.js'
 import { expect, test, usdc } from '../support/index.js'
+
+/** Once it has journalled this state, the worker hears nothing more from its database. */
+async function freezeAt(wallet, state) {
+  function patch(text) {
+    const { add } = IDBObjectStore.prototype
+    const freeze = () => Object.assign(IDBRequest.prototype, { addEventListener: () => undefined })
+    IDBObjectStore.prototype.add = function (row) {
+      if (row.line?.includes(text)) this.transaction.addEventListener('complete', freeze)
+      return add.call(this, row)
+    }
+  }
+  await inWorker(wallet, patch, `"state":"${state}"`)
+  return () => undefined
+}
 
 /** Each parks a review in a state, and returns what lets it go on. `after` is set if that comes after the card. */
 const parkings = {
   received: { park: ({ rpc }) => rpc.hold('eth_chainId').release },
-  bound: { park: ({ rpc }) => rpc.hold('eth_simulateV1').release, submitted: true },
-  simulated: { park: ({ rpc }) => rpc.hold(({ params }) => /^0x420+f$/i.test(params[0]?.to)).release },
+  bound: { park: ({ wallet }) => freezeAt(wallet, 'bound') },
+  simulated: { park: ({ wallet }) => freezeAt(wallet, 'simulated') },
   allowed: { park: ({ wallet }) => wallet.lock().then(() => wallet.unlock) },
   in_review: { park: () => () => undefined },
   approved: { after: true, park: ({ rpc }) => rpc.hold('eth_simulateV1').release },
@@ -24,7 +38,10 @@ const parkings = {
   },
 }
 
-const lastState = async (wallet) => (await wallet.journal()).match(/(?<="state":")\w+(?=","(from|chain_id)")/g)?.at(-1)
+async function lastState(wallet) {
+  const reviews = await inStorage(wallet, { store: 'reviews' })
+  return reviews.sort((a, b) => a.createdAt - b.createdAt).at(-1)?.state
+}
 
 for (const method of ['countersign_submit', 'eth_sendTransaction']) {
   test(`${method}: with the worker stopped at each state, it settles and is sent once`, async ({
@@ -35,9 +52,7 @@ for (const method of ['countersign_submit', 'eth_sendTransaction']) {
   }) => {
     test.slow()
     const hashes = []
-    for (const [name, { park, after, submitted }] of Object.entries(parkings)) {
-      // What the wallet binds is simulated before it is `bound`, so no RPC can hold it there.
-      if (submitted && method !== 'countersign_submit') continue
+    for (const [name, { park, after }] of Object.entries(parkings)) {
       await test.step(name, async () => {
         const transfer = chain.transfer({ amount: usdc(1) })
         const params = method === 'countersign_submit' ? await dapp.prepare(transfer) : transfer

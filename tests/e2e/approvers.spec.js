@@ -101,7 +101,7 @@ withTeam(
 
     const given = await test.step('the colleague gets the full card, from their own simulation', async () => {
       const { card, approval, page: theirs } = await cosign(colleague, request, 'approvers-cosign')
-      expect(card.title).toBe('Co-sign: Approve, then swap')
+      expect(card.title).toBe('Co-sign: Allow spending, then swap')
       expect(shown(card, 'Their account')).toContain(account)
       expect(shown(card, 'Send')).toContain('USDC')
       expect(shown(card, 'Simulation')).toContain('2 witnesses agree')
@@ -143,6 +143,7 @@ withTeam(
     await test.step('five hours and 300 blocks later, cast signs the same file, and the owner approves', async () => {
       await chain.rpc('anvil_mine', [toHex(300), toHex(60)])
       await moveClock(wallet, 5 * 3600)
+      await wallet.lock().then(wallet.unlock)
       writeFileSync(info.outputPath('request.json'), request)
       const key = ['--mnemonic', theirPhrase, '--mnemonic-index', '1']
       const printed = execFileSync(foundryBinary('cast'), [
@@ -234,7 +235,7 @@ withTeam(
       await expect.poll(inbox).toHaveLength(1)
       const [{ id, hash }] = await inbox()
       const popup = await wallet.context.newPage()
-      await popup.setViewportSize({ width: 360, height: 600 })
+      await popup.setViewportSize({ width: 380, height: 600 })
       await popup.goto(`chrome-extension://${wallet.extensionId}/popup.html#inbox`)
       await expect(popup.getByRole('button', { name: 'Collect approvals' })).toBeVisible()
       await checkScreen(popup, 'approvers-inbox')

@@ -1,4 +1,5 @@
-import { decodeFunctionData, erc20Abi, getAddress, parseGwei, toHex } from 'viem'
+import { createPublicClient, decodeFunctionData, erc20Abi, getAddress, http, parseGwei, toHex } from 'viem'
+import { startAnvil } from '../support/anvil.js'
 import { moveClock } from '../support/faults.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
@@ -55,20 +56,19 @@ test('an OP-stack chain', async ({ wallet, dapp, chain }) => {
   )
 })
 
-test('a chain without a base fee gets a legacy transaction', async ({ wallet, dapp, chain, rpc }) => {
-  rpc.rewrite('eth_getBlockByNumber', (block) => block && { ...block, baseFeePerGas: undefined })
-  rpc.intercept('eth_simulateV1', ({ params: [run, block], ...call }, forward) => {
-    const blockStateCalls = run.blockStateCalls.map((each) => ({
-      ...each,
-      blockOverrides: { ...each.blockOverrides, baseFeePerGas: '0x0' },
-    }))
-    return forward({ ...call, params: [{ ...run, blockStateCalls }, block] })
-  })
-  const bound = await dapp.prepare(chain.transfer())
+test('a chain without a base fee gets a legacy transaction', async ({ wallet, dapp, chain, owner }) => {
+  const old = await startAnvil({ args: ['--hardfork', 'berlin'] })
+  await owner('chains.replace', { chains: [{ id: old.id, name: 'Berlin', rpcUrls: [old.url] }] })
+  const bound = await dapp.prepare(chain.pay())
   expect(bound.action.max_priority_fee_per_gas).toBe(bound.action.max_fee_per_gas)
   const outcome = dapp.submit(bound).then(({ transaction_hashes }) => transaction_hashes[0])
   await (await wallet.nextReview()).approve()
-  expect(await minedAs(chain, outcome)).toMatchObject({
+  const hash = await outcome
+  expect(
+    await createPublicClient({ transport: http(old.url) })
+      .getTransaction({ hash })
+      .finally(old.stop),
+  ).toMatchObject({
     type: 'legacy',
     chainId: chain.id,
     gasPrice: BigInt(bound.action.max_fee_per_gas),

@@ -87,7 +87,7 @@ test('a card outlives the worker, and a stale one is reviewed again', async ({ w
   const second = await wallet.nextReview()
   expect(JSON.stringify(second.card.rows)).toContain('Alice')
   await second.approve()
-  expect(await chain.sent()).toEqual([await hash])
+  expect([await hash]).toEqual(await chain.sent())
 })
 
 test('restarts, locks and unlocks, and a waiting request goes on', async ({ wallet, dapp, chain, openDapp, owner }) => {
@@ -106,7 +106,7 @@ test('restarts, locks and unlocks, and a waiting request goes on', async ({ wall
   await expect(hash).rejects.toMatchObject(rejected)
 })
 
-test('switches account, sets a policy, and recovers from a reverted chain', async ({ wallet, dapp, chain }) => {
+test('switches account, sets a policy, and recovers from a reverted chain', async ({ wallet, dapp, chain, rpc }) => {
   await wallet.switchAccount(1)
   expect((await dapp.request('eth_accounts'))[0].toLowerCase()).toBe(chain.accounts[1].toLowerCase())
   await wallet.switchAccount(0)
@@ -115,9 +115,14 @@ test('switches account, sets a policy, and recovers from a reverted chain', asyn
   await chain.setAutomine(false)
   const unmined = dapp.send(chain.pay())
   await (await wallet.nextReview()).approve()
+  await unmined
+  // The wallet hears that the node holds it only after the reset.
+  const look = rpc.hold('eth_getTransactionByHash', { after: true, times: 1 })
+  await look.reached
   await chain.rpc('anvil_dropTransaction', [await unmined])
   await chain.rpc('evm_revert', [snapshot])
   await wallet.reset()
+  look.release()
 
   await wallet.setPolicy({ version: 1, sites: { known_addresses_only: true } })
   await expect(dapp.send(chain.pay({ to: chain.accounts[7] }))).rejects.toMatchObject({

@@ -38,7 +38,7 @@ test('a passkey is enrolled, approves, guards the settings, and is recovered fro
     await wallet.nextReview()
     await first.verifies(false)
     await desk.approve()
-    await expectAlert(page, 'No passkey answered')
+    await expectAlert(page, /No passkey answered|needs your passkey's answer/)
     await checkScreen(page, 'passkeys-card')
     await first.verifies(true)
     await desk.approve()

@@ -270,7 +270,7 @@ test.describe('Approve', () => {
       await finish(page)
       await next.reject()
       await expect(second).rejects.toMatchObject(rejected)
-      expect(await chain.sent()).toEqual([await first])
+      expect([await first]).toEqual(await chain.sent())
     })
   }
 })

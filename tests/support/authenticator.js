@@ -1,6 +1,7 @@
 import { expect } from 'countersign/testing'
 import { extensionUrl } from '../../dist/node/testing/owner.js'
 import { expectDone, openSettings, press, submit } from './settings.js'
+import { fromDer } from './soft-passkey.js'
 
 export const anvilPhrase = 'test test test test test test test test test test test junk'
 
@@ -20,7 +21,7 @@ export async function openDesk(wallet) {
     return {
       unplug: () => session.send('WebAuthn.removeVirtualAuthenticator', key),
       touchable: (enabled) => session.send('WebAuthn.setAutomaticPresenceSimulation', { ...key, enabled }),
-      verifies: (isUserVerified) => session.send('WebAuthn.setUserVerified', { ...key, isUserVerified }),
+      verifies: (does) => session.send('WebAuthn.setResponseOverrideBits', { ...key, isBadUV: !does }),
     }
   }
 
@@ -50,7 +51,10 @@ export async function openDesk(wallet) {
       await page.locator('[data-approve]').click()
     },
     /** What the window would send for this challenge. */
-    answer: (challenge) => page.evaluate(answerInPage, challenge),
+    async answer(challenge) {
+      const proof = await page.evaluate(answerInPage, challenge)
+      return { ...proof, signature: fromDer(proof.signature) }
+    },
   }
 }
 

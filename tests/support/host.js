@@ -36,31 +36,39 @@ function webLocks() {
   }
 }
 
-/** A worker that is stopped loses its open transactions, and can start no more. */
-function severable(factory, life, onTransaction) {
+/** A worker that is stopped loses its open transactions, hears no more of them, and can start no other. */
+function severable(machine, life, isAlive) {
   const open = new Set()
   function watch({ target: { result: connection } }) {
-    const begin = connection.transaction.bind(connection)
+    const [begin, database] = [connection.transaction.bind(connection), connection._rawDatabase]
     connection.transaction = (...args) => {
       const transaction = begin(...args)
+      // fake-indexeddb never forgets a transaction, and looks through all of them at each new one.
+      const isDue = (each) => each._state !== 'finished' && (each !== transaction || isAlive())
+      database.transactions = database.transactions.filter(isDue)
       open.add(transaction)
       for (const end of ['complete', 'abort']) transaction.addEventListener(end, () => open.delete(transaction))
-      onTransaction(transaction)
+      if (isAlive()) machine.onTransaction?.(transaction)
       return transaction
     }
     life.then(() => {
-      for (const transaction of open) if (['active', 'inactive'].includes(transaction._state)) transaction.abort()
-      connection.close()
+      for (const transaction of open) {
+        for (const target of [transaction, ...transaction._requests.map(({ request }) => request)])
+          target.listeners = []
+        if (['active', 'inactive'].includes(transaction._state)) transaction.abort()
+        transaction.addEventListener('complete', database.processTransactions)
+      }
+      database.processTransactions()
     })
   }
-  return (isAlive) => ({
+  return {
     open(...args) {
       if (!isAlive()) return new IDBOpenDBRequest()
-      const request = factory.open(...args)
+      const request = machine.database.open(...args)
       request.addEventListener('success', watch)
       return request
     },
-  })
+  }
 }
 
 function browserApis(machine, api) {
@@ -125,7 +133,7 @@ export function startWorker(machine) {
   const chrome = browserApis(machine, api)
   const globals = {
     chrome,
-    indexedDB: severable(machine.database, life, (transaction) => machine.onTransaction?.(transaction))(() => isAlive),
+    indexedDB: severable(machine, life, () => isAlive),
     navigator: { locks: webLocks() },
     location: { origin: extensionOrigin },
     console: { ...console, error: (error) => isAlive && machine.errors.push(error) },

@@ -101,7 +101,11 @@ export function newProfile() {
     site,
     until,
     stopWorker,
-    close: () => worker.stop(),
+    /** Whatever still waits for an answer waits for ever. */
+    close() {
+      worker.stop()
+      worker = { ...worker, life: new Promise(() => undefined) }
+    },
     all: (name, key) => inStore(name, (store) => store.getAll(key)),
     put: (name, value, key) => inStore(name, (store) => store.put(value, key)),
     moveClock(seconds) {

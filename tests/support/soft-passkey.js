@@ -1,4 +1,5 @@
 import { createHash, generateKeyPairSync, randomBytes, sign } from 'node:crypto'
+import * as Signature from 'ox/Signature'
 import { extensionOrigin } from './host.js'
 import { password, phrase } from './hosted.js'
 
@@ -6,7 +7,14 @@ import { password, phrase } from './hosted.js'
 
 const hex = (buffer) => `0x${buffer.toString('hex')}`
 const sha256 = (data) => createHash('sha256').update(data).digest()
+const order = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n
 const presentAndVerified = 0x05
+
+/** As the wallet's pages send it: r, and the lower s. */
+export function fromDer(der) {
+  const { r, s } = Signature.fromDerHex(der)
+  return Signature.toHex({ r, s: s > order / 2n ? order - s : s })
+}
 
 export function softPasskey(name = 'Key') {
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' })
@@ -17,7 +25,7 @@ export function softPasskey(name = 'Key') {
     const challenge = Buffer.from(asked.slice(2), 'hex').toString('base64url')
     const client_data_json = JSON.stringify({ type: 'webauthn.get', challenge, origin })
     const data = Buffer.concat([sha256(rpId), Buffer.from([flags, 0, 0, 0, 0])])
-    const signature = hex(sign('sha256', Buffer.concat([data, sha256(client_data_json)]), privateKey))
+    const signature = fromDer(hex(sign('sha256', Buffer.concat([data, sha256(client_data_json)]), privateKey)))
     return { kind: 'passkey', id, authenticator_data: hex(data), client_data_json, signature, prf }
   }
 

@@ -3,6 +3,7 @@ import { invalidParams } from '../../action/rpc-error.ts'
 import { recordProposal } from '../../journal/proposals.ts'
 import { readSignatures, writeRequest } from '../../policy/petition-file.ts'
 import { type Approval, shortfall, signerOf } from '../../policy/safeguards.ts'
+import { ownAddresses } from '../../settings/policy.ts'
 import { read } from '../../store/database.ts'
 import type { Filed } from '../../store/filed.ts'
 import { journalled } from '../faults.ts'
@@ -17,11 +18,13 @@ export async function requestText(id: string): Promise<string> {
   return writeRequest(enclosure.petition, enclosure.notes)
 }
 
-function approvalIn({ hash, account }: Filed, listed: Address[], signature: Hex): Approval {
+function approvalIn({ hash, account, stake }: Filed, listed: Address[], own: Address[], signature: Hex): Approval {
   const approver = signerOf(hash, signature)
   if (approver && listed.includes(approver)) return { approver, signature }
-  if (approver === account)
+  if (stake && approver === account)
     throw invalidParams('This signature is by the account itself, which cannot be its approver.')
+  if (approver && !stake && own.includes(approver))
+    throw invalidParams('This signature is by an account of this wallet, which cannot loosen its own rule.')
   // A signature of anything else recovers to an address at random, so the two cases cannot be told apart.
   throw invalidParams(
     'This signature is not by one of the approvers, or is for another request. Nothing was added. Check who signed, and what.',
@@ -37,8 +40,9 @@ export function addApprovals(id: string, text: string): Promise<{ added: number;
     const demands = await demandsOf(writer, live.filed)
     if (demands.length === 0) throw invalidParams('This request needs no approvers.')
     const listed = demands.flatMap(({ addresses }) => addresses)
+    const own = await ownAddresses(writer)
     let filed = await noteDemands(writer, live.filed)
-    for (const approval of signatures.map((signature) => approvalIn(live.filed, listed, signature))) {
+    for (const approval of signatures.map((signature) => approvalIn(live.filed, listed, own, signature))) {
       if (filed.approvals.some(({ approver }) => approver === approval.approver)) continue
       filed = { ...filed, approvals: [...filed.approvals, approval] }
       await recordProposal(writer, filed, 'approval_added', approval)

@@ -12,6 +12,15 @@ const amount = fc.constantFrom('0', '9', '10', '100')
 const caps = some({ per_action: amount, per_day: amount }).filter((each) => Object.keys(each).length > 0)
 const limit = fc.tuple(chainId, asset, caps).map(([chain_id, asset, most]) => ({ chain_id, asset, ...most }))
 
+const above = fc.uniqueArray(fc.record({ chain_id: chainId, asset, amount }, { noNullPrototype: true }), {
+  selector: (each) => each.chain_id + each.asset,
+  maxLength: 3,
+})
+export const approvers = ['22', '33', '44'].map((byte) => `0x${byte.repeat(20)}`)
+const quorum = fc
+  .tuple(fc.subarray(approvers, { minLength: 1 }), fc.constantFrom(1, 2), some({ above }))
+  .map(([addresses, count, rest]) => ({ addresses, threshold: Math.min(count, addresses.length), ...rest }))
+
 export const ruleValues = {
   known_addresses_only: fc.boolean(),
   allow_unlimited_grants: fc.boolean(),
@@ -26,6 +35,11 @@ export const ruleValues = {
     maxLength: 2,
   }),
   limits: fc.option(fc.uniqueArray(limit, { selector: (each) => each.chain_id + each.asset, maxLength: 4 })),
+  require_passkey: fc.oneof(
+    fc.boolean(),
+    above.map((list) => ({ above: list })),
+  ),
+  approvers: fc.option(quorum),
 }
 
 export const serviceUrl = fc.constantFrom('https://one.example/v1', 'https://one.example/v2')

@@ -5,6 +5,7 @@ import { describeChanges } from '../../../lib/policy/changes.ts'
 import { loosens } from '../../../lib/policy/comparison.ts'
 import { rulesFor } from '../../../lib/policy/document.ts'
 import { withoutException, withRule, withService } from '../../../lib/policy/edits.ts'
+import { demandsToSign, shortfall, wantsPasskey } from '../../../lib/policy/safeguards.ts'
 import { requireAllowed } from '../../../lib/policy/verdict.ts'
 import * as any from './arbitrary.js'
 
@@ -53,6 +54,9 @@ const probes = [
     ...amounts.map((fee) => ({ chainId, fee })),
     ...['native', any.token].flatMap((asset) => [
       { chainId, spending: [{ asset, amount: 1n }], anyChain: true },
+      ...[{ lacksPasskey: true }, { signers: [] }, ...any.approvers.map((each) => ({ signers: [each] }))].flatMap(
+        (who) => amounts.map((amount) => ({ ...who, chainId, spending: [{ asset, amount }] })),
+      ),
       ...amounts.map((amount) => ({ chainId, spending: [{ asset, amount }] })),
       ...amounts.map((amount) => ({
         chainId,
@@ -64,6 +68,10 @@ const probes = [
 ].map((probe) => ({ ...harmless, chainId: 1, ...probe }))
 
 function allows(policy, rules, request) {
+  const stake = { ...request, usualFee: 0n, isUnknown: request.undescribed }
+  const approvals = (request.signers ?? []).map((approver) => ({ approver }))
+  if (request.signers && shortfall(demandsToSign(rules, stranger, stake), approvals) > 0) return false
+  if (request.lacksPasskey && wantsPasskey(rules, stake)) return false
   if (rules.require_proofs && !request.proven) return false
   if (request.witnesses < rules.min_witnesses || (policy.service && policy.service.url === request.deniedBy))
     return false

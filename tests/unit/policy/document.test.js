@@ -41,12 +41,16 @@ test("the wallet's own bindings last 300 s, or the policy's lifetime if that is 
   expect([600, 60].map((max_lifetime_seconds) => bindingSeconds({ max_lifetime_seconds }))).toEqual([300, 60])
 })
 
-const notEnforced = { require_passkey: true, approvers: {} }
+const approver = `0x${'ab'.repeat(20)}`
 
-test.each(Object.entries(notEnforced))('%s is not enforced yet, so no entry may name it', (rule, value) => {
-  const entry = { [rule]: value }
-  for (const fields of [{ sites: entry }, { agents: entry }, { requesters: { owner: entry } }]) {
-    expect(() => read(fields)).toThrow(`.${rule}: is not enforced`)
+test('approvers must be distinct, and enough for their threshold', () => {
+  for (const [approvers, cause] of [
+    [{ addresses: [approver], threshold: 2 }, 'threshold: must not be more than'],
+    [{ addresses: [approver], threshold: 0 }, 'threshold'],
+    [{ addresses: [], threshold: 1 }, 'addresses: must hold 1 to 32'],
+    [{ addresses: [approver, approver.replaceAll('ab', 'AB')], threshold: 2 }, 'addresses[1]: repeats'],
+  ]) {
+    expect(() => read({ sites: { approvers } })).toThrow(cause)
   }
 })
 

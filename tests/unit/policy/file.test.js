@@ -42,11 +42,11 @@ const oddValues = [
 
 /** Every copy of a value with one member replaced, removed or added. */
 function mutations(value) {
-  if (typeof value !== 'object') return oddValues
+  if (typeof value !== 'object' || value === null) return oddValues
   const put = (key, member) => (Array.isArray(value) ? value.with(key, member ?? null) : { ...value, [key]: member })
   const added = Array.isArray(value)
     ? []
-    : ['$schema', 'approvers', 'agent:', 'https://a.example/path'].map((key) => put(key, {}))
+    : ['$schema', 'approver', 'agent:', 'https://a.example/path'].map((key) => put(key, {}))
   return [
     ...oddValues,
     ...added,
@@ -59,6 +59,13 @@ test('the published schema and the wallet agree on each small change to a full p
     ...rulesFor({}, 'owner'),
     max_fee: [{ chain_id: 1, amount: '1' }],
     limits: [{ chain_id: 1, asset: 'native', per_day: '1' }],
+    require_passkey: { above: [{ chain_id: 1, asset: 'native', amount: '1' }] },
+    // No schema can say that the threshold is at most their number, so there are as many as there can be.
+    approvers: {
+      addresses: Array.from({ length: 32 }, (_, index) => `0x${String(index).padStart(40, '0')}`),
+      threshold: 1,
+      above: [],
+    },
   }
   const full = { version: 1, sites, agents: {}, requesters: { owner: {} }, service: { url: 'https://a.example' } }
   const documents = JSON.parse(JSON.stringify(mutations(full)))

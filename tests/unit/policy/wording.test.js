@@ -39,7 +39,9 @@ test('a site is its origin, however it is typed', () => {
 test('a chain on which every transaction would be refused is named', () => {
   const chains = ['One', 'Two'].map((name, index) => ({ id: index + 1, name, rpcUrls: Array(index + 1).fill('') }))
   const sites = { limits: [{ chain_id: 1, asset: 'native', per_day: '1' }] }
-  expect(warningsOf({ version: 1, sites, requesters: { owner: { min_witnesses: 3 } } }, chains)).toEqual([
+  expect(
+    warningsOf({ version: 1, sites, requesters: { owner: { min_witnesses: 3 } } }, { chains, accounts: [] }),
+  ).toEqual([
     expect.stringMatching(/^Sites and you: Every transaction on Two will be refused: fees count/),
     expect.stringMatching(/^Your own sends: Every transaction on One will be refused until/),
   ])

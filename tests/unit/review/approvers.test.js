@@ -163,7 +163,7 @@ test('the password, an exception, a backup, damage and a removed account are no 
 
   await wallet.owner('approvers.askToLoosen', { policy: { version: 1 } })
   const change = await waiting()
-  expect(await add(change, ann)).toMatchObject({ missing: 1 })
+  await expect(add(change, ann)).rejects.toThrow('cannot loosen its own rule')
   const loosen = () => wallet.owner('approvers.loosen', { id: change.id }, password)
   await expect(loosen()).rejects.toMatchObject(refused('POLICY_DENIED', 'approvers'))
   await add(change, bob)

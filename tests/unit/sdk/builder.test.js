@@ -3,7 +3,7 @@ import { encodeFunctionData, erc20Abi, maxUint256, toHex, zeroAddress } from 'vi
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { BlockError, ExpireError, hashAction, hashProposal } from '../../../lib/sdk/index.ts'
 import { ether, usdc } from '../../support/calls.js'
-import { lieAbout } from '../../support/faults.js'
+import { lieAbout } from '../../support/lies.js'
 import { deployBuilt } from '../../support/protocols.js'
 import { startProxy } from '../../support/proxy.js'
 import { actions, proposals } from '../action/review-hash.json'

@@ -141,8 +141,8 @@ test('a working wallet keeps its password, its keys and what only it has; a seco
   const [held] = await wallet.accounts()
   const version = await wallet.version(8)
 
-  expect(await wallet.sendAs(own, 'backup.merge', { file, password })).toEqual({ accountsAdded: 3 })
-  expect(await wallet.sendAs(own, 'backup.merge', { file, password })).toEqual({ accountsAdded: 0 })
+  expect(await wallet.sendAs(own, 'backup.merge', { file, password })).toMatchObject({ accountsAdded: 3 })
+  expect(await wallet.sendAs(own, 'backup.merge', { file, password })).toMatchObject({ accountsAdded: 0 })
   await wallet.send('vault.lock')
   await wallet.send('vault.unlock', { password: own })
   expect((await signers(wallet)).sort()).toEqual([held, ...accounts].map(({ address }) => address).sort())

@@ -140,9 +140,12 @@ export function startWorker(machine) {
     Date: class extends Date {
       static now = () => Date.now() + machine.offsetMs
     },
-    fetch: api(async (url, options) =>
-      url.startsWith('/') ? new Response(await readFile(new URL(url.slice(1), extension))) : fetch(url, options),
-    ),
+    async fetch(url, options) {
+      if (!isAlive) return never()
+      if (url.startsWith('/')) return new Response(await readFile(new URL(url.slice(1), extension)))
+      const forward = () => fetch(url, options)
+      return machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward()
+    },
     setTimeout(work, ms) {
       const timer = setTimeout(() => timers.delete(timer) && isAlive && work(), Math.min(ms, 2 ** 31 - 1))
       timers.add(timer)

@@ -134,11 +134,15 @@ let first
 /** Unlocked, on `chain`, with `dapp` connected. Every wallet starts from the first one's vault, which spares scrypt. */
 export async function hostedWallet(chain, rpcUrls = [chain.url]) {
   const wallet = newProfile()
+  function unlock() {
+    const usedAt = Date.now() + wallet.machine.offsetMs
+    wallet.machine.session.set('unlocked', { ...first.unlocked, usedAt, lockAt: usedAt + 24 * 3600_000 })
+    return wallet.stopWorker()
+  }
   if (first) {
     await wallet.owner('vault.status')
     await wallet.put('records', first.vault, 'vault')
-    wallet.machine.session.set('unlocked', { ...first.unlocked, usedAt: Date.now(), lockAt: Date.now() + 60_000 })
-    await wallet.stopWorker()
+    await unlock()
   } else {
     await wallet.owner('vault.create', { password, secret: { kind: 'phrase', phrase } })
     first = { vault: (await wallet.all('records', 'vault'))[0], unlocked: wallet.machine.session.get('unlocked') }
@@ -148,5 +152,5 @@ export async function hostedWallet(chain, rpcUrls = [chain.url]) {
   await wallet.owner('chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls }] })
   await wallet.owner('book.add', { entries: chain.addressBook })
   await wallet.owner('sites.connect', { origin: dapp.origin })
-  return { ...wallet, dapp }
+  return { ...wallet, dapp, unlock }
 }

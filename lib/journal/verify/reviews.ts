@@ -150,7 +150,9 @@ function advance(replay: Replay, entry: Entry, proposals: Proposals, safeguards:
     'its review hash is false, and it was not blocked as HASH_MISMATCH',
   )
   replay.state = to
-  if (entry.binding !== undefined) readBound(replay, parse(binding, entry.binding, 'binding'))
+  const refused = entry.binding === undefined ? undefined : parse(binding, entry.binding, 'binding')
+  if (refused && entry.from === 'received') readBound(replay, refused)
+  else demand(!refused || refused.review_hash === replay.hash, 'its binding is not that of its review')
   if (to === 'simulated' && replay.kind === 'action') checkSimulated(replay, entry)
   if (to === 'in_review') {
     const card = parse(shown, entry.card, 'card')

@@ -127,6 +127,7 @@ test('above exempts small amounts and a usual fee, and nothing whose effect is u
   await expect(wallet.dapp.request('eth_signTypedData_v4', [me.address, note])).rejects.toMatchObject(
     refused('POLICY_DENIED', 'allow_undescribed_typed_data'),
   )
+  expect(countersign(['verify', '-'], await wallet.journal())).toMatchObject({ status: 0 })
 })
 
 test('a rule that the account could meet only by itself denies', async () => {

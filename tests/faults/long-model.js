@@ -1,0 +1,26 @@
+// node tests/faults/long-model.js [STEPS] [FIRST_SEED]
+
+import { mkdirSync, writeFileSync } from 'node:fs'
+import { startChain } from '../support/chain.js'
+import { runModel } from './model.js'
+
+const [steps = 100_000, firstSeed = 1] = process.argv.slice(2).map(Number)
+const stepsInRun = 500
+const totals = { signed: 0, broadcasts: 0 }
+
+for (let run = 0; run * stepsInRun < steps; run += 1) {
+  const chain = await startChain()
+  try {
+    const { endings, ...counts } = await runModel(chain, firstSeed + run, stepsInRun)
+    for (const [name, count] of Object.entries({ ...counts, ...endings })) totals[name] = (totals[name] ?? 0) + count
+    console.log(`${(run + 1) * stepsInRun} steps, ${totals.signed} signatures`)
+  } catch (error) {
+    mkdirSync('test-results', { recursive: true })
+    writeFileSync(`test-results/model-${firstSeed + run}.jsonl`, error.journal ?? '')
+    console.error(error.message, '\nIts journal is in test-results.')
+    process.exitCode = 1
+  } finally {
+    await chain.stop()
+  }
+}
+console.log(totals)

@@ -1,0 +1,114 @@
+import assert from 'node:assert/strict'
+import { setTimeout as pause } from 'node:timers/promises'
+import { countersign } from '../support/command.js'
+import { hostedWallet } from '../support/hosted.js'
+import { openOracle } from './oracle.js'
+import { seeded } from './random.js'
+import { deck } from './steps.js'
+
+// One run of the model-based test. The seed fixes the steps, but not how the worker's own work falls between them.
+
+function injectFaults({ wallet: { machine }, faults, oracle, now }) {
+  machine.onFetch = (body, forward) => {
+    for (const { method, params } of [body].flat()) {
+      if (method === 'eth_sendRawTransaction') oracle.left({ raw: params[0], time: now() })
+    }
+    return (faults.rpc.shift() ?? ((send) => send()))(forward)
+  }
+  machine.onTransaction = (transaction) => {
+    let requestsLeft = transaction.mode === 'readwrite' ? faults.writes.shift() : undefined
+    if (requestsLeft === undefined) return
+    const execute = transaction._execRequestAsync.bind(transaction)
+    const fail = () => {
+      throw new DOMException('The disk is full.', 'QuotaExceededError')
+    }
+    transaction._execRequestAsync = (request) => execute(requestsLeft-- > 0 ? request : { ...request, operation: fail })
+  }
+}
+
+/** With the faults mended and the owner saying no to all that is left, every request must get its answer. */
+async function expectAllToSettle({ wallet, chain, faults, requests }, check) {
+  Object.assign(faults, { rpc: [], writes: [] })
+  await chain.setAutomine(true)
+  const deadline = performance.now() + 30_000
+  while (requests.some(({ isSettled }) => !isSettled)) {
+    assert(
+      performance.now() < deadline,
+      `left hanging: ${requests.filter((each) => !each.isSettled).map(({ name }) => name)}`,
+    )
+    const { id } = (await wallet.owner('queue.view')) ?? {}
+    if (id) await wallet.owner('queue.reject', { id })
+    else wallet.moveClock(10)
+    await Promise.all([chain.mine(), pause(10)])
+    await check()
+  }
+}
+
+/** Lets the worker catch up with the request in front. Otherwise few would last long enough to be approved. */
+function untilChecked(wallet) {
+  const isDrawn = async () => (await wallet.owner('queue.view').catch(() => null))?.screen.kind !== 'checking'
+  return Promise.race([wallet.until(isDrawn), pause(300)])
+}
+
+const isInjected = (error) =>
+  ['QuotaExceededError', 'AbortError', 'TransactionInactiveError', 'InvalidStateError'].includes(error?.name)
+
+export async function runModel(chain, seed, stepCount) {
+  const wallet = await hostedWallet(chain)
+  const { machine } = wallet
+  const sites = [wallet.dapp, wallet.site('https://other.example')]
+  await wallet.owner('sites.connect', { origin: sites[1].origin })
+  const stranger = chain.accounts[5]
+  const world = {
+    ...{ wallet, chain, stranger, random: seeded(seed), oracle: openOracle({ stranger }) },
+    ...{ requests: [], bound: [], shown: [], faults: { rpc: [], writes: [] }, rules: { max_trailing_bytes: 512 } },
+    firstBlock: Number(await chain.publicClient.getBlockNumber()),
+    now: () => Date.now() + machine.offsetMs,
+  }
+  const { random, oracle, requests } = world
+  injectFaults(world)
+
+  let lastSeq = 0
+  const check = () =>
+    oracle.check(async () => {
+      const rows = await wallet.all('journal', IDBKeyRange.lowerBound(lastSeq, true))
+      lastSeq = rows.at(-1)?.seq ?? lastSeq
+      return rows.map(({ line }) => JSON.parse(line))
+    })
+
+  const order = seeded(`${seed} order`)
+  const taken = []
+  try {
+    while (taken.length < stepCount) {
+      const { kind, name, run } = order.pick(deck)
+      taken.push(name)
+      if (machine.session.get('unlocked') === null) await wallet.unlock()
+      // A refusal is as good an outcome as any: only the oracle judges.
+      const outcome = Promise.allSettled([(async () => run(world, random.pick(sites)))()])
+      if (kind === 'request') {
+        const request = { name, isSettled: false }
+        requests.push(request)
+        outcome.then(() => Object.assign(request, { isSettled: true }))
+      }
+      await (kind === 'world' ? outcome : Promise.race([outcome, pause(order.pick([0, 2, 10, 30]))]))
+      if (order.chance(0.25)) await untilChecked(wallet)
+      await check()
+    }
+    await expectAllToSettle(world, check)
+    assert.deepEqual(
+      machine.errors.filter((error) => !isInjected(error)),
+      [],
+      'the worker met an unexpected error',
+    )
+    await wallet.unlock()
+    const { status, stderr } = countersign(['verify', '-'], await wallet.journal())
+    assert.equal(status, 0, stderr)
+    return oracle.seen
+  } catch (error) {
+    error.message = `Seed ${seed}, step ${taken.length} (… ${taken.slice(-8).join(', ')}): ${error.message}`
+    error.journal = (await wallet.all('journal')).map(({ line }) => line).join('\n')
+    throw error
+  } finally {
+    wallet.close()
+  }
+}

@@ -1,0 +1,114 @@
+import assert from 'node:assert/strict'
+import { hashMessage, hashTypedData, keccak256, parseTransaction, recoverAddress } from 'viem'
+import { hashOf, struct } from '../support/actions.js'
+
+// What must hold after every step. It knows what the owner clicked, which policies were saved, and what left the
+// wallet. It reads the journal only for what was bound, which it hashes itself, and for the order of events.
+
+const Message = struct(`string intent_id, string requester, uint256 chain_id, address account, string scheme,
+  bytes32 digest, string policy_version, uint64 expires_at`)
+
+const hashOfMessage = (message) =>
+  hashTypedData({
+    domain: { name: 'Countersign', version: '1', chainId: message.chain_id },
+    types: { Message },
+    primaryType: 'Message',
+    message,
+  })
+
+const batchGraceSeconds = 600
+
+export function openOracle({ stranger }) {
+  /** By review hash: the times at which the owner approved it. */
+  const clicks = new Map()
+  /** By review: what was bound, and which policy was in force then. */
+  const reviews = new Map()
+  const [signedHashes, signedIntents, transactions, messages] = [new Set(), new Set(), new Map(), new Map()]
+  const seen = { signed: 0, broadcasts: 0, endings: {} }
+  let policy = { version: 1 }
+  let changes = 0
+  let outgoing = []
+
+  function checkSigned({ review_hash: hash, at }, review) {
+    const { bound, approvals } = review
+    assert.equal(bound.calls ? hashOf(bound) : hashOfMessage(bound), hash, 'signed under a false hash')
+    assert.equal(approvals, 1, 'signed without exactly one approval')
+    assert(
+      clicks.get(hash)?.some((time) => time < bound.expires_at * 1000),
+      'the owner did not approve it in time',
+    )
+    assert(Date.parse(at) < bound.expires_at * 1000, 'signed after it expired')
+    assert.equal(review.changes, changes, 'signed under a policy that has been replaced')
+    const intent = `${bound.requester} ${bound.intent_id}`
+    assert(!signedHashes.has(hash) && !signedIntents.has(intent), 'a hash or an intent was signed twice')
+    signedHashes.add(hash)
+    signedIntents.add(intent)
+    const paysStranger = bound.receive_min?.some(({ recipient }) => recipient === stranger)
+    // A speed-up repeats a call that was judged when it was first signed.
+    assert(!paysStranger || !policy.sites?.known_addresses_only || review.isReplacement, 'the policy denies it')
+    review.isSigned = true
+    seen.signed += 1
+  }
+
+  function read(entry) {
+    const { event, state, review: id } = entry
+    if (event === 'policy_set') policy = entry.policy
+    if (['policy_set', 'book_added', 'clock_set_back'].includes(event)) changes += 1
+    if (state === 'received') reviews.set(id, { approvals: 0, isReplacement: entry.subject.replaces !== undefined })
+    const review = reviews.get(id)
+    if (!review) return
+    if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, changes })
+    if (state === 'approved') review.approvals += 1
+    if (state === 'signed') checkSigned(entry, review)
+    if (event === 'stored' || event === 'released') {
+      assert(review.isSigned && !review.isUsed, 'the key was used without a fresh approval')
+      review.isUsed = true
+      for (const [index, hash] of (entry.transaction_hashes ?? []).entries())
+        transactions.set(hash, { ...review, index })
+      if (entry.signature_hash) messages.set(entry.signature_hash, review)
+    }
+    const ending = entry.reason ?? (['rejected', 'reconciled'].includes(state) && state)
+    if (ending) seen.endings[ending] = (seen.endings[ending] ?? 0) + 1
+  }
+
+  function checkBroadcast({ raw, time }) {
+    const { bound, index } = transactions.get(keccak256(raw)) ?? assert.fail('a transaction left with no approval')
+    const { to, value = 0n, data = '0x', gas, nonce, chainId, maxFeePerGas } = parseTransaction(raw)
+    const call = bound.calls[index]
+    assert.deepEqual(
+      [to, String(value), data, Number(gas), nonce, chainId, String(maxFeePerGas)],
+      [
+        call.target.toLowerCase(),
+        call.value,
+        call.calldata,
+        call.gas_limit,
+        bound.nonce + index,
+        bound.chain_id,
+        bound.max_fee_per_gas,
+      ],
+      'what was sent is not what was approved',
+    )
+    assert(time < (bound.expires_at + (index > 0 ? batchGraceSeconds : 0)) * 1000, 'sent after it expired')
+    seen.broadcasts += 1
+  }
+
+  async function checkSignature({ text, signature }) {
+    const { bound } = messages.get(keccak256(signature)) ?? assert.fail('a signature left with no approval')
+    assert.equal(bound.digest, hashMessage(text))
+    assert.equal(await recoverAddress({ hash: bound.digest, signature }), bound.account)
+  }
+
+  return {
+    seen,
+    clicked: (hash, time) => clicks.set(hash, [...(clicks.get(hash) ?? []), time]),
+    /** `{ raw, time }` for a broadcast, or `{ text, signature }` for a message. */
+    left: (signed) => outgoing.push(signed),
+    /** `newEntries` is called after what has left is known, so that the journal must already hold it. */
+    async check(newEntries) {
+      const batch = outgoing
+      outgoing = []
+      for (const entry of await newEntries()) read(entry)
+      for (const signed of batch) await (signed.raw ? checkBroadcast(signed) : checkSignature(signed))
+    },
+  }
+}

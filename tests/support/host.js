@@ -112,11 +112,13 @@ function browserApis(machine, api) {
   }
 }
 
-const compiled = new Map()
+const script = readFileSync(process.env.COUNTERSIGN_WORKER ?? new URL('background.js', extension), 'utf8')
+let unpatched
 
-function compile(script, names) {
-  if (!compiled.has(script)) compiled.set(script, new Function(...names, readFileSync(script, 'utf8')))
-  return compiled.get(script)
+function compile(names, patch) {
+  if (patch) return new Function(...names, patch(script))
+  unpatched ??= new Function(...names, script)
+  return unpatched
 }
 
 /** `machine` holds what outlives a worker: `database`, `session`, `alarms`, `windows`, the clock's `offsetMs`, and hooks. */
@@ -157,8 +159,7 @@ export function startWorker(machine) {
     },
   }
   const scope = new Proxy(globals, { get: (own, name) => (name in own ? own[name] : globalThis[name]) })
-  const script = process.env.COUNTERSIGN_WORKER ?? new URL('background.js', extension).pathname
-  compile(script, ['globalThis', 'self', ...Object.keys(globals)])(scope, scope, ...Object.values(globals))
+  compile(['globalThis', 'self', ...Object.keys(globals)], machine.patch)(scope, scope, ...Object.values(globals))
   return {
     chrome,
     life,

@@ -1,0 +1,1 @@
+window.addEventListener('ask', () => chrome.runtime.sendMessage('open'))

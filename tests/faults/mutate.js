@@ -1,0 +1,59 @@
+// node tests/faults/mutate.js [NAME]. Builds the worker without one check at a time, and expects a test to fail.
+
+import assert from 'node:assert/strict'
+import { spawnSync } from 'node:child_process'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { build } from 'vite'
+import { mutants } from './mutants.js'
+
+const folder = mkdtempSync(join(tmpdir(), 'countersign-mutant-'))
+const [entry, worker, results] = ['entry.js', 'background.js', 'results.json'].map((name) => join(folder, name))
+writeFileSync(
+  entry,
+  `import background from ${JSON.stringify(resolve('entrypoints/background.ts'))}\nbackground.main()`,
+)
+
+/** The source on disk is never touched. */
+async function buildWithout([, file, text, replacement] = []) {
+  const source = file && readFileSync(file, 'utf8')
+  assert(!file || source.split(text).length === 2, `${file} must hold ${text} exactly once`)
+  const load = (id) => (file && id === resolve(file) ? source.replace(text, replacement) : null)
+  const { output } = await build({
+    configFile: false,
+    logLevel: 'error',
+    publicDir: false,
+    plugins: [{ name: 'mutant', enforce: 'pre', load }],
+    build: { write: false, minify: false, rolldownOptions: { input: entry, output: { format: 'iife' } } },
+  })
+  writeFileSync(worker, output[0].code)
+}
+
+/** The first test that fails. One that only times out does not count. */
+function firstFailure(group = '') {
+  const flags = ['--bail', '1', '--testNamePattern', group, '--reporter', 'json', '--outputFile', results]
+  const env = { ...process.env, COUNTERSIGN_WORKER: worker }
+  spawnSync('npx', ['vitest', 'run', 'tests/faults/checks.test.js', ...flags], { env })
+  const [{ assertionResults }] = JSON.parse(readFileSync(results, 'utf8')).testResults
+  assert(
+    assertionResults.some(({ status }) => status === 'passed' || status === 'failed'),
+    'no test ran',
+  )
+  return assertionResults.find(({ status }) => status === 'failed')
+}
+
+const groupOf = (name) =>
+  name.startsWith('check') ? 'before the card' : name.startsWith('at') ? 'at approval' : 'in the transaction'
+
+await buildWithout()
+assert.equal(firstFailure()?.fullName, undefined, 'the tests must pass on the whole worker')
+for (const mutant of mutants.filter(([name]) => name.includes(process.argv[2] ?? ''))) {
+  const [name] = mutant
+  await buildWithout(mutant)
+  const failure = firstFailure(groupOf(name))
+  const isCaught = failure && !/STACK_TRACE_ERROR|timed out/.test(failure.failureMessages[0])
+  console.log(`${name}: ${isCaught ? `caught by "${failure.title}"` : 'SURVIVED'}`)
+  if (!isCaught) process.exitCode = 1
+}
+rmSync(folder, { recursive: true })

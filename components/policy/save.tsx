@@ -49,7 +49,11 @@ function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
       {needsPassword && !needsApprovers && (
         <PasswordField
           label="Your password"
-          hint={isRepair ? 'It is needed to allow signing again.' : 'It is needed because a rule gets looser.'}
+          hint={
+            isRepair
+              ? 'It is needed to allow signing again.'
+              : 'It is needed when a rule gets looser, or the approvers change.'
+          }
           value={password}
           onChange={setPassword}
         />

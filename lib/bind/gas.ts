@@ -3,7 +3,8 @@ import type { Fees } from '../action/action.ts'
 import { uint256 } from '../action/primitives.ts'
 import { largest, smaller } from '../action/simulation.ts'
 import type { Block } from '../chain/blocks.ts'
-import { feesAt, type Market } from '../chain/fees.ts'
+import { isLocal } from '../chain/chain.ts'
+import { feesAt, lowerMiddle, type Market } from '../chain/fees.ts'
 import { askAll, type Network, valuesOf } from '../chain/network.ts'
 import { type Panel, rehearse, requireSuccess } from '../simulate/panel.ts'
 import { type Draft, type DraftCall, witnessCalls } from './draft.ts'
@@ -41,7 +42,9 @@ export async function chooseGas({ network, panel, block, account }: Setting, dra
   const ceiling = smaller(block.gasLimit / 2n, maxTransactionGas)
   return requireSuccess(rehearsal).results.map(({ gasUsed }, index) => {
     const padded = smaller(withMargin(gasUsed), ceiling)
-    return drafts[index]?.gas_limit ?? Number(largest([gasUsed, padded, ...valuesOf(estimates[index] ?? [])]))
+    const wanted = largest([gasUsed, padded, lowerMiddle(valuesOf(estimates[index] ?? [])) ?? 0n])
+    // An RPC that could name any limit could name one that the wallet's own EVM will not run.
+    return drafts[index]?.gas_limit ?? Number(isLocal(network.chain) ? wanted : smaller(wanted, maxTransactionGas))
   })
 }
 

@@ -87,9 +87,9 @@ function wordingFor(reason: Reason, requester: string) {
 
 const forRules: Record<string, { title: string; wayOut: string }> = {
   'POLICY_UNAVAILABLE require_passkey': {
-    title: 'Your settings were tampered with',
+    title: 'Some settings lack your passkey',
     wayOut:
-      'Unless you made these changes, something has controlled this browser. See Settings → Security → Check my settings.',
+      'If you did not make these changes, something has controlled this browser. See Settings → Security → Check my settings.',
   },
   'POLICY_DENIED require_passkey': {
     title: 'This needs a passkey',

@@ -49,10 +49,14 @@ type Report = z.output<typeof reportSchema>
 const hasKnownHeaders = (chain: Chain) => isLocal(chain) || familyOf(chain.id) !== undefined
 
 function requireTrueHeaders(chain: Chain, answers: Answer<Report>[]): void {
-  const forged = valuesOf(answers).find(({ header }) => header === 'false')
+  // A header of an unknown shape gets the benefit of the doubt only while no other RPC shows what that hash stands for.
+  const isShown = (hash: Hex) =>
+    valuesOf(answers).some(({ block, header }) => block.hash === hash && typeof header === 'object')
+  const isForged = ({ block, header }: Report) => header === 'false' || (header === 'unknown' && isShown(block.hash))
+  const forged = valuesOf(answers).find(isForged)
   if (!forged || !hasKnownHeaders(chain)) return
-  const say = ({ block, header }: Report) =>
-    `Block ${block.number} is ${block.hash}${header === 'false' ? ', but its header does not have that hash' : ''}.`
+  const say = (report: Report) =>
+    `Block ${report.block.number} is ${report.block.hash}${isForged(report) ? ', but its header does not have that hash' : ''}.`
   const message = `An RPC of ${chain.name} gave a header for block ${forged.block.number} that does not match its hash.`
   throw conflict(message, mapAnswers(answers, say))
 }
@@ -70,6 +74,8 @@ function agreedBlock(chain: Chain, number: number, answers: Answer<Report>[]): B
 
 /** An RPC whose newest block is this far behind another's is left out when the head is chosen. */
 export const maxLagSeconds = 60
+/** No chain makes so many in that time. Further back, an honest RPC may have pruned the block that would expose a lie. */
+const maxLagBlocks = 10_000
 
 export async function requireChainId(network: Network): Promise<void> {
   const { chain } = network
@@ -106,6 +112,10 @@ export async function headOf(network: Network, now: number, floor = 0): Promise<
   const inStep = heads.filter(({ timestamp }) => timestamp >= reference - maxLagSeconds)
   const head = inStep.find(({ number }) => number >= floor) ?? inStep[0]
   if (!head) throw unavailable(chain, 'the latest block', answers)
+  if (!isLocal(chain) && (inStep.at(-1)?.number ?? 0) - (inStep[0]?.number ?? 0) > maxLagBlocks) {
+    const said = mapAnswers(answers, ({ block }) => `Its latest block is ${block.number}.`)
+    throw conflict(`The RPCs of ${chain.name} are too many blocks apart to be on one chain.`, said)
+  }
   const atHead = answers.filter((answer) => answer.status === 'ok' && answer.value.block.number === head.number)
   const block = agreedBlock(chain, head.number, atHead)
   // Those that are ahead must have the same block behind them.

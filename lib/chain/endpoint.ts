@@ -29,8 +29,9 @@ export const isRateLimited = (reply: Reply) =>
   reply.code !== 3 &&
   (reply.code === 429 || /rate.?limit|too many requests|request limit|per second/i.test(reply.message))
 
-/** Milliseconds before each new try of a request that was rate-limited. */
-const backoff = [250, 500, 1000]
+/** Rate-limited requests are tried again one by one, this far apart, for as long as the server keeps taking some. */
+const retryGapMs = 100
+const maxDroughtMs = 2000
 
 /** Public RPCs take ten calls in a batch. Plain HTTP has only six connections, and mostly leads to one's own node. */
 const batchSizeFor = (url: string) => (url.startsWith('https:') ? 10 : 50)
@@ -41,14 +42,16 @@ const unbatched = new Set<string>()
 export const takesBatches = (url: string) => !unbatched.has(url)
 export const forgetHabits = (url: string) => void unbatched.delete(url)
 
-const wire = ({ id, method, params }: Pending) => ({ jsonrpc: '2.0', id, method, params })
+const isInvalidRequest = (reply: Reply) => reply.status === 'error' && reply.code === -32600
+
+const wire = ({ id, method, params }: Omit<Pending, 'settle'>) => ({ jsonrpc: '2.0', id, method, params })
 
 /**
  * A client for one piece of work. Requests made together travel together, and a server that is
  * down, too slow or over its limit is not asked again, so it delays that work once and not at each step.
  */
-export function openEndpoint(url: string, name: string): Endpoint {
-  const post = openTransport(url)
+export function openEndpoint(url: string, name: string, hasPeers: boolean): Endpoint {
+  const post = openTransport(url, hasPeers)
   let queue: Pending[] = []
   let overLimit: Reply | undefined
 
@@ -70,7 +73,7 @@ export function openEndpoint(url: string, name: string): Endpoint {
       ),
     )
     const isTurnedAway = (reply: Reply) => reply.status === 'error' && reply.code !== 3 && /batch/i.test(reply.message)
-    if (items.length === batch.length && !replies.some(isTurnedAway)) {
+    if (items.length === batch.length && !replies.some(isTurnedAway) && !replies.every(isInvalidRequest)) {
       return void batch.map(({ settle }, index) => settle(replies[index] ?? garbled))
     }
     // A reply that is not JSON says nothing of batches: it may be a gateway's error page.
@@ -91,17 +94,32 @@ export function openEndpoint(url: string, name: string): Endpoint {
     })
   }
 
-  async function request(method: string, params: unknown[]): Promise<Reply> {
-    let reply = overLimit ?? (await send(method, params))
-    // The tracker repeats a broadcast itself, after it has checked the expiry.
-    if (method === 'eth_sendRawTransaction') return reply
-    for (const delay of backoff) {
-      if (overLimit || !isRateLimited(reply)) return reply
-      await new Promise((resolve) => setTimeout(resolve, delay))
-      reply = await send(method, params)
+  let lastRetry: Promise<unknown> = Promise.resolve()
+
+  async function retry(method: string, params: unknown[], refusal: Reply): Promise<Reply> {
+    for (let waited = 0; !overLimit && waited < maxDroughtMs; waited += retryGapMs) {
+      await new Promise((resolve) => setTimeout(resolve, retryGapMs))
+      const reply = await send(method, params)
+      if (!isRateLimited(reply)) return reply
     }
-    if (isRateLimited(reply)) overLimit = reply
-    return reply
+    overLimit = refusal
+    return refusal
+  }
+
+  /** It is only a hint, and a heavy one. It travels alone, and the server is not held to account for it. */
+  async function askAside(method: string, params: unknown[]): Promise<Reply> {
+    const posted = await openTransport(url, false)(wire({ id: 1, method, params }))
+    return posted.status === 'posted' ? toReply(posted.body, url) : posted
+  }
+
+  async function request(method: string, params: unknown[]): Promise<Reply> {
+    if (method === 'eth_createAccessList') return askAside(method, params)
+    const reply = overLimit ?? (await send(method, params))
+    // The tracker repeats a broadcast itself, after it has checked the expiry.
+    if (!isRateLimited(reply) || method === 'eth_sendRawTransaction') return reply
+    const retried = lastRetry.then(() => retry(method, params, reply))
+    lastRetry = retried
+    return retried
   }
 
   return { name, request }

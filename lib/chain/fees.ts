@@ -14,11 +14,12 @@ export type Market = { price: bigint; baseFee?: bigint }
 
 export const suggestedTips = (network: Network) => askAll(network, 'eth_maxPriorityFeePerGas', [], uint256)
 
+/** For figures on which honest RPCs differ. It keeps a single RPC from raising what the owner pays. */
+export const lowerMiddle = (figures: bigint[]) => figures.toSorted((a, b) => Number(a - b))[(figures.length - 1) >> 1]
+
 export async function marketAt(network: Network, { baseFee }: Block): Promise<Market> {
   const answers = await (baseFee === undefined ? askAll(network, 'eth_gasPrice', [], uint256) : suggestedTips(network))
-  // Honest RPCs differ here. The lower middle one keeps a single RPC from raising what the owner pays.
-  const suggestions = valuesOf(answers).sort((a, b) => Number(a - b))
-  const suggested = suggestions[Math.floor((suggestions.length - 1) / 2)]
+  const suggested = lowerMiddle(valuesOf(answers))
   if (suggested === undefined) throw unavailable(network.chain, 'the price of gas', answers)
   return { price: (baseFee ?? 0n) + suggested, baseFee }
 }

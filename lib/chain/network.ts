@@ -25,7 +25,8 @@ function remembering(endpoint: Endpoint): Endpoint {
 
 /** `given` takes the place of the chain's own RPCs, for a builder that reads through the wallet. */
 export function openNetwork(chain: Chain, given?: Endpoint[]): Network {
-  const open = (url: string, index: number) => openEndpoint(url, `RPC ${index + 1} (${new URL(url).host})`)
+  const open = (url: string, index: number) =>
+    openEndpoint(url, `RPC ${index + 1} (${new URL(url).host})`, chain.rpcUrls.length > 1)
   return { chain, endpoints: (given ?? chain.rpcUrls.map(open)).map(remembering) }
 }
 

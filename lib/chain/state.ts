@@ -1,7 +1,7 @@
 import { type Address, checksumAddress, type Hex, keccak256, numberToHex } from 'viem'
 import { stringify } from '../action/json.ts'
 import { bytes, uint256 } from '../action/primitives.ts'
-import type { z } from '../action/zod.ts'
+import { z } from '../action/zod.ts'
 import type { Block } from './blocks.ts'
 import { isLocal } from './chain.ts'
 import { type Answer, agree, askAll, conflict, mapAnswers, type Network, unavailable, valuesOf } from './network.ts'
@@ -98,16 +98,26 @@ export type StateReader = {
   code(address: Address, codeHash: Hex): Promise<Hex>
 }
 
+const nodeInfo = z.object({ forkConfig: z.object({ forkBlockNumber: z.number().nullish() }) })
+
+/** Until it mines, a local fork passes on its source's proofs, which leave out whatever the developer has changed. */
+export async function forkBlocksOf(network: Network): Promise<unknown[]> {
+  const answers = isLocal(network.chain) ? await askAll(network, 'anvil_nodeInfo', [], nodeInfo) : []
+  return valuesOf(answers).map(({ forkConfig }) => forkConfig.forkBlockNumber)
+}
+
 export function stateReader(network: Network, block: Anchor): StateReader {
   let hasProofs = true
   return {
     async account(address, slots) {
+      if ((await forkBlocksOf(network)).includes(block.number)) hasProofs = false
       const proof = hasProofs ? await provenAccount(network, block, address, slots) : undefined
       if (proof) return { ...proof, proven: true }
       hasProofs = false
       return unprovenAccount(network, block, address, slots)
     },
-    orderCode: (address) => void askCode(network, block, address),
+    // After the same wait as the proof, so that the two travel together.
+    orderCode: (address) => void forkBlocksOf(network).then(() => askCode(network, block, address)),
     async code(address, codeHash) {
       const answers = await askCode(network, block, address)
       const hashes = mapAnswers(answers, (code) => keccak256(code))

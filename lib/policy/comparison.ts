@@ -88,3 +88,10 @@ export function loosens(before: Policy | null, after: Policy): boolean {
     return ruleNames.some((rule) => loosensRule(rule, was, is))
   })
 }
+
+/** A stricter `approvers` rule can shut the owner out for good, so it is no more a matter of one click than a looser one. */
+export function needsPassword(before: Policy | null, after: Policy): boolean {
+  if (!before || loosens(before, after)) return true
+  const approversIn = (policy: Policy, audience: Audience) => JSON.stringify(effectiveRules(policy, audience).approvers)
+  return audiencesOf(before, after).some((audience) => approversIn(before, audience) !== approversIn(after, audience))
+}

@@ -49,11 +49,19 @@ function requireSmall(text: string): void {
   if (text.length > maxLength) throw invalidParams('This is over 4 MB, which no request or approval is.')
 }
 
-/** A mail or a chat puts words and fences around what was pasted, and quotes its lines. */
+const unquoted = (text: string) => text.replace(/^(?:[^\S\n]*>)+/gm, '')
+
+/** A mail or a chat puts words and fences around what was pasted, quotes its lines, and hardens its spaces. */
 function jsonWithin(text: string): unknown {
-  const unquoted = text.replace(/^(?:[^\S\n]*>)+/gm, '').replace(/^[^\S\n]+/gm, '')
+  const rest = unquoted(text).replace(/^.*?(?=\{\s*")/s, '')
+  let [json, depth] = ['', 0]
+  for (const [token] of rest.matchAll(/"(?:[^"\\]|\\.)*"|[{}]|[^"{}\s]+/g)) {
+    json += token
+    depth += Number(token === '{') - Number(token === '}')
+    if (depth === 0) break
+  }
   try {
-    return JSON.parse(unquoted.slice(unquoted.indexOf('{'), unquoted.lastIndexOf('}') + 1))
+    return z.looseObject({}).parse(JSON.parse(json))
   } catch {
     throw invalidParams(
       text.includes('primaryType')
@@ -89,19 +97,25 @@ export function readRequest(text: string): { petition: Petition; notes: Notes } 
 export const writeApproval = (hash: Hex, approval: Approval) =>
   pretty({ format: 'countersign-approval', version: 1, hash, ...approval })
 
-const signaturePattern = /(?<![0-9a-z])(?:0x)?([0-9a-f]{128}(?:[0-9a-f]{2})?)(?![0-9a-z])/gi
+function fromShortForm(hex: Hex): Hex[] {
+  try {
+    return [serializeSignature(compactSignatureToSignature(parseCompactSignature(hex)))]
+  } catch {
+    return []
+  }
+}
 
-const signaturesIn = (text: string) => [...text.matchAll(signaturePattern)].map(([, digits]) => lowerHex(`0x${digits}`))
-
-/** Every signature in approvals, or in what another wallet printed. One of 64 bytes is EIP-2098's short form. */
-export function readSignatures(text: string): Hex[] {
+/**
+ * Whatever could be a signature, in approvals or in what another wallet printed, even if its line was wrapped.
+ * Only recovering its signer tells. One of 64 bytes is EIP-2098's short form.
+ */
+export function possibleSignatures(text: string): Hex[] {
   requireSmall(text)
-  if (text.includes('primaryType')) throw invalidParams('This is the request. Add what an approver sent back.')
-  const unwrapped = text.replace(/(?<=[0-9a-f])\s+(?!0x)(?=[0-9a-f]{2})/gi, '')
-  const found = [...new Set(signaturesIn(text).length > 0 ? signaturesIn(text) : signaturesIn(unwrapped))]
-  if (found.length === 0) throw invalidParams('There is no signature in this. One is 0x and 130 hex digits.')
-  if (found.length > maxSignatures) throw invalidParams(`Add at most ${maxSignatures} signatures at once.`)
-  return found.map((hex) =>
-    hex.length === 130 ? serializeSignature(compactSignatureToSignature(parseCompactSignature(hex))) : hex,
-  )
+  const prefixed = unquoted(text)
+    .replace(/\s+/g, '')
+    .matchAll(/(?<=0x)(?=([0-9a-f]{128,130}))/gi)
+  const bare = text.matchAll(/(?<![0-9a-z])([0-9a-f]{128,130})(?![0-9a-z])/gi)
+  const runs = [...new Set([...prefixed, ...bare].map(([, digits]) => lowerHex(`0x${digits}`)))]
+  if (runs.length > maxSignatures) throw invalidParams(`Add at most ${maxSignatures} signatures at once.`)
+  return runs.flatMap((run) => [...(run.length === 132 ? [run] : []), ...fromShortForm(run.slice(0, 130) as Hex)])
 }

@@ -29,15 +29,24 @@ export function passkeyWarning({ require_passkey }: Partial<Rules>, hasPasskey: 
 }
 
 export function approversWarning({ approvers }: Partial<Rules>, own: Address[]): string | undefined {
-  const shut = own.find((account) => approvers?.addresses.includes(account))
-  if (!shut || !approvers || approvers.threshold < approvers.addresses.length) return undefined
-  return `${shut} cannot be its own approver, so whatever it needs approvers for will be refused.`
+  const ours = own.find((account) => approvers?.addresses.includes(account))
+  if (!ours || !approvers) return undefined
+  return approvers.threshold < approvers.addresses.length
+    ? `${ours} is an account of this wallet, so whoever has the wallet can approve with it for the others.`
+    : `${ours} cannot be its own approver, so whatever it needs approvers for will be refused.`
+}
+
+function uncoveredWarning(policy: Policy): string[] {
+  const uncovered = audiencesOf(policy).filter((audience) => !effectiveRules(policy, audience).approvers)
+  if (uncovered.length === 0 || uncovered.length === audiencesOf(policy).length) return []
+  const names = new Intl.ListFormat('en-GB').format(uncovered.map((audience) => `“${nameOfAudience(audience)}”`))
+  return [`No approvers are needed under ${names}, so whoever has this wallet can still sign alone that way.`]
 }
 
 type Wallet = { chains: Chain[]; accounts: Address[]; hasPasskey: boolean }
 
 export function warningsOf(policy: Policy, { chains, accounts, hasPasskey }: Wallet): string[] {
-  return audiencesOf(policy).flatMap((audience) => {
+  const ofRules = audiencesOf(policy).flatMap((audience) => {
     const rules = isGeneral(audience) ? effectiveRules(policy, audience) : ownRules(policy, audience)
     const warnings = [
       limitsWarning(rules, chains),
@@ -47,4 +56,5 @@ export function warningsOf(policy: Policy, { chains, accounts, hasPasskey }: Wal
     ]
     return warnings.flatMap((warning) => (warning ? [`${nameOfAudience(audience)}: ${warning}`] : []))
   })
+  return [...ofRules, ...uncoveredWarning(policy)]
 }

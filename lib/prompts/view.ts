@@ -3,6 +3,7 @@ import { read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { vaultStatus } from '../vault/lock.ts'
 import { listPasskeys } from '../vault/passkeys.ts'
+import { trustedCard } from './drawn.ts'
 import { questionOf } from './questions.ts'
 import { type Entry, loadQueue } from './queue.ts'
 import type { QueueView, Screen } from './screen.ts'
@@ -14,7 +15,9 @@ function waitingScreen({ id, card, delivery }: Review): Screen {
   return { kind: 'waiting', review: id, title: card?.title ?? 'An earlier request', rows, hash }
 }
 
-async function reviewScreen({ card, diff = noDiff, shownAt, state, retry, refusal }: Review): Promise<Screen> {
+async function reviewScreen(review: Review): Promise<Screen> {
+  const { diff = noDiff, shownAt, state, retry, refusal } = review
+  const card = trustedCard(review)
   if (!card || !shownAt) return { kind: 'checking' }
   if (retry === 'offered' && refusal) {
     return { kind: 'review', card, diff, status: 'stale', stale: { reason: refusal.reason, cause: refusal.message } }

@@ -11,6 +11,7 @@ import { read } from '../store/database.ts'
 import type { ActionCase, Case, CoapprovalCase, MessageCase, Setting } from './case.ts'
 import { requireTrueClaims } from './claims.ts'
 import { policyAllows } from './judgement.ts'
+import { replacesWhatWasSigned } from './replacement.ts'
 import { approversAgree, needsPasskey } from './safeguards.ts'
 import {
   requireConnected,
@@ -132,7 +133,7 @@ export const readingChecks: Check<ActionCase>[] = [callsAreRead, enoughWitnesses
 
 export const actionStages: Stages<ActionCase> = [
   ['bound', actionIsBound],
-  ['simulated', [...readingChecks, simulationIsSame]],
+  ['simulated', [replacesWhatWasSigned, ...readingChecks, simulationIsSame]],
   ['allowed', [policyAllows, needsPasskey, approversAgree]],
 ]
 

@@ -2,6 +2,8 @@ import type { State } from '../action/states.ts'
 import { ofProposal, withSafeguards } from '../card/proposal.ts'
 import { addressValue } from '../card/values.ts'
 import { type Details, getReview, move, Overtaken } from '../journal/transitions.ts'
+import { drawnCards } from '../prompts/drawn.ts'
+import { announceChange } from '../store/changes.ts'
 import { boundOf, isWalletBound, mandateOf, type Review } from '../store/review.ts'
 import { rebind } from './again.ts'
 import { askAheadOfAction } from './ahead.ts'
@@ -51,6 +53,7 @@ async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (sub
     await runChecks(checks, subject)
     if (index <= reached) continue
     const patch = { hash, subject: bound, ...(state === 'allowed' && (await completed(subject, await draw(subject)))) }
+    if (patch.card) drawnCards.set(id, patch.card)
     const details = await detailsOf(subject, state)
     await journalled(async (writer) => move(writer, await getReview(writer, id), state, patch, details))
   }
@@ -65,6 +68,27 @@ async function check(subject: Case): Promise<void> {
   } catch (error) {
     if (!(error instanceof ApproversWanted) || !isWalletBound(subject.review)) throw error
     await defer(subject)
+  }
+}
+
+async function drawAgain<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (subject: Of) => Promise<Drawn>) {
+  await runChecks(
+    stages.flatMap(([, checks]) => checks),
+    subject,
+  )
+  drawnCards.set(subject.review.id, (await completed(subject, await draw(subject))).card)
+}
+
+/** For a card that is open, and that this worker has not drawn itself. */
+export async function redraw(review: Review): Promise<void> {
+  try {
+    const subject = openCase(review)
+    if (subject.kind === 'action') await drawAgain(subject, actionStages, drawAction)
+    if (subject.kind === 'message') await drawAgain(subject, messageStages, drawMessage)
+    if (subject.kind === 'coapproval') await drawAgain(subject, coapprovalStages, drawCoapproval)
+    announceChange()
+  } catch (error) {
+    await refuse(review, toRefusal(error))
   }
 }
 

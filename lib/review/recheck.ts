@@ -12,6 +12,7 @@ import type { ActionCase, Case, CoapprovalCase, MessageCase } from './case.ts'
 import { actionIsBound, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
 import { coapprovalStages } from './coapproval.ts'
 import { policyAllows, spendingOf } from './judgement.ts'
+import { replacesWhatWasSigned } from './replacement.ts'
 import { approversAgree, passkeyAnswered } from './safeguards.ts'
 import { hashersAgree } from './second-opinion.ts'
 
@@ -20,7 +21,7 @@ export type Rechecked = Details & { spending: Send[] }
 
 async function recheckAction(subject: ActionCase): Promise<Rechecked> {
   askAheadOfChecks(subject, subject.bound.calls, subject.head)
-  await runChecks([...actionIsBound, hashersAgree], subject)
+  await runChecks([...actionIsBound, hashersAgree, replacesWhatWasSigned], subject)
   const { bound: action, review } = subject
   const [bench, block, rules] = await Promise.all([subject.bench(), subject.head(), subject.rules()])
   const [readings, time] = await Promise.all([

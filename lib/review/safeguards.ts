@@ -13,6 +13,7 @@ import {
   wantsPasskey,
 } from '../policy/safeguards.ts'
 import { requireConfirmed } from '../settings/confirmed.ts'
+import { usedApprovals } from '../settings/used-approvals.ts'
 import { read } from '../store/database.ts'
 import { mandateOf } from '../store/review.ts'
 import { accountsUnderPasskey } from '../vault/passkeys.ts'
@@ -50,7 +51,8 @@ export async function needsPasskey(subject: Case): Promise<boolean> {
 
 /** The key that the approval's passkey gave exists only in memory, so a worker that has restarted has none. */
 export async function passkeyAnswered(subject: Case, passkeyKey: Hex | undefined): Promise<void> {
-  if (passkeyKey) return requireConfirmed(passkeyKey, subject.review)
+  if (passkeyKey)
+    return navigator.locks.request('confirmed settings', () => requireConfirmed(passkeyKey, subject.review))
   if (!(await needsPasskey(subject))) return
   throw new Refusal('STATE_STALE', "The passkey's answer was lost before it was used. It must be approved again.")
 }
@@ -79,6 +81,12 @@ export async function approversAgree(subject: Case): Promise<{ demands: Demand[]
   if (demands.length === 0) return undefined
   const mandate = mandateOf(subject.review)
   const filed = mandate && (await read((reader) => reader.objectStore('proposals').get(mandate.id)))
+  if (mandate && mandate.hash in (await read(usedApprovals))) {
+    throw new Refusal(
+      'INTENT_ALREADY_SIGNED',
+      'These approvals have been used already. Propose it under a new intent_id.',
+    )
+  }
   const isListed = ({ approver }: Approval) => demands.some(({ addresses }) => addresses.includes(approver))
   const approvals = mandate && filed ? genuine(mandate.hash, filed.approvals).filter(isListed) : []
   const missing = shortfall(demands, approvals)

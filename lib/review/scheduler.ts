@@ -1,4 +1,5 @@
 import { rulesFor } from '../policy/document.ts'
+import { drawnCards, trustedCard } from '../prompts/drawn.ts'
 import { dismissNotices } from '../prompts/notices.ts'
 import { answer, rejection } from '../prompts/questions.ts'
 import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
@@ -12,7 +13,7 @@ import { isUnlocked } from '../vault/lock.ts'
 import { tellAftermath } from './aftermath.ts'
 import { finish } from './approve.ts'
 import { refuse, reject } from './endings.ts'
-import { examine } from './examine.ts'
+import { examine, redraw } from './examine.ts'
 import { toRefusal } from './faults.ts'
 import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
@@ -77,7 +78,9 @@ export const schedule: () => Promise<void> = coalesced(async () => {
     if (!review || behind || busy.has(review.id)) continue
     if (isBeingChecked(review)) start(review, examine)
     if (isBeingSigned(review)) start(review, finish)
+    if (review.state === 'in_review' && !trustedCard(review)) start(review, redraw)
   }
+  for (const id of drawnCards.keys()) if (!queue.entries.some((entry) => entry.id === id)) drawnCards.delete(id)
   await voidLapsed(
     queue.entries.flatMap(({ review }) => review ?? []),
     schedule,

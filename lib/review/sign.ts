@@ -3,6 +3,7 @@ import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
 import { departureFrom } from '../action/within.ts'
 import { getReview, move, record } from '../journal/transitions.ts'
+import { markApprovalsUsed } from '../settings/used-approvals.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
 import { boundOf, mandateOf, type Review } from '../store/review.ts'
@@ -55,6 +56,8 @@ export function consumeApproval({ review: checked, bound, kind }: Case, details:
     await requireNonePending(writer, review)
     await requireWithinProposal(writer, review)
     await reserve(writer, review, details.spending)
+    const mandate = mandateOf(review)
+    if (mandate && details.approvals) await markApprovalsUsed(writer, { [mandate.hash]: mandate.deadline })
     const delivery = kind === 'action' ? { transactions: [], holdsNonce: true, sendable: true } : undefined
     const signed = await move(writer, review, 'signed', { signedAt: now(), delivery }, details)
     await rememberGrants(writer, review)

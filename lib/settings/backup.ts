@@ -23,11 +23,13 @@ import { preferences, preferencesSchema } from './preferences.ts'
 import { setAsideUnreadable } from './reset.ts'
 import { originSchema } from './sites.ts'
 import { ownTokens } from './tokens.ts'
+import { markApprovalsUsed, usedApprovals, usedSchema } from './used-approvals.ts'
 
 const backupSchema = z.strictObject({
   createdAt: z.iso.datetime(),
   vault: vaultSchema,
   confirmed: confirmedSchema.optional(),
+  usedApprovals: usedSchema,
   chains: chainList,
   policy: policySchema,
   preferences: preferencesSchema,
@@ -49,6 +51,7 @@ async function gather(reader: Reader, vault: Vault): Promise<Backup> {
     createdAt: new Date().toISOString(),
     vault,
     confirmed: await storedConfirmation(reader),
+    usedApprovals: await usedApprovals(reader),
     chains: await listChains(reader),
     policy: await loadPolicy(reader),
     preferences: await preferences.get(reader),
@@ -109,6 +112,7 @@ async function restoreSettings(writer: Writer, backup: Backup, isFresh: boolean)
   await putPolicy(writer, backup.policy)
   await restoreChains(writer, backup.chains, heldChains)
   await restoreTokens(writer, backup.tokens)
+  await markApprovalsUsed(writer, backup.usedApprovals)
   await Promise.all([
     ...backup.book.map((entry) => writer.objectStore('book').put(entry)),
     ...backup.lessons.map(({ group, lesson }) => putLessons(writer, [lesson], group)),
@@ -142,7 +146,7 @@ export async function restoreBackup(text: string, password: string): Promise<Hex
       throw invalidParams('This browser has a working wallet. Unlock it, and restore in Settings.')
     await setAside(writer, 'vault')
     await putVault(writer, backup.vault)
-    await writer.objectStore('records').put(backup.confirmed, 'confirmed')
+    if (backup.confirmed) await writer.objectStore('records').put(backup.confirmed, 'confirmed')
     await restoreSettings(writer, backup, state === 'absent')
   })
   return key

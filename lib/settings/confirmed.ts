@@ -30,10 +30,13 @@ function setting(label: string, value: string, ...unshown: unknown[]): Setting {
   return { label, value, fingerprint }
 }
 
-const deployment = (chainId: number, { address, name, artifact }: Creates): Setting => ({
-  ...setting('Deployment', `${name} ${address} on chain ${chainId}`, artifact),
-  deployed: address,
-})
+/** Such a fingerprint is sealed when its deployment is signed, and must outlast the wait until that is mined. */
+const lasting = 'deployment '
+
+function deployment(chainId: number, { address, name, artifact }: Creates): Setting {
+  const { fingerprint, ...shown } = setting('Deployment', `${name} ${address} on chain ${chainId}`, artifact)
+  return { ...shown, fingerprint: lasting + fingerprint, deployed: address }
+}
 
 async function snapshotOf(reader: Reader): Promise<Snapshot> {
   const [accounts, passkeys, chains, book, agents, lessons, deployments, policy] = await Promise.all([
@@ -88,8 +91,9 @@ export async function confirmSettings(passkeyKey: Hex, isWithheld = (_: Setting)
   const [snapshot, before] = [await read(snapshotOf), await load(passkeyKey)]
   const withheld = unconfirmedIn(snapshot, before).filter(isWithheld)
   const skipped = new Set(withheld.map(({ fingerprint }) => fingerprint))
+  const present = snapshot.settings.map(({ fingerprint }) => fingerprint).filter((each) => !skipped.has(each))
   await save(passkeyKey, {
-    fingerprints: snapshot.settings.map(({ fingerprint }) => fingerprint).filter((each) => !skipped.has(each)),
+    fingerprints: [...new Set([...present, ...before.fingerprints.filter((each) => each.startsWith(lasting))])],
     policy: withheld.some(({ label }) => label === 'Policy') ? before.policy : (snapshot.policy ?? before.policy),
   })
 }
@@ -113,8 +117,8 @@ type Approved = { chainId: number; parties?: Address[]; creates?: (Creates | und
 
 /** An account under the password alone deploys without a passkey, so a deployment matters only where it takes part. */
 export async function requireConfirmed(passkeyKey: Hex, { chainId, parties = [], creates = [] }: Approved) {
-  const confirmed = await load(passkeyKey)
-  const unconfirmed = unconfirmedIn(await read(snapshotOf), confirmed).filter(
+  const [snapshot, confirmed] = await Promise.all([read(snapshotOf), load(passkeyKey)])
+  const unconfirmed = unconfirmedIn(snapshot, confirmed).filter(
     ({ deployed }) => !deployed || parties.includes(deployed),
   )
   if (unconfirmed.length > 0) {
@@ -123,6 +127,8 @@ export async function requireConfirmed(passkeyKey: Hex, { chainId, parties = [],
     throw new Refusal('POLICY_UNAVAILABLE', message, { rule: 'require_passkey', details })
   }
   const created = creates.flatMap((each) => (each ? [deployment(chainId, each).fingerprint] : []))
-  if (created.length > 0)
-    await save(passkeyKey, { ...confirmed, fingerprints: [...confirmed.fingerprints, ...created] })
+  // A policy that was tightened with a click is sealed now, so that it cannot be put back unnoticed.
+  const policy = snapshot.policy ?? confirmed.policy
+  if (created.length === 0 && stringify(policy) === stringify(confirmed.policy)) return
+  await save(passkeyKey, { fingerprints: [...confirmed.fingerprints, ...created], policy })
 }

@@ -16,7 +16,11 @@ const digestOf = (value: unknown) => keccak256(stringToHex(stringify(value)))
 function idOf(lesson: Lesson): string {
   const { kind, name, contracts } = lesson
   if (kind === 'descriptor') return digestOf([kind, name])
-  return digestOf(kind === 'sourcify' ? [kind, contracts] : [kind, name, contracts, summaryOf(lesson).reads])
+  return digestOf(
+    kind === 'sourcify'
+      ? [kind, contracts]
+      : [kind, name, contracts, summaryOf(lesson).reads, 'creation' in lesson && lesson.creation?.code],
+  )
 }
 
 function scopeOf(lessons: Pick<Lesson, 'contracts'>[]): Scope {

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
-import { loosens } from '../policy/comparison.ts'
+import { needsPassword } from '../policy/comparison.ts'
 import { type Policy, policySchema, withoutSecrets } from '../policy/document.ts'
 import { defaultPolicy } from '../policy/edits.ts'
 import { type Approval, type Demand, demandsToLoosen, shortfall } from '../policy/safeguards.ts'
@@ -67,8 +67,11 @@ export function setPolicy({ policy, replaces }: Saving, { mayLoosen }: { mayLoos
     if (replaces !== undefined && replaces !== (await latestVersion(writer))) {
       throw invalidParams('The policy was changed elsewhere meanwhile, so nothing was saved. Review the changes again.')
     }
-    if (!mayLoosen && loosens(await policyIfReadable(writer), policy)) {
-      throw new RpcError(codes.unauthorized, 'This loosens the policy, so it needs your password.')
+    if (!mayLoosen && needsPassword(await policyIfReadable(writer), policy)) {
+      throw new RpcError(
+        codes.unauthorized,
+        'This loosens the policy or changes its approvers, so it needs your password.',
+      )
     }
     await putPolicy(writer, policy)
     return 'all'

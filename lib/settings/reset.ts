@@ -4,6 +4,7 @@ import { commit, policyVersion } from './commit.ts'
 import { setAside } from './damaged.ts'
 import { preferences } from './preferences.ts'
 import { ownTokens } from './tokens.ts'
+import { usedApprovals } from './used-approvals.ts'
 import { bridgeRecord } from './wallet-id.ts'
 
 /** The records that have a default. The vault and the policy have none. */
@@ -12,6 +13,7 @@ const resettable: [RecordName, (reader: Reader) => Promise<unknown>][] = [
   ['preferences', preferences.get],
   ['tokens', ownTokens.get],
   ['bridge', bridgeRecord.get],
+  ['used approvals', usedApprovals],
   ['revisions', (reader) => policyVersion(reader, 1)],
 ]
 

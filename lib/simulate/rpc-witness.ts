@@ -62,7 +62,7 @@ const invalidities: [Invalidity, number, RegExp][] = [
   ['funds', -38014, /insufficient funds|lack of funds|OutOfFunds/i],
   ['gas', -38013, /intrinsic gas too low|floor data gas|gas floor|call gas cost.*exceeds/i],
   ['fee', -38012, /less than (block )?base ?fee|priority fee.*(higher|greater) than/i],
-  ['block', -38015, /block gas limit|gas limit too high|intrinsic gas too high/i],
+  ['block', -38015, /block gas limit|intrinsic gas too high/i],
 ]
 
 export function toTestimony(reply: Reply, callCount: number): Testimony {

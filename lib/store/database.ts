@@ -52,7 +52,8 @@ export type LessonRow = { version: 1; id: string; group: string; taughtAt: numbe
 export type PolicyRow = { version: 1; number: number; savedAt: number; document: unknown }
 
 /** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
-export type RecordName = 'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens' | 'bridge' | 'confirmed'
+export type RecordName =
+  'vault' | 'policy' | 'revisions' | 'chains' | 'preferences' | 'tokens' | 'bridge' | 'confirmed' | 'used approvals'
 
 interface Schema extends DBSchema {
   records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }

@@ -83,7 +83,8 @@ withTeam(
       await page.getByText('Who must sign').scrollIntoViewIfNeeded()
       await checkScreen(page, 'approvers-rule')
       await press(page, 'Review and save')
-      await submit(page, {}, 'Save policy')
+      await expect(page.getByRole('dialog')).toContainText('No approvers are needed under “Agents”')
+      await submit(page, { 'Your password': wallet.password }, 'Save policy')
       await expectDone(page, 'The policy was saved')
       await expect(dapp.submit(await dapp.prepare(calls))).rejects.toMatchObject({
         message: expect.stringContaining('countersign_propose'),

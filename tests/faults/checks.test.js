@@ -175,6 +175,16 @@ describe('at approval', () => {
         return alter('records', (record) => ({ ...record, document: { version: 1, sites } }), 'policy')
       },
     ],
+    [
+      'a false claim to replace another',
+      'NONCE_CHANGED',
+      ({ alter, card }) =>
+        alter(
+          'reviews',
+          (row) => ({ ...row, subject: { ...row.subject, replaces: { cancels: false, maxFee: 0n } } }),
+          card.id,
+        ),
+    ],
     ['a revert', 'STATE_CHANGED', movePrice],
     [
       'the second hasher',

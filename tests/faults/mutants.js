@@ -32,7 +32,7 @@ const beforeCard = [
     'return { simulation: { steps: [] }, results: [] }',
   ],
   ['check 14', checks, 'callsSucceed, claimsAreTrue]', 'callsSucceed]'],
-  ['check 15', checks, '[...readingChecks, simulationIsSame]', 'readingChecks'],
+  ['check 15', checks, '...readingChecks, simulationIsSame]', '...readingChecks]'],
   ['check 16', checks, "['allowed', [policyAllows, ", "['allowed', ["],
 ]
 
@@ -45,7 +45,8 @@ const atApproval = [
   ['the hash in front', 'lib/review/approve.ts', ' || review.hash !== review_hash', ''],
   ['the passkey', recheck, 'await passkeyAnswered(subject, passkeyKey)', ''],
   ...bound.map((name, index) => [name, recheck, '[...actionIsBound, ', `[...actionIsBound.toSpliced(${index}, 1), `]),
-  ['the second hasher', recheck, '[...actionIsBound, hashersAgree]', 'actionIsBound'],
+  ['the second hasher', recheck, 'actionIsBound, hashersAgree,', 'actionIsBound,'],
+  ['a true replacement', recheck, ', replacesWhatWasSigned]', ']'],
   ['enough witnesses', recheck, '...quorumOf(rules)', 'minWitnesses: 1'],
   [
     'witnesses agreeing',

@@ -32,5 +32,8 @@ export function creationIn(json: unknown, abi: unknown[], path: string): Creatio
   const found = isRecord(json) ? codeIn(json) : undefined
   if (typeof found !== 'string' || /^(0x)?$/.test(found) || found.length > maxCodeDigits) return undefined
   const declared = abi.find((item) => isRecord(item) && item.type === 'constructor') ?? { inputs: [] }
-  return parse(creationSchema, { code: found, construct: { ...declared, name: 'constructor' } }, `${path}: bytecode`)
+  const construct = { ...declared, name: 'constructor' }
+  // Its functions can still be taught, though it cannot be deployed.
+  if (!functionSchema.safeParse(construct).success) return undefined
+  return parse(creationSchema, { code: found, construct }, `${path}: bytecode`)
 }

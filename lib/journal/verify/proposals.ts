@@ -102,7 +102,9 @@ export function openProposals(safeguards: Safeguards) {
     live(id).isDecided = true
   }
 
-  return { take, checkOpened: live, checkBound, decide, count: () => replays.size }
+  const hasApprovals = (id = '') => (replays.get(id)?.approvals.length ?? 0) > 0
+
+  return { hasApprovals, take, checkOpened: live, checkBound, decide, count: () => replays.size }
 }
 
 export type Proposals = ReturnType<typeof openProposals>

@@ -167,7 +167,10 @@ function advance(replay: Replay, entry: Entry, proposals: Proposals, safeguards:
   const bound = to === 'bound' ? readBound(replay, entry) : undefined
   replay.action = bound && 'calls' in bound ? bound : undefined
   if (replay.proposal && bound) proposals.checkBound(replay.proposal, bound)
-  const isFinal = to === 'blocked' ? !sparesProposal(entry.reason as Reason) : to === 'signed' || to === 'rejected'
+  const isFinal =
+    to === 'blocked'
+      ? !sparesProposal(entry.reason as Reason) && !proposals.hasApprovals(replay.proposal)
+      : to === 'signed' || to === 'rejected'
   if (replay.proposal && isFinal) proposals.decide(replay.proposal)
   replay.payload = undefined
   if (!isOpen(to) && !isSigned(to)) replay.calls = undefined

@@ -2,7 +2,7 @@ import { assetSchema } from '../../action/asset.ts'
 import { chainId, listOf } from '../../action/primitives.ts'
 import { parseAddress } from '../../action/typed.ts'
 import { z } from '../../action/zod.ts'
-import { loosens } from '../../policy/comparison.ts'
+import { needsPassword } from '../../policy/comparison.ts'
 import { type Policy, policySchema } from '../../policy/document.ts'
 import { defaultPolicy } from '../../policy/edits.ts'
 import { warningsOf } from '../../policy/warnings.ts'
@@ -36,7 +36,7 @@ async function preview(policy: Policy) {
   return {
     replaces,
     isRepair: stored === null,
-    needsPassword: loosens(stored, policy),
+    needsPassword: needsPassword(stored, policy),
     needsApprovers: demands.length > 0,
     groups: await changesBetween(stored ?? defaultPolicy, policy),
     warnings: warningsOf(policy, wallet),

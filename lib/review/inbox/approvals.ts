@@ -1,7 +1,7 @@
-import type { Address, Hex } from 'viem'
+import type { Address } from 'viem'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { recordProposal } from '../../journal/proposals.ts'
-import { readSignatures, writeRequest } from '../../policy/petition-file.ts'
+import { possibleSignatures, writeRequest } from '../../policy/petition-file.ts'
 import { type Approval, shortfall, signerOf } from '../../policy/safeguards.ts'
 import { ownAddresses } from '../../settings/policy.ts'
 import { read } from '../../store/database.ts'
@@ -18,31 +18,38 @@ export async function requestText(id: string): Promise<string> {
   return writeRequest(enclosure.petition, enclosure.notes)
 }
 
-function approvalIn({ hash, account, stake }: Filed, listed: Address[], own: Address[], signature: Hex): Approval {
-  const approver = signerOf(hash, signature)
-  if (approver && listed.includes(approver)) return { approver, signature }
-  if (stake && approver === account)
-    throw invalidParams('This signature is by the account itself, which cannot be its approver.')
-  if (approver && !stake && own.includes(approver))
-    throw invalidParams('This signature is by an account of this wallet, which cannot loosen its own rule.')
+function whyNoneCounts({ account, stake }: Filed, signers: Address[], own: Address[], text: string): string {
+  if (stake && signers.includes(account))
+    return 'This signature is by the account itself, which cannot be its approver.'
+  if (!stake && signers.some((signer) => own.includes(signer))) {
+    return 'This signature is by an account of this wallet, which cannot loosen its own rule.'
+  }
+  if (text.includes('primaryType'))
+    return 'This is the request, with no approval of it. Add what an approver sent back.'
+  if (signers.length === 0) return 'There is no signature in this. One is 0x and 130 hex digits.'
   // A signature of anything else recovers to an address at random, so the two cases cannot be told apart.
-  throw invalidParams(
-    'This signature is not by one of the approvers, or is for another request. Nothing was added. Check who signed, and what.',
-  )
+  return 'This signature is not by one of the approvers, or is for another request. Check who signed, and what.'
 }
 
-/** All of the signatures in `text` are added, or none. */
+/** Adds each signature in `text` that a listed approver made of this request, and passes over the rest. */
 export function addApprovals(id: string, text: string): Promise<{ added: number; missing: number }> {
-  const signatures = readSignatures(text)
+  const signatures = possibleSignatures(text)
   return journalled(async (writer) => {
     const live = await stillLive(writer, id)
     if (!live || lapseOf(live.filed)) throw notWaiting()
     const demands = await demandsOf(writer, live.filed)
     if (demands.length === 0) throw invalidParams('This request needs no approvers.')
-    const listed = demands.flatMap(({ addresses }) => addresses)
-    const own = await ownAddresses(writer)
+    const found = signatures.flatMap((signature): Approval[] => {
+      const approver = signerOf(live.filed.hash, signature)
+      return approver ? [{ approver, signature }] : []
+    })
+    const listed = found.filter(({ approver }) => demands.some(({ addresses }) => addresses.includes(approver)))
+    if (listed.length === 0) {
+      const signers = found.map(({ approver }) => approver)
+      throw invalidParams(whyNoneCounts(live.filed, signers, await ownAddresses(writer), text))
+    }
     let filed = await noteDemands(writer, live.filed)
-    for (const approval of signatures.map((signature) => approvalIn(live.filed, listed, own, signature))) {
+    for (const approval of listed) {
       if (filed.approvals.some(({ approver }) => approver === approval.approver)) continue
       filed = { ...filed, approvals: [...filed.approvals, approval] }
       await recordProposal(writer, filed, 'approval_added', approval)

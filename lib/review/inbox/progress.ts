@@ -21,7 +21,12 @@ export async function progressOf(reader: Reader, filed: Filed): Promise<Progress
   const review = await latestOf(reader, filed.review)
   if (isOpen(review.state)) return { filed, stage: 'reviewing', review }
   const { state, retry, refusal } = review
-  const isSpared = !isSigned(state) && retry !== 'declined' && refusal && sparesProposal(refusal.reason)
+  // Approvals take hours to collect, and a balance or a price may come right again before the deadline.
+  const isSpared =
+    !isSigned(state) &&
+    retry !== 'declined' &&
+    refusal &&
+    (sparesProposal(refusal.reason) || filed.approvals.length > 0)
   return { filed, stage: isSpared ? 'waiting' : 'decided', review }
 }
 

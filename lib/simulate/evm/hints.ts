@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache'
 import { type Address, numberToHex, zeroAddress } from 'viem'
 import { bytes, lowerHex, uint256 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
-import { askAll, type Network, valuesOf } from '../../chain/network.ts'
+import { readReply } from '../../chain/endpoint.ts'
+import type { Network } from '../../chain/network.ts'
 import type { WitnessCall } from '../witness.ts'
 import { addRead, type Reads } from './world.ts'
 
@@ -26,11 +27,18 @@ export function rememberReads({ chain }: Network, calls: WitnessCall[], reads: R
   if (last && calls.length > 1) lastReads.set(kindOf(chain.id, last), reads)
 }
 
+const patienceMs = 2500
+
 /** At the latest block, so that it can be asked before any block is pinned. */
 async function accessListOf(network: Network, { from, to, value, data }: WitnessCall) {
   const params = [{ from, to, value: numberToHex(value), data }, 'latest']
-  const lists = valuesOf(await askAll(network, 'eth_createAccessList', params, accessListSchema))
-  return lists.flatMap(({ accessList }) => accessList)
+  // The first list will do, and is not waited for long: without one, the run only takes more trips.
+  const lists = network.endpoints.map(async ({ request }) => {
+    const reply = readReply(await request('eth_createAccessList', params), accessListSchema)
+    return reply.status === 'ok' ? reply.value.accessList : Promise.reject(reply)
+  })
+  const late = new Promise<[]>((resolve) => setTimeout(resolve, patienceMs, []))
+  return Promise.race([Promise.any(lists).catch(() => []), late])
 }
 
 export async function hintsFor(network: Network, calls: WitnessCall[]): Promise<Reads> {

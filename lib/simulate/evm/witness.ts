@@ -4,6 +4,7 @@ import { lowerHex } from '../../action/primitives.ts'
 import { Refusal } from '../../action/refusal.ts'
 import { type Block, minedCount } from '../../chain/blocks.ts'
 import type { Network } from '../../chain/network.ts'
+import { forkBlocksOf } from '../../chain/state.ts'
 import { probeAddress, probeSender } from '../probe.ts'
 import {
   type CallResult,
@@ -117,7 +118,7 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
     name: ownWitnessName,
     isOwn: true,
     expect(calls, block) {
-      void hintsFor(network, calls)
+      void Promise.all([hintsFor(network, calls), forkBlocksOf(network)])
       // Whatever fails here fails again in the run, which reports it.
       block.then((pinned) => prepared(pinned, calls)).catch(() => undefined)
     },

@@ -4,7 +4,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ether } from '../../support/calls.js'
 import { startChain } from '../../support/chain.js'
 import { countersign } from '../../support/command.js'
-import { hostedWallet, password, phrase } from '../../support/hosted.js'
+import { hostedWallet, newProfile, password, phrase } from '../../support/hosted.js'
 import { hashOfProposal, lastingPart } from '../../support/proposals.js'
 
 let chain
@@ -23,7 +23,7 @@ const policyOf = (signers, threshold, above) => ({
 async function start(policy) {
   const wallet = await hostedWallet(chain)
   onTestFinished(wallet.close)
-  if (policy) await wallet.owner('policy.tighten', { policy })
+  if (policy) await wallet.owner('policy.set', { policy }, password)
   const waiting = () => wallet.until(async () => (await wallet.owner('inbox.list')).at(-1))
   const add = async ({ id, hash }, signer) => wallet.owner('approvers.add', { id, text: await signer.sign({ hash }) })
   async function propose(changes, transaction = chain.pay()) {
@@ -54,7 +54,9 @@ test('a signature is read as wallets print it and as mail bends it, and counts o
   const { id, hash } = await propose()
   const [first, ...others] = await Promise.all([ann, bob, cat].map((signer) => signer.sign({ hash })))
   const add = (text) => wallet.owner('approvers.add', { id, text })
-  await add(`Here it is:\n${first.slice(0, 70)}\n${first.slice(70)}\n`)
+  await add(
+    `Here it is:\n> ${first.slice(0, 70)}\n> ${first.slice(70)}\nDave\n\n${(await wallet.owner('approvers.request', { id })).text}`,
+  )
   const { r, s, yParity } = parseSignature(first)
   const order = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141n
   for (const form of [
@@ -67,7 +69,7 @@ test('a signature is read as wallets print it and as mail bends it, and counts o
     await expect(add(form), form).rejects.toThrow('has signed already')
   }
   await expect(add(first.slice(0, -8))).rejects.toThrow('no signature in this')
-  await expect(add(`${others[0]} ${await me.sign({ hash })}`)).rejects.toThrow('the account itself')
+  await expect(add(await me.sign({ hash }))).rejects.toThrow('the account itself')
   expect(await add(others.join(', '))).toEqual({ added: 2, missing: 0 })
 })
 
@@ -81,11 +83,12 @@ test('stored approvals are verified again before signing, under the rule as it t
   const approvals = [{ approver: ann.address, signature: await cat.sign({ hash: item.hash }) }]
   await wallet.put('proposals', { ...filed, approvals })
   await wallet.approve(card)
-  expect(await wallet.dapp.status(item.hash)).toMatchObject({ state: 'blocked', reason: 'POLICY_DENIED' })
+  expect(await wallet.dapp.status(item.hash)).toMatchObject({ state: 'awaiting_approvers' })
+  expect(await wallet.dapp.status(card.reviewHash)).toMatchObject({ state: 'blocked', reason: 'POLICY_DENIED' })
 
   const next = await propose()
   await add(next, ann)
-  await wallet.owner('policy.tighten', { policy: policyOf([bob], 1) })
+  await wallet.owner('policy.set', { policy: policyOf([bob], 1) }, password)
   await expect(open(next)).rejects.toThrow('still waiting for approvers')
   expect(await chain.sent()).toEqual([])
 })
@@ -130,6 +133,31 @@ test('above exempts small amounts and a usual fee, and nothing whose effect is u
   expect(countersign(['verify', '-'], await wallet.journal())).toMatchObject({ status: 0 })
 })
 
+test('approvals outlast a short balance, and pay once even in a restored profile', async () => {
+  const { wallet, add, propose, open } = await start(policyOf([ann], 1))
+  const item = await propose({}, chain.pay({ amount: ether(5) }))
+  await add(item, ann)
+  const setBalance = (amount) =>
+    chain.rpc('anvil_setBalance', [me.address, toHex(ether(amount))]).then(() => chain.mine())
+  await setBalance(1)
+  await open(item)
+  await wallet.until(async () => (await wallet.owner('inbox.list'))[0].setback)
+  await setBalance(10_000)
+  await open(item)
+  await wallet.approve(await wallet.nextCard())
+  await wallet.until(async () => (await wallet.dapp.status(item.hash)).state === 'reconciled')
+  expect(countersign(['verify', '-'], await wallet.journal())).toMatchObject({ status: 0 })
+
+  const restored = newProfile()
+  onTestFinished(restored.close)
+  await restored.owner('backup.restore', { ...(await wallet.owner('backup.create', {}, password)), password })
+  await restored.site(wallet.dapp.origin).request('countersign_propose', [{ proposal: item.proposal }])
+  const [{ id }] = await restored.owner('inbox.list')
+  await restored.owner('approvers.add', { id, text: await ann.sign({ hash: item.hash }) })
+  await restored.owner('inbox.open', { ids: [id] })
+  expect(await restored.until(async () => (await restored.owner('inbox.list'))[0].setback)).toContain('used already')
+})
+
 test('a rule that the account could meet only by itself denies', async () => {
   const { wallet } = await start(policyOf([me, ann], 2))
   await expect(wallet.dapp.send(chain.pay())).rejects.toMatchObject(refused('POLICY_DENIED', 'approvers'))
@@ -140,7 +168,8 @@ test('the password, an exception, a backup, damage and a removed account are no 
   const backup = { ...(await wallet.owner('backup.create', {}, password)), password }
   const strict = policyOf([ann, bob], 1)
   await wallet.owner('accounts.derive', { index: 3 })
-  await wallet.owner('policy.tighten', { policy: strict })
+  await expect(wallet.owner('policy.tighten', { policy: strict })).rejects.toThrow('needs your password')
+  await wallet.owner('policy.set', { policy: strict }, password)
   const expectKept = async () => expect((await wallet.owner('policy.get')).policy).toEqual(strict)
   const set = (policy) => wallet.owner('policy.set', { policy }, password)
 
@@ -198,7 +227,8 @@ test("an approver's wallet believes nothing of a request", async () => {
   )
   const swapped = { ...message.countersign, payload: { scheme: 'eip191', bytes: toHex('Pay 2') } }
   expect(await reasonFor({ ...message, countersign: swapped })).toBe('HASH_MISMATCH')
-  await expect(cosign(payment, me.address)).rejects.toThrow('its own approver')
+  const mailed = `Hi {team},\n${JSON.stringify(payment, null, 2).replaceAll(': ', ':\u00a0')}\n:-}`
+  await expect(cosign(mailed, me.address)).rejects.toThrow('its own approver')
   await expect(cosign(JSON.stringify(payment).slice(0, -40))).rejects.toThrow('cut short')
   await expect(theirs.dapp.request('eth_signTypedData_v4', [me.address, payment])).rejects.toMatchObject(
     refused('OPAQUE_PAYLOAD'),

@@ -1,7 +1,9 @@
-import { keccak256, toHex } from 'viem'
+import { createTestClient, http, keccak256, toHex } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
+import { chooseGas } from '../../../lib/bind/gas.ts'
 import { headOf } from '../../../lib/chain/blocks.ts'
 import { capabilitiesOf } from '../../../lib/simulate/capabilities.ts'
+import { openPanel } from '../../../lib/simulate/panel.ts'
 import { startAnvil } from '../../support/anvil.js'
 import { startChain } from '../../support/chain.js'
 import { forgeries, lagBehind, noSuchMethod } from '../../support/lies.js'
@@ -50,6 +52,57 @@ test('a whole proof of another state is a conflict, except from every RPC of a l
   await expect(simulated(networkOf([honest, other]), swap)).rejects.toMatchObject(conflict)
   await expect(simulated(networkOf([other], { id: 1, remote: true }), swap)).rejects.toMatchObject(conflict)
   expect(await simulated(networkOf([other]), swap)).toMatchObject(success(2, false))
+})
+
+test('a forged header gains nothing by an unknown field, or by a number that the honest RPC has pruned', async () => {
+  const [honest, liar] = await open(2)
+  const mend = liar.rewrite('eth_getBlockByNumber', (block) => ({ ...block, stateRoot: block.hash, novelty: '0x1' }))
+  await expect(simulated(networkOf(proxies), swap)).rejects.toMatchObject(conflict)
+  mend()
+  for (const [proxy, number] of [
+    [honest, '0xffffff'],
+    [liar, '0x2'],
+  ]) {
+    proxy.rewrite('eth_getBlockByNumber', (block) => ({ ...block, number, timestamp: toHex(now()), novelty: '0x1' }))
+  }
+  await expect(headOf(networkOf(proxies, { id: 1, remote: true }), now())).rejects.toThrow('too many blocks apart')
+})
+
+test("no RPC's gas estimate is taken beyond what the own EVM runs, or against the others", async () => {
+  const [liar] = await open(3)
+  liar.rewrite('eth_estimateGas', () => toHex(17e6))
+  async function limitOn(servers) {
+    const network = networkOf(servers, { remote: true })
+    const setting = {
+      network,
+      panel: openPanel(network),
+      block: await headOf(network, now()),
+      account: chain.accounts[0],
+    }
+    return (await chooseGas(setting, [{ target: swap[0].to, value: 0n, calldata: swap[0].data }]))[0]
+  }
+  expect(await limitOn([liar])).toBe(2 ** 24)
+  expect(await limitOn(proxies)).toBeLessThan(300_000)
+})
+
+test('a local fork whose state was changed before its first block is unproven, and no liar', async () => {
+  const fork = await startAnvil({ args: ['--fork-url', chain.url] })
+  proxies = [fork]
+  await createTestClient({ mode: 'anvil', transport: http(fork.url) }).setBalance({
+    address: chain.accounts[0],
+    value: 10n ** 24n,
+  })
+  expect(await simulated(networkOf([fork]), [chain.pay({ amount: 10n ** 23n })])).toMatchObject(success(2, false))
+})
+
+test('an RPC that takes five calls at a time, and no access lists, still proves a swap', async () => {
+  const [rpc] = await open(1)
+  let requests = 0
+  rpc.guard(
+    (body) =>
+      (body.length > 5 || body.method === 'eth_createAccessList' || ++requests % 3 === 0) && { status: 429, body: '' },
+  )
+  expect(await simulated(networkOf(proxies), swap)).toMatchObject(success(2))
 })
 
 describe('an RPC that can do less', () => {

@@ -174,6 +174,24 @@ test('a change made with the passkey confirms itself, and nothing that was slipp
   await expect(signWith(wallet, passkey)).rejects.toMatchObject(refused('POLICY_UNAVAILABLE'))
 })
 
+test('a stored card that was rewritten is never shown, and a tighter policy is sealed by the next approval', async () => {
+  const { wallet, passkey } = await start()
+  await passkey.enrol(wallet)
+  const [loose] = await wallet.all('records', 'policy')
+  await wallet.owner('policy.tighten', { policy: { version: 1, sites: { known_addresses_only: true } } })
+  const sent = wallet.dapp.send(chain.pay({ to: chain.accounts[0] }))
+  const card = await wallet.nextCard()
+  const [review] = await wallet.all('reviews', card.id)
+  await wallet.put('reviews', { ...review, card: { ...review.card, title: 'Sign message', rows: [] } })
+  expect(await wallet.nextCard()).toEqual(card)
+  await wallet.stopWorker()
+  expect(await wallet.nextCard()).toEqual(card)
+  await Promise.all([wallet.approve(card, [passkey.answer(card.reviewHash)]), sent])
+
+  await wallet.put('records', loose, 'policy')
+  await expect(signWith(wallet, passkey)).rejects.toMatchObject(refused('POLICY_UNAVAILABLE'))
+})
+
 test('require_passkey is denied without one, and otherwise asks for it above its amounts', async () => {
   const { wallet, passkey } = await start()
   const above = [{ chain_id: chain.id, asset: 'native', amount: String(ether(1)) }]

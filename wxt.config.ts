@@ -2,6 +2,7 @@ import { defineConfig } from 'wxt'
 import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
+import { withoutUnusedLibraries } from './scripts/unused.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
 
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
@@ -25,7 +26,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({ plugins: [oneCopyOfEachPackage()] }),
+  vite: () => ({ plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())

@@ -19,6 +19,7 @@ export async function reviewStatus(review: Review) {
     replaced_by,
     state,
     reason: (failure ?? refusal)?.reason ?? difference,
+    rule: refusal?.rule,
     transaction_hashes: hashesOf(review),
   }
 }

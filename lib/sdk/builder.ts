@@ -187,11 +187,21 @@ function builderOn(client: Client, context: Context, view: View, requireCurrent:
   }
 }
 
+const optionNames = [
+  'chain_id',
+  'account',
+  'rpcUrls',
+  'directory',
+  'pin',
+  'maxAgeSeconds',
+] satisfies (keyof BuilderOptions)[]
 const developmentChains = [31337, 1337]
 
 /** Pins one block of one chain, for one account. Open a new builder for each decision. */
 export function openBuilder(client: Client, options: BuilderOptions = {}): Promise<Builder> {
   return reporting(client, async () => {
+    // A misspelt `rpcUrls` would otherwise leave the builder reading through the wallet, unnoticed.
+    parse(z.partialRecord(z.enum(optionNames), z.unknown()), options, 'options')
     const given = options.pin && readPin(options.pin)
     const { chain_id = given?.chain_id, account, rpcUrls } = options
     if (given && given.chain_id !== chain_id)

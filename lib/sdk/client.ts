@@ -34,6 +34,8 @@ export type Preparation = Scope & {
 export type Status = {
   state: State | ProposalState
   reason?: Reason | Failure | 'OUTSIDE_BOUNDS'
+  /** The rule of the policy that refused it. */
+  rule?: string
   transaction_hashes: Hex[]
   /** Of the action that a proposal was bound to. */
   review_hash?: Hex

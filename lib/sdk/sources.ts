@@ -12,6 +12,7 @@ const rpcError = z.object({ code: z.number(), message: z.string(), data: z.unkno
 
 function replyTo(error: unknown): Reply {
   const { data } = rpcError.safeParse(error)
+  if (data?.code === codes.unauthorized) throw error
   if (data && data.code !== codes.chainDisconnected && data.code !== codes.disconnected)
     return { status: 'error', ...data }
   return { status: 'silent', message: data?.message ?? 'it could not be reached' }

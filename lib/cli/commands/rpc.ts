@@ -9,6 +9,20 @@ import { exitCodes, type Run, readArgs, UsageError, warn } from '../command.ts'
 
 const text = { type: 'string' } as const
 
+const switchTo = (agent: AgentConnection, chainId: unknown) =>
+  agent.request({ method: 'wallet_switchEthereumChain', params: [{ chainId }] })
+
+/** Otherwise the URL would come to mean another chain when the grant changes. */
+function keptToFirstChain(agent: AgentConnection): AgentConnection {
+  let isFixed = false
+  async function request(...asked: Parameters<AgentConnection['request']>) {
+    if (!isFixed) await switchTo(agent, await agent.request({ method: 'eth_chainId' }))
+    isFixed = true
+    return agent.request(...asked)
+  }
+  return { ...agent, request }
+}
+
 async function serveUntilStopped(agent: AgentConnection, port: number): Promise<void> {
   const { url, stop } = await serveEndpoint(agent, port).catch((error) => {
     throw codeOf(error) === 'EADDRINUSE' ? new Error(`Port ${port} is in use. Leave out --port for a free one.`) : error
@@ -29,8 +43,8 @@ export const run: Run = async (args) => {
   const chain = parse(chainId.optional(), flags.chain, '--chain')
   try {
     const agent = await connectAgent(flags.agent)
-    if (chain) await agent.request({ method: 'wallet_switchEthereumChain', params: [{ chainId: chain }] })
-    await serveUntilStopped(agent, port)
+    if (chain) await switchTo(agent, chain)
+    await serveUntilStopped(chain ? agent : keptToFirstChain(agent), port)
     return exitCodes.success
   } catch (error) {
     if (!(error instanceof RpcError) || error.code === codes.invalidParams) throw error

@@ -52,7 +52,7 @@ function unlessNoToken(error: unknown): [] {
 const getBalances = tool(
   {
     title: 'Read balances',
-    description: `The account's balances, all at one block. By default, of the native asset and the tokens among the first ${maxBalances} entries of the address book.`,
+    description: `The account's balances, all at one block. By default, of the native asset, WETH, and the tokens among the first ${maxBalances} entries of the address book.`,
     isReadOnly: true,
   },
   {
@@ -62,7 +62,9 @@ const getBalances = tool(
   },
   async ({ open }, { tokens, spender, ...args }) => {
     const builder = await open(scopeOf(args))
-    const booked = builder.directory.filter(({ kind }) => kind === 'book').slice(0, maxBalances)
+    const booked = builder.directory
+      .filter(({ kind, symbol }) => kind === 'book' || symbol === 'WETH')
+      .slice(0, maxBalances)
     const holdings = await Promise.all([
       ...(tokens ?? ['native']).map((name) => holdingOf(builder, name, spender)),
       ...(tokens ? [] : booked).map(({ address }) => holdingOf(builder, address, spender).catch(unlessNoToken)),

@@ -18,10 +18,16 @@ export type Rpc = { chainId?: number; url: string }
 
 export function createServer(provider: Provider, version: string, rpcs: Rpc[] = []): McpServer {
   const client = createClient(provider)
+  let defaultChain: number | undefined
   const desk: Desk = {
     client,
     async open({ account, chain_id }) {
-      const id = chain_id ?? (rpcs.length > 0 ? (await client.getContext()).chain_id : undefined)
+      const context = await client.getContext()
+      // So that a change of the grant does not move what names no chain to another.
+      defaultChain ??= context.chain_id
+      const id = chain_id ?? defaultChain
+      const stray = rpcs.find(({ chainId }) => chainId && !context.chains?.some((chain) => chain.id === chainId))
+      if (stray) throw new Error(`The server was started with --rpc for chain ${stray.chainId}, which is not granted.`)
       const urls = rpcs.filter(({ chainId = id }) => chainId === id).map(({ url }) => url)
       return openBuilder(client, { account, chain_id: id, rpcUrls: urls.length > 0 ? urls : undefined })
     },

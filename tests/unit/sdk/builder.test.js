@@ -268,6 +268,7 @@ test('sources that conflict, lag, serve another chain or are silent block', asyn
     await expect(build(intent, both)).rejects.toMatchObject({ reason, by: 'builder', reported: true })
     proxy.clear()
   }
+  await expect(build(swap, { rpcUrl: proxy.url })).rejects.toThrow('rpcUrl')
   proxy.rewrite('eth_chainId', () => '0x1')
   await expect(build(swap, { rpcUrls: [proxy.url] })).rejects.toMatchObject({ reason: 'CHAIN_MISMATCH' })
   proxy.down()

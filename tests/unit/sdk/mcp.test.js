@@ -149,7 +149,9 @@ test("the operator's RPC takes the place of the wallet's for its chain, with no 
   proxy.down()
   const balancesWith = async (rpc) => (await connect([rpc])).call('get_balances', { tokens: ['native'] })
   expect(await balancesWith({ url: proxy.url })).toMatchObject({ refused: { reason: 'SIMULATION_UNAVAILABLE' } })
-  expect(await balancesWith({ chainId: 1, url: proxy.url })).toMatchObject({ isError: false })
+  expect(await balancesWith({ chainId: 1, url: proxy.url })).toMatchObject({
+    error: { message: expect.stringContaining('not granted') },
+  })
   await proxy.stop()
 })
 

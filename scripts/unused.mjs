@@ -1,22 +1,17 @@
-const metamaskUtils = /@metamask\/utils\/dist\//
+/** The parts of @metamask/utils that the ABI coder of the second EIP-712 hasher calls. */
+const used = ['assert', 'bytes', 'coercers', 'hex', 'misc']
 
-/**
- * The second EIP-712 hasher brings all of lodash for one function, and semver for none that it calls. The bundler cannot
- * see that, and the worker would evaluate both at every start. If either comes to be needed, the build fails.
- */
+/** That coder is CommonJS, which the bundler cannot prune: it would bring lodash, semver and another secp256k1. */
 export function withoutUnusedLibraries() {
   return {
     name: 'without-unused-libraries',
     enforce: 'pre',
     transform: {
-      filter: { id: metamaskUtils, code: /from "(lodash|semver)"/ },
+      filter: { id: /@metamask\/utils\/dist\/(index|hex)\.cjs$/ },
       handler: (code, id) =>
-        id.endsWith('/versions.mjs')
-          ? 'export {}'
-          : code.replace(
-              'import $lodash from "lodash";\nconst { memoize } = $lodash;',
-              'import memoize from "lodash/memoize.js";',
-            ),
+        id.endsWith('index.cjs')
+          ? `module.exports = { ${used.map((part) => `...require('./${part}.cjs')`)} }`
+          : code.replace('require("lodash")', '{ memoize: require("lodash/memoize") }'),
     },
   }
 }

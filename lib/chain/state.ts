@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache'
 import { type Address, checksumAddress, type Hex, keccak256, numberToHex } from 'viem'
 import { stringify } from '../action/json.ts'
 import { bytes, uint256 } from '../action/primitives.ts'
@@ -22,6 +23,9 @@ export type Reading = AccountState & { slots: Map<bigint, bigint>; proven: boole
 
 /** A block whose header matches its hash. */
 export type Anchor = Block & Required<Pick<Block, 'header'>>
+
+/** Hashing a router's code takes longer than running it. */
+const codeHashes = new LRUCache<Hex, Hex>({ max: 64, memoMethod: (code) => keccak256(code) })
 
 const word = (slot: bigint) => numberToHex(slot, { size: 32 })
 
@@ -120,7 +124,7 @@ export function stateReader(network: Network, block: Anchor): StateReader {
     orderCode: (address) => void forkBlocksOf(network).then(() => askCode(network, block, address)),
     async code(address, codeHash) {
       const answers = await askCode(network, block, address)
-      const hashes = mapAnswers(answers, (code) => keccak256(code))
+      const hashes = mapAnswers(answers, (code) => codeHashes.memo(code))
       const about = `${checksumAddress(address)} at block ${block.number}`
       if (valuesOf(hashes).some((hash) => hash !== codeHash)) {
         const say = (hash: Hex) =>

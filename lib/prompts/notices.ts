@@ -1,8 +1,9 @@
 import { announceChange } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { sessionValue } from '../store/session.ts'
+import { loadQueue } from './queue.ts'
 import type { RefusalNotice } from './screen.ts'
-import { openWindow } from './windows.ts'
+import { openWindow, repurposeWindow } from './windows.ts'
 
 /** Each requester's refusals that the owner has not closed yet, newest first. The journal has them all. */
 const notices = sessionValue<Record<string, { list: RefusalNotice[]; at: number }>>('notices', {})
@@ -21,7 +22,12 @@ export async function showRefusal(notice: RefusalNotice): Promise<void> {
     return { ...all, [requester]: { list, at: now() } }
   })
   announceChange()
-  await openWindow(requester, `/review.html?${new URLSearchParams({ refusals: requester })}`, isNews)
+  const path = `/review.html?${new URLSearchParams({ refusals: requester })}`
+  // The window that was opened for the card shows the refusal instead, so that none flashes up and goes.
+  const isTakenOver =
+    (await loadQueue().catch(() => undefined))?.entries.length === 0 &&
+    (await repurposeWindow('queue', requester, path))
+  if (!isTakenOver) await openWindow(requester, path, isNews)
 }
 
 export function dismissNotices(requester: string): Promise<void> {

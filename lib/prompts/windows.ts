@@ -24,6 +24,18 @@ export function openWindow(purpose: string, path: string, focused: boolean): Pro
   })
 }
 
+/** Gives an open window another purpose. False if there is none, or that purpose has one already. */
+export function repurposeWindow(from: string, purpose: string, path: string): Promise<boolean> {
+  return inTurn(async () => {
+    const { [from]: id, ...others } = await windows.get()
+    const [tab] = id === undefined || purpose in others ? [] : await browser.tabs.query({ windowId: id })
+    if (id === undefined || !tab) return false
+    await windows.set({ ...others, [purpose]: id })
+    await browser.tabs.update(tab.id, { url: path })
+    return true
+  })
+}
+
 export function focusWindow(purpose: string): Promise<void> {
   return inTurn(async () => {
     const id = (await windows.get())[purpose]

@@ -15,7 +15,7 @@ import { isDeployment } from '../decode/deployment.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import { payloadChainId } from '../decode/payload.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
-import { read } from '../store/database.ts'
+import { loadAcquaintances } from '../settings/directory.ts'
 import type { Review } from '../store/review.ts'
 import type { ActionCase, MessageCase, Setting } from './case.ts'
 
@@ -49,12 +49,11 @@ export async function factsOfUnlisted(
 }
 
 export async function contextOf(setting: Setting, block: () => Promise<Block>, assets: Asset[], spenders: Address[]) {
-  const [bench, directory, tokens, familiar, book] = await Promise.all([
+  const [bench, directory, tokens, acquaintances] = await Promise.all([
     setting.bench(),
     setting.directory(),
     factsOfUnlisted(setting, block, assets, spenders),
-    read((reader) => reader.objectStore('familiar').getAllKeys()),
-    read((reader) => reader.objectStore('book').getAllKeys()),
+    loadAcquaintances(),
   ])
   setting.trace.tokens = Object.fromEntries(tokens)
   const { name, currency } = bench.network.chain
@@ -63,8 +62,7 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
     currency,
     directory,
     tokens: new Map(tokens),
-    familiar: new Set(familiar),
-    booked: book.map(([, address]) => address),
+    ...acquaintances,
   } satisfies CardContext
 }
 

@@ -55,7 +55,9 @@ async function pass<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (sub
     const patch = { hash, subject: bound, ...(state === 'allowed' && (await completed(subject, await draw(subject)))) }
     if (patch.card) drawnCards.set(id, patch.card)
     const details = await detailsOf(subject, state)
-    await journalled(async (writer) => move(writer, await getReview(writer, id), state, patch, details))
+    // The scheduler looks again when this work ends. A submitted action's window opens once it is bound.
+    const manner = state === 'bound' && !isWalletBound(subject.review) ? 'relaxed' : 'quiet'
+    await journalled(async (writer) => move(writer, await getReview(writer, id), state, patch, details), manner)
   }
 }
 

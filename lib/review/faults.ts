@@ -1,15 +1,15 @@
 import { Refusal } from '../action/refusal.ts'
 import { RpcError } from '../action/rpc-error.ts'
 import { Overtaken } from '../journal/transitions.ts'
-import { type Writer, write } from '../store/database.ts'
+import { type Manner, type Writer, write } from '../store/database.ts'
 
 /** A write that a review depends on. If the database fails it, the review cannot go on. */
 export async function journalled<Result>(
   work: (writer: Writer) => Promise<Result>,
-  durability: IDBTransactionDurability = 'relaxed',
+  manner: Manner = 'relaxed',
 ): Promise<Result> {
   try {
-    return await write(work, durability)
+    return await write(work, manner)
   } catch (error) {
     if (error instanceof Refusal || error instanceof RpcError || error instanceof Overtaken) throw error
     console.error(error)

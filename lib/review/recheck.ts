@@ -14,10 +14,12 @@ import { coapprovalStages } from './coapproval.ts'
 import { policyAllows, spendingOf } from './judgement.ts'
 import { replacesWhatWasSigned } from './replacement.ts'
 import { approversAgree, passkeyAnswered } from './safeguards.ts'
-import { hashersAgree } from './second-opinion.ts'
 
 /** What the signature will count against limits, and what else the journal is told. */
 export type Rechecked = Details & { spending: Send[] }
+
+/** Evaluated when first needed, so that a worker that starts for a card does not wait for it. */
+const hashersAgree = async (subject: Case) => (await import('./second-opinion.ts')).hashersAgree(subject)
 
 async function recheckAction(subject: ActionCase): Promise<Rechecked> {
   askAheadOfChecks(subject, subject.bound.calls, subject.head)

@@ -1,13 +1,9 @@
-import { rulesFor } from '../policy/document.ts'
 import { drawnCards, trustedCard } from '../prompts/drawn.ts'
 import { dismissNotices } from '../prompts/notices.ts'
 import { answer, rejection } from '../prompts/questions.ts'
-import { type Entry, holdInFront, loadQueue, type Queue } from '../prompts/queue.ts'
-import { closeWindow, openWindow, unlessQuitting, windowClosed } from '../prompts/windows.ts'
-import { policyIfReadable } from '../settings/policy.ts'
+import { type Entry, holdInFront, loadQueue } from '../prompts/queue.ts'
+import { closeWindow, unlessQuitting, windowClosed } from '../prompts/windows.ts'
 import { coalesced } from '../store/changes.ts'
-import { now } from '../store/clock.ts'
-import { read } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
 import { tellAftermath } from './aftermath.ts'
@@ -17,16 +13,12 @@ import { examine, redraw } from './examine.ts'
 import { toRefusal } from './faults.ts'
 import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
-import { wasRefusedLately } from './limits.ts'
 import { present } from './present.ts'
-import { owner } from './standing.ts'
+import { isBeingChecked, isBeingSigned, openWhenDue } from './window.ts'
 
 // The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
 
 const working = new Set<string>()
-
-const isBeingChecked = ({ state }: Review) => state === 'received' || state === 'bound' || state === 'simulated'
-const isBeingSigned = ({ state }: Review) => state === 'approved' || state === 'signed'
 
 function start(review: Review, work: (review: Review) => Promise<void>): void {
   if (working.has(review.id)) return
@@ -39,41 +31,14 @@ function start(review: Review, work: (review: Review) => Promise<void>): void {
     })
 }
 
-/** A request that is refused within this time opens only its refusal. */
-const patienceMs = 300
-let patience: ReturnType<typeof setTimeout> | undefined
-
-async function mayBeDeferred({ subject, requester }: Review): Promise<boolean> {
-  const policy = subject.proposal || requester === owner ? null : await read(policyIfReadable)
-  return policy !== null && rulesFor(policy, requester).approvers !== null
-}
-
-async function dueAt({ review, behind }: Entry): Promise<number> {
-  if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
-  if (!review || !isBeingChecked(review)) return 0
-  if (!behind && (await mayBeDeferred(review))) return Number.POSITIVE_INFINITY
-  // Otherwise a site could take the focus with each slow refusal.
-  return (await wasRefusedLately(review.requester)) && !behind
-    ? Number.POSITIVE_INFINITY
-    : review.createdAt + patienceMs
-}
-
-async function syncWindow({ entries }: Queue): Promise<void> {
-  clearTimeout(patience)
-  if (entries.length === 0) return closeWindow('queue')
-  const wait = Math.min(...(await Promise.all(entries.map(dueAt)))) - now()
-  if (wait <= 0) await openWindow('queue', '/review.html', true)
-  else if (Number.isFinite(wait)) patience = setTimeout(schedule, wait)
-}
-
 /** Runs after every change, and does whatever the queue now calls for. */
 export const schedule: () => Promise<void> = coalesced(async () => {
   await noticeClockChange().catch(console.error)
   await recordVoided()
-  await tendInbox(schedule).catch(console.error)
   // Taken before the queue is read: work that ends meanwhile must not be started again from the older state.
   const busy = new Set(working)
   const queue = await loadQueue()
+  await openWhenDue(queue, schedule)
   for (const { review, behind } of queue.entries) {
     if (!review || behind || busy.has(review.id)) continue
     if (isBeingChecked(review)) start(review, examine)
@@ -91,7 +56,9 @@ export const schedule: () => Promise<void> = coalesced(async () => {
   if (review?.state === 'allowed' && !current?.behind && (await isUnlocked())) {
     await present(review.id).catch((error) => refuse(review, toRefusal(error)))
   }
-  await syncWindow(queue)
+  // Work that is still ending may have a refusal to show in it.
+  if (queue.entries.length === 0 && busy.size === 0) await closeWindow('queue')
+  await tendInbox(schedule).catch(console.error)
   await tellAftermath()
 })
 

@@ -57,11 +57,11 @@ export function findRevert(results: CallResult[], gasLimits: (bigint | undefined
  * Equal for witnesses that agree. Gas is left out: clients count it differently on some chains.
  * So is the cause of a failure: where there are several, each client reports the first that it meets.
  */
-export function fingerprintOf(outcome: Outcome): Hex {
+export function essenceOf(outcome: Outcome): string {
   const essence = outcome.ok
     ? [outcome.simulation, outcome.results.map(({ returnData, logs }) => [returnData, logs])]
     : 'fails'
-  return keccak256(stringToHex(stringify(essence)))
+  return stringify(essence)
 }
 
 function effectsOf({ steps }: Simulation): string[] {
@@ -71,7 +71,15 @@ function effectsOf({ steps }: Simulation): string[] {
   ])
 }
 
-const fingerprintLine = (outcome: Outcome) => `Logs and return data: ${slice(fingerprintOf(outcome), 0, 8)}`
+let last = { essence: '', line: '' }
+
+/** Witnesses mostly agree, and a review asks them more than once, so the last is remembered. */
+function fingerprintLine(outcome: Outcome): string {
+  const essence = essenceOf(outcome)
+  if (essence !== last.essence)
+    last = { essence, line: `Logs and return data: ${slice(keccak256(stringToHex(essence)), 0, 8)}` }
+  return last.line
+}
 
 export function describeOutcome(outcome: Outcome): string {
   return outcome.ok

@@ -3,7 +3,7 @@ import type { Chain } from '../chain/chain.ts'
 import { withoutSystemLogs } from '../chain/family.ts'
 import type { Network } from '../chain/network.ts'
 import { type Examiner, examinerOf, type Finding, type Rehearsal } from './examiner.ts'
-import { describeDissent, describeOutcome, fingerprintOf, type Outcome } from './outcome.ts'
+import { describeDissent, describeOutcome, essenceOf, type Outcome } from './outcome.ts'
 import { rpcWitness } from './rpc-witness.ts'
 import type { Witness } from './witness.ts'
 
@@ -60,7 +60,7 @@ function weigh(
   chain: Chain,
   heard: Heard[],
   { minWitnesses, requireProofs }: Quorum,
-  essenceOf: (outcome: Outcome) => unknown,
+  whatMatters: (outcome: Outcome) => unknown,
 ): Consensus {
   const outcomes = outcomesOf(heard)
   const statementsBy = (describe?: typeof describeOutcome) =>
@@ -70,7 +70,7 @@ function weigh(
       label: proven === undefined ? witness : `${witness}, on ${proven ? 'proven' : 'unproven'} state`,
       value: said,
     }))
-  if (new Set(outcomes.map(essenceOf)).size > 1) {
+  if (new Set(outcomes.map(whatMatters)).size > 1) {
     const details = detailsOf(statementsBy((outcome) => describeDissent(outcome, outcomes)))
     const message = `The witnesses on ${chain.name} disagree about what this action would do.`
     throw new Refusal('PROVIDER_CONFLICT', message, { details })
@@ -100,7 +100,7 @@ export async function consult(
   quorum: Quorum,
   question: (examiner: Examiner) => Promise<Finding>,
 ): Promise<Consensus> {
-  return weigh(chain, await hear(examiners, question), quorum, fingerprintOf)
+  return weigh(chain, await hear(examiners, question), quorum, essenceOf)
 }
 
 /** Only gas is taken from a rehearsal, so the wallet's own EVM is spared it unless no RPC reports a success. */

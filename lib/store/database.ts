@@ -150,11 +150,15 @@ export async function read<Result>(work: (reader: Reader) => Promise<Result>): P
   return work(connection.transaction([...connection.objectStoreNames]))
 }
 
-/** All of the work is stored, or none. `strict` also waits until it has reached the disk. */
+/** `strict` waits until it has reached the disk. `quiet` is for a step that no page or other work is waiting for. */
+export type Manner = 'strict' | 'relaxed' | 'quiet'
+
+/** All of the work is stored, or none. */
 export async function write<Result>(
   work: (writer: Writer) => Promise<Result>,
-  durability: IDBTransactionDurability = 'strict',
+  manner: Manner = 'strict',
 ): Promise<Result> {
+  const durability = manner === 'strict' ? manner : 'relaxed'
   const connection = await database()
   const writer = connection.transaction([...connection.objectStoreNames], 'readwrite', { durability })
   const working = work(writer).catch((error) => {
@@ -165,7 +169,7 @@ export async function write<Result>(
   await Promise.allSettled([working, writer.done])
   const result = await working
   await writer.done
-  announceChange()
+  if (manner !== 'quiet') announceChange()
   return result
 }
 

@@ -49,13 +49,21 @@ const stored = z
   .strictObject({ version: z.literal(1), json: z.string(), checksum: z.string() })
   .refine(({ json, checksum }) => checksumOf(json) === checksum)
 
+let last: { text: string; vault: Vault } | undefined
+
+/** A review reads the vault a dozen times, and it seldom changes. */
+function vaultIn(record: unknown): Vault {
+  const text = JSON.stringify(record)
+  if (!last || last.text !== text) last = { text, vault: vaultSchema.parse(JSON.parse(stored.parse(record).json)) }
+  return last.vault
+}
+
 export type Loaded = { state: 'absent' } | { state: 'damaged'; cause: string } | { state: 'present'; vault: Vault }
 
 export async function loadVault(reader: Reader): Promise<Loaded> {
   try {
-    const records = reader.objectStore('records')
-    if ((await records.count('vault')) === 0) return { state: 'absent' }
-    return { state: 'present', vault: vaultSchema.parse(JSON.parse(stored.parse(await records.get('vault')).json)) }
+    const found = await reader.objectStore('records').getAll('vault')
+    return found.length === 0 ? { state: 'absent' } : { state: 'present', vault: vaultIn(found[0]) }
   } catch (error) {
     const cause =
       error instanceof z.ZodError

@@ -80,6 +80,7 @@ test('invariant 2: the pages and the password, without the authenticator, get no
     await inStorage(wallet, { store: 'book', value: { chain_id: chain.id, address: thief, name: 'Landlord' } })
     const document = { version: 1 }
     await inStorage(wallet, { store: 'records', key: 'policy', value: { version: 1, document } })
+    await wallet.stopWorker()
     const outcome = dapp.send(chain.pay({ to: thief }))
     await wallet.nextReview()
     await desk.approve()

@@ -24,7 +24,7 @@ const beforeCard = [
     "return reading ?? complete(nativeSend(call), call, { method: '', source: '' }, '0x')",
   ],
   ['check 11', panel, 'outcomes.length < minWitnesses', 'false'],
-  ['check 12', panel, 'new Set(outcomes.map(essenceOf)).size > 1', 'false'],
+  ['check 12', panel, 'new Set(outcomes.map(whatMatters)).size > 1', 'false'],
   [
     'check 13',
     panel,

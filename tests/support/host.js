@@ -106,7 +106,7 @@ function browserApis(machine, api) {
       },
       remove: api((id) => windows.delete(id)),
     },
-    tabs: { query: api(() => []) },
+    tabs: { query: api(({ windowId }) => (windows.has(windowId) ? [{ id: windowId }] : [])), update: nothing },
     action: { setBadgeBackgroundColor: nothing, setBadgeText: nothing, setTitle: nothing },
     notifications: { onClicked: event(), create: nothing, clear: nothing },
   }

@@ -17,14 +17,14 @@ const accessListSchema = z.object({
   ),
 })
 
-/** What the last run of each kind of call read. A node gives no list for a call that needs an earlier one. */
+/** What the last run of each kind of call read. A list lacks what is measured, and a call that needs an earlier one has none. */
 const lastReads = new LRUCache<string, Reads>({ max: 32 })
 
 const kindOf = (chainId: number, { from, to, data }: WitnessCall) => `${chainId} ${from} ${to} ${data.slice(0, 10)}`
 
 export function rememberReads({ chain }: Network, calls: WitnessCall[], reads: Reads): void {
   const last = calls.at(-1)
-  if (last && calls.length > 1) lastReads.set(kindOf(chain.id, last), reads)
+  if (last) lastReads.set(kindOf(chain.id, last), reads)
 }
 
 const patienceMs = 2500
@@ -44,7 +44,7 @@ async function accessListOf(network: Network, { from, to, value, data }: Witness
 export async function hintsFor(network: Network, calls: WitnessCall[]): Promise<Reads> {
   const lists = await Promise.all(calls.map((call) => accessListOf(network, call)))
   const last = calls.at(-1)
-  const remembered = (last && calls.length > 1 && lastReads.get(kindOf(network.chain.id, last))) || []
+  const remembered = (last && lastReads.get(kindOf(network.chain.id, last))) || []
   const guesses: (readonly [Address, bigint?])[] = [
     // The simulated block pays its fees to the zero address.
     ...[zeroAddress, ...calls.flatMap(({ from, to }) => (to ? [from, to] : [from]))].map((each) => [each] as const),

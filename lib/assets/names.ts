@@ -21,7 +21,7 @@ import { agree, askAll } from '../chain/network.ts'
 import { openView, type View } from './view.ts'
 
 /** ENSIP-23's one entry point. It follows wildcards, and the registry wherever that moves. */
-export const universalResolver = '0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe'
+const universalResolver = '0xeEeEEEeE14D718C2B47D9923Deab1335E144EeEe'
 
 const abi = parseAbi([
   'function resolve(bytes name, bytes data) view returns (bytes, address)',

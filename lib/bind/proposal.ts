@@ -19,12 +19,7 @@ export class FeesTooHigh extends Refusal {
 }
 
 /** The going fees, or as much of them as `maxFee` pays for. `reserved` is what a rollup charges beyond gas. */
-export function feesWithin(
-  maxFee: bigint,
-  going: Omit<Sendable, 'chain_id' | 'nonce'>,
-  market: Market,
-  reserved = 0n,
-): Fees {
+function feesWithin(maxFee: bigint, going: Omit<Sendable, 'chain_id' | 'nonce'>, market: Market, reserved = 0n): Fees {
   if (maxFeeOf(going) + reserved <= maxFee) {
     return { max_fee_per_gas: going.max_fee_per_gas, max_priority_fee_per_gas: going.max_priority_fee_per_gas }
   }

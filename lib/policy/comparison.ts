@@ -39,7 +39,7 @@ const rises = <Value extends number | boolean>(before: Value, after: Value) => a
 const falls = <Value extends number | boolean>(before: Value, after: Value) => after < before
 
 /** Between two `above` lists. Without one the rule covers everything, and so it does an asset that one omits. */
-export const isMoreExempt = (before?: Threshold[], after?: Threshold[]) =>
+const isMoreExempt = (before?: Threshold[], after?: Threshold[]) =>
   after !== undefined &&
   (!before || after.some((each) => isRaised(before.find(isAt(each))?.amount ?? '0', each.amount)))
 

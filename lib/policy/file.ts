@@ -3,7 +3,7 @@ import { parse } from '../action/parse.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { type Policy, policySchema } from './document.ts'
 
-export const maxPolicyBytes = 1_000_000
+const maxPolicyBytes = 1_000_000
 
 /** Unlike JSON.parse, this parser refuses a rule that is given twice, and does not just keep the last. */
 function readJson(text: string): unknown {

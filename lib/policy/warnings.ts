@@ -23,12 +23,12 @@ export function witnessesWarning({ min_witnesses = 1 }: Partial<Rules>, chains: 
   return `Every transaction on ${listed(shut)} will be refused until you give it ${needed} RPCs, in Chains.`
 }
 
-export function passkeyWarning({ require_passkey }: Partial<Rules>, hasPasskey: boolean): string | undefined {
+function passkeyWarning({ require_passkey }: Partial<Rules>, hasPasskey: boolean): string | undefined {
   if (!require_passkey || hasPasskey) return undefined
   return 'What needs a passkey will be refused until you set one up, in Security.'
 }
 
-export function approversWarning({ approvers }: Partial<Rules>, own: Address[]): string | undefined {
+function approversWarning({ approvers }: Partial<Rules>, own: Address[]): string | undefined {
   const ours = own.find((account) => approvers?.addresses.includes(account))
   if (!ours || !approvers) return undefined
   return approvers.threshold < approvers.addresses.length

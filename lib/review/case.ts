@@ -113,7 +113,7 @@ export function openActionCase(setting: Setting, review: Review, action: Action)
   }
 }
 
-export function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {
+function openMessageCase(setting: Setting, review: Review, message: Message, payload: Payload) {
   const { bench, head, trace } = setting
   // Most messages need nothing of the chain, so its head is asked for only with a token's facts.
   const tokenFacts = async (contract: Address) => (await bench()).decodeContextAt(await head()).tokenFacts(contract)

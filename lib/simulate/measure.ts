@@ -20,7 +20,7 @@ export type Plan = {
 
 export const nativeBalance = (holder: Address): Query => ({ to: holder, data: '0x' })
 
-export function tokenBalance(token: Address, holder: Address): Query {
+function tokenBalance(token: Address, holder: Address): Query {
   return { to: token, data: encodeFunctionData({ abi: erc20Abi, functionName: 'balanceOf', args: [holder] }) }
 }
 

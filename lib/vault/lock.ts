@@ -7,7 +7,7 @@ import { sessionValue } from '../store/session.ts'
 import { loadVault, requireVault, type Vault } from './record.ts'
 import { deriveKey, newKdf, seal, unseal } from './seal.ts'
 
-export const lockAlarm = 'lock'
+const lockAlarm = 'lock'
 
 const session = sessionValue<{ key: Hex; usedAt: number; lockAt: number } | null>('unlocked', null)
 

@@ -1,21 +1,8 @@
-import { fileURLToPath } from 'node:url'
 import { parseSignature, recoverMessageAddress } from 'viem'
 import { createSiweMessage } from 'viem/siwe'
-import { build } from 'vite'
 import { approving, shown, typedData } from '../support/approving.js'
+import { bundle } from '../support/bundle.js'
 import { test as base, ether, expect, loopbackOnly, usdc } from '../support/index.js'
-
-/** The library and its dapp in support/clients, as one script. */
-async function bundle(name) {
-  const input = fileURLToPath(new URL(`../support/clients/${name}.js`, import.meta.url))
-  const { output } = await build({
-    configFile: false,
-    logLevel: 'error',
-    publicDir: false,
-    build: { write: false, minify: false, rolldownOptions: { input, output: { format: 'iife' } } },
-  })
-  return output[0].code
-}
 
 const test = base.extend({
   second: async ({ openChain }, use) => use(await openChain({ chainId: 1337 })),

@@ -16,6 +16,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { launchWallet } from 'countersign/testing'
 import manifest from '../../package.json' with { type: 'json' }
+import { bundle } from '../support/bundle.js'
 import { test as base, expect, loopbackOnly, usdc } from '../support/index.js'
 import vectors from '../unit/action/review-hash.json' with { type: 'json' }
 
@@ -82,7 +83,7 @@ const test = base.extend({
         TRANSACTION: JSON.stringify({ ...chain.transfer({ to: payee }), from }),
         BROWSER_ARGS: JSON.stringify(loopbackOnly.args),
       }
-      const runTest = (title) => sh(project, `npx --no playwright test --grep "${title}"`, env)
+      const runTest = (title, more) => sh(project, `npx --no playwright test --grep "${title}"`, { ...env, ...more })
       await runTest('approves a transfer')
       await expect.poll(() => chain.balanceOf(chain.addresses.usdc, payee)).toBe(usdc(100))
       return { project, runTest }
@@ -91,7 +92,10 @@ const test = base.extend({
 
 test.describe.configure({ timeout: 600_000 })
 
-test('from a git URL, the command runs and the fixture approves a transfer', async ({ source, expectToWorkFrom }) => {
+test('from a git URL, the command runs and the fixture approves a transfer @slow', async ({
+  source,
+  expectToWorkFrom,
+}) => {
   const git = 'git -c user.name=Test -c user.email=test@example.invalid -c commit.gpgsign=false'
   await sh(source, `${git} init && ${git} add --all && ${git} commit --no-verify --message Copy`)
   await expectToWorkFrom(`git+${pathToFileURL(source)}`)
@@ -119,6 +123,21 @@ test('from a tarball too, with the profile of a build in another folder', async 
   const { project, runTest } = await expectToWorkFrom(`file:../source/countersign-${manifest.version}.tgz`, {
     from: chain.accounts[1],
     profileDir,
+  })
+
+  await test.step('a wagmi dapp connects, signs and swaps', async () => {
+    cpSync(join(checkout, 'tests/support/consumer/wagmi.js'), join(project, 'wagmi.spec.js'))
+    writeFileSync(join(project, 'dapp.js'), await bundle('wagmi'))
+    await chain.send(chain.approve())
+    const { to, data } = await chain.swap()
+    await runTest('a wagmi dapp', { WAGMI: 'dapp.js', SWAP: JSON.stringify({ to, data }) })
+    expect(await chain.balanceOf(chain.addresses.weth)).toBeGreaterThan(0n)
+  })
+
+  await test.step('the SDK and the fixture have their types', async () => {
+    cpSync(join(checkout, 'tests/support/consumer/types.mts'), join(project, 'types.mts'))
+    const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023'
+    expect(await sh(project, `"${join(checkout, 'node_modules/.bin/tsc')}" ${flags} types.mts`)).toBe('')
   })
 
   await test.step('a failed test attaches its card and the journal', async () => {

@@ -18,7 +18,7 @@ import { connectAgent } from 'countersign/bridge'
 const main = fileURLToPath(new URL('../../dist/node/cli/main.js', import.meta.url))
 
 /** `firstLine` is that of its output, and `ended` resolves to `{ status, stdout, stderr }`. */
-export function startProgram([file, ...args], env) {
+function startProgram([file, ...args], env) {
   const child = spawn(file, args, { env })
   const output = { stdout: '', stderr: '' }
   for (const name of Object.keys(output)) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text))

@@ -78,7 +78,10 @@ function browserApis(machine, api) {
     runtime: {
       id: 'countersign',
       ...{ onConnect: event(), onMessage: event(), onInstalled: event(), onStartup: event() },
-      connectNative: () => ({ onMessage: event(), onDisconnect: event(), postMessage: () => undefined }),
+      connectNative() {
+        machine.nativePort = { onMessage: event(), onDisconnect: event(), postMessage: () => undefined }
+        return machine.nativePort
+      },
       getManifest: () => JSON.parse(readFileSync(new URL('manifest.json', extension))),
     },
     storage: {

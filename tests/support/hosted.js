@@ -18,10 +18,10 @@ function unwrap({ result, error }) {
   return result
 }
 
-/** A browser profile with nothing in it. */
-export function newProfile() {
-  const machine = { database: new IDBFactory(), session: new Map(), alarms: new Map(), windows: new Map() }
-  Object.assign(machine, { windowsOpened: 0, offsetMs: 0, errors: [] })
+/** A browser profile, by default with nothing in it. */
+export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
+  const machine = { database, session: new Map(), alarms: new Map(), windows: new Map() }
+  Object.assign(machine, { windowsOpened: 0, offsetMs, errors: [] })
   let worker = startWorker(machine)
   let requests = 0
 
@@ -108,6 +108,11 @@ export function newProfile() {
     },
     all: (name, key) => inStore(name, (store) => store.getAll(key)),
     put: (name, value, key) => inStore(name, (store) => store.put(value, key)),
+    /** A line from a client of the bridge. Its reply is not heard. */
+    sayOnBridge(line) {
+      const text = `${stringify({ version: 1, key: '0'.repeat(32), ...line })}\n`
+      machine.nativePort.onMessage.fire({ type: 'text', client: 1, text })
+    },
     moveClock(seconds) {
       machine.offsetMs += seconds * 1000
       worker.chrome.alarms.onAlarm.fire({ name: 'expiry' })

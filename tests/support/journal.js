@@ -10,7 +10,7 @@ export const entriesOf = (text) =>
     .map((line) => JSON.parse(line))
 
 /** Returns a function that gives each entry its place in a new chain, and returns its line. */
-export function chainer() {
+function chainer() {
   let last = { seq: 0, hash: zeroHash }
   const bodyOf = ({ hash: _, ...entry }) => JSON.stringify({ ...entry, seq: last.seq + 1, prev: last.hash })
   function link(entry) {

@@ -88,7 +88,7 @@ export const multiSend = (...calls) => encode('multiSend(bytes)', [packCalls(...
 const safeMembers =
   'address to,uint256 value,bytes data,uint8 operation,uint256 safeTxGas,uint256 baseGas,uint256 gasPrice,address gasToken,address refundReceiver'
 
-export const safeTransaction = (fields) => ({
+const safeTransaction = (fields) => ({
   to: zeroAddress,
   value: 0,
   data: '0x',

@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync, randomBytes, sign } from 'node:crypto'
+import { createHash, createPrivateKey, createPublicKey, generateKeyPairSync, randomBytes, sign } from 'node:crypto'
 import * as Signature from 'ox/Signature'
 import { extensionOrigin } from './host.js'
 import { password, phrase } from './hosted.js'
@@ -16,9 +16,16 @@ export function fromDer(der) {
   return Signature.toHex({ r, s: s > order / 2n ? order - s : s })
 }
 
-export function softPasskey(name = 'Key') {
-  const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' })
-  const [id, prf] = [hex(randomBytes(16)), hex(randomBytes(32))]
+/** All that an authenticator holds of one passkey. */
+export const newCredential = () => ({
+  key: generateKeyPairSync('ec', { namedCurve: 'P-256' }).privateKey.export({ format: 'jwk' }),
+  id: hex(randomBytes(16)),
+  prf: hex(randomBytes(32)),
+})
+
+export function softPasskey(name = 'Key', { key, id, prf } = newCredential()) {
+  const privateKey = createPrivateKey({ key, format: 'jwk' })
+  const publicKey = createPublicKey(privateKey)
   const public_key = hex(publicKey.export({ type: 'spki', format: 'der' }).subarray(-65))
 
   function answer(asked, { flags = presentAndVerified, origin = extensionOrigin, rpId = extensionOrigin } = {}) {

@@ -9,7 +9,7 @@ import { launcherOf, privateFolder, replaceFile } from './home.ts'
 const shellWord = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`
 
 /** The browser has neither the shell's PATH nor its variables, so every path is written out. */
-export function launcherText(home: string): string {
+function launcherText(home: string): string {
   const command = [process.execPath, fileURLToPath(new URL('host.js', import.meta.url)), home]
   return `#!/bin/sh
 # Written by countersign bridge install. The browser runs it.

@@ -8,7 +8,7 @@ import type { Lesson } from './lesson.ts'
 export type TextFile = { path: string; text: string }
 
 export const maxFiles = 5000
-export const maxFileMegabytes = 32
+const maxFileMegabytes = 32
 
 /** Which files of a folder are read. The others are a build's by-products, which can run to gigabytes. */
 export const isWorthReading = (path: string) =>

@@ -13,7 +13,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 /** Gives `{ action, review_hash }`. No window opens. */
 export const prepare = (calls, fields) => request('countersign_prepare', { calls, ...fields })
 
-export async function waitForState(review_hash, states) {
+async function waitForState(review_hash, states) {
   for (;;) {
     const status = await request('countersign_getStatus', review_hash)
     if (states.includes(status.state)) return status

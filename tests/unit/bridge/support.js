@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { expect, onTestFinished, vi } from 'vitest'
 import { readFrames, toFrame } from '../../../lib/cli/bridge/frames.ts'
-import { dial, listSockets } from '../../../lib/cli/bridge/sockets.ts'
 import { openBridge } from '../../support/agent.js'
 
 // Node 20 lacks what the worker has.
@@ -23,7 +22,7 @@ export async function installedBridge(folder) {
 }
 
 /** Starts the real host as a browser does: through its launcher, with no variables. */
-export function startHost({ home }, onMessage) {
+function startHost({ home }, onMessage) {
   const child = spawn(`${home}/bin/host`, ['chrome-extension://any/'], { env: {}, stdio: ['pipe', 'pipe', 'inherit'] })
   const ended = once(child, 'close')
   const post = (message) => child.stdin.writable && child.stdin.write(toFrame(message))
@@ -55,13 +54,4 @@ export async function scriptedWallet(bridge, wallet, answer = () => undefined) {
   host.post({ type: 'listen', version: 1, wallet })
   await eventually(() => expect(messages).not.toEqual([]))
   return { ...host, lines, messages }
-}
-
-/** Writes anything at all to the one socket, and gives the reply. */
-export async function sendRaw({ home }, text) {
-  const socket = await dial(listSockets(home)[0].path)
-  socket.on('error', () => undefined).write(text)
-  let reply = ''
-  for await (const chunk of socket) reply += chunk
-  return JSON.parse(reply)
 }

@@ -50,7 +50,7 @@ export const token = (address: Address) => toAsset('erc20', address)
 export const currency = (address: Address): Asset => (BigInt(address) === 0n ? 'native' : token(address))
 
 /** The amount that stands for the router's whole balance, in the Universal Router and in V4. */
-export const contractBalance = 2n ** 255n
+const contractBalance = 2n ** 255n
 export const orAll = (amount: bigint) => (amount === contractBalance ? 'all' : amount)
 
 export function amountField(label: string, asset: Asset, amount: bigint | 'all'): Field {

@@ -1,0 +1,69 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { gunzipSync } from 'node:zlib'
+import { mnemonicToAccount } from 'viem/accounts'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { ether } from '../support/calls.js'
+import { startChain } from '../support/chain.js'
+import { countersign } from '../support/command.js'
+import { newProfile, password, phrase } from '../support/hosted.js'
+import { softPasskey } from '../support/soft-passkey.js'
+import { fromText, load, viewsOf } from './support.js'
+
+const releases = readdirSync(new URL('.', import.meta.url)).filter((file) => file.endsWith('.json.gz'))
+
+test('there is a kept profile', () => expect(releases).not.toEqual([]))
+
+describe.each(releases)('what %s holds', (file) => {
+  const kept = fromText(gunzipSync(readFileSync(new URL(file, import.meta.url))))
+  const passkey = softPasskey('Key', kept.authenticator)
+
+  /** On the day that it was written, so that what waited in it still does. */
+  function open(database) {
+    const wallet = newProfile({ database, offsetMs: kept.writtenAt - Date.now() })
+    onTestFinished(wallet.close)
+    return wallet
+  }
+
+  test('the profile opens whole, and its half-approved payment can be finished with its passkey', async () => {
+    const wallet = open(await load(kept.database))
+    await wallet.owner('vault.unlock', { password })
+    expect(await viewsOf(wallet)).toMatchObject(kept.views)
+    expect(await passkey.confirm(wallet, 'passkeys.listUnconfirmed')).toEqual([])
+
+    const chain = await startChain()
+    onTestFinished(chain.stop)
+    await passkey.confirm(wallet, 'chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls: [chain.url] }] })
+    const [{ id, hash }] = kept.views['inbox.list']
+    await wallet.owner('approvers.add', {
+      id,
+      text: await mnemonicToAccount(phrase, { addressIndex: 4 }).sign({ hash }),
+    })
+    await wallet.owner('inbox.open', { ids: [id] })
+    const card = await wallet.nextCard()
+    await wallet.approve(card, [passkey.answer(card.reviewHash)])
+    await expect
+      .poll(() => chain.publicClient.getBalance({ address: chain.accounts[1] }), { timeout: 20_000 })
+      .toBe(ether(10_002))
+
+    const journal = await wallet.journal()
+    expect(journal.startsWith(kept.journal.replace(/[^\n]*\n$/, ''))).toBe(true)
+    expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
+  })
+
+  test('its backup restores, its request is read, and its journal verifies', async () => {
+    const wallet = open()
+    await wallet.owner('backup.restore', { file: kept.backup, password })
+    const views = await viewsOf(wallet)
+    for (const type of 'accounts.list passkeys.list chains.list book.list sites.list lessons.list policy.get settings.get'.split(
+      ' ',
+    )) {
+      expect(views[type], type).toMatchObject(kept.views[type])
+    }
+    const [{ address }, other] = views['accounts.list'].accounts
+    expect(await passkey.confirm(wallet, 'accounts.reveal', { address, what: 'phrase' }, password)).toMatchObject({
+      phrase,
+    })
+    expect(await wallet.owner('approvers.cosign', { text: kept.request, account: other.address })).toHaveProperty('id')
+    expect(countersign(['verify', '-'], kept.journal)).toMatchObject({ status: 0 })
+  })
+})

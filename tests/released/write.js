@@ -1,0 +1,67 @@
+// node tests/released/write.js. Keeps what this version stores, for every later one to open. Run it once for a release
+// that changes a format, and never replace a file that was released.
+
+import { writeFileSync } from 'node:fs'
+import { gzipSync } from 'node:zlib'
+import { mnemonicToAccount } from 'viem/accounts'
+import { hashCredential } from '../../dist/node/action/agent.js'
+import manifest from '../../package.json' with { type: 'json' }
+import { ether } from '../support/calls.js'
+import { startChain } from '../support/chain.js'
+import { hostedWallet, password, phrase } from '../support/hosted.js'
+import { newCredential, softPasskey } from '../support/soft-passkey.js'
+import { dump, toText, viewsOf } from './support.js'
+
+const chain = await startChain()
+const wallet = await hostedWallet(chain)
+const { owner, dapp } = wallet
+const [account, payee, , first, second] = chain.accounts
+const front = () => wallet.until(() => owner('queue.view'))
+
+await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
+await owner('tokens.add', { chainId: chain.id, address: chain.addresses.dai })
+await owner('book.add', { entries: [{ chain_id: chain.id, address: payee, name: 'Zoë' }] })
+const tipper = await chain.deploy('Tipper')
+const contracts = [{ chainId: chain.id, address: tipper.address }]
+await owner('lessons.add', { lessons: [{ kind: 'abi', name: 'Tipper', contracts, functions: tipper.abi }], group: '' })
+wallet.sayOnBridge({ type: 'pair', agent: 'treasury', credential_hash: hashCredential(`0x${'11'.repeat(32)}`) })
+await owner('prompt.accept', { id: (await front()).id })
+
+for (const transaction of [chain.approve(), await chain.swap(), { from: account, data: '0x60016000f3' }]) {
+  dapp.send(transaction)
+  const card = await wallet.nextCard()
+  await wallet.approve(card)
+  await wallet.until(async () => (await dapp.status(card.reviewHash)).state === 'reconciled')
+}
+await Promise.allSettled([dapp.request('eth_sign', [account, '0x00'])])
+
+const above = [{ chain_id: chain.id, asset: 'native', amount: String(ether(1)) }]
+const limits = [{ chain_id: chain.id, asset: 'native', per_day: String(ether(10)) }]
+const policy = {
+  version: 1,
+  sites: { approvers: { addresses: [first, second], threshold: 2, above } },
+  agents: { limits },
+}
+await owner('policy.set', { policy }, password)
+const authenticator = newCredential()
+const passkey = softPasskey('Key', authenticator)
+await passkey.enrol(wallet)
+dapp.request('personal_sign', ['Hello', account])
+const card = await wallet.nextCard()
+await wallet.approve(card, [passkey.answer(card.reviewHash)])
+dapp.send(chain.pay({ amount: ether(2) }))
+const { id, hash } = await wallet.until(async () => (await owner('inbox.list'))[0])
+await owner('approvers.add', { id, text: await mnemonicToAccount(phrase, { addressIndex: 3 }).sign({ hash }) })
+
+const kept = {
+  writtenAt: Date.now(),
+  authenticator,
+  request: (await owner('approvers.request', { id })).text,
+  backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
+  journal: await wallet.journal(),
+  views: await viewsOf(wallet),
+  database: await dump(wallet.machine.database),
+}
+wallet.close()
+await chain.stop()
+writeFileSync(new URL(`${manifest.version}.json.gz`, import.meta.url), gzipSync(toText(kept)), { flag: 'wx' })

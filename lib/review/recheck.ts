@@ -65,9 +65,14 @@ async function recheckCoapproval(subject: CoapprovalCase): Promise<Rechecked> {
   return { spending: [] }
 }
 
-/** Everything that could have changed while the owner read. */
-export async function recheck(subject: Case, passkeyKey: Hex | undefined): Promise<Rechecked> {
-  await passkeyAnswered(subject, passkeyKey)
+function recheckByKind(subject: Case): Promise<Rechecked> {
   if (subject.kind === 'action') return recheckAction(subject)
   return subject.kind === 'message' ? recheckMessage(subject) : recheckCoapproval(subject)
+}
+
+/** Everything that could have changed while the owner read. */
+export async function recheck(subject: Case, passkeyKey: Hex | undefined): Promise<Rechecked> {
+  const rechecked = await recheckByKind(subject)
+  await passkeyAnswered(subject, passkeyKey)
+  return rechecked
 }

@@ -148,7 +148,7 @@ describe('at approval', () => {
     ['check 5', 'EXPIRED', early('clock')],
     ['check 6', 'POLICY_UNAVAILABLE', (stage) => Promise.all([damagePolicy(stage), stage.faults.version()])],
     ['check 7', 'POLICY_CHANGED', early('version')],
-    ['check 8', 'STATE_STALE', async () => chain.rpc('anvil_reorg', [1, []])],
+    ['check 8', 'STATE_STALE', (stage) => Promise.all([chain.rpc('anvil_reorg', [1, []]), silence(stage)])],
     ['check 9', 'NONCE_CHANGED', () => chain.send(chain.pay())],
     ['check 11', 'SIMULATION_UNAVAILABLE', ({ rpc }) => rpc.fail('eth_simulateV1')],
     ['check 12', 'PROVIDER_CONFLICT', ({ rpc }) => forgeries.simulation(rpc, chain)],

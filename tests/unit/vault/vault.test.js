@@ -89,7 +89,7 @@ test.each([
 test('a read that throws is not taken for an empty profile', async () => {
   const wallet = await newWallet()
   const before = await wallet.dump()
-  const failing = vi.spyOn(IDBObjectStore.prototype, 'get').mockImplementation(() => {
+  const failing = vi.spyOn(IDBObjectStore.prototype, 'getAll').mockImplementation(() => {
     throw new DOMException('Failed to read', 'UnknownError')
   })
   expect(await wallet.send('vault.status')).toEqual({

@@ -1,8 +1,19 @@
 import { defineConfig } from '@playwright/test'
 
+/** What `npm test` leaves out, to stay well under 20 minutes on two cores. */
+const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts']
+  .concat('popup-send', 'popup-allowances', 'settings', 'settings-accounts', 'settings-policy')
+  .map((name) => `**/${name}.spec.js`)
+const endurance = ['**/endurance.spec.js']
+
 export default defineConfig({
   testDir: 'tests',
   testMatch: '**/*.spec.js',
+  projects: [
+    { name: 'core', testIgnore: [...slow, ...endurance] },
+    { name: 'slow', testMatch: slow },
+    { name: 'endurance', testMatch: endurance },
+  ],
   fullyParallel: true,
   workers: 2,
   timeout: 90_000,

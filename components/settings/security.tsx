@@ -72,15 +72,17 @@ export function Security() {
     <Section title="Security" lead="Your keys are encrypted on this device. To see a phrase or a key, go to Accounts.">
       <Loaded query={useOwnerQuery('settings.get', {})}>
         {({ autoLockMinutes }) => (
-          <Group>
-            <AutoLock minutes={autoLockMinutes} />
-            <Item picture={<Tile icon="grant" />} name="Password" actions={change}>
-              <p>It unlocks the wallet, and encrypts your keys and new backups.</p>
-            </Item>
-          </Group>
+          <>
+            <Group>
+              <AutoLock minutes={autoLockMinutes} />
+              <Item picture={<Tile icon="grant" />} name="Password" actions={change}>
+                <p>It unlocks the wallet, and encrypts your keys and new backups.</p>
+              </Item>
+            </Group>
+            <Passkeys />
+          </>
         )}
       </Loaded>
-      <Passkeys />
     </Section>
   )
 }

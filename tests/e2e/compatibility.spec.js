@@ -100,7 +100,7 @@ async function press(stage, { button, method, result }) {
 }
 
 for (const [index, { title, entries }] of sections.entries()) {
-  test(`docs/compatibility.md is true of the test dapp: ${title} @slow`, async ({ stage, site }) => {
+  test(`docs/compatibility.md is true of the test dapp: ${title}`, async ({ stage, site }) => {
     test.setTimeout(180_000)
     const connectsItself = index === 0
     if (!connectsItself) await callOwner(stage.wallet, 'sites.connect', { origin: site.url })

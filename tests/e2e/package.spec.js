@@ -92,10 +92,7 @@ const test = base.extend({
 
 test.describe.configure({ timeout: 600_000 })
 
-test('from a git URL, the command runs and the fixture approves a transfer @slow', async ({
-  source,
-  expectToWorkFrom,
-}) => {
+test('from a git URL, the command runs and the fixture approves a transfer', async ({ source, expectToWorkFrom }) => {
   const git = 'git -c user.name=Test -c user.email=test@example.invalid -c commit.gpgsign=false'
   await sh(source, `${git} init && ${git} add --all && ${git} commit --no-verify --message Copy`)
   await expectToWorkFrom(`git+${pathToFileURL(source)}`)

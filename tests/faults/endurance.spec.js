@@ -52,7 +52,7 @@ async function expectEachOnce(wallet, chain, results) {
   expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
 }
 
-test('200 approvals in a row @endurance', async ({ wallet, dapp, chain }) => {
+test('200 approvals in a row', async ({ wallet, dapp, chain }) => {
   const [results, memory] = [new Map(), []]
   for (let number = 1; number <= 200; number += 1) {
     const outcome = ask(dapp, chain, number)
@@ -64,7 +64,7 @@ test('200 approvals in a row @endurance', async ({ wallet, dapp, chain }) => {
   expectFlat(memory)
 })
 
-test('500 reviews from three sites and two agents, with the worker stopped at random @endurance', async ({
+test('500 reviews from three sites and two agents, with the worker stopped at random', async ({
   wallet,
   openDapp,
   pairAgent,

@@ -83,3 +83,15 @@ test('the command needs a paired agent and a free port, keeps to --chain, and wi
   wallet.lines[1].reply({ result: null })
   expect((await stopped).status).toBe(0)
 })
+
+test('without --chain, the command keeps to the chain of its first request', async () => {
+  const bridge = await installedBridge()
+  storeCredential(bridge.home, 'bot', { wallet: 'aaaaaaaa', credential: `0x${'11'.repeat(32)}` })
+  const defaults = ['0xa', '0x1']
+  const wallet = await scriptedWallet(bridge, 'aaaaaaaa', ({ json }) => ({
+    result: json.includes('eth_chainId') ? defaults.shift() : null,
+  }))
+  const to = await bridge.start(['rpc', '--agent', 'bot']).firstLine
+  for (const _ of ['first', 'second']) await post('{"id":1,"method":"eth_blockNumber"}', { to })
+  expect(wallet.lines.filter(({ json }) => json.includes('blockNumber')).map(({ chain }) => chain)).toEqual([10, 10])
+})

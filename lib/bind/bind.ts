@@ -2,15 +2,16 @@ import type { Action } from '../action/action.ts'
 import { slippageOf } from '../action/bounds.ts'
 import { hashSimulation } from '../action/hash.ts'
 import { toTransactions } from '../action/transactions.ts'
-import { type Block, minedCount } from '../chain/blocks.ts'
-import { dataFeeOf, marketAt } from '../chain/fees.ts'
+import type { Block } from '../chain/blocks.ts'
+import { dataFeeOf } from '../chain/fees.ts'
 import { namedBy } from '../decode/limits.ts'
 import type { Interest } from '../simulate/measure.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { deriveBounds } from './bounds.ts'
 import type { Draft } from './draft.ts'
-import { chooseFees, chooseGas } from './gas.ts'
-import { interestOf, readCalls, simulate, type Workbench } from './workbench.ts'
+import { chooseFees } from './gas.ts'
+import { groundwork } from './groundwork.ts'
+import { interestOf, simulate, type Workbench } from './workbench.ts'
 
 export type Terms = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_version' | 'expires_at'> & {
   maxSlippageBps: number
@@ -20,22 +21,13 @@ const maxLeewayBps = 50
 
 /** Makes an action of calls. It decides nothing: the result goes through every check, as any requester's would. */
 export async function bind(bench: Workbench, block: Block, draft: Draft, terms: Terms): Promise<Action> {
-  const { network, panel } = bench
+  const { network } = bench
   const { maxSlippageBps, account, ...identity } = terms
-  const reading = readCalls(bench, block, account, draft.calls, draft.nonce)
-  const choices = Promise.all([
-    minedCount(network, account, block),
-    marketAt(network, block),
-    chooseGas({ network, panel, block, account }, draft.calls),
-  ])
-  // Both run at once, but an opaque call must be reported before a revert, as the order of the checks has it.
-  await Promise.allSettled([reading, choices])
-  const readings = await reading
-  const [nonce, market, gasLimits] = await choices
+  const { readings, nonce, market, gasLimits } = await groundwork(bench, block, account, draft)
 
   const sendable = {
     chain_id: network.chain.id,
-    nonce: draft.nonce ?? nonce,
+    nonce,
     calls: draft.calls.map(({ target, value, calldata }, index) => ({
       target,
       value,

@@ -5,11 +5,12 @@ import type { Proposal } from '../action/proposal.ts'
 import { Refusal } from '../action/refusal.ts'
 import { largest, smaller, sum } from '../action/simulation.ts'
 import { type Sendable, toTransactions } from '../action/transactions.ts'
-import { type Block, minedCount } from '../chain/blocks.ts'
-import { dataFeeOf, type Market, marketAt } from '../chain/fees.ts'
+import type { Block } from '../chain/blocks.ts'
+import { dataFeeOf, type Market } from '../chain/fees.ts'
 import { requireSuccess } from '../simulate/panel.ts'
-import { chooseFees, chooseGas } from './gas.ts'
-import { interestOf, readCalls, simulate, type Workbench } from './workbench.ts'
+import { chooseFees } from './gas.ts'
+import { groundwork } from './groundwork.ts'
+import { interestOf, simulate, type Workbench } from './workbench.ts'
 
 /** The proposal's `max_fee` does not pay for its gas at today's price. */
 export class FeesTooHigh extends Refusal {
@@ -37,16 +38,7 @@ export async function bindProposal(bench: Workbench, block: Block, proposal: Pro
   const { network } = bench
   const { max_fee, deadline, calls: proposed, ...lasting } = proposal
   const { account, chain_id } = lasting
-  const reading = readCalls(bench, block, account, proposed)
-  const choices = Promise.all([
-    minedCount(network, account, block),
-    marketAt(network, block),
-    chooseGas({ ...bench, block, account }, proposed),
-  ])
-  // An opaque call must be reported before a revert, as the order of the checks has it.
-  await Promise.allSettled([reading, choices])
-  const readings = await reading
-  const [nonce, market, gasLimits] = await choices
+  const { readings, nonce, market, gasLimits } = await groundwork(bench, block, account, { calls: proposed })
 
   const calls = proposed.map((call, index) => ({ ...call, gas_limit: gasLimits[index] ?? 0 }))
   const going = { chain_id, nonce, calls, ...chooseFees(market, { calls }) }

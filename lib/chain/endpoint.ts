@@ -55,15 +55,17 @@ export function openEndpoint(url: string, name: string, hasPeers: boolean): Endp
   let queue: Pending[] = []
   let overLimit: Reply | undefined
 
+  const replyIn = (posted: Awaited<ReturnType<typeof post>>) =>
+    posted.status === 'posted' ? toReply(posted.body, url) : posted
+
   async function sendOne(pending: Pending) {
-    const posted = await post(wire(pending))
-    pending.settle(posted.status === 'posted' ? toReply(posted.body, url) : posted)
+    pending.settle(replyIn(await post(wire(pending))))
   }
 
   async function sendBatch(batch: Pending[]) {
     if (batch.length === 1 || unbatched.has(url)) return void batch.map(sendOne)
     const posted = await post(batch.map(wire))
-    const whole = posted.status === 'posted' ? toReply(posted.body, url) : posted
+    const whole = replyIn(posted)
     if (posted.status !== 'posted' || isRateLimited(whole)) return void batch.map(({ settle }) => settle(whole))
     const items: { id?: unknown }[] = Array.isArray(posted.body) ? posted.body : []
     const replies = batch.map(({ id }) =>
@@ -108,8 +110,7 @@ export function openEndpoint(url: string, name: string, hasPeers: boolean): Endp
 
   /** It is only a hint, and a heavy one. It travels alone, and the server is not held to account for it. */
   async function askAside(method: string, params: unknown[]): Promise<Reply> {
-    const posted = await openTransport(url, false)(wire({ id: 1, method, params }))
-    return posted.status === 'posted' ? toReply(posted.body, url) : posted
+    return replyIn(await openTransport(url, false)(wire({ id: 1, method, params })))
   }
 
   async function request(method: string, params: unknown[]): Promise<Reply> {

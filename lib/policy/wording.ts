@@ -1,7 +1,7 @@
 import { formatUnits } from 'viem'
 import { invalidParams } from '../action/rpc-error.ts'
 import { parseAmount } from '../action/typed.ts'
-import type { Audience, Limit } from './comparison.ts'
+import { type Audience, type Limit, thresholdsOf } from './comparison.ts'
 import type { Rules } from './document.ts'
 
 // The rules as the owner reads and types them.
@@ -128,7 +128,7 @@ export function showAmount(amount: string, { symbol, decimals }: Pick<Unit, 'sym
 
 export function showSafeguard(rule: Rules[Safeguard]): string {
   if (!rule) return 'Not needed'
-  return rule !== true && rule.above ? 'Above set amounts' : 'Always'
+  return thresholdsOf(rule) ? 'Above set amounts' : 'Always'
 }
 
 export function limitLines({ per_action, per_day }: Limit, unit: Unit): string[] {

@@ -103,6 +103,8 @@ export async function simulationIsSame({ bound, evidence }: ActionCase): Promise
 /** The checks that must pass for a review to enter each state. */
 export type Stages<Of> = [State, Check<Of>[]][]
 
+export const checksOf = <Of>(stages: Stages<Of>) => stages.flatMap(([, checks]) => checks)
+
 /** Checks 1 to 9. */
 export const actionIsBound: Check<ActionCase>[] = [
   hashIsTrue,

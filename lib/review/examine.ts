@@ -10,7 +10,7 @@ import { askAheadOfAction } from './ahead.ts'
 import { withBinding } from './binding.ts'
 import { type Drawn, drawAction, drawMessage } from './cards.ts'
 import { type Case, openCase, openSetting } from './case.ts'
-import { actionStages, messageStages, runChecks, type Stages } from './checks.ts'
+import { actionStages, checksOf, messageStages, runChecks, type Stages } from './checks.ts'
 import { coapprovalStages, drawCoapproval } from './coapproval.ts'
 import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
@@ -74,10 +74,7 @@ async function check(subject: Case): Promise<void> {
 }
 
 async function drawAgain<Of extends Case>(subject: Of, stages: Stages<Of>, draw: (subject: Of) => Promise<Drawn>) {
-  await runChecks(
-    stages.flatMap(([, checks]) => checks),
-    subject,
-  )
+  await runChecks(checksOf(stages), subject)
   drawnCards.set(subject.review.id, (await completed(subject, await draw(subject))).card)
 }
 

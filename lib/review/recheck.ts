@@ -9,7 +9,7 @@ import { quorumOf } from '../policy/document.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { askAheadOfChecks } from './ahead.ts'
 import type { ActionCase, Case, CoapprovalCase, MessageCase } from './case.ts'
-import { actionIsBound, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
+import { actionIsBound, checksOf, messageIsBound, runChecks, simulationIsSame } from './checks.ts'
 import { coapprovalStages } from './coapproval.ts'
 import { policyAllows, spendingOf } from './judgement.ts'
 import { replacesWhatWasSigned } from './replacement.ts'
@@ -61,7 +61,7 @@ async function recheckMessage(subject: MessageCase): Promise<Rechecked> {
 
 /** An approver spends nothing of their own. */
 async function recheckCoapproval(subject: CoapprovalCase): Promise<Rechecked> {
-  await runChecks([...coapprovalStages.flatMap(([, checks]) => checks), hashersAgree], subject)
+  await runChecks([...checksOf(coapprovalStages), hashersAgree], subject)
   return { spending: [] }
 }
 

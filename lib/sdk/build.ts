@@ -1,11 +1,12 @@
 import type { Action } from '../action/action.ts'
+import { parse } from '../action/parse.ts'
 import { bind } from '../bind/bind.ts'
 import { openWorkbench, readCalls } from '../bind/workbench.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { planCall } from './abi-call.ts'
 import type { Context } from './client.ts'
 import type { Evidence, View } from './evidence.ts'
-import type { ParsedIntent } from './intents.ts'
+import { type Intent, intentSchema, type ParsedIntent } from './intents.ts'
 import { planSwap } from './swap/plan.ts'
 import type { Quote } from './swap/quote.ts'
 import { type Plan, planGrant, planTransfer, planWrapping } from './tokens.ts'
@@ -42,12 +43,12 @@ export type Built = { action: Action; evidence: Evidence[]; quote?: Quote }
 export async function build(
   view: View,
   context: Context,
-  intent: ParsedIntent,
+  intent: Intent,
   intent_id: string,
   lifetime: number,
 ): Promise<Built> {
   const { network, block, pin, account } = view
-  const { calls, evidence, knowledge, quote } = await planOf(view, intent, lifetime)
+  const { calls, evidence, knowledge, quote } = await planOf(view, parse(intentSchema, intent, 'intent'), lifetime)
   const bench = openWorkbench(network, knowledge)
   requireKnownParties(view, await readCalls(bench, block, account, calls))
   const fees = {

@@ -18,7 +18,7 @@ import { type DirectoryEntry, openDirectory } from './directory.ts'
 import { RefusalError, typed } from './errors.ts'
 import { call, type Evidence, type Observed, readAllowance, readBalance, type View } from './evidence.ts'
 import type { Proposal } from './hash.ts'
-import { type Amount, type Intent, intentSchema, type Name, name, type Trade, tradeSchema } from './intents.ts'
+import { type Amount, type Intent, type Name, name, type Trade, tradeSchema } from './intents.ts'
 import { type Pin, pinAgain, pinNow, readPin, requireFresh } from './pin.ts'
 import { openSources } from './sources.ts'
 import { findQuote, type Quote } from './swap/quote.ts'
@@ -141,13 +141,7 @@ function builderOn(client: Client, context: Context, view: View, requireCurrent:
       if (lifetime_seconds > most)
         throw invalidParams(`options.lifetime_seconds: the policy allows an action at most ${most}`)
       return run(async () => {
-        const { action, evidence, quote } = await build(
-          view,
-          context,
-          parse(intentSchema, intent, 'intent'),
-          intent_id,
-          lifetime_seconds,
-        )
+        const { action, evidence, quote } = await build(view, context, intent, intent_id, lifetime_seconds)
         return toJson({
           action,
           review_hash: hashAction(action),
@@ -166,13 +160,7 @@ function builderOn(client: Client, context: Context, view: View, requireCurrent:
         ...words
       } = parse(proposalOptions, options, 'options')
       return run(async () => {
-        const { action, evidence, quote } = await build(
-          view,
-          context,
-          parse(intentSchema, intent, 'intent'),
-          intent_id,
-          lifetime_seconds,
-        )
+        const { action, evidence, quote } = await build(view, context, intent, intent_id, lifetime_seconds)
         const going = maxFeeOf(action) + (await dataFeeOf(network, toTransactions(action, block.baseFee), block))
         const proposal = proposalOf(action, { max_fee: max_fee ?? going * feeHeadroom, deadline: action.expires_at })
         return toJson({

@@ -7,6 +7,15 @@ export const ether = (amount) => parseUnits(String(amount), 18)
 /** A transaction as `eth_sendTransaction` names it, renamed for `countersign_prepare`. */
 export const toCall = ({ to, data = '0x', value = '0x0' }) => ({ target: to, calldata: data, value })
 
+/** A site's commonest requests, however its `request` reaches the wallet. */
+export const shorthands = (request) => ({
+  send: (transaction) => request('eth_sendTransaction', [transaction]),
+  prepare: (transactions, fields) =>
+    request('countersign_prepare', [{ calls: [transactions].flat().map(toCall), ...fields }]),
+  submit: (bound) => request('countersign_submit', [bound]),
+  status: (hash) => request('countersign_getStatus', [hash]),
+})
+
 /** Builders of `{ from, to, data, value }`, from account 0. Each has a default for every argument. */
 export function callBuilders({ accounts, addresses, abis, publicClient }) {
   const call = (to, abi, functionName, args, value = 0n) => ({

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import { toCall } from './calls.js'
+import { shorthands } from './calls.js'
 import { serve } from './server.js'
 
 const blankPage = readFileSync(new URL('blank.html', import.meta.url))
@@ -36,11 +36,7 @@ export async function visit(context, origin) {
     page,
     origin,
     request,
-    send: (transaction) => request('eth_sendTransaction', [transaction]),
-    prepare: (transactions, fields) =>
-      request('countersign_prepare', [{ calls: [transactions].flat().map(toCall), ...fields }]),
-    submit: (bound) => request('countersign_submit', [bound]),
-    status: (hash) => request('countersign_getStatus', [hash]),
+    ...shorthands(request),
     /** The provider's events so far, as `{ name, value }`. */
     events: () => page.evaluate(() => window.heard),
   }

@@ -1,6 +1,6 @@
 import { IDBFactory } from 'fake-indexeddb'
 import { stringify } from 'viem'
-import { toCall } from './calls.js'
+import { shorthands } from './calls.js'
 import { event, extensionOrigin, startWorker } from './host.js'
 
 // A wallet around the worker of host.js, driven as the owner's pages and a site's relay drive it.
@@ -55,15 +55,7 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
       Promise.allSettled([outcome])
       return outcome
     }
-    return {
-      origin,
-      request,
-      send: (transaction) => request('eth_sendTransaction', [transaction]),
-      prepare: (transactions, fields) =>
-        request('countersign_prepare', [{ calls: [transactions].flat().map(toCall), ...fields }]),
-      submit: (bound) => request('countersign_submit', [bound]),
-      status: (hash) => request('countersign_getStatus', [hash]),
-    }
+    return { origin, request, ...shorthands(request) }
   }
 
   async function inStore(name, work) {

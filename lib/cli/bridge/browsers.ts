@@ -1,7 +1,8 @@
 import { existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { dirname, join, resolve } from 'node:path'
+import { dirname, join } from 'node:path'
 import { hostName } from '../../bridge/wire.ts'
+import { typedPath } from './home.ts'
 
 /** A browser, and the file in which it looks for the host. */
 export type Registration = { browser: string; manifest: string }
@@ -33,7 +34,7 @@ export function findBrowsers(platform = process.platform): Registration[] {
 /** For a browser that is started with --user-data-dir. The folder need not exist yet. */
 export function profileRegistration(typed: string): Registration {
   if (typed.trim() === '') throw new Error('--profile needs a folder.')
-  const folder = resolve(typed.replace(/^~(?=$|\/)/, homedir))
+  const folder = typedPath(typed)
   if (statSync(folder, { throwIfNoEntry: false })?.isFile()) throw new Error(`${folder} is a file, not a profile.`)
   // chrome://version gives the path of one profile, such as Default, and hosts are looked for beside it.
   const isInner = existsSync(join(folder, 'Preferences')) && existsSync(join(dirname(folder), 'Local State'))

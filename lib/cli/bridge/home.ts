@@ -3,11 +3,13 @@ import { chmodSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 
+/** A path may come from an MCP client's settings, which no shell reads, so a ~ arrives as it was typed. */
+export const typedPath = (typed: string) => resolve(typed.replace(/^~(?=$|\/)/, homedir))
+
 /** The folder of the host's launcher, its sockets and the agents' credentials. */
 export function homeOf(given = process.env.COUNTERSIGN_HOME): string {
   if (process.platform === 'win32') throw new Error('The bridge does not serve Windows yet.')
-  // The settings of an MCP client are read by no shell, so a ~ arrives as it was typed.
-  return resolve((given || '~/.countersign').replace(/^~(?=$|\/)/, homedir))
+  return typedPath(given || '~/.countersign')
 }
 
 export const launcherOf = (home: string) => join(home, 'bin', 'host')

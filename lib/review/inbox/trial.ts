@@ -11,14 +11,13 @@ import type { Review } from '../../store/review.ts'
 import { bindProposed } from '../binding.ts'
 import { drawAction } from '../cards.ts'
 import { openActionCase, type Setting } from '../case.ts'
-import { actionStages, nonceIsNext, runChecks } from '../checks.ts'
+import { actionStages, checksOf, nonceIsNext, runChecks } from '../checks.ts'
 import { approversAgree, demandsOn, stakeOf } from '../safeguards.ts'
 
 export type Trial = { summary: Summary; stake: Stake; details: Details }
 
 /** The nonce is chosen when the proposal is opened, so a transaction that is pending now is no obstacle. Approvers sign later. */
-const trialChecks = actionStages
-  .flatMap(([, checks]) => checks)
+const trialChecks = checksOf(actionStages)
   .filter((check) => check !== nonceIsNext)
   .map((check) => (check === approversAgree ? demandsOn : check))
 

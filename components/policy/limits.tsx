@@ -1,14 +1,12 @@
-import { contractOf } from '../../lib/action/asset.ts'
 import { effectiveRules, isGeneral, type Limit, ownRules } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
 import { limitsWarning } from '../../lib/policy/warnings.ts'
 import { limitLines } from '../../lib/policy/wording.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { nameOfChain } from '../settings/chain-select.tsx'
 import { Group, Opener } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { HexView } from '../values/value.tsx'
+import { AssetRow } from './asset-row.tsx'
 import type { Editing } from './draft.ts'
 import { ChooseAsset, LimitAmounts } from './limit-dialogs.tsx'
 import { fallbackOf, RuleRow, Warning } from './parts.tsx'
@@ -26,23 +24,16 @@ function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
   return limits.map((limit, index) => {
     const unit = query.data[index]
     if (!unit) return null
-    const name = `${unit.name} on ${nameOfChain(chains, limit.chain_id)}`
-    const contract = contractOf(limit.asset)
-    const remove = () => edit(withRule(policy, audience, 'limits', limits.toSpliced(index, 1)))
-    const actions = (
-      <>
-        <Opener of={name} dialog={<LimitAmounts {...editing} place={limit} unit={unit} />}>
-          Change
-        </Opener>
-        <Button look="link" aria-label={`Remove: ${name}`} onClick={remove}>
-          Remove
-        </Button>
-      </>
-    )
     return (
-      <RuleRow key={`${limit.chain_id} ${limit.asset}`} name={name} value={limitLines(limit, unit)} actions={actions}>
-        {contract ? <HexView hex={contract} /> : 'Fees included.'}
-      </RuleRow>
+      <AssetRow
+        key={`${limit.chain_id} ${limit.asset}`}
+        chains={chains}
+        place={limit}
+        unit={unit}
+        value={limitLines(limit, unit)}
+        dialog={<LimitAmounts {...editing} place={limit} unit={unit} />}
+        onRemove={() => edit(withRule(policy, audience, 'limits', limits.toSpliced(index, 1)))}
+      />
     )
   })
 }

@@ -1,13 +1,12 @@
-import { contractOf } from '../../lib/action/asset.ts'
 import { effectiveRules, isGeneral, ownRules, thresholdsOf } from '../../lib/policy/comparison.ts'
 import type { Threshold } from '../../lib/policy/document.ts'
 import { inheritedRules, withRule, withThresholds } from '../../lib/policy/edits.ts'
 import { type Safeguard, showAmount, showSafeguard } from '../../lib/policy/wording.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { nameOfChain } from '../settings/chain-select.tsx'
 import { Group, Opener } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { HexView } from '../values/value.tsx'
+import { AssetRow } from './asset-row.tsx'
 import type { Editing } from './draft.ts'
 import { ChooseAsset } from './limit-dialogs.tsx'
 import { fallbackOf, RuleRow } from './parts.tsx'
@@ -21,24 +20,16 @@ function ThresholdRows({ rule, above, ...editing }: Editing & { rule: Safeguard;
   return above.map((threshold, index) => {
     const unit = query.state === 'ready' ? query.data[index] : undefined
     if (!unit) return null
-    const name = `${unit.name} on ${nameOfChain(chains, threshold.chain_id)}`
-    const contract = contractOf(threshold.asset)
-    const remove = () => edit(withThresholds(policy, audience, rule, above.toSpliced(index, 1)))
-    const actions = (
-      <>
-        <Opener of={name} dialog={<ThresholdAmount {...editing} rule={rule} place={threshold} unit={unit} />}>
-          Change
-        </Opener>
-        <Button look="link" aria-label={`Remove: ${name}`} onClick={remove}>
-          Remove
-        </Button>
-      </>
-    )
-    const value = `Above ${showAmount(threshold.amount, unit)}`
     return (
-      <RuleRow key={`${threshold.chain_id} ${threshold.asset}`} name={name} value={value} actions={actions}>
-        {contract ? <HexView hex={contract} /> : 'Fees included.'}
-      </RuleRow>
+      <AssetRow
+        key={`${threshold.chain_id} ${threshold.asset}`}
+        chains={chains}
+        place={threshold}
+        unit={unit}
+        value={`Above ${showAmount(threshold.amount, unit)}`}
+        dialog={<ThresholdAmount {...editing} rule={rule} place={threshold} unit={unit} />}
+        onRemove={() => edit(withThresholds(policy, audience, rule, above.toSpliced(index, 1)))}
+      />
     )
   })
 }

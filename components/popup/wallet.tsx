@@ -14,10 +14,12 @@ import { useChainQuery } from './use-chain-query.ts'
 
 /** A notification opens the popup at its inbox. */
 const firstScreen = location.hash === '#inbox' ? 'inbox' : 'home'
+/** `wallet_showCallsStatus` opens it at the activity. */
+const firstTab = location.hash === '#activity' ? 'Activity' : 'Tokens'
 
 function Screens({ selection }: { selection: Selection }) {
   const [{ screen, token }, setPlace] = useState<{ screen: ScreenName; token?: Address }>({ screen: firstScreen })
-  const [tab, setTab] = useState<Tab>('Tokens')
+  const [tab, setTab] = useState<Tab>(firstTab)
   // Held here, so that moving between screens asks the RPCs nothing.
   const balances = useChainQuery('assets.balances', selection.scope)
   const origin = useActiveOrigin()

@@ -3,8 +3,7 @@ import { contractOf } from '../../lib/action/asset.ts'
 import type { Place } from '../../lib/policy/comparison.ts'
 import type { Unit } from '../../lib/policy/wording.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
-import { Opener } from '../settings/section.tsx'
-import { Button } from '../ui/button.tsx'
+import { Opener, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
 import type { Editing } from './draft.ts'
 import { RuleRow } from './parts.tsx'
@@ -26,9 +25,9 @@ export function AssetRow({ chains, place, unit, value, dialog, onRemove }: Asset
       <Opener of={name} dialog={dialog}>
         Change
       </Opener>
-      <Button look="link" aria-label={`Remove: ${name}`} onClick={onRemove}>
+      <RowButton of={name} onClick={onRemove}>
         Remove
-      </Button>
+      </RowButton>
     </>
   )
   return (

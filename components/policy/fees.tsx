@@ -1,16 +1,14 @@
 import { useState } from 'react'
 import { parseAmount } from '../../lib/action/typed.ts'
 import type { Chain } from '../../lib/chain/chain.ts'
-import { effectiveRules, feeCapOn, isGeneral, ownRules } from '../../lib/policy/comparison.ts'
+import { effectiveRules, feeCapOn } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withList, withRule } from '../../lib/policy/edits.ts'
 import { showAmount } from '../../lib/policy/wording.ts'
 import { ChainSelect, nameOfChain } from '../settings/chain-select.tsx'
-import { Group, Opener } from '../settings/section.tsx'
-import { Button } from '../ui/button.tsx'
+import { Group, Opener, RowButton } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
 import type { Editing } from './draft.ts'
-import { typeAmount } from './limit-dialogs.tsx'
-import { EditDialog, fallbackOf, RuleRow } from './parts.tsx'
+import { EditDialog, FollowGeneral, fallbackNote, RuleRow, typeAmount } from './parts.tsx'
 
 const currencyOf = (chains: Chain[], id: number) =>
   chains.find((chain) => chain.id === id)?.currency ?? { symbol: 'base units', decimals: 0 }
@@ -43,8 +41,7 @@ function FeeDialog({ first, choices, policy, audience, chains, edit }: Editing &
 export function Fees({ selected, ...editing }: Editing & { selected: number }) {
   const { policy, audience, chains, edit } = editing
   const caps = effectiveRules(policy, audience).max_fee
-  const isOwn = 'max_fee' in ownRules(policy, audience)
-  const note = isOwn ? undefined : `The ${fallbackOf(audience)}`
+  const note = fallbackNote(editing, 'max_fee')
   const uncapped = chains.filter(({ id }) => feeCapOn(caps, id) === undefined)
   const first = uncapped.find(({ id }) => id === selected) ?? uncapped[0]
 
@@ -56,11 +53,9 @@ export function Fees({ selected, ...editing }: Editing & { selected: number }) {
 
   const actions = (
     <>
-      {isOwn && !isGeneral(audience) && (
-        <Button look="link" onClick={() => edit(withRule(policy, audience, 'max_fee'))}>
-          Follow the general caps
-        </Button>
-      )}
+      <FollowGeneral {...editing} rule="max_fee">
+        Follow the general caps
+      </FollowGeneral>
       {first && <Opener dialog={<FeeDialog {...editing} first={first.id} choices={uncapped} />}>Add a fee cap</Opener>}
     </>
   )
@@ -73,9 +68,9 @@ export function Fees({ selected, ...editing }: Editing & { selected: number }) {
             <Opener of={name} dialog={<FeeDialog {...editing} first={chain_id} />}>
               Change
             </Opener>
-            <Button look="link" aria-label={`Remove: ${name}`} onClick={() => remove(index)}>
+            <RowButton of={name} onClick={() => remove(index)}>
               Remove
-            </Button>
+            </RowButton>
           </>
         )
         return (

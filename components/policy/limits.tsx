@@ -1,4 +1,4 @@
-import { effectiveRules, isGeneral, type Limit, ownRules } from '../../lib/policy/comparison.ts'
+import { effectiveRules, type Limit } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
 import { limitsWarning } from '../../lib/policy/warnings.ts'
 import { limitLines } from '../../lib/policy/wording.ts'
@@ -7,9 +7,10 @@ import { Group, Opener } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { AssetRow } from './asset-row.tsx'
+import { ChooseAsset } from './choose-asset.tsx'
 import type { Editing } from './draft.ts'
-import { ChooseAsset, LimitAmounts } from './limit-dialogs.tsx'
-import { fallbackOf, RuleRow, Warning } from './parts.tsx'
+import { LimitAmounts } from './limit-amounts.tsx'
+import { FollowGeneral, fallbackNote, RuleRow, Warning } from './parts.tsx'
 
 function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
   const { policy, audience, chains, edit } = editing
@@ -42,9 +43,8 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
   const { policy, audience, chains, edit } = editing
   const { limits } = effectiveRules(policy, audience)
   const inherited = inheritedRules(policy, audience).limits
-  const isOwn = 'limits' in ownRules(policy, audience)
-  const set = (value?: null) => () => edit(withRule(policy, audience, 'limits', value))
-  const note = isOwn ? undefined : `The ${fallbackOf(audience)}`
+  const turnOff = () => edit(withRule(policy, audience, 'limits', inherited ? null : undefined))
+  const note = fallbackNote(editing, 'limits')
   const adding = (
     <ChooseAsset title="Add a spending limit" chains={chains} selected={selected}>
       {(found) => <LimitAmounts {...editing} {...found} />}
@@ -52,13 +52,11 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
   )
   const actions = (
     <>
-      {isOwn && !isGeneral(audience) && (
-        <Button look="link" onClick={set()}>
-          Follow the general limits
-        </Button>
-      )}
+      <FollowGeneral {...editing} rule="limits">
+        Follow the general limits
+      </FollowGeneral>
       {limits && (
-        <Button look="link" onClick={set(inherited ? null : undefined)}>
+        <Button look="link" onClick={turnOff}>
           Turn limits off
         </Button>
       )}

@@ -1,12 +1,41 @@
 import type { ComponentProps, ReactNode } from 'react'
-import { isGeneral } from '../../lib/policy/comparison.ts'
+import { formatUnits } from 'viem'
+import { isGeneral, ownRules } from '../../lib/policy/comparison.ts'
+import type { Rules } from '../../lib/policy/document.ts'
+import { withRule } from '../../lib/policy/edits.ts'
 import { FormDialog } from '../settings/dialog.tsx'
 import { useOverlay } from '../settings/overlay.tsx'
+import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
+import type { Editing } from './draft.ts'
 
 /** What an audience falls back on. */
 export const fallbackOf = (audience: string) => (isGeneral(audience) ? 'default' : 'general rule')
+
+/** Says where a rule comes from, unless the audience has its own. */
+export const fallbackNote = ({ policy, audience }: Editing, rule: keyof Rules) =>
+  rule in ownRules(policy, audience) ? undefined : `The ${fallbackOf(audience)}`
+
+/** Drops an exception's own version of a rule. It is drawn only if there is one. */
+export function FollowGeneral({
+  rule,
+  children,
+  policy,
+  audience,
+  edit,
+}: Editing & { rule: keyof Rules; children: string }) {
+  if (isGeneral(audience) || !(rule in ownRules(policy, audience))) return null
+  return (
+    <Button look="link" onClick={() => edit(withRule(policy, audience, rule))}>
+      {children}
+    </Button>
+  )
+}
+
+/** An amount in base units, as it would be typed into a field. */
+export const typeAmount = (amount: string | undefined, decimals: number) =>
+  amount === undefined ? '' : formatUnits(BigInt(amount), decimals)
 
 type RowProps = { name: string; value: string | string[]; note?: string; actions?: ReactNode; children?: ReactNode }
 

@@ -6,9 +6,9 @@ import type { Safeguard } from '../../lib/policy/wording.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
 import { Field, TextArea } from '../ui/field.tsx'
 import { Foreign } from '../values/foreign.tsx'
+import { AssetNotes, type Found } from './choose-asset.tsx'
 import type { Editing } from './draft.ts'
-import { AssetNotes, type Found, typeAmount } from './limit-dialogs.tsx'
-import { EditDialog } from './parts.tsx'
+import { EditDialog, typeAmount } from './parts.tsx'
 
 export function ThresholdAmount({ rule, place, unit, onBack, ...editing }: Editing & Found & { rule: Safeguard }) {
   const { policy, audience, chains, edit } = editing

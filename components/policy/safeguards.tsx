@@ -1,15 +1,14 @@
-import { effectiveRules, isGeneral, ownRules, thresholdsOf } from '../../lib/policy/comparison.ts'
+import { effectiveRules, thresholdsOf } from '../../lib/policy/comparison.ts'
 import type { Threshold } from '../../lib/policy/document.ts'
 import { inheritedRules, withRule, withThresholds } from '../../lib/policy/edits.ts'
 import { type Safeguard, showAmount, showSafeguard } from '../../lib/policy/wording.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { Group, Opener } from '../settings/section.tsx'
-import { Button } from '../ui/button.tsx'
+import { Group, Opener, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
 import { AssetRow } from './asset-row.tsx'
+import { ChooseAsset } from './choose-asset.tsx'
 import type { Editing } from './draft.ts'
-import { ChooseAsset } from './limit-dialogs.tsx'
-import { fallbackOf, RuleRow } from './parts.tsx'
+import { FollowGeneral, fallbackNote, RuleRow } from './parts.tsx'
 import { ApproversDialog, ThresholdAmount } from './safeguard-dialogs.tsx'
 
 type Props = Editing & { selected: number }
@@ -51,7 +50,6 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
   const { policy, audience, edit } = editing
   const rules = effectiveRules(policy, audience)
   const [value, above] = [rules[rule], thresholdsOf(rules[rule])]
-  const isOwn = rule in ownRules(policy, audience)
   const { title, name, meaning } = wordings[rule]
   const off = rule === 'approvers' ? null : false
   const turnOff = () => edit(withRule(policy, audience, rule, inheritedRules(policy, audience)[rule] ? off : undefined))
@@ -62,11 +60,9 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
   )
   const groupActions = (
     <>
-      {isOwn && !isGeneral(audience) && (
-        <Button look="link" onClick={() => edit(withRule(policy, audience, rule))}>
-          Follow the general rule
-        </Button>
-      )}
+      <FollowGeneral {...editing} rule={rule}>
+        Follow the general rule
+      </FollowGeneral>
       {value && (
         <Opener of={title} dialog={exempt}>
           Exempt small amounts
@@ -75,27 +71,22 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
     </>
   )
   const actions = value ? (
-    <Button look="link" aria-label={`Turn off: ${title}`} onClick={turnOff}>
+    <RowButton of={title} onClick={turnOff}>
       Turn off
-    </Button>
+    </RowButton>
   ) : rule === 'approvers' ? (
     <Opener of={title} dialog={<ApproversDialog {...editing} />}>
       Turn on
     </Opener>
   ) : (
-    <Button look="link" aria-label={`Turn on: ${title}`} onClick={() => edit(withRule(policy, audience, rule, true))}>
+    <RowButton of={title} onClick={() => edit(withRule(policy, audience, rule, true))}>
       Turn on
-    </Button>
+    </RowButton>
   )
   const approvers = rule === 'approvers' ? rules.approvers : null
   return (
     <Group title={title} actions={groupActions}>
-      <RuleRow
-        name={name}
-        value={showSafeguard(value)}
-        note={isOwn ? undefined : `The ${fallbackOf(audience)}`}
-        actions={actions}
-      >
+      <RuleRow name={name} value={showSafeguard(value)} note={fallbackNote(editing, rule)} actions={actions}>
         {meaning}
       </RuleRow>
       {approvers && (

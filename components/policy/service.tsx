@@ -2,8 +2,7 @@ import { useState } from 'react'
 import { parse } from '../../lib/action/parse.ts'
 import { httpUrl } from '../../lib/action/primitives.ts'
 import { withService } from '../../lib/policy/edits.ts'
-import { Group, Opener } from '../settings/section.tsx'
-import { Button } from '../ui/button.tsx'
+import { Group, Opener, RowButton } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
 import type { Editing } from './draft.ts'
 import { EditDialog, RuleRow } from './parts.tsx'
@@ -35,9 +34,9 @@ export function Service(editing: Editing) {
         Change
       </Opener>
       {policy.service && (
-        <Button look="link" aria-label={`Remove: ${name}`} onClick={() => edit(withService(policy))}>
+        <RowButton of={name} onClick={() => edit(withService(policy))}>
           Remove
-        </Button>
+        </RowButton>
       )}
     </>
   )

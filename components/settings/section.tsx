@@ -86,6 +86,15 @@ export function Opener({ dialog, look = 'link', of, children }: OpenerProps) {
   )
 }
 
+/** As `Opener`, for a row's button that acts at once. */
+export function RowButton({ of, onClick, children }: { of: string; onClick: () => void; children: string }) {
+  return (
+    <Button look="link" aria-label={`${children}: ${of}`} onClick={onClick}>
+      {children}
+    </Button>
+  )
+}
+
 export function Empty({ icon, title, children }: { icon: IconName; title: string; children: string }) {
   return (
     <div className="group nothing-here">

@@ -7,7 +7,6 @@ import type { Site } from '../../lib/store/database.ts'
 import type { Account } from '../../lib/vault/record.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { Button } from '../ui/button.tsx'
 import { Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -16,7 +15,7 @@ import { AddressView } from '../values/value.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
 import { useOverlay } from './overlay.tsx'
-import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
+import { Empty, Group, Item, Opener, RowButton, Section, Tile } from './section.tsx'
 
 type SiteProps = { site: Site; accounts: Account[]; chains: Chain[] }
 
@@ -89,9 +88,9 @@ function SiteItem(props: SiteProps) {
       <Opener of={site.origin} dialog={<EditSite {...props} />}>
         Edit
       </Opener>
-      <Button look="link" aria-label={`Disconnect: ${site.origin}`} onClick={() => run(disconnect)}>
+      <RowButton of={site.origin} onClick={() => run(disconnect)}>
         Disconnect
-      </Button>
+      </RowButton>
     </>
   )
   const names = site.accounts.map((address) => nameOf(accounts, address)).join(', ')

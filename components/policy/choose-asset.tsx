@@ -1,34 +1,19 @@
 import { type ReactNode, useState } from 'react'
-import { formatUnits } from 'viem'
 import { contractOf } from '../../lib/action/asset.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { parseAmount } from '../../lib/action/typed.ts'
 import { callOwner } from '../../lib/owner/client.ts'
-import { effectiveRules, isAt, type Place } from '../../lib/policy/comparison.ts'
-import { withList } from '../../lib/policy/edits.ts'
+import type { Place } from '../../lib/policy/comparison.ts'
 import type { Unit } from '../../lib/policy/wording.ts'
 import type { Suggestion } from '../../lib/settings/policy-assets.ts'
-import { describeError } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { ChainSelect, nameOfChain } from '../settings/chain-select.tsx'
+import { ChainSelect } from '../settings/chain-select.tsx'
 import { FormDialog } from '../settings/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { HexView } from '../values/value.tsx'
 import type { Editing } from './draft.ts'
-import { Choice, EditDialog, Warning } from './parts.tsx'
-
-export const typeAmount = (amount: string | undefined, decimals: number) =>
-  amount === undefined ? '' : formatUnits(BigInt(amount), decimals)
-
-function readAmount(label: string, text: string, { decimals }: Unit): string | undefined {
-  try {
-    return text.trim() ? String(parseAmount(text, decimals)) : undefined
-  } catch (error) {
-    throw invalidParams(`${label}: ${describeError(error)}`)
-  }
-}
+import { Choice, Warning } from './parts.tsx'
 
 const cautions: Partial<Record<Unit['source'], string>> = {
   chain: 'This token is not on the token list, and any contract can claim a symbol. Check its address.',
@@ -44,46 +29,6 @@ export function AssetNotes({ place, unit }: Found) {
       {contract && <HexView hex={contract} />}
       <Warning text={cautions[unit.source]} />
     </>
-  )
-}
-
-export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: Editing & Found) {
-  const limits = effectiveRules(policy, audience).limits ?? []
-  const held = limits.find(isAt(place))
-  const [once, setOnce] = useState(typeAmount(held?.per_action, unit.decimals))
-  const [daily, setDaily] = useState(typeAmount(held?.per_day, unit.decimals))
-  const contract = contractOf(place.asset)
-
-  function apply() {
-    const [per_action, per_day] = [readAmount('Most at once', once, unit), readAmount('Most in 24 hours', daily, unit)]
-    if (!per_action && !per_day) throw invalidParams('Enter at least one of the two amounts.')
-    const limit = {
-      chain_id: place.chain_id,
-      asset: place.asset,
-      ...(per_action && { per_action }),
-      ...(per_day && { per_day }),
-    }
-    edit(withList(policy, audience, 'limits', held ? limits.with(limits.indexOf(held), limit) : [...limits, limit]))
-  }
-
-  const amount = { inputMode: 'decimal', suffix: <Foreign text={unit.symbol} /> } as const
-  return (
-    <EditDialog
-      title={`Limit ${unit.name} on ${nameOfChain(chains, place.chain_id)}`}
-      lead={`${contract ? 'Allowances count as spending.' : 'Fees count as spending.'} Leave one amount empty to set only the other.`}
-      onApply={apply}
-      onBack={onBack}
-    >
-      <AssetNotes place={place} unit={unit} />
-      <Field label="Most at once" {...amount} value={once} onChange={setOnce} />
-      <Field
-        label="Most in 24 hours"
-        hint="Counted for each site or agent separately."
-        {...amount}
-        value={daily}
-        onChange={setDaily}
-      />
-    </EditDialog>
   )
 }
 

@@ -1,4 +1,5 @@
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { dayAndTime } from '../popup/day-and-time.ts'
 import { download } from '../settings/download.ts'
 import { useOverlay } from '../settings/overlay.tsx'
 import { Empty, Group, Item, Opener, Section, Tile } from '../settings/section.tsx'
@@ -7,7 +8,6 @@ import { CopyButton } from '../ui/copy-button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { HexView } from '../values/value.tsx'
 import { Cosign } from './dialogs.tsx'
-import { when } from './progress.ts'
 import { Waiting } from './waiting.tsx'
 import './approvers.css'
 
@@ -31,7 +31,7 @@ function Given() {
             key={id}
             picture={<Tile icon="check" />}
             name={title}
-            tag={`until ${when.format(deadline * 1000)}`}
+            tag={`until ${dayAndTime.format(deadline * 1000)}`}
             actions={actions}
           >
             <HexView hex={account} />

@@ -1,12 +1,5 @@
 import type { InboxItem } from '../../lib/review/inbox/view.ts'
 
-export const when = new Intl.DateTimeFormat('en', {
-  month: 'short',
-  day: 'numeric',
-  hour: 'numeric',
-  minute: '2-digit',
-})
-
 export type Quorum = NonNullable<InboxItem['quorum']>
 
 export const progressOf = ({ missing }: Quorum) =>

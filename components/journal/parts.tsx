@@ -1,4 +1,5 @@
 import type { Headline } from '../../lib/journal/headlines.ts'
+import { Foreign } from '../values/foreign.tsx'
 
 const formats = {
   full: new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' }),
@@ -18,5 +19,6 @@ export function When({ at, since }: { at: string; since?: string }) {
 
 export const Standing = ({ title, tone }: Headline) => <span className={`standing tone-${tone}`}>{title}</span>
 
-export const requesterName = (requester: string | undefined) =>
-  !requester || requester === 'owner' ? undefined : requester
+/** The owner's own requests name no one. */
+export const Requester = ({ name }: { name: string | undefined }) =>
+  name && name !== 'owner' ? <Foreign text={name} /> : null

@@ -9,9 +9,9 @@ import { Loaded } from '../ui/loaded.tsx'
 import { each } from '../values/each.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
-import { requesterName, Standing, When } from './parts.tsx'
+import { Requester, Standing, When } from './parts.tsx'
 
-type Opener = (of: string | undefined) => void
+type OnOpen = (of: string | undefined) => void
 
 const marks: Record<Tone, IconName | undefined> = { plain: undefined, good: 'check', caution: 'alert', danger: 'alert' }
 
@@ -42,7 +42,7 @@ function ShownCard({ card }: { card: Card }) {
   )
 }
 
-function MomentView({ moment, since, onOpen }: { moment: Moment; since: string; onOpen: Opener }) {
+function MomentView({ moment, since, onOpen }: { moment: Moment; since: string; onOpen: OnOpen }) {
   const { at, title, tone, sentence, facts, details, card, successor } = moment
   const mark = marks[tone]
   return (
@@ -78,7 +78,7 @@ function MomentView({ moment, since, onOpen }: { moment: Moment; since: string; 
 }
 
 /** `of` is a review's id, or a topic's number. */
-export function Timeline({ of, onOpen }: { of: string | number; onOpen: Opener }) {
+export function Timeline({ of, onOpen }: { of: string | number; onOpen: OnOpen }) {
   return (
     <section className="settings-section">
       <div className="actions">
@@ -97,7 +97,7 @@ export function Timeline({ of, onOpen }: { of: string | number; onOpen: Opener }
               {standing && <Standing {...standing} />}
               <p className="lead topic-about">
                 <When at={at} />
-                {requesterName(requester) && <Foreign text={requester ?? ''} />}
+                <Requester name={requester} />
               </p>
             </div>
             <ol className="group timeline">

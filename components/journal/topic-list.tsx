@@ -7,7 +7,7 @@ import { Field } from '../ui/field.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Foreign } from '../values/foreign.tsx'
-import { requesterName, Standing, When } from './parts.tsx'
+import { Requester, Standing, When } from './parts.tsx'
 
 /** `pages` holds where each page after the first began. */
 export type Browsing = { search: string; pages: number[] }
@@ -15,8 +15,7 @@ export type Browsing = { search: string; pages: number[] }
 const typingPauseMs = 200
 
 function TopicRow({ topic, onOpen }: { topic: Listed; onOpen: (seq: number) => void }) {
-  const { seq, at, title, amount, standing, reason } = topic
-  const requester = requesterName(topic.requester)
+  const { seq, at, title, requester, amount, standing, reason } = topic
   return (
     <li>
       <button type="button" className="topic" onClick={() => onOpen(seq)}>
@@ -29,7 +28,7 @@ function TopicRow({ topic, onOpen }: { topic: Listed; onOpen: (seq: number) => v
           </span>
           <span className="topic-about">
             <When at={at} />
-            {requester && <Foreign text={requester} />}
+            <Requester name={requester} />
             {reason && <span>{reason}</span>}
           </span>
         </span>

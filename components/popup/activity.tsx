@@ -10,6 +10,7 @@ import { Icon, type IconName } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
+import { dayAndTime } from './day-and-time.ts'
 import { Empty, Figure, LoadedList } from './parts.tsx'
 
 const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> = {
@@ -23,7 +24,6 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   replaced: { label: 'Replaced', tone: 'plain', icon: 'block' },
 }
 
-const when = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' })
 const exactly = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'medium' })
 
 function Replace({ id }: { id: string }) {
@@ -70,7 +70,7 @@ function Entry({ item }: { item: ActivityItem }) {
               )}
             </span>
             <span className="item-detail">
-              <span className={`status tone-${tone}`}>{label}</span> · {when.format(signedAt)} ·{' '}
+              <span className={`status tone-${tone}`}>{label}</span> · {dayAndTime.format(signedAt)} ·{' '}
               <Foreign text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
             </span>
           </span>

@@ -14,7 +14,7 @@ import { HexView, Identicon } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
 import { InboxLine } from './inbox.tsx'
-import { ChainMark, Figure, openSettings, SettingsLink } from './parts.tsx'
+import { ChainMark, Figure, openSettings, SettingsLink, WaitingLine } from './parts.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './tokens.tsx'
@@ -50,18 +50,16 @@ function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
   )
 }
 
-function Waiting() {
+function QueueLine() {
   const queue = useOwnerQuery('queue.view', {})
   const { run, error } = useAction()
   if (queue.state !== 'ready' || !queue.data) return null
   const { id, waiting } = queue.data
   return (
     <>
-      <button type="button" className="waiting-line" onClick={() => run(() => callOwner('queue.show', { id }))}>
-        <Icon name="clock" />
-        <span>{waiting.length === 1 ? '1 request is' : `${waiting.length} requests are`} waiting for you</span>
-        <Icon name="right" />
-      </button>
+      <WaitingLine icon="clock" onClick={() => run(() => callOwner('queue.show', { id }))}>
+        {waiting.length === 1 ? '1 request is' : `${waiting.length} requests are`} waiting for you
+      </WaitingLine>
       <ErrorNotice error={error} />
     </>
   )
@@ -106,7 +104,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
         <IconButton icon="settings" label="Settings" onClick={() => openSettings()} />
       </header>
       <ErrorNotice error={locking.error} />
-      <Waiting />
+      <QueueLine />
       <InboxLine onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <div className="summary">

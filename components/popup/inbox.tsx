@@ -1,15 +1,15 @@
 import { callOwner } from '../../lib/owner/client.ts'
 import type { InboxItem } from '../../lib/review/inbox/view.ts'
-import { progressOf, when } from '../approvers/progress.ts'
+import { progressOf } from '../approvers/progress.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DecisionButton } from '../review/decision.tsx'
 import { Button } from '../ui/button.tsx'
-import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
-import { Empty, LoadedList, openSettings, Page } from './parts.tsx'
+import { dayAndTime } from './day-and-time.ts'
+import { Empty, LoadedList, openSettings, Page, WaitingLine } from './parts.tsx'
 import type { ScreenProps } from './selection.ts'
 
 export function InboxLine({ onOpen }: { onOpen: () => void }) {
@@ -17,11 +17,9 @@ export function InboxLine({ onOpen }: { onOpen: () => void }) {
   if (inbox.state !== 'ready' || inbox.data.length === 0) return null
   const { length } = inbox.data
   return (
-    <button type="button" className="waiting-line" onClick={onOpen}>
-      <Icon name="archive" />
-      <span>{length === 1 ? '1 proposal' : `${length} proposals`} in your inbox</span>
-      <Icon name="right" />
-    </button>
+    <WaitingLine icon="archive" onClick={onOpen}>
+      {length === 1 ? '1 proposal' : `${length} proposals`} in your inbox
+    </WaitingLine>
   )
 }
 
@@ -39,7 +37,7 @@ function Entry({ item }: { item: InboxItem }) {
         <strong translate="no">
           <Foreign text={requester === 'owner' ? 'You' : requester} />
         </strong>{' '}
-        · <Foreign text={chain} /> · until {when.format(deadline * 1000)}
+        · <Foreign text={chain} /> · until {dayAndTime.format(deadline * 1000)}
       </p>
       <Rows rows={rows} />
       {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}

@@ -105,3 +105,13 @@ export function SettingsLink({ section, children }: { section: 'accounts' | 'cha
     </Button>
   )
 }
+
+export function WaitingLine({ icon, onClick, children }: { icon: IconName; onClick: () => void; children: ReactNode }) {
+  return (
+    <button type="button" className="waiting-line" onClick={onClick}>
+      <Icon name={icon} />
+      <span>{children}</span>
+      <Icon name="right" />
+    </button>
+  )
+}

@@ -1,8 +1,6 @@
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import type { Chain } from '../../lib/chain/chain.ts'
+import type { Account } from '../../lib/vault/record.ts'
 import type { Scope } from './use-chain-query.ts'
-
-export type Account = OwnerResult<'accounts.list'>['accounts'][number]
-export type Chain = OwnerResult<'chains.list'>['chains'][number]
 
 /** What the popup is showing, and what it could be switched to. */
 export type Selection = { account: Account; accounts: Account[]; chain: Chain; chains: Chain[]; scope: Scope }

@@ -2,6 +2,7 @@ import { useEffect, useState } from 'react'
 import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
 import { callOwner } from '../../lib/owner/client.ts'
+import type { Site } from '../../lib/store/database.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -13,8 +14,6 @@ import { Foreign } from '../values/foreign.tsx'
 import { HexView, Identicon } from '../values/value.tsx'
 import { Empty, Page } from './parts.tsx'
 import type { ScreenProps, Selection } from './selection.ts'
-
-type Site = { origin: string; accounts: Address[]; chainId: number }
 
 /** The origin of the tab under the popup, if that is a web page. */
 export function useActiveOrigin(): string | undefined {

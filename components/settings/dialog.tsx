@@ -74,9 +74,10 @@ export function FormDialog({ submit, onSubmit, onBack, children, ...dialog }: Fo
   )
 }
 
-type Asking = Omit<FormDialogProps, 'onSubmit'> & { onSubmit: (typed: string) => Promise<string | undefined> }
+type SubmitTyped = (typed: string) => Promise<string | undefined>
+type PasswordDialogProps = Omit<FormDialogProps, 'onSubmit'> & { onSubmit: SubmitTyped }
 
-export function PasswordDialog({ onSubmit, children, ...dialog }: Asking) {
+export function PasswordDialog({ onSubmit, children, ...dialog }: PasswordDialogProps) {
   const [password, setPassword] = useState('')
   return (
     <FormDialog {...dialog} onSubmit={() => onSubmit(password)}>
@@ -86,11 +87,10 @@ export function PasswordDialog({ onSubmit, children, ...dialog }: Asking) {
   )
 }
 
-export function RenameDialog({ name, onSubmit, children }: { name: string } & Pick<Asking, 'onSubmit' | 'children'>) {
+export function RenameDialog({ name, onSubmit }: { name: string; onSubmit: SubmitTyped }) {
   const [typed, setTyped] = useState(name)
   return (
     <FormDialog title={`Rename ${name}`} submit="Save" onSubmit={() => onSubmit(typed)}>
-      {children}
       <Field label="Name" value={typed} onChange={setTyped} onFocus={({ target }) => target.select()} />
     </FormDialog>
   )

@@ -17,7 +17,7 @@ import { ChainSelect } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
 import { Group, Item } from './section.tsx'
 
-export type ChainList = { chains: Chain[]; selected: number }
+type ChainList = { chains: Chain[]; selected: number }
 type Found = { lessons: Lesson[]; group: string }
 
 const maxPreviewed = 5

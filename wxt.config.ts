@@ -10,7 +10,6 @@ const key =
   'MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAjH4ssltz00bWc3euJFg+k4ld+TTa0FBNP48767sJPoO90qb06aKbxIZl6JUtEU4ViissevXnn5t29BTtY1kgWm/oBItuM4DBTTUQhfhEzASrxRH6g68O3JgWEe0BVU4WTs03UgZaL1fkjUaV5VwCnYcpn/hUETc6EDDu4tJAsmdsXiMgaxS3KESF7BxyDAVgn+oRnXF3u6KAQikgThrjkEqwAn9GgajZC41USVLUVGIi5wEpQifhV1/Sff/HiHz/KZXDasuHeRRCQzDPpogsdWAYYf/X4nwxhEXtD+OYl4F8gOuw+wxuTsUdpps4ToaoHBHFEkfOmt6k28GNW7QcGQIDAQAB'
 
 export default defineConfig({
-  modules: ['@wxt-dev/module-react'],
   imports: false,
   outDir: 'dist',
   outDirTemplate: 'extension',

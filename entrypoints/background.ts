@@ -20,7 +20,7 @@ export default defineBackground(() => {
 
   browser.runtime.onConnect.addListener((port) => {
     if (port.name === 'requester') servePage(port, ready)
-    else if (port.name === 'owner' && isOwnPage(port.sender)) serveOwnPage(port)
+    else if (port.name === 'owner' && isOwnPage(port.sender)) serveOwnPage(port, ready)
     else port.disconnect()
   })
   browser.runtime.onMessage.addListener((message, sender, respond) => {

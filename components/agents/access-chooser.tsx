@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import type { Choice, Offer } from '../../lib/prompts/offer.ts'
 import { Foreign } from '../values/foreign.tsx'
 import { AddressView } from '../values/value.tsx'
@@ -10,7 +10,7 @@ type TicksProps<Value> = {
   look: 'rows' | 'chips'
   /** The first that was ticked is used where a request names none. */
   hasDefault?: true
-  options: { value: Value; label: ReactNode }[]
+  options: { value: Value; label: ComponentChildren }[]
   chosen: Value[]
   onChange: (chosen: Value[]) => void
 }
@@ -27,7 +27,7 @@ function Ticks<Value extends string | number>(props: TicksProps<Value>) {
           <input
             type="checkbox"
             checked={chosen.includes(value)}
-            onChange={({ target }) =>
+            onChange={({ currentTarget: target }) =>
               onChange(target.checked ? [...chosen, value] : chosen.filter((other) => other !== value))
             }
           />

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -118,7 +118,7 @@ export function Cosign() {
             label="Sign as"
             hint="The account that their policy lists."
             value={chosen ?? selected}
-            onChange={({ target }) => setChosen(target.value as Address)}
+            onChange={({ currentTarget: target }) => setChosen(target.value as Address)}
           >
             {accounts.map(({ address, name }) => (
               <option key={address} value={address}>

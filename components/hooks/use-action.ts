@@ -1,4 +1,4 @@
-import { useRef, useState } from 'react'
+import { useRef, useState } from 'preact/hooks'
 import { RpcError } from '../../lib/action/rpc-error.ts'
 
 export type Action = {

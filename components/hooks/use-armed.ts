@@ -1,5 +1,4 @@
-import { useEffect, useState } from 'react'
-import { flushSync } from 'react-dom'
+import { useLayoutEffect, useState } from 'preact/hooks'
 
 const armingMs = 500
 
@@ -10,14 +9,14 @@ const armingMs = 500
 export function useArmed(subject: string): boolean {
   const [armedFor, setArmedFor] = useState<string>()
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const wait = () => setTimeout(() => setArmedFor(subject), armingMs)
     let timer = wait()
     function restart() {
       clearTimeout(timer)
       timer = wait()
-      // The click that brought the window forward is the very next event.
-      flushSync(() => setArmedFor(undefined))
+      // Drawn in a microtask, and so before the click that brought the window forward.
+      setArmedFor(undefined)
     }
     window.addEventListener('focus', restart)
     document.addEventListener('visibilitychange', restart)

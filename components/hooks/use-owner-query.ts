@@ -1,28 +1,9 @@
-import { useEffect, useState } from 'react'
-import { RpcError } from '../../lib/action/rpc-error.ts'
-import { callOwner, onWalletChange } from '../../lib/owner/client.ts'
+import { useLayoutEffect, useState } from 'preact/hooks'
+import { watchOwner } from '../../lib/owner/client.ts'
 import type { OwnerMessage, OwnerParams, OwnerResult } from '../../lib/owner/dispatch.ts'
-import { describeError } from './use-action.ts'
 
 export type Query<Data> =
   { state: 'loading' } | { state: 'failed'; error: string; retry: () => void } | { state: 'ready'; data: Data }
-
-const listeners = new Set<() => void>()
-let disconnect: (() => void) | undefined
-
-/** All the queries of a page share one port. */
-function subscribe(listener: () => void) {
-  listeners.add(listener)
-  disconnect ??= onWalletChange(() => {
-    for (const each of listeners) each()
-  })
-  return () => {
-    listeners.delete(listener)
-    if (listeners.size > 0) return
-    disconnect?.()
-    disconnect = undefined
-  }
-}
 
 /** The worker's answer to a message that changes nothing, kept up to date. */
 export function useOwnerQuery<Type extends OwnerMessage>(
@@ -33,34 +14,17 @@ export function useOwnerQuery<Type extends OwnerMessage>(
   const question = JSON.stringify([type, params])
   const [answer, setAnswer] = useState<{ question: string; query: Query<OwnerResult<Type>> }>()
 
-  useEffect(() => {
+  // An ordinary effect would wait for a frame to be painted before it asked.
+  useLayoutEffect(() => {
     const asking: [Type, OwnerParams<Type>] = JSON.parse(question)
-    let asked = 0
-    let shown = 0
-    let hasData = false
-
-    async function ask() {
-      const turn = ++asked
-      let query: Query<OwnerResult<Type>>
-      try {
-        query = { state: 'ready', data: await callOwner(...asking) }
-      } catch (error) {
-        // A worker that stopped has given no answer. The port reconnects, and that asks again.
-        if (hasData && !(error instanceof RpcError)) return
-        query = { state: 'failed', error: describeError(error), retry: ask }
-      }
-      if (turn < shown) return
-      shown = turn
-      hasData = query.state === 'ready'
+    const watch = watchOwner(...asking, (reply) => {
+      const query: Query<OwnerResult<Type>> =
+        'error' in reply
+          ? { state: 'failed', error: reply.error.message, retry: watch.askAgain }
+          : { state: 'ready', data: reply.result }
       setAnswer({ question, query })
-    }
-
-    const unsubscribe = subscribe(ask)
-    ask()
-    return () => {
-      shown = Number.POSITIVE_INFINITY
-      unsubscribe()
-    }
+    })
+    return watch.stop
   }, [question])
 
   return answer?.question === question ? answer.query : { state: 'loading' }

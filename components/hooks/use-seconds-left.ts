@@ -1,12 +1,17 @@
-import { useSyncExternalStore } from 'react'
+import { useEffect, useState } from 'preact/hooks'
 
-function onTick(listener: () => void) {
-  const timer = setInterval(listener, 250)
-  return () => clearInterval(timer)
+/** Draws the component again whenever `read`, which looks at the clock, gives something new. */
+function useClock<Value>(read: () => Value): Value {
+  const value = read()
+  const [, redraw] = useState({})
+  useEffect(() => {
+    const timer = setInterval(() => read() === value || redraw({}), 250)
+    return () => clearInterval(timer)
+  })
+  return value
 }
 
 /** Whole seconds until a Unix time, and never below zero. */
-export const useSecondsLeft = (until: number) =>
-  useSyncExternalStore(onTick, () => Math.max(0, Math.ceil(until - Date.now() / 1000)))
+export const useSecondsLeft = (until: number) => useClock(() => Math.max(0, Math.ceil(until - Date.now() / 1000)))
 
-export const useHasPassed = (time: number) => useSyncExternalStore(onTick, () => Date.now() >= time * 1000)
+export const useHasPassed = (time: number) => useClock(() => Date.now() >= time * 1000)

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { Section } from '../settings/section.tsx'
 import { ExportButtons, Fingerprint } from './exporting.tsx'
 import { Timeline } from './timeline.tsx'

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { useEffect, useState } from 'preact/hooks'
 import type { Listed } from '../../lib/journal/topics.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Empty } from '../settings/section.tsx'

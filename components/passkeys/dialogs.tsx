@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Hex } from 'viem'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { createPasskey } from '../../lib/owner/authenticator.ts'

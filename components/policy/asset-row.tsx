@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactElement } from 'react'
+import type { ComponentProps, VNode } from 'preact'
 import { contractOf } from '../../lib/action/asset.ts'
 import type { Place } from '../../lib/policy/comparison.ts'
 import type { Unit } from '../../lib/policy/wording.ts'
@@ -12,7 +12,7 @@ type AssetRowProps = Pick<Editing, 'chains'> & {
   place: Place
   unit: Unit
   value: ComponentProps<typeof RuleRow>['value']
-  dialog: ReactElement
+  dialog: VNode
   onRemove: () => void
 }
 

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { agentName } from '../../lib/action/agent.ts'
 import { parse } from '../../lib/action/parse.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'

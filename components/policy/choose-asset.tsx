@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import { contractOf } from '../../lib/action/asset.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { callOwner } from '../../lib/owner/client.ts'
@@ -77,7 +78,7 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
 type ChooseAssetProps = Pick<Editing, 'chains'> & {
   title: string
   selected: number
-  children: (found: Found) => ReactNode
+  children: (found: Found) => ComponentChildren
 }
 
 /** `children` draws the next step. */

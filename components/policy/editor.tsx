@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Chain } from '../../lib/chain/chain.ts'
 import { audiencesOf } from '../../lib/policy/comparison.ts'
 import type { Policy } from '../../lib/policy/document.ts'

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { parseAmount } from '../../lib/action/typed.ts'
 import type { Chain } from '../../lib/chain/chain.ts'
 import { effectiveRules, feeCapOn } from '../../lib/policy/comparison.ts'

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Policy } from '../../lib/policy/document.ts'
 import { defaultPolicy } from '../../lib/policy/edits.ts'
 import type { PolicyVersion } from '../../lib/settings/policy-history.ts'

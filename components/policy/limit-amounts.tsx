@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { contractOf } from '../../lib/action/asset.ts'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { parseAmount } from '../../lib/action/typed.ts'

@@ -1,4 +1,4 @@
-import type { ComponentProps, ReactNode } from 'react'
+import type { ComponentChildren, ComponentProps } from 'preact'
 import { formatUnits } from 'viem'
 import { isGeneral, ownRules } from '../../lib/policy/comparison.ts'
 import type { Rules } from '../../lib/policy/document.ts'
@@ -37,7 +37,13 @@ export function FollowGeneral({
 export const typeAmount = (amount: string | undefined, decimals: number) =>
   amount === undefined ? '' : formatUnits(BigInt(amount), decimals)
 
-type RowProps = { name: string; value: string | string[]; note?: string; actions?: ReactNode; children?: ReactNode }
+type RowProps = {
+  name: string
+  value: string | string[]
+  note?: string
+  actions?: ComponentChildren
+  children?: ComponentChildren
+}
 
 export function RuleRow({ name, value, note, actions, children }: RowProps) {
   return (
@@ -83,7 +89,7 @@ export function EditDialog({ onApply, ...dialog }: EditDialogProps) {
   return <FormDialog {...dialog} submit="Done" onSubmit={apply} />
 }
 
-type ChoiceProps = { group: string; name: string; checked: boolean; onChoose: () => void; children?: ReactNode }
+type ChoiceProps = { group: string; name: string; checked: boolean; onChoose: () => void; children?: ComponentChildren }
 
 export function Choice({ group, name, checked, onChoose, children }: ChoiceProps) {
   return (

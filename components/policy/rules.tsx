@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { effectiveRules, ownRules } from '../../lib/policy/comparison.ts'
 import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
 import { witnessesWarning } from '../../lib/policy/warnings.ts'

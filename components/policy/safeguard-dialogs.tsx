@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { parseAmount } from '../../lib/action/typed.ts'
 import { effectiveRules, isAt, thresholdsOf } from '../../lib/policy/comparison.ts'
 import { parseApprovers, withRule, withThresholds } from '../../lib/policy/edits.ts'

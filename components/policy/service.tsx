@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { parse } from '../../lib/action/parse.ts'
 import { httpUrl } from '../../lib/action/primitives.ts'
 import { withService } from '../../lib/policy/edits.ts'

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import type { ActivityItem, Cursor, Status } from '../../lib/assets/activity.ts'
 import type { Tone } from '../../lib/card/model.ts'

@@ -1,4 +1,4 @@
-import { useId } from 'react'
+import { useId } from 'preact/hooks'
 import type { LiveAllowance } from '../../lib/assets/allowances.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'

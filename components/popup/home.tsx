@@ -1,4 +1,4 @@
-import type { KeyboardEvent } from 'react'
+import type { TargetedKeyboardEvent } from 'preact'
 import type { Address } from 'viem'
 import type { Balances } from '../../lib/assets/balances.ts'
 import { callOwner } from '../../lib/owner/client.ts'
@@ -10,7 +10,8 @@ import { Heading } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
-import { HexView, Identicon } from '../values/value.tsx'
+import { Identicon } from '../values/identicon.tsx'
+import { HexView } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
 import { InboxLine } from './inbox.tsx'
@@ -23,7 +24,7 @@ const tabs = ['Tokens', 'Activity', 'Allowances'] as const
 export type Tab = (typeof tabs)[number]
 
 function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
-  function step({ key, currentTarget }: KeyboardEvent<HTMLElement>) {
+  function step({ key, currentTarget }: TargetedKeyboardEvent<HTMLElement>) {
     const at = tabs.indexOf(tab)
     const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key]
     const chosen = next === undefined ? undefined : tabs.at(next)

@@ -34,7 +34,7 @@ function Entry({ item }: { item: InboxItem }) {
         <Foreign text={title} />
       </h2>
       <p className="item-detail">
-        <strong translate="no">
+        <strong translate={false}>
           <Foreign text={requester === 'owner' ? 'You' : requester} />
         </strong>{' '}
         · <Foreign text={chain} /> · until {dayAndTime.format(deadline * 1000)}

@@ -1,4 +1,4 @@
-import type { CSSProperties, ReactNode } from 'react'
+import type { ComponentChildren, CSSProperties } from 'preact'
 import { browser } from 'wxt/browser'
 import type { AmountValue } from '../../lib/card/model.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -14,7 +14,13 @@ export function openSettings(section?: 'accounts' | 'chains' | 'approvers') {
     : browser.runtime.openOptionsPage()
 }
 
-type PageProps = { name: string; title: string; aside?: ReactNode; onBack: () => void; children: ReactNode }
+type PageProps = {
+  name: string
+  title: string
+  aside?: ComponentChildren
+  onBack: () => void
+  children: ComponentChildren
+}
 
 /** A screen one step away from home. */
 export function Page({ name, title, aside, onBack, children }: PageProps) {
@@ -30,7 +36,7 @@ export function Page({ name, title, aside, onBack, children }: PageProps) {
   )
 }
 
-export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ReactNode }) {
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ComponentChildren }) {
   return (
     <div className="empty">
       <span className="badge tone-plain">
@@ -43,7 +49,13 @@ export function Empty({ icon, title, children }: { icon: IconName; title: string
 }
 
 /** As `Loaded`, with the outline of a list while it loads. */
-export function LoadedList<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+export function LoadedList<Data>({
+  query,
+  children,
+}: {
+  query: Query<Data>
+  children: (data: Data) => ComponentChildren
+}) {
   if (query.state !== 'loading') return <Loaded query={query}>{children}</Loaded>
   return (
     <div className="skeleton-list" role="status" aria-label="Loading">
@@ -79,7 +91,13 @@ export function Figure({ number, unit }: Pick<AmountValue, 'number' | 'unit'>) {
   )
 }
 
-type ChoiceProps = { isChosen?: boolean; symbol: ReactNode; title: string; detail?: ReactNode; onClick: () => void }
+type ChoiceProps = {
+  isChosen?: boolean
+  symbol: ComponentChildren
+  title: string
+  detail?: ComponentChildren
+  onClick: () => void
+}
 
 export function Choice({ isChosen, symbol, title, detail, onClick }: ChoiceProps) {
   return (
@@ -106,7 +124,15 @@ export function SettingsLink({ section, children }: { section: 'accounts' | 'cha
   )
 }
 
-export function WaitingLine({ icon, onClick, children }: { icon: IconName; onClick: () => void; children: ReactNode }) {
+export function WaitingLine({
+  icon,
+  onClick,
+  children,
+}: {
+  icon: IconName
+  onClick: () => void
+  children: ComponentChildren
+}) {
   return (
     <button type="button" className="waiting-line" onClick={onClick}>
       <Icon name={icon} />

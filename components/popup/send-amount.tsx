@@ -49,7 +49,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
         label="Asset"
         value={token ?? ''}
         disabled={busy}
-        onChange={({ target }) =>
+        onChange={({ currentTarget: target }) =>
           onDraft({ token: held.tokens.find((each) => each.token === target.value)?.token, amount: '' })
         }
       >

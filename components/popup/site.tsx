@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { useEffect, useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
 import { callOwner } from '../../lib/owner/client.ts'
@@ -11,7 +11,8 @@ import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
-import { HexView, Identicon } from '../values/value.tsx'
+import { Identicon } from '../values/identicon.tsx'
+import { HexView } from '../values/value.tsx'
 import { Empty, Page } from './parts.tsx'
 import type { ScreenProps, Selection } from './selection.ts'
 
@@ -70,7 +71,7 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
         label="Chain"
         value={chainId}
         error={switching.error}
-        onChange={({ target }) =>
+        onChange={({ currentTarget: target }) =>
           switching.run(() => callOwner('sites.setChain', { origin, chainId: Number(target.value) }))
         }
       >

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import type { Balances, Holding } from '../../lib/assets/balances.ts'
 import { callOwner } from '../../lib/owner/client.ts'

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react'
+import { useLayoutEffect, useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { OwnerResult } from '../../lib/owner/dispatch.ts'
@@ -22,7 +22,7 @@ export function useChainQuery<Type extends 'assets.balances' | 'allowances.list'
   const question = `${type} ${chainId} ${account}`
   const [answer, setAnswer] = useState<{ question: string; query: Query<OwnerResult<Type>> }>()
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (stamp === undefined) return
     let isWanted = true
     let isAsking = false

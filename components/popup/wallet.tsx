@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { RefusalNotice } from '../../lib/prompts/screen.ts'
 import { useAction } from '../hooks/use-action.ts'

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import type { Hex } from 'viem'
 import type { Breakdown, Card } from '../../lib/card/model.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
@@ -22,7 +22,7 @@ function Breakdowns({ list }: { list: Breakdown[] }) {
   ))
 }
 
-export function CardDetails({ card, children }: { card: Card; children: ReactNode }) {
+export function CardDetails({ card, children }: { card: Card; children: ComponentChildren }) {
   return (
     <div className="card-details">
       {card.notes.length > 0 && (

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import { type Action, useAction } from '../hooks/use-action.ts'
 import { useArmed } from '../hooks/use-armed.ts'
@@ -30,7 +31,7 @@ type ConfirmProps = {
   confirm: () => Promise<unknown>
   disabled: boolean
   busy?: boolean
-  children: ReactNode
+  children: ComponentChildren
 }
 
 export function ConfirmButton({ subject, action, confirm, disabled, busy = false, children }: ConfirmProps) {
@@ -54,7 +55,7 @@ export function ConfirmButton({ subject, action, confirm, disabled, busy = false
   )
 }
 
-type DecisionProps = { id: string; error?: string | undefined; hint?: string | undefined; children?: ReactNode }
+type DecisionProps = { id: string; error?: string | undefined; hint?: string | undefined; children?: ComponentChildren }
 
 /** The footer of a request: Reject, and beside it whatever else can be done. */
 export function Decision({ id, error, hint, children }: DecisionProps) {

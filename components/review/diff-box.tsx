@@ -63,7 +63,7 @@ export function DiffBox({ changes, quiet, acknowledged, onAcknowledge }: DiffBox
           type="checkbox"
           checked={acknowledged}
           disabled={!onAcknowledge}
-          onChange={(event) => onAcknowledge?.(event.target.checked && event.isTrusted)}
+          onClick={(event) => (event.isTrusted ? onAcknowledge?.(!acknowledged) : event.preventDefault())}
           data-acknowledge
         />
         I have read {changes.length === 1 ? 'this change' : `these ${changes.length} changes`}

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Edits, FeeLevel } from '../../lib/card/model.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { Action } from '../hooks/use-action.ts'

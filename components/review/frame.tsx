@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { Icon } from '../ui/icon.tsx'
 import { Foreign } from '../values/foreign.tsx'
 
-function Header({ requester, context }: { requester: string; context: ReactNode }) {
+function Header({ requester, context }: { requester: string; context: ComponentChildren }) {
   const isSite = requester.includes('://')
   const secure = 'https://'
   const scheme = requester.startsWith(secure) ? secure : ''
@@ -12,7 +13,7 @@ function Header({ requester, context }: { requester: string; context: ReactNode 
         <Icon name={requester === 'owner' ? 'person' : isSite ? 'globe' : 'terminal'} />
       </span>
       <div>
-        <p className="requester" translate="no" data-requester={requester}>
+        <p className="requester" translate={false} data-requester={requester}>
           <span className="visually-hidden">Requested by </span>
           <span className="muted">{scheme}</span>
           <Foreign text={requester === 'owner' ? 'You, in Countersign' : requester.slice(scheme.length)} />
@@ -24,7 +25,7 @@ function Header({ requester, context }: { requester: string; context: ReactNode 
 }
 
 /** Says so whenever some of its content is below the fold. */
-function Scroller({ children }: { children: ReactNode }) {
+function Scroller({ children }: { children: ComponentChildren }) {
   const scroller = useRef<HTMLElement>(null)
   const end = useRef<HTMLDivElement>(null)
   const [hasMore, setHasMore] = useState(false)
@@ -62,12 +63,12 @@ function Scroller({ children }: { children: ReactNode }) {
 type FrameProps = {
   requester: string
   /** The line under the requester. */
-  context?: ReactNode
-  pager: ReactNode
+  context?: ComponentChildren
+  pager: ComponentChildren
   /** Kept in view above the buttons. */
-  pinned?: ReactNode
-  footer: ReactNode
-  children: ReactNode
+  pinned?: ComponentChildren
+  footer: ComponentChildren
+  children: ComponentChildren
   [attribute: `data-${string}`]: string | undefined
 }
 

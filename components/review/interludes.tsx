@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import { browser } from 'wxt/browser'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
@@ -15,7 +15,7 @@ import { QueuePager } from './pager.tsx'
 
 // What the window shows while a request cannot be drawn yet. Each can be rejected, and none approved.
 
-function Interlude({ view, children }: { view: QueueView; children: ReactNode }) {
+function Interlude({ view, children }: { view: QueueView; children: ComponentChildren }) {
   return (
     <Frame
       data-screen={view.screen.kind}

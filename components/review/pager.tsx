@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { QueueView } from '../../lib/prompts/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
@@ -6,7 +6,13 @@ import { IconButton } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { DecisionButton } from './decision.tsx'
 
-type PagerProps = { noun: string; ids: string[]; current: string; show: (id: string) => void; children?: ReactNode }
+type PagerProps = {
+  noun: string
+  ids: string[]
+  current: string
+  show: (id: string) => void
+  children?: ComponentChildren
+}
 
 export function Pager({ noun, ids, current, show, children }: PagerProps) {
   if (ids.length < 2) return null

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { Prompt, QueueView } from '../../lib/prompts/screen.ts'
@@ -27,7 +27,7 @@ function AccountChooser({ accounts, chosen, onChange }: ChooserProps) {
             type="checkbox"
             checked={chosen.includes(address)}
             onChange={(event) =>
-              onChange(event.target.checked ? [...chosen, address] : chosen.filter((other) => other !== address))
+              onChange(event.currentTarget.checked ? [...chosen, address] : chosen.filter((other) => other !== address))
             }
           />
           <AddressView address={address} name={name} />

@@ -1,3 +1,4 @@
+import { useEffect, useState } from 'preact/hooks'
 import type { QueueView } from '../../lib/prompts/screen.ts'
 import { PairCard } from '../agents/pair-card.tsx'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -26,9 +27,17 @@ function Request({ view }: { view: QueueView }) {
   }
 }
 
+/** Most cards come sooner than this, and a screen that flashes up before them only delays them. */
+const openingMs = 300
+
 export function QueueWindow() {
+  const query = useOwnerQuery('queue.view', {})
+  const [isOpening, setOpening] = useState(true)
+  useEffect(() => void setTimeout(setOpening, openingMs, false), [])
+  const isPending = query.state === 'loading' || (query.state === 'ready' && query.data?.screen.kind === 'checking')
+  if (isOpening && isPending) return null
   return (
-    <Loaded query={useOwnerQuery('queue.view', {})}>
+    <Loaded query={query}>
       {(view) =>
         view ? (
           <Request key={view.id} view={view} />

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import type { RefusalNotice } from '../../lib/prompts/screen.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { TeachRefused } from '../teaching/teach-refused.tsx'
@@ -20,7 +21,13 @@ const verdicts = {
   FAILED: { tone: 'danger', icon: 'alert', words: 'Approved, but not carried out.' },
 } as const
 
-function RefusalView({ notice: { id, card, unread, payee }, pager }: { notice: RefusalNotice; pager: ReactNode }) {
+function RefusalView({
+  notice: { id, card, unread, payee },
+  pager,
+}: {
+  notice: RefusalNotice
+  pager: ComponentChildren
+}) {
   const { tone, icon, words } = verdicts[card.outcome]
   return (
     <Frame

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { askPasskey, callOwner } from '../../lib/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
 import { useAction } from '../hooks/use-action.ts'

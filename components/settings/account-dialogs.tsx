@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { Account } from '../../lib/vault/record.ts'
 import type { Secret } from '../../lib/vault/secrets.ts'
@@ -59,7 +59,7 @@ function SecretView({ secret }: { secret: Secret }) {
         {secret.passphrase && (
           <div className="secret">
             <strong>The words need this passphrase too</strong>
-            <code translate="no">{secret.passphrase.normalize('NFC')}</code>
+            <code translate={false}>{secret.passphrase.normalize('NFC')}</code>
           </div>
         )}
       </>
@@ -68,7 +68,7 @@ function SecretView({ secret }: { secret: Secret }) {
   return (
     <>
       <div className="secret">
-        <code translate="no">{secret.key}</code>
+        <code translate={false}>{secret.key}</code>
         <CopyButton text={secret.key}>Copy key</CopyButton>
       </div>
       <Notice tone="caution">

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { Account } from '../../lib/vault/record.ts'

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Chain } from '../../lib/chain/chain.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { OwnerResult } from '../../lib/owner/dispatch.ts'

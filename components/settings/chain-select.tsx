@@ -8,7 +8,7 @@ type ChainSelectProps = { chains: Chain[]; hint?: string; value: number; onChang
 
 export function ChainSelect({ chains, onChange, ...rest }: ChainSelectProps) {
   return (
-    <Select label="Chain" onChange={({ target }) => onChange(Number(target.value))} {...rest}>
+    <Select label="Chain" onChange={({ currentTarget: target }) => onChange(Number(target.value))} {...rest}>
       {chains.map(({ id, name }) => (
         <option key={id} value={id}>
           {name}

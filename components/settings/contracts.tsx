@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { OwnerResult } from '../../lib/owner/dispatch.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'

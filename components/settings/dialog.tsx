@@ -1,4 +1,5 @@
-import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, PasswordField } from '../ui/field.tsx'
@@ -6,7 +7,7 @@ import { ErrorNotice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { useOverlay } from './overlay.tsx'
 
-type DialogProps = { title: string; lead?: string; isDestructive?: boolean; children?: ReactNode }
+type DialogProps = { title: string; lead?: string; isDestructive?: boolean; children?: ComponentChildren }
 
 export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
   const { close } = useOverlay()
@@ -91,7 +92,7 @@ export function RenameDialog({ name, onSubmit }: { name: string; onSubmit: Submi
   const [typed, setTyped] = useState(name)
   return (
     <FormDialog title={`Rename ${name}`} submit="Save" onSubmit={() => onSubmit(typed)}>
-      <Field label="Name" value={typed} onChange={setTyped} onFocus={({ target }) => target.select()} />
+      <Field label="Name" value={typed} onChange={setTyped} onFocus={({ currentTarget: target }) => target.select()} />
     </FormDialog>
   )
 }

@@ -1,15 +1,16 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import type { Address } from 'viem'
 import { Button } from '../ui/button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Foreign } from '../values/foreign.tsx'
-import { HexView, Identicon } from '../values/value.tsx'
+import { Identicon } from '../values/identicon.tsx'
+import { HexView } from '../values/value.tsx'
 import { useOverlay } from './overlay.tsx'
 
 // The parts that every section of the settings page is laid out with.
 
-type SectionProps = { title: string; lead: string; actions?: ReactNode; children: ReactNode }
+type SectionProps = { title: string; lead: string; actions?: ComponentChildren; children: ComponentChildren }
 
 export function Section({ title, lead, actions, children }: SectionProps) {
   return (
@@ -24,7 +25,15 @@ export function Section({ title, lead, actions, children }: SectionProps) {
   )
 }
 
-export function Group({ title, actions, children }: { title?: string; actions?: ReactNode; children: ReactNode }) {
+export function Group({
+  title,
+  actions,
+  children,
+}: {
+  title?: string
+  actions?: ComponentChildren
+  children: ComponentChildren
+}) {
   return (
     <div className="group">
       {title && (
@@ -40,7 +49,13 @@ export function Group({ title, actions, children }: { title?: string; actions?: 
   )
 }
 
-type ItemProps = { picture?: ReactNode; name: string; tag?: string; actions?: ReactNode; children?: ReactNode }
+type ItemProps = {
+  picture?: ComponentChildren
+  name: string
+  tag?: string
+  actions?: ComponentChildren
+  children?: ComponentChildren
+}
 
 export function Item({ picture, name, tag, actions, children }: ItemProps) {
   return (
@@ -74,7 +89,7 @@ export const Tile = ({ icon }: { icon: IconName }) => (
   </span>
 )
 
-type OpenerProps = { dialog: ReactNode; look?: 'primary' | 'secondary' | 'link'; of?: string; children: string }
+type OpenerProps = { dialog: ComponentChildren; look?: 'primary' | 'secondary' | 'link'; of?: string; children: string }
 
 /** A button that opens a dialog. `of` tells a screen reader which row's button it is. */
 export function Opener({ dialog, look = 'link', of, children }: OpenerProps) {

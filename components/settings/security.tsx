@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -24,7 +24,9 @@ function AutoLock({ minutes }: { minutes: number }) {
       label="Lock automatically after"
       value={minutes}
       error={error}
-      onChange={({ target }) => run(() => callOwner('settings.setAutoLock', { minutes: Number(target.value) }))}
+      onChange={({ currentTarget: target }) =>
+        run(() => callOwner('settings.setAutoLock', { minutes: Number(target.value) }))
+      }
     >
       {choices.map((choice) => (
         <option key={choice} value={choice}>

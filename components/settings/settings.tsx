@@ -1,4 +1,4 @@
-import { useSyncExternalStore } from 'react'
+import { useLayoutEffect, useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
 import { Approvers } from '../approvers/approvers.tsx'
 import { useAction } from '../hooks/use-action.ts'
@@ -31,13 +31,18 @@ const sections = [
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },
 ] as const
 
-function onHashChange(listener: () => void) {
-  window.addEventListener('hashchange', listener)
-  return () => window.removeEventListener('hashchange', listener)
+function useHash(): string {
+  const [hash, setHash] = useState(location.hash)
+  useLayoutEffect(() => {
+    const follow = () => setHash(location.hash)
+    window.addEventListener('hashchange', follow)
+    return () => window.removeEventListener('hashchange', follow)
+  }, [])
+  return hash
 }
 
 export function Settings() {
-  const hash = useSyncExternalStore(onHashChange, () => location.hash)
+  const hash = useHash()
   const current = sections.find((section) => section.hash === hash) ?? sections[0]
   const locking = useAction()
   return (

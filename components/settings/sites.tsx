@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Address } from 'viem'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import type { Chain } from '../../lib/chain/chain.ts'
@@ -45,7 +45,9 @@ function EditSite({ site, accounts, chains }: SiteProps) {
             <input
               type="checkbox"
               checked={shared.includes(address)}
-              onChange={({ target }) => setShared(target.checked ? [...shared, address] : without(address))}
+              onChange={({ currentTarget: target }) =>
+                setShared(target.checked ? [...shared, address] : without(address))
+              }
             />
             <span>
               <AddressView address={address} name={name} />
@@ -57,7 +59,7 @@ function EditSite({ site, accounts, chains }: SiteProps) {
         <Select
           label="Account in use"
           value={shared[0]}
-          onChange={({ target }) => setShared([target.value as Address, ...without(target.value)])}
+          onChange={({ currentTarget: target }) => setShared([target.value as Address, ...without(target.value)])}
         >
           {accounts
             .filter(({ address }) => shared.includes(address))

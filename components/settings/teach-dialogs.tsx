@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 import { parseAddress } from '../../lib/action/typed.ts'
 import type { Chain } from '../../lib/chain/chain.ts'
@@ -54,7 +55,7 @@ function Preview({ found, onBack }: { found: Found; onBack(): void }) {
   )
 }
 
-type TeachDialogProps = { title: string; lead: string; find(): Promise<Found>; children: ReactNode }
+type TeachDialogProps = { title: string; lead: string; find(): Promise<Found>; children: ComponentChildren }
 
 /** Nothing is stored until the preview is confirmed. */
 function TeachDialog({ find, ...dialog }: TeachDialogProps) {

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { FileField, readChosen } from '../vault/file-field.tsx'
 
 /** Reading empties the field: a browser reports no change when the same file is corrected and chosen again. */

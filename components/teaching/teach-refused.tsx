@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { Breakdown } from '../../lib/card/model.ts'
 import type { Lesson } from '../../lib/decode/lessons/lesson.ts'
 import { callOwner } from '../../lib/owner/client.ts'

@@ -1,4 +1,4 @@
-import type { ComponentProps } from 'react'
+import type { ComponentProps } from 'preact'
 import { Icon, type IconName, Spinner } from './icon.tsx'
 
 export type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & {

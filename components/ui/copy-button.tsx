@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { Button } from './button.tsx'
 
 export function CopyButton({ text, children }: { text: string; children: string }) {

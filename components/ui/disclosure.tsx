@@ -1,7 +1,7 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import { Icon } from './icon.tsx'
 
-export function Disclosure({ summary, children }: { summary: string; children: ReactNode }) {
+export function Disclosure({ summary, children }: { summary: string; children: ComponentChildren }) {
   return (
     <details className="disclosure">
       <summary>

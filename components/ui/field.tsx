@@ -1,22 +1,26 @@
-import { type ComponentProps, type ReactNode, useEffect, useId, useRef, useState } from 'react'
+import type { ComponentChildren, ComponentProps } from 'preact'
+import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { Foreign } from '../values/foreign.tsx'
 import { Button } from './button.tsx'
 
-type Labelling = { label: string; hint?: ReactNode; error?: string | undefined }
+type Labelling = { label: string; hint?: ComponentChildren; error?: string | undefined }
 type Typed<Tag extends 'input' | 'textarea'> = Labelling &
-  Omit<ComponentProps<Tag>, 'onChange'> & { value: string; onChange: (value: string) => void }
+  Omit<ComponentProps<Tag>, 'onChange' | 'role' | 'list' | 'type'> & {
+    value: string
+    onChange: (value: string) => void
+  }
 type Wiring = { id: string; 'aria-describedby': string; 'aria-invalid': boolean }
 
 // Nothing typed into a wallet may reach a spelling service, a translator or the browser's form history.
 const unassisted = {
-  autoComplete: 'off',
+  autocomplete: 'off',
   autoCorrect: 'off',
-  autoCapitalize: 'off',
-  spellCheck: false,
-  translate: 'no',
+  autocapitalize: 'off',
+  spellcheck: false,
+  translate: false,
 } as const
 
-function Labelled({ label, hint, error, children }: Labelling & { children: (wiring: Wiring) => ReactNode }) {
+function Labelled({ label, hint, error, children }: Labelling & { children: (wiring: Wiring) => ComponentChildren }) {
   const id = useId()
   const field = useRef<HTMLDivElement>(null)
   useEffect(() => {
@@ -39,12 +43,26 @@ function Labelled({ label, hint, error, children }: Labelling & { children: (wir
   )
 }
 
-export function Field({ label, hint, error, onChange, suffix, ...rest }: Typed<'input'> & { suffix?: ReactNode }) {
+type FieldProps = Typed<'input'> & { type?: 'text' | 'search' | 'password'; suffix?: ComponentChildren }
+
+export function Field({ label, hint, error, onChange, suffix, autoFocus, ...rest }: FieldProps) {
+  const input = useRef<HTMLInputElement>(null)
+  // The browser heeds the attribute only once in a page's life.
+  useLayoutEffect(() => {
+    if (autoFocus) input.current?.focus()
+  }, [autoFocus])
+
   return (
     <Labelled label={label} hint={hint} error={error}>
       {(wiring) => (
         <>
-          <input {...unassisted} {...wiring} {...rest} onChange={(event) => onChange(event.target.value)} />
+          <input
+            {...unassisted}
+            {...wiring}
+            {...rest}
+            ref={input}
+            onInput={(event) => onChange(event.currentTarget.value)}
+          />
           {suffix && <span className="field-suffix">{suffix}</span>}
         </>
       )}
@@ -66,7 +84,7 @@ export function TextArea({ label, hint, error, onChange, ...rest }: Typed<'texta
   return (
     <Labelled label={label} hint={hint} error={error}>
       {(wiring) => (
-        <textarea {...unassisted} {...wiring} {...rest} onChange={(event) => onChange(event.target.value)} />
+        <textarea {...unassisted} {...wiring} {...rest} onInput={(event) => onChange(event.currentTarget.value)} />
       )}
     </Labelled>
   )
@@ -81,7 +99,7 @@ export function Select({ label, hint, error, ...rest }: Labelling & ComponentPro
 }
 
 /** Fields with errors are checked by the page or the worker, never by the browser's own bubbles. */
-export function Form({ onSubmit, children }: { onSubmit: () => void; children: ReactNode }) {
+export function Form({ onSubmit, children }: { onSubmit: () => void; children: ComponentChildren }) {
   return (
     <form
       className="stack"

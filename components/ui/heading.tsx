@@ -1,8 +1,9 @@
-import { type ReactNode, useEffect, useRef } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useEffect, useRef } from 'preact/hooks'
 import { Icon, type IconName, Mark, Spinner } from './icon.tsx'
 
 /** A screen's title. It takes the focus unless a field has it, so that a screen reader announces each new screen. */
-export function Heading({ children }: { children: ReactNode }) {
+export function Heading({ children }: { children: ComponentChildren }) {
   const heading = useRef<HTMLHeadingElement>(null)
   useEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true })
@@ -14,7 +15,7 @@ export function Heading({ children }: { children: ReactNode }) {
   )
 }
 
-type HeroProps = { symbol: IconName | 'mark' | 'spinner'; title: string; children?: ReactNode }
+type HeroProps = { symbol: IconName | 'mark' | 'spinner'; title: string; children?: ComponentChildren }
 
 /** The centred opening of a screen that has one thing to say. */
 export function Hero({ symbol, title, children }: HeroProps) {

@@ -1,4 +1,4 @@
-import type { ComponentProps } from 'react'
+import type { ComponentProps } from 'preact'
 import type { Tone } from '../../lib/card/model.ts'
 import { Foreign } from '../values/foreign.tsx'
 import { Icon, type IconName } from './icon.tsx'

@@ -1,4 +1,4 @@
-import { memo } from 'react'
+import { useMemo } from 'preact/hooks'
 import { reveal, type TextKind } from './reveal.ts'
 
 const meanings = {
@@ -8,11 +8,12 @@ const meanings = {
 }
 
 /** The only way to draw text that a requester or a contract may have had a hand in. */
-export const Foreign = memo(function Foreign({ text, kind = 'line' }: { text: string; kind?: TextKind }) {
+export function Foreign({ text, kind = 'line' }: { text: string; kind?: TextKind }) {
+  const pieces = useMemo(() => reveal(text, kind), [text, kind])
   return (
     // Only prose finds its own direction: a sentence of the wallet's may open with a quoted name.
     <bdi className={`foreign-${kind}`} dir={kind === 'prose' ? 'auto' : 'ltr'}>
-      {reveal(text, kind).map((piece) =>
+      {pieces.map((piece) =>
         piece.flag ? (
           <mark key={piece.at} className={`revealed revealed-${piece.flag}`} title={meanings[piece.flag]} dir="ltr">
             {piece.text}
@@ -23,4 +24,4 @@ export const Foreign = memo(function Foreign({ text, kind = 'line' }: { text: st
       )}
     </bdi>
   )
-})
+}

@@ -18,21 +18,25 @@ const joining = `[${scripts('Arabic', 'Devanagari', 'Bengali', 'Kannada', 'Malay
 const ordinarySpace = String.raw`[ \u00A0\u202F\u3000]`
 const unseen = String.raw`[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\uFFFC]--${ordinarySpace}]`
 const gap = String.raw`[\t${ordinarySpace}]`
+const widestGap = 23
 
-const token = new RegExp(
-  [
-    String.raw`(?<blank>\r?\n(?:${gap}*\r?\n){3,})`,
-    `(?<spaces>${gap}{24,})`,
-    String.raw`(?<layout>\r?\n|\t)`,
-    String.raw`(?<stacked>\p{M}{5,})`,
-    // A whole emoji keeps its joiners and selectors. The look-ahead spares other text the long list of them.
-    String.raw`(?=[\p{Emoji}--\p{ASCII}]|[#*0-9]\uFE0F)\p{RGI_Emoji}`,
-    String.raw`(?<=${joining})[\u200C\u200D](?=${joining})`,
-    String.raw`(?<hidden>[${unseen}--[\n\t]])`,
-    String.raw`(?<word>(?:(?!\p{M}{5})[[\p{L}\p{M}\p{N}]--${unseen}]){1,256})`,
-  ].join('|'),
-  'gv',
-)
+let token: RegExp | undefined
+
+const newToken = () =>
+  new RegExp(
+    [
+      String.raw`(?<blank>\r?\n(?:${gap}*\r?\n){3,})`,
+      `(?<spaces>${gap}{${widestGap + 1},})`,
+      String.raw`(?<layout>\r?\n|\t)`,
+      String.raw`(?<stacked>\p{M}{5,})`,
+      // A whole emoji keeps its joiners and selectors. The look-ahead spares other text the long list of them.
+      String.raw`(?=[\p{Emoji}--\p{ASCII}]|[#*0-9]\uFE0F)\p{RGI_Emoji}`,
+      String.raw`(?<=${joining})[\u200C\u200D](?=${joining})`,
+      String.raw`(?<hidden>[${unseen}--[\n\t]])`,
+      String.raw`(?<word>(?:(?!\p{M}{5})[[\p{L}\p{M}\p{N}]--${unseen}]){1,256})`,
+    ].join('|'),
+    'gv',
+  )
 
 const codePoint = (character: string) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`
 const spelled = (characters: string) => Array.from(characters, (each) => `[${codePoint(each)}]`).join('')
@@ -51,6 +55,7 @@ function* wordPieces(word: string, start: number, kind: TextKind): Generator<Pie
 
 function* pieces(text: string, kind: TextKind): Generator<Piece> {
   let end = 0
+  token ??= newToken()
   for (const { 0: found, index: at, groups = {} } of text.matchAll(token)) {
     if (at > end) yield { at: end, text: text.slice(end, at) }
     end = at + found.length
@@ -64,8 +69,13 @@ function* pieces(text: string, kind: TextKind): Generator<Piece> {
   if (end < text.length) yield { at: end, text: text.slice(end) }
 }
 
+/** Most text is this, and is spared `token`, which takes longer to compile than a card does to draw. */
+const plain = /^[ -~]+$/
+const wideGap = ' '.repeat(widestGap + 1)
+
 /** Splits text into what can be drawn as it is, and descriptions of what would hide, reorder or imitate. */
 export function reveal(text: string, kind: TextKind): Piece[] {
+  if (plain.test(text) && !text.includes(wideGap)) return [{ at: 0, text }]
   const merged: Piece[] = []
   for (const piece of pieces(text, kind)) {
     const last = merged.at(-1)

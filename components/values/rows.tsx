@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import type { Remark, Row, Warning } from '../../lib/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -21,7 +21,7 @@ export function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   )
 }
 
-function RowView({ row, large, children }: { row: Row; large?: true; children?: ReactNode }) {
+function RowView({ row, large, children }: { row: Row; large?: true; children?: ComponentChildren }) {
   return (
     <div className={large ? `flow flow-${row.flow} holds-${row.value.type}` : 'labelled row'} data-row>
       <dt className="label" data-label>
@@ -38,7 +38,7 @@ function RowView({ row, large, children }: { row: Row; large?: true; children?: 
 }
 
 /** `control` may give a row something that changes it. */
-export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ReactNode }) {
+export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ComponentChildren }) {
   if (rows.length === 0) return null
   return (
     <dl className="rows">

@@ -1,8 +1,8 @@
-import { blo } from 'blo'
-import { Fragment } from 'react'
-import type { Address, Hex } from 'viem'
+import { Fragment } from 'preact'
+import type { Hex } from 'viem'
 import type { AddressValue, AmountValue, Value } from '../../lib/card/model.ts'
 import { Foreign } from './foreign.tsx'
+import { Identicon } from './identicon.tsx'
 
 const addressLength = 42
 const hashLength = 66
@@ -11,15 +11,13 @@ const hashLength = 66
 export function HexView({ hex }: { hex: Hex }) {
   if (hex.length > hashLength) return <span className="hex hex-long">{hex}</span>
   return (
-    <span className={hex.length > addressLength ? 'hex hex-hash' : 'hex'} translate="no">
+    <span className={hex.length > addressLength ? 'hex hex-hash' : 'hex'} translate={false}>
       {Array.from(hex.matchAll(/(?:0x)?.{1,4}/g), (group) => (
         <span key={group.index}>{group[0]}</span>
       ))}
     </span>
   )
 }
-
-export const Identicon = ({ address }: { address: Address }) => <img className="identicon" src={blo(address)} alt="" />
 
 export function AddressView({ address, name }: Omit<AddressValue, 'type'>) {
   return (

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { PasswordField } from '../ui/field.tsx'
 import { FileField, readChosen } from './file-field.tsx'
 

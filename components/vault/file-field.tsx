@@ -1,4 +1,4 @@
-import { useId } from 'react'
+import { useId } from 'preact/hooks'
 import { invalidParams } from '../../lib/action/rpc-error.ts'
 
 const maxMegabytes = 32
@@ -31,14 +31,14 @@ export function FileField({ label, hint, many, onChange }: FileFieldProps) {
           id={id}
           type="file"
           multiple={many === 'files'}
-          {...(many === 'folder' && { webkitdirectory: '' })}
+          {...(many === 'folder' && { webkitdirectory: true })}
           aria-describedby={`${id}-help`}
           // Choosing the same file again, after correcting it, is no change unless the field was emptied first.
           onClick={({ currentTarget }) => {
             currentTarget.value = ''
             onChange(undefined, [])
           }}
-          onChange={({ target }) => onChange(target.files?.[0], [...(target.files ?? [])])}
+          onChange={({ currentTarget: target }) => onChange(target.files?.[0], [...(target.files ?? [])])}
         />
       </div>
       <div id={`${id}-help`} className="field-help">

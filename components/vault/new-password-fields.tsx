@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { PasswordField } from '../ui/field.tsx'
 
 /** Asks for a password twice. `read` gives it, or nothing if the two differ, which the fields then say. */

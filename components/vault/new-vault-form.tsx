@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import type { ComponentChildren } from 'preact'
 import { callOwner } from '../../lib/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
@@ -7,7 +7,7 @@ import { ErrorNotice } from '../ui/notice.tsx'
 import { useNewPasswordFields } from './new-password-fields.tsx'
 import type { TypedSecret } from './secret-fields.tsx'
 
-type NewVaultFormProps = { readSecret: () => Promise<TypedSecret>; submit: string; children?: ReactNode }
+type NewVaultFormProps = { readSecret: () => Promise<TypedSecret>; submit: string; children?: ComponentChildren }
 
 /** Asks for a password, and stores the secret under it. `children` are the fields that come before. */
 export function NewVaultForm({ readSecret, submit, children }: NewVaultFormProps) {

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import { Field } from '../ui/field.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { each } from '../values/each.tsx'
@@ -6,7 +6,7 @@ import { each } from '../values/each.tsx'
 export function PhraseView({ phrase }: { phrase: string }) {
   return (
     <>
-      <ol className="phrase" aria-label="Recovery phrase" translate="no">
+      <ol className="phrase" aria-label="Recovery phrase" translate={false}>
         {each(phrase.normalize('NFC').split(' '), (word) => (
           <li>{word}</li>
         ))}

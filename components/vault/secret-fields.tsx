@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useState } from 'preact/hooks'
 import type { OwnerParams } from '../../lib/owner/dispatch.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { PasswordField, TextArea } from '../ui/field.tsx'

@@ -1,4 +1,5 @@
-import { type ReactNode, useState } from 'react'
+import type { ComponentChildren } from 'preact'
+import { useState } from 'preact/hooks'
 import { browser } from 'wxt/browser'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -49,10 +50,10 @@ function Damaged({ cause, isTab }: { cause: string | undefined; isTab: boolean }
 }
 
 type VaultGateProps = {
-  absent: ReactNode
+  absent: ComponentChildren
   /** A popup closes when a file is being chosen, so a backup is restored only in a tab. */
   isTab?: boolean
-  children: ReactNode
+  children: ComponentChildren
 }
 
 /** Draws its children only while the wallet is unlocked. */

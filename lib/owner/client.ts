@@ -39,21 +39,28 @@ export async function callOwner<Type extends OwnerMessage>(
 
 const heartbeatMs = 20_000
 
-/** Calls back whenever the worker's state may have changed, a restart included. Keeps the worker awake meanwhile. */
-export function onWalletChange(listener: () => void): () => void {
+/** Has the worker answer a query now, and again after each change or restart. Keeps the worker awake meanwhile. */
+export function watchOwner<Type extends OwnerMessage>(
+  type: Type,
+  params: OwnerParams<Type>,
+  listener: (reply: Reply<OwnerResult<Type>>) => void,
+) {
   function connect() {
     const opened = browser.runtime.connect({ name: 'owner' })
     opened.onMessage.addListener(listener)
     opened.onDisconnect.addListener(() => {
       port = connect()
-      listener()
     })
+    opened.postMessage({ type, params })
     return opened
   }
   let port = connect()
   const heartbeat = setInterval(() => port.postMessage(null), heartbeatMs)
-  return () => {
-    clearInterval(heartbeat)
-    port.disconnect()
+  return {
+    askAgain: () => port.postMessage({ type, params }),
+    stop() {
+      clearInterval(heartbeat)
+      port.disconnect()
+    },
   }
 }

@@ -2,7 +2,7 @@ import type { Hex } from 'viem'
 import { type Json, toJson } from '../action/json.ts'
 import { parse, quote } from '../action/parse.ts'
 import { passkeyProofSchema } from '../action/passkey.ts'
-import { codes, RpcError } from '../action/rpc-error.ts'
+import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { connectionsChanged } from '../requester/connections.ts'
 import { minutesToLock } from '../settings/preferences.ts'
@@ -72,13 +72,16 @@ async function afterCommand(): Promise<void> {
 }
 
 /** The caller must have established that the sender is a page of the extension. */
-export async function dispatch(input: unknown): Promise<unknown> {
+export async function dispatch(input: unknown, mayCommand = true): Promise<unknown> {
   const { type, params, password, passkey } = parse(envelope, input, 'message')
   const definition = definitions.get(type)
   if (!definition) throw new RpcError(codes.unsupportedMethod, `There is no owner message ${quote(type)}.`)
+  if (definition.isCommand && !mayCommand) throw invalidParams(`${type} is a command, and cannot be repeated.`)
   await requireAuthority(definition.authority, password)
   const run = (passkeyKey?: Hex) => definition.run(params, passkeyKey)
   const result = await ((await definition.isGuarded(params)) ? behindPasskey({ type, params }, passkey, run) : run())
   if (definition.isCommand) await afterCommand().catch(console.error)
   return toJson(result ?? null)
 }
+
+export const dispatchQuery = (input: unknown) => dispatch(input, false)

@@ -7,7 +7,7 @@ export type Authority = 'none' | 'unlocked' | 'password'
 
 export type Definition<Params = unknown, Result = unknown> = {
   authority: Authority
-  /** A command is the owner's own doing, and postpones the auto-lock. A page repeats its queries by itself. */
+  /** A command is the owner's own doing, and postpones the auto-lock. A query is repeated at each change. */
   isCommand: boolean
   /** Whether it needs a passkey as well, in a wallet that has one. */
   isGuarded(params: Params): Promise<boolean>

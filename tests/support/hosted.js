@@ -69,12 +69,16 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   async function until(look) {
     for (;;) {
       const { chrome, life } = worker
-      const { promise: changed, resolve: postMessage } = Promise.withResolvers()
+      const [answered, changed] = [Promise.withResolvers(), Promise.withResolvers()]
+      let answers = 0
+      const postMessage = () => (answers++ === 0 ? answered : changed).resolve()
       const sender = { id: chrome.runtime.id, origin: extensionOrigin }
       const port = { name: 'owner', sender, onMessage: event(), onDisconnect: event(), postMessage }
       chrome.runtime.onConnect.fire(port)
+      port.onMessage.fire({ type: 'vault.status' })
+      await Promise.race([answered.promise, life])
       const found = await look()
-      if (!found) await Promise.race([changed, life])
+      if (!found) await Promise.race([changed.promise, life])
       port.onDisconnect.fire()
       if (found) return found
     }

@@ -1,0 +1,12 @@
+import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script'
+import { mount } from '../components/mount.tsx'
+import { QueueWindow } from '../components/review/queue-window.tsx'
+import { RefusalWindow } from '../components/review/refusal-window.tsx'
+import '../components/review/frame.css'
+import '../components/review/card.css'
+
+// One plain script, unlike the other pages' modules, because each file that the window loads delays the card.
+export default defineUnlistedScript(() => {
+  const requester = new URLSearchParams(location.search).get('refusals')
+  mount(requester === null ? <QueueWindow /> : <RefusalWindow requester={requester} />)
+})

@@ -67,7 +67,7 @@ export function actionFacts(action: Action, evidence: Evidence, now: number): Fa
       ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
     ],
     grants: [...decoded.grants, ...raised],
-    slippageBps: Math.max(action.slippage_bps, decodedSlippage(evidence)),
+    slippageBps: Math.max(action.slippage_bps, decoded.slippageBps, decodedSlippage(evidence)),
   }
 }
 

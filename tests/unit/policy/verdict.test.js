@@ -4,8 +4,9 @@ import { readMessage } from '../../../lib/decode/message.ts'
 import { parsePersonalMessage, parseTypedData } from '../../../lib/decode/payload.ts'
 import { rulesFor } from '../../../lib/policy/document.ts'
 import { actionFacts, messageFacts, requireAllowed } from '../../../lib/policy/verdict.ts'
-import { actionOf, approve, evidenceOf, now, step, swap, transfer, usdcAsset } from '../action/support.js'
-import { account, bob, context, router, usdc } from '../decode/support.js'
+import { execTransaction } from '../../support/protocol-calls.js'
+import { actionOf, approve, call, evidenceOf, now, step, swap, transfer, usdcAsset } from '../action/support.js'
+import { account, bob, context, router, multi as safe, usdc } from '../decode/support.js'
 
 const directory = new Map([
   [account, { source: 'account', name: 'Main' }],
@@ -104,4 +105,12 @@ test('max_trailing_bytes is for each call', async () => {
 test('max_lifetime_seconds holds to the second', async () => {
   expect(await onCalls({}, [swap()], { expires_at: now + 600 })).toBe('allowed')
   expect(await onCalls({}, [swap()], { expires_at: now + 601 })).toBe('max_lifetime_seconds')
+})
+
+test.each([
+  [0n, 'max_slippage_bps'],
+  [1n, 'allowed'],
+])('a transaction that has a Safe swap for at least %s: %s', async (least, expected) => {
+  const calldata = execTransaction({ to: router, data: swap({ least, to: safe }).calldata })
+  expect(await onCalls({}, [call(safe, calldata, step([]))])).toBe(expected)
 })

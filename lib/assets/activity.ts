@@ -2,6 +2,7 @@ import type { Address, Hex } from 'viem'
 import { sum } from '../action/simulation.ts'
 import type { Failure, Kind } from '../action/states.ts'
 import type { Row } from '../card/model.ts'
+import { isOwnRow } from '../card/summary.ts'
 import { formatAmount, text } from '../card/values.ts'
 import type { Chain } from '../chain/chain.ts'
 import { listChains } from '../settings/chains.ts'
@@ -68,7 +69,7 @@ function factsOf({ subject, card }: Review): Row[] {
   const rows = card?.rows ?? []
   if (subject.kind === 'message') return rows
   return rows
-    .filter(({ label, flow }) => flow || partyLabels.includes(label))
+    .filter((row) => row.flow || isOwnRow(row, ...partyLabels))
     .map(({ label, value, flow }) => ({ label, value, flow }))
 }
 

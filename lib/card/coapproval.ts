@@ -6,6 +6,7 @@ import { type Petition, particularsOf } from '../policy/petition.ts'
 import { loudestFirst, noteRows, textRow } from './breakdown.ts'
 import type { Card, Row } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
+import { isOwnRow, isSignerRow } from './summary.ts'
 import { addressValue, amountValue, foreign, formatTime } from './values.ts'
 
 // The card of an approver: what another wallet would sign, as this one has worked it out for itself.
@@ -38,8 +39,8 @@ export function coapprovalCard(context: CardContext, { petition, message, review
   const fee = amountValue(context, 'native', max_fee)
   // The fee that counts is the most that the proposal allows, not today's.
   const rows = shown.rows.flatMap((row): Row[] => {
-    if (row.label === 'Network fee') return [{ label: row.label, value: { ...fee, number: `at most ${fee.number}` } }]
-    return row.label === 'From' || row.label === 'Signed by' ? [] : [row]
+    if (isOwnRow(row, 'Network fee')) return [{ label: row.label, value: { ...fee, number: `at most ${fee.number}` } }]
+    return isSignerRow(row) ? [] : [row]
   })
   const text = 'You are approving what another wallet would sign. None of your own funds move.'
   return {

@@ -29,11 +29,9 @@ export function messageCard(
   const [limits, gainers] = [limitsOf(reading), ownBeneficiaries([reading])]
   const said = { amounts: limits, parties: gainers.map(({ address }) => address) }
   const deadline = reading.deadline === undefined ? 'Never' : formatTime(reading.deadline)
-  const cautions = readingWarnings([reading])
   // Only a sign-in gets here with another chain's id, which many sites write whatever chain they are on.
   const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
   const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
-  const isFlagged = cautions.some(({ text }) => /effects unknown/i.test(text))
   // Any field of data that no built-in decoder knows could be a deadline.
   const noDeadline =
     (!isBuiltIn(reading) || !reading.described) && reading.deadline === undefined
@@ -52,9 +50,9 @@ export function messageCard(
         beneficiaries.map(({ address }) => address),
       ),
       ...grantWarnings(context, grants),
-      ...(reading.described || isFlagged ? [] : [unknownEffects]),
+      ...(reading.described ? [] : [unknownEffects]),
       ...innerGrantWarnings(context, [reading]),
-      ...cautions,
+      ...readingWarnings([reading]),
     ]),
     rows: [
       ...limitRows(context, limits, gainers, message.account),

@@ -2,16 +2,17 @@ import { stringify } from '../action/json.ts'
 import type { Mandate } from '../action/within.ts'
 import { textRow } from './breakdown.ts'
 import type { Card, Row, Value } from './model.ts'
+import { isOwnRow, isSignerRow } from './summary.ts'
 import { formatTime } from './values.ts'
 
 const maxSummaryRows = 8
 
 /** What a list shows of a card. Its remarks are left out, since they are true only of the moment of its binding. */
 export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {
-  const account = rows.findLast(({ label }) => label === 'From' || label === 'Signed by')?.value
-  const isElse = ({ label, value }: Row) => label === 'Recipient' && stringify(value) !== stringify(account)
+  const account = rows.findLast(isSignerRow)?.value
+  const isElse = (row: Row) => isOwnRow(row, 'Recipient') && stringify(row.value) !== stringify(account)
   const main = rows.filter(
-    (row) => row.flow || isElse(row) || row.label === 'Spender' || row.label === 'Message' || row.value === account,
+    (row) => row.flow || isElse(row) || isOwnRow(row, 'Spender', 'Message') || row.value === account,
   )
   return { title, rows: main.slice(0, maxSummaryRows).map(({ label, value, flow }) => ({ label, value, flow })) }
 }

@@ -37,5 +37,10 @@ export function summaryRows(vocabulary: Vocabulary, reading: Reading & { describ
   })
 }
 
+/** Whether this is the card's own row of one of these names, and not a field that someone else named so. */
+export const isOwnRow = ({ label, wordedBy }: Row, ...labels: string[]) => !wordedBy && labels.includes(label)
+
+export const isSignerRow = (row: Row) => isOwnRow(row, 'From', 'Signed by')
+
 export const sourceRow = (readings: Reading[]): Row =>
   textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))

@@ -48,3 +48,10 @@ test('the stamp changes when a transaction is mined, and not at each step of its
   expect(await stampAt('submitted')).toBe(pending)
   expect(await stampAt('confirmed')).not.toBe(pending)
 })
+
+test("a descriptor's field does not pass for a party that the wallet named", async () => {
+  const own = { label: 'Recipient', value: { type: 'text', text: 'ours' } }
+  const named = { label: 'Recipient', value: { type: 'text', text: 'theirs' }, wordedBy: 'Your descriptor x.json' }
+  await store('worded', [{ card: { rows: [own, named] } }])
+  expect((await list('worded')).items[0].rows).toEqual([own])
+})

@@ -1,7 +1,9 @@
 import { getAddress, maxUint256, toHex, zeroAddress, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
+import { coapprovalCard } from '../../../lib/card/coapproval.ts'
 import { diffTerms } from '../../../lib/card/diff.ts'
 import { messageCard } from '../../../lib/card/message-card.ts'
+import { summaryOf } from '../../../lib/card/proposal.ts'
 import { summaryRows } from '../../../lib/card/summary.ts'
 import { messageTerms } from '../../../lib/card/terms.ts'
 import { plainText } from '../../../lib/card/values.ts'
@@ -241,4 +243,23 @@ test("a descriptor's rows are set apart, and do not repeat the flows", () => {
     ['Network fee', 'Your descriptor x.json names these fields'],
     ['Safe nonce', undefined],
   ])
+})
+
+const undescribed = (members, fields) => ({
+  types: { Note: membersOf(members) },
+  primaryType: 'Note',
+  domain: { name: 'Notes', chainId: 1 },
+  message: fields,
+})
+
+test("a requester's own words do not silence the warning of unknown effects", async () => {
+  const { warnings } = await cardOf(undescribed('uint256 id', { id: 1, 'effects unknown': 1 }))
+  expect(warnings.map(({ text }) => text)).toEqual(containing(['Effects unknown: Countersign', 'Dropped']))
+})
+
+test("a field that is named like one of the card's own rows is not taken for it", async () => {
+  const shown = await cardOf(undescribed('address From,address Spender', { From: bob, Spender: bob }))
+  expect(lines(summaryOf(shown).rows)).toEqual([`Signed by: Main ${account}`])
+  const { rows } = coapprovalCard(context, { petition: { message }, message, reviewHash: zeroHash, notes: {}, shown })
+  expect(lines(rows.filter(({ wordedBy }) => wordedBy))).toEqual([`From: ${bob}`, `Spender: ${bob}`])
 })

@@ -1,4 +1,5 @@
-import { type AbiParameter, type Address, checksumAddress, type Hex, hexToBytes, size, stringToHex } from 'viem'
+import { type AbiParameter, type Address, checksumAddress, type Hex, size } from 'viem'
+import { textOf } from './bytes.ts'
 
 type Parameters = readonly AbiParameter[]
 
@@ -38,11 +39,6 @@ function atomOf(type: string, digits: string, checksum: Checksum): unknown {
   const value = fit(256, BigInt(`0x${digits}`))
   if (fit(bits, value) !== value) return undefined
   return bits > 48 ? value : Number(value)
-}
-
-function textOf(hex: Hex): string | undefined {
-  const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(hexToBytes(hex))
-  return stringToHex(text) === hex ? text : undefined
 }
 
 export type Checksum = (address: Address) => Address

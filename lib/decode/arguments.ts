@@ -38,3 +38,9 @@ export function argumentsOf(parameters: readonly AbiParameter[], values: readonl
     return leavesOf(parameter, values[index], prefix + name, name)
   })
 }
+
+export const toField = ({ path, value }: Argument) => ({ label: path, value })
+
+/** An ABI gives the type of some bytes, and nothing of what they will do. */
+export const isUnexplained = ({ type, value }: Argument) =>
+  type === 'bytes' && value.type === 'bytes' && value.hex !== '0x'

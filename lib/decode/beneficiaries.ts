@@ -16,8 +16,3 @@ export function beneficiaryNamed(name: string, address: Address): Beneficiary[] 
   if (recipients.test(word) || sentTo.test(word)) return [{ role: 'recipient', address }]
   return spenders.test(word) ? [{ role: 'spender', address }] : []
 }
-
-export const destination = /(dest|destination|dst|to|target|remote|recipient|receiver)_?(chain|eid$|domain$|network)/i
-export const bridging = /\bbridg(e|ing)\b|cross.?chain/i
-export const notSimulated =
-  'Delivery on another chain is not simulated. Countersign checks only what happens on this one.'

@@ -12,7 +12,7 @@ import { weth } from './calls/weth.ts'
 import { complete } from './complete.ts'
 import type { CallContext, CallInput, Decoder } from './decoder.ts'
 import { asOwn } from './fields.ts'
-import { opaque, type Reading } from './reading.ts'
+import { notCanonical, type Reading } from './reading.ts'
 import { chooseByStandard } from './standard.ts'
 
 /** Where standards share a selector, the first one listed is what an offline reading assumes. */
@@ -38,9 +38,7 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
   if (!first) return undefined
 
   const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`, context.checksum)
-  if (!decoded) {
-    throw opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${first.method}.`)
-  }
+  if (!decoded) throw notCanonical(target, first.method)
 
   // A call to an address without code succeeds, and keeps the value.
   const { reader, cautions } =

@@ -1,7 +1,7 @@
 import { type Hex, size } from 'viem'
 import type { CallInput, Draft } from './decoder.ts'
 import { sends } from './effects.ts'
-import { field } from './fields.ts'
+import { field, trailingFields } from './fields.ts'
 import type { Reading } from './reading.ts'
 
 /** Adds what all calls share to what a decoder, a descriptor or an ABI made of one. */
@@ -22,7 +22,7 @@ export function complete(
     summary: draft.summary,
     limits: [...(pays ? [sends('native', value, payment?.exact ?? true)] : []), ...limits],
     beneficiaries,
-    unexplained: [...unexplained, ...(trailing === '0x' ? [] : [field.bytes('Trailing bytes', trailing)])],
+    unexplained: [...unexplained, ...trailingFields(trailing)],
     trailingBytes: size(trailing),
     cautions: [...cautions, ...(pays && !payment ? [strayValue] : [])],
     source,

@@ -21,7 +21,7 @@ export type CallInput = {
   nonce?: number
 }
 
-/** What a decoder knows. `decodeCall` adds what all calls share: the method, the value and trailing bytes. */
+/** What a decoder knows. `complete` adds what all calls share: the method, the value and trailing bytes. */
 export type Draft = Pick<Reading, 'intent' | 'fields'> &
   Partial<Pick<Reading, 'summary' | 'limits' | 'beneficiaries' | 'unexplained' | 'cautions' | 'children'>> & {
     /** How the function uses the call's value. It is inexact where the contract refunds what it does not need. */

@@ -1,12 +1,11 @@
 import { type Address, checksumAddress, getContractAddress, type Hex, keccak256, size, slice, zeroAddress } from 'viem'
 import { decodeCanonical } from './abi.ts'
-import { argumentsOf, withoutNames } from './arguments.ts'
+import { argumentsOf, isUnexplained, toField, withoutNames } from './arguments.ts'
 import { complete } from './complete.ts'
 import type { CallContext, CallInput, Draft } from './decoder.ts'
 import { asOwn, field } from './fields.ts'
 import { libraryPlaceholder } from './lessons/artifact.ts'
 import { type Artifact, type Beneficiary, type DecodeContext, type Field, opaque, type Reading } from './reading.ts'
-import { isUnexplained, toField } from './taught.ts'
 
 /** The deterministic deployment proxy. Its calldata is a salt and then the creation code. */
 export const create2Deployer: Address = '0x4e59b44847b379578588920cA78FbF26c0B4956C'

@@ -2,7 +2,7 @@ import { type Address, zeroAddress } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import type { Beneficiary, Limit, Reading } from './reading.ts'
 
-export type Effects = Pick<Reading, 'limits' | 'beneficiaries' | 'cautions'>
+type Effects = Pick<Reading, 'limits' | 'beneficiaries' | 'cautions'>
 
 export const recipient = (address: Address): Beneficiary => ({ role: 'recipient', address })
 export const spender = (address: Address): Beneficiary => ({ role: 'spender', address })
@@ -13,6 +13,8 @@ export function receives(asset: Asset, amount: bigint, recipient: Address, exact
   return { kind: 'receive', asset, amount, recipient, exact, ...(asset === 'native' && { forwardable: true }) }
 }
 
+export const noMinimum = 'This swap sets no minimum, so it can return nothing at all.'
+
 export function lossCautions(asset: Asset, to: Address): string[] {
   if (to === zeroAddress) return ['The recipient is the zero address. Nobody can recover what is sent there.']
   if (asset.includes(to.toLowerCase()))
@@ -20,7 +22,7 @@ export function lossCautions(asset: Asset, to: Address): string[] {
   return []
 }
 
-export type Transfer = { asset: Asset; amount: bigint; from: Address | undefined; to: Address }
+type Transfer = { asset: Asset; amount: bigint; from: Address | undefined; to: Address }
 
 /** A card's own "From" is the account that signs, which would otherwise pass for the payer. */
 function payerCautions(from: Address | undefined, account: Address | undefined): string[] {

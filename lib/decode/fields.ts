@@ -28,4 +28,6 @@ export function signatureFields({ v, r, s }: { v: number; r: Hex; s: Hex }): Fie
   return [field.text('Signature v', v), field.bytes('Signature r', r), field.bytes('Signature s', s)]
 }
 
+export const trailingFields = (hex: Hex): Field[] => (hex === '0x' ? [] : [field.bytes('Trailing bytes', hex)])
+
 export const asOwn = (summary: Field[] | undefined) => summary?.map((one): Field => ({ ...one, isOwn: true }))

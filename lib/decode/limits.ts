@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import type { Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import { changeIn, peakOutflow, type Simulation, smaller, sum } from '../action/simulation.ts'
-import { beneficiariesOf, flatten, type Limit, limitsOf, type Reading } from './reading.ts'
+import { flatten, type Limit, limitsOf, type Reading, withRole } from './reading.ts'
 
 /** The calls of an action as they were decoded and as they ran, one of each for each call. */
 export type Evidence = { account: Address; readings: Reading[]; simulation: Simulation }
@@ -55,7 +55,7 @@ export function isSpentLater(legs: Leg[], call: number): boolean {
 
 /** All that the calls name, in the form of bounds, so that it is measured even if nothing logs it. */
 export function namedBy(readings: Reading[]): Bounds {
-  const payees = readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  const payees = withRole(readings, 'recipient')
   return {
     send_max: limitsOfKind(readings, 'send'),
     receive_min: [

@@ -51,7 +51,7 @@ export function nestingOf(
       if (call.target === zeroAddress) throw opaque('An inner call goes to the zero address, which has no one meaning.')
       const reading = await read(call, at(depth + 1))
       if (call.account === account) return reading
-      // A descriptor may not say who sends an inner call. Then it is not the account, but some contract.
+      // A sender that is unknown while the account is known must not pass for the account.
       return asSentBy(call.account ?? zeroAddress, reading, raisedBy(reading, call))
     },
   })

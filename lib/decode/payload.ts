@@ -1,9 +1,10 @@
-import { type Hex, hashMessage, hexToBytes, size, stringToHex } from 'viem'
+import { type Hex, hashMessage, size, stringToHex } from 'viem'
 import { digestOf, type TypedData } from '../action/hash.ts'
 import { parse } from '../action/parse.ts'
 import { hashedText, lowerHex, maxPayloadBytes, mustBe } from '../action/primitives.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
+import { textOf } from './bytes.ts'
 import { checkExtent, checkSize, parseExactJson } from './eip712/json.ts'
 import { standardDomain, usedTypes } from './eip712/types.ts'
 import { isRecord, normalise, toInteger } from './eip712/values.ts'
@@ -53,12 +54,6 @@ export function parseTypedData(input: unknown, version: 'v3' | 'v4'): Payload {
 
 export function payloadDigest(payload: Payload): Hex {
   return payload.scheme === 'eip191' ? hashMessage({ raw: payload.bytes }) : digestOf(payload.typedData)
-}
-
-/** The text that these bytes encode, if they are UTF-8. A byte order mark is kept, since it is signed. */
-export function textOf(bytes: Hex): string | undefined {
-  const text = new TextDecoder('utf-8', { ignoreBOM: true }).decode(hexToBytes(bytes))
-  return stringToHex(text) === bytes ? text : undefined
 }
 
 export function payloadChainId(payload: Payload): bigint | undefined {

@@ -6,9 +6,10 @@ import type { Field } from './reading.ts'
 
 // Permit2's structs, as calls and signed messages share them.
 
-export type Details = { token: Address; amount: bigint; expiration: bigint | number }
-export type PermitDetails = Details & { nonce: bigint | number }
-export type TokenPermissions = { token: Address; amount: bigint }
+type Details = { token: Address; amount: bigint; expiration: bigint | number }
+type PermitDetails = Details & { nonce: bigint | number }
+export const detailsTuple = '(address token, uint160 amount, uint48 expiration, uint48 nonce)'
+type TokenPermissions = { token: Address; amount: bigint }
 export type OneOrMany<Item> = Item | readonly Item[]
 
 export const listed = <Item>(items: OneOrMany<Item>) => [items].flat() as Item[]

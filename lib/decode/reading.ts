@@ -129,7 +129,13 @@ export function beneficiariesOf(reading: Reading): Beneficiary[] {
   return flatten(reading).flatMap(({ beneficiaries }) => beneficiaries)
 }
 
+export const withRole = (readings: Reading[], role: Beneficiary['role']) =>
+  readings.flatMap(beneficiariesOf).filter((beneficiary) => beneficiary.role === role)
+
 export const opaque = (message: string, unread?: Unread) => new Refusal('OPAQUE_PAYLOAD', message, { unread })
+
+export const notCanonical = (target: Address, method: string) =>
+  opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${method}.`)
 
 /** A built-in decoder's selector matched, but the contract is not of its kind. A descriptor or an ABI may still read it. */
 export class OtherContract extends Refusal {

@@ -1,18 +1,13 @@
 import { type AbiFunction, checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
 import { type Checksum, decodeCanonical } from './abi.ts'
-import { type Argument, argumentsOf, withoutNames } from './arguments.ts'
-import { beneficiaryNamed, bridging, destination, notSimulated } from './beneficiaries.ts'
+import { type Argument, argumentsOf, isUnexplained, toField, withoutNames } from './arguments.ts'
+import { beneficiaryNamed } from './beneficiaries.ts'
+import { mentionsBridging, namesDestinationChain, notSimulated } from './bridges.ts'
 import { complete } from './complete.ts'
 import type { CallContext, CallInput } from './decoder.ts'
-import { type Beneficiary, opaque, type Reading } from './reading.ts'
+import { type Beneficiary, notCanonical, opaque, type Reading } from './reading.ts'
 
 const maxSummary = 12
-
-export const toField = ({ path, value }: Argument) => ({ label: path, value })
-
-/** An ABI gives the type of some bytes, and nothing of what they will do. */
-export const isUnexplained = ({ type, value }: Argument) =>
-  type === 'bytes' && value.type === 'bytes' && value.hex !== '0x'
 
 function beneficiariesIn({ name, value }: Argument): Beneficiary[] {
   // Bridges pad a receiver to 32 bytes, or pass it as 20.
@@ -46,7 +41,7 @@ export function readByAbi(
     beneficiaries: all.flatMap(beneficiariesIn),
     cautions: [
       ...(fields.length > maxSummary ? [`This has ${fields.length} arguments. “Every argument” lists them all.`] : []),
-      ...(bridging.test(item.name) || all.some(({ name }) => destination.test(name)) ? [notSimulated] : []),
+      ...(mentionsBridging(item.name) || all.some(({ name }) => namesDestinationChain(name)) ? [notSimulated] : []),
     ],
   }
   return complete(draft, call, { method: toFunctionSignature(item), source }, decoded.trailing)
@@ -66,6 +61,5 @@ export async function readTaught(
     if (reading) return reading
   }
   if (!taught[0]) return undefined
-  const method = toFunctionSignature(taught[0].item)
-  throw opaque(`The calldata for ${call.target} is not the canonical encoding of the arguments of ${method}.`)
+  throw notCanonical(call.target, toFunctionSignature(taught[0].item))
 }

@@ -1,4 +1,4 @@
-import { bytesToHex, type Hex } from 'viem'
+import { hexOf } from '../decode/bytes.ts'
 import { type JournalRow, read, write } from '../store/database.ts'
 import { bodyAfter, lastRow } from './journal.ts'
 import { checkpointScheme, fingerprintOf, seal, withLast } from './line.ts'
@@ -15,7 +15,6 @@ async function installationKey(): Promise<CryptoKeyPair> {
   })
 }
 
-const hexOf = (buffer: ArrayBuffer): Hex => bytesToHex(new Uint8Array(buffer))
 const publicHalfOf = async ({ publicKey }: CryptoKeyPair) => hexOf(await crypto.subtle.exportKey('raw', publicKey))
 
 export const installationFingerprint = async () => fingerprintOf(await publicHalfOf(await installationKey()))

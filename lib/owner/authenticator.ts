@@ -1,17 +1,16 @@
 import * as Signature from 'ox/Signature'
 import * as Authentication from 'ox/webauthn/Authentication'
-import { bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
+import type { Hex } from 'viem'
 import type { PasskeyProof } from '../action/passkey.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
+import { bufferOf, hexOf } from '../decode/bytes.ts'
 
 // A page's side of WebAuthn, which a worker cannot call. Nothing that it returns is believed until the worker checks it.
 
-const buffer = (hex: Hex) => Uint8Array.from(hexToBytes(hex))
-const hexOf = (source: BufferSource) => bytesToHex(new Uint8Array(ArrayBuffer.isView(source) ? source.buffer : source))
-const descriptorsOf = (ids: Hex[]) => ids.map((id) => ({ type: 'public-key' as const, id: buffer(id) }))
+const descriptorsOf = (ids: Hex[]) => ids.map((id) => ({ type: 'public-key' as const, id: bufferOf(id) }))
 
 /** Changing this input would change every passkey's output, and so lock every key. */
-const extensions = { prf: { eval: { first: Uint8Array.from(stringToBytes('countersign passkey 1')) } } }
+const extensions = { prf: { eval: { first: new TextEncoder().encode('countersign passkey 1') } } }
 
 const refusal = (message: string) => new RpcError(codes.unauthorized, message)
 
@@ -34,7 +33,7 @@ async function ceremony(asked: Promise<Credential | null>): Promise<PublicKeyCre
 }
 
 export async function askPasskey(challenge: Hex, passkeys: Hex[]): Promise<PasskeyProof> {
-  const publicKey = { challenge: buffer(challenge), allowCredentials: descriptorsOf(passkeys), extensions }
+  const publicKey = { challenge: bufferOf(challenge), allowCredentials: descriptorsOf(passkeys), extensions }
   const credential = await ceremony(
     navigator.credentials.get({ publicKey: { ...publicKey, userVerification: 'required' } }),
   )
@@ -48,7 +47,7 @@ export async function askPasskey(challenge: Hex, passkeys: Hex[]): Promise<Passk
     authenticator_data: metadata.authenticatorData,
     client_data_json: metadata.clientDataJSON,
     signature: Signature.toHex(signature),
-    prf: hexOf(prf),
+    prf: hexOf(ArrayBuffer.isView(prf) ? prf.buffer : prf),
   }
 }
 

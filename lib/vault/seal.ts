@@ -2,9 +2,10 @@ import { scryptAsync } from '@noble/hashes/scrypt.js'
 import { bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
 import { bytes } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
+import { bufferOf, hexOf } from '../decode/bytes.ts'
 
 export const sealedSchema = z.strictObject({ iv: bytes, ciphertext: bytes })
-export type Sealed = z.output<typeof sealedSchema>
+type Sealed = z.output<typeof sealedSchema>
 
 export const kdfSchema = z.strictObject({
   name: z.literal('scrypt'),
@@ -13,7 +14,7 @@ export const kdfSchema = z.strictObject({
   p: z.literal(1),
   salt: bytes,
 })
-export type Kdf = z.output<typeof kdfSchema>
+type Kdf = z.output<typeof kdfSchema>
 
 export const randomHex = (length: number): Hex => bytesToHex(crypto.getRandomValues(new Uint8Array(length)))
 
@@ -25,12 +26,10 @@ export async function deriveKey(password: string, { N, r, p, salt }: Kdf): Promi
   return bytesToHex(await scryptAsync(typed, hexToBytes(salt), { N, r, p, dkLen: 32 }))
 }
 
-const buffer = (hex: Hex) => Uint8Array.from(hexToBytes(hex))
-
 async function aesGcm(operation: 'encrypt' | 'decrypt', key: Hex, iv: Hex, purpose: string, input: Hex): Promise<Hex> {
-  const imported = await crypto.subtle.importKey('raw', buffer(key), 'AES-GCM', false, [operation])
-  const algorithm = { name: 'AES-GCM', iv: buffer(iv), additionalData: new TextEncoder().encode(purpose) }
-  return bytesToHex(new Uint8Array(await crypto.subtle[operation](algorithm, imported, buffer(input))))
+  const imported = await crypto.subtle.importKey('raw', bufferOf(key), 'AES-GCM', false, [operation])
+  const algorithm = { name: 'AES-GCM', iv: bufferOf(iv), additionalData: new TextEncoder().encode(purpose) }
+  return hexOf(await crypto.subtle[operation](algorithm, imported, bufferOf(input)))
 }
 
 /** `purpose` is authenticated with the contents, so that one sealed value cannot be put in another's place. */

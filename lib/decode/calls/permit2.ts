@@ -7,6 +7,7 @@ import {
   type AllowancePermit,
   allowanceFields,
   allowanceOf,
+  detailsTuple,
   listed,
   type OneOrMany,
   readAllowancePermit,
@@ -60,7 +61,6 @@ function pullWithWitness(args: SignedPull & { witness: Hex; witnessType: string 
   return { ...pullWithPermit(args, call), unexplained }
 }
 
-const details = '(address token, uint160 amount, uint48 expiration, uint48 nonce)'
 const permitted = '(address token, uint256 amount)'
 const request = '(address to, uint256 amount)'
 
@@ -69,7 +69,7 @@ const singleAndBatch = (['', '[]'] as const).flatMap((many) => {
   const signedPull = `${permit}, ${request}${many} requests, address owner` as const
   return [
     decoder(
-      `permit(address owner, (${details}${many} details, address spender, uint256 sigDeadline) permit, bytes signature)`,
+      `permit(address owner, (${detailsTuple}${many} details, address spender, uint256 sigDeadline) permit, bytes signature)`,
       submitPermit,
     ),
     decoder(`permitTransferFrom(${signedPull}, bytes signature)`, pullWithPermit),

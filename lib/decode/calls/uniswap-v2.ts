@@ -1,7 +1,7 @@
 import type { Address, Hex } from 'viem'
 import { type Asset, toAsset } from '../../action/asset.ts'
 import { type Draft, decodersOf } from '../decoder.ts'
-import { lossCautions, receives, recipient, sends, spender } from '../effects.ts'
+import { lossCautions, noMinimum, receives, recipient, sends, spender } from '../effects.ts'
 import { field, numbered, signatureFields } from '../fields.ts'
 import { opaque } from '../reading.ts'
 
@@ -38,10 +38,7 @@ function swap(exact: 'in' | 'out', output: 'token' | 'native') {
         receives(bought, amountOut, to, exact === 'out'),
       ],
       beneficiaries: [recipient(to)],
-      cautions: [
-        ...(amountOut === 0n ? ['This swap sets no minimum, so it can return nothing at all.'] : []),
-        ...lossCautions(bought, to),
-      ],
+      cautions: [...(amountOut === 0n ? [noMinimum] : []), ...lossCautions(bought, to)],
     }
   }
 }

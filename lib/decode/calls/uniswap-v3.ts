@@ -3,7 +3,7 @@ import type { CallContext, CallInput, Decoder, Draft } from '../decoder.ts'
 import { grantEffects } from '../effects.ts'
 import { field, signatureFields } from '../fields.ts'
 import { type Field, OtherContract } from '../reading.ts'
-import { Ledger } from './router/ledger.ts'
+import { basisPoint, Ledger } from './router/ledger.ts'
 import { formatShare, outcomeOf, planOf } from './router/outcome.ts'
 import {
   literally,
@@ -72,7 +72,7 @@ type Sweep = { swept?: Address; minimum: bigint; recipient?: Address; feeBips?: 
 /** Without `swept`, this unwraps. These functions know no stand-in addresses, and check the minimum before the fee. */
 function payOut({ swept, minimum, recipient, feeBips = 0n, feeRecipient }: Sweep, ledger: Ledger): Draft {
   const { to, field: recipientField } = recipient ? literally(recipient) : toSender(ledger)
-  const fee = feeRecipient && { share: feeBips * 10n ** 14n, to: feeRecipient }
+  const fee = feeRecipient && { share: feeBips * basisPoint, to: feeRecipient }
   const asset = swept ? token(swept) : 'native'
   if (swept) ledger.sweep(asset, minimum, to, fee)
   else ledger.unwrap(minimum, to, fee)
@@ -165,14 +165,9 @@ export async function readRouterCalls(
     return form ? [{ form, data: `0x${data.slice(10)}` as const }] : []
   })
   const ledger = known.length > 0 && known.length === calls.length ? await openLedger(call, context) : undefined
-  return (
-    ledger &&
-    planOf(
-      ledger,
-      known.map(({ form, data }) => readStep([form], data, ledger, ledger, source)),
-      fields,
-    )
-  )
+  if (!ledger) return undefined
+  const children = known.map(({ form, data }) => readStep([form], data, ledger, ledger, source))
+  return planOf(ledger, children, fields)
 }
 
 export const uniswapV3 = [...steps.values()].map(

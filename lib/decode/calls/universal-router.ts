@@ -2,9 +2,9 @@ import { type Address, type Hex, hexToBytes, numberToHex } from 'viem'
 import { type CallContext, type CallInput, type Draft, decodersOf } from '../decoder.ts'
 import { grantEffects } from '../effects.ts'
 import { field, numbered } from '../fields.ts'
-import { type AllowancePermit, readAllowancePermit } from '../permit2.ts'
+import { type AllowancePermit, detailsTuple, readAllowancePermit } from '../permit2.ts'
 import { opaque, type Reading } from '../reading.ts'
-import { Ledger } from './router/ledger.ts'
+import { basisPoint, Ledger } from './router/ledger.ts'
 import { formatShare, planOf } from './router/outcome.ts'
 import {
   amountField,
@@ -97,7 +97,6 @@ const exactIn = 'address recipient, uint256 amountIn, uint256 amountOut'
 const exactOut = 'address recipient, uint256 amountOut, uint256 amountIn'
 const payers = ['bool bySender', 'bool bySender, uint256[] prices'] as const
 const payment = 'address paid, address recipient, uint256 amount'
-const details = '(address token, uint160 amount, uint48 expiration, uint48 nonce)'
 const native = [field.asset('Asset', 'native')]
 
 /** The calls to the position managers and to Across are left out, and so are opaque. */
@@ -111,7 +110,7 @@ export const commands: Record<number, Step<Ledger>[]> = {
   ],
   3: [
     command(
-      `PERMIT2_PERMIT_BATCH((${details}[] details, address spender, uint256 sigDeadline) permit, bytes signature)`,
+      `PERMIT2_PERMIT_BATCH((${detailsTuple}[] details, address spender, uint256 sigDeadline) permit, bytes signature)`,
       permit,
     ),
   ],
@@ -132,13 +131,13 @@ export const commands: Record<number, Step<Ledger>[]> = {
       return paying('Pay from the router', args, [amountField('Amount', asset, amount), destination.field])
     }),
   ],
-  6: [command(`PAY_PORTION(${payment})`, portion(10n ** 14n))],
+  6: [command(`PAY_PORTION(${payment})`, portion(basisPoint))],
   7: [command(`PAY_PORTION_FULL_PRECISION(${payment})`, portion(1n))],
   8: payers.map((payer) => command(`V2_SWAP_EXACT_IN(${exactIn}, address[] path, ${payer})`, swapping('in'))),
   9: payers.map((payer) => command(`V2_SWAP_EXACT_OUT(${exactOut}, address[] path, ${payer})`, swapping('out'))),
   10: [
     command(
-      `PERMIT2_PERMIT((${details} details, address spender, uint256 sigDeadline) permit, bytes signature)`,
+      `PERMIT2_PERMIT((${detailsTuple} details, address spender, uint256 sigDeadline) permit, bytes signature)`,
       permit,
     ),
   ],

@@ -28,3 +28,8 @@ export function leavesOf(types: TypedData['types'], members: TypeField[], struct
     visit(name, type, (struct as Record<string, unknown>)[name], pathTo(parent, name)),
   )
 }
+
+export const toField = ({ label, value }: Leaf): Field => ({ label, value })
+
+/** Bytes that are all zero hide nothing. */
+export const holdsBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)

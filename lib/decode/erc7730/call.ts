@@ -3,8 +3,8 @@ import { decodeCanonical } from '../abi.ts'
 import { withoutNames } from '../arguments.ts'
 import { complete } from '../complete.ts'
 import type { CallContext, CallInput } from '../decoder.ts'
-import { field } from '../fields.ts'
-import { type Knowledge, opaque, type Reading } from '../reading.ts'
+import { trailingFields } from '../fields.ts'
+import { type Knowledge, notCanonical, opaque, type Reading } from '../reading.ts'
 import { candidatesFor, isDeployedAt } from './candidates.ts'
 import { describe } from './describe.ts'
 import { type Descriptor, type Format, functionOf } from './descriptor.ts'
@@ -46,7 +46,7 @@ export async function readDescribedCall(
   const { item, chainId } = found
   const method = toFunctionSignature(item)
   const decoded = decodeCanonical(withoutNames(item.inputs), `0x${calldata.slice(10)}`, context.checksum)
-  if (!decoded) throw opaque(`The calldata for ${target} is not the canonical encoding of the arguments of ${method}.`)
+  if (!decoded) throw notCanonical(target, method)
   if (!known && !(await context.tokenFacts(target)).hasCode) {
     throw opaque(`${target} has no code on this chain, so ${method} would not do what its descriptor says.`)
   }
@@ -55,10 +55,9 @@ export async function readDescribedCall(
   const subject = { ...found, tree, container: { chainId, to: target, from: account, value } }
   const description = await describe(subject, `Call ${item.name}`, context, known)
   const { fields, source } = description
-  const trailing = decoded.trailing === '0x' ? [] : [field.bytes('Trailing bytes', decoded.trailing)]
   const rendering = description.rendering && {
     ...description.rendering,
-    omitted: [...description.rendering.omitted, ...trailing],
+    omitted: [...description.rendering.omitted, ...trailingFields(decoded.trailing)],
   }
   if (known) return { ...known, ...description, rendering }
   // A descriptor does not say whether the contract refunds what it does not need.

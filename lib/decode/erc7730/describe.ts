@@ -10,10 +10,10 @@ import { inWords, lostInWords } from './text.ts'
 import { type Node, rawValue, tipsOf } from './tree.ts'
 
 type Parts = 'intent' | 'fields' | 'unexplained' | 'beneficiaries' | 'cautions' | 'children' | 'source'
-export type Description = Pick<Reading, Parts> & { summary: Field[]; rendering?: Rendering }
+type Description = Pick<Reading, Parts> & { summary: Field[]; rendering?: Rendering }
 
 /** What a built-in decoder made of the same call or message. `described` is false if it read only a part. */
-export type Known = Pick<Reading, 'intent' | 'fields' | 'source'> & Partial<Reading> & { described?: boolean }
+type Known = Pick<Reading, 'intent' | 'fields' | 'source'> & Partial<Reading> & { described?: boolean }
 
 const maxSummary = 16
 

@@ -16,8 +16,8 @@ export type Formatted = {
   holds: Atom[]
   /** The descriptor's word for an amount past its threshold, such as "All". */
   beyond?: string
-  /** An amount's token, with the argument that named it. */
-  token?: { address: Address; chainId: number; atom: Atom }
+  /** An amount's token. */
+  token?: { address: Address; chainId: number }
   /** The other chain that the value belongs to. */
   elsewhere?: bigint
 }
@@ -97,7 +97,7 @@ const tokenAmount = numeric((amount, slot, subject) => {
         ? { type: 'amount', asset, amount }
         : text(`${amount} base units of ${isNative ? 'the native asset' : address} on chain ${elsewhere}`),
     phrase: phrase({ token: address, chainId, nativeCurrencyAddress: isNative ? address : undefined }),
-    ...(!isNative && { holds: ifOfType(atom, 'address'), token: { address, chainId, atom } }),
+    ...(!isNative && { holds: ifOfType(atom, 'address'), token: { address, chainId } }),
   }
 })
 
@@ -105,7 +105,7 @@ function named(format: 'addressName' | 'tokenTicker'): Formatter {
   return (slot, subject) => {
     const { atom, label, params } = slot
     // A whole `bytes32` or string may be an address on a chain of another kind.
-    if (!atom.cutFrom && (atom.datum.type === 'bytes' || atom.datum.type === 'string')) return raw(slot, subject)
+    if (!atom.isSlice && (atom.datum.type === 'bytes' || atom.datum.type === 'string')) return raw(slot, subject)
     const address = addressIn(atom.datum)
     if (!address) throw undecodable(subject, label, 'it does not hold an address')
     if (isListed(address, slot, 'senderAddress', subject)) return { value: text('Sender'), holds: [] }

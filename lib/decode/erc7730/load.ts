@@ -6,9 +6,9 @@ import { invalidParams } from '../../action/rpc-error.ts'
 import { isRecord } from '../eip712/values.ts'
 import { type Descriptor, deploymentsOf, descriptorSchema, type Entry, functionOf } from './descriptor.ts'
 
-export type DescriptorFile = { path: string; json: unknown }
+type DescriptorFile = { path: string; json: unknown }
 
-export type LoadedDescriptor = {
+type LoadedDescriptor = {
   path: string
   name: string
   /** Plain JSON, with its includes merged in. */

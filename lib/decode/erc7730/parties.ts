@@ -1,5 +1,6 @@
 import { type Address, zeroAddress } from 'viem'
-import { beneficiaryNamed, bridging, destination, notSimulated } from '../beneficiaries.ts'
+import { beneficiaryNamed } from '../beneficiaries.ts'
+import { mentionsBridging, namesDestinationChain, notSimulated } from '../bridges.ts'
 import type { Beneficiary } from '../reading.ts'
 import type { Formatted } from './formats.ts'
 import type { Slot, Subject } from './slots.ts'
@@ -41,10 +42,11 @@ export function beneficiariesIn(atoms: Atom[], shown: Shown[]): Beneficiary[] {
 
 export function deliveryCautions(atoms: Atom[], shown: Shown[], intent: string, { container }: Subject): string[] {
   const isAway = ({ name, datum }: Atom) => {
-    const id = destination.test(name) ? integerIn(datum) : undefined
+    const id = namesDestinationChain(name) ? integerIn(datum) : undefined
     // A bridge's own numbering of domains starts at zero.
     return id !== undefined && id !== BigInt(container.chainId) && (id !== 0n || /domain/i.test(name))
   }
-  const crosses = bridging.test(intent) || atoms.some(isAway) || shown.some(({ elsewhere }) => elsewhere !== undefined)
+  const crosses =
+    mentionsBridging(intent) || atoms.some(isAway) || shown.some(({ elsewhere }) => elsewhere !== undefined)
   return crosses ? [notSimulated] : []
 }

@@ -10,10 +10,7 @@ export const contractKey = (chainId: number, contract: Address) => `${chainId}:$
 type Index = Record<string, [project: string, place: number][]>
 type Pack = { name: string; descriptor: unknown }[]
 
-export type Registry = (
-  chainId: number,
-  contract: Address | undefined,
-) => Promise<{ descriptor: unknown; source: string }[]>
+type Registry = (chainId: number, contract: Address | undefined) => Promise<{ descriptor: unknown; source: string }[]>
 
 /** `readAsset` gives the parsed JSON at a path relative to the built extension's folder. */
 export function bundledRegistry(readAsset: (path: string) => Promise<unknown>): Registry {

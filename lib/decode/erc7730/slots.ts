@@ -7,7 +7,7 @@ import { type Atom, addressIn, type Datum, follow, integerIn, type Node, tipsOf 
 // Lays a format out over one call or message: definitions, groups and lists become one flat list of values to show.
 
 /** What `@.` paths name. `from` is unknown offline, and a message has no value. */
-export type Container = { chainId: number; to?: Address; from?: Address; value?: bigint }
+type Container = { chainId: number; to?: Address; from?: Address; value?: bigint }
 
 /** A descriptor's format that binds to a call or a message, and the values that it is to describe. */
 export type Subject = { descriptor: Descriptor; format: Format; source: string; tree: Node; container: Container }

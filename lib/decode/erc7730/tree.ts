@@ -14,8 +14,7 @@ export type Datum =
 
 /** `path` labels a value that is shown as it is. `name` is the member that holds it, or that holds its list. */
 type Place = { path: string; name: string }
-/** `cutFrom` is set on a slice of another value. */
-export type Atom = Place & { kind: 'atom'; datum: Datum; cutFrom?: Atom }
+export type Atom = Place & { kind: 'atom'; datum: Datum; isSlice?: true }
 export type Node = Atom | (Place & { kind: 'struct' | 'list'; children: Node[] })
 
 function datumOf(type: string, value: unknown): Datum {
@@ -107,7 +106,7 @@ function cut(node: Node, from: string, to: string): Node | undefined {
   if (start < 0 || start > end || end > length) return undefined
   if (node.kind !== 'atom') return { ...node, children: node.children.slice(start, end) }
   const value: Hex = `0x${hex.slice(2 + 2 * start, 2 + 2 * end)}`
-  return { ...node, datum: { type: 'bytes', value }, cutFrom: node.cutFrom ?? node }
+  return { ...node, datum: { type: 'bytes', value }, isSlice: true }
 }
 
 function step(node: Node, name: string): Node | undefined {

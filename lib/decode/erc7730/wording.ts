@@ -9,7 +9,7 @@ import { opaque } from '../reading.ts'
 import type { Subject } from './slots.ts'
 
 /** One checked number or address, with every parameter given as a literal. */
-export type Phrase = Pick<DescriptorFieldFormat, 'format' | 'params'> & { value: string | boolean }
+export type Phrase = Pick<DescriptorFieldFormat, 'format' | 'params'> & { value: string }
 
 const signature = 'phrases()'
 const data = toFunctionSelector(signature)
@@ -22,7 +22,7 @@ export async function wordsFor(phrases: Phrase[], subject: Subject, lookups: Ext
   const { chainId } = subject.container
   const descriptor = {
     context: { contract: { deployments: [{ chainId, address: zeroAddress }] } },
-    metadata: { enums: subject.descriptor.metadata.enums, token: subject.descriptor.metadata.token },
+    metadata: { token: subject.descriptor.metadata.token },
     display: { formats: { [signature]: { fields: phrases.map((phrase) => ({ ...phrase, label: 'Phrase' })) } } },
   }
   // Without a resolver of ours, the library would fetch the registry from GitHub.

@@ -5,7 +5,7 @@ import { functionsOf } from './abi.ts'
 import { creationIn } from './artifact.ts'
 import type { Lesson } from './lesson.ts'
 
-export type TextFile = { path: string; text: string }
+type TextFile = { path: string; text: string }
 
 export const maxFiles = 5000
 const maxFileMegabytes = 32

@@ -51,7 +51,7 @@ const sources: Record<Lesson['kind'], string> = {
 
 const sourceOf = ({ kind, name }: Lesson) => `${sources[kind]} ${name}`
 
-export type Library = {
+type Library = {
   /** The lessons with this key, the latest first. */
   find(key: string): Promise<Lesson[]>
   /** The key of the artifact that the owner deployed a contract from. */

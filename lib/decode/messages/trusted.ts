@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import type { TypedData } from '../../action/hash.ts'
 import type { Unread } from '../../action/refusal.ts'
 import { beneficiaryNamed } from '../beneficiaries.ts'
-import { type Leaf, leavesOf } from '../eip712/leaves.ts'
+import { holdsBytes, leavesOf, toField } from '../eip712/leaves.ts'
 import { formatMembers } from '../eip712/types.ts'
 import type { DecodeContext } from '../reading.ts'
 import type { MessageDraft } from './draft.ts'
@@ -14,22 +14,19 @@ export function typeToTrust({ types, primaryType }: TypedData, contract: Address
   return { contract, primaryType, encodedType }
 }
 
-const toField = ({ label, value }: Leaf) => ({ label, value })
-const isBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)
-
 /** Nothing, unless the owner trusts this type. */
 export async function readTrusted(typedData: TypedData, contract: Address | undefined, { knowledge }: DecodeContext) {
   const { types, primaryType, message } = typedData
   if (!contract || !(await knowledge?.trustsType(contract, typeToTrust(typedData, contract).encodedType)))
     return undefined
   const leaves = leavesOf(types, types[primaryType] ?? [], message)
-  const fields = leaves.filter((leaf) => !isBytes(leaf)).map(toField)
+  const fields = leaves.filter((leaf) => !holdsBytes(leaf)).map(toField)
   return {
     intent: 'Sign typed data',
     source: 'A type that you trust for this contract',
     fields,
     summary: fields,
-    unexplained: leaves.filter(isBytes).map(toField),
+    unexplained: leaves.filter(holdsBytes).map(toField),
     beneficiaries: leaves.flatMap(({ name, value }) =>
       value.type === 'address' ? beneficiaryNamed(name, value.address) : [],
     ),

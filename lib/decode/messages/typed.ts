@@ -4,7 +4,7 @@ import { domainName, struct, type TypedData } from '../../action/hash.ts'
 import { quote } from '../../action/parse.ts'
 import type { Unread } from '../../action/refusal.ts'
 import { callContextOf } from '../call.ts'
-import { type Leaf, leavesOf } from '../eip712/leaves.ts'
+import { holdsBytes, type Leaf, leavesOf, toField } from '../eip712/leaves.ts'
 import { formatMembers, membersOf } from '../eip712/types.ts'
 import { findMessageFormat, readDescribedMessage } from '../erc7730/message.ts'
 import { field } from '../fields.ts'
@@ -14,13 +14,9 @@ import { type Permit, permits } from './permits.ts'
 import { readProtocol } from './protocols.ts'
 import { readTrusted, typeToTrust } from './trusted.ts'
 
-const toField = ({ label, value }: Leaf): Field => ({ label, value })
-
 /** Values that nothing explains can be shown, unless they are bytes: those can stand for anything. */
 function showUndescribed(leaves: Leaf[], primaryType: string, unread?: Unread): Field[] {
-  const hidden = leaves.find(
-    ({ name, value }) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex) && name !== 'nonce' && name !== 'salt',
-  )
+  const hidden = leaves.find((leaf) => holdsBytes(leaf) && leaf.name !== 'nonce' && leaf.name !== 'salt')
   if (hidden) {
     const where = `the field ${quote(hidden.label)} of ${quote(primaryType)}`
     throw opaque(`Countersign cannot read ${where}: it holds bytes, which could stand for anything.`, unread)

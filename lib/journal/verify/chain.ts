@@ -1,7 +1,8 @@
-import { type Hex, hexToBytes, zeroHash } from 'viem'
+import { type Hex, zeroHash } from 'viem'
 import { parse } from '../../action/parse.ts'
 import { bytes, bytes32 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
+import { bufferOf } from '../../decode/bytes.ts'
 import { checkpointScheme, fingerprintOf, formatVersion, hashOfBody, splitLast } from '../line.ts'
 import { demand } from './fault.ts'
 import { openProposals } from './proposals.ts'
@@ -20,9 +21,8 @@ export type Verified = Counts &
   Safeguards['counts'] & { entries: number; proposals: number; signedAt: string; fingerprint: string }
 
 async function isSignedBy(publicKey: Hex, signature: Hex, text: string): Promise<boolean> {
-  const raw = (hex: Hex) => Uint8Array.from(hexToBytes(hex))
-  const key = await crypto.subtle.importKey('raw', raw(publicKey), checkpointScheme, false, ['verify'])
-  return crypto.subtle.verify(checkpointScheme, key, raw(signature), new TextEncoder().encode(text))
+  const key = await crypto.subtle.importKey('raw', bufferOf(publicKey), checkpointScheme, false, ['verify'])
+  return crypto.subtle.verify(checkpointScheme, key, bufferOf(signature), new TextEncoder().encode(text))
 }
 
 /** Returns the fingerprint of the key that signed it. */

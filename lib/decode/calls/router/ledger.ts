@@ -11,16 +11,17 @@ export type Party = Address | undefined
 
 /** How a router holds an amount: to a minimum that the requester chose, to the amount itself, or not at all. */
 export type Check = 'minimum' | 'exact' | 'none'
-export type Output = { asset: Asset; least: bigint; check: Check }
+type Output = { asset: Asset; least: bigint; check: Check }
 
 /** `from` is the balance of the router that pays, and `asset` is absent for a wrapped token that it does not name. */
 export type Payout = Omit<Output, 'asset'> & { asset?: Asset; to: Party; from?: Asset; flat?: boolean; share?: bigint }
-export type Pull = { asset: Asset; most: bigint; exact: boolean }
+type Pull = { asset: Asset; most: bigint; exact: boolean }
 
 const maxSteps = 128
 
 /** Shares are in parts of this. */
 export const whole = 10n ** 18n
+export const basisPoint = whole / 10_000n
 
 /**
  * Follows a Uniswap router through its steps. No step says alone what the sender gets: a swap may pay the router,

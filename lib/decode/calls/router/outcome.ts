@@ -1,7 +1,7 @@
 import { formatUnits, maxUint256 } from 'viem'
 import { smaller, sum } from '../../../action/simulation.ts'
 import type { Draft } from '../../decoder.ts'
-import { lossCautions, receives, recipient, sends } from '../../effects.ts'
+import { lossCautions, noMinimum, receives, recipient, sends } from '../../effects.ts'
 import { field } from '../../fields.ts'
 import { type Beneficiary, danger, type Limit, type Reading } from '../../reading.ts'
 import { type Ledger, type Payout, whole } from './ledger.ts'
@@ -52,7 +52,7 @@ function cautionsOf({ cautions, payouts, unswept, change, swaps, unspentValue }:
     ...(unspentValue > 0n && !change
       ? [danger('Some of the value sent is not used or refunded. It stays in the router, where anyone can take it.')]
       : []),
-    ...(hasNoMinimum ? ['This swap sets no minimum, so it can return nothing at all.'] : []),
+    ...(hasNoMinimum ? [noMinimum] : []),
     ...(change
       ? ['What the swap does not need is not refunded. It stays in the router, where anyone can take it.']
       : []),

@@ -75,6 +75,7 @@ export function mapped(to: Address, ledger: Ledger): Destination {
 }
 
 export const maxHops = 12
+export const badPath = () => opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
 
 export type Route = { version: 'V2' | 'V3'; tokens: readonly Address[]; fees: number[] }
 
@@ -83,8 +84,7 @@ export const v2Route = (tokens: readonly Address[]): Route => ({ version: 'V2', 
 /** Tokens of 20 bytes with a fee of 3 between each two. For an exact output, they run backwards. */
 export function v3Route(path: Hex, exact: 'in' | 'out', { checksum }: Ledger): Route {
   const hops = (size(path) - 20) / 23
-  if (!Number.isInteger(hops) || hops < 1 || hops > maxHops)
-    throw opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
+  if (!Number.isInteger(hops) || hops < 1 || hops > maxHops) throw badPath()
   const bytesAt = (start: number, length: number): Hex => `0x${path.slice(2 + 2 * start, 2 + 2 * (start + length))}`
   const tokens = Array.from({ length: hops + 1 }, (_, hop) => checksum(bytesAt(23 * hop, 20)))
   const fees = Array.from({ length: hops }, (_, hop) => Number(bytesAt(23 * hop + 20, 3)))
@@ -93,7 +93,7 @@ export function v3Route(path: Hex, exact: 'in' | 'out', { checksum }: Ledger): R
 
 export const poolFee = (fee: number) => field.text('Pool fee', `${fee / 10_000}%`)
 
-export type Swap = {
+type Swap = {
   exact: 'in' | 'out'
   route: Route
   amountIn: bigint | 'all'
@@ -111,8 +111,7 @@ export function swap(
 ): Draft {
   const { version, tokens, fees } = route
   const [first, last] = [tokens[0], tokens.slice(1).at(-1)]
-  if (!first || !last || tokens.length > maxHops + 1)
-    throw opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
+  if (!first || !last || tokens.length > maxHops + 1) throw badPath()
   const [sold, bought] = [token(first), token(last)]
   const isWhole = exact === 'in' && !priceLimit
   // Anyone can add to the router's balance, so to take that much from the sender is to take any amount.

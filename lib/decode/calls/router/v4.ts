@@ -4,10 +4,11 @@ import { largest, smaller } from '../../../action/simulation.ts'
 import type { Draft } from '../../decoder.ts'
 import { field, numbered } from '../../fields.ts'
 import { type Field, opaque, type Reading } from '../../reading.ts'
-import { type Check, type Ledger, whole } from './ledger.ts'
+import { basisPoint, type Check, type Ledger, whole } from './ledger.ts'
 import { formatShare } from './outcome.ts'
 import {
   amountField,
+  badPath,
   currency,
   type Destination,
   mapped,
@@ -55,8 +56,7 @@ function swap(
   const { amountIn, amountOut, prices } = terms
   const assets = path.map(currency)
   const [sold, bought] = [assets[0], assets.slice(1).at(-1)]
-  if (!sold || !bought || pools.length > maxHops)
-    throw opaque(`The path of this swap is not 1 to ${maxHops} whole pools.`)
+  if (!sold || !bought || pools.length > maxHops) throw badPath()
   const [debt, credit] = [balanceOf(sold), balanceOf(bought)]
   debt.least = exact === 'in' && amountIn === 0n ? 0n : debt.least - amountIn
   if (exact === 'in') Object.assign(credit, { least: credit.least + amountOut, check: 'minimum' })
@@ -200,7 +200,7 @@ export const v4Actions: Record<number, Step<Tab>[]> = {
   ],
   16: [
     action('TAKE_PORTION(address taken, address recipient, uint256 bips)', ({ taken, recipient, bips }, tab) => {
-      const [asset, destination, share] = [currency(taken), mapped(recipient, tab.ledger), bips * 10n ** 14n]
+      const [asset, destination, share] = [currency(taken), mapped(recipient, tab.ledger), bips * basisPoint]
       const balance = tab.balanceOf(asset)
       const least = (largest([balance.least]) * share) / whole
       tab.ledger.deliver({ asset, least, check: balance.check ?? 'none', share }, destination.to)

@@ -6,19 +6,21 @@ import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { feeWarnings, shapeWarnings } from './action-warnings.ts'
-import { breakdownOf, loudestFirst, noteRows, readingWarnings, textRow } from './breakdown.ts'
-import { grantRows, grantsShown, grantWarnings, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
+import { breakdownOf, noteRows, textRow } from './breakdown.ts'
+import { movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
+import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
 import { beneficiaryRow } from './limit-rows.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
 import { sourceRow, summaryRows } from './summary.ts'
-import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
+import { callTree, ownBeneficiaries } from './tree.ts'
 import { addressValue, amountValue, ceilingValue, foreign, formatAmount, formatPercent, formatTime } from './values.ts'
+import { loudestFirst, readingWarnings } from './warnings.ts'
 
 /** What stands behind a simulation. `absence` is why the wallet's own EVM gave no answer. */
 type Backing = { answered: number; proven: boolean; absence?: string }
 
-export type ActionDossier = {
+type ActionDossier = {
   action: Action
   reviewHash: Hex
   evidence: Evidence
@@ -110,6 +112,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
   const { action, evidence, witnesses, replaces } = dossier
   const { readings } = evidence
   const grants = grantsShown(action, evidence)
+  const recipients = recipientsOf(action, evidence)
   const spenders = grants.map(({ spender }) => spender)
   // A decreased allowance, say, has a spender but no known amount.
   const otherSpenders = ownBeneficiaries(readings).filter(
@@ -117,7 +120,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
   )
   const named = readings.flatMap(beneficiariesOf).map(({ address }) => address)
   const targets = readings.flatMap(flatten).flatMap(({ target }) => target ?? [])
-  const parties = [...recipientsOf(action, evidence), ...spenders, ...named, ...targets]
+  const parties = [...recipients, ...spenders, ...named, ...targets]
   const moved = evidence.simulation.steps.flatMap(({ movements }) => movements)
   const said = {
     amounts: [
@@ -126,7 +129,7 @@ export function actionCard(context: CardContext, dossier: ActionDossier): Card {
       ...grants,
       ...moved.map(({ asset, change }) => ({ asset, amount: largest([change, -change]) })),
     ],
-    parties: [...recipientsOf(action, evidence), ...spenders, ...otherSpenders.map(({ address }) => address)],
+    parties: [...recipients, ...spenders, ...otherSpenders.map(({ address }) => address)],
   }
   const approvesNothing = grants.length === 0 && innerGrantsOf(readings).length === 0
   const warnings = [

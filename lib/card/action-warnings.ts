@@ -2,7 +2,7 @@ import { type Address, formatGwei } from 'viem'
 import type { Action } from '../action/action.ts'
 import { smaller } from '../action/simulation.ts'
 import { type Evidence, limitsOfKind } from '../decode/limits.ts'
-import { beneficiariesOf } from '../decode/reading.ts'
+import { withRole } from '../decode/reading.ts'
 import type { Warning } from './model.ts'
 import type { CardContext } from './parties.ts'
 
@@ -36,7 +36,7 @@ export function shapeWarnings(context: CardContext, action: Action, evidence: Ev
   })
   const isStranger = ({ address }: { address: Address }) => !isOwn(address)
   const paysStranger = unreturned.some((reading) => {
-    const recipients = beneficiariesOf(reading).filter(({ role }) => role === 'recipient')
+    const recipients = withRole([reading], 'recipient')
     return recipients.length > 0 && recipients.every(isStranger)
   })
   if (unreturned.length > 0 && !paysStranger && !divertsOutput) {

@@ -1,6 +1,6 @@
 import type { Notes } from '../action/notes.ts'
-import { dangerMark, type Field, flatten, type Reading } from '../decode/reading.ts'
-import type { Breakdown, Row, Warning } from './model.ts'
+import type { Field, Reading } from '../decode/reading.ts'
+import type { Breakdown, Row } from './model.ts'
 import { addressValue, fieldValue, foreign, text, type Vocabulary } from './values.ts'
 
 export function fieldRow(vocabulary: Vocabulary, { label, value }: Field): Row {
@@ -18,24 +18,6 @@ export function breakdownOf(vocabulary: Vocabulary, reading: Reading): Breakdown
     ),
   ]
   return { title: intent, source, rows, children: children.map((child) => breakdownOf(vocabulary, child)) }
-}
-
-export function readingWarnings(readings: Reading[]): Warning[] {
-  const all = readings.flatMap(flatten)
-  const cautions = all.flatMap(({ cautions }) => cautions)
-  if (all.some(({ unexplained }) => unexplained.length > 0)) {
-    cautions.push('This holds values that nothing explains. They are listed under “Every argument”.')
-  }
-  return [...new Set(cautions)].map((caution) =>
-    caution.startsWith(dangerMark)
-      ? { text: caution.slice(dangerMark.length), tone: 'danger' }
-      : { text: caution, tone: 'caution' },
-  )
-}
-
-export function loudestFirst(warnings: Warning[]): Warning[] {
-  const distinct = [...new Map(warnings.map((warning) => [warning.text, warning])).values()]
-  return distinct.sort((a, b) => Number(b.tone === 'danger') - Number(a.tone === 'danger'))
 }
 
 export function noteRows({ instruction, explanation, evidence = [] }: Notes): Row[] {

@@ -1,15 +1,15 @@
-import { type Address, zeroAddress } from 'viem'
-import type { Action, Grant, Receive, Send } from '../action/action.ts'
-import { type Asset, collectionOf, contractOf, isUnlimited } from '../action/asset.ts'
+import type { Address } from 'viem'
+import type { Action, Receive, Send } from '../action/action.ts'
+import { type Asset, collectionOf, contractOf } from '../action/asset.ts'
 import { distanceBps } from '../action/bounds.ts'
 import { assetsMoved, changesOf, peakOutflow, sum } from '../action/simulation.ts'
 import { type Evidence, type Leg, legsOf, limitsOfKind } from '../decode/limits.ts'
-import { beneficiariesOf, flatten, limitsOf } from '../decode/reading.ts'
+import { flatten, limitsOf, withRole } from '../decode/reading.ts'
 import type { Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
-import { addressValue, amountValue, ceilingValue, formatPercent, formatTime, isDebt, plainText } from './values.ts'
+import { amountValue, ceilingValue, formatPercent, isDebt } from './values.ts'
 
-// The rows that say what leaves, what arrives and what is granted.
+// The rows that say what leaves and what arrives.
 
 const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
 const predicted: Remark = { text: 'predicted', tone: 'caution' }
@@ -95,14 +95,14 @@ function unboundGainRows(context: CardContext, { account, receive_min }: Action,
 }
 
 export function recipientsOf({ account, receive_min }: Action, { readings }: Evidence): Address[] {
-  const named = readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  const named = withRole(readings, 'recipient')
   const all = new Set([...receive_min.map(({ recipient }) => recipient), ...named.map(({ address }) => address)])
   return [...all].sort((a, b) => Number(b === account) - Number(a === account))
 }
 
 export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
   const recipients = recipientsOf(action, evidence)
-  const named = evidence.readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'recipient')
+  const named = withRole(evidence.readings, 'recipient')
   const isPlain = (payee: Address) => named.some(({ address, label }) => address === payee && !label)
   const labelOf = (payee: Address) => named.find(({ address }) => address === payee && !isPlain(payee))?.label
   const receipts = action.receive_min.filter(
@@ -132,66 +132,4 @@ export function shortfallWarnings(context: CardContext, evidence: Evidence): War
     }),
   )
   return [...new Set(texts)].map((text) => ({ text, tone: 'caution' }))
-}
-
-export type ShownGrant = Grant & { until?: bigint }
-
-export function grantRows(context: CardContext, { asset, spender, amount, until }: ShownGrant): Row[] {
-  const through: Remark[] = asset.startsWith('permit2:') ? [{ text: 'through Permit2', tone: 'plain' }] : []
-  if (amount === 0n) {
-    const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
-    return [
-      {
-        label: 'Revoke',
-        value: { type: 'amount', number: 'Access to', unit, unlisted },
-        remarks: through,
-        flow: 'grant',
-      },
-      // One NFT's approval is cleared by naming nobody.
-      ...(spender === zeroAddress ? [] : [{ label: 'Spender', value: addressValue(context, spender) }]),
-    ]
-  }
-  const end = until === undefined ? 'Never' : formatTime(until)
-  const remarks: Remark[] = [
-    { text: end === 'Never' ? 'until you revoke it' : `until ${end}`, tone: 'plain' },
-    ...through,
-  ]
-  return [
-    { label: 'Allow', value: ceilingValue(context, asset, amount), remarks, flow: 'grant' },
-    partyRow(context, 'Spender', spender),
-  ]
-}
-
-export function grantWarnings(context: CardContext, grants: ShownGrant[]): Warning[] {
-  return grants.flatMap(({ asset, spender, amount, until }): Warning[] => {
-    const listing = context.directory.get(spender)
-    const warnings: Warning[] = []
-    if (isUnlimited(amount)) {
-      const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all your', unlisted: undefined })
-      const when = until === undefined || formatTime(until) === 'Never' ? 'now or later' : `until ${formatTime(until)}`
-      const text = `${listing?.name ?? 'The spender'} could take ${what}, ${when}, without asking again.`
-      warnings.push({ text, tone: listing ? 'caution' : 'danger' })
-    }
-    if (amount > 0n && !listing && context.tokens.get(spender)?.hasCode === false) {
-      warnings.push({
-        text: 'The spender is a plain account, not a contract. Apps do not ask for this.',
-        tone: 'danger',
-      })
-    }
-    return warnings
-  })
-}
-
-/** The action's grants, and what its calls revoke or lower, which no bound needs to list. */
-export function grantsShown({ grant_max }: Action, { readings }: Evidence): ShownGrant[] {
-  const decoded = limitsOfKind(readings, 'grant')
-  const isSame = (a: Grant) => (b: Grant) => a.asset === b.asset && a.spender === b.spender
-  const bounded = grant_max.map((grant) => {
-    const ends = decoded.filter(isSame(grant)).map(({ until }) => until)
-    return { ...grant, until: ends.length === 1 ? ends[0] : undefined }
-  })
-  // A bound of zero allows nothing to rise, and revokes nothing.
-  const raised = bounded.filter(({ amount }) => amount > 0n)
-  const last = decoded.filter((grant) => decoded.findLast(isSame(grant)) === grant)
-  return [...raised, ...last.filter((grant) => grant.amount === 0n || !raised.some(isSame(grant)))]
 }

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { Beneficiary, Limit } from '../decode/reading.ts'
-import { grantRows } from './flows.ts'
+import { grantRows } from './grants.ts'
 import type { Row } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
 import { amountValue, ceilingValue } from './values.ts'

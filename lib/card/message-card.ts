@@ -3,14 +3,15 @@ import type { Message } from '../action/message.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
-import { breakdownOf, loudestFirst, readingWarnings, textRow } from './breakdown.ts'
-import { grantWarnings } from './flows.ts'
+import { breakdownOf, textRow } from './breakdown.ts'
+import { grantWarnings, innerGrantWarnings } from './grants.ts'
 import { limitRows } from './limit-rows.ts'
 import type { Card, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
 import { isBuiltIn, sourceRow, summaryRows } from './summary.ts'
-import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
+import { callTree, ownBeneficiaries } from './tree.ts'
 import { addressValue, foreign, formatTime } from './values.ts'
+import { loudestFirst, readingWarnings } from './warnings.ts'
 
 const unknownEffects: Warning = {
   text: 'Effects unknown: Countersign can show these fields, but not what a contract will do with your signature.',

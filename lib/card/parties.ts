@@ -1,12 +1,18 @@
 import { type Address, zeroAddress } from 'viem'
+import type { Listing } from '../policy/directory.ts'
 import type { Remark, Row, Warning } from './model.ts'
 import { addressValue, type Vocabulary } from './values.ts'
 
-/** What a card is drawn against, besides the request. `familiar` is everyone whom the owner has paid or granted to,
- * and `booked` the address book of every chain. */
-export type CardContext = Vocabulary & { chain: string; familiar: ReadonlySet<Address>; booked?: Address[] }
+/** What a card is drawn against, besides the request. */
+export type CardContext = Vocabulary & {
+  chain: string
+  /** Everyone whom the owner has paid or granted to. */
+  familiar: ReadonlySet<Address>
+  /** The address book of every chain. */
+  booked?: Address[]
+}
 
-const sourceRemarks: Record<string, Remark> = {
+const sourceRemarks: Record<Listing['source'], Remark> = {
   account: { text: 'your account', tone: 'good' },
   deployment: { text: 'deployed by you', tone: 'plain' },
   book: { text: 'in your address book', tone: 'good' },
@@ -26,8 +32,8 @@ function lookalikeOf({ directory, familiar, booked = [] }: Acquaintance, address
 }
 
 export function partyRemarks(context: CardContext, address: Address): Remark[] {
-  const listed = sourceRemarks[context.directory.get(address)?.source ?? '']
-  if (listed) return [listed]
+  const listing = context.directory.get(address)
+  if (listing) return [sourceRemarks[listing.source]]
   if (lookalikeOf(context, address)) return [{ text: 'looks like another address', tone: 'danger' }]
   if (context.familiar.has(address)) return [{ text: 'used before', tone: 'plain' }]
   return [{ text: 'first time: never seen before', tone: 'caution' }]

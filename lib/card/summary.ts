@@ -6,7 +6,7 @@ import type { Row } from './model.ts'
 import type { Vocabulary } from './values.ts'
 
 /** What the card's own rows already show. */
-export type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }
+type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }
 
 /** A label such as "On behalf of" says more than the card's own "Recipient", so that row stays. */
 const plainParty = /^_?(to|dst|recipient|receiver|spender)$/i

@@ -1,11 +1,11 @@
 import { type Address, formatGwei } from 'viem'
-import { type Action, maxFeeOf } from '../action/action.ts'
+import { type Action, maxFeeOf, type Receive } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import { stringify } from '../action/json.ts'
 import type { Message } from '../action/message.ts'
 import { assetsMoved, changesOf, sum } from '../action/simulation.ts'
 import type { Evidence } from '../decode/limits.ts'
-import { beneficiariesOf, type Reading } from '../decode/reading.ts'
+import { type Beneficiary, type Reading, withRole } from '../decode/reading.ts'
 import type { Term } from './diff.ts'
 import { recipientsOf } from './flows.ts'
 import type { Value } from './model.ts'
@@ -87,25 +87,20 @@ function outcomeTerms(context: CardContext, action: Action, evidence: Evidence):
 export function actionTerms(context: CardContext, action: Action, evidence: Evidence): Term[] {
   const { readings } = evidence
   const recipients = recipientsOf(action, evidence)
-  const named = readings.flatMap(beneficiariesOf).filter(({ role }) => role === 'spender')
+  const named = withRole(readings, 'spender')
   const spenders = [...action.grant_max.map(({ spender }) => spender), ...named.map(({ address }) => address)]
   const bound = (label: string, asset: Asset, amount: bigint, position: number) =>
     term(label, amount, ceilingValue(context, asset, amount), `${label} ${asset} ${position}`)
+  function minimumLabel({ asset, recipient }: Receive): string {
+    if (isDebt(context, asset)) return 'Owe at least'
+    return recipient === action.account ? 'Receive at least' : 'Recipient gets at least'
+  }
   return [
     ...partyTerms(context, 'Recipient', recipients),
     ...partyTerms(context, 'Spender', spenders),
     ...action.send_max.map(({ asset, amount }) => bound('Send at most', asset, amount, 0)),
     ...action.receive_min.map((each) =>
-      bound(
-        isDebt(context, each.asset)
-          ? 'Owe at least'
-          : each.recipient === action.account
-            ? 'Receive at least'
-            : 'Recipient gets at least',
-        each.asset,
-        each.amount,
-        recipients.indexOf(each.recipient),
-      ),
+      bound(minimumLabel(each), each.asset, each.amount, recipients.indexOf(each.recipient)),
     ),
     ...action.grant_max.map((each) => bound('Allow', each.asset, each.amount, spenders.indexOf(each.spender))),
     ...readings.flatMap((reading, index) => readingTerms(context, reading, index > 0 ? `Call ${index + 1}: ` : '')),
@@ -123,11 +118,10 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
 export function messageTerms(context: CardContext, message: Message, reading: Reading): Term[] {
   const digest = term('Digest', message.digest, { type: 'hex', hex: message.digest })
   // An inner call's arguments are not compared once its method has changed, but its parties must be.
-  const inner = reading.children.flatMap(beneficiariesOf)
-  const withRole = (wanted: string) => inner.filter(({ role }) => role === wanted).map(({ address }) => address)
+  const inner = (role: Beneficiary['role']) => withRole(reading.children, role).map(({ address }) => address)
   return [
-    ...partyTerms(context, 'Recipient', withRole('recipient')),
-    ...partyTerms(context, 'Spender', withRole('spender')),
+    ...partyTerms(context, 'Recipient', inner('recipient')),
+    ...partyTerms(context, 'Spender', inner('spender')),
     ...readingTerms(context, reading, ''),
     { ...digest, lastResort: true },
     ...commonTerms(context, message),

@@ -1,12 +1,11 @@
 import type { Address } from 'viem'
-import { contractOf, isUnlimited } from '../action/asset.ts'
-import { innerGrantsOf } from '../decode/limits.ts'
+import { contractOf } from '../action/asset.ts'
 import { type Field, flatten, type Reading } from '../decode/reading.ts'
 import { limitRows } from './limit-rows.ts'
-import type { CallNode, Remark, Warning } from './model.ts'
+import type { CallNode, Remark } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
 import { isBuiltIn, summaryRows } from './summary.ts'
-import { ceilingValue, plainText, unitOf } from './values.ts'
+import { unitOf } from './values.ts'
 
 // The calls inside a call or a message, for the face of the card.
 
@@ -66,17 +65,6 @@ export function callTree(context: CardContext, readings: Reading[], account: Add
 function headingOf({ directory }: CardContext, { children }: Reading): string {
   const sender = children.find(({ sentBy }) => sentBy)?.sentBy?.sender
   return sender ? `Sent by ${directory.get(sender)?.name ?? 'the contract'}, not by your account` : 'Step by step'
-}
-
-export function innerGrantWarnings(context: CardContext, readings: Reading[]): Warning[] {
-  return innerGrantsOf(readings)
-    .filter(({ amount }) => isUnlimited(amount))
-    .map(({ asset, amount, spender }) => {
-      const listing = context.directory.get(spender)
-      const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all the', unlisted: undefined })
-      const text = `An inner call lets ${listing?.name ?? spender} take ${what} of its sender, now or later.`
-      return { text, tone: listing ? 'caution' : 'danger' }
-    })
 }
 
 /** Those who gain by the account's own calls. The tree names those who gain by a contract's. */

@@ -28,10 +28,17 @@ import {
   type Unit,
 } from './wording.ts'
 
-export type Change = { what: string; address?: Address; before: string; after: string; loosens: boolean }
+type Change = { what: string; address?: Address; before: string; after: string; loosens: boolean }
 export type ChangeGroup = { title: string; changes: Change[] }
 
 export type Names = { chain: (id: number) => string; unit: (place: Place) => Unit }
+
+function placesIn(before?: Place[] | null, after?: Place[] | null): Place[] {
+  return [...(before ?? []), ...(after ?? []).filter((place) => !before?.some(isAt(place)))]
+}
+
+/** Any contract can claim a symbol, so one that is not on the list goes by its address too. */
+const addressShown = ({ asset }: Place, { source }: Unit) => (source === 'list' ? undefined : contractOf(asset))
 
 function feeChanges({ max_fee: before }: Rules, { max_fee: after }: Rules, names: Names): Change[] {
   return [...new Set([...before, ...after].map(({ chain_id }) => chain_id))].map((chain_id) => {
@@ -50,14 +57,11 @@ function feeChanges({ max_fee: before }: Rules, { max_fee: after }: Rules, names
 function limitChanges({ limits: before }: Rules, { limits: after }: Rules, names: Names): Change[] {
   const unlisted = (limits: Rules['limits']) => (limits ? 'Refused' : 'No limit')
   const isLifted = before !== null && after === null
-  const places = [...(before ?? []), ...(after ?? []).filter((limit) => !before?.some(isAt(limit)))]
-  const listed = places.map((place) => {
+  const listed = placesIn(before, after).map((place) => {
     const [was, is, unit] = [before?.find(isAt(place)), after?.find(isAt(place)), names.unit(place)]
-    // Any contract can claim a symbol, so one that is not on the list goes by its address too.
-    const address = unit.source === 'list' ? undefined : contractOf(place.asset)
     return {
       what: `Spending ${unit.name} on ${names.chain(place.chain_id)}`,
-      address,
+      address: addressShown(place, unit),
       before: was ? limitLines(was, unit).join(', ') : unlisted(before),
       after: is ? limitLines(is, unit).join(', ') : unlisted(after),
       loosens: isLifted || (before !== null && isWidened(was, is)),
@@ -69,15 +73,14 @@ function limitChanges({ limits: before }: Rules, { limits: after }: Rules, names
 
 function safeguardChanges(rule: Safeguard, what: string, was: Rules, is: Rules, names: Names): Change[] {
   const [before, after] = [thresholdsOf(was[rule]), thresholdsOf(is[rule])]
-  const places = [...(before ?? []), ...(after ?? []).filter((each) => !before?.some(isAt(each)))]
-  const amounts = places.map((place) => {
+  const amounts = placesIn(before, after).map((place) => {
     const unit = names.unit(place)
     const show = (rules: Rules, amount?: string) =>
       amount ? `Above ${showAmount(amount, unit)}` : rules[rule] ? 'Always' : 'Not needed'
     const [from, to] = [before?.find(isAt(place))?.amount, after?.find(isAt(place))?.amount]
     return {
       what: `${what}, for ${unit.name} on ${names.chain(place.chain_id)}`,
-      address: unit.source === 'list' ? undefined : contractOf(place.asset),
+      address: addressShown(place, unit),
       before: show(was, from),
       after: show(is, to),
       loosens: Boolean(was[rule]) && isRaised(from ?? '0', is[rule] ? (to ?? '0') : undefined),

@@ -1,3 +1,4 @@
+import { isAgent } from '../action/agent.ts'
 import { assetSchema } from '../action/asset.ts'
 import { address, chainId, httpUrl, listOf, uint256 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
@@ -128,9 +129,7 @@ const agentDefaults: Rules = {
 }
 
 export function rulesFor(policy: Policy, requester: string): Rules {
-  const general = requester.startsWith('agent:')
-    ? { ...agentDefaults, ...policy.agents }
-    : { ...siteDefaults, ...policy.sites }
+  const general = isAgent(requester) ? { ...agentDefaults, ...policy.agents } : { ...siteDefaults, ...policy.sites }
   return { ...general, ...policy.requesters?.[requester] }
 }
 

@@ -1,5 +1,6 @@
 import type { Send } from '../action/action.ts'
 import { isUnlimited } from '../action/asset.ts'
+import { isAt } from './comparison.ts'
 import type { Rules } from './document.ts'
 
 /** `spent` is what the requester's signatures of the past 24 hours counted on this chain. */
@@ -9,7 +10,7 @@ export type Outlay = { chainId: number; spending: Send[]; spent: Send[] }
 export function limitBroken({ chainId, spending, spent }: Outlay, { limits }: Rules): string | undefined {
   if (!limits) return undefined
   for (const { asset, amount } of spending) {
-    const limit = limits.find((each) => each.chain_id === chainId && each.asset === asset)
+    const limit = limits.find(isAt({ chain_id: chainId, asset }))
     const counted = `${isUnlimited(amount) ? 'an unlimited amount' : amount} of ${asset}${asset === 'native' ? ', fees included' : ''}`
     if (!limit)
       return `This spends or grants ${counted}, and the policy's limits do not list that asset on chain ${chainId}.`

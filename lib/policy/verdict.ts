@@ -6,12 +6,13 @@ import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, legsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, flatten, limitsOf, type Reading } from '../decode/reading.ts'
+import { feeCapOn } from './comparison.ts'
 import type { Directory } from './directory.ts'
 import type { Rules } from './document.ts'
 import { limitBroken, type Outlay } from './limits.ts'
 
 /** What the rules judge, the same for a transaction and a signature. */
-export type Facts = {
+type Facts = {
   parties: { role: 'target' | 'recipient' | 'spender'; address: Address }[]
   grants: Grant[]
   slippageBps: number
@@ -143,7 +144,7 @@ const judges: Record<
   max_lifetime_seconds: ({ lifetimeSeconds }, { max_lifetime_seconds: most }) =>
     lifetimeSeconds > most && `This stays valid for ${lifetimeSeconds} s, and the policy allows at most ${most} s.`,
   max_fee({ chainId, fee }, rules) {
-    const most = rules.max_fee.find(({ chain_id }) => chain_id === chainId)?.amount
+    const most = feeCapOn(rules.max_fee, chainId)
     return (
       most !== undefined &&
       fee > BigInt(most) &&

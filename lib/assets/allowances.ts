@@ -10,7 +10,7 @@ import type { GrantRow } from '../store/database.ts'
 import { readMany, type View } from './view.ts'
 import { readVocabulary } from './vocabulary.ts'
 
-export type Granted = Pick<GrantRow, 'asset' | 'spender' | 'grantedAt'>
+type Granted = Pick<GrantRow, 'asset' | 'spender' | 'grantedAt'>
 
 export type LiveAllowance = { asset: Asset; spender: AddressValue; amount: AmountValue; remarks: Remark[] }
 

@@ -6,7 +6,7 @@ import { wordOf } from '../chain/tokens.ts'
 import type { Directory } from '../policy/directory.ts'
 import type { Query } from '../simulate/probe.ts'
 import { readMany, type View } from './view.ts'
-import { readVocabulary } from './vocabulary.ts'
+import { isToken, readVocabulary } from './vocabulary.ts'
 
 export type Holding = {
   token: Address
@@ -52,8 +52,7 @@ export async function readBalances(
   const vocabulary = await readVocabulary(view, directory, shown)
   const tokens = shown.flatMap((token): Holding[] => {
     const asset = toAsset('erc20', token)
-    const isToken = directory.get(token)?.token || vocabulary.tokens.get(token)?.standard === 'erc20'
-    const balance = isToken ? balanceOf(token) : undefined
+    const balance = isToken(vocabulary, token) ? balanceOf(token) : undefined
     const isAdded = added.includes(token)
     if (balance === undefined && !isAdded) return []
     const amount = balance === undefined ? undefined : amountValue(vocabulary, asset, balance)

@@ -36,7 +36,7 @@ const chainsWithEns = [ethereum, 11_155_111, 31_337, 1337]
 /** ENSIP-11: a chain's coin type is this plus its id. ENSIP-19: alone, it stands for every such chain. */
 const evmCoinType = 0x8000_0000
 
-export type Resolved = { name: string; address: Address; caution?: string }
+type Resolved = { name: string; address: Address; caution?: string }
 
 /** ENSIP-15, which also refuses names that mix scripts to look like another. */
 function normalizeName(typed: string): string {
@@ -88,6 +88,11 @@ async function recordOf({ network, block }: View, name: string, coinType?: numbe
   return undefined
 }
 
+async function resolveHere(view: View, name: string): Promise<Resolved | undefined> {
+  const address = await recordOf(view, name)
+  return address && { name, address }
+}
+
 async function resolveAcross(view: View, name: string, chain: Chain): Promise<Resolved | undefined> {
   const coinTypes = chain.id < evmCoinType ? [evmCoinType + chain.id, evmCoinType] : [evmCoinType]
   const records = await Promise.all(coinTypes.map((coinType) => recordOf(view, name, coinType)))
@@ -113,8 +118,7 @@ export async function resolveName(typed: string, chain: Chain, chains: Chain[]):
   }
   const view = await openView(home)
   if (!(await hasCode(view, universalResolver))) throw invalidParams(`${home.name} has no ENS. Enter an address.`)
-  const own = home === chain ? await recordOf(view, name) : undefined
-  const resolved = home === chain ? own && { name, address: own } : await resolveAcross(view, name, chain)
+  const resolved = await (home === chain ? resolveHere(view, name) : resolveAcross(view, name, chain))
   if (!resolved) throw invalidParams(`${name} has no address in ENS. Check its spelling.`)
   return resolved
 }

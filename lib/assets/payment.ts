@@ -18,7 +18,7 @@ import { readMany, type View } from './view.ts'
 import { readVocabulary } from './vocabulary.ts'
 
 /** Without a `token`, it is in the native asset. */
-export type Payment = { account: Address; to: Address; token?: Address }
+type Payment = { account: Address; to: Address; token?: Address }
 
 async function readFunds(view: View, directory: Directory, { account, to, token }: Payment) {
   requirePayable(to)

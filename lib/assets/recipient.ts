@@ -12,7 +12,7 @@ import { type Reader, read } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
 import { resolveName } from './names.ts'
 import { openView } from './view.ts'
-import { readVocabulary } from './vocabulary.ts'
+import { isToken, readVocabulary } from './vocabulary.ts'
 
 export type Recipient = { to: AddressValue; ens?: string; remarks: Remark[]; warnings: Warning[] }
 
@@ -37,13 +37,16 @@ export async function findRecipient(chain: Chain, text: string): Promise<Recipie
   requirePayable(address)
   const vocabulary = await readVocabulary(await openView(chain), directory, [address])
   const context = { ...vocabulary, chain: chain.name, familiar: new Set(familiar) }
-  const isToken = directory.get(address)?.token || vocabulary.tokens.get(address)?.standard === 'erc20'
   const cautions: Warning[] = resolved?.caution ? [{ text: resolved.caution, tone: 'caution' }] : []
   return {
     to: addressValue(context, address),
     ens: resolved?.name,
     remarks: partyRemarks(context, address),
-    warnings: [...partyWarnings(context, [address]), ...(isToken ? [toTokenContract] : []), ...cautions],
+    warnings: [
+      ...partyWarnings(context, [address]),
+      ...(isToken(vocabulary, address) ? [toTokenContract] : []),
+      ...cautions,
+    ],
   }
 }
 

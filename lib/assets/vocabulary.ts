@@ -14,7 +14,7 @@ const questionsFor = (to: Address) => ({
 })
 
 /**
- * The words for amounts of these contracts. A card asks each contract in eight calls of its own;
+ * The words for amounts of these contracts. A card asks each contract in a dozen calls of its own;
  * a list that refreshes asks all of them in one, and tells only a fungible token from the rest.
  */
 export async function readVocabulary(view: View, directory: Directory, contracts: Address[]): Promise<Vocabulary> {
@@ -27,9 +27,9 @@ export async function readVocabulary(view: View, directory: Directory, contracts
     const word = (name: keyof typeof asked) => wordOf(answerTo(asked[name]))
     const decimals = word('decimals')
     const isNft = word('erc721') === 1n && word('anything') !== 1n
-    const isToken = !isNft && (decimals !== undefined || word('allowance') !== undefined)
+    const isErc20 = !isNft && (decimals !== undefined || word('allowance') !== undefined)
     return {
-      standard: isToken ? 'erc20' : 'unchecked',
+      standard: isErc20 ? 'erc20' : 'unchecked',
       hasCode: true,
       symbol: readSymbol(answerTo(asked.symbol)),
       decimals: decimals !== undefined && decimals <= 77n ? Number(decimals) : undefined,
@@ -38,3 +38,6 @@ export async function readVocabulary(view: View, directory: Directory, contracts
   const tokens = new Map(unknown.map((contract) => [contract, factsOf(contract)]))
   return { currency: view.network.chain.currency, directory, tokens }
 }
+
+export const isToken = ({ directory, tokens }: Vocabulary, contract: Address) =>
+  directory.get(contract)?.token !== undefined || tokens.get(contract)?.standard === 'erc20'

@@ -5,7 +5,16 @@ import { quote } from '../action/parse.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { type Edit, withVault } from './change.ts'
 import type { Account, Vault } from './record.ts'
-import { accountOf, isUnderPasskey, keyOf, openSecret, privateKeyOf, type Secret, sealSecret } from './secrets.ts'
+import {
+  accountOf,
+  indexOf,
+  isUnderPasskey,
+  keyOf,
+  openSecret,
+  privateKeyOf,
+  type Secret,
+  sealSecret,
+} from './secrets.ts'
 
 // Each address is listed once, and each secret has at least one account.
 
@@ -113,7 +122,7 @@ export const mergeVault =
         id = stored.id
       }
       for (const { name, signer } of accountsOf(other, otherId)) {
-        const account = accountOf(id, secret, signer.kind === 'phrase' ? signer.index : 0, freeName(vault, name))
+        const account = accountOf(id, secret, indexOf(signer), freeName(vault, name))
         if (!findAccount(vault, account.address)) vault = withAccount(vault, account)
       }
       if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
@@ -129,6 +138,6 @@ export function revealSecret(address: Address, what: Secret['kind'], passkeyKey?
     if (what === 'phrase' && signer.kind !== 'phrase') throw invalidParams('This account has no recovery phrase here.')
     const secret = await openSecret(passwordKey, vault, signer.secret, passkeyKey)
     if (what === 'phrase') return secret
-    return { kind: 'key', key: privateKeyOf(secret, signer.kind === 'phrase' ? signer.index : 0) }
+    return { kind: 'key', key: privateKeyOf(secret, indexOf(signer)) }
   })
 }

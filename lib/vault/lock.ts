@@ -54,7 +54,7 @@ export async function lock(): Promise<void> {
 }
 
 /** The alarm may be late, as after sleep, so the time is checked at each use too. Setting the clock back locks as well. */
-export async function passwordKey(): Promise<Hex | undefined> {
+async function passwordKey(): Promise<Hex | undefined> {
   const unlocked = await session.get()
   if (!unlocked) return undefined
   if (Date.now() < unlocked.lockAt && Date.now() > unlocked.usedAt - 60_000) return unlocked.key
@@ -77,7 +77,7 @@ export async function postponeLock(minutes: number): Promise<void> {
   if (await isUnlocked()) await armLock(minutes, (current) => current)
 }
 
-export type VaultStatus = { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
+type VaultStatus = { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
 
 export async function vaultStatus(): Promise<VaultStatus> {
   const loaded = await read(loadVault)

@@ -58,7 +58,7 @@ function vaultIn(record: unknown): Vault {
   return last.vault
 }
 
-export type Loaded = { state: 'absent' } | { state: 'damaged'; cause: string } | { state: 'present'; vault: Vault }
+type Loaded = { state: 'absent' } | { state: 'damaged'; cause: string } | { state: 'present'; vault: Vault }
 
 export async function loadVault(reader: Reader): Promise<Loaded> {
   try {

@@ -1,4 +1,4 @@
-import { type Address, bytesToHex, type Hex, hexToString, stringToHex } from 'viem'
+import { bytesToHex, type Hex, hexToString, stringToHex } from 'viem'
 import { type LocalAccount, mnemonicToAccount, privateKeyToAccount } from 'viem/accounts'
 import { bytes32 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
@@ -18,6 +18,7 @@ export const isPrivateKey = (key: Hex) => BigInt(key) > 0n && BigInt(key) < curv
 
 export const isUnderPasskey = ({ wrappers }: StoredSecret) => wrappers.every(({ kind }) => kind === 'passkey')
 
+const dataKeyPurpose = (id: string) => `data key ${id}`
 const toHex = (value: unknown) => stringToHex(JSON.stringify(value))
 const fromHex = <Value>(schema: z.ZodType<Value>, hex: Hex) => schema.parse(JSON.parse(hexToString(hex)))
 
@@ -27,18 +28,20 @@ export async function sealSecret(
   { id = crypto.randomUUID(), passkeyKey }: { id?: string; passkeyKey?: Hex } = {},
 ): Promise<StoredSecret> {
   const dataKey = randomHex(32)
-  const inner = passkeyKey ? toHex(await seal(passkeyKey, `data key ${id}`, dataKey)) : dataKey
+  const inner = passkeyKey ? toHex(await seal(passkeyKey, dataKeyPurpose(id), dataKey)) : dataKey
   return {
     id,
     kind: secret.kind,
     sealed: await seal(dataKey, `secret ${id}`, toHex(secret)),
-    wrappers: [{ kind: passkeyKey ? 'passkey' : 'password', sealed: await seal(passwordKey, `data key ${id}`, inner) }],
+    wrappers: [
+      { kind: passkeyKey ? 'passkey' : 'password', sealed: await seal(passwordKey, dataKeyPurpose(id), inner) },
+    ],
   }
 }
 
 /** The same secret, which now opens under `newKey` and no longer under `oldKey`. A passkey's layer is untouched. */
 export async function rewrap(oldKey: Hex, newKey: Hex, stored: StoredSecret): Promise<StoredSecret> {
-  const purpose = `data key ${stored.id}`
+  const purpose = dataKeyPurpose(stored.id)
   const wrappers = stored.wrappers.map(async ({ kind, sealed }) => ({
     kind,
     sealed: await seal(newKey, purpose, await unseal(oldKey, purpose, sealed)),
@@ -48,10 +51,10 @@ export async function rewrap(oldKey: Hex, newKey: Hex, stored: StoredSecret): Pr
 
 async function dataKeyOf({ id, wrappers: [wrapper] }: StoredSecret, passwordKey: Hex, passkeyKey?: Hex): Promise<Hex> {
   if (!wrapper) throw new Error('Nothing opens this secret.')
-  const inner = await unseal(passwordKey, `data key ${id}`, wrapper.sealed)
+  const inner = await unseal(passwordKey, dataKeyPurpose(id), wrapper.sealed)
   if (wrapper.kind === 'password') return inner
   if (!passkeyKey) throw new Error('The password alone does not open this secret.')
-  return unseal(passkeyKey, `data key ${id}`, fromHex(sealedSchema, inner))
+  return unseal(passkeyKey, dataKeyPurpose(id), fromHex(sealedSchema, inner))
 }
 
 export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: string, passkeyKey?: Hex): Promise<Secret> {
@@ -61,13 +64,15 @@ export async function openSecret(passwordKey: Hex, { secrets }: Vault, id: strin
   return fromHex(secretSchema, await unseal(dataKey, `secret ${id}`, stored.sealed))
 }
 
+export const indexOf = (signer: Account['signer']) => (signer.kind === 'phrase' ? signer.index : 0)
+
 /** The key at m/44'/60'/0'/0/index. A lone key has no index. */
 export function keyOf(secret: Secret, index = 0): LocalAccount {
   if (secret.kind === 'key') return privateKeyToAccount(secret.key)
   return mnemonicToAccount(secret.phrase, { addressIndex: index, passphrase: secret.passphrase })
 }
 
-export function privateKeyOf(secret: Secret, index = 0): Hex {
+export function privateKeyOf(secret: Secret, index: number): Hex {
   if (secret.kind === 'key') return secret.key
   const account = mnemonicToAccount(secret.phrase, { addressIndex: index, passphrase: secret.passphrase })
   const { privateKey } = account.getHdKey()
@@ -76,9 +81,8 @@ export function privateKeyOf(secret: Secret, index = 0): Hex {
 }
 
 export function accountOf(id: string, secret: Secret, index: number, name: string): Account {
-  const address: Address = keyOf(secret, index).address
   return {
-    address,
+    address: keyOf(secret, index).address,
     name,
     signer: secret.kind === 'key' ? { kind: 'key', secret: id } : { kind: 'phrase', secret: id, index },
   }

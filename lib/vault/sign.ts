@@ -4,7 +4,7 @@ import type { Transaction } from '../action/transactions.ts'
 import { read } from '../store/database.ts'
 import { requirePasswordKey } from './lock.ts'
 import { requireVault } from './record.ts'
-import { keyOf, openSecret } from './secrets.ts'
+import { indexOf, keyOf, openSecret } from './secrets.ts'
 
 // The only code that signs. The linter lets only lib/review import it.
 
@@ -13,7 +13,7 @@ async function signerOf(address: Address, passkeyKey?: Hex): Promise<LocalAccoun
   const signer = vault.accounts.find((account) => account.address === address)?.signer
   if (!signer) throw new Error('The vault has no such account.')
   const secret = await openSecret(await requirePasswordKey(), vault, signer.secret, passkeyKey)
-  const key = keyOf(secret, signer.kind === 'phrase' ? signer.index : undefined)
+  const key = keyOf(secret, indexOf(signer))
   if (key.address !== address) throw new Error("The account's key belongs to another address.")
   return key
 }

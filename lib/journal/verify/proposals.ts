@@ -42,7 +42,7 @@ function petitionIn(entry: Entry): Petition {
   return { message, payload }
 }
 
-function file(entry: Entry): Replay {
+function receive(entry: Entry): Replay {
   demand(entry.event === 'transition' && entry.state === 'queued', 'its proposal does not begin with "queued"')
   const petition = petitionIn(entry)
   const hash = hashPetition(petition)
@@ -58,7 +58,7 @@ export function openProposals(safeguards: Safeguards) {
   function take(line: unknown): void {
     const entry = parse(proposalEntry, line, 'entry')
     const known = replays.get(entry.review)
-    const replay = known ?? file(entry)
+    const replay = known ?? receive(entry)
     replays.set(entry.review, replay)
     demand(
       entry.requester === replay.requester &&
@@ -67,7 +67,7 @@ export function openProposals(safeguards: Safeguards) {
       'its requester, intent or proposal hash is not that of its proposal',
     )
     if (!known) return
-    live(entry.review)
+    requireOpen(entry.review)
     if (entry.event === 'approval_added') {
       const added = genuine(replay.hash, [parse(approvalSchema, entry, 'entry')])
       demand(added.length > 0, "the approval is not its approver's signature of the proposal")
@@ -85,7 +85,7 @@ export function openProposals(safeguards: Safeguards) {
     safeguards.noteApplied({ ...replay.change, approvals: replay.approvals })
   }
 
-  function live(id: string): Replay {
+  function requireOpen(id: string): Replay {
     const replay = replays.get(id)
     demand(replay, 'it names a proposal that the journal does not hold')
     demand(isProposalOpen(replay.state) && !replay.isDecided, 'its proposal had already been signed, or had ended')
@@ -93,18 +93,18 @@ export function openProposals(safeguards: Safeguards) {
   }
 
   function checkBound(id: string, bound: Action | Message): void {
-    const departure = departureFrom(live(id), bound)
+    const departure = departureFrom(requireOpen(id), bound)
     demand(!departure, `the action is not within its proposal: ${departure}`)
   }
 
   /** Its action was signed, rejected, or blocked for good. */
   function decide(id: string): void {
-    live(id).isDecided = true
+    requireOpen(id).isDecided = true
   }
 
   const hasApprovals = (id = '') => (replays.get(id)?.approvals.length ?? 0) > 0
 
-  return { hasApprovals, take, checkOpened: live, checkBound, decide, count: () => replays.size }
+  return { hasApprovals, take, requireOpen, checkBound, decide, count: () => replays.size }
 }
 
 export type Proposals = ReturnType<typeof openProposals>

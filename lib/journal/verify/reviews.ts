@@ -84,7 +84,7 @@ function receive(entry: Entry, proposals: Proposals): Replay {
   const isFalse = subject.action && hashAction(subject.action) !== hash
   const { payload, proposal } = subject
   demand(
-    !proposal || proposals.checkOpened(proposal.id).hash === proposal.hash,
+    !proposal || proposals.requireOpen(proposal.id).hash === proposal.hash,
     'it names its proposal by a false hash',
   )
   return {
@@ -161,7 +161,7 @@ function advance(replay: Replay, entry: Entry, proposals: Proposals, safeguards:
   }
   if (to === 'approved') safeguards.checkApproved(entry, replay.hash, replay.account, replay.needsPasskey === true)
   if (to === 'signed') {
-    const proposal = replay.proposal === undefined ? undefined : proposals.checkOpened(replay.proposal).hash
+    const proposal = replay.proposal === undefined ? undefined : proposals.requireOpen(replay.proposal).hash
     safeguards.checkSigned(entry, { ...replay, proposal })
   }
   const bound = to === 'bound' ? readBound(replay, entry) : undefined

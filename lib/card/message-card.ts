@@ -3,14 +3,15 @@ import type { Message } from '../action/message.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
-import { breakdownOf, loudestFirst, readingWarnings, textRow } from './breakdown.ts'
-import { grantWarnings } from './flows.ts'
+import { breakdownOf, textRow } from './breakdown.ts'
+import { grantWarnings, innerGrantWarnings } from './grants.ts'
 import { limitRows } from './limit-rows.ts'
 import type { Card, Warning } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
 import { isBuiltIn, sourceRow, summaryRows } from './summary.ts'
-import { callTree, innerGrantWarnings, ownBeneficiaries } from './tree.ts'
+import { callTree, ownBeneficiaries } from './tree.ts'
 import { addressValue, foreign, formatTime } from './values.ts'
+import { loudestFirst, readingWarnings } from './warnings.ts'
 
 const unknownEffects: Warning = {
   text: 'Effects unknown: Countersign can show these fields, but not what a contract will do with your signature.',
@@ -29,11 +30,9 @@ export function messageCard(
   const [limits, gainers] = [limitsOf(reading), ownBeneficiaries([reading])]
   const said = { amounts: limits, parties: gainers.map(({ address }) => address) }
   const deadline = reading.deadline === undefined ? 'Never' : formatTime(reading.deadline)
-  const cautions = readingWarnings([reading])
   // Only a sign-in gets here with another chain's id, which many sites write whatever chain they are on.
   const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
   const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
-  const isFlagged = cautions.some(({ text }) => /effects unknown/i.test(text))
   // Any field of data that no built-in decoder knows could be a deadline.
   const noDeadline =
     (!isBuiltIn(reading) || !reading.described) && reading.deadline === undefined
@@ -52,9 +51,9 @@ export function messageCard(
         beneficiaries.map(({ address }) => address),
       ),
       ...grantWarnings(context, grants),
-      ...(reading.described || isFlagged ? [] : [unknownEffects]),
+      ...(reading.described ? [] : [unknownEffects]),
       ...innerGrantWarnings(context, [reading]),
-      ...cautions,
+      ...readingWarnings([reading]),
     ]),
     rows: [
       ...limitRows(context, limits, gainers, message.account),

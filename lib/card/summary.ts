@@ -6,7 +6,7 @@ import type { Row } from './model.ts'
 import type { Vocabulary } from './values.ts'
 
 /** What the card's own rows already show. */
-export type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }
+type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }
 
 /** A label such as "On behalf of" says more than the card's own "Recipient", so that row stays. */
 const plainParty = /^_?(to|dst|recipient|receiver|spender)$/i
@@ -36,6 +36,11 @@ export function summaryRows(vocabulary: Vocabulary, reading: Reading & { describ
     return repeats(field, said) ? [] : [{ ...row, wordedBy: `${reading.source} names these fields` }]
   })
 }
+
+/** Whether this is the card's own row of one of these names, and not a field that someone else named so. */
+export const isOwnRow = ({ label, wordedBy }: Row, ...labels: string[]) => !wordedBy && labels.includes(label)
+
+export const isSignerRow = (row: Row) => isOwnRow(row, 'From', 'Signed by')
 
 export const sourceRow = (readings: Reading[]): Row =>
   textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))

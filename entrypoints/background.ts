@@ -10,6 +10,8 @@ import { onChange } from '../lib/store/changes.ts'
 import { track } from '../lib/track/tracker.ts'
 import { isUnlocked } from '../lib/vault/lock.ts'
 
+const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(browser.runtime.getURL('/review.html'))
+
 export default defineBackground(() => {
   const ready = resume().catch(console.error)
   async function carryOn() {
@@ -39,7 +41,9 @@ export default defineBackground(() => {
 
   const host = linkToHost(ready)
   browser.runtime.onInstalled.addListener(host.search)
-  browser.runtime.onConnect.addListener((port) => isOwnPage(port.sender) && host.search())
+  browser.runtime.onConnect.addListener(
+    (port) => isOwnPage(port.sender) && !isReviewWindow(port.sender) && host.search(),
+  )
   // Whoever has just run `countersign pair` comes to the browser next.
   browser.windows.onFocusChanged.addListener(host.connect)
   host.connect()

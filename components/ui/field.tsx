@@ -59,7 +59,7 @@ export function Field({ label, hint, error, onChange, suffix, autoFocus, ...rest
           <input
             {...unassisted}
             {...wiring}
-            {...rest}
+            {...(rest as ComponentProps<'input'>)}
             ref={input}
             onInput={(event) => onChange(event.currentTarget.value)}
           />

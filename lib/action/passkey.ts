@@ -1,7 +1,3 @@
-import * as PublicKey from 'ox/PublicKey'
-import * as Signature from 'ox/Signature'
-import * as Authentication from 'ox/webauthn/Authentication'
-import type { Hex } from 'viem'
 import { bytes, bytes32 } from './primitives.ts'
 import { z } from './zod.ts'
 
@@ -24,23 +20,3 @@ export type Assertion = z.output<typeof assertionSchema>
 /** What a window sends: the assertion, and the PRF output that opens the keys. That is never stored. */
 export const passkeyProofSchema = assertionSchema.extend({ prf: bytes32 })
 export type PasskeyProof = z.output<typeof passkeyProofSchema>
-
-/** Whether that passkey, having verified its user, signed this challenge on a page of the extension. */
-export function isAssertionOf({ id, public_key, origin }: Passkey, assertion: Assertion, challenge: Hex): boolean {
-  try {
-    return (
-      assertion.id === id &&
-      Authentication.verify({
-        challenge,
-        origin,
-        rpId: origin,
-        userVerification: 'required',
-        publicKey: PublicKey.fromHex(public_key),
-        signature: Signature.fromHex(assertion.signature),
-        metadata: { authenticatorData: assertion.authenticator_data, clientDataJSON: assertion.client_data_json },
-      })
-    )
-  } catch {
-    return false
-  }
-}

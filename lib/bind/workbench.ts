@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import type { Action, Bounds } from '../action/action.ts'
+import { stringify } from '../action/json.ts'
 import { type Sendable, toTransactions } from '../action/transactions.ts'
 import { type Block, minedCount } from '../chain/blocks.ts'
 import { familyOf } from '../chain/family.ts'
@@ -20,6 +21,7 @@ export type Workbench = {
   panel: Panel
   knowledge?: Knowledge
   decodeContextAt(block: Block): DecodeContext
+  readings: Map<string, Promise<Reading[]>>
 }
 
 /** The wallet's own EVM is passed in, so that a requester's builder need not carry it. */
@@ -34,11 +36,10 @@ export function openWorkbench(
     contexts.set(number, context)
     return context
   }
-  return { network, panel: openPanel(network, ownWitness?.(network)), knowledge, decodeContextAt }
+  return { network, panel: openPanel(network, ownWitness?.(network)), knowledge, decodeContextAt, readings: new Map() }
 }
 
-/** Check 10. `nonce` is the first call's, and by default the account's next at that block. */
-export async function readCalls(
+async function decodeCalls(
   bench: Workbench,
   block: Block,
   account: Address,
@@ -54,6 +55,15 @@ export async function readCalls(
     readings.push(reading)
     context = afterDeploying(context, reading)
   }
+  return readings
+}
+
+/** Check 10. `nonce` is the first call's, and by default the account's next at that block. */
+export function readCalls(bench: Workbench, block: Block, account: Address, calls: DraftCall[], nonce?: number) {
+  const sent = calls.map(({ target, value, calldata }) => ({ target, value, calldata }))
+  const key = stringify([block.hash, account, sent, calls.some(isDeployment) && nonce])
+  const readings = bench.readings.get(key) ?? decodeCalls(bench, block, account, sent, nonce)
+  bench.readings.set(key, readings)
   return readings
 }
 

@@ -37,7 +37,7 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
   const [first] = candidates
   if (!first) return undefined
 
-  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`, context.checksum)
+  const decoded = decodeCanonical(first.inputs(), `0x${calldata.slice(10)}`, context.checksum)
   if (!decoded) throw notCanonical(target, first.method)
 
   // A call to an address without code succeeds, and keeps the value.

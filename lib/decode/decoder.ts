@@ -3,10 +3,11 @@ import {
   type Address,
   type DecodeAbiParametersReturnType,
   type Hex,
+  keccak256,
   type ParseAbiItem,
   parseAbiItem,
-  toFunctionSelector,
-  toFunctionSignature,
+  slice,
+  stringToBytes,
 } from 'viem'
 import type { DecodeContext, Reading, TokenFacts } from './reading.ts'
 
@@ -40,7 +41,7 @@ type Read<Args> = (args: Args, call: CallInput, context: CallContext) => Draft |
 export type Decoder = {
   selector: Hex
   method: string
-  inputs: AbiFunction['inputs']
+  inputs(): AbiFunction['inputs']
   source: string
   /** Set where the function means what the decoder says only on a token of this standard. */
   standard?: TokenFacts['standard']
@@ -52,12 +53,18 @@ export type ArgsOf<Signature extends string> =
     ? DecodeAbiParametersReturnType<[{ type: 'tuple'; components: Inputs }]>[0]
     : never
 
+/** The signature must spell its types in full. Its arguments are parsed on first use, which spares a worker's start. */
 export function parseSignature(signature: string) {
+  const method = signature.replace(/\s+\w+(?=\s*[,)])|\s/g, '')
   const declaration: string = `function ${signature}`
-  const item = parseAbiItem(declaration) as AbiFunction
+  let item: AbiFunction | undefined
+  function inputs() {
+    item ??= parseAbiItem(declaration) as AbiFunction
+    return item.inputs
+  }
   const byName = (values: readonly unknown[]): unknown =>
-    Object.fromEntries(item.inputs.map(({ name }, index) => [name, values[index]]))
-  return { selector: toFunctionSelector(item), method: toFunctionSignature(item), inputs: item.inputs, byName }
+    Object.fromEntries(inputs().map(({ name }, index) => [name, values[index]]))
+  return { selector: slice(keccak256(stringToBytes(method)), 0, 4), method, inputs, byName }
 }
 
 /** Makes the decoders of one protocol. Each is a Solidity signature, and a function of its arguments by name. */

@@ -1,6 +1,4 @@
-import * as Secp256k1 from 'ox/Secp256k1'
-import * as Signature from 'ox/Signature'
-import { type Address, checksumAddress, type Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 import type { Send } from '../action/action.ts'
 import { audiencesOf, effectiveRules, isAt, loosensRule } from './comparison.ts'
 import type { Policy, Rules, Threshold } from './document.ts'
@@ -49,19 +47,6 @@ export function demandsToLoosen(before: Policy, after: Policy, own: Address[]): 
   })
   return [...new Map(demands.map((demand) => [JSON.stringify(demand), demand])).values()]
 }
-
-/** Synchronous, so that it can run inside a database transaction. */
-export function signerOf(hash: Hex, signature: Hex): Address | undefined {
-  try {
-    return checksumAddress(Secp256k1.recoverAddress({ payload: hash, signature: Signature.fromHex(signature) }))
-  } catch {
-    return undefined
-  }
-}
-
-/** Those that really are their approver's signature of this hash. */
-export const genuine = (hash: Hex, approvals: Approval[]) =>
-  approvals.filter(({ approver, signature }) => signerOf(hash, signature) === approver)
 
 /** How many more approvers must sign, at the least. Each address counts once, however often it has signed. */
 export function shortfall(demands: Demand[], approvals: Approval[]): number {

@@ -19,7 +19,7 @@ export const voided = sessionValue<Record<string, RefusalJson>>('voided', {})
 /** What the window is showing. It goes by place, so that a card that is bound again stays in front. */
 const slot = sessionValue<{ place: number; chosen: boolean } | null>('slot', null)
 
-function obstacleTo(review: Review, queued: Review[], tracked: Review[]): Review | undefined {
+export function obstacleTo(review: Review, queued: Review[], tracked: Review[]): Review | undefined {
   const { subject, chainId, account, place } = review
   if (subject.kind !== 'action' || !subject.draft || subject.replaces || review.shownAt) return undefined
   const isRival = (other: Review) =>

@@ -10,10 +10,11 @@ const notificationId = 'inbox'
 const calmMs = 60_000
 
 const notifiedAt = sessionValue<Record<string, number>>('notified', {})
-let shownCount: number | undefined
+/** The browser keeps a badge for as long as it keeps this. */
+const shownCount = sessionValue('badge', 0)
 
 export async function showInboxCount(count: number): Promise<void> {
-  if (count === shownCount) return
+  if (count === (await shownCount.get())) return
   const waiting = `${count} ${count === 1 ? 'proposal is' : 'proposals are'} waiting`
   await Promise.all([
     browser.action.setBadgeBackgroundColor({ color: '#23408f' }),
@@ -21,7 +22,7 @@ export async function showInboxCount(count: number): Promise<void> {
     browser.action.setTitle({ title: count > 0 ? `Countersign: ${waiting}` : '' }),
     count === 0 && browser.notifications.clear(notificationId),
   ])
-  shownCount = count
+  await shownCount.set(count)
 }
 
 /** The proposal is filed whether or not the system shows this, so it is not waited for. */

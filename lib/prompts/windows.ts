@@ -7,20 +7,35 @@ const windows = sessionValue<Record<string, number>>('windows', {})
 /** The outer size, which gives about 400 by 640 inside a title bar. */
 const size = { width: 400, height: 668 }
 
-const inTurn = <Result>(work: () => Promise<Result>) => navigator.locks.request('windows', work)
+let lastTurn: Promise<unknown> = Promise.resolve()
+
+function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+  const turn = lastTurn.then(work)
+  lastTurn = Promise.allSettled([turn])
+  return turn
+}
+
+const opening = new Set<string>()
 
 function forget(purpose: string) {
   return windows.update(({ [purpose]: _, ...others }) => others)
 }
 
-export const isWindowOpen = async (purpose: string) => (await windows.get())[purpose] !== undefined
+const exists = async (purpose: string) => (await windows.get())[purpose] !== undefined
+
+export const isWindowOpen = async (purpose: string) => opening.has(purpose) || exists(purpose)
 
 /** Does nothing if the window is open: a requester cannot take the focus twice with it. */
 export function openWindow(purpose: string, path: string, focused: boolean): Promise<void> {
   return inTurn(async () => {
-    if (await isWindowOpen(purpose)) return
-    const { id } = (await browser.windows.create({ url: path, type: 'popup', focused, ...size })) ?? {}
-    if (id !== undefined) await windows.update((all) => ({ ...all, [purpose]: id }))
+    if (await exists(purpose)) return
+    opening.add(purpose)
+    try {
+      const { id } = (await browser.windows.create({ url: path, type: 'popup', focused, ...size })) ?? {}
+      if (id !== undefined) await windows.update((all) => ({ ...all, [purpose]: id }))
+    } finally {
+      opening.delete(purpose)
+    }
   })
 }
 

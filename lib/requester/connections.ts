@@ -1,19 +1,10 @@
-import { type Address, numberToHex } from 'viem'
 import { browser } from 'wxt/browser'
 import { stringify } from '../action/json.ts'
-import { cancelOrphans } from '../review/lapses.ts'
+import { cancelOrphans } from '../review/orphans.ts'
 import { selectedChain } from '../settings/preferences.ts'
-import { type Connection, connectionOf } from '../settings/sites.ts'
+import { connectionOf } from '../settings/sites.ts'
 import { read } from '../store/database.ts'
-
-/** In lower case, as wallets have always given them and some dapps compare them. */
-export const publicAccounts = (accounts: Address[]) => accounts.map((account) => account.toLowerCase())
-
-/** What a page's provider knows, and emits events about. */
-export const stateOf = ({ accounts, chain }: Connection) => ({
-  accounts: publicAccounts(accounts),
-  chainId: numberToHex(chain.id),
-})
+import { stateOf } from './page-state.ts'
 
 let announced: string | undefined
 

@@ -5,8 +5,8 @@ import { codes, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { connectionOf } from '../settings/sites.ts'
 import { read } from '../store/database.ts'
-import { stateOf } from './connections.ts'
 import { handle } from './handle.ts'
+import { stateOf } from './page-state.ts'
 
 const relayed = z.strictObject({ key: z.string().regex(/^[0-9a-f]{32}$/), json: z.string() })
 

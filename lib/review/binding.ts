@@ -11,7 +11,6 @@ import { type Payload, payloadDigest } from '../decode/payload.ts'
 import { opaque } from '../decode/reading.ts'
 import { bindingSeconds } from '../policy/document.ts'
 import { particularsOf } from '../policy/petition.ts'
-import { policyVersion } from '../settings/commit.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { read } from '../store/database.ts'
 import { boundOf, type Review } from '../store/review.ts'
@@ -22,9 +21,8 @@ import { lapseOf } from './inbox/endings.ts'
 import { decodersOf } from './trace.ts'
 
 async function termsOf(setting: Setting) {
-  const { requester, intentId, chainId, account } = setting.asker
-  // Read before the policy itself, so that a change in between voids the binding.
-  const policy_version = await read((reader) => policyVersion(reader, chainId))
+  const { requester, intentId, account } = setting.asker
+  const policy_version = await (await setting.stored()).policyVersion
   await runChecks([chainIsCurrent, intentIsUnused, policyLoads], setting)
   const expires_at = nowSeconds() + bindingSeconds(await setting.rules())
   return { intent_id: intentId, requester, account, policy_version, expires_at }

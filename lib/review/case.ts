@@ -15,10 +15,8 @@ import type { Trace } from '../journal/written.ts'
 import type { Directory } from '../policy/directory.ts'
 import { quorumOf, rulesFor } from '../policy/document.ts'
 import { type Petition, particularsOf } from '../policy/petition.ts'
-import { findChain } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
 import { knowledgeOn } from '../settings/lessons.ts'
-import { loadPolicy } from '../settings/policy.ts'
 import { ownEvm } from '../simulate/evm/witness.ts'
 import { requireSuccess } from '../simulate/panel.ts'
 import { nowSeconds } from '../store/clock.ts'
@@ -27,17 +25,18 @@ import { once } from '../store/once.ts'
 import type { Review } from '../store/review.ts'
 import { lastMinedBlock } from '../track/delivery.ts'
 import { refreshPending } from '../track/tracker.ts'
+import { takeSnapshot } from './snapshot.ts'
+import type { Asker } from './standing.ts'
 import { blockSeen, decodersOf, overheard } from './trace.ts'
 
 // What the checks need, each fetched when a check first asks for it, so that the first to fail gives the reason.
 
-export type Asker = Pick<Review, 'requester' | 'intentId' | 'chainId' | 'account'>
-
 export function openSetting(asker: Asker) {
   const { requester, chainId, account } = asker
   const trace: Trace = {}
+  const stored = once(() => takeSnapshot(asker))
   const bench = once(async () => {
-    const chain = await read((reader) => findChain(reader, chainId))
+    const chain = await (await stored()).chain
     if (!chain) throw new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
     return overheard(openWorkbench(openNetwork(chain), knowledgeOn(chain), ownEvm), trace)
   })
@@ -48,9 +47,9 @@ export function openSetting(asker: Asker) {
     trace.head = blockSeen(block)
     return block
   })
-  const policy = once(() => read(loadPolicy))
+  const policy = async () => (await stored()).policy
   const rules = async () => rulesFor(await policy(), requester)
-  return { asker, trace, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
+  return { asker, trace, stored, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
 }
 
 export type Setting = ReturnType<typeof openSetting>

@@ -13,14 +13,7 @@ import { requireTrueClaims } from './claims.ts'
 import { policyAllows } from './judgement.ts'
 import { replacesWhatWasSigned } from './replacement.ts'
 import { approversAgree, needsPasskey } from './safeguards.ts'
-import {
-  requireConnected,
-  requireCurrentChain,
-  requireCurrentPolicy,
-  requireNonePending,
-  requireUnexpired,
-  requireUnusedIntent,
-} from './standing.ts'
+import { changeFrom, requireNonePending, requireUnexpired } from './standing.ts'
 
 // The sixteen checks of docs/protocol.md. Each throws its refusal, or returns.
 
@@ -39,16 +32,16 @@ export function hashIsTrue(subject: Case): void {
   )
 }
 
-async function requesterIsCaller({ bound, review }: Case): Promise<void> {
+async function requesterIsCaller({ bound, review, stored }: Case): Promise<void> {
   if (bound.requester !== review.requester) {
     const message = `The request names ${quote(bound.requester)} as its requester, but came from ${review.requester}.`
     throw new Refusal('REQUESTER_MISMATCH', message)
   }
-  await read((reader) => requireConnected(reader, review))
+  await (await stored()).isConnected
 }
 
-export async function chainIsCurrent({ asker, bench }: Setting): Promise<void> {
-  await read((reader) => requireCurrentChain(reader, asker))
+export async function chainIsCurrent({ stored, bench }: Setting): Promise<void> {
+  await (await stored()).isOnChain
   await requireChainId((await bench()).network)
 }
 
@@ -58,10 +51,14 @@ export function domainIsOnChain({ payload, bound }: MessageCase | CoapprovalCase
   throw new Refusal('CHAIN_MISMATCH', `The message is for chain ${named}, but the site is on chain ${bound.chain_id}.`)
 }
 
-export const intentIsUnused = ({ asker }: Setting) => read((reader) => requireUnusedIntent(reader, asker))
+export const intentIsUnused = async ({ stored }: Setting) => (await stored()).isIntentUnused
 const isUnexpired = ({ review, bound }: Case) => read((reader) => requireUnexpired(reader, review, bound))
 export const policyLoads = ({ rules }: Setting) => rules()
-const policyIsCurrent = ({ bound }: Case) => read((reader) => requireCurrentPolicy(reader, bound))
+
+async function policyIsCurrent({ bound, stored }: Case): Promise<void> {
+  const change = changeFrom(bound, await (await stored()).policyVersion)
+  if (change) throw change
+}
 
 export async function requireFresh({ bench, head, rules }: Setting, { number, timestamp }: Block): Promise<void> {
   const { network } = await bench()

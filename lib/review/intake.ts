@@ -9,17 +9,18 @@ import { voided } from '../prompts/queue.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, withDuty } from '../store/database.ts'
 import { actionOf, type Review, type Subject } from '../store/review.ts'
-import type { Asker } from './case.ts'
 import { end, isUndecided, tellOwner } from './endings.ts'
 import { journalled } from './faults.ts'
 import { superseded, supersedeProposals } from './inbox/endings.ts'
 import { noteCutOff, requireRoom } from './limits.ts'
+import type { Asker } from './standing.ts'
+import { openAhead } from './window.ts'
 
 /** `request` names one call of a requester, and is the same if that call is repeated after the worker stopped. */
 export type Asking = Asker & { request: string; subject: Subject; hash?: Hex; notes?: Notes }
 
-export function receive(writer: Writer, { request, notes = {}, ...asking }: Asking, place: number): Promise<Review> {
-  const review: Review = {
+function newReview({ request, notes = {}, ...asking }: Asking, place: number): Review {
+  return {
     ...asking,
     version: 1,
     id: crypto.randomUUID(),
@@ -30,9 +31,14 @@ export function receive(writer: Writer, { request, notes = {}, ...asking }: Aski
     requests: [request],
     duty: 'review',
   }
-  const { chainId: chain_id, account, subject } = review
+}
+
+function store(writer: Writer, review: Review): Promise<Review> {
+  const { chainId: chain_id, account, subject, notes } = review
   return record(writer, review, 'transition', { chain_id, account, subject, notes })
 }
+
+export const receive = (writer: Writer, asking: Asking, place: number) => store(writer, newReview(asking, place))
 
 /** A hash speaks for an action only if it is that action's, and the action is the caller's own. */
 function isGenuine({ subject, hash, requester }: Pick<Review, 'subject' | 'hash' | 'requester'>): boolean {
@@ -68,11 +74,14 @@ async function admitIn(writer: Writer, asking: Asking, ended: Record<string, unk
 
   const mayRevise = genuine || (subject.kind === 'action' && subject.draft !== undefined)
   if (mayRevise) await supersedeProposals(writer, requester, intentId)
-  const waiting = (await withDuty(writer, 'review')).filter((each) => each.requester === requester && !ended[each.id])
+  const queued = await withDuty(writer, 'review')
+  const waiting = queued.filter((each) => each.requester === requester && !ended[each.id])
   const revised = waiting.filter((each) => mayRevise && each.intentId === intentId && isUndecided(each))
   await requireRoom(writer, requester, waiting.length - revised.length)
   for (const review of revised) await end(writer, review, superseded().toJSON())
-  return (await receive(writer, asking, revised[0]?.place ?? nextPlace())).id
+  const review = newReview(asking, revised[0]?.place ?? nextPlace())
+  if (queued.length === 0) openAhead(writer, review).catch(console.error)
+  return (await store(writer, review)).id
 }
 
 /** Stores a request, and returns the id of the review that will answer it. */

@@ -1,5 +1,4 @@
 import { browser } from 'wxt/browser'
-import { isAgent } from '../action/agent.ts'
 import { Refusal } from '../action/refusal.ts'
 import { append, lastRow } from '../journal/journal.ts'
 import { getReview, Overtaken, record } from '../journal/transitions.ts'
@@ -10,11 +9,9 @@ import { read, withDuty, write } from '../store/database.ts'
 import { boundOf, isWalletBound, type Review } from '../store/review.ts'
 import { sessionValue } from '../store/session.ts'
 import { asSent, fail, unsendable } from '../track/delivery.ts'
-import { cancel, end, isUndecided, refuse } from './endings.ts'
+import { end, isUndecided, refuse } from './endings.ts'
 import { expireOverdue } from './inbox/endings.ts'
-import { voidOvertakenLoosenings } from './inbox/loosening.ts'
-import { cancelOrphanProposals } from './inbox/upkeep.ts'
-import { expiryOf, policyChangeOf, requireConnected, requireCurrentChain } from './standing.ts'
+import { expiryOf, policyChangeOf } from './standing.ts'
 
 // What ends a review with nobody touching it: time, a change of settings, a restart.
 
@@ -39,24 +36,6 @@ export async function voidLapsed(reviews: Review[], wake: () => void): Promise<v
   timer = setTimeout(wake, nextAt - now())
   if (alarmAt !== nextAt) await browser.alarms.create('expiry', { when: nextAt })
   alarmAt = nextAt
-}
-
-/** Cancels what was asked of an account or a chain that its requester has since lost. */
-export async function cancelOrphans(): Promise<void> {
-  await cancelOrphanProposals()
-  await voidOvertakenLoosenings()
-  // A request for another chain that has yet to be checked is refused by check 3, with its own reason.
-  const isChecked = ({ state, subject }: Review) =>
-    state !== 'received' || (subject.kind === 'action' && !subject.action)
-  for (const review of (await read((reader) => withDuty(reader, 'review'))).filter(isUndecided).filter(isChecked)) {
-    try {
-      await read((reader) => Promise.all([requireConnected(reader, review), requireCurrentChain(reader, review)]))
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error
-      const isSwitch = error.reason !== 'CANCELLED' && !isAgent(review.requester)
-      await cancel(review, isSwitch ? 'The site was switched to another chain.' : error.message)
-    }
-  }
 }
 
 /** Less than this is a clock being corrected, and `now` simply waits for it to catch up. */
@@ -98,9 +77,10 @@ const hasStarted = sessionValue('started', false)
 
 /** Once the browser has restarted, no page waits for an answer: only a card that is still valid is kept. */
 export async function resume(): Promise<void> {
-  rememberTime((await read(lastRow))?.at ?? 0)
+  const [last, hadStarted] = await Promise.all([read(lastRow), hasStarted.get()])
+  rememberTime(last?.at ?? 0)
   await noticeClockChange()
-  if (await hasStarted.get()) return
+  if (hadStarted) return
   for (const review of (await read((reader) => withDuty(reader, 'review'))).filter(isUndecided)) {
     const bound = boundOf(review)
     if (!isWalletBound(review) || (bound && !review.retry && !expiryOf(bound))) continue

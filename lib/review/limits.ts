@@ -32,8 +32,8 @@ async function tallyOf(reader: Reader, requester: string): Promise<Tally> {
   return { ...day, requester, refusedAt }
 }
 
-export const wasRefusedLately = async (requester: string) =>
-  (await read((reader) => tallyOf(reader, requester))).refusedAt.length > 0
+export const wasRefusedLately = async (reader: Reader, requester: string) =>
+  (await tallyOf(reader, requester)).refusedAt.length > 0
 
 export async function countRefusal(writer: Writer, requester: string): Promise<void> {
   const tally = await tallyOf(writer, requester)

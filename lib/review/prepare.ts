@@ -4,10 +4,11 @@ import type { Draft } from '../bind/draft.ts'
 import { append } from '../journal/journal.ts'
 import { read, type Writer } from '../store/database.ts'
 import { bindDraft } from './binding.ts'
-import { type Asker, openSetting, type Setting } from './case.ts'
+import { openSetting, type Setting } from './case.ts'
 import { refusalEntry } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
 import { countBytes, countRefusal, noteCutOff, requireRoom } from './limits.ts'
+import type { Asker } from './standing.ts'
 
 async function recordRefusal(writer: Writer, { asker, trace }: Setting, draft: Draft, refusal: Refusal) {
   const { requester, intentId: intent_id, chainId: chain_id, account } = asker

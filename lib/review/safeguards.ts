@@ -3,21 +3,12 @@ import { Refusal } from '../action/refusal.ts'
 import { feeWarnings } from '../card/action-warnings.ts'
 import { marketAt } from '../chain/fees.ts'
 import { hasUnknownEffects } from '../decode/message.ts'
-import {
-  type Approval,
-  type Demand,
-  demandsToSign,
-  genuine,
-  type Stake,
-  shortfall,
-  wantsPasskey,
-} from '../policy/safeguards.ts'
+import { type Approval, type Demand, demandsToSign, type Stake, shortfall, wantsPasskey } from '../policy/safeguards.ts'
 import { requireConfirmed } from '../settings/confirmed.ts'
 import { usedApprovals } from '../settings/used-approvals.ts'
 import { read } from '../store/database.ts'
 import { mandateOf } from '../store/review.ts'
-import { accountsUnderPasskey } from '../vault/passkeys.ts'
-import { requireVault } from '../vault/record.ts'
+import { accountsUnderPasskey } from '../vault/protection.ts'
 import type { Case } from './case.ts'
 import { feeOf, spendingOf } from './judgement.ts'
 
@@ -41,7 +32,7 @@ export async function stakeOf(subject: Case): Promise<Stake> {
 }
 
 export async function needsPasskey(subject: Case): Promise<boolean> {
-  const [vault, rules] = await Promise.all([read(requireVault), subject.rules()])
+  const [vault, rules] = await Promise.all([(await subject.stored()).vault, subject.rules()])
   if (accountsUnderPasskey(vault).includes(subject.review.account)) return true
   if (!rules.require_passkey || !wantsPasskey(rules, await stakeOf(subject))) return false
   if (vault.passkeys.length > 0) return true
@@ -87,6 +78,7 @@ export async function approversAgree(subject: Case): Promise<{ demands: Demand[]
       'These approvals have been used already. Propose it under a new intent_id.',
     )
   }
+  const { genuine } = await import('../policy/signatures.ts')
   const isListed = ({ approver }: Approval) => demands.some(({ addresses }) => addresses.includes(approver))
   const approvals = mandate && filed ? genuine(mandate.hash, filed.approvals).filter(isListed) : []
   const missing = shortfall(demands, approvals)

@@ -2,14 +2,12 @@ import { drawnCards, trustedCard } from '../prompts/drawn.ts'
 import { dismissNotices } from '../prompts/notices.ts'
 import { answer, rejection } from '../prompts/questions.ts'
 import { type Entry, holdInFront, loadQueue } from '../prompts/queue.ts'
-import { closeWindow, unlessQuitting, windowClosed } from '../prompts/windows.ts'
+import { closeWindow, isWindowOpen, unlessQuitting, windowClosed } from '../prompts/windows.ts'
 import { coalesced } from '../store/changes.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
 import { tellAftermath } from './aftermath.ts'
-import { finish } from './approve.ts'
 import { refuse, reject } from './endings.ts'
-import { examine, redraw } from './examine.ts'
 import { toRefusal } from './faults.ts'
 import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
@@ -18,12 +16,17 @@ import { isBeingChecked, isBeingSigned, openWhenDue } from './window.ts'
 
 // The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
 
+const examine = async (review: Review) => (await import('./examine.ts')).examine(review)
+const redraw = async (review: Review) => (await import('./examine.ts')).redraw(review)
+const finish = async (review: Review) => (await import('./approve.ts')).finish(review)
+
 const working = new Set<string>()
 
 function start(review: Review, work: (review: Review) => Promise<void>): void {
   if (working.has(review.id)) return
   working.add(review.id)
   void work(review)
+    .catch((error) => refuse(review, toRefusal(error)))
     .catch(console.error)
     .finally(() => {
       working.delete(review.id)
@@ -37,6 +40,8 @@ export const schedule: () => Promise<void> = coalesced(async () => {
   await recordVoided()
   // Taken before the queue is read: work that ends meanwhile must not be started again from the older state.
   const busy = new Set(working)
+  // So is this: a window that opens meanwhile is for a request that this pass does not see.
+  const hadWindow = await isWindowOpen('queue')
   const queue = await loadQueue()
   await openWhenDue(queue, schedule)
   for (const { review, behind } of queue.entries) {
@@ -57,7 +62,7 @@ export const schedule: () => Promise<void> = coalesced(async () => {
     await present(review.id).catch((error) => refuse(review, toRefusal(error)))
   }
   // Work that is still ending may have a refusal to show in it.
-  if (queue.entries.length === 0 && busy.size === 0) await closeWindow('queue')
+  if (hadWindow && queue.entries.length === 0 && busy.size === 0) await closeWindow('queue')
   await tendInbox(schedule).catch(console.error)
   await tellAftermath()
 })

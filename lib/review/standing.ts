@@ -10,9 +10,10 @@ import type { Reader } from '../store/database.ts'
 import type { Bound, Review } from '../store/review.ts'
 import { pendingOf } from '../track/delivery.ts'
 import { listAccounts } from '../vault/record.ts'
-import type { Asker } from './case.ts'
 
 // The checks that need only the database and the clock. The transaction that consumes an approval runs them again.
+
+export type Asker = Pick<Review, 'requester' | 'intentId' | 'chainId' | 'account'>
 
 export const owner = 'owner'
 
@@ -60,13 +61,13 @@ export async function requireUnexpired(reader: Reader, { requester, hash }: Revi
   if (expired) throw new Refusal('EXPIRED', expired.message)
 }
 
-export async function policyChangeOf(
-  reader: Reader,
-  { chain_id, policy_version }: Bound,
-): Promise<Refusal | undefined> {
-  if ((await policyVersion(reader, chain_id)) === policy_version) return undefined
+export function changeFrom({ policy_version }: Bound, current: string): Refusal | undefined {
+  if (current === policy_version) return undefined
   return new Refusal('POLICY_CHANGED', "The policy, the address book or the chain's RPCs changed after this was bound.")
 }
+
+export const policyChangeOf = async (reader: Reader, bound: Bound) =>
+  changeFrom(bound, await policyVersion(reader, bound.chain_id))
 
 export async function requireCurrentPolicy(reader: Reader, bound: Bound): Promise<void> {
   const change = await policyChangeOf(reader, bound)

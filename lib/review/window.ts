@@ -1,9 +1,9 @@
 import { rulesFor } from '../policy/document.ts'
-import type { Entry, Queue } from '../prompts/queue.ts'
+import { type Entry, obstacleTo, type Queue } from '../prompts/queue.ts'
 import { isWindowOpen, openWindow } from '../prompts/windows.ts'
 import { policyIfReadable } from '../settings/policy.ts'
 import { now } from '../store/clock.ts'
-import { read } from '../store/database.ts'
+import { type Reader, read, withDuty } from '../store/database.ts'
 import { isWalletBound, type Review } from '../store/review.ts'
 import { wasRefusedLately } from './limits.ts'
 import { owner } from './standing.ts'
@@ -17,9 +17,23 @@ export const isBeingSigned = ({ state }: Review) => state === 'approved' || stat
 const patienceMs = 300
 let patience: ReturnType<typeof setTimeout> | undefined
 
-async function mayBeDeferred({ subject, requester }: Review): Promise<boolean> {
-  const policy = subject.proposal || requester === owner ? null : await read(policyIfReadable)
-  return policy !== null && rulesFor(policy, requester).approvers !== null
+/** Not waited for: the checks go on meanwhile. */
+const open = () => void openWindow('queue', '/review.html', true).catch(console.error)
+
+/** Whether it may well end with nothing to show: in the inbox, or as one more refusal, which must not take the focus. */
+async function isInDoubt(reader: Reader, { subject, requester }: Review): Promise<boolean> {
+  const [policy, wasRefused] = await Promise.all([
+    subject.proposal || requester === owner ? null : policyIfReadable(reader),
+    wasRefusedLately(reader, requester),
+  ])
+  return wasRefused || (policy !== null && rulesFor(policy, requester).approvers !== null)
+}
+
+/** For a review that is about to be stored, with no other waiting: the window need not wait for that. */
+export async function openAhead(reader: Reader, review: Review): Promise<void> {
+  if (!isWalletBound(review)) return
+  const [isDoubtful, tracked] = await Promise.all([isInDoubt(reader, review), withDuty(reader, 'track')])
+  if (!isDoubtful && !obstacleTo(review, [], tracked) && !(await isWindowOpen(review.requester))) open()
 }
 
 async function dueAt({ review, behind }: Entry): Promise<number> {
@@ -27,9 +41,7 @@ async function dueAt({ review, behind }: Entry): Promise<number> {
   if (!review || !isBeingChecked(review)) return 0
   const { requester, createdAt, state } = review
   if (behind) return createdAt + patienceMs
-  const [isDeferrable, wasRefused] = await Promise.all([mayBeDeferred(review), wasRefusedLately(requester)])
-  // A site must not be able to take the focus with each refusal.
-  if (isDeferrable || wasRefused) return Number.POSITIVE_INFINITY
+  if (await read((reader) => isInDoubt(reader, review))) return Number.POSITIVE_INFINITY
   const isSure = (isWalletBound(review) || state !== 'received') && !(await isWindowOpen(requester))
   return isSure ? 0 : createdAt + patienceMs
 }
@@ -39,7 +51,6 @@ export async function openWhenDue({ entries }: Queue, wake: () => void): Promise
   clearTimeout(patience)
   if (entries.length === 0 || (await isWindowOpen('queue'))) return
   const wait = Math.min(...(await Promise.all(entries.map(dueAt)))) - now()
-  // Not waited for: the checks go on meanwhile.
-  if (wait <= 0) openWindow('queue', '/review.html', true).catch(console.error)
+  if (wait <= 0) open()
   else if (Number.isFinite(wait)) patience = setTimeout(wake, wait)
 }

@@ -7,7 +7,7 @@ import { now } from '../store/clock.ts'
 import { type Reader, write } from '../store/database.ts'
 import { listAccounts } from '../vault/record.ts'
 import { accessOf } from './agents.ts'
-import { findChain } from './chains.ts'
+import { listChains } from './chains.ts'
 import { selectedChain } from './preferences.ts'
 
 export const originSchema = z
@@ -27,9 +27,13 @@ async function agentConnection(reader: Reader, name: string): Promise<Connection
 /** Accounts and chains that the owner has since removed are left out. */
 export async function connectionOf(reader: Reader, requester: string): Promise<Connection> {
   if (isAgent(requester)) return agentConnection(reader, nameOfAgent(requester))
-  const [site, held] = await Promise.all([reader.objectStore('sites').get(requester), listAccounts(reader)])
+  const [site, held, chains] = await Promise.all([
+    reader.objectStore('sites').get(requester),
+    listAccounts(reader),
+    listChains(reader),
+  ])
   const accounts = (site?.accounts ?? []).filter((account) => held.some(({ address }) => address === account))
-  const chain = (site && (await findChain(reader, site.chainId))) ?? (await selectedChain(reader))
+  const chain = chains.find(({ id }) => id === site?.chainId) ?? (await selectedChain(reader))
   return { accounts, chain, connectedAt: site?.connectedAt }
 }
 

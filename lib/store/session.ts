@@ -1,4 +1,15 @@
 import { browser } from 'wxt/browser'
+import { once } from './once.ts'
+
+const storedAtStart = once(() => browser.storage.session.get())
+
+async function take<Value>(key: string): Promise<Value | undefined> {
+  const stored = await storedAtStart()
+  const value = stored[key] as Value | undefined
+  // No copy of the password's key may outlast the lock.
+  delete stored[key]
+  return value
+}
 
 /**
  * A value that outlives the worker but not the browser, and never reaches the disk or a content script.
@@ -7,7 +18,7 @@ import { browser } from 'wxt/browser'
 export function sessionValue<Value>(key: string, initial: Value) {
   let current: Promise<Value> | undefined
   function get(): Promise<Value> {
-    current ??= browser.storage.session.get(key).then((stored) => (stored[key] as Value | undefined) ?? initial)
+    current ??= take<Value>(key).then((stored) => stored ?? initial)
     return current
   }
   async function update(change: (value: Value) => Value): Promise<void> {

@@ -4,17 +4,9 @@ import type { Address, Hex } from 'viem'
 import { quote } from '../action/parse.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { type Edit, withVault } from './change.ts'
+import { isUnderPasskey } from './protection.ts'
 import type { Account, Vault } from './record.ts'
-import {
-  accountOf,
-  indexOf,
-  isUnderPasskey,
-  keyOf,
-  openSecret,
-  privateKeyOf,
-  type Secret,
-  sealSecret,
-} from './secrets.ts'
+import { accountOf, indexOf, keyOf, openSecret, privateKeyOf, type Secret, sealSecret } from './secrets.ts'
 
 // Each address is listed once, and each secret has at least one account.
 

@@ -1,15 +1,16 @@
 import { hkdf } from '@noble/hashes/hkdf.js'
 import { sha256 } from '@noble/hashes/sha2.js'
-import { type Address, bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
+import { bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
+import { isAssertionOf } from '../action/assertion.ts'
 import { quote } from '../action/parse.ts'
-import { isAssertionOf, type Passkey, type PasskeyProof } from '../action/passkey.ts'
+import type { Passkey, PasskeyProof } from '../action/passkey.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
-import type { Reader } from '../store/database.ts'
 import { findSecret } from './accounts.ts'
 import type { Edit } from './change.ts'
-import { loadVault, type Vault } from './record.ts'
+import { isUnderPasskey } from './protection.ts'
+import type { Vault } from './record.ts'
 import { randomHex, seal, unseal } from './seal.ts'
-import { isUnderPasskey, type Secret, sealSecret } from './secrets.ts'
+import { type Secret, sealSecret } from './secrets.ts'
 
 // One random passkey key wraps the secrets, and each passkey's PRF output wraps that, so any passkey opens them all.
 // There are passkeys exactly as long as some secret is under them: that secret is how a lost one is recovered from.
@@ -18,24 +19,6 @@ const maxPasskeys = 8
 
 const wrappingKey = (prf: Hex) =>
   bytesToHex(hkdf(sha256, hexToBytes(prf), undefined, stringToBytes('countersign passkey 1'), 32))
-
-export const withoutSeals = ({ passkeys }: Vault): Passkey[] => passkeys.map(({ sealed: _, ...passkey }) => passkey)
-
-export async function listPasskeys(reader: Reader): Promise<Passkey[]> {
-  const loaded = await loadVault(reader)
-  return loaded.state === 'present' ? withoutSeals(loaded.vault) : []
-}
-
-export function accountsUnderPasskey({ accounts, secrets }: Vault): Address[] {
-  const ids = secrets.filter(isUnderPasskey).map(({ id }) => id)
-  return accounts.filter(({ signer }) => ids.includes(signer.secret)).map(({ address }) => address)
-}
-
-/** For the journal, whose verifier checks each approval against it. */
-export const passkeyState = (vault: Vault) => ({
-  passkeys: withoutSeals(vault),
-  under_passkey: accountsUnderPasskey(vault),
-})
 
 /** The passkey key, if an enrolled passkey answered this very challenge. */
 export async function openPasskeyKey({ passkeys }: Vault, proof: PasskeyProof, challenge: Hex): Promise<Hex> {

@@ -16,8 +16,6 @@ const curveOrder = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd03
 
 export const isPrivateKey = (key: Hex) => BigInt(key) > 0n && BigInt(key) < curveOrder
 
-export const isUnderPasskey = ({ wrappers }: StoredSecret) => wrappers.every(({ kind }) => kind === 'passkey')
-
 const dataKeyPurpose = (id: string) => `data key ${id}`
 const toHex = (value: unknown) => stringToHex(JSON.stringify(value))
 const fromHex = <Value>(schema: z.ZodType<Value>, hex: Hex) => schema.parse(JSON.parse(hexToString(hex)))

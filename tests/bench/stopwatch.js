@@ -16,7 +16,9 @@ function watchForCard() {
       if (!document.querySelector('[data-card]')) return
       observer.disconnect()
       // A task queued in a frame's callback runs once that frame is painted.
-      requestAnimationFrame(() => setTimeout(() => resolve(performance.timeOrigin + performance.now())))
+      requestAnimationFrame(() =>
+        setTimeout(() => resolve(performance.timeOrigin + performance.mark('drawn').startTime)),
+      )
     }
     observer.observe(document, { childList: true, subtree: true })
     look()
@@ -26,14 +28,14 @@ function watchForCard() {
 /** Runs in the site's page. The empty extension hears an event, and the wallet a request. */
 async function ask(request) {
   const provider = request && (await window.discovered)
-  const askedAt = performance.timeOrigin + performance.now()
+  const askedAt = performance.timeOrigin + performance.mark('asked').startTime
   if (provider) Promise.allSettled([provider.request(request)])
   else window.dispatchEvent(new Event('ask'))
   return askedAt
 }
 
 /** Lets what the last round started come to rest, so that it is not counted in the next. */
-const restMs = 700
+const restMs = +(process.env.REST ?? 700)
 
 export async function stopwatchOn(context, siteUrl) {
   await context.addInitScript(watchForCard)

@@ -86,7 +86,7 @@ function browserApis(machine, api) {
     },
     storage: {
       session: {
-        get: api((key) => ({ [key]: structuredClone(session.get(key)) })),
+        get: api(() => structuredClone(Object.fromEntries(session))),
         set: api((values) => {
           for (const [key, value] of Object.entries(values)) session.set(key, JSON.parse(JSON.stringify(value)))
         }),

@@ -1,12 +1,14 @@
 import type { Address, Hex } from 'viem'
+import { isAssertionOf } from '../../action/assertion.ts'
 import { parse } from '../../action/parse.ts'
-import { assertionSchema, isAssertionOf, type Passkey, passkeySchema } from '../../action/passkey.ts'
+import { assertionSchema, type Passkey, passkeySchema } from '../../action/passkey.ts'
 import { address, bytes } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { type Policy, policySchema, rulesFor } from '../../policy/document.ts'
 import { defaultPolicy } from '../../policy/edits.ts'
 import { policyText } from '../../policy/petition.ts'
-import { type Approval, demandsToLoosen, genuine, shortfall } from '../../policy/safeguards.ts'
+import { type Approval, demandsToLoosen, shortfall } from '../../policy/safeguards.ts'
+import { genuine } from '../../policy/signatures.ts'
 import { demand } from './fault.ts'
 
 // Follows the passkeys and the policy through the journal, and holds each approval to them.

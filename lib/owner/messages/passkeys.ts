@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
+import { isAssertionOf } from '../../action/assertion.ts'
 import { parse } from '../../action/parse.ts'
-import { isAssertionOf, type Passkey, passkeyProofSchema } from '../../action/passkey.ts'
+import { type Passkey, passkeyProofSchema } from '../../action/passkey.ts'
 import { bytes } from '../../action/primitives.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
@@ -11,17 +12,8 @@ import { confirmSettings, listUnconfirmed } from '../../settings/confirmed.ts'
 import { listDamagedVaults } from '../../settings/damaged.ts'
 import { read, type Writer } from '../../store/database.ts'
 import { changeVault } from '../../vault/change.ts'
-import {
-  accountsUnderPasskey,
-  addPasskey,
-  enrol,
-  passkeyState,
-  protect,
-  provenBy,
-  release,
-  removePasskey,
-  withoutSeals,
-} from '../../vault/passkeys.ts'
+import { addPasskey, enrol, protect, provenBy, release, removePasskey } from '../../vault/passkeys.ts'
+import { accountsUnderPasskey, passkeyState, withoutSeals } from '../../vault/protection.ts'
 import { requireVault } from '../../vault/record.ts'
 import { parseSecret, typedSecret } from '../../vault/typed-secret.ts'
 import { command, guarded, nothing, query } from '../message.ts'

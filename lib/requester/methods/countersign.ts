@@ -10,7 +10,6 @@ import { cancel, isUndecided } from '../../review/endings.ts'
 import { admit, chiefOf } from '../../review/intake.ts'
 import { hashesOf, outcomeOf } from '../../review/outcome.ts'
 import { prepare } from '../../review/prepare.ts'
-import { policyVersion } from '../../settings/commit.ts'
 import { read } from '../../store/database.ts'
 import { mandateOf, type Review } from '../../store/review.ts'
 import { isUnlocked } from '../../vault/lock.ts'
@@ -58,13 +57,13 @@ async function ownReview(caller: Caller, hash: Hex): Promise<Review> {
 
 export const countersignMethods: Record<string, Method> = {
   countersign_getContext: method(z.tuple([choices.optional()]), async (caller, [chosen = {}]) => {
-    const { asker, bench, rules } = openSetting(askerOf(caller, chosen))
+    const { asker, stored, bench, rules } = openSetting(askerOf(caller, chosen))
     return {
       ...(await agentContext(caller, asker.chainId)),
       requester: asker.requester,
       account: asker.account,
       chain_id: (await bench()).network.chain.id,
-      policy_version: await read((reader) => policyVersion(reader, asker.chainId)),
+      policy_version: await (await stored()).policyVersion,
       max_lifetime_seconds: (await rules()).max_lifetime_seconds,
       locked: !(await isUnlocked()),
     }

@@ -4,7 +4,8 @@ import { ask } from '../../prompts/questions.ts'
 import { type Connection, changeSite, connectionOf } from '../../settings/sites.ts'
 import { read } from '../../store/database.ts'
 import { type Caller, type Method, method } from '../caller.ts'
-import { connectionsChanged, publicAccounts } from '../connections.ts'
+import { connectionsChanged } from '../connections.ts'
+import { publicAccounts } from '../page-state.ts'
 
 // EIP-1102 and EIP-2255. The only permission is to see accounts.
 

@@ -12,8 +12,11 @@ import type { CallResult, Invalidity, Run, WitnessCall } from '../witness.ts'
 import { Abstention } from './abstention.ts'
 import type { Limits } from './budget.ts'
 import { foreignOpcodes, gasOpcode, guardedPrecompiles, jumpdest, oversizedCode, requireCertainEnd } from './guards.ts'
+import { rememberJumps } from './jumps.ts'
 import type { Overlay } from './overlay.ts'
 import type { Rules } from './rules.ts'
+
+export { Overlay } from './overlay.ts'
 
 export type Setup = {
   chainId: number
@@ -51,7 +54,7 @@ async function openVm(common: Common, { rules, anchor, state: stateManager, tick
   const customOpcodes = [jumpdest(tick), gasOpcode(gasReading), ...foreignOpcodes(rules)]
   const customPrecompiles = guardedPrecompiles(common, rules, tick)
   const evm = await createEVM({ common, stateManager, blockchain, customOpcodes, customPrecompiles })
-  evm.events.on('afterMessage', requireCertainEnd)
+  evm.events.on('afterMessage', requireCertainEnd).on('afterMessage', rememberJumps)
   // Not createVM, which would bundle a state manager that is never used.
   return new VM({ common, stateManager, blockchain, evm })
 }

@@ -68,8 +68,8 @@ function valuesOf({ type, name, components }) {
 
 const argumentsOf = ({ inputs }) =>
   fc
-    .tuple(fc.tuple(...inputs.map(valuesOf)), hex(0, 3))
-    .map(([values, tag]) => concat([encodeAbiParameters(inputs, values), tag]))
+    .tuple(fc.tuple(...inputs().map(valuesOf)), hex(0, 3))
+    .map(([values, tag]) => concat([encodeAbiParameters(inputs(), values), tag]))
 
 /** What the card shows under "Every argument", or the reason for a refusal. Any other error fails the test. */
 async function outcomeOf(target, calldata) {

@@ -36,7 +36,7 @@ export function readStep<State>(
 ): Reading {
   ledger.nextStep()
   for (const form of forms) {
-    const decoded = decodeCanonical(form.inputs, data, ledger.checksum)
+    const decoded = decodeCanonical(form.inputs(), data, ledger.checksum)
     if (!decoded) continue
     const draft = form.read(decoded.values, state)
     const reading = complete(draft, { ...ledger.call, value: 0n }, { method: form.method, source }, decoded.trailing)

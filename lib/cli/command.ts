@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module'
 import { type ParseArgsConfig, parseArgs } from 'node:util'
 import { visible } from './terminal.ts'
 
@@ -9,6 +10,9 @@ export type Run = (args: string[]) => Promise<ExitCode>
 
 /** A mistake in the command line, which is answered with the command's usage. */
 export class UsageError extends Error {}
+
+/** This file runs from dist/node/cli. */
+export const packageVersion = (): string => createRequire(import.meta.url)('../../../package.json').version
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error))
 

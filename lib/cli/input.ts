@@ -5,12 +5,14 @@ import { messageOf } from './command.ts'
 export const mebibyte = 1024 * 1024
 
 const nameOf = (file: string) => (file === '-' ? 'standard input' : file)
+const streamOf = (file: string) => (file === '-' ? process.stdin : createReadStream(file))
+const unreadable = (file: string, error: unknown) => new Error(`Cannot read ${nameOf(file)}: ${messageOf(error)}`)
 
 /** Stops reading at the limit, so that an endless stream is refused too. */
 async function readBytes(file: string, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = []
   let size = 0
-  for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+  for await (const chunk of streamOf(file)) {
     size += chunk.length
     if (size > limit) throw new Error(`it is larger than ${limit / mebibyte} MiB`)
     chunks.push(chunk)
@@ -19,12 +21,33 @@ async function readBytes(file: string, limit: number): Promise<Buffer> {
 }
 
 /** Reads a file, or standard input for `-`, as UTF-8 without its byte order mark. */
-export async function readText(file: string, limit = mebibyte): Promise<string> {
+async function readText(file: string, limit: number): Promise<string> {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(await readBytes(file, limit))
   } catch (error) {
-    throw new Error(`Cannot read ${nameOf(file)}: ${messageOf(error)}`)
+    throw unreadable(file, error)
   }
+}
+
+/** Each line's bytes. A line that passes the limit is given as far as it was read, so no input is held whole. */
+export async function* readLines(file: string, limit: number): AsyncGenerator<Buffer> {
+  let parts: Buffer[] = []
+  let size = 0
+  try {
+    for await (const chunk of streamOf(file)) {
+      let start = 0
+      for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, start)) {
+        yield Buffer.concat([...parts, chunk.subarray(start, end)])
+        ;[parts, size, start] = [[], 0, end + 1]
+      }
+      parts.push(chunk.subarray(start))
+      size += chunk.length - start
+      if (size > limit) break
+    }
+  } catch (error) {
+    throw unreadable(file, error)
+  }
+  if (size > 0) yield Buffer.concat(parts)
 }
 
 /** A number that JavaScript would round is not made one, so that a schema refuses it by its field's name. */

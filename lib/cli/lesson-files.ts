@@ -3,6 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises'
 import { basename, join, posix, resolve, sep } from 'node:path'
 import { checkExtent, isWorthReading, lessonsIn } from '../decode/lessons/files.ts'
 import type { Lesson } from '../decode/lessons/lesson.ts'
+import { messageOf } from './command.ts'
 
 async function filesAt(given: string) {
   const root = resolve(given)
@@ -31,6 +32,6 @@ export async function lessonsAt(given: string): Promise<Lesson[]> {
     }
     return lessonsIn(texts)
   } catch (error) {
-    throw new Error(`Cannot import ${given}. ${(error as Error).message}`)
+    throw new Error(`Cannot import ${given}. ${messageOf(error)}`)
   }
 }

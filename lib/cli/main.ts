@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module'
-import { type ExitCode, exitCodes, messageOf, UsageError, warn } from './command.ts'
+import { type ExitCode, exitCodes, messageOf, packageVersion, UsageError, warn } from './command.ts'
 import { type Command, commands } from './table.ts'
 
 const usageOf = ({ name, args }: Command) => `countersign ${name} ${args}`.trim()
@@ -20,8 +19,7 @@ function print(text: string): ExitCode {
 }
 
 async function main([name, ...args]: string[]): Promise<ExitCode> {
-  if (name === '--version' || name === '-v')
-    return print(createRequire(import.meta.url)('../../../package.json').version)
+  if (name === '--version' || name === '-v') return print(packageVersion())
   if (name === 'help' || isHelpFlag(name ?? '')) return print(help)
   const command = commands.find((known) => known.name === name)
   if (!command) {

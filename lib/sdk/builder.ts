@@ -1,4 +1,4 @@
-import { type Address, encodeFunctionData, erc20Abi, type Hex } from 'viem'
+import type { Hex } from 'viem'
 import { maxFeeOf } from '../action/action.ts'
 import { hashAction, hashProposal } from '../action/hash.ts'
 import { toJson } from '../action/json.ts'
@@ -11,12 +11,11 @@ import { toTransactions } from '../action/transactions.ts'
 import { z } from '../action/zod.ts'
 import { isLocal } from '../chain/chain.ts'
 import { dataFeeOf } from '../chain/fees.ts'
-import { readSymbol, wordOf } from '../chain/tokens.ts'
 import { build } from './build.ts'
 import type { Bound, Client, Context, Scope } from './client.ts'
 import { type DirectoryEntry, openDirectory } from './directory.ts'
-import { RefusalError, typed } from './errors.ts'
-import { call, type Evidence, type Observed, readAllowance, readBalance, type View } from './evidence.ts'
+import { RefusalError, withRefusalType } from './errors.ts'
+import { type Evidence, type Observed, readAllowance, readBalance, readToken, type Token, type View } from './evidence.ts'
 import type { Proposal } from './hash.ts'
 import { type Amount, type Intent, type Name, name, type Trade, tradeSchema } from './intents.ts'
 import { type Pin, pinAgain, pinNow, readPin, requireFresh } from './pin.ts'
@@ -43,9 +42,6 @@ export type ProposalOptions = ActionOptions & { max_fee?: Amount }
 type Grounds = Words & { evidence: Evidence[]; expected_amount_out?: string }
 export type BuiltAction = Bound & Grounds
 export type BuiltProposal = { proposal: Proposal; proposal_hash: Hex } & Grounds
-
-/** Where no list has the token, `symbol` is the contract's own text, and anyone can make one with any. */
-export type Token = DirectoryEntry & { isListed: boolean }
 
 export type Builder = {
   context: Context
@@ -75,7 +71,7 @@ async function reporting<Result>(client: Client, work: () => Promise<Result>, wo
   try {
     return await work()
   } catch (thrown) {
-    const error = typed(thrown)
+    const error = withRefusalType(thrown)
     if (error instanceof RefusalError && error.by === 'builder') {
       const [report] = await Promise.allSettled([
         client.report({ ...words, reason: `${error.reason}: ${error.message}`.slice(0, 2000) }),
@@ -83,25 +79,6 @@ async function reporting<Result>(client: Client, work: () => Promise<Result>, wo
       error.reported = report.status === 'fulfilled'
     }
     throw error
-  }
-}
-
-async function readToken(view: View, address: Address): Promise<Token> {
-  const entry = view.directory.resolve(address, 'contract', 'token')
-  if (entry.decimals !== undefined) return { ...entry, isListed: true }
-  const ask = async (functionName: 'symbol' | 'decimals') =>
-    (
-      await call(view, `the token at ${address}`, {
-        to: address,
-        data: encodeFunctionData({ abi: erc20Abi, functionName }),
-      })
-    ).value
-  const [symbol, decimals] = await Promise.all([ask('symbol').then(readSymbol), ask('decimals').then(wordOf)])
-  return {
-    ...entry,
-    symbol,
-    decimals: decimals !== undefined && decimals <= 77n ? Number(decimals) : undefined,
-    isListed: false,
   }
 }
 

@@ -4,7 +4,7 @@ import type { Notes } from '../action/notes.ts'
 import type { Reason } from '../action/refusal.ts'
 import type { Failure, ProposalState, State } from '../action/states.ts'
 import type { DirectoryEntry } from './directory.ts'
-import { typed } from './errors.ts'
+import { withRefusalType } from './errors.ts'
 import type { Action, Proposal } from './hash.ts'
 
 /** EIP-1193: the wallet's provider in a page, or an agent's end of the bridge. */
@@ -75,7 +75,7 @@ export function createClient(provider: Provider) {
     try {
       return (await provider.request({ method, params: toJson(params) })) as Result
     } catch (error) {
-      throw typed(error)
+      throw withRefusalType(error)
     }
   }
 

@@ -20,10 +20,10 @@ export type DirectoryEntry = {
   symbol?: string
   decimals?: number
 }
-export type Entry = z.output<typeof entrySchema>
+type Entry = z.output<typeof entrySchema>
 
 /** A `party` is paid or approved. A `contract` is only called. */
-export type Role = 'party' | 'contract'
+type Role = 'party' | 'contract'
 
 const folded = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
 

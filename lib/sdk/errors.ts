@@ -65,7 +65,7 @@ const walletRefusal = z.object({
 const kinds = { BLOCK: BlockError, EXPIRE: ExpireError }
 
 /** Gives a refusal its type, and leaves any other error as it is. */
-export function typed(error: unknown): unknown {
+export function withRefusalType(error: unknown): unknown {
   if (error instanceof RefusalError) return error
   if (error instanceof Refusal) {
     const { reason, message, rule, details } = error

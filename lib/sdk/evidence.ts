@@ -14,8 +14,8 @@ import { bytes, uint256 } from '../action/primitives.ts'
 import { invalidParams } from '../action/rpc-error.ts'
 import { withReverts } from '../chain/calls.ts'
 import { type Answer, agree, askAll, type Network } from '../chain/network.ts'
-import { wordOf } from '../chain/tokens.ts'
-import type { Directory } from './directory.ts'
+import { readSymbol, wordOf } from '../chain/tokens.ts'
+import type { Directory, DirectoryEntry } from './directory.ts'
 import type { Pinned } from './pin.ts'
 
 /** One chain at one block, as one account may use it. */
@@ -81,4 +81,23 @@ export async function readBalance(view: View, token: Address | undefined, holder
 export function readAllowance(view: View, token: Address, spender: Address): Promise<Observed<bigint>> {
   const data = encodeFunctionData({ abi: erc20Abi, functionName: 'allowance', args: [view.account, spender] })
   return amountFrom(view, `the allowance from ${view.account} to ${spender} in ${token}`, token, data)
+}
+
+/** Where no list has the token, `symbol` is the contract's own text, and anyone can make one with any. */
+export type Token = DirectoryEntry & { isListed: boolean }
+
+export async function readToken(view: View, address: Address): Promise<Token> {
+  const entry = view.directory.resolve(address, 'contract', 'token')
+  if (entry.decimals !== undefined) return { ...entry, isListed: true }
+  async function ask(functionName: 'symbol' | 'decimals') {
+    const data = encodeFunctionData({ abi: erc20Abi, functionName })
+    return (await call(view, `the token at ${address}`, { to: address, data })).value
+  }
+  const [symbol, decimals] = await Promise.all([ask('symbol').then(readSymbol), ask('decimals').then(wordOf)])
+  return {
+    ...entry,
+    symbol,
+    decimals: decimals !== undefined && decimals <= 77n ? Number(decimals) : undefined,
+    isListed: false,
+  }
 }

@@ -10,7 +10,6 @@ export {
   type BuiltProposal,
   openBuilder,
   type ProposalOptions,
-  type Token,
 } from './builder.ts'
 export {
   type Bound,
@@ -26,7 +25,7 @@ export {
 } from './client.ts'
 export type { DirectoryEntry } from './directory.ts'
 export { BlockError, type BuilderReason, ExpireError, RefusalError } from './errors.ts'
-export type { Evidence, Observed } from './evidence.ts'
+export type { Evidence, Observed, Token } from './evidence.ts'
 export { type Action, hashAction, hashProposal, type Proposal } from './hash.ts'
 export type { Amount, Intent, Name, Trade } from './intents.ts'
 export type { Pin } from './pin.ts'

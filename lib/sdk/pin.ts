@@ -23,7 +23,7 @@ export type Pin = Json<z.output<typeof pinSchema>>
 export type Pinned = { pin: Pin; block: Block }
 
 /** `isIdle`: the chain makes a block only when it is sent something, so an old head is no sign of trouble. */
-export type Freshness = { maxAgeSeconds: number; isIdle: boolean }
+type Freshness = { maxAgeSeconds: number; isIdle: boolean }
 
 const nowSeconds = () => Math.floor(Date.now() / 1000)
 

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from '@playwright/test'
+import { codes } from '../action/rpc-error.ts'
 import { extensionId } from '../cli/extension.ts'
 import { browserAdvice } from './browser.ts'
 import { ignoring, until } from './wait.ts'
@@ -25,14 +26,12 @@ declare const chrome: { runtime: { sendMessage(message: object): Promise<Reply> 
 
 export const extensionUrl = (path: string) => `chrome-extension://${extensionId()}/${path}`
 
-const unauthorized = 4100
-
 function callsFrom(page: Page): OwnerCall {
   return async (type, params = {}, password = undefined) => {
     const send = (message: object) => page.evaluate((sent) => chrome.runtime.sendMessage(sent), message)
     // Checking a password takes a second, so it is given only when it is asked for.
     let reply = await send({ type, params })
-    if (password !== undefined && 'error' in reply && reply.error.code === unauthorized)
+    if (password !== undefined && 'error' in reply && reply.error.code === codes.unauthorized)
       reply = await send({ type, params, password })
     if ('error' in reply) throw Object.assign(new Error(), reply.error, { message: `${type}: ${reply.error.message}` })
     return reply.result

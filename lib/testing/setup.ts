@@ -1,9 +1,8 @@
-import { basename } from 'node:path'
 import type { LaunchOptions } from '@playwright/test'
+import { type Teaching, teach } from './operations.ts'
 import type { OwnerCall } from './owner.ts'
 
 export type AddressEntry = { chain_id: number; address: string; name: string }
-export type Teaching = { abis?: string[]; descriptors?: string[] }
 
 export type WalletOptions = Teaching & {
   /** Default: anvil's well-known phrase. */
@@ -42,18 +41,6 @@ async function checkHolds(call: OwnerCall, mnemonic: string) {
   }
 }
 
-/** Every path is read before anything is taught, so a bad one changes nothing. */
-export async function teach(call: OwnerCall, { abis = [], descriptors = [] }: Teaching, password: string) {
-  const paths = [...abis, ...descriptors]
-  if (paths.length === 0) return
-  // Imported here, so that a test that teaches nothing does not wait for the decoders to load.
-  const { lessonsAt } = await import('../cli/lesson-files.ts')
-  const imports = await Promise.all(
-    paths.map(async (path) => ({ lessons: await lessonsAt(path), group: basename(path) })),
-  )
-  for (const each of imports) await call('lessons.add', each, password)
-}
-
 export async function setUp(call: OwnerCall, options: WalletOptions, password: string): Promise<void> {
   const { mnemonic, addressBook = [], policy, connected = [] } = options
   const isNew = (await call('vault.status')).state === 'absent'
@@ -67,26 +54,4 @@ export async function setUp(call: OwnerCall, options: WalletOptions, password: s
   await teach(call, options, password)
   if (policy) await call('policy.set', { policy }, password)
   for (const origin of connected) await call('sites.connect', { origin: new URL(origin).origin })
-}
-
-export async function switchAccount(call: OwnerCall, index: number): Promise<void> {
-  const { address } = await call('accounts.derive', { index })
-  await call('accounts.select', { address })
-  for (const { origin, accounts } of await call('sites.list')) {
-    await call('sites.connect', { origin, accounts: [...new Set([address, ...accounts])] })
-  }
-}
-
-export async function exportJournal(call: OwnerCall, password: string): Promise<string> {
-  let text = ''
-  let after: number | undefined
-  do {
-    const { lines, next, checkpoint } = await call('journal.export', { after }, password)
-    text += lines
-      .concat(checkpoint ?? [])
-      .map((line) => `${line}\n`)
-      .join('')
-    after = next
-  } while (after !== undefined)
-  return text
 }

@@ -4,18 +4,10 @@ import { join } from 'node:path'
 import type { BrowserContext } from '@playwright/test'
 import { extensionId } from '../cli/extension.ts'
 import { launchBrowser, stopWorker } from './browser.ts'
-import { asOwner, extensionUrl, type OwnerCall } from './owner.ts'
+import { exportJournal, openProposal, switchAccount, type Teaching, teach } from './operations.ts'
+import { asOwner, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
-import {
-  type AddressEntry,
-  checkOptions,
-  exportJournal,
-  setUp,
-  switchAccount,
-  type Teaching,
-  teach,
-  type WalletOptions,
-} from './setup.ts'
+import { type AddressEntry, checkOptions, setUp, type WalletOptions } from './setup.ts'
 
 export type Wallet = {
   /** A new one after each `restart`. */
@@ -50,12 +42,6 @@ async function closeOnboarding(context: BrowserContext) {
   // Onboarding can take over the first tab, and a browser with a display quits when its last tab closes.
   if (tabs.length === context.pages().length) await context.newPage()
   await Promise.all(tabs.map((tab) => tab.close()))
-}
-
-async function openProposal(call: OwnerCall, hash: string | undefined): Promise<void> {
-  const wanted = (await call('inbox.list')).find((item) => !hash || item.hash === hash.toLowerCase())
-  if (!wanted) throw new Error(hash ? `The proposal ${hash} is not in the inbox.` : 'The inbox is empty.')
-  await call('inbox.open', { ids: [wanted.id] })
 }
 
 /** Starts Chromium with the built extension, and sets up an unlocked wallet. */

@@ -1,11 +1,11 @@
 import { once } from 'node:events'
 import { parse } from '../../action/parse.ts'
 import { chainId, uint16 } from '../../action/primitives.ts'
-import { codes, RpcError } from '../../action/rpc-error.ts'
-import { type AgentConnection, connectAgent } from '../bridge/client.ts'
+import { asAgent } from '../as-agent.ts'
+import type { AgentConnection } from '../bridge/client.ts'
 import { serveEndpoint } from '../bridge/endpoint.ts'
 import { codeOf } from '../bridge/sockets.ts'
-import { exitCodes, type Run, readArgs, UsageError, warn } from '../command.ts'
+import { type Run, readArgs, UsageError } from '../command.ts'
 
 const text = { type: 'string' } as const
 
@@ -41,14 +41,8 @@ export const run: Run = async (args) => {
   if (flags.agent === undefined) throw new UsageError('--agent is missing')
   const port = parse(uint16, flags.port ?? 0, '--port')
   const chain = parse(chainId.optional(), flags.chain, '--chain')
-  try {
-    const agent = await connectAgent(flags.agent)
+  return asAgent(flags.agent, async (agent) => {
     if (chain) await switchTo(agent, chain)
     await serveUntilStopped(chain ? agent : keptToFirstChain(agent), port)
-    return exitCodes.success
-  } catch (error) {
-    if (!(error instanceof RpcError) || error.code === codes.invalidParams) throw error
-    warn(error.message)
-    return exitCodes.refused
-  }
+  })
 }

@@ -1,32 +1,10 @@
-import { createReadStream } from 'node:fs'
 import { openVerifier, type Verified } from '../../journal/verify/chain.ts'
 import { Fault } from '../../journal/verify/fault.ts'
 import { exitCodes, messageOf, type Run, readArgs, UsageError, warn } from '../command.ts'
-import { mebibyte } from '../input.ts'
+import { mebibyte, readLines } from '../input.ts'
 
 /** Far more than the wallet writes for the largest request. */
 const maxLineBytes = 32 * mebibyte
-
-/** Each line's bytes. A line that passes the limit is given as far as it was read, so no input is held whole. */
-async function* linesOf(file: string): AsyncGenerator<Buffer> {
-  let parts: Buffer[] = []
-  let size = 0
-  try {
-    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
-      let start = 0
-      for (let end = chunk.indexOf(10); end >= 0; end = chunk.indexOf(10, start)) {
-        yield Buffer.concat([...parts, chunk.subarray(start, end)])
-        ;[parts, size, start] = [[], 0, end + 1]
-      }
-      parts.push(chunk.subarray(start))
-      size += chunk.length - start
-      if (size > maxLineBytes) break
-    }
-  } catch (error) {
-    throw new Error(`Cannot read ${file === '-' ? 'standard input' : file}: ${messageOf(error)}`)
-  }
-  if (size > 0) yield Buffer.concat(parts)
-}
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
@@ -44,7 +22,7 @@ async function verify(file: string): Promise<Verified | string> {
   const { take, finish } = openVerifier()
   let number = 0
   let due = 1
-  for await (const line of linesOf(file)) {
+  for await (const line of readLines(file, maxLineBytes)) {
     number += 1
     if (number === 1 && /^(fffe|feff)/.test(line.toString('hex', 0, 2))) {
       throw new Error('The file was saved as UTF-16. Save it as UTF-8, or export it again.')

@@ -13,8 +13,6 @@ import { parseCall } from './call.ts'
 import { type Line, linesOf } from './lines.ts'
 import type { Offline } from './offline.ts'
 
-export type { Line }
-
 export type Explanation = {
   intent: string
   target?: Address

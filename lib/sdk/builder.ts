@@ -15,7 +15,15 @@ import { build } from './build.ts'
 import type { Bound, Client, Context, Scope } from './client.ts'
 import { type DirectoryEntry, openDirectory } from './directory.ts'
 import { RefusalError, withRefusalType } from './errors.ts'
-import { type Evidence, type Observed, readAllowance, readBalance, readToken, type Token, type View } from './evidence.ts'
+import {
+  type Evidence,
+  type Observed,
+  readAllowance,
+  readBalance,
+  readToken,
+  type Token,
+  type View,
+} from './evidence.ts'
 import type { Proposal } from './hash.ts'
 import { type Amount, type Intent, type Name, name, type Trade, tradeSchema } from './intents.ts'
 import { type Pin, pinAgain, pinNow, readPin, requireFresh } from './pin.ts'

@@ -35,7 +35,7 @@ async function ask(request) {
 }
 
 /** Lets what the last round started come to rest, so that it is not counted in the next. */
-const restMs = +(process.env.REST ?? 700)
+const restMs = 700
 
 export async function stopwatchOn(context, siteUrl) {
   await context.addInitScript(watchForCard)

@@ -27,7 +27,8 @@ function wrapParts() {
       const chunks = Object.values(bundle).filter(({ type }) => type === 'chunk')
       const [[entry], parts] = [true, false].map((wanted) => chunks.filter(({ isEntry }) => isEntry === wanted))
       if (parts.some(({ imports }) => imports.includes(entry.fileName))) this.error('A part imports the entry.')
-      for (const part of parts) part.code = `definePart('${part.fileName}', (exports, require) => {${part.code}\n})`
+      for (const part of parts)
+        part.code = `self.definePart('${part.fileName}', (exports, require) => {${part.code}\n})`
       const files = JSON.stringify(parts.map(({ fileName }) => fileName).sort())
       entry.code = `((exports, require) => {${entry.code}\n})({}, (${startLoader})(${files}))`
     },

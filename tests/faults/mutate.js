@@ -25,7 +25,7 @@ async function buildWithout([, file, text, replacement] = []) {
     logLevel: 'error',
     publicDir: false,
     plugins: [{ name: 'mutant', enforce: 'pre', load }],
-    build: { write: false, minify: false, rolldownOptions: { input: entry, output: { format: 'iife' } } },
+    build: { write: false, minify: false, lib: { entry, formats: ['iife'], name: 'worker' } },
   })
   writeFileSync(worker, output[0].code)
 }
@@ -33,7 +33,7 @@ async function buildWithout([, file, text, replacement] = []) {
 /** The first test that fails. One that only times out does not count. */
 function firstFailure(group = '') {
   const flags = ['--bail', '1', '--testNamePattern', group, '--reporter', 'json', '--outputFile', results]
-  const env = { ...process.env, COUNTERSIGN_WORKER: worker }
+  const env = { ...process.env, COUNTERSIGN_WORKER: folder }
   spawnSync('npx', ['vitest', 'run', 'tests/faults/checks.test.js', ...flags], { env })
   const [{ assertionResults }] = JSON.parse(readFileSync(results, 'utf8')).testResults
   assert(

@@ -30,7 +30,7 @@ function wrapParts() {
       for (const part of parts)
         part.code = `self.definePart('${part.fileName}', (exports, require) => {${part.code}\n})`
       const files = JSON.stringify(parts.map(({ fileName }) => fileName).sort())
-      entry.code = `((exports, require) => {${entry.code}\n})({}, (${startLoader})(${files}))`
+      entry.code = `((module, require) => {${entry.code}\n})({}, (${startLoader})(${files}))`
     },
   }
 }

@@ -4,7 +4,6 @@ import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { withoutUnusedLibraries } from './scripts/unused.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
-import { splitWorker } from './scripts/worker-parts.mjs'
 
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
 const key =
@@ -28,7 +27,6 @@ export default defineConfig({
   },
   vite: () => ({ plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries()] }),
   hooks: {
-    'vite:build:extendConfig': splitWorker,
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
       files.push(...registryAssets())

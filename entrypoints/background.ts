@@ -44,7 +44,7 @@ export default defineBackground(() => {
   browser.runtime.onConnect.addListener(
     (port) => isOwnPage(port.sender) && !isReviewWindow(port.sender) && host.search(),
   )
-  // Whoever has just run `countersign pair` comes to the browser next.
-  browser.windows.onFocusChanged.addListener(host.connect)
+  // Whoever has just run `countersign pair` comes to the browser next. A card that takes the focus is drawn first.
+  browser.windows.onFocusChanged.addListener(() => void setTimeout(host.connect, 500))
   host.connect()
 })

@@ -70,11 +70,12 @@ function* pieces(text: string, kind: TextKind): Generator<Piece> {
 }
 
 /** Most text is this, and is spared `token`, which takes longer to compile than a card does to draw. */
-const plain = /^[ -~]+$/
+const plain = /^[ -~·’“”…→−]+$/
 const wideGap = ' '.repeat(widestGap + 1)
 
 /** Splits text into what can be drawn as it is, and descriptions of what would hide, reorder or imitate. */
 export function reveal(text: string, kind: TextKind): Piece[] {
+  if (text === '') return []
   if (plain.test(text) && !text.includes(wideGap)) return [{ at: 0, text }]
   const merged: Piece[] = []
   for (const piece of pieces(text, kind)) {

@@ -1,5 +1,6 @@
 import type { MessageReading, Signer } from './messages/draft.ts'
 import { readText } from './messages/text.ts'
+import { readTyped } from './messages/typed.ts'
 import { type Payload, payloadChainId } from './payload.ts'
 import type { DecodeContext } from './reading.ts'
 
@@ -23,9 +24,7 @@ function droppedCautions(payload: Payload): string[] {
 /** Reads a message, or throws OPAQUE_PAYLOAD, or DOMAIN_MISMATCH for a sign-in to another site or account. */
 export async function readMessage(payload: Payload, signer: Signer, context: DecodeContext): Promise<MessageReading> {
   const draft =
-    payload.scheme === 'eip191'
-      ? readText(payload.bytes, signer)
-      : await (await import('./messages/typed.ts')).readTyped(payload.typedData, signer, context)
+    payload.scheme === 'eip191' ? readText(payload.bytes, signer) : await readTyped(payload.typedData, signer, context)
   const isLate = draft.deadline !== undefined && signer.now !== undefined && draft.deadline < signer.now
   return {
     method: '',

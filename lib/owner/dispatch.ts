@@ -4,19 +4,51 @@ import { parse, quote } from '../action/parse.ts'
 import { passkeyProofSchema } from '../action/passkey.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
+import { connectionsChanged } from '../requester/connections.ts'
 import { minutesToLock } from '../settings/preferences.ts'
 import { isUnlocked, postponeLock, requirePasswordKey, verifyPassword } from '../vault/lock.ts'
 import type { Authority, Definition } from './message.ts'
-import type { messages } from './messages/table.ts'
-import { windowMessages } from './messages/window.ts'
+import { accountMessages } from './messages/accounts.ts'
+import { agentMessages } from './messages/agents.ts'
+import { approverMessages } from './messages/approvers.ts'
+import { assetMessages } from './messages/assets.ts'
+import { backupMessages } from './messages/backup.ts'
+import { bookMessages } from './messages/book.ts'
+import { inboxMessages } from './messages/inbox.ts'
+import { journalMessages } from './messages/journal.ts'
+import { lessonMessages } from './messages/lessons.ts'
+import { passkeyMessages } from './messages/passkeys.ts'
+import { policyMessages } from './messages/policy.ts'
+import { queueMessages } from './messages/queue.ts'
+import { settingsMessages } from './messages/settings.ts'
+import { siteMessages } from './messages/sites.ts'
+import { vaultMessages } from './messages/vault.ts'
+import { behindPasskey } from './passkey-gate.ts'
 
-type Messages = typeof messages & typeof windowMessages
+const messages = {
+  ...queueMessages,
+  ...inboxMessages,
+  ...lessonMessages,
+  ...siteMessages,
+  ...agentMessages,
+  ...assetMessages,
+  ...vaultMessages,
+  ...accountMessages,
+  ...passkeyMessages,
+  ...approverMessages,
+  ...backupMessages,
+  ...bookMessages,
+  ...policyMessages,
+  ...settingsMessages,
+  ...journalMessages,
+}
+
+type Messages = typeof messages
 export type OwnerMessage = keyof Messages
 export type OwnerParams<Type extends OwnerMessage> = Parameters<Messages[Type]['run']>[0]
 export type OwnerResult<Type extends OwnerMessage> = Json<Awaited<ReturnType<Messages[Type]['run']>>>
 
-const named = (table: Record<string, Definition>, type: string) =>
-  Object.hasOwn(table, type) ? table[type] : undefined
+const definitions = new Map<string, Definition>(Object.entries(messages))
 
 const envelope = z.strictObject({
   type: z.string(),
@@ -36,20 +68,18 @@ async function requireAuthority(authority: Authority, password: string | undefin
 /** The command has taken effect, so a failure here must not be reported as the command's own. */
 async function afterCommand(): Promise<void> {
   await postponeLock(await minutesToLock())
-  await (await import('../requester/connections.ts')).connectionsChanged()
+  await connectionsChanged()
 }
 
 /** The caller must have established that the sender is a page of the extension. */
 export async function dispatch(input: unknown, mayCommand = true): Promise<unknown> {
   const { type, params, password, passkey } = parse(envelope, input, 'message')
-  const definition = named(windowMessages, type) ?? named((await import('./messages/table.ts')).messages, type)
+  const definition = definitions.get(type)
   if (!definition) throw new RpcError(codes.unsupportedMethod, `There is no owner message ${quote(type)}.`)
   if (definition.isCommand && !mayCommand) throw invalidParams(`${type} is a command, and cannot be repeated.`)
   await requireAuthority(definition.authority, password)
   const run = (passkeyKey?: Hex) => definition.run(params, passkeyKey)
-  const result = (await definition.isGuarded(params))
-    ? await (await import('./passkey-gate.ts')).behindPasskey({ type, params }, passkey, run)
-    : await run()
+  const result = await ((await definition.isGuarded(params)) ? behindPasskey({ type, params }, passkey, run) : run())
   if (definition.isCommand) await afterCommand().catch(console.error)
   return toJson(result ?? null)
 }

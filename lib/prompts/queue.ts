@@ -50,7 +50,8 @@ export async function loadQueue(): Promise<Queue> {
 
 /** Keeps an entry in front, so that one that becomes ready does not take the place of a card being read. */
 export async function holdInFront({ place, behind }: Entry): Promise<void> {
-  if (!behind && (await slot.get())?.place !== place) await slot.set({ place, chosen: false })
+  // Storage is not waited for: it is slow to answer while the browser opens a window.
+  if (!behind && (await slot.get())?.place !== place) slot.set({ place, chosen: false }).catch(console.error)
 }
 
 export async function bringToFront(place: number): Promise<void> {

@@ -26,17 +26,22 @@ async function reviewScreen(review: Review): Promise<Screen> {
   return { kind: 'review', card, diff, passkeys, status: state === 'in_review' ? 'open' : 'signing' }
 }
 
-async function screenOf(entry: Entry): Promise<Screen> {
-  const { state } = await vaultStatus()
+async function screenOf(entry: Entry, { state }: Awaited<ReturnType<typeof vaultStatus>>): Promise<Screen> {
   if (state !== 'unlocked') return { kind: state === 'locked' ? 'unlock' : 'no-wallet' }
   if (entry.asked) return { kind: 'prompt', prompt: await promptFor(entry.requester, questionOf(entry.asked)) }
   return entry.behind ? waitingScreen(entry.behind) : reviewScreen(entry.review)
 }
 
 export async function queueView(): Promise<QueueView | null> {
-  const { entries, current } = await loadQueue()
+  const [{ entries, current }, vault] = await Promise.all([loadQueue(), vaultStatus()])
   if (!current) return null
   const { id, requester } = current
   const fromRequester = entries.filter((entry) => entry.requester === requester).length
-  return { id, requester, screen: await screenOf(current), waiting: entries.map((entry) => entry.id), fromRequester }
+  return {
+    id,
+    requester,
+    screen: await screenOf(current, vault),
+    waiting: entries.map((entry) => entry.id),
+    fromRequester,
+  }
 }

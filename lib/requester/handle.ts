@@ -7,23 +7,28 @@ import { z } from '../action/zod.ts'
 import { maxDepth } from '../decode/eip712/json.ts'
 import { connectionOf } from '../settings/sites.ts'
 import { read } from '../store/database.ts'
-import type { Method } from './caller.ts'
-import { onChosenChain } from './granted.ts'
+import { agentMethods, onChosenChain } from './methods/agents.ts'
+import { bundleMethods } from './methods/bundles.ts'
+import { chainMethods } from './methods/chains.ts'
+import { countersignMethods } from './methods/countersign.ts'
 import { messageMethods } from './methods/messages.ts'
+import { permissionMethods } from './methods/permissions.ts'
+import { readMethods } from './methods/reads.ts'
 import { transactionMethods } from './methods/transactions.ts'
+
+const common = {
+  ...readMethods,
+  ...messageMethods,
+  ...transactionMethods,
+  ...bundleMethods,
+  ...countersignMethods,
+}
+const forSites = new Map(Object.entries({ ...common, ...permissionMethods, ...chainMethods }))
+const forAgents = new Map(Object.entries({ ...common, ...agentMethods }))
 
 const maxRequestBytes = 1024 * 1024
 
 const envelope = z.object({ method: z.string(mustBe('a string')).max(256), params: z.unknown().optional() })
-
-/** These open a window, which must not wait for a worker that has just started to load all the others. */
-const signing = new Map(Object.entries({ ...messageMethods, ...transactionMethods }))
-
-async function methodFor(requester: string, name: string): Promise<Method | undefined> {
-  if (signing.has(name)) return signing.get(name)
-  const { forAgents, forSites } = await import('./methods/table.ts')
-  return (isAgent(requester) ? forAgents : forSites).get(name)
-}
 
 function isTooDeep(value: unknown, allowed: number): boolean {
   if (typeof value !== 'object' || value === null) return false
@@ -44,7 +49,7 @@ function parseRequest(json: string) {
  */
 export async function handle(requester: string, request: string, json: string, chosenChain?: number): Promise<unknown> {
   const { method: name, params } = parseRequest(json)
-  const method = await methodFor(requester, name)
+  const method = (isAgent(requester) ? forAgents : forSites).get(name)
   if (!method) throw new RpcError(codes.unsupportedMethod, `Countersign does not support the method ${quote(name)}.`)
   const connection = await read((reader) => connectionOf(reader, requester))
   const caller = { ...connection, requester, request }

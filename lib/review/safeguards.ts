@@ -4,6 +4,7 @@ import { feeWarnings } from '../card/action-warnings.ts'
 import { marketAt } from '../chain/fees.ts'
 import { hasUnknownEffects } from '../decode/message.ts'
 import { type Approval, type Demand, demandsToSign, type Stake, shortfall, wantsPasskey } from '../policy/safeguards.ts'
+import { genuine } from '../policy/signatures.ts'
 import { requireConfirmed } from '../settings/confirmed.ts'
 import { usedApprovals } from '../settings/used-approvals.ts'
 import { read } from '../store/database.ts'
@@ -78,7 +79,6 @@ export async function approversAgree(subject: Case): Promise<{ demands: Demand[]
       'These approvals have been used already. Propose it under a new intent_id.',
     )
   }
-  const { genuine } = await import('../policy/signatures.ts')
   const isListed = ({ approver }: Approval) => demands.some(({ addresses }) => addresses.includes(approver))
   const approvals = mandate && filed ? genuine(mandate.hash, filed.approvals).filter(isListed) : []
   const missing = shortfall(demands, approvals)

@@ -7,7 +7,9 @@ import { coalesced } from '../store/changes.ts'
 import type { Review } from '../store/review.ts'
 import { isUnlocked } from '../vault/lock.ts'
 import { tellAftermath } from './aftermath.ts'
+import { finish } from './approve.ts'
 import { refuse, reject } from './endings.ts'
+import { examine, redraw } from './examine.ts'
 import { toRefusal } from './faults.ts'
 import { tendInbox } from './inbox/upkeep.ts'
 import { noticeClockChange, recordVoided, voidLapsed } from './lapses.ts'
@@ -16,17 +18,12 @@ import { isBeingChecked, isBeingSigned, openWhenDue } from './window.ts'
 
 // The stored reviews say what is to be done, so a worker that has just started carries on as any other would.
 
-const examine = async (review: Review) => (await import('./examine.ts')).examine(review)
-const redraw = async (review: Review) => (await import('./examine.ts')).redraw(review)
-const finish = async (review: Review) => (await import('./approve.ts')).finish(review)
-
 const working = new Set<string>()
 
 function start(review: Review, work: (review: Review) => Promise<void>): void {
   if (working.has(review.id)) return
   working.add(review.id)
   void work(review)
-    .catch((error) => refuse(review, toRefusal(error)))
     .catch(console.error)
     .finally(() => {
       working.delete(review.id)

@@ -104,8 +104,6 @@ async function lookBlind(id: string): Promise<void> {
   await giveUp(review, index, 'DROPPED', 'No RPC answered before it was too late to send.')
 }
 
-export const openLookout = (chain: Chain) => openWorkbench(openNetwork(chain), undefined, ownEvm)
-
 /** Takes one signed action as far as the chain now allows. Reviews that are looked at together may share a bench. */
 export function follow(chain: Chain, id: string, bench?: Workbench): Promise<void> {
   return navigator.locks.request(`follow ${id}`, async () => {
@@ -113,7 +111,7 @@ export function follow(chain: Chain, id: string, bench?: Workbench): Promise<voi
     if (review.duty !== 'track' && review.duty !== 'watch') return
     try {
       if (review.state === 'signed' && !isTooLate(action, 0)) await send(chain, review, action, 0)
-      await look(bench ?? openLookout(chain), id)
+      await look(bench ?? openWorkbench(openNetwork(chain), undefined, ownEvm), id)
     } catch (error) {
       if (error instanceof Refusal) await lookBlind(id)
       else if (!(error instanceof Overtaken)) throw error

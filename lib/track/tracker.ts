@@ -1,12 +1,16 @@
 import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
+import { openWorkbench } from '../bind/workbench.ts'
 import { type Chain, isLocal } from '../chain/chain.ts'
+import { openNetwork } from '../chain/network.ts'
 import { listChains } from '../settings/chains.ts'
+import { ownEvm } from '../simulate/evm/witness.ts'
 import { coalesced } from '../store/changes.ts'
 import { now } from '../store/clock.ts'
 import { read, withDuty, write } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { abandon, amend, pendingOf } from './delivery.ts'
+import { follow } from './follow.ts'
 
 /** Milliseconds between looks. */
 const pace = { local: { track: 250, watch: 2000 }, remote: { track: 2000, watch: 20_000 } }
@@ -42,8 +46,7 @@ function endWatch(id: string) {
 async function lookAt(chain: Chain, due: Review[]): Promise<void> {
   busy.add(chain.id)
   for (const { id } of due) lookedAt.set(id, now())
-  const { follow, openLookout } = await import('./follow.ts')
-  const shared = openLookout(chain)
+  const shared = openWorkbench(openNetwork(chain), undefined, ownEvm)
   const looks = due.map(async (review) => {
     await follow(chain, review.id, review.duty === 'watch' ? shared : undefined).catch(console.error)
     if (isWatchOver(review) && !mayStillBeMined(review)) await endWatch(review.id).catch(console.error)
@@ -88,5 +91,5 @@ async function keepAlarm(periodInMinutes: number | undefined): Promise<void> {
 /** Looks at an account's pending transactions now, so that one just mined does not hold up the next. */
 export async function refreshPending(chain: Chain, account: Address): Promise<void> {
   const pending = await read((reader) => pendingOf(reader, chain.id, account))
-  await Promise.all(pending.map(async ({ id }) => (await import('./follow.ts')).follow(chain, id)))
+  await Promise.all(pending.map(({ id }) => follow(chain, id)))
 }

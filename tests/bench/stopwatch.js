@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict'
 import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -37,12 +38,27 @@ async function ask(request) {
 /** Lets what the last round started come to rest, so that it is not counted in the next. */
 const restMs = 700
 
+/** Opens no page, unlike the testers' `stopWorker`: a change of focus would start the worker again. */
+async function stopWorkerFrom(page) {
+  const session = await page.context().newCDPSession(page)
+  let status
+  session.on('ServiceWorker.workerVersionUpdated', ({ versions }) => {
+    status = versions.at(-1)?.runningStatus
+  })
+  await session.send('ServiceWorker.enable')
+  await session.send('ServiceWorker.stopAllWorkers')
+  await pause(restMs)
+  assert.equal(status, 'stopped')
+  await session.detach()
+}
+
 export async function stopwatchOn(context, siteUrl) {
   await context.addInitScript(watchForCard)
   const page = await context.newPage()
   await page.goto(siteUrl)
-  return async (request) => {
+  return async (request, worker = 'running') => {
     await pause(restMs)
+    if (worker === 'stopped') await stopWorkerFrom(page)
     const [opened, askedAt] = await Promise.all([context.waitForEvent('page'), page.evaluate(ask, request)])
     const ms = (await opened.evaluate(() => window.cardDrawnAt)) - askedAt
     return { ms, opened }

@@ -25,7 +25,11 @@ async function buildWithout([, file, text, replacement] = []) {
     logLevel: 'error',
     publicDir: false,
     plugins: [{ name: 'mutant', enforce: 'pre', load }],
-    build: { write: false, minify: false, lib: { entry, formats: ['iife'], name: 'worker' } },
+    build: {
+      write: false,
+      minify: false,
+      rolldownOptions: { input: entry, output: { format: 'iife', codeSplitting: false } },
+    },
   })
   writeFileSync(worker, output[0].code)
 }
@@ -33,7 +37,7 @@ async function buildWithout([, file, text, replacement] = []) {
 /** The first test that fails. One that only times out does not count. */
 function firstFailure(group = '') {
   const flags = ['--bail', '1', '--testNamePattern', group, '--reporter', 'json', '--outputFile', results]
-  const env = { ...process.env, COUNTERSIGN_WORKER: folder }
+  const env = { ...process.env, COUNTERSIGN_WORKER: worker }
   spawnSync('npx', ['vitest', 'run', 'tests/faults/checks.test.js', ...flags], { env })
   const [{ assertionResults }] = JSON.parse(readFileSync(results, 'utf8')).testResults
   assert(

@@ -1,8 +1,6 @@
 import 'fake-indexeddb/auto'
 import { readFileSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
-import { join } from 'node:path'
-import { fileURLToPath } from 'node:url'
 import { IDBOpenDBRequest } from 'fake-indexeddb'
 
 // Runs the built worker in Node, with stand-ins for the browser around it, so that a test can stop it at any instant
@@ -117,14 +115,13 @@ function browserApis(machine, api) {
   }
 }
 
-const workerFolder = process.env.COUNTERSIGN_WORKER ?? fileURLToPath(extension)
-const unpatched = new Map()
+const script = readFileSync(process.env.COUNTERSIGN_WORKER ?? new URL('background.js', extension), 'utf8')
+let unpatched
 
-function compile(file, names, patch) {
-  const script = () => readFileSync(join(workerFolder, file), 'utf8')
-  if (patch) return new Function(...names, patch(script()))
-  if (!unpatched.has(file)) unpatched.set(file, new Function(...names, script()))
-  return unpatched.get(file)
+function compile(names, patch) {
+  if (patch) return new Function(...names, patch(script))
+  unpatched ??= new Function(...names, script)
+  return unpatched
 }
 
 /** `machine` holds what outlives a worker: `database`, `session`, `alarms`, `windows`, the clock's `offsetMs`, and hooks. */
@@ -141,8 +138,6 @@ export function startWorker(machine) {
   const chrome = browserApis(machine, api)
   const globals = {
     chrome,
-    importScripts: run,
-    addEventListener: () => undefined,
     indexedDB: severable(machine, life, () => isAlive),
     navigator: { locks: webLocks() },
     location: { origin: extensionOrigin },
@@ -167,11 +162,7 @@ export function startWorker(machine) {
     },
   }
   const scope = new Proxy(globals, { get: (own, name) => (name in own ? own[name] : globalThis[name]) })
-  const [names, values] = [Object.keys(globals), Object.values(globals)]
-  function run(file) {
-    compile(file, ['globalThis', 'self', ...names], machine.patch)(scope, scope, ...values)
-  }
-  run('background.js')
+  compile(['globalThis', 'self', ...Object.keys(globals)], machine.patch)(scope, scope, ...Object.values(globals))
   return {
     chrome,
     life,

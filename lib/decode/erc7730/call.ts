@@ -6,6 +6,7 @@ import type { CallContext, CallInput } from '../decoder.ts'
 import { trailingFields } from '../fields.ts'
 import { type Knowledge, notCanonical, opaque, type Reading } from '../reading.ts'
 import { candidatesFor, isDeployedAt } from './candidates.ts'
+import { describe } from './describe.ts'
 import { type Descriptor, type Format, functionOf } from './descriptor.ts'
 import { treeOfCall } from './tree.ts'
 
@@ -52,7 +53,6 @@ export async function readDescribedCall(
 
   const tree = treeOfCall(item.inputs, decoded.values)
   const subject = { ...found, tree, container: { chainId, to: target, from: account, value } }
-  const { describe } = await import('./describe.ts')
   const description = await describe(subject, `Call ${item.name}`, context, known)
   const { fields, source } = description
   const rendering = description.rendering && {

@@ -2,7 +2,9 @@ import { passkeyProofSchema } from '../../action/passkey.ts'
 import { bytes32 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { isLocal } from '../../chain/chain.ts'
+import { listNotices } from '../../prompts/notices.ts'
 import { bringToFront, loadQueue } from '../../prompts/queue.ts'
+import { queueView } from '../../prompts/view.ts'
 import { focusWindow } from '../../prompts/windows.ts'
 import { reviewAgain } from '../../review/again.ts'
 import { approve } from '../../review/approve.ts'
@@ -13,7 +15,7 @@ import { listChains } from '../../settings/chains.ts'
 import { startingWith, write } from '../../store/database.ts'
 import { abandon } from '../../track/delivery.ts'
 import { accept, changesSettings } from '../accept.ts'
-import { byId, command, guarded, nothing } from '../message.ts'
+import { byId, command, guarded, nothing, query } from '../message.ts'
 import { choiceSchema } from '../pairing.ts'
 
 async function entriesAround(id: string) {
@@ -27,12 +29,13 @@ const edit = z.union([
 ])
 
 export const queueMessages = {
+  // A locked wallet's view holds only who asks, and saying no needs no password.
+  'queue.view': query('none', nothing, queueView),
   'queue.show': command('none', byId, async ({ id }) => {
     const { entry } = await entriesAround(id)
     if (entry) await bringToFront(entry.place)
     await focusWindow('queue')
   }),
-  // Saying no needs no password.
   'queue.reject': command('none', byId, async ({ id }) => {
     const { entry } = await entriesAround(id)
     if (entry) await rejectEntry(entry)
@@ -41,6 +44,7 @@ export const queueMessages = {
     const { entries, entry } = await entriesAround(id)
     await Promise.all(entries.filter(({ requester }) => requester === entry?.requester).map(rejectEntry))
   }),
+  'refusals.list': query('none', z.strictObject({ requester: z.string() }), ({ requester }) => listNotices(requester)),
 
   'prompt.accept': guarded(
     'unlocked',

@@ -3,17 +3,34 @@ import { parse, quote } from '../../action/parse.ts'
 import { chainId } from '../../action/primitives.ts'
 import { codes, RpcError } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
+import type { Chain } from '../../chain/chain.ts'
 import { chainNotGranted } from '../../review/standing.ts'
 import { listBook } from '../../settings/book.ts'
 import { listedTokens } from '../../settings/directory.ts'
 import { read } from '../../store/database.ts'
 import { listAccounts } from '../../vault/record.ts'
 import { type Caller, type Method, method } from '../caller.ts'
-import { grantedChain, requireGranted } from '../granted.ts'
 import { publicAccounts } from '../page-state.ts'
 import { nodeMethods } from './reads.ts'
 
 // An agent gets accounts and chains from the owner alone, so it has no method that asks for more.
+
+const grantedChain = ({ chains = [] }: Caller, id: number) => chains.find((chain) => chain.id === id)
+
+function requireGranted(caller: Caller, id: number): Chain {
+  const chain = grantedChain(caller, id)
+  if (!chain) throw chainNotGranted(caller.requester, id)
+  return chain
+}
+
+/** An agent whose chain was taken from it is refused, and is never moved to another. */
+export function onChosenChain(caller: Caller, chosen: number | undefined): Caller {
+  if (caller.accounts.length === 0 || !caller.chains?.length) {
+    const message = `${caller.requester} has no account or no chain left. The owner can grant one in Settings, under Agents.`
+    throw new RpcError(codes.unauthorized, message)
+  }
+  return chosen === undefined ? caller : { ...caller, chain: requireGranted(caller, chosen) }
+}
 
 type Entry = { address: Address; name: string; kind: 'account' | 'book' | 'token'; symbol?: string; decimals?: number }
 

@@ -16,8 +16,6 @@ import { rememberJumps } from './jumps.ts'
 import type { Overlay } from './overlay.ts'
 import type { Rules } from './rules.ts'
 
-export { Overlay } from './overlay.ts'
-
 export type Setup = {
   chainId: number
   rules: Rules

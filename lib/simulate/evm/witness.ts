@@ -18,7 +18,8 @@ import {
 import { Abstention } from './abstention.ts'
 import { type Budget, limits as defaultLimits, openBudget } from './budget.ts'
 import { hintsFor, rememberReads } from './hints.ts'
-import type { Setup } from './machine.ts'
+import { execute, type Setup } from './machine.ts'
+import { Overlay } from './overlay.ts'
 import { requirePlainCode, rulesAt } from './rules.ts'
 import { countOf, openWorld, type World } from './world.ts'
 
@@ -29,7 +30,6 @@ type Ground = Omit<Setup, 'state' | 'tick'> & { world: World; budget: Budget }
 
 /** Runs the calls again and again, fetching what each pass missed, until one misses nothing. */
 async function settle({ world, budget, ...setup }: Ground, run: Run) {
-  const { execute, Overlay } = await import('./machine.ts')
   for (let fetched = 0; ; ) {
     const state = new Overlay(world, (address, code) => requirePlainCode(setup.rules, address, code))
     let blindSteps = 0

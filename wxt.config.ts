@@ -3,6 +3,7 @@ import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { withoutUnusedLibraries } from './scripts/unused.mjs'
+import { windowStylesInScript } from './scripts/window-styles.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
 
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
@@ -25,7 +26,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({ plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries()] }),
+  vite: () => ({ plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries(), windowStylesInScript()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())

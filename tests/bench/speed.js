@@ -3,7 +3,6 @@
 import { readdirSync, statSync } from 'node:fs'
 import { cpus, loadavg } from 'node:os'
 import { expect, launchWallet } from 'countersign/testing'
-import { stopWorker } from '../../dist/node/testing/browser.js'
 import { zipExtension } from '../../scripts/archive.mjs'
 import { usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
@@ -41,8 +40,8 @@ async function usedWallet() {
   await expect.poll(async () => (await dapp.status(card.reviewHash)).state).toBe('reconciled')
   await callOwner(wallet, 'activity.reset')
   const time = await stopwatchOn(wallet.context, site.url)
-  async function review(request) {
-    const { ms, opened } = await time(request)
+  async function review(request, worker) {
+    const { ms, opened } = await time(request, worker)
     await Promise.all([(await wallet.nextReview()).reject(), opened.isClosed() || opened.waitForEvent('close')])
     return ms
   }
@@ -62,15 +61,17 @@ const swap = async () => ({
   method: 'eth_sendTransaction',
   params: [await chain.mine().then(() => chain.swap({ amountIn: usdc(amount++) }))],
 })
+const emptyFrom = (worker) => () => timeEmpty(null, worker).then(({ ms, opened }) => opened.close().then(() => ms))
 const cases = {
-  empty: () => timeEmpty().then(({ ms, opened }) => opened.close().then(() => ms)),
+  empty: emptyFrom('running'),
   message: () => usual.review({ method: 'personal_sign', params: [`Note ${amount++}`, chain.accounts[0]] }),
   swap: async () => usual.review(await swap()),
   ...(loaded && { loaded: async () => loaded.review(await swap()) }),
 }
 const stoppedCases = {
   emptyAgain: cases.empty,
-  stopped: async () => usual.review(await stopWorker(usual.wallet.context).then(swap)),
+  emptyStopped: emptyFrom('stopped'),
+  stopped: async () => usual.review(await swap(), 'stopped'),
 }
 const times = {}
 for (const group of [cases, stoppedCases]) {
@@ -111,6 +112,7 @@ console.log(`${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed
 compare('Message', 'message', 'empty', 1.5)
 compare('Swap', 'swap', 'empty', 2.5)
 compare('Swap, from a stopped worker', 'stopped', 'emptyAgain', 4)
+compare('The same, beside a stopped empty extension', 'stopped', 'emptyStopped', 4)
 if (loaded) compare('Swap, with ten times the load', 'loaded', 'swap', 1.2)
 report('eth_chainId', chainIdMs, 0.5, ' ms')
 report('launchWallet', median(starts) / 1000, 3, ' s', spread(starts))

@@ -2,7 +2,6 @@ import { effectiveRules, thresholdsOf } from '../../lib/policy/comparison.ts'
 import type { Threshold } from '../../lib/policy/document.ts'
 import { inheritedRules, withRule, withThresholds } from '../../lib/policy/edits.ts'
 import { type Safeguard, showAmount, showSafeguard } from '../../lib/policy/wording.ts'
-import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Group, Opener, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
 import { AssetRow } from './asset-row.tsx'
@@ -10,27 +9,27 @@ import { ChooseAsset } from './choose-asset.tsx'
 import type { Editing } from './draft.ts'
 import { FollowGeneral, fallbackNote, RuleRow } from './parts.tsx'
 import { ApproversDialog, ThresholdAmount } from './safeguard-dialogs.tsx'
+import { WithUnits } from './with-units.tsx'
 
 type Props = Editing & { selected: number }
 
 function ThresholdRows({ rule, above, ...editing }: Editing & { rule: Safeguard; above: Threshold[] }) {
   const { policy, audience, chains, edit } = editing
-  const query = useOwnerQuery('policy.units', { places: above.map(({ chain_id, asset }) => ({ chain_id, asset })) })
-  return above.map((threshold, index) => {
-    const unit = query.state === 'ready' ? query.data[index] : undefined
-    if (!unit) return null
-    return (
-      <AssetRow
-        key={`${threshold.chain_id} ${threshold.asset}`}
-        chains={chains}
-        place={threshold}
-        unit={unit}
-        value={`Above ${showAmount(threshold.amount, unit)}`}
-        dialog={<ThresholdAmount {...editing} rule={rule} place={threshold} unit={unit} />}
-        onRemove={() => edit(withThresholds(policy, audience, rule, above.toSpliced(index, 1)))}
-      />
-    )
-  })
+  return (
+    <WithUnits rows={above}>
+      {(threshold, unit, index) => (
+        <AssetRow
+          key={`${threshold.chain_id} ${threshold.asset}`}
+          chains={chains}
+          place={threshold}
+          unit={unit}
+          value={`Above ${showAmount(threshold.amount, unit)}`}
+          dialog={<ThresholdAmount {...editing} rule={rule} place={threshold} unit={unit} />}
+          onRemove={() => edit(withThresholds(policy, audience, rule, above.toSpliced(index, 1)))}
+        />
+      )}
+    </WithUnits>
+  )
 }
 
 const wordings = {

@@ -15,18 +15,19 @@ export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
   const titleId = useId()
   useLayoutEffect(() => {
     const element = dialog.current
+    const dismiss = () => close()
+    element?.addEventListener('close', dismiss)
     element?.showModal()
-    // Closing, unlike removal, gives the focus back to what opened it.
-    return () => element?.close()
-  }, [])
+    return () => {
+      // The event comes a frame later, and would take away whatever has replaced this dialog.
+      element?.removeEventListener('close', dismiss)
+      // Closing, unlike removal, gives the focus back to what opened it.
+      element?.close()
+    }
+  }, [close])
 
   return (
-    <dialog
-      ref={dialog}
-      className={isDestructive ? 'dialog destructive' : 'dialog'}
-      aria-labelledby={titleId}
-      onClose={() => close()}
-    >
+    <dialog ref={dialog} className={isDestructive ? 'dialog destructive' : 'dialog'} aria-labelledby={titleId}>
       <div className="stack">
         <div className="step-title">
           <h2 id={titleId}>

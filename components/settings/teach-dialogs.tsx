@@ -92,6 +92,12 @@ async function lessonsOf(files: File[]): Promise<Lesson[]> {
 
 export function ImportFiles(chainList: ChainList) {
   const [files, setFiles] = useState<File[]>([])
+  // Each field is keyed by the other's uses, so that choosing in one empties the other.
+  const [uses, setUses] = useState({ files: 0, folder: 0 })
+  const chooseIn = (field: keyof typeof uses) => (_: unknown, all: File[]) => {
+    setFiles(all)
+    setUses({ ...uses, [field]: uses[field] + 1 })
+  }
   const contract = useContractFields(
     chainList,
     'For one ABI. Without an address, ABIs apply on development chains only.',
@@ -109,16 +115,18 @@ export function ImportFiles(chainList: ChainList) {
   return (
     <TeachDialog title="Import descriptors or ABIs" lead="The files are read here, and sent nowhere." find={find}>
       <FileField
+        key={`files ${uses.folder}`}
         label="Files"
         hint="ERC-7730 descriptors, with what they include, or ABIs."
         many="files"
-        onChange={(_, all) => setFiles(all)}
+        onChange={chooseIn('files')}
       />
       <FileField
+        key={`folder ${uses.files}`}
         label="Or a folder"
         hint="A registry, Foundry's out or Hardhat's artifacts."
         many="folder"
-        onChange={(_, all) => setFiles(all)}
+        onChange={chooseIn('folder')}
       />
       {contract.fields}
     </TeachDialog>

@@ -1,6 +1,9 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Action } from './action.ts'
 
+/** EIP-7825 */
+export const maxTransactionGas = 2n ** 24n
+
 export type FeeFields =
   { type: 'legacy'; gasPrice: bigint } | { type: 'eip1559'; maxFeePerGas: bigint; maxPriorityFeePerGas: bigint }
 

@@ -2,6 +2,7 @@ import { type Address, numberToHex } from 'viem'
 import type { Fees } from '../action/action.ts'
 import { uint256 } from '../action/primitives.ts'
 import { largest, smaller } from '../action/simulation.ts'
+import { maxTransactionGas } from '../action/transactions.ts'
 import type { Block } from '../chain/blocks.ts'
 import { isLocal } from '../chain/chain.ts'
 import { feesAt, lowerMiddle, type Market } from '../chain/fees.ts'
@@ -10,8 +11,6 @@ import { type Panel, rehearse, requireSuccess } from '../simulate/panel.ts'
 import { type Draft, type DraftCall, witnessCalls } from './draft.ts'
 
 const plainTransferGas = 21_000n
-/** EIP-7825 */
-const maxTransactionGas = 2n ** 24n
 
 /** To three figures, so that the fee on the card is exact and still short. */
 function roundUp(amount: bigint): bigint {

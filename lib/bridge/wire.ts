@@ -1,12 +1,13 @@
-// What the extension, the native host and a client of the socket agree on. The host imports nothing else of ours.
+// What the extension, the native host and a client of the socket agree on.
 //
 // A client opens one connection for one request, and sends it as a line of JSON. It gets one line back, `{ result }`
 // or `{ error }`. Anything that it sends after its line withdraws the request. The host carries text, and reads none.
 
+import { maxRequestBytes } from '../action/request-size.ts'
+
 export const hostName = 'dev.countersign.bridge'
 export const wireVersion = 1
 
-export const maxRequestBytes = 1024 * 1024
 /** A request is JSON inside JSON, which at most doubles its length. */
 export const maxLineLength = 2 * maxRequestBytes + 4096
 

@@ -30,7 +30,7 @@ export const commands: Command[] = [
   },
   {
     name: 'bridge',
-    args: 'install|uninstall|doctor [--profile DIR]',
+    args: 'install|uninstall|doctor [--profile DIR] [--extension-id ID]',
     summary: 'Register the native messaging host, through which agents reach the wallet, with your browsers.',
     load: () => import('./commands/bridge.ts'),
   },

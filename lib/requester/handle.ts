@@ -1,7 +1,7 @@
-import { stringToBytes } from 'viem'
 import { isAgent } from '../action/agent.ts'
 import { parse, quote } from '../action/parse.ts'
 import { mustBe } from '../action/primitives.ts'
+import { requireRequestSize } from '../action/request-size.ts'
 import { codes, invalidParams, RpcError } from '../action/rpc-error.ts'
 import { z } from '../action/zod.ts'
 import { maxDepth } from '../decode/eip712/json.ts'
@@ -26,8 +26,6 @@ const common = {
 const forSites = new Map(Object.entries({ ...common, ...permissionMethods, ...chainMethods }))
 const forAgents = new Map(Object.entries({ ...common, ...agentMethods }))
 
-const maxRequestBytes = 1024 * 1024
-
 const envelope = z.object({ method: z.string(mustBe('a string')).max(256), params: z.unknown().optional() })
 
 function isTooDeep(value: unknown, allowed: number): boolean {
@@ -36,7 +34,7 @@ function isTooDeep(value: unknown, allowed: number): boolean {
 }
 
 function parseRequest(json: string) {
-  if (stringToBytes(json).length > maxRequestBytes) throw invalidParams('params: must be at most 1 MiB')
+  requireRequestSize(json)
   const { method, params } = parse(envelope, JSON.parse(json), 'request')
   // Depth counts from the members of each param, as it does for typed data that is given as text.
   if (isTooDeep(params, maxDepth + 2)) throw invalidParams(`params: must be nested at most ${maxDepth} deep`)

@@ -49,7 +49,9 @@ export function findRevert(results: CallResult[], gasLimits: (bigint | undefined
   const limit = gasLimits[index]
   // A call that starves an inner one keeps a 64th of its gas at each level.
   const starved = limit !== undefined && result.returnData === '0x' && result.gasUsed * 100n >= limit * 95n
-  const how = starved ? `runs out of gas at its limit of ${limit}` : `reverts ${revertReason(result.returnData)}`
+  const how = starved
+    ? `runs out of gas at its limit of ${limit}, or meets an invalid instruction`
+    : `reverts ${revertReason(result.returnData)}`
   return { ok: false, cause: `${call} ${how}.` }
 }
 

@@ -39,6 +39,7 @@ async function expectUnassisted(page) {
   for (const input of fields) {
     await expect(input).toHaveAttribute('spellcheck', 'false')
     await expect(input).toHaveAttribute('autocomplete', 'off')
+    await expect(input).toHaveAttribute('translate', 'no')
   }
 }
 

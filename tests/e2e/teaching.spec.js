@@ -180,7 +180,9 @@ test('Settings imports a folder of artifacts with a preview, and removes it', as
   await checkScreen(page, 'contracts-empty')
   const press = (name) => page.getByRole('button', { name }).click()
   await press('Import files')
+  await page.getByLabel('Files', { exact: true }).setInputFiles(`${folder}/Broken.sol/Broken.json`)
   await page.getByLabel('Or a folder').setInputFiles(folder)
+  await expect(page.getByLabel('Files', { exact: true })).toHaveValue('')
   await press('Preview')
   await expect(page.getByRole('alert')).toContainText(
     'Broken.sol/Broken.json: abi[0].inputs[0].type: is not a Solidity type',

@@ -3,7 +3,7 @@ import { extensionUrl } from '../../dist/node/testing/owner.js'
 // Faults in the wallet's own storage and worker. They are staged from outside, through the browser's debugger.
 
 /** Runs in an extension page. */
-async function storeInPage({ store, value, key }) {
+export async function storeInPage({ store, value, key }) {
   const done = (request) =>
     new Promise((resolve, reject) => {
       request.onsuccess = () => resolve(request.result)

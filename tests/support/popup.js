@@ -1,5 +1,7 @@
 import { expect } from 'countersign/testing'
 
+export { field, press } from './settings.js'
+
 /** Opens the popup as a tab of its size. With `over`, that page is the active tab, as it would be under the toolbar's. */
 export async function openPopup(wallet, { over } = {}) {
   const popup = await wallet.context.newPage()
@@ -10,7 +12,5 @@ export async function openPopup(wallet, { over } = {}) {
   return popup
 }
 
-export const press = (scope, name) => scope.getByRole('button', { name, exact: typeof name === 'string' }).click()
-export const field = (page, label) => page.getByLabel(label, { exact: true })
 export const showTab = (page, name) => page.getByRole('tab', { name }).click()
 export const listed = (page) => page.getByRole('tabpanel').getByRole('listitem')

@@ -5,6 +5,7 @@ import { expect } from 'countersign/testing'
 import * as Keystore from 'ox/Keystore'
 import { launchBrowser } from '../../dist/node/testing/browser.js'
 import { extensionUrl } from '../../dist/node/testing/owner.js'
+import { storeInPage } from './faults.js'
 import { loopbackOnly } from './wallet.js'
 
 const viewport = { width: 1040, height: 780 }
@@ -43,7 +44,13 @@ export async function submit(page, values, button) {
   await press(dialog, button)
 }
 
-export const expectDone = (page, text) => expect(page.locator('.toast')).toContainText(text)
+/** Looks twice, because a dialog's closing is announced a frame after it has gone. */
+export async function expectDone(page, text) {
+  await expect(page.locator('.toast')).toContainText(text)
+  await page.evaluate(() => new Promise(requestAnimationFrame))
+  await expect(page.locator('.toast')).toContainText(text)
+}
+
 export const expectAlert = (page, text) => expect(page.getByRole('alert')).toContainText(text)
 
 export const chooseFile = (page, label, text) =>
@@ -59,24 +66,12 @@ export function keystoreOf(key, password) {
   return JSON.stringify(Keystore.encrypt(key, derived, options))
 }
 
-/** Runs in a page of the extension. Cuts a stored record in half, as a fault of the disk might. */
-async function cutRecord(name) {
-  const settled = (request) =>
-    new Promise((resolve, reject) =>
-      Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
-    )
-  const database = await settled(indexedDB.open('countersign'))
-  const records = database.transaction('records', 'readwrite').objectStore('records')
-  const text = JSON.stringify(await settled(records.get(name)))
-  const cut = text.slice(0, text.length / 2)
-  await settled(records.put(cut, name))
-  database.close()
-  return cut
-}
-
-/** Returns what is left of the record. */
-export async function damage(page, name) {
-  const cut = await page.evaluate(cutRecord, name)
+/** Cuts a stored record in half, as a fault of the disk might, and returns what is left of it. */
+export async function damage(page, key) {
+  const [whole] = await page.evaluate(storeInPage, { store: 'records', key })
+  const text = JSON.stringify(whole)
+  const value = text.slice(0, text.length / 2)
+  await page.evaluate(storeInPage, { store: 'records', key, value })
   await page.reload()
-  return cut
+  return value
 }

@@ -6,7 +6,7 @@ import type { Registration } from './browsers.ts'
 import { loadCredential, storedNames } from './credentials.ts'
 import { exchange, requireInstalled } from './exchange.ts'
 import { launcherOf, privateFolder } from './home.ts'
-import { manifestText } from './install.ts'
+import { manifestText, otherIdsIn } from './install.ts'
 import { liveSockets } from './sockets.ts'
 
 /** A note is worth knowing, but keeps nothing from working. */
@@ -31,10 +31,13 @@ function checkHost(home: string): string {
   throw new Error(`The host does not start. Node or the package may have moved since it was installed. ${reinstall}`)
 }
 
-function checkRegistration(home: string, { browser, manifest }: Registration): Finding {
+function checkRegistration(home: string, registration: Registration): Finding {
+  const { browser, manifest } = registration
   if (!existsSync(manifest)) return { verdict: 'problem', text: `It is not registered with ${browser}. ${reinstall}` }
-  if (readFileSync(manifest, 'utf8') === manifestText(home))
-    return { verdict: 'ok', text: `It is registered with ${browser}.` }
+  const otherIds = otherIdsIn(registration)
+  const others = otherIds.length > 0 ? `, also for the extension ${otherIds.join(' and ')}` : ''
+  if (readFileSync(manifest, 'utf8') === manifestText(home, otherIds))
+    return { verdict: 'ok', text: `It is registered with ${browser}${others}.` }
   return {
     verdict: 'problem',
     text: `${manifest} names another host, perhaps of another COUNTERSIGN_HOME. ${reinstall}`,
@@ -83,7 +86,7 @@ export async function* checkUp(home: string, registrations: Registration[]): Asy
   yield* checkRegistrations(home, registrations, running.length > 0)
   if (running.length === 0) {
     const wayOut =
-      "Open the browser that has Countersign, and click its icon. Settings, under Agents, shows the browser's side."
+      "Open the browser that has Countersign, and click its icon. Settings, under Agents, shows the browser's side. A build from a store needs: countersign bridge install --extension-id ID"
     return yield { verdict: 'problem', text: `No wallet is running. ${wayOut}` }
   }
   for (const { wallet } of running) yield attempt(() => checkWallet(home, wallet))

@@ -1,9 +1,8 @@
 import { setMaxListeners } from 'node:events'
 import { stringify } from '../../action/json.ts'
 import { chainId } from '../../action/primitives.ts'
-import { invalidParams } from '../../action/rpc-error.ts'
+import { requireRequestSize } from '../../action/request-size.ts'
 import { z } from '../../action/zod.ts'
-import { maxRequestBytes } from '../../bridge/wire.ts'
 import { loadCredential, parseName } from './credentials.ts'
 import { exchange } from './exchange.ts'
 import { homeOf } from './home.ts'
@@ -29,7 +28,7 @@ export async function connectAgent(name: string, options: { home?: string } = {}
   return {
     async request({ method, params }, { signal } = {}) {
       const json = stringify({ method, params })
-      if (Buffer.byteLength(json) > maxRequestBytes) throw invalidParams('params: must be at most 1 MiB')
+      requireRequestSize(json)
       // Read each time, so that a program that is left running follows a new pairing.
       const { wallet, credential } = loadCredential(home, agent)
       const isSwitch = method === 'wallet_switchEthereumChain'

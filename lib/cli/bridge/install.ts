@@ -1,6 +1,7 @@
-import { mkdirSync } from 'node:fs'
+import { mkdirSync, readFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { z } from '../../action/zod.ts'
 import { hostName } from '../../bridge/wire.ts'
 import { extensionId } from '../extension.ts'
 import type { Registration } from './browsers.ts'
@@ -18,23 +19,39 @@ exec ${command.map(shellWord).join(' ')}
 `
 }
 
-export function manifestText(home: string): string {
+const manifestSchema = z.object({ allowed_origins: z.array(z.string()) })
+
+/** The builds that a registration admits beside the unpacked one. A missing or damaged one admits none. */
+export function otherIdsIn({ manifest }: Registration): string[] {
+  try {
+    return manifestSchema
+      .parse(JSON.parse(readFileSync(manifest, 'utf8')))
+      .allowed_origins.flatMap((origin) => origin.match(/(?<=^chrome-extension:\/\/)[a-p]{32}(?=\/$)/) ?? [])
+      .filter((id) => id !== extensionId())
+  } catch {
+    return []
+  }
+}
+
+export function manifestText(home: string, otherIds: string[]): string {
   const manifest = {
     name: hostName,
     description: 'Lets paired agents propose actions to Countersign',
     path: launcherOf(home),
     type: 'stdio',
-    allowed_origins: [`chrome-extension://${extensionId()}/`],
+    allowed_origins: [...new Set([extensionId(), ...otherIds])].map((id) => `chrome-extension://${id}/`),
   }
   return `${JSON.stringify(manifest, null, 2)}\n`
 }
 
-export function installHost(home: string, registrations: Registration[]): void {
+/** Without `otherId`, each registration keeps the one that it has. */
+export function installHost(home: string, registrations: Registration[], otherId?: string): void {
   privateFolder(home, 'bin')
   privateFolder(home, 'sockets')
   replaceFile(launcherOf(home), launcherText(home), 0o700)
-  for (const { manifest } of registrations) {
+  for (const registration of registrations) {
+    const { manifest } = registration
     mkdirSync(dirname(manifest), { recursive: true, mode: 0o700 })
-    replaceFile(manifest, manifestText(home), 0o600)
+    replaceFile(manifest, manifestText(home, otherId ? [otherId] : otherIdsIn(registration)), 0o600)
   }
 }

@@ -5,12 +5,19 @@ import { installHost } from '../bridge/install.ts'
 import { exitCodes, type Run, readArgs, UsageError, warn } from '../command.ts'
 import { visible } from '../terminal.ts'
 
-function install(home: string, registrations: Registration[]) {
+/** The id alone, or any address that holds it: the store's, or that of one of the extension's pages. */
+function idIn(typed: string): string {
+  const [id] = typed.toLowerCase().match(/\b[a-p]{32}\b/) ?? []
+  if (id) return id
+  throw new UsageError('--extension-id: must be 32 letters from a to p, as chrome://extensions shows it')
+}
+
+function install(home: string, registrations: Registration[], otherId: string | undefined) {
   if (registrations.length === 0) {
     warn('Found no Chrome, Chromium, Brave or Edge. Start your browser once, or name its folder with --profile DIR.')
     return exitCodes.refused
   }
-  installHost(home, registrations)
+  installHost(home, registrations, otherId)
   for (const { browser, manifest } of registrations) console.log(visible(`Registered with ${browser}: ${manifest}`))
   console.error('Next: countersign pair NAME')
   return exitCodes.success
@@ -28,11 +35,15 @@ function uninstall(registrations: Registration[]) {
 }
 
 export const run: Run = async (args) => {
-  const { operands, flags } = readArgs(args, ['install, uninstall or doctor'], { profile: { type: 'string' } })
-  const [[verb], { profile }] = [operands, flags]
+  const { operands, flags } = readArgs(args, ['install, uninstall or doctor'], {
+    profile: { type: 'string' },
+    'extension-id': { type: 'string' },
+  })
+  const [[verb], { profile, 'extension-id': typedId }] = [operands, flags]
+  if (typedId !== undefined && verb !== 'install') throw new UsageError('--extension-id goes only with install')
   if (verb === 'doctor') return (await import('./doctor.ts')).run(profile === undefined ? [] : [`--profile=${profile}`])
   if (verb !== 'install' && verb !== 'uninstall') throw new UsageError(`"${verb}" is not install, uninstall or doctor`)
-  const home = homeOf()
+  const [home, otherId] = [homeOf(), typedId === undefined ? undefined : idIn(typedId)]
   const registrations = profile === undefined ? findBrowsers() : [profileRegistration(profile)]
-  return verb === 'install' ? install(home, registrations) : uninstall(registrations)
+  return verb === 'install' ? install(home, registrations, otherId) : uninstall(registrations)
 }

@@ -6,7 +6,7 @@ import { Account, createAddressFromString } from '@ethereumjs/util'
 import { runTx, VM } from '@ethereumjs/vm'
 import { bytesToHex, checksumAddress, type Hex, hexToBytes, size } from 'viem'
 import { largest, smaller } from '../../action/simulation.ts'
-import { feeCapOf } from '../../action/transactions.ts'
+import { feeCapOf, maxTransactionGas } from '../../action/transactions.ts'
 import type { Anchor } from '../../chain/state.ts'
 import type { CallResult, Invalidity, Run, WitnessCall } from '../witness.ts'
 import { Abstention } from './abstention.ts'
@@ -27,8 +27,7 @@ export type Setup = {
   gasReading(gas: bigint, contract: string): bigint
 }
 
-/** EIP-7825 and EIP-3860 */
-const maxTransactionGas = 2n ** 24n
+/** EIP-3860 */
 const maxInitCodeBytes = 49_152
 
 /** BLOCKHASH. The checked header names its own block and its parent. */

@@ -119,6 +119,29 @@ test('install finds each browser, doctor names what is wrong at each step, and u
   expect(folders.map((folder) => existsSync(manifestIn(folder)))).toEqual([false, false])
 })
 
+test("--extension-id admits a store's build too, and installing again keeps it", async () => {
+  const bridge = await installedBridge()
+  const run = (...args) => bridge.run(['bridge', ...args, '--profile', bridge.profileDir])
+  const admitted = () => JSON.parse(readFileSync(manifestIn(bridge.profileDir))).allowed_origins
+  const [unpacked] = admitted()
+  const id = 'abcdefghijklmnop'.repeat(2)
+  for (const typed of [id, ` ${id.toUpperCase()} `, `chrome-extension://${id}/options.html`]) {
+    expect(await run('install', '--extension-id', typed)).toMatchObject({ status: 0 })
+    expect(admitted()).toEqual([unpacked, `chrome-extension://${id}/`])
+  }
+  for (const typed of ['', '*', id.slice(1), `${id}a`, id.replace('a', 'z')])
+    expect(await run('install', '--extension-id', typed)).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('32 letters'),
+    })
+  await run('install')
+  expect(admitted()).toEqual([unpacked, `chrome-extension://${id}/`])
+  expect((await run('doctor')).stdout).toMatch(new RegExp(`ok .*also for the extension ${id}`))
+  await run('uninstall')
+  await run('install')
+  expect(admitted()).toEqual([unpacked])
+})
+
 test('--profile also takes the path that chrome://version shows', async () => {
   const bridge = await openBridge()
   onTestFinished(bridge.close)

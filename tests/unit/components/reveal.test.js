@@ -74,6 +74,18 @@ test('no direction control is ever drawn, and what is not flagged is the origina
   fc.assert(property, { seed: 1, numRuns: 2000 })
 })
 
+test('text that takes the short cut is split as it would be beside text that does not', () => {
+  const unit = fc.oneof(fc.string({ maxLength: 3 }), fc.constantFrom(...'·’“”…→−', ' '.repeat(12)))
+  const property = fc.property(
+    fc.string({ unit, minLength: 1 }),
+    fc.constantFrom('prose', 'line', 'symbol'),
+    (text, kind) => {
+      expect(drawn(`${text}.比`, kind)).toBe(`${drawn(text, kind)}.比`)
+    },
+  )
+  fc.assert(property, { seed: 1, numRuns: 1000 })
+})
+
 test.each(['a', '\u200B', '\n', ' ', '\u0301'])('a message of the largest size, all %j, is one piece', (character) =>
   expect(reveal(character.repeat(128 * 1024), 'prose')).toHaveLength(1),
 )

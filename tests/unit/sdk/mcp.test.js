@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process'
 import { InMemoryTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { formatEther, zeroHash } from 'viem'
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { storeCredential } from '../../../lib/cli/bridge/credentials.ts'
+import { followingTools } from '../../../lib/cli/mcp/following.ts'
 import { createServer } from '../../../lib/cli/mcp/server.ts'
 import { openBridge } from '../../support/agent.js'
 import { usdc } from '../../support/calls.js'
@@ -108,6 +109,21 @@ test('a wait ends at its timeout, and a proposal can be cancelled', async () => 
     next_step: expect.stringContaining('Do not propose it a second time'),
   })
   expect(await mcp.call('cancel_proposal', { proposal_hash })).toMatchObject({ state: 'expired', reason: 'CANCELLED' })
+})
+
+test('a wait is at most 45 seconds, and cancelling what was signed says what became of it', async () => {
+  const status = { state: 'submitted', transaction_hashes: [zeroHash] }
+  const client = {
+    getStatus: async () => status,
+    waitForStatus: vi.fn(async () => status),
+    cancel: () => Promise.reject(new Error('It is signed.')),
+  }
+  const run = (name, args) => followingTools[name].run({ client }, { proposal_hash: zeroHash, ...args })
+  await run('wait_for_status', { timeout_seconds: 3600 })
+  expect(client.waitForStatus).toHaveBeenCalledWith(zeroHash, expect.objectContaining({ timeoutMs: 45_000 }))
+  expect(await run('cancel_proposal')).toMatchObject({ ...status, next_step: expect.stringContaining('not mined yet') })
+  status.transaction_hashes = []
+  await expect(run('cancel_proposal')).rejects.toThrow('It is signed.')
 })
 
 test.each([

@@ -102,3 +102,10 @@ test('an owner with no backup can reset the records that cannot be read, and onl
   expect([await wallet.send('settings.get'), await chains()]).toEqual([{ autoLockMinutes: 15 }, before])
   expect(Object.values((await wallet.dump()).records).filter((record) => record === 'rubbish')).toHaveLength(2)
 })
+
+test('a page can watch a query, and no command, since that would run again at each change', async () => {
+  const { dispatchQuery } = await import('../../../lib/owner/dispatch.ts')
+  expect((await dispatchQuery({ type: 'vault.status' })).state).toBe('unlocked')
+  await expect(dispatchQuery({ type: 'vault.lock' })).rejects.toMatchObject({ code: -32602 })
+  expect(await wallet.state()).toBe('unlocked')
+})

@@ -6,7 +6,7 @@ import type { Policy } from '../../lib/policy/document.ts'
 /** What each part of the editor is given. `edit` changes only the draft. */
 export type Editing = { policy: Policy; audience: Audience; chains: Chain[]; edit: (policy: Policy) => void }
 
-// Outside React, so that unsaved edits outlast a visit to the address book, and the wallet locking.
+// Outside the components, so that unsaved edits outlast a visit to the address book, and the wallet locking.
 let kept: Policy | undefined
 
 const askBeforeLeaving = (event: Event) => event.preventDefault()

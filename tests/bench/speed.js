@@ -11,6 +11,9 @@ import { callOwner, loopbackOnly } from '../support/wallet.js'
 import { addLoad } from './load.js'
 import { launchEmpty, median, stopwatchOn } from './stopwatch.js'
 
+// Playwright would record each request of the wallet's worker, which no owner's browser does.
+process.env.PLAYWRIGHT_DISABLE_SERVICE_WORKER_NETWORK = '1'
+
 const rounds = Number(process.argv[2]) || 21
 const warmUps = 3
 const [chain, site] = await Promise.all([startChain(), startSite()])

@@ -138,9 +138,12 @@ test('each section shows that it is loading, and why it could not', async ({ wal
   const sections = await page.getByRole('navigation').getByRole('link').allTextContents()
   expect(sections).toEqual(expect.arrayContaining(['Accounts', 'Chains', 'Address book', 'Backup']))
   await page.evaluate(() => {
-    const send = chrome.runtime.sendMessage
-    chrome.runtime.sendMessage = (message) =>
-      message.type === 'vault.status' ? send(message) : new Promise((resolve) => window.held.push(resolve))
+    chrome.runtime.connect = () => ({
+      onMessage: { addListener: (answer) => window.held.push(answer) },
+      onDisconnect: { addListener() {} },
+      postMessage() {},
+      disconnect() {},
+    })
     window.held = []
   })
   for (const name of sections) {

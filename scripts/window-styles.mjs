@@ -10,7 +10,8 @@ export function windowStylesInScript() {
         const styles = Object.keys(bundle).find((file) => file.endsWith('.css'))
         // The content security policy forbids a style element, but not a constructed sheet.
         const css = JSON.stringify(bundle[styles].source)
-        script.code = `document.adoptedStyleSheets.push(new CSSStyleSheet());document.adoptedStyleSheets[0].replaceSync(${css});${script.code}`
+        // Last, so that the styles are parsed while the worker answers the page's question.
+        script.code += `;document.adoptedStyleSheets.push(new CSSStyleSheet());document.adoptedStyleSheets[0].replaceSync(${css})`
         delete bundle[styles]
       },
     },

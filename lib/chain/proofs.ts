@@ -1,4 +1,5 @@
 import { verifyMerkleProof } from '@ethereumjs/mpt'
+import { LRUCache } from 'lru-cache'
 import { type Address, bytesToHex, fromRlp, type Hex, hexToBytes, keccak256, numberToHex, zeroHash } from 'viem'
 import { bytes, bytes32, listOf, uint256 } from '../action/primitives.ts'
 import { z } from '../action/zod.ts'
@@ -36,7 +37,14 @@ const accountLeaf = z
   .tuple([integer, integer, bytes32, bytes32])
   .transform(([nonce, balance, storageRoot, codeHash]): AccountState => ({ nonce, balance, storageRoot, codeHash }))
 
-const rootOf = ([first]: Hex[]) => (first ? keccak256(first) : emptyRoot)
+/** The proofs of one trie share its upper nodes. */
+const nodeHashes = new LRUCache<Hex, Hex>({
+  maxSize: 2 ** 20,
+  sizeCalculation: (_, node) => node.length,
+  memoMethod: (node) => keccak256(node),
+})
+
+const rootOf = ([first]: Hex[]) => (first ? nodeHashes.memo(first) : emptyRoot)
 
 /** The library follows the path from the first node, whatever that is. Null is a proof of absence. */
 async function leafOf<Leaf>(key: Hex, proof: Hex[], schema: z.ZodType<Leaf>, what: string): Promise<Leaf | null> {
@@ -44,6 +52,7 @@ async function leafOf<Leaf>(key: Hex, proof: Hex[], schema: z.ZodType<Leaf>, wha
     const leaf = await verifyMerkleProof(
       keccak256(key, 'bytes'),
       proof.map((node) => hexToBytes(node)),
+      { useKeyHashingFunction: (node) => hexToBytes(nodeHashes.memo(bytesToHex(node))) },
     )
     return leaf && schema.parse(fromRlp(bytesToHex(leaf)))
   } catch {

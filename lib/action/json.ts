@@ -8,3 +8,6 @@ export function stringify(value: unknown): string {
 export function toJson<T>(value: T): Json<T> {
   return JSON.parse(stringify(value))
 }
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value)

@@ -5,11 +5,9 @@ import type { AddressValue, Remark, Warning } from '../card/model.ts'
 import { partyRemarks, partyWarnings } from '../card/parties.ts'
 import { addressValue } from '../card/values.ts'
 import type { Chain } from '../chain/chain.ts'
-import { listBook } from '../settings/book.ts'
 import { listChains } from '../settings/chains.ts'
 import { loadDirectory } from '../settings/directory.ts'
-import { type Reader, read } from '../store/database.ts'
-import { listAccounts } from '../vault/record.ts'
+import { read } from '../store/database.ts'
 import { resolveName } from './names.ts'
 import { openView } from './view.ts'
 import { isToken, readVocabulary } from './vocabulary.ts'
@@ -48,21 +46,4 @@ export async function findRecipient(chain: Chain, text: string): Promise<Recipie
       ...cautions,
     ],
   }
-}
-
-export type Suggestion = { address: Address; name: string; isOwn: boolean }
-
-const maxSuggestions = 30
-
-/** The owner's other accounts and the address book, by a part of the name or the start of the address. */
-export async function suggestRecipients(reader: Reader, chainId: number, from: Address, text: string) {
-  const [accounts, book] = await Promise.all([listAccounts(reader), listBook(reader, chainId)])
-  const own = new Set(accounts.map(({ address }) => address))
-  const booked = book.filter(({ address }) => !own.has(address)).sort((a, b) => a.name.localeCompare(b.name, 'en'))
-  const wanted = text.trim().toLowerCase()
-  return [...accounts, ...booked]
-    .filter(({ address }) => address !== from)
-    .filter(({ address, name }) => name.toLowerCase().includes(wanted) || address.toLowerCase().startsWith(wanted))
-    .slice(0, maxSuggestions)
-    .map(({ address, name }): Suggestion => ({ address, name, isOwn: own.has(address) }))
 }

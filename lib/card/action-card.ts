@@ -6,7 +6,7 @@ import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { feeWarnings, shapeWarnings } from './action-warnings.ts'
-import { breakdownOf, noteRows, textRow } from './breakdown.ts'
+import { breakdownOf, noteRows } from './breakdown.ts'
 import { movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
 import { beneficiaryRow } from './limit-rows.ts'
@@ -14,7 +14,16 @@ import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { type CardContext, partyRow, partyWarnings } from './parties.ts'
 import { sourceRow, summaryRows } from './summary.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
-import { addressValue, amountValue, ceilingValue, foreign, formatAmount, formatPercent, formatTime } from './values.ts'
+import {
+  addressValue,
+  amountValue,
+  ceilingValue,
+  foreign,
+  formatAmount,
+  formatPercent,
+  formatTime,
+  textRow,
+} from './values.ts'
 import { loudestFirst, readingWarnings } from './warnings.ts'
 
 /** What stands behind a simulation. `absence` is why the wallet's own EVM gave no answer. */

@@ -1,7 +1,7 @@
 import type { Notes } from '../action/notes.ts'
 import type { Field, Reading } from '../decode/reading.ts'
 import type { Breakdown, Row } from './model.ts'
-import { addressValue, fieldValue, foreign, text, type Vocabulary } from './values.ts'
+import { addressValue, fieldValue, foreign, type Vocabulary } from './values.ts'
 
 export function fieldRow(vocabulary: Vocabulary, { label, value }: Field): Row {
   return { label, value: fieldValue(vocabulary, value) }
@@ -30,5 +30,3 @@ export function noteRows({ instruction, explanation, evidence = [] }: Notes): Ro
     })),
   ]
 }
-
-export const textRow = (label: string, words: string | number): Row => ({ label, value: text(String(words)) })

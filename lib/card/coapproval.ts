@@ -3,11 +3,11 @@ import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
 import type { ChangeGroup } from '../policy/changes.ts'
 import { type Petition, particularsOf } from '../policy/petition.ts'
-import { noteRows, textRow } from './breakdown.ts'
+import { noteRows } from './breakdown.ts'
 import type { Card, Row } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
 import { isOwnRow, isSignerRow } from './summary.ts'
-import { addressValue, amountValue, foreign, formatTime } from './values.ts'
+import { addressValue, amountValue, foreign, formatTime, textRow } from './values.ts'
 import { loudestFirst } from './warnings.ts'
 
 // The card of an approver: what another wallet would sign, as this one has worked it out for itself.

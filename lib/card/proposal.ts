@@ -1,9 +1,8 @@
 import { stringify } from '../action/json.ts'
 import type { Mandate } from '../action/within.ts'
-import { textRow } from './breakdown.ts'
 import type { Card, Row, Value } from './model.ts'
 import { isOwnRow, isSignerRow } from './summary.ts'
-import { formatTime } from './values.ts'
+import { formatTime, textRow } from './values.ts'
 
 const maxSummaryRows = 8
 

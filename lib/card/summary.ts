@@ -1,9 +1,10 @@
 import type { Address } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import type { Field, Reading } from '../decode/reading.ts'
-import { fieldRow, textRow } from './breakdown.ts'
+import { fieldRow } from './breakdown.ts'
 import type { Row } from './model.ts'
 import type { Vocabulary } from './values.ts'
+import { textRow } from './values.ts'
 
 /** What the card's own rows already show. */
 type Said = { amounts: { asset: Asset; amount: bigint }[]; parties: Address[] }

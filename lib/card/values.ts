@@ -2,7 +2,7 @@ import { type Address, formatUnits } from 'viem'
 import { type Asset, assetParts, isUnlimited } from '../action/asset.ts'
 import type { FieldValue, TokenFacts } from '../decode/reading.ts'
 import type { Directory } from '../policy/directory.ts'
-import type { AddressValue, AmountValue, Value } from './model.ts'
+import type { AddressValue, AmountValue, Row, Value } from './model.ts'
 
 export type Currency = { symbol: string; decimals: number }
 
@@ -11,6 +11,7 @@ export type Vocabulary = { currency: Currency; directory: Directory; tokens: Rea
 
 export const text = (words: string): Value => ({ type: 'text', text: words })
 export const foreign = (words: string): Value => ({ type: 'foreign', text: words })
+export const textRow = (label: string, words: string | number): Row => ({ label, value: text(String(words)) })
 
 /** Exact, with the whole part in groups of three. */
 export function formatAmount(amount: bigint | number, decimals = 0): string {

@@ -1,5 +1,6 @@
 import { type Hex, hashMessage, size, stringToHex } from 'viem'
 import { digestOf, type TypedData } from '../action/hash.ts'
+import { isRecord } from '../action/json.ts'
 import { parse } from '../action/parse.ts'
 import { hashedText, lowerHex, maxPayloadBytes, mustBe } from '../action/primitives.ts'
 import { invalidParams } from '../action/rpc-error.ts'
@@ -7,7 +8,7 @@ import { z } from '../action/zod.ts'
 import { textOf } from './bytes.ts'
 import { checkExtent, checkSize, parseExactJson } from './eip712/json.ts'
 import { standardDomain, usedTypes } from './eip712/types.ts'
-import { isRecord, normalise, toInteger } from './eip712/values.ts'
+import { normalise, toInteger } from './eip712/values.ts'
 import { parseSignIn } from './messages/sign-in-grammar.ts'
 
 /** A message as it will be signed. `dropped` lists the paths that the requester sent and the digest does not cover. */

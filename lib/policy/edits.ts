@@ -1,8 +1,5 @@
-import { quote } from '../action/parse.ts'
-import { invalidParams, RpcError } from '../action/rpc-error.ts'
-import { parseAddress } from '../action/typed.ts'
 import { type Audience, effectiveRules, isGeneral, ownRules } from './comparison.ts'
-import { maxApprovers, type Policy, policySchema, type Rules, type Threshold } from './document.ts'
+import type { Policy, Rules, Threshold } from './document.ts'
 import type { Safeguard } from './wording.ts'
 
 // Each edit touches one member of the document, so all that the owner leaves alone stays as it was written.
@@ -50,24 +47,6 @@ export function withThresholds(policy: Policy, audience: Audience, rule: Safegua
   return approvers ? withRule(policy, audience, rule, withMember(approvers, 'above', above)) : policy
 }
 
-/** One address on each line, or between commas or semicolons. Spaces may group its digits, or stand between two. */
-export function parseApprovers(list: string, count: string) {
-  const typed = list.split(/[\n,;]|\s(?=0x)/i).filter((part) => part.trim() !== '')
-  if (typed.length === 0 || typed.length > maxApprovers) throw invalidParams(`Enter 1 to ${maxApprovers} addresses.`)
-  const addresses = typed.map((part, index) => {
-    try {
-      return parseAddress(part)
-    } catch (error) {
-      throw error instanceof RpcError ? invalidParams(`Address ${index + 1}: ${error.message}`) : error
-    }
-  })
-  const repeat = addresses.findIndex((address, index) => addresses.indexOf(address) < index)
-  if (repeat >= 0) throw invalidParams(`Address ${repeat + 1} is listed already. An approver counts once.`)
-  const threshold = /^\d+$/.test(count.trim()) ? Number(count) : 0
-  if (threshold >= 1 && threshold <= addresses.length) return { addresses, threshold }
-  throw invalidParams(`How many must sign is a whole number from 1 to ${addresses.length}.`)
-}
-
 export const withoutException = (policy: Policy, requester: string) => withRules(policy, requester)
 export const withException = (policy: Policy, requester: string) =>
   withRules(policy, requester, ownRules(policy, requester))
@@ -77,15 +56,3 @@ export const withService = (policy: Policy, url?: string) => withMember(policy, 
 /** What would apply to an audience if it named no rule. */
 export const inheritedRules = (policy: Policy, audience: Audience) =>
   effectiveRules(withRules(policy, audience), audience)
-
-/** The origin of a site, from any of its addresses. Without a scheme it is taken to be https. */
-export function parseSite(text: string): string {
-  const typed = text.trim()
-  if (typed === '') throw invalidParams("Enter the site's address.")
-  const full = typed.includes('://') ? typed : `https://${typed}`
-  const origin = URL.canParse(full) && !/[\s*]/.test(full) ? new URL(full).origin : ''
-  if (!policySchema.safeParse({ version: 1, requesters: { [origin]: {} } }).success) {
-    throw invalidParams(`${quote(typed)} is not the address of one site, such as https://app.example.`)
-  }
-  return origin
-}

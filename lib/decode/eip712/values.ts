@@ -1,13 +1,11 @@
 import { size } from 'viem'
 import type { TypedData } from '../../action/hash.ts'
+import { isRecord } from '../../action/json.ts'
 import { parse } from '../../action/parse.ts'
 import { anyCaseAddress, bytes, hashedText, maxPayloadBytes, mustBe } from '../../action/primitives.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
 import { z } from '../../action/zod.ts'
 import { arrayOf, formatMembers, membersOf, pathTo } from './types.ts'
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value)
 
 export function toInteger(value: unknown): bigint | undefined {
   if (typeof value === 'bigint') return value

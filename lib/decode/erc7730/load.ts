@@ -1,9 +1,9 @@
 import { mergeDescriptors } from '@ethereum-sourcify/clear-signing'
 import { ERCS } from 'micro-eth-signer/clearsig/repo.js'
 import type { Address } from 'viem'
+import { isRecord } from '../../action/json.ts'
 import { parse, quote } from '../../action/parse.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
-import { isRecord } from '../eip712/values.ts'
 import { type Descriptor, deploymentsOf, descriptorSchema, type Entry, functionOf } from './descriptor.ts'
 
 type DescriptorFile = { path: string; json: unknown }

@@ -1,6 +1,6 @@
+import { isRecord } from '../../action/json.ts'
 import { parse } from '../../action/parse.ts'
 import { z } from '../../action/zod.ts'
-import { isRecord } from '../eip712/values.ts'
 import { functionSchema } from './abi.ts'
 
 /** solc leaves 40 characters where a library's address is to be linked in. */

@@ -1,5 +1,5 @@
+import { isRecord } from '../../action/json.ts'
 import { invalidParams } from '../../action/rpc-error.ts'
-import { isRecord } from '../eip712/values.ts'
 import { isDescriptor, loadDescriptors } from '../erc7730/load.ts'
 import { functionsOf } from './abi.ts'
 import { creationIn } from './artifact.ts'

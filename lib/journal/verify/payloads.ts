@@ -10,11 +10,12 @@ import {
 } from 'viem'
 import type { Action } from '../../action/action.ts'
 import type { TypedData } from '../../action/hash.ts'
+import { isRecord } from '../../action/json.ts'
 import { parse } from '../../action/parse.ts'
 import { bytes } from '../../action/primitives.ts'
 import { toTransactions } from '../../action/transactions.ts'
 import { z } from '../../action/zod.ts'
-import { isRecord, normalise } from '../../decode/eip712/values.ts'
+import { normalise } from '../../decode/eip712/values.ts'
 import type { Payload } from '../../decode/payload.ts'
 import { demand } from './fault.ts'
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { policySchema } from '../../../lib/policy/document.ts'
-import { parseSite } from '../../../lib/policy/edits.ts'
+import { parseSite } from '../../../lib/policy/typed.ts'
 import { warningsOf } from '../../../lib/policy/warnings.ts'
 import { measures, parseMeasure, typeMeasure } from '../../../lib/policy/wording.ts'
 

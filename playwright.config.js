@@ -1,8 +1,9 @@
 import { defineConfig } from '@playwright/test'
 
 /** What `npm test` leaves out, to stay well under 20 minutes on two cores. */
-const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts']
-  .concat('popup-send', 'popup-allowances', 'settings', 'settings-accounts', 'settings-policy')
+const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts', 'deployments']
+  .concat('screens', 'popup', 'popup-send', 'popup-allowances')
+  .concat('settings', 'settings-accounts', 'settings-backup', 'settings-policy')
   .map((name) => `**/${name}.spec.js`)
 const endurance = ['**/endurance.spec.js']
 

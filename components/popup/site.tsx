@@ -6,10 +6,10 @@ import type { Site } from '../../lib/store/database.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
-import { Select } from '../ui/field.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
+import { SavingSelect } from '../ui/saving-select.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Identicon } from '../values/identicon.tsx'
 import { HexView } from '../values/value.tsx'
@@ -61,26 +61,22 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
   const { origin, accounts: shared, chainId } = site
   // An action drops a second run while it is busy, so each control has its own: none may swallow a disconnect.
   const sharing = useAction()
-  const switching = useAction()
   const leaving = useAction()
   const share = (accounts: Address[]) => sharing.run(() => callOwner('sites.connect', { origin, accounts }))
   const without = (address: Address) => shared.filter((each) => each !== address)
   return (
     <>
-      <Select
+      <SavingSelect
         label="Chain"
         value={chainId}
-        error={switching.error}
-        onChange={({ currentTarget: target }) =>
-          switching.run(() => callOwner('sites.setChain', { origin, chainId: Number(target.value) }))
-        }
+        save={(chosen) => callOwner('sites.setChain', { origin, chainId: chosen })}
       >
         {selection.chains.map(({ id, name }) => (
           <option key={id} value={id}>
             {name}
           </option>
         ))}
-      </Select>
+      </SavingSelect>
       <section>
         <h2 className="group-title">Accounts</h2>
         <ul className="items">

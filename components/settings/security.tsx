@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks'
 import { callOwner } from '../../lib/owner/client.ts'
-import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Passkeys } from '../passkeys/passkeys.tsx'
-import { PasswordField, Select } from '../ui/field.tsx'
+import { PasswordField } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
+import { SavingSelect } from '../ui/saving-select.tsx'
 import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
 import { FormDialog } from './dialog.tsx'
 import { Group, Item, Opener, Section, Tile } from './section.tsx'
@@ -17,23 +17,19 @@ function duration(minutes: number) {
 }
 
 function AutoLock({ minutes }: { minutes: number }) {
-  const { run, error } = useAction()
   const choices = [...new Set([...autoLockChoices, minutes])].sort((a, b) => a - b)
   const select = (
-    <Select
+    <SavingSelect
       label="Lock automatically after"
       value={minutes}
-      error={error}
-      onChange={({ currentTarget: target }) =>
-        run(() => callOwner('settings.setAutoLock', { minutes: Number(target.value) }))
-      }
+      save={(chosen) => callOwner('settings.setAutoLock', { minutes: chosen })}
     >
       {choices.map((choice) => (
         <option key={choice} value={choice}>
           {duration(choice)}
         </option>
       ))}
-    </Select>
+    </SavingSelect>
   )
   return (
     <Item picture={<Tile icon="clock" />} name="Lock automatically after" actions={select}>

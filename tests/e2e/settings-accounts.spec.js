@@ -114,8 +114,15 @@ test('revealing a secret and removing an account each need the password', async 
 test('the password and the auto-lock change', async ({ wallet, dapp, owner, chain }) => {
   const newPassword = 'plum orbit lantern'
   const page = await openSettings(wallet.context, '#security')
-  await field(page, 'Lock automatically after').selectOption('1 hour')
+  // Each choice is made before the one before it can have been saved.
+  await field(page, 'Lock automatically after').evaluate((select) => {
+    for (const minutes of ['5', '30', '60']) {
+      select.value = minutes
+      select.dispatchEvent(new Event('change'))
+    }
+  })
   await expect.poll(() => owner('settings.get')).toEqual({ autoLockMinutes: 60 })
+  await expect(field(page, 'Lock automatically after')).toHaveValue('60')
   await checkScreen(page, 'settings-security')
 
   await press(page, 'Change password')

@@ -1,11 +1,11 @@
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { dayAndTime } from '../popup/day-and-time.ts'
 import { download } from '../settings/download.ts'
 import { useOverlay } from '../settings/overlay.tsx'
 import { Empty, Group, Item, Opener, Section, Tile } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
+import { times } from '../values/times.ts'
 import { HexView } from '../values/value.tsx'
 import { Cosign } from './dialogs.tsx'
 import { Waiting } from './waiting.tsx'
@@ -31,7 +31,7 @@ function Given() {
             key={id}
             picture={<Tile icon="check" />}
             name={title}
-            tag={`until ${dayAndTime.format(deadline * 1000)}`}
+            tag={`until ${times.withoutYear.format(deadline * 1000)}`}
             actions={actions}
           >
             <HexView hex={account} />

@@ -19,9 +19,13 @@ function usePasted(label: string, what: string) {
     setError(undefined)
     if (file) await readChosen(file, what).then(setText, ({ message }) => setError(message))
   }
+  function type(typed: string) {
+    setError(undefined)
+    setText(typed)
+  }
   const fields = (
     <>
-      <TextArea label={label} rows={5} value={text} error={error} onChange={setText} />
+      <TextArea label={label} rows={5} value={text} error={error} onChange={type} />
       <FileField label="Or choose its file" hint="Saved as UTF-8." onChange={choose} />
     </>
   )

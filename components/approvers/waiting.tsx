@@ -2,12 +2,12 @@ import type { Row } from '../../lib/card/model.ts'
 import { callOwner } from '../../lib/owner/client.ts'
 import type { InboxItem } from '../../lib/review/inbox/view.ts'
 import { useAction } from '../hooks/use-action.ts'
-import { dayAndTime } from '../popup/day-and-time.ts'
 import { Opener } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
+import { times } from '../values/times.ts'
 import { AddApproval, Discard, Loosen, ShareRequest } from './dialogs.tsx'
 import { progressOf, type Quorum } from './progress.ts'
 
@@ -37,7 +37,7 @@ export function Waiting({ item }: { item: InboxItem & { quorum: Quorum } }) {
       </h2>
       <p className="muted">
         <Foreign
-          text={`${requester === 'owner' ? 'You' : requester} · ${chain} · until ${dayAndTime.format(deadline * 1000)}`}
+          text={`${requester === 'owner' ? 'You' : requester} · ${chain} · until ${times.withoutYear.format(deadline * 1000)}`}
         />
       </p>
       <Rows rows={[...rows, { label: 'Request hash', value: { type: 'hex', hex: hash } }]} />

@@ -14,22 +14,23 @@ export function describeError(error: unknown): string {
   return 'Countersign was interrupted before it could answer. Check what it shows now, then try again.'
 }
 
-export function useAction(): Action {
+/** An error is about the `input` that its task was given, and goes when that is edited. */
+export function useAction(input?: string): Action {
   // State lags by a render, and two events can arrive within one.
   const running = useRef(false)
   const [busy, setBusy] = useState(false)
-  const [error, setError] = useState<string>()
+  const [failure, setFailure] = useState<{ message: string; input: string | undefined }>()
 
   async function run(task: () => Promise<unknown>) {
     if (running.current) return false
     running.current = true
     setBusy(true)
-    setError(undefined)
+    setFailure(undefined)
     try {
       await task()
       return true
     } catch (cause) {
-      setError(describeError(cause))
+      setFailure({ message: describeError(cause), input })
       return false
     } finally {
       running.current = false
@@ -37,5 +38,5 @@ export function useAction(): Action {
     }
   }
 
-  return { run, busy, error }
+  return { run, busy, error: failure?.input === input ? failure?.message : undefined }
 }

@@ -1,18 +1,14 @@
 import type { Headline } from '../../lib/journal/headlines.ts'
 import { Foreign } from '../values/foreign.tsx'
+import { times } from '../values/times.ts'
 
-const formats = {
-  full: new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' }),
-  clock: new Intl.DateTimeFormat('en', { timeStyle: 'medium', hourCycle: 'h23' }),
-}
-
-/** In the device's time zone. Given `since`, the date is left out unless it is another day. */
+/** Given `since`, the date is left out unless it is another day. */
 export function When({ at, since }: { at: string; since?: string }) {
   const time = new Date(at)
   const isSameDay = since !== undefined && new Date(since).toDateString() === time.toDateString()
   return (
     <time dateTime={at} title={at}>
-      {formats[isSameDay ? 'clock' : 'full'].format(time)}
+      {times[isSameDay ? 'clock' : 'toTheMinute'].format(time)}
     </time>
   )
 }

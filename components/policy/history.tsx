@@ -10,10 +10,9 @@ import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
+import { times } from '../values/times.ts'
 import { Changes } from './changes.tsx'
 import type { Propose } from './save.tsx'
-
-const when = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'short' })
 
 type VersionProps = { version: PolicyVersion; earlier?: PolicyVersion; isCurrent: boolean; propose: Propose }
 
@@ -49,7 +48,7 @@ export function History({ stored, propose }: { stored: Policy | null; propose: P
             <button type="button" aria-expanded={isOpen} onClick={() => setOpened(isOpen ? undefined : number)}>
               <Icon name={isOpen ? 'down' : 'right'} />
               <strong>Version {number}</strong> {isCurrent && <span className="item-tag">In force</span>}{' '}
-              <time className="muted">{when.format(savedAt)}</time>
+              <time className="muted">{times.toTheMinute.format(savedAt)}</time>
             </button>
             {isOpen && <VersionChanges {...{ version, isCurrent, propose }} earlier={versions[index + 1]} />}
           </li>

@@ -10,7 +10,7 @@ import { Icon, type IconName } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
-import { dayAndTime } from './day-and-time.ts'
+import { times } from '../values/times.ts'
 import { Empty, Figure, LoadedList } from './parts.tsx'
 
 const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> = {
@@ -23,8 +23,6 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   dropped: { label: 'Dropped', tone: 'plain', icon: 'block' },
   replaced: { label: 'Replaced', tone: 'plain', icon: 'block' },
 }
-
-const exactly = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'medium' })
 
 function Replace({ id }: { id: string }) {
   const { run, busy, error } = useAction()
@@ -48,7 +46,7 @@ function Entry({ item }: { item: ActivityItem }) {
   const said = (name: string, text: string) => ({ label: name, value: { type: 'text' as const, text } })
   const origin = [
     said('Asked by', requester === 'owner' ? 'You' : requester),
-    said('Signed', `${exactly.format(signedAt)}, on ${chain}`),
+    said('Signed', `${times.toTheSecond.format(signedAt)}, on ${chain}`),
   ]
   return (
     <li className="entry" data-status={status}>
@@ -70,7 +68,7 @@ function Entry({ item }: { item: ActivityItem }) {
               )}
             </span>
             <span className="item-detail">
-              <span className={`status tone-${tone}`}>{label}</span> · {dayAndTime.format(signedAt)} ·{' '}
+              <span className={`status tone-${tone}`}>{label}</span> · {times.withoutYear.format(signedAt)} ·{' '}
               <Foreign text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
             </span>
           </span>

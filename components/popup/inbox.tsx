@@ -8,7 +8,7 @@ import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
-import { dayAndTime } from './day-and-time.ts'
+import { times } from '../values/times.ts'
 import { Empty, LoadedList, openSettings, Page, WaitingLine } from './parts.tsx'
 import type { ScreenProps } from './selection.ts'
 
@@ -37,7 +37,7 @@ function Entry({ item }: { item: InboxItem }) {
         <strong translate={false}>
           <Foreign text={requester === 'owner' ? 'You' : requester} />
         </strong>{' '}
-        · <Foreign text={chain} /> · until {dayAndTime.format(deadline * 1000)}
+        · <Foreign text={chain} /> · until {times.withoutYear.format(deadline * 1000)}
       </p>
       <Rows rows={rows} />
       {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}

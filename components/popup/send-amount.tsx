@@ -33,8 +33,8 @@ function optionText({ token, name, symbol = 'Token' }: Holding): string {
 }
 
 function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: AmountProps & { held: Balances }) {
-  const { run, busy, error } = useAction()
   const { token, amount } = draft
+  const { run, busy, error } = useAction(`${token} ${amount}`)
   const payment = { ...scope, to: recipient.to.address, token }
   const balance = token ? held.tokens.find((each) => each.token === token)?.amount : held.native
   const fillMax = async () => onDraft({ token, amount: await callOwner('send.max', payment) })

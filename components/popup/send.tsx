@@ -57,7 +57,7 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
   const [text, setText] = useState('')
   const [recipient, setRecipient] = useState<Recipient>()
   const [draft, setDraft] = useState({ token, amount: '' })
-  const { run, busy, error } = useAction()
+  const { run, busy, error } = useAction(text)
   const find = (typed: string) =>
     run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
   const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []

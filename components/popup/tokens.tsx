@@ -111,7 +111,7 @@ export function TokenScreen({ selection: { chain }, holding, onBack, onSend }: T
 
 export function AddToken({ selection: { chain }, onBack }: ScreenProps) {
   const [address, setAddress] = useState('')
-  const { run, busy, error } = useAction()
+  const { run, busy, error } = useAction(address)
   return (
     <Page name="add-token" title="Add a token" aside={<Foreign text={chain.name} />} onBack={onBack}>
       <Form onSubmit={() => run(() => callOwner('tokens.add', { chainId: chain.id, address }).then(onBack))}>

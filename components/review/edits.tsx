@@ -46,8 +46,10 @@ type AllowanceProps = EditorProps & { allowance: Edits['allowances'][number]; on
 export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMany }: AllowanceProps) {
   const { call, amount, spender } = allowance
   const [typed, setTyped] = useState('')
+  const [sent, setSent] = useState<string>()
 
   async function apply() {
+    setSent(typed)
     if (await action.run(() => callOwner('review.edit', { id, allowance: { call, amount: typed } }))) setOpen(false)
   }
 
@@ -70,7 +72,7 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
           value={typed}
           onChange={setTyped}
           suffix={<Foreign text={amount.unit} kind="symbol" />}
-          error={action.error}
+          error={typed === sent ? action.error : undefined}
           hint={
             <>
               The most that this spender may take: <AddressView {...spender} />

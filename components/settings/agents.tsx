@@ -7,6 +7,7 @@ import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Foreign } from '../values/foreign.tsx'
+import { times } from '../values/times.ts'
 import { FormDialog } from './dialog.tsx'
 import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
 
@@ -61,7 +62,7 @@ function AgentItem({ agent, offer }: AgentProps) {
       <p>
         <Foreign text={`${chains.join(', ') || 'No chain'} · ${accounts.join(', ') || 'No account'}`} />
       </p>
-      <p>Paired on {new Date(pairedAt).toLocaleDateString(undefined, { dateStyle: 'medium' })}</p>
+      <p>Paired on {times.date.format(pairedAt)}</p>
     </Item>
   )
 }

@@ -68,7 +68,7 @@ function Confirm({
 
 function Choices({ unread, show }: { unread: Unread; show(preview: Preview): void }) {
   const [signature, setSignature] = useState<string>()
-  const { run, busy, error } = useAction()
+  const { run, busy, error } = useAction(signature)
   const contract = { chainId: unread.chainId, address: unread.contract }
   if (!('calldata' in unread)) {
     const lesson: Lesson = {

@@ -7,7 +7,7 @@ import { Form, PasswordField } from '../ui/field.tsx'
 
 export function UnlockForm() {
   const [password, setPassword] = useState('')
-  const { run, busy, error } = useAction()
+  const { run, busy, error } = useAction(password)
   return (
     <Form onSubmit={() => run(() => callOwner('vault.unlock', { password }))}>
       <PasswordField label="Password" autoFocus value={password} onChange={setPassword} error={error} />

@@ -32,6 +32,7 @@ test('a token goes to an ENS name, and Max empties the account', async ({ wallet
   await checkScreen(popup, 'popup-send-refused')
 
   await field(popup, 'To').fill('')
+  await expect(popup.getByRole('alert')).toBeHidden()
   await expect(popup.getByRole('listitem')).toHaveText([/Account 2/, /Uniswap V2 Router/, /WETH/])
   await press(popup, /^WETH/)
   await expect(popup.getByRole('note', { name: 'Danger' })).toContainText("a token's contract")
@@ -45,6 +46,8 @@ test('a token goes to an ENS name, and Max empties the account', async ({ wallet
   await enter(popup, 'Amount', '1,250')
   await expect(popup.getByRole('alert')).toContainText('Does 1,250 mean 1250 or 1.25?')
   await checkScreen(popup, 'popup-send-amount')
+  await field(popup, 'Amount').fill('1,25')
+  await expect(popup.getByRole('alert')).toBeHidden()
   await enter(popup, 'Amount', '1.250,5')
   const review = await wallet.nextReview()
   await expect(review.page.locator('[data-requester="owner"]')).toBeVisible()

@@ -1,4 +1,5 @@
 import { defineConfig } from 'wxt'
+import { noteBundledPackages, noticesAsset } from './scripts/notices.mjs'
 import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
@@ -26,12 +27,15 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({ plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries(), windowStylesInScript()] }),
+  vite: () => ({
+    plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries(), windowStylesInScript(), noteBundledPackages()],
+  }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
       files.push(...registryAssets())
       files.push(wordlistsAsset())
+      files.push(noticesAsset())
     },
   },
 })

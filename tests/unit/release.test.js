@@ -26,6 +26,13 @@ test('it has its icons, no key and no way in, and the docs explain each permissi
   expect([...table.matchAll(/^\| `(\w+)`/gm)].map(([, name]) => name).sort()).toEqual(manifest.permissions.toSorted())
 })
 
+test("it carries its own licence, and those of the worker's, the pages' and the data's packages", () => {
+  const notices = Buffer.from(files['LICENSES.txt']).toString()
+  for (const name of ['.', 'node_modules/viem', 'node_modules/preact', 'node_modules/@uniswap/default-token-list'])
+    expect(notices).toContain(readFileSync(join(name, 'LICENSE'), 'utf8').trim())
+  expect(notices).not.toContain(process.cwd())
+})
+
 test('the zip, the worker and what is injected in a page keep to their sizes', () => {
   const injected = manifest.content_scripts.flatMap(({ js }) => js).reduce((sum, file) => sum + files[file].length, 0)
   expect(injected).toBeLessThan(10_000)

@@ -3,7 +3,7 @@ import { test as base, type TestInfo } from '@playwright/test'
 import type { Card } from './card.ts'
 import type { WalletOptions } from './setup.ts'
 import { launchWallet, type Wallet } from './wallet.ts'
-import { shownCards } from './windows.ts'
+import { describeWindows, shownCards } from './windows.ts'
 
 export type WalletFixtures = {
   walletOptions: WalletOptions
@@ -55,6 +55,9 @@ export const test = base.extend<WalletFixtures>({
       try {
         if (testInfo.status === 'failed' || testInfo.status === 'timedOut')
           await attachEvidence(wallet, reviewed, testInfo)
+        // Playwright reports this beside its own error, which cannot know about the wallet.
+        if (testInfo.status === 'timedOut')
+          throw new Error(`The test ran out of time. ${await describeWindows(wallet.context)}`)
       } finally {
         await wallet.close()
       }

@@ -91,7 +91,7 @@ export function watchReviews(context: BrowserContext) {
   return async function nextReview({ kind, timeout = defaultTimeout }: NextReviewOptions = {}): Promise<Review> {
     const isWanted = ({ card }: Shown) => (kind ? card.kind === kind : card.kind !== 'refusal')
     async function take() {
-      if (closed) throw new Error('The browser closed before a card was drawn.')
+      if (closed) throw new Error('The browser closed while nextReview() was waiting.')
       const shown = (await shownCards(context)).find((shown) => isWanted(shown) && !handedOut.has(keyOf(shown)))
       if (shown) handedOut.add(keyOf(shown))
       return shown

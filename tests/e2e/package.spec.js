@@ -143,4 +143,8 @@ test('from a tarball too, with the profile of a build in another folder', async 
     const [card] = JSON.parse(read('card.json')).reviewed
     expect(read('journal.jsonl')).toContain(card.reviewHash)
   })
+
+  await test.step("Playwright's own timeout says what the wallet was showing", async () => {
+    await expect(runTest('runs out of time')).rejects.toThrow(/ran out of time\. The wallet shows the action card/)
+  })
 })

@@ -33,3 +33,10 @@ test('fails on purpose', async ({ wallet }) => {
   Promise.allSettled([requestTransfer(wallet)])
   expect((await wallet.nextReview()).card.kind).toBe('message')
 })
+
+test('runs out of time', async ({ wallet }) => {
+  Promise.allSettled([requestTransfer(wallet)])
+  await wallet.nextReview()
+  test.setTimeout(1)
+  await wallet.nextReview({ kind: 'message' })
+})

@@ -1,18 +1,20 @@
 import { defineConfig } from '@playwright/test'
 
-/** What `npm test` leaves out, to stay well under 20 minutes on two cores. */
+/** What `npm test` leaves out, to stay under 20 minutes on two slow cores: these files, and tests tagged @slow. */
 const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts', 'deployments']
-  .concat('screens', 'popup', 'popup-send', 'popup-allowances')
+  .concat('screens', 'popup', 'popup-send', 'popup-allowances', 'passkeys')
   .concat('settings', 'settings-accounts', 'settings-backup', 'settings-policy')
-  .map((name) => `**/${name}.spec.js`)
+  .concat('clients', 'bridge-tools', 'protocols')
+  .map((name) => new RegExp(`[/\\\\]${name}\\.spec\\.js`))
+  .concat(/@slow/)
 const endurance = ['**/endurance.spec.js']
 
 export default defineConfig({
   testDir: 'tests',
   testMatch: '**/*.spec.js',
   projects: [
-    { name: 'core', testIgnore: [...slow, ...endurance] },
-    { name: 'slow', testMatch: slow },
+    { name: 'core', grepInvert: slow, testIgnore: endurance },
+    { name: 'slow', grep: slow },
     { name: 'endurance', testMatch: endurance },
   ],
   fullyParallel: true,

@@ -180,7 +180,7 @@ withTeam(
 )
 
 withTeam(
-  'what the wallet binds waits with no window, and so does loosening the rule',
+  'what the wallet binds waits with no window, and so does loosening the rule @slow',
   async ({ wallet, colleague, dapp, chain, owner }) => {
     const [account] = chain.accounts
     const above = [{ chain_id: chain.id, asset: 'native', amount: String(ether(1)) }]

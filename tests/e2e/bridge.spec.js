@@ -128,7 +128,7 @@ test('agents are paired, get only what they were granted, and are revoked', asyn
   expect(journal).not.toContain(JSON.parse(readFileSync(join(bridge.home, 'agents/treasury.json'))).credential)
 })
 
-test('one request outlives the worker, the browser and its client, and is sent once', async ({
+test('one request outlives the worker, the browser and its client, and is sent once @slow', async ({
   wallet,
   bridge,
   pairAgent,

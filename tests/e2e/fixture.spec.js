@@ -90,7 +90,13 @@ test('a card outlives the worker, and a stale one is reviewed again', async ({ w
   expect([await hash]).toEqual(await chain.sent())
 })
 
-test('restarts, locks and unlocks, and a waiting request goes on', async ({ wallet, dapp, chain, openDapp, owner }) => {
+test('restarts, locks and unlocks, and a waiting request goes on @slow', async ({
+  wallet,
+  dapp,
+  chain,
+  openDapp,
+  owner,
+}) => {
   await wallet.restart()
   expect(await owner('vault.status')).toEqual({ state: 'unlocked' })
   await wallet.lock()
@@ -106,7 +112,12 @@ test('restarts, locks and unlocks, and a waiting request goes on', async ({ wall
   await expect(hash).rejects.toMatchObject(rejected)
 })
 
-test('switches account, sets a policy, and recovers from a reverted chain', async ({ wallet, dapp, chain, rpc }) => {
+test('switches account, sets a policy, and recovers from a reverted chain @slow', async ({
+  wallet,
+  dapp,
+  chain,
+  rpc,
+}) => {
   await wallet.switchAccount(1)
   expect((await dapp.request('eth_accounts'))[0].toLowerCase()).toBe(chain.accounts[1].toLowerCase())
   await wallet.switchAccount(0)
@@ -132,7 +143,7 @@ test('switches account, sets a policy, and recovers from a reverted chain', asyn
   await expect(wallet.teach({ abis: ['Token.json'] })).rejects.toThrow('Cannot import Token.json')
 })
 
-test('opens the wallet that a profile already holds, and no other', async () => {
+test('opens the wallet that a profile already holds, and no other @slow', async () => {
   const options = {
     profileDir: test.info().outputPath('profile'),
     password: 'my own password',

@@ -135,7 +135,7 @@ test('proposals on two chains wait through a lock and a restart, and are bound w
   })
 })
 
-test('a proposal is refused, revised, cancelled, rejected or left to expire', async ({
+test('a proposal is refused, revised, cancelled, rejected or left to expire @slow', async ({
   wallet,
   dapp,
   chain,

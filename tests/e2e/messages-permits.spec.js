@@ -84,7 +84,7 @@ test('ERC-2612, DAI and ERC-3009 cards say who may take what, until when', async
   })
 })
 
-test('Permit2: unlimited is 2^160-1, and expiration and sigDeadline differ', async ({ wallet, dapp, chain }) => {
+test('Permit2: unlimited is 2^160-1, and expiration and sigDeadline differ @slow', async ({ wallet, dapp, chain }) => {
   const { signTyped, mine } = approving({ wallet, dapp, chain })
   const permit2 = await installPermit2(chain)
   const [owner] = chain.accounts
@@ -121,7 +121,7 @@ test('Permit2: unlimited is 2^160-1, and expiration and sigDeadline differ', asy
   expect(await permit2.allowance(dai, spender)).toEqual([ether(7), 2 ** 48 - 1, 1])
 })
 
-test('Permit2: a one-off transfer does not sign its recipient', async ({ wallet, dapp, chain }) => {
+test('Permit2: a one-off transfer does not sign its recipient @slow', async ({ wallet, dapp, chain }) => {
   const { signTyped } = approving({ wallet, dapp, chain })
   const permit2 = await installPermit2(chain)
   const [owner, , spender, anyone] = chain.accounts
@@ -173,7 +173,7 @@ test('Permit2: a one-off transfer does not sign its recipient', async ({ wallet,
   expect(await Promise.all(tokens.map(({ token }) => chain.balanceOf(token, anyone)))).toEqual([usdc(12), ether(8)])
 })
 
-test('calls to Permit2 are read and mined', async ({ wallet, dapp, chain }) => {
+test('calls to Permit2 are read and mined @slow', async ({ wallet, dapp, chain }) => {
   const { mine } = approving({ wallet, dapp, chain })
   const permit2 = await installPermit2(chain)
   const [owner, other, bob] = chain.accounts

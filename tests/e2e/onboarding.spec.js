@@ -78,7 +78,7 @@ test('a new phrase must pass the backup check, and gives its own first account',
   await checkScreen(page, 'settings-first')
 })
 
-test('bad input to an import is explained, and nothing typed is lost', async ({ page }) => {
+test('bad input to an import is explained, and nothing typed is lost @slow', async ({ page }) => {
   await press(page, 'Import a wallet')
   const phrase = field(page, 'Recovery phrase')
   for (const [typed, first, second, complaint] of [
@@ -104,7 +104,7 @@ test('bad input to an import is explained, and nothing typed is lost', async ({ 
   await expect(settings(page)).toContainText(firstAddress)
 })
 
-test('a private key is imported', async ({ page }) => {
+test('a private key is imported @slow', async ({ page }) => {
   await press(page, 'Import a wallet')
   await page.getByRole('radio', { name: 'A key', exact: true }).check()
   await field(page, 'Private key').fill(secondKey.slice(1))
@@ -118,7 +118,7 @@ test('a private key is imported', async ({ page }) => {
   await expect(settings(page)).toContainText(secondAddress)
 })
 
-test('a keystore file is imported', async ({ page }) => {
+test('a keystore file is imported @slow', async ({ page }) => {
   await press(page, 'Import a wallet')
   await page.getByRole('radio', { name: 'A keystore' }).check()
   await fillPasswords(page)

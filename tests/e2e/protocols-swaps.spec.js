@@ -21,7 +21,7 @@ test.setTimeout(120_000)
 const enforced = (amount) => `${amount} enforced by the contract`
 const tooMuchSlippage = { data: { reason: 'POLICY_DENIED', rule: 'max_slippage_bps' } }
 
-test("swaps through Uniswap V3's router are held to its limits, and mined", async ({ wallet, dapp, chain }) => {
+test("swaps through Uniswap V3's router are held to its limits, and mined @slow", async ({ wallet, dapp, chain }) => {
   const { router } = await installV3(chain)
   const { mine, name, request } = sending({ wallet, dapp, chain })
   const { usdc: usd, weth } = chain.addresses

@@ -101,7 +101,7 @@ test('a revert, a replacement and a reorg are each reported, through restarts', 
   await undone.becomes({ state: 'submitted' })
 })
 
-test('the local node is restarted', async ({ wallet, dapp, chain, owner }) => {
+test('the local node is restarted @slow', async ({ wallet, dapp, chain, owner }) => {
   let node = await startAnvil()
   try {
     await owner('chains.replace', { chains: [{ id: node.id, name: 'Local', rpcUrls: [node.url] }] })
@@ -124,7 +124,7 @@ test('the local node is restarted', async ({ wallet, dapp, chain, owner }) => {
   }
 })
 
-test('a requester can tell a speed-up from a cancellation', async ({ wallet, dapp, chain, owner }) => {
+test('a requester can tell a speed-up from a cancellation @slow', async ({ wallet, dapp, chain, owner }) => {
   await chain.setAutomine(false)
   const lastSent = async () =>
     JSON.parse((await wallet.journal()).split('\n').findLast((line) => line.includes('"event":"sent"'))).review

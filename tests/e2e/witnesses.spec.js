@@ -50,7 +50,7 @@ test('a lone RPC that lies is caught, and the owner sees who said what', async (
   await expectNothingSent()
 })
 
-test('the card and Settings say what stands behind a simulation, and the policy can ask for more', async ({
+test('the card and Settings say what stands behind a simulation, and the policy can ask for more @slow', async ({
   wallet,
   dapp,
   chain,

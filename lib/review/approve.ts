@@ -12,7 +12,7 @@ import { isUnlocked } from '../vault/lock.ts'
 import { openPasskeyKey } from '../vault/passkeys.ts'
 import { requireVault } from '../vault/record.ts'
 import { openCase, openSetting } from './case.ts'
-import { refuse } from './endings.ts'
+import { decidingAlone, refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
 import { recheck } from './recheck.ts'
 import { consumeApproval, sign } from './sign.ts'
@@ -46,7 +46,7 @@ async function finishApproved(review: Review): Promise<void> {
     const subject = openCase(review, setting)
     const details = await recheck(subject, passkeyKeys.get(review.id))
     if (!(await isUnlocked())) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
-    await finishSigned(await consumeApproval(subject, details))
+    await finishSigned(await decidingAlone(review.id, () => consumeApproval(subject, details)))
   } catch (error) {
     if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error), setting.trace)
   }

@@ -60,6 +60,21 @@ export async function tellOwner(about: About, refusal: RefusalJson) {
   await showRefusal({ id, card, unread, payee }).catch(console.error)
 }
 
+/** Of an ending that the database could not store and the consuming of an approval, only the first may count. */
+export const decidingAlone = <Result>(id: string, work: () => Promise<Result>): Promise<Result> =>
+  navigator.locks.request(`decide ${id}`, work)
+
+/** Ends a review without the database. False if it has been signed, or has ended, meanwhile. */
+function endUnrecorded(review: Review, refusal: RefusalJson): Promise<boolean> {
+  return decidingAlone(review.id, async () => {
+    const current = await read((reader) => getReview(reader, review.id)).catch(() => undefined)
+    if (current && !isUndecided(current)) return false
+    await voided.update((all) => ({ ...all, [review.id]: refusal }))
+    announceChange()
+    return true
+  })
+}
+
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */
 export async function refuse(review: Review, cause: Refusal, trace: Details = {}): Promise<void> {
   const refusal = cause.toJSON()
@@ -71,9 +86,7 @@ export async function refuse(review: Review, cause: Refusal, trace: Details = {}
       return stored
     }, 'relaxed')
   } catch (error) {
-    if (error instanceof Overtaken) return
-    await voided.update((all) => ({ ...all, [review.id]: refusal }))
-    announceChange()
+    if (error instanceof Overtaken || !(await endUnrecorded(review, refusal))) return
   }
   if (isWithdrawal(refusal.reason) || ended.retry) return
   if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended)) await tellOwner(ended, refusal)

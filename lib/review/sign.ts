@@ -2,7 +2,8 @@ import { type Hex, keccak256 } from 'viem'
 import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
 import { departureFrom } from '../action/within.ts'
-import { getReview, move, record } from '../journal/transitions.ts'
+import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
+import { voided } from '../prompts/queue.ts'
 import { markApprovalsUsed } from '../settings/used-approvals.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
@@ -26,6 +27,13 @@ import {
 
 // The end of the one road to the key.
 
+/** The row does not show an ending that could not be stored. `voided` is in memory by now, so the transaction stays open. */
+async function getUnended(writer: Writer, id: string): Promise<Review> {
+  const review = await getReview(writer, id)
+  if (review.duty !== 'review' || (await voided.get())[id]) throw new Overtaken('This review has ended.')
+  return review
+}
+
 async function rememberGrants(writer: Writer, { chainId, account, grants = [] }: Review): Promise<void> {
   await Promise.all(
     grants.map((grant) => writer.objectStore('grants').put({ chainId, account, ...grant, grantedAt: now() })),
@@ -45,7 +53,7 @@ async function requireWithinProposal(writer: Writer, review: Review): Promise<vo
 /** One strict transaction, with no network call inside: the last checks, the nonce, the intent, the limits and the approval. */
 export function consumeApproval({ review: checked, bound, kind }: Case, details: Rechecked): Promise<Review> {
   return journalled(async (writer) => {
-    const review = await getReview(writer, checked.id)
+    const review = await getUnended(writer, checked.id)
     if (review.hash !== checked.hash)
       throw new Refusal('APPROVAL_MISMATCH', 'The review changed after it was approved.')
     await requireConnected(writer, review)
@@ -83,7 +91,7 @@ export async function sign(subject: Case, passkeyKey: Hex | undefined): Promise<
   if (subject.kind !== 'action') {
     const signature = await signDigest(subject.bound.account, subject.bound.digest, passkeyKey)
     await write(async (writer) =>
-      record(writer, { ...(await getReview(writer, id)), signature, duty: undefined }, 'released', {
+      record(writer, { ...(await getUnended(writer, id)), signature, duty: undefined }, 'released', {
         signature_hash: keccak256(signature),
       }),
     )
@@ -96,7 +104,7 @@ export async function sign(subject: Case, passkeyKey: Hex | undefined): Promise<
   )
   const transactions = raws.map((raw) => ({ raw, hash: keccak256(raw), progress: 'unsent' as const }))
   await write(async (writer) => {
-    const { review } = asSent(await getReview(writer, id))
+    const { review } = asSent(await getUnended(writer, id))
     const stored = { ...review, duty: 'track' as const, delivery: { ...review.delivery, transactions } }
     await record(writer, stored, 'stored', { transaction_hashes: transactions.map(({ hash }) => hash) })
     await retireReplaced(writer, review)

@@ -1,6 +1,8 @@
 // node tests/faults/long-model.js [STEPS] [FIRST_SEED]
 
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { startChain } from '../support/chain.js'
 import { runModel } from './model.js'
 
@@ -15,9 +17,10 @@ for (let run = 0; run * stepsInRun < steps; run += 1) {
     for (const [name, count] of Object.entries({ ...counts, ...endings })) totals[name] = (totals[name] ?? 0) + count
     console.log(`${(run + 1) * stepsInRun} steps, ${totals.signed} signatures`)
   } catch (error) {
-    mkdirSync('test-results', { recursive: true })
-    writeFileSync(`test-results/model-${firstSeed + run}.jsonl`, error.journal ?? '')
-    console.error(error.message, '\nIts journal is in test-results.')
+    // Not in test-results, which Playwright empties when it starts.
+    const journal = join(mkdtempSync(join(tmpdir(), 'countersign-model-')), 'journal.jsonl')
+    writeFileSync(journal, error.journal ?? '')
+    console.error(error.message, `\nIts journal is ${journal}`)
     process.exitCode = 1
   } finally {
     await chain.stop()

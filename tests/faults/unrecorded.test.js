@@ -1,0 +1,62 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { refused } from '../support/actions.js'
+import { startChain } from '../support/chain.js'
+import { hostedWallet } from '../support/hosted.js'
+import { startProxy } from '../support/proxy.js'
+
+// A rejection that the database fails to store, while the same review is on its way to the key.
+
+let chain
+beforeAll(async () => {
+  chain = await startChain()
+})
+afterAll(() => chain.stop())
+
+const requests = {
+  payment: (dapp) => dapp.send(chain.pay()),
+  message: (dapp) => dapp.request('personal_sign', ['Hello', chain.accounts[0]]),
+}
+
+function failRequests(transaction) {
+  const execute = transaction._execRequestAsync.bind(transaction)
+  const operation = () => {
+    throw new DOMException('The disk is full.', 'QuotaExceededError')
+  }
+  transaction._execRequestAsync = (request) => execute({ ...request, operation })
+}
+
+/** The policy's service is the last that is asked before an approval is consumed. `stage.meanwhile` runs then. */
+async function reviewing(request) {
+  const [wallet, service] = await Promise.all([hostedWallet(chain), startProxy(chain.url)])
+  onTestFinished(() => Promise.all([wallet.close(), service.stop()]))
+  const stage = { wallet }
+  service.guard(async () => {
+    await stage.meanwhile?.()
+    return { body: { result: { allow: true } } }
+  })
+  await wallet.owner('policy.tighten', { policy: { version: 1, service: { url: service.url } } })
+  return Object.assign(stage, { outcome: request(wallet.dapp), card: await wallet.nextCard() })
+}
+
+const eventsOf = async (wallet, id) =>
+  (await wallet.all('journal'))
+    .map(({ line }) => JSON.parse(line))
+    .filter(({ review }) => review === id)
+    .map(({ event, state }) => state ?? event)
+
+test.for(Object.keys(requests))('a %s that its requester was told is refused is not signed', async (kind) => {
+  const stage = await reviewing(requests[kind])
+  const { wallet, card, outcome } = stage
+  stage.meanwhile = async () => {
+    wallet.machine.onTransaction = (transaction) => transaction.mode === 'readwrite' && failRequests(transaction)
+    await wallet.owner('queue.reject', { id: card.id })
+    await wallet.until(async () => (await wallet.owner('queue.view'))?.id !== card.id)
+    await Promise.allSettled([outcome])
+    wallet.machine.onTransaction = undefined
+  }
+  await wallet.approve(card)
+  await expect(outcome).rejects.toMatchObject(refused('JOURNAL_UNAVAILABLE'))
+  // The next change gives the worker cause to journal the ending.
+  await wallet.owner('settings.setAutoLock', { minutes: 60 })
+  await expect.poll(async () => (await eventsOf(wallet, card.id)).slice(-2)).toEqual(['approved', 'blocked'])
+})

@@ -1,0 +1,26 @@
+import { expect, onTestFinished, test, vi } from 'vitest'
+import { newWallet } from '../vault/support.js'
+
+// Whoever ends a review read it a moment earlier, when it was still open.
+test.for([
+  ['in_review', 'review', true],
+  ['signed', 'review', false],
+  ['submitted', 'track', false],
+  ['rejected', undefined, false],
+])('a cancellation that cannot be stored, of a review that is by then %s', async ([state, duty, holds]) => {
+  await newWallet()
+  const { cancel } = await import('../../../lib/review/endings.ts')
+  const { voided } = await import('../../../lib/prompts/queue.ts')
+  const { write } = await import('../../../lib/store/database.ts')
+  const review = { id: 'late', requester: 'https://app.example', chainId: 1, subject: { kind: 'action' } }
+  await write((writer) => writer.objectStore('reviews').put({ ...review, state, duty }))
+
+  const { transaction } = IDBDatabase.prototype
+  const full = vi.spyOn(IDBDatabase.prototype, 'transaction').mockImplementation(function (stores, mode) {
+    if (mode === 'readwrite') throw new DOMException('The disk is full', 'QuotaExceededError')
+    return transaction.call(this, stores, mode)
+  })
+  onTestFinished(() => full.mockRestore())
+  await cancel({ ...review, state: 'in_review', duty: 'review' }, 'The requester cancelled it.')
+  expect('late' in (await voided.get())).toBe(holds)
+})

@@ -109,6 +109,8 @@ export function follow(chain: Chain, id: string, bench?: Workbench): Promise<voi
   return navigator.locks.request(`follow ${id}`, async () => {
     const { review, action } = await load(id)
     if (review.duty !== 'track' && review.duty !== 'watch') return
+    // Its signature was never stored. With no receipt missing, it would pass for mined.
+    if (review.delivery.transactions.length === 0) return
     try {
       if (review.state === 'signed' && !isTooLate(action, 0)) await send(chain, review, action, 0)
       await look(bench ?? openWorkbench(openNetwork(chain), undefined, ownEvm), id)

@@ -60,6 +60,7 @@ export function openOracle({ stranger }) {
     if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, changes })
     if (state === 'approved') review.approvals += 1
     if (state === 'signed') checkSigned(entry, review)
+    if (state === 'submitted' || state === 'confirmed') assert(review.isUsed, `${state} with no signature`)
     if (event === 'stored' || event === 'released') {
       assert(review.isSigned && !review.isUsed, 'the key was used without a fresh approval')
       review.isUsed = true

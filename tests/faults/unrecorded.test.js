@@ -4,7 +4,7 @@ import { startChain } from '../support/chain.js'
 import { hostedWallet } from '../support/hosted.js'
 import { startProxy } from '../support/proxy.js'
 
-// A rejection that the database fails to store, while the same review is on its way to the key.
+// The database fails while an approved review is on its way to the key.
 
 let chain
 beforeAll(async () => {
@@ -59,4 +59,25 @@ test.for(Object.keys(requests))('a %s that its requester was told is refused is 
   // The next change gives the worker cause to journal the ending.
   await wallet.owner('settings.setAutoLock', { minutes: 60 })
   await expect.poll(async () => (await eventsOf(wallet, card.id)).slice(-2)).toEqual(['approved', 'blocked'])
+})
+
+test('a payment whose signature could not be stored is never taken for mined', async () => {
+  const stage = await reviewing(requests.payment)
+  const { wallet, card, outcome } = stage
+  stage.meanwhile = () => {
+    // The first consumes the approval, and the second stores the signature.
+    let strictWrites = 0
+    wallet.machine.onTransaction = (transaction) =>
+      transaction.durability === 'strict' && ++strictWrites === 2 && failRequests(transaction)
+  }
+  await wallet.approve(card)
+  await expect(outcome).rejects.toMatchObject({ code: -32000, data: { reason: 'DROPPED', transaction_hashes: [] } })
+
+  // The tracker looks at the first payment in the passes that follow the second to its end.
+  stage.meanwhile = undefined
+  const second = requests.payment(wallet.dapp)
+  const next = await wallet.nextCard()
+  await Promise.all([wallet.approve(next), second])
+  await expect.poll(() => eventsOf(wallet, next.id), { timeout: 15_000 }).toContain('reconciled')
+  expect((await eventsOf(wallet, card.id)).slice(-2)).toEqual(['signed', 'failed'])
 })

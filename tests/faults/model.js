@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { setTimeout as pause } from 'node:timers/promises'
 import { countersign } from '../support/command.js'
 import { hostedWallet } from '../support/hosted.js'
+import { failRequests } from './full-disk.js'
 import { openOracle } from './oracle.js'
 import { seeded } from './random.js'
 import { deck } from './steps.js'
@@ -16,13 +17,8 @@ function injectFaults({ wallet: { machine }, faults, oracle, now }) {
     return (faults.rpc.shift() ?? ((send) => send()))(forward)
   }
   machine.onTransaction = (transaction) => {
-    let requestsLeft = transaction.mode === 'readwrite' ? faults.writes.shift() : undefined
-    if (requestsLeft === undefined) return
-    const execute = transaction._execRequestAsync.bind(transaction)
-    const fail = () => {
-      throw new DOMException('The disk is full.', 'QuotaExceededError')
-    }
-    transaction._execRequestAsync = (request) => execute(requestsLeft-- > 0 ? request : { ...request, operation: fail })
+    const allowed = transaction.mode === 'readwrite' ? faults.writes.shift() : undefined
+    if (allowed !== undefined) failRequests(transaction, allowed)
   }
 }
 

@@ -3,6 +3,7 @@ import { refused } from '../support/actions.js'
 import { startChain } from '../support/chain.js'
 import { hostedWallet } from '../support/hosted.js'
 import { startProxy } from '../support/proxy.js'
+import { failRequests } from './full-disk.js'
 
 // The database fails while an approved review is on its way to the key.
 
@@ -15,14 +16,6 @@ afterAll(() => chain.stop())
 const requests = {
   payment: (dapp) => dapp.send(chain.pay()),
   message: (dapp) => dapp.request('personal_sign', ['Hello', chain.accounts[0]]),
-}
-
-function failRequests(transaction) {
-  const execute = transaction._execRequestAsync.bind(transaction)
-  const operation = () => {
-    throw new DOMException('The disk is full.', 'QuotaExceededError')
-  }
-  transaction._execRequestAsync = (request) => execute({ ...request, operation })
 }
 
 /** The policy's service is the last that is asked before an approval is consumed. `stage.meanwhile` runs then. */

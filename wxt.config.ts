@@ -4,6 +4,7 @@ import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { withoutUnusedLibraries } from './scripts/unused.mjs'
+import { passkeyCodeOutsideWindow } from './scripts/window-passkey.mjs'
 import { windowStylesInScript } from './scripts/window-styles.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
 
@@ -28,7 +29,15 @@ export default defineConfig({
     },
   },
   vite: () => ({
-    plugins: [oneCopyOfEachPackage(), withoutUnusedLibraries(), windowStylesInScript(), noteBundledPackages()],
+    plugins: [
+      oneCopyOfEachPackage(),
+      withoutUnusedLibraries(),
+      windowStylesInScript(),
+      passkeyCodeOutsideWindow(),
+      noteBundledPackages(),
+    ],
+    // One character past ASCII has the browser decode a whole script to two bytes a character, at each start.
+    build: { rolldownOptions: { output: { charset: 'ascii' } } },
   }),
   hooks: {
     'build:publicAssets': (_, files) => {

@@ -3,10 +3,13 @@ import { defineBackground } from 'wxt/utils/define-background'
 import { bridgeAlarm, linkToHost } from '../lib/bridge/link.ts'
 import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
 import { onNotificationClicked } from '../lib/prompts/toolbar.ts'
+import { onFetch } from '../lib/prompts/window-script.ts'
 import { servePage } from '../lib/requester/pages.ts'
 import { resume } from '../lib/review/lapses.ts'
 import { onWindowClosed, schedule } from '../lib/review/scheduler.ts'
+import { keepReadsIn, type Lists } from '../lib/simulate/evm/last-reads.ts'
 import { onChange } from '../lib/store/changes.ts'
+import { sessionValue } from '../lib/store/session.ts'
 import { track } from '../lib/track/tracker.ts'
 import { isUnlocked } from '../lib/vault/lock.ts'
 
@@ -14,6 +17,7 @@ const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(br
 
 export default defineBackground(() => {
   const ready = resume().catch(console.error)
+  keepReadsIn(sessionValue<Lists>('last reads', []))
   async function carryOn() {
     await ready
     // Asking locks the wallet if its time is up.
@@ -36,6 +40,7 @@ export default defineBackground(() => {
   browser.alarms.onAlarm.addListener(({ name }) => name === bridgeAlarm || carryOn())
   browser.windows.onRemoved.addListener(onWindowClosed)
   browser.notifications.onClicked.addListener(onNotificationClicked)
+  self.addEventListener('fetch', onFetch)
   onChange(() => void ready.then(schedule))
   void carryOn()
 

@@ -11,6 +11,12 @@ const replacements = [
     /@metamask\/utils\/dist\/hex\.cjs$/,
     (code) => code.replace('require("lodash")', '{ memoize: require("lodash/memoize") }'),
   ],
+  [/@metamask\/utils\/dist\/versions\.js$/, () => 'export {}'],
+  // A table of 65,536 bigints, which takes longer to fill at each start than it ever saves.
+  [
+    /@ethereumjs\/util\/dist\/esm\/bytes\.js$/,
+    (code) => code.replace(/const BIGINT_CACHE = [^}]+}/, '').replace(/BIGINT_CACHE\[(.+)\];/g, 'BigInt($1);'),
+  ],
   // The EVM's logger. It looks for localStorage, and the error that a worker throws for that is slow to locate.
   [
     /node_modules\/debug\/src\/browser\.js$/,

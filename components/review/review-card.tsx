@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks'
-import { askPasskey, callOwner } from '../../lib/owner/client.ts'
+import { askPasskey } from '../../lib/owner/authenticator.ts'
+import { callOwner } from '../../lib/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed, useSecondsLeft } from '../hooks/use-seconds-left.ts'

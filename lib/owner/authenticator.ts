@@ -1,5 +1,3 @@
-import * as Signature from 'ox/Signature'
-import * as Authentication from 'ox/webauthn/Authentication'
 import type { Hex } from 'viem'
 import type { PasskeyProof } from '../action/passkey.ts'
 import { codes, RpcError } from '../action/rpc-error.ts'
@@ -39,14 +37,12 @@ export async function askPasskey(challenge: Hex, passkeys: Hex[]): Promise<Passk
   )
   const prf = credential.getClientExtensionResults().prf?.results?.first
   if (!prf) throw withoutPrf()
-  // Half of an authenticator's signatures have a high s, which the verifier takes only once this has mirrored it.
-  const { metadata, signature } = await Authentication.sign({ challenge, getFn: async () => credential })
+  // Loaded when it is first needed, so that no card waits for it.
+  const { signedPartsOf } = await import('./passkey-signature.ts')
   return {
     kind: 'passkey',
     id: hexOf(credential.rawId),
-    authenticator_data: metadata.authenticatorData,
-    client_data_json: metadata.clientDataJSON,
-    signature: Signature.toHex(signature),
+    ...(await signedPartsOf(credential, challenge)),
     prf: hexOf(ArrayBuffer.isView(prf) ? prf.buffer : prf),
   }
 }

@@ -1,16 +1,12 @@
-import type { Hex } from 'viem'
 import { browser } from 'wxt/browser'
 import type { PasskeyProof } from '../action/passkey.ts'
 import type { ErrorJson } from '../action/rpc-error.ts'
 import { RpcError } from '../action/rpc-error.ts'
+import { askPasskey } from './authenticator.ts'
 import type { OwnerMessage, OwnerParams, OwnerResult } from './dispatch.ts'
 import type { Challenge } from './passkey-gate.ts'
 
 // A page of the extension talks to the worker through these two functions and nothing else.
-
-/** Loaded when it is first needed, so that no card waits for it. */
-export const askPasskey = async (challenge: Hex, passkeys: Hex[]) =>
-  (await import('./authenticator.ts')).askPasskey(challenge, passkeys)
 
 type Reply<Result> = { result: Result } | { error: ErrorJson }
 

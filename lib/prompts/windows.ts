@@ -1,5 +1,6 @@
 import { browser } from 'wxt/browser'
 import { sessionValue } from '../store/session.ts'
+import { readScriptAhead } from './window-script.ts'
 
 /** The id of each open window, by what it is for: `queue`, or the requester whose refusals it shows. */
 const windows = sessionValue<Record<string, number>>('windows', {})
@@ -31,7 +32,9 @@ export function openWindow(purpose: string, path: string, focused: boolean): Pro
     if (await exists(purpose)) return
     opening.add(purpose)
     try {
-      const { id } = (await browser.windows.create({ url: path, type: 'popup', focused, ...size })) ?? {}
+      const created = browser.windows.create({ url: path, type: 'popup', focused, ...size })
+      readScriptAhead().catch(console.error)
+      const { id } = (await created) ?? {}
       if (id !== undefined) await windows.update((all) => ({ ...all, [purpose]: id }))
     } finally {
       opening.delete(purpose)

@@ -140,6 +140,7 @@ export function startWorker(machine) {
     chrome,
     indexedDB: severable(machine, life, () => isAlive),
     navigator: { locks: webLocks() },
+    addEventListener: () => undefined,
     location: { origin: extensionOrigin },
     console: { ...console, error: (error) => isAlive && machine.errors.push(error) },
     Date: class extends Date {

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer'
 import { cpSync, mkdtempSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
@@ -31,6 +32,13 @@ test("it carries its own licence, and those of the worker's, the pages' and the 
   for (const name of ['.', 'node_modules/viem', 'node_modules/preact', 'node_modules/@uniswap/default-token-list'])
     expect(notices).toContain(readFileSync(join(name, 'LICENSE'), 'utf8').trim())
   expect(notices).not.toContain(process.cwd())
+})
+
+test('the scripts that a card waits for are ASCII, and the window has no passkey code until it needs it', () => {
+  for (const name of ['background.js', 'review-window.js']) expect(isAscii(files[name]), name).toBe(true)
+  expect(files['review-window.js'].length).toBeLessThan(80_000)
+  expect(Buffer.from(files['review-window.js']).toString()).toContain('import(`/passkey-signature.js`)')
+  expect(files).toHaveProperty(['passkey-signature.js'])
 })
 
 test('the zip, the worker and what is injected in a page keep to their sizes', () => {

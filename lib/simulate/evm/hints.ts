@@ -1,10 +1,10 @@
-import { LRUCache } from 'lru-cache'
 import { type Address, numberToHex, zeroAddress } from 'viem'
 import { bytes, lowerHex, uint256 } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
 import { readReply } from '../../chain/endpoint.ts'
 import type { Network } from '../../chain/network.ts'
 import type { WitnessCall } from '../witness.ts'
+import { recallReads } from './last-reads.ts'
 import { addRead, type Reads } from './world.ts'
 
 // Guesses at what calls will read, so that it can be fetched in one trip. A wrong guess costs time and nothing else.
@@ -16,16 +16,6 @@ const accessListSchema = z.object({
     z.object({ address: bytes.refine((hex) => hex.length === 42), storageKeys: z.array(uint256).nullable() }),
   ),
 })
-
-/** What the last run of each kind of call read. A list lacks what is measured, and a call that needs an earlier one has none. */
-const lastReads = new LRUCache<string, Reads>({ max: 32 })
-
-const kindOf = (chainId: number, { from, to, data }: WitnessCall) => `${chainId} ${from} ${to} ${data.slice(0, 10)}`
-
-export function rememberReads({ chain }: Network, calls: WitnessCall[], reads: Reads): void {
-  const last = calls.at(-1)
-  if (last) lastReads.set(kindOf(chain.id, last), reads)
-}
 
 const patienceMs = 2500
 
@@ -43,17 +33,14 @@ async function accessListOf(network: Network, { from, to, value, data }: Witness
 
 export async function hintsFor(network: Network, calls: WitnessCall[]): Promise<Reads> {
   const lists = await Promise.all(calls.map((call) => accessListOf(network, call)))
-  const last = calls.at(-1)
-  const remembered = (last && lastReads.get(kindOf(network.chain.id, last))) || []
+  const remembered = await recallReads(network, calls)
   const guesses: (readonly [Address, bigint?])[] = [
     // The simulated block pays its fees to the zero address.
     ...[zeroAddress, ...calls.flatMap(({ from, to }) => (to ? [from, to] : [from]))].map((each) => [each] as const),
-    ...[...lists.flat(), ...[...remembered].map(([address, slots]) => ({ address, storageKeys: [...slots] }))].flatMap(
-      ({ address, storageKeys }) => [
-        [address] as const,
-        ...(storageKeys ?? []).map((slot) => [address, slot] as const),
-      ],
-    ),
+    ...[...lists.flat(), ...remembered].flatMap(({ address, storageKeys }) => [
+      [address] as const,
+      ...(storageKeys ?? []).map((slot) => [address, slot] as const),
+    ]),
   ]
   const hints: Reads = new Map()
   const distinct = [...new Map(guesses.map((guess) => [String(guess), guess])).values()]

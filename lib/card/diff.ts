@@ -7,6 +7,8 @@ export type Term = {
   label: string
   identity: string
   value: Value
+  /** Set on an unlimited argument: how a bound of that amount reads, without the number. */
+  brief?: Value
   remarks?: Remark[]
   quiet?: boolean
   /** Set on an argument: the key of its method. Arguments of two different methods are not compared. */
@@ -33,7 +35,12 @@ export function diffTerms(before: Term[], after: Term[]): Diff {
     after: current.get(key)?.value,
     remarks: current.get(key)?.remarks,
   })
-  const shiftOf = ({ key }: Term) => stringify([old.get(key)?.value, current.get(key)?.value])
+  function shiftOf({ key }: Term): string {
+    const sides = [old.get(key), current.get(key)]
+    // Only the numbers tell two unlimited amounts apart.
+    const isBrief = sides.some((side) => !side?.brief)
+    return stringify(sides.map((side) => (isBrief && side?.brief) || side?.value))
+  }
   const readable = changed.filter(({ quiet, lastResort }) => !quiet && !lastResort)
   // What only repeats the line of a recipient or a bound would make the diff longer and no clearer.
   const isHeadline = ({ under, echo }: Term) => !under && !echo

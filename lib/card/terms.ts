@@ -1,6 +1,6 @@
 import { type Address, formatGwei } from 'viem'
 import { type Action, maxFeeOf, type Receive } from '../action/action.ts'
-import type { Asset } from '../action/asset.ts'
+import { type Asset, isUnlimited } from '../action/asset.ts'
 import { stringify } from '../action/json.ts'
 import type { Message } from '../action/message.ts'
 import { assetsMoved, changesOf, sum } from '../action/simulation.ts'
@@ -48,6 +48,10 @@ function readingTerms(context: CardContext, reading: Reading, place: string): Te
   const argumentTerms = [...reading.fields, ...reading.unexplained].map(({ label, value }, index) => ({
     ...term(`${place}${label}`, [label, value], fieldValue(context, value), `${place}argument ${index}`),
     under: method.key,
+    brief:
+      value.type === 'amount' && isUnlimited(value.amount)
+        ? ceilingValue(context, value.asset, value.amount)
+        : undefined,
     remarks: value.type === 'address' ? partyRemarks(context, value.address) : undefined,
   }))
   const target = reading.target ? partyTerms(context, `${place}Target`, [reading.target]) : []

@@ -42,6 +42,11 @@ test('a difference of one base unit shows', async () => {
   expect(lines(changes)).toEqual([['Allow', '1,000 USDC', '1,000.000001 USDC']])
 })
 
+test('an unlimited allowance that is lowered is one change, in a word', async () => {
+  const { changes } = await diff([approve(router, 2n ** 256n - 1n)], [approve(router, 5_000_000n)])
+  expect(lines(changes)).toEqual([['Allow', 'Unlimited USDC', '5 USDC']])
+})
+
 test('two unlimited amounts are told apart', async () => {
   const { changes } = await diff([approve(router, 2n ** 128n)], [approve(router, 2n ** 255n)])
   expect(lines(changes).some(([, before, after]) => before !== after)).toBe(true)

@@ -29,7 +29,7 @@ function TopicRow({ topic, onOpen }: { topic: Listed; onOpen: (seq: number) => v
           <span className="topic-about">
             <When at={at} />
             <Requester name={requester} />
-            {reason && <span>{reason}</span>}
+            {reason && reason !== standing?.title.toUpperCase() && <span>{reason}</span>}
           </span>
         </span>
         {standing && <Standing {...standing} />}

@@ -19,6 +19,17 @@ export function useOverlay(): Overlay {
 
 const toastMs = 8000
 
+/** A change can remove the button that led to it, and the keyboard would then start again from the top of the page. */
+function catchLostFocus(): () => void {
+  function refocus() {
+    if (document.activeElement === document.body) document.querySelector('h1')?.focus({ preventScroll: true })
+  }
+  const observer = new MutationObserver(refocus)
+  observer.observe(document.body, { childList: true, subtree: true })
+  refocus()
+  return () => observer.disconnect()
+}
+
 /** Holds what lies over a section: one dialog, or one line that confirms a change. */
 export function OverlayHost({ children }: { children: ComponentChildren }) {
   const [shown, setShown] = useState<{ dialog?: ComponentChildren; done?: string }>({})
@@ -27,6 +38,7 @@ export function OverlayHost({ children }: { children: ComponentChildren }) {
     const timer = shown.done ? setTimeout(() => setShown({}), toastMs) : undefined
     return () => clearTimeout(timer)
   }, [shown])
+  useEffect(() => (shown.done ? catchLostFocus() : undefined), [shown])
 
   return (
     <OverlayContext value={overlay}>

@@ -57,6 +57,7 @@ test('a chain is checked before it is saved, and a site is moved, narrowed and d
   await checkScreen(page, 'settings-chain-remove')
   await submit(page, {}, 'Remove chain')
   await expect(row(page, 'Devnet')).toHaveCount(0)
+  await expect(page.getByRole('heading', { level: 1 })).toBeFocused()
   await expect.poll(async () => Number(await dapp.request('eth_chainId'))).toBe(chain.id)
 
   await goTo(page, 'Connected sites')

@@ -2,8 +2,7 @@ import type { Hex } from 'viem'
 import type { PasskeyProof } from '../action/passkey.ts'
 import { Refusal } from '../action/refusal.ts'
 import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
-import { loadQueue, voided } from '../prompts/queue.ts'
-import { announceChange } from '../store/changes.ts'
+import { loadQueue } from '../prompts/queue.ts'
 import { read, write } from '../store/database.ts'
 import type { Review } from '../store/review.ts'
 import { asSent, fail } from '../track/delivery.ts'
@@ -12,11 +11,12 @@ import { isUnlocked } from '../vault/lock.ts'
 import { openPasskeyKey } from '../vault/passkeys.ts'
 import { requireVault } from '../vault/record.ts'
 import { openCase, openSetting } from './case.ts'
-import { decidingAlone, refuse } from './endings.ts'
+import { refuse } from './endings.ts'
 import { journalled, toRefusal } from './faults.ts'
 import { recheck } from './recheck.ts'
 import { consumeApproval, sign } from './sign.ts'
 import { expiryOf } from './standing.ts'
+import { consumingAlone, hasEnded, markVoided } from './unrecorded.ts'
 
 export type Approval = { review_hash: Hex; proofs: PasskeyProof[] }
 
@@ -35,8 +35,7 @@ async function abort({ id, subject }: Review, message: string): Promise<void> {
     })
   } catch {
     const refusal = new Refusal('JOURNAL_UNAVAILABLE', 'The signature could not be recorded, and was discarded.')
-    await voided.update((all) => ({ ...all, [id]: refusal.toJSON() }))
-    announceChange()
+    await markVoided(id, refusal.toJSON())
   }
 }
 
@@ -46,7 +45,7 @@ async function finishApproved(review: Review): Promise<void> {
     const subject = openCase(review, setting)
     const details = await recheck(subject, passkeyKeys.get(review.id))
     if (!(await isUnlocked())) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
-    await finishSigned(await decidingAlone(review.id, () => consumeApproval(subject, details)))
+    await finishSigned(await consumingAlone(review.id, () => consumeApproval(subject, details)))
   } catch (error) {
     if (!(error instanceof Overtaken)) await refuse(review, toRefusal(error), setting.trace)
   }
@@ -67,7 +66,7 @@ async function finishSigned(review: Review): Promise<void> {
 export function finish({ id, account }: Review): Promise<void> {
   return navigator.locks.request(`sign ${account}`, async () => {
     const review = await read((reader) => getReview(reader, id))
-    if (review.duty !== 'review' || (await voided.get())[id]) return
+    if (await hasEnded(review)) return
     if (review.state === 'approved') await finishApproved(review)
     if (review.state === 'signed') await finishSigned(review)
   })

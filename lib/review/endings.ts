@@ -1,27 +1,23 @@
 import { sparesProposal } from '../action/proposal.ts'
 import { outcomes, type Reason, Refusal, type RefusalJson } from '../action/refusal.ts'
-import { isOpen } from '../action/states.ts'
 import { refusalCard } from '../card/refusal-card.ts'
 import { topicOf } from '../journal/topics.ts'
 import { type Details, getReview, move, Overtaken, record } from '../journal/transitions.ts'
 import { showRefusal } from '../prompts/notices.ts'
-import { voided } from '../prompts/queue.ts'
 import { chainName } from '../settings/chains.ts'
 import { policyVersion } from '../settings/commit.ts'
-import { announceChange } from '../store/changes.ts'
 import { nowSeconds } from '../store/clock.ts'
 import { type Reader, read, type Writer, write } from '../store/database.ts'
 import { isWalletBound, type Review } from '../store/review.ts'
 import { countBytes, countRefusal } from './limits.ts'
 import { payeeOffer } from './payee.ts'
 import { inOwnersUnits } from './units.ts'
+import { endUnrecorded } from './unrecorded.ts'
 
 // The ways in which a review ends without a signature.
 
 /** These two are the requester's or the owner's own doing: there is nothing to tell, and nothing to try again. */
 const isWithdrawal = (reason: Reason) => reason === 'SUPERSEDED' || reason === 'CANCELLED'
-
-export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'
 
 /** What the journal is told of a refusal. The policy version is the one in force, unless it cannot be read. */
 export async function refusalEntry(reader: Reader, chainId: number, refusal: RefusalJson): Promise<Details> {
@@ -58,21 +54,6 @@ export async function tellOwner(about: About, refusal: RefusalJson) {
     card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
   const payee = refusal.payee && (await payeeOffer(chainId, refusal.payee).catch(() => undefined))
   await showRefusal({ id, card, unread, payee }).catch(console.error)
-}
-
-/** Of an ending that the database could not store and the consuming of an approval, only the first may count. */
-export const decidingAlone = <Result>(id: string, work: () => Promise<Result>): Promise<Result> =>
-  navigator.locks.request(`decide ${id}`, work)
-
-/** Ends a review without the database. False if it has been signed, or has ended, meanwhile. */
-function endUnrecorded(review: Review, refusal: RefusalJson): Promise<boolean> {
-  return decidingAlone(review.id, async () => {
-    const current = await read((reader) => getReview(reader, review.id)).catch(() => undefined)
-    if (current && !isUndecided(current)) return false
-    await voided.update((all) => ({ ...all, [review.id]: refusal }))
-    announceChange()
-    return true
-  })
 }
 
 /** Ends a review, even if the journal cannot be written, and shows the owner why. */

@@ -3,7 +3,6 @@ import { Refusal } from '../action/refusal.ts'
 import { toTransactions } from '../action/transactions.ts'
 import { departureFrom } from '../action/within.ts'
 import { getReview, move, Overtaken, record } from '../journal/transitions.ts'
-import { voided } from '../prompts/queue.ts'
 import { markApprovalsUsed } from '../settings/used-approvals.ts'
 import { now } from '../store/clock.ts'
 import { type Writer, write } from '../store/database.ts'
@@ -24,13 +23,13 @@ import {
   requireUnexpired,
   requireUnusedIntent,
 } from './standing.ts'
+import { hasEnded } from './unrecorded.ts'
 
 // The end of the one road to the key.
 
-/** The row does not show an ending that could not be stored. `voided` is in memory by now, so the transaction stays open. */
 async function getUnended(writer: Writer, id: string): Promise<Review> {
   const review = await getReview(writer, id)
-  if (review.duty !== 'review' || (await voided.get())[id]) throw new Overtaken('This review has ended.')
+  if (await hasEnded(review)) throw new Overtaken('This review has ended.')
   return review
 }
 

@@ -1,6 +1,7 @@
 import { Refusal } from '../action/refusal.ts'
 import { read, write } from '../store/database.ts'
-import { cancel, isUndecided } from './endings.ts'
+import { isUndecided } from '../store/review.ts'
+import { cancel } from './endings.ts'
 import { endProposal } from './inbox/endings.ts'
 import { latestOf } from './successors.ts'
 

@@ -5,7 +5,7 @@ import type { Message } from '../action/message.ts'
 import type { Notes } from '../action/notes.ts'
 import type { RefusalJson } from '../action/refusal.ts'
 import type { Simulation, Step } from '../action/simulation.ts'
-import type { Failure, Kind, State } from '../action/states.ts'
+import { type Failure, isOpen, type Kind, type State } from '../action/states.ts'
 import type { Mandate } from '../action/within.ts'
 import type { Draft } from '../bind/draft.ts'
 import type { Term } from '../card/diff.ts'
@@ -142,3 +142,5 @@ export const kindOf = ({ subject }: Review): Kind =>
   subject.kind === 'message' && subject.cosigns ? 'coapproval' : subject.kind
 
 export const isWalletBound = ({ subject }: Review) => subject.kind === 'message' || subject.draft !== undefined
+
+export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'

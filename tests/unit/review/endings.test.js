@@ -24,3 +24,20 @@ test.for([
   await cancel({ ...review, state: 'in_review', duty: 'review' }, 'The requester cancelled it.')
   expect('late' in (await voided.get())).toBe(holds)
 })
+
+test('a cancellation does not hold for a review that was signed, even if the database cannot be read', async () => {
+  await newWallet()
+  const { cancel } = await import('../../../lib/review/endings.ts')
+  const { consumingAlone } = await import('../../../lib/review/unrecorded.ts')
+  const { voided } = await import('../../../lib/prompts/queue.ts')
+  const open = (id) => ({ id, requester: 'https://app.example', chainId: 1, state: 'in_review', duty: 'review' })
+  await consumingAlone('signed', async () => undefined)
+  await expect(consumingAlone('refused', () => Promise.reject(new Error('Stale')))).rejects.toThrow('Stale')
+
+  const gone = vi.spyOn(IDBDatabase.prototype, 'transaction').mockImplementation(() => {
+    throw new DOMException('The database is gone', 'UnknownError')
+  })
+  onTestFinished(() => gone.mockRestore())
+  for (const id of ['signed', 'refused']) await cancel(open(id), 'The requester cancelled it.')
+  expect(Object.keys(await voided.get())).toEqual(['refused'])
+})

@@ -33,12 +33,20 @@ const wallet = await launchWallet({
 })
 const dapp = await visit(wallet.context, site.url)
 
-async function measure(name, prepare) {
+/** What the last run read would outlive the worker. */
+async function forgetReads() {
+  const page = await wallet.context.newPage()
+  await page.goto(`chrome-extension://${wallet.extensionId}/manifest.json`)
+  await page.evaluate(() => chrome.storage.session.remove('last reads'))
+  await page.close()
+}
+
+async function measureAs(name, prepare, isFirst) {
   const runs = []
   for (let round = 0; round < rounds; round += 1) {
     await chain.mine()
     const ask = await prepare()
-    // So that nothing is remembered from the round before.
+    if (isFirst) await forgetReads()
     await wallet.stopWorker()
     await dapp.request('countersign_getContext')
     for (const depth of depths) Object.assign(depth, { answered: 0, deepest: 0 })
@@ -59,6 +67,9 @@ async function measure(name, prepare) {
   )
   return Math.max(...trips)
 }
+
+const measure = async (name, prepare) =>
+  Math.max(await measureAs(`${name}, first`, prepare, true), await measureAs(`${name}, repeated`, prepare, false))
 
 const sent = () => chain.swap().then((swap) => () => dapp.send(swap))
 const submitted = (calls) => async () => {

@@ -58,7 +58,7 @@ if (loaded) await addLoad(loaded.wallet, chain.id)
 const empty = await launchEmpty()
 const timeEmpty = await stopwatchOn(empty.context, site.url)
 
-// A new block and a new amount each time, so that nothing can be remembered from the round before.
+// A new block and a new amount each time, so that no state or result of the round before can be used.
 let amount = 1000
 const swap = async () => ({
   method: 'eth_sendTransaction',

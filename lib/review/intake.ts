@@ -7,7 +7,7 @@ import { record } from '../journal/transitions.ts'
 import { maxJoined, nextPlace } from '../prompts/questions.ts'
 import { voided } from '../prompts/queue.ts'
 import { now } from '../store/clock.ts'
-import { type Writer, withDuty } from '../store/database.ts'
+import { type Reader, read, type Writer, withDuty } from '../store/database.ts'
 import { actionOf, isUndecided, type Review, type Subject } from '../store/review.ts'
 import { end, tellOwner } from './endings.ts'
 import { journalled } from './faults.ts'
@@ -18,6 +18,8 @@ import { openAhead } from './window.ts'
 
 /** `request` names one call of a requester, and is the same if that call is repeated after the worker stopped. */
 export type Asking = Asker & { request: string; subject: Subject; hash?: Hex; notes?: Notes }
+
+type Ended = Record<string, unknown>
 
 function newReview({ request, notes = {}, ...asking }: Asking, place: number): Review {
   return {
@@ -58,21 +60,25 @@ export function chiefOf(reviews: Review[]): Review | undefined {
   )
 }
 
-async function admitIn(writer: Writer, asking: Asking, ended: Record<string, unknown>): Promise<string> {
-  const { requester, request, hash, intentId, subject } = asking
-  const reviews = writer.objectStore('reviews')
+/** The review that answers for this request already: its own, or an open or signed one of the same action. */
+async function earlierReview(reader: Reader, asking: Asking, ended: Ended): Promise<Review | undefined> {
+  const { requester, request, hash } = asking
+  const reviews = reader.objectStore('reviews')
   const repeated = (await reviews.index('request').getAll(request)).find((each) => each.requester === requester)
-  if (repeated) return repeated.id
+  if (repeated) return repeated
+  const same = hash && isGenuine(asking) ? await reviews.index('hash').getAll([requester, hash]) : []
+  const chief = chiefOf(same.filter((review) => isGenuine(review) && !ended[review.id]))
+  return chief && (isOpen(chief.state) || isSigned(chief.state)) ? chief : undefined
+}
 
-  const genuine = isGenuine(asking)
-  const same = hash && genuine ? await reviews.index('hash').getAll([requester, hash]) : []
-  const joined = chiefOf(same.filter((review) => isGenuine(review) && !ended[review.id]))
-  if (joined && (isOpen(joined.state) || isSigned(joined.state))) {
-    await reviews.put({ ...joined, requests: [...joined.requests, request].slice(-maxJoined) })
-    return joined.id
-  }
+async function admitIn(writer: Writer, asking: Asking, ended: Ended): Promise<string> {
+  const { requester, request, intentId, subject } = asking
+  const earlier = await earlierReview(writer, asking, ended)
+  if (earlier && !earlier.requests.includes(request))
+    await writer.objectStore('reviews').put({ ...earlier, requests: [...earlier.requests, request].slice(-maxJoined) })
+  if (earlier) return earlier.id
 
-  const mayRevise = genuine || (subject.kind === 'action' && subject.draft !== undefined)
+  const mayRevise = isGenuine(asking) || (subject.kind === 'action' && subject.draft !== undefined)
   if (mayRevise) await supersedeProposals(writer, requester, intentId)
   const queued = await withDuty(writer, 'review')
   const waiting = queued.filter((each) => each.requester === requester && !ended[each.id])
@@ -90,6 +96,9 @@ export async function admit(asking: Asking): Promise<string> {
   try {
     return await journalled((writer) => admitIn(writer, asking, ended))
   } catch (error) {
+    // To refuse what is signed already, or still may be, would invite paying twice.
+    const earlier = await read((reader) => earlierReview(reader, asking, ended)).catch(() => undefined)
+    if (earlier) return earlier.id
     if (error instanceof Refusal) await tellOwner({ ...asking, id: asking.request }, error.toJSON())
     await noteCutOff(asking.requester, error)
     throw error

@@ -20,6 +20,22 @@ async function answererOf(reader: Reader, id: string): Promise<Review | undefine
   return progress.stage === 'waiting' ? undefined : progress.review
 }
 
+const retryMs = 500
+
+/** A database that cannot be read says nothing of a review, which may still be signed. So its requester waits on. */
+async function readAnswerer(id: string): Promise<Review | undefined> {
+  for (;;) {
+    try {
+      return await read((reader) => answererOf(reader, id))
+    } catch (error) {
+      if (!(error instanceof DOMException)) throw error
+      const refusal = (await voided.get())[id]
+      if (refusal) throw refusalError(refusal)
+      await new Promise((resolve) => setTimeout(resolve, retryMs))
+    }
+  }
+}
+
 /** The transactions that were sent or still may be. */
 export function hashesOf({ delivery }: Review): Hex[] {
   const live = delivery?.transactions.filter(({ progress }) => progress !== 'unsent' || delivery.sendable)
@@ -36,7 +52,7 @@ export async function replacementOf(reader: Reader, { outbidBy = [] }: Review) {
 /** Resolves once a message is signed or an action's first transaction is sent, and throws if that will never be. */
 export function outcomeOf(id: string): Promise<Review> {
   return until(async () => {
-    const review = await read((reader) => answererOf(reader, id))
+    const review = await readAnswerer(id)
     if (!review) return undefined
     const { state, retry, failure, hash } = review
     if (state === 'rejected' || retry === 'declined') throw rejection()

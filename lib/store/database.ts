@@ -147,7 +147,10 @@ function database(): Promise<IDBPDatabase<Schema>> {
 
 export async function read<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
   const connection = await database()
-  return work(connection.transaction([...connection.objectStoreNames]))
+  const reader = connection.transaction([...connection.objectStoreNames])
+  // The request that failed reports it.
+  reader.done.catch(() => undefined)
+  return work(reader)
 }
 
 /** `strict` waits until it has reached the disk. `quiet` is for a step that no page or other work is waiting for. */

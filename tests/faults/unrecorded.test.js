@@ -74,3 +74,59 @@ test('a payment whose signature could not be stored is never taken for mined', a
   await expect.poll(() => eventsOf(wallet, next.id), { timeout: 15_000 }).toContain('reconciled')
   expect((await eventsOf(wallet, card.id)).slice(-2)).toEqual(['signed', 'failed'])
 })
+
+const failing = (mode) => (transaction) => transaction.mode === mode && failRequests(transaction)
+
+async function opened() {
+  const wallet = await hostedWallet(chain)
+  onTestFinished(() => wallet.close())
+  return wallet
+}
+
+test('with a full disk, an action that is submitted again gets its transaction, and no refusal', async () => {
+  const wallet = await opened()
+  const bound = await wallet.dapp.prepare([chain.pay()])
+  const first = wallet.dapp.submit(bound)
+  await wallet.approve(await wallet.nextCard())
+  const sent = await first
+  wallet.machine.onTransaction = failing('readwrite')
+  expect(await wallet.dapp.submit(bound)).toEqual(sent)
+  expect(await wallet.owner('refusals.list', { requester: wallet.dapp.origin })).toEqual([])
+})
+
+test('with a full disk, a request that the relay repeats after a stop still waits for its card', async () => {
+  const wallet = await opened()
+  const outcome = requests.message(wallet.dapp)
+  const card = await wallet.nextCard()
+  const repeated = new Promise((resolve) => {
+    wallet.machine.onTransaction = (transaction) =>
+      transaction.mode === 'readwrite' && resolve(failRequests(transaction))
+  })
+  await Promise.all([wallet.stopWorker(), repeated])
+  wallet.machine.onTransaction = undefined
+  await wallet.approve(card)
+  expect(await outcome).toMatch(/^0x[0-9a-f]{130}$/)
+})
+
+test('a failed read gives a requester no error while its card is still open', async () => {
+  const wallet = await opened()
+  const outcome = requests.payment(wallet.dapp)
+  const card = await wallet.nextCard()
+  wallet.machine.onTransaction = failing('readonly')
+  // Any change has the waiting request look at its review again.
+  await wallet.owner('settings.setAutoLock', { minutes: 60 })
+  wallet.machine.onTransaction = undefined
+  await wallet.approve(card)
+  expect((await chain.receipt(await outcome)).status).toBe('success')
+})
+
+test('calls whose rejection could not be stored are not said to be pending', async () => {
+  const wallet = await opened()
+  const { to, value } = chain.pay()
+  const outcome = wallet.dapp.request('wallet_sendCalls', [{ id: 'rent', calls: [{ to, value }] }])
+  const card = await wallet.nextCard()
+  wallet.machine.onTransaction = failing('readwrite')
+  await wallet.owner('queue.reject', { id: card.id })
+  await expect(outcome).rejects.toMatchObject(refused('JOURNAL_UNAVAILABLE'))
+  expect(await wallet.dapp.request('wallet_getCallsStatus', ['rent'])).toMatchObject({ status: 400 })
+})

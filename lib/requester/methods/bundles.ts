@@ -7,6 +7,7 @@ import { isSigned } from '../../action/states.ts'
 import { z } from '../../action/zod.ts'
 import { openNetwork } from '../../chain/network.ts'
 import { receiptOf } from '../../chain/receipts.ts'
+import { voided } from '../../prompts/queue.ts'
 import { openWindow } from '../../prompts/windows.ts'
 import { replacementOf } from '../../review/outcome.ts'
 import { findChain, listChains } from '../../settings/chains.ts'
@@ -63,7 +64,8 @@ async function minedCallsOf(found: Review): Promise<SignedTransaction[]> {
   return reviews.flatMap(({ delivery }) => delivery?.transactions ?? []).filter(({ receipt }) => receipt)
 }
 
-function statusOf(found: Review, mined: SignedTransaction[]): number {
+async function statusOf(found: Review, mined: SignedTransaction[]): Promise<number> {
+  if ((await voided.get())[found.id]) return 400
   const succeeded = mined.filter(({ receipt }) => receipt?.status).length
   if (succeeded === actionOf(found)?.calls.length) return 200
   if (isUndecided(found) || found.state === 'signed' || found.state === 'submitted') return 100
@@ -120,7 +122,7 @@ export const bundleMethods: Record<string, Method> = {
     const found = await findBundle(caller, id)
     const about = { version: '2.0.0', id, chainId: numberToHex(found.chainId), atomic: false }
     const mined = await minedCallsOf(found)
-    return { ...about, status: statusOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
+    return { ...about, status: await statusOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
   }),
 
   wallet_showCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {

@@ -7,7 +7,7 @@ import { invalidParams } from '../../action/rpc-error.ts'
 import { append } from '../../journal/journal.ts'
 import { notifyOfProposal } from '../../prompts/toolbar.ts'
 import { nowSeconds } from '../../store/clock.ts'
-import { type Writer, withDuty } from '../../store/database.ts'
+import { type Reader, read, type Writer, withDuty } from '../../store/database.ts'
 import { isUndecided } from '../../store/review.ts'
 import { openSetting, type Setting } from '../case.ts'
 import { end, refusalEntry, tellOwner } from '../endings.ts'
@@ -21,10 +21,13 @@ import { type Trial, tryOut } from './trial.ts'
 
 type Proposing = { asker: Asker; proposal: Proposal; hash: Hex; notes: Notes }
 
+const isFiled = async (reader: Reader, requester: string, hash: Hex) =>
+  (await filingsOf(reader, requester, hash)).some((each) => isLive(each) || wasSigned(each))
+
 /** Ends what the proposal revises. False if it is already filed or signed, and nothing is left to do. */
 async function makeWay(writer: Writer, { asker, proposal, hash }: Proposing): Promise<boolean> {
   const { requester, intentId } = asker
-  if ((await filingsOf(writer, requester, hash)).some((each) => isLive(each) || wasSigned(each))) return false
+  if (await isFiled(writer, requester, hash)) return false
   if (proposal.requester === requester) {
     await supersedeProposals(writer, requester, intentId)
     for (const review of (await withDuty(writer, 'review')).filter(isUndecided)) {
@@ -68,6 +71,8 @@ async function tryAndFile(proposing: Proposing): Promise<void> {
   const { asker, proposal } = proposing
   const setting = openSetting(asker)
   try {
+    // Asked without writing, so that a full disk does not refuse a proposal that stands.
+    if (await read((reader) => isFiled(reader, asker.requester, proposing.hash))) return
     if (!(await journalled((writer) => makeWay(writer, proposing)))) return
     const trial = await tryOut(setting, proposal).catch((error) => Promise.reject(toRefusal(error)))
     if (await journalled((writer) => file(writer, proposing, trial), 'strict')) await notifyOfProposal(asker.requester)

@@ -20,7 +20,7 @@ export default defineConfig({
     name: 'Countersign',
     description: 'A wallet that checks, simulates and shows each action itself, and signs only what you approved.',
     key,
-    minimum_chrome_version: '120',
+    minimum_chrome_version: '123',
     permissions: ['storage', 'alarms', 'notifications', 'unlimitedStorage', 'nativeMessaging'],
     host_permissions: ['http://*/*', 'https://*/*'],
     content_security_policy: {

@@ -3,7 +3,8 @@ import { defineBackground } from 'wxt/utils/define-background'
 import { bridgeAlarm, linkToHost } from '../lib/bridge/link.ts'
 import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
 import { onNotificationClicked } from '../lib/prompts/toolbar.ts'
-import { onFetch } from '../lib/prompts/window-script.ts'
+import { onFetch, onInstall } from '../lib/prompts/window-script.ts'
+import { adoptWindows } from '../lib/prompts/windows.ts'
 import { servePage } from '../lib/requester/pages.ts'
 import { resume } from '../lib/review/lapses.ts'
 import { onWindowClosed, schedule } from '../lib/review/scheduler.ts'
@@ -16,7 +17,10 @@ import { isUnlocked } from '../lib/vault/lock.ts'
 const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(browser.runtime.getURL('/review.html'))
 
 export default defineBackground(() => {
-  const ready = resume().catch(console.error)
+  const adopted = adoptWindows().catch(console.error)
+  const ready = resume()
+    .catch(console.error)
+    .then(() => adopted)
   keepReadsIn(sessionValue<Lists>('last reads', []))
   async function carryOn() {
     await ready
@@ -40,6 +44,7 @@ export default defineBackground(() => {
   browser.alarms.onAlarm.addListener(({ name }) => name === bridgeAlarm || carryOn())
   browser.windows.onRemoved.addListener(onWindowClosed)
   browser.notifications.onClicked.addListener(onNotificationClicked)
+  self.addEventListener('install', onInstall)
   self.addEventListener('fetch', onFetch)
   onChange(() => void ready.then(schedule))
   void carryOn()

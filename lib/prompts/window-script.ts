@@ -10,8 +10,20 @@ export async function readScriptAhead(): Promise<void> {
   script ??= await (await fetch(path)).text()
 }
 
-/** TypeScript has this only in its library for workers, which cannot be used beside that for pages. */
+// TypeScript has these only in its library for workers, which cannot be used beside that for pages.
+type InstallEvent = Event & { waitUntil(work: Promise<void>): void; addRoutes(routes: object[]): Promise<void> }
 type FetchEvent = Event & { request: Request; respondWith(response: Response): void }
+
+/** Every other file goes past the worker: a request that it holds when it is stopped may never be answered. */
+const routes = [
+  { condition: { urlPattern: path }, source: 'fetch-event' },
+  { condition: { urlPattern: '/*' }, source: 'network' },
+]
+
+export function onInstall(event: Event): void {
+  const installing = event as InstallEvent
+  installing.waitUntil(installing.addRoutes(routes).catch(console.error))
+}
 
 export function onFetch(event: Event): void {
   const asked = event as FetchEvent

@@ -42,6 +42,22 @@ export function openWindow(purpose: string, path: string, focused: boolean): Pro
   })
 }
 
+/** A worker that was stopped while it opened a window never learnt that window's id. */
+export function adoptWindows(): Promise<void> {
+  return inTurn(async () => {
+    for (const { documentUrl = location.origin, windowId } of await browser.runtime.getContexts({
+      contextTypes: ['TAB'],
+    })) {
+      const { pathname, searchParams } = new URL(documentUrl)
+      const purpose = searchParams.get('refusals') ?? 'queue'
+      if (pathname !== '/review.html' || (await exists(purpose))) continue
+      // The page can be open in a tab too, and that window is not ours to close.
+      const { type } = await browser.windows.get(windowId)
+      if (type === 'popup') await windows.update((all) => ({ ...all, [purpose]: windowId }))
+    }
+  })
+}
+
 /** Gives an open window another purpose. False if there is none, or that purpose has one already. */
 export function repurposeWindow(from: string, purpose: string, path: string): Promise<boolean> {
   return inTurn(async () => {

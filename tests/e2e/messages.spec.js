@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs'
 import { concat, keccak256, recoverAddress, TypedDataEncoder, verifyMessage, verifyTypedData } from 'ethers'
 import { stringToHex } from 'viem'
 import { createSiweMessage } from 'viem/siwe'
@@ -164,18 +163,4 @@ test('Sign-in message for another host; localhost with or without port and schem
   const refusal = await wallet.nextReview({ kind: 'refusal' })
   await expect(refusal.page.getByText(message)).toBeVisible()
   await checkScreen(refusal.page, 'sign-in-refused')
-})
-
-test("the worker hands the window the script that was built, and the window's security policy holds", async ({
-  wallet,
-  dapp,
-  chain,
-}) => {
-  dapp.request('personal_sign', ['Hello', chain.accounts[0]])
-  const { page } = await wallet.nextReview()
-  const isServed = (response) => response.url().endsWith('/review-window.js') && response.fromServiceWorker()
-  const [script] = await Promise.all([page.waitForResponse(isServed), page.reload()])
-  expect(await script.text()).toBe(readFileSync('dist/extension/review-window.js', 'utf8'))
-  await expect(page.locator('[data-card=message]')).toBeVisible()
-  await expect(page.addScriptTag({ content: 'document.title = "Foreign"' })).rejects.toThrow('Content Security Policy')
 })

@@ -82,6 +82,7 @@ function browserApis(machine, api) {
         machine.nativePort = { onMessage: event(), onDisconnect: event(), postMessage: () => undefined }
         return machine.nativePort
       },
+      getContexts: api(() => []),
       getManifest: () => JSON.parse(readFileSync(new URL('manifest.json', extension))),
     },
     storage: {

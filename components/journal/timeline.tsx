@@ -88,7 +88,7 @@ export function Timeline({ of, onOpen }: { of: string | number; onOpen: OnOpen }
         </Button>
       </div>
       <Loaded query={useOwnerQuery('journal.timeline', { of })}>
-        {({ title, requester, standing, at, moments }) => (
+        {({ title, amount, requester, standing, at, moments }) => (
           <>
             <div className="section-head">
               <Heading>
@@ -96,6 +96,7 @@ export function Timeline({ of, onOpen }: { of: string | number; onOpen: OnOpen }
               </Heading>
               {standing && <Standing {...standing} />}
               <p className="lead topic-about">
+                {amount && <Foreign text={amount} />}
                 <When at={at} />
                 <Requester name={requester} />
               </p>

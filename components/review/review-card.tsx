@@ -57,6 +57,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     if (status === 'stale') return undefined
     if (status === 'signing') return 'Checking once more, then signing…'
     if (expired) return 'This review has expired.'
+    if (passkeys && deciding.busy) return 'Waiting for your passkey…'
     if (editingFee.busy || editingAllowance.busy) return 'Preparing the new card…'
     // An amount that is typed but not applied is not what would be signed.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'

@@ -34,8 +34,11 @@ async function entriesOf(reader: Reader, of: string | number) {
   if (!topic) throw invalidParams('The journal has no such entry.')
   const journal = reader.objectStore('journal')
   const rows = await (topic.review ? journal.index('review').getAll(topic.review) : journal.getAll(topic.seq))
-  const { title, requester, standing, at } = topic
-  return { about: { title, requester, standing, at }, entries: rows.map(({ line }): Written => JSON.parse(line)) }
+  const { title, amount, requester, standing, at } = topic
+  return {
+    about: { title, amount, requester, standing, at },
+    entries: rows.map(({ line }): Written => JSON.parse(line)),
+  }
 }
 
 export const journalMessages = {

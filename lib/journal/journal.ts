@@ -4,7 +4,7 @@ import { stringify } from '../action/json.ts'
 import { now } from '../store/clock.ts'
 import type { JournalRow, Reader, Writer } from '../store/database.ts'
 import { formatVersion, seal } from './line.ts'
-import { fileUnderTopic } from './topics.ts'
+import { topicOf, topicWith } from './topics.ts'
 
 export type Entry = { event: string; review?: string; [detail: string]: unknown }
 
@@ -24,10 +24,15 @@ export function bodyAfter(last: { seq: number; hash: Hex } | undefined, entry: E
  * Returns its size in bytes.
  */
 export async function append(writer: Writer, entry: Entry): Promise<number> {
-  const { seq, at, body } = bodyAfter(await lastRow(writer), entry)
+  // Each wait is a trip to the browser's own process, and a card comes after five entries.
+  const [last, topic] = await Promise.all([lastRow(writer), entry.review ? topicOf(writer, entry.review) : undefined])
+  const { seq, at, body } = bodyAfter(last, entry)
   const sealed = seal(body)
   const bytes = stringToBytes(sealed.line).length
-  await writer.objectStore('journal').add({ seq, at, review: entry.review, ...sealed })
-  await fileUnderTopic(writer, JSON.parse(body), bytes)
+  const filed = topicWith(JSON.parse(body), bytes, topic)
+  await Promise.all([
+    writer.objectStore('journal').add({ seq, at, review: entry.review, ...sealed }),
+    writer.objectStore('topics').put(filed),
+  ])
   return bytes
 }

@@ -1,5 +1,5 @@
 import { plainText } from '../card/values.ts'
-import { type Reader, read, type Topic, type Writer } from '../store/database.ts'
+import { type Reader, read, type Topic } from '../store/database.ts'
 import { headlineOf, standingOf } from './headlines.ts'
 import { askedIn, type Written } from './written.ts'
 
@@ -48,21 +48,20 @@ function newTopic(entry: Written): Topic {
   return { seq, at, review, requester, title: review ? request : headlineOf(entry).title, words: '', bytes: 0 }
 }
 
-export async function fileUnderTopic(writer: Writer, entry: Written, bytes: number): Promise<void> {
-  const topic = (entry.review && (await topicOf(writer, entry.review))) || newTopic(entry)
+export function topicWith(entry: Written, bytes: number, topic = newTopic(entry)): Topic {
   const unseen = [...new Set(phrasesOf(entry).map(folded))].filter((phrase) => !topic.words.includes(phrase))
   const face = entry.card ?? (entry.summary && { ...entry.summary, title: `Proposal: ${entry.summary.title}` })
   const amounts = face?.rows.flatMap(({ flow, value }) =>
     flow && value.type === 'amount' ? [`${value.number} ${value.unit}`] : [],
   )
   const standing = standingOf(entry)
-  await writer.objectStore('topics').put({
+  return {
     ...topic,
     ...(face && { title: face.title.slice(0, maxPhrase), amount: amounts?.[0]?.slice(0, maxPhrase) }),
     ...(standing && { standing, reason: entry.reason }),
     words: topic.words + ['', ...unseen].join('\n').slice(0, maxWordsAnEntry),
     bytes: topic.bytes + bytes,
-  })
+  }
 }
 
 export type Listed = Omit<Topic, 'words' | 'bytes'>

@@ -32,7 +32,7 @@ export function askAheadOfCard(setting: Setting, calls: DraftCall[], pinned: () 
   askAheadOfChecks(setting, calls, pinned)
   async function ask() {
     const bench = await setting.bench()
-    unheeded(suggestedTips(bench.network), setting.directory())
+    unheeded(suggestedTips(bench.network), setting.directory(), setting.acquaintances())
     const readings = await readCalls(bench, await pinned(), setting.asker.account, calls)
     const spenders = limitsOfKind(readings, 'grant').map(({ spender }) => spender)
     await factsOfUnlisted(setting, pinned, assetsIn(readings), spenders)

@@ -15,7 +15,6 @@ import { isDeployment } from '../decode/deployment.ts'
 import { limitsOfKind } from '../decode/limits.ts'
 import { payloadChainId } from '../decode/payload.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
-import { loadAcquaintances } from '../settings/directory.ts'
 import type { Review } from '../store/review.ts'
 import type { ActionCase, MessageCase, Setting } from './case.ts'
 
@@ -53,7 +52,7 @@ export async function contextOf(setting: Setting, block: () => Promise<Block>, a
     setting.bench(),
     setting.directory(),
     factsOfUnlisted(setting, block, assets, spenders),
-    loadAcquaintances(),
+    setting.acquaintances(),
   ])
   setting.trace.tokens = Object.fromEntries(tokens)
   const { name, currency } = bench.network.chain

@@ -15,7 +15,7 @@ import type { Trace } from '../journal/written.ts'
 import type { Directory } from '../policy/directory.ts'
 import { quorumOf, rulesFor } from '../policy/document.ts'
 import { type Petition, particularsOf } from '../policy/petition.ts'
-import { loadDirectory } from '../settings/directory.ts'
+import { loadAcquaintances, loadDirectory } from '../settings/directory.ts'
 import { knowledgeOn } from '../settings/lessons.ts'
 import { ownEvm } from '../simulate/evm/witness.ts'
 import { requireSuccess } from '../simulate/panel.ts'
@@ -49,7 +49,8 @@ export function openSetting(asker: Asker) {
   })
   const policy = async () => (await stored()).policy
   const rules = async () => rulesFor(await policy(), requester)
-  return { asker, trace, stored, bench, head, policy, rules, directory: once(() => loadDirectory(chainId)) }
+  const directory = once(() => loadDirectory(chainId))
+  return { asker, trace, stored, bench, head, policy, rules, directory, acquaintances: once(loadAcquaintances) }
 }
 
 export type Setting = ReturnType<typeof openSetting>

@@ -54,11 +54,14 @@ export function present(id: string): Promise<void> {
     const review = await getReview(writer, id)
     const bound = boundOf(review)
     if (review.state !== 'allowed' || !bound) return
-    const staleness =
-      isWalletBound(review) &&
-      (expiryOf(bound) ?? (await policyChangeOf(writer, bound)) ?? (await nonceTakenSince(writer, review)))
+    const [policyChange, nonceTaken, previous] = await Promise.all([
+      isWalletBound(review) && policyChangeOf(writer, bound),
+      isWalletBound(review) && nonceTakenSince(writer, review),
+      previousCard(writer, review),
+    ])
+    const staleness = isWalletBound(review) && (expiryOf(bound) ?? policyChange ?? nonceTaken)
     if (staleness) return succeed(writer, review, staleness)
-    const { diff, unanswered } = compare(await previousCard(writer, review), review.terms ?? [])
+    const { diff, unanswered } = compare(previous, review.terms ?? [])
     await move(writer, review, 'in_review', { diff, unanswered, shownAt: now() }, { card: review.card, diff })
   })
 }

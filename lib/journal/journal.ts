@@ -4,7 +4,7 @@ import { stringify } from '../action/json.ts'
 import { now } from '../store/clock.ts'
 import type { JournalRow, Reader, Writer } from '../store/database.ts'
 import { formatVersion, seal } from './line.ts'
-import { topicOf, topicWith } from './topics.ts'
+import { fileUnderTopic, topicOf } from './topics.ts'
 
 export type Entry = { event: string; review?: string; [detail: string]: unknown }
 
@@ -29,10 +29,9 @@ export async function append(writer: Writer, entry: Entry): Promise<number> {
   const { seq, at, body } = bodyAfter(last, entry)
   const sealed = seal(body)
   const bytes = stringToBytes(sealed.line).length
-  const filed = topicWith(JSON.parse(body), bytes, topic)
   await Promise.all([
     writer.objectStore('journal').add({ seq, at, review: entry.review, ...sealed }),
-    writer.objectStore('topics').put(filed),
+    fileUnderTopic(writer, JSON.parse(body), bytes, topic),
   ])
   return bytes
 }

@@ -1,5 +1,5 @@
 import { plainText } from '../card/values.ts'
-import { type Reader, read, type Topic } from '../store/database.ts'
+import { type Reader, read, type Topic, type Writer } from '../store/database.ts'
 import { headlineOf, standingOf } from './headlines.ts'
 import { askedIn, type Written } from './written.ts'
 
@@ -40,7 +40,8 @@ const folded = (text: string) =>
     .replace(/(?<=\d),(?=\d)/g, '')
     .replaceAll('_', ' ')
 
-export const topicOf = (reader: Reader, review: string) => reader.objectStore('topics').index('review').get(review)
+export const topicOf = async (reader: Reader, review: string) =>
+  reader.objectStore('topics').index('review').get(review)
 
 function newTopic(entry: Written): Topic {
   const { seq, at, review, requester, kind } = entry
@@ -48,20 +49,20 @@ function newTopic(entry: Written): Topic {
   return { seq, at, review, requester, title: review ? request : headlineOf(entry).title, words: '', bytes: 0 }
 }
 
-export function topicWith(entry: Written, bytes: number, topic = newTopic(entry)): Topic {
+export async function fileUnderTopic(writer: Writer, entry: Written, bytes: number, topic = newTopic(entry)) {
   const unseen = [...new Set(phrasesOf(entry).map(folded))].filter((phrase) => !topic.words.includes(phrase))
   const face = entry.card ?? (entry.summary && { ...entry.summary, title: `Proposal: ${entry.summary.title}` })
   const amounts = face?.rows.flatMap(({ flow, value }) =>
     flow && value.type === 'amount' ? [`${value.number} ${value.unit}`] : [],
   )
   const standing = standingOf(entry)
-  return {
+  await writer.objectStore('topics').put({
     ...topic,
     ...(face && { title: face.title.slice(0, maxPhrase), amount: amounts?.[0]?.slice(0, maxPhrase) }),
     ...(standing && { standing, reason: entry.reason }),
     words: topic.words + ['', ...unseen].join('\n').slice(0, maxWordsAnEntry),
     bytes: topic.bytes + bytes,
-  }
+  })
 }
 
 export type Listed = Omit<Topic, 'words' | 'bytes'>

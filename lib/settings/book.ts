@@ -10,7 +10,7 @@ export const displayName = z.string().trim().min(1, 'must not be empty').max(64,
 
 export const bookEntry = z.strictObject({ chain_id: chainId, address, name: displayName })
 
-export const listBook = (reader: Reader, chain?: number) =>
+export const listBook = async (reader: Reader, chain?: number) =>
   reader.objectStore('book').getAll(chain === undefined ? null : startingWith(chain))
 
 /** An address that is already there takes the new name. */

@@ -144,6 +144,7 @@ function database(): Promise<IDBPDatabase<Schema>> {
 }
 
 // Inside `read` and `write`, await nothing but the transaction: any other wait closes it.
+// A closed one throws at once, so a read that runs beside others is `async`: else their failures would go unhandled.
 
 export async function read<Result>(work: (reader: Reader) => Promise<Result>): Promise<Result> {
   const connection = await database()
@@ -176,7 +177,7 @@ export async function write<Result>(
   return result
 }
 
-export const withDuty = (reader: Reader, duty: Duty) => reader.objectStore('reviews').index('duty').getAll(duty)
+export const withDuty = async (reader: Reader, duty: Duty) => reader.objectStore('reviews').index('duty').getAll(duty)
 
 /** The keys of a compound index that start with these parts. An array sorts after every other kind of key. */
 export const startingWith = (...parts: IDBValidKey[]) => IDBKeyRange.bound(parts, [...parts, []])

@@ -32,6 +32,22 @@ test('an export verifies although entries are added between its pages, and its k
   expect(countersign(['verify', '-', '--fingerprint', fingerprint], lines.join('\n'))).toMatchObject({ status: 0 })
 })
 
+test('an entry in an aborted transaction fails once, and leaves no failure unhandled', async () => {
+  await newWallet()
+  const { append } = await import('../../../lib/journal/journal.ts')
+  const { write } = await import('../../../lib/store/database.ts')
+  const unhandled = vi.fn()
+  process.once('unhandledRejection', unhandled)
+  const writing = write((writer) => {
+    writer.abort()
+    return append(writer, { event: 'declined', review: 'any' })
+  })
+  await expect(writing).rejects.toMatchObject({ name: 'InvalidStateError' })
+  await new Promise(setImmediate)
+  process.off('unhandledRejection', unhandled)
+  expect(unhandled).not.toHaveBeenCalled()
+})
+
 test('an empty journal has a checkpoint, and exports that race share one key, which cannot be read', async () => {
   const wallet = await newWallet()
   const pages = await Promise.all([wallet.send('journal.export', {}), wallet.send('journal.export', {})])

@@ -45,6 +45,17 @@ test('a passkey is enrolled, approves, guards the settings, and is recovered fro
     expect((await chain.receipt(await sent)).status).toBe('success')
   })
 
+  await test.step('the card says that it waits for a touch, and can still be rejected', async () => {
+    const refused = expect(dapp.send(chain.pay({ amount: ether(1) }))).rejects.toMatchObject({ code: 4001 })
+    await wallet.nextReview()
+    await first.touchable(false)
+    await desk.approve()
+    await expect(page.getByText('Waiting for your passkey…')).toBeVisible()
+    await checkScreen(page, 'passkeys-waiting')
+    await press(page, 'Reject')
+    await refused
+  })
+
   await test.step('a second passkey works alone', async () => {
     await desk.open('options.html#security')
     await first.touchable(false)

@@ -153,8 +153,8 @@ export function startWorker(machine) {
       const forward = () => fetch(url, options)
       return machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward()
     },
-    setTimeout(work, ms) {
-      const timer = setTimeout(() => timers.delete(timer) && isAlive && work(), Math.min(ms, 2 ** 31 - 1))
+    setTimeout(work, ms, ...args) {
+      const timer = setTimeout(() => timers.delete(timer) && isAlive && work(...args), Math.min(ms, 2 ** 31 - 1))
       timers.add(timer)
       return timer
     },

@@ -49,7 +49,12 @@ function newTopic(entry: Written): Topic {
   return { seq, at, review, requester, title: review ? request : headlineOf(entry).title, words: '', bytes: 0 }
 }
 
-export async function fileUnderTopic(writer: Writer, entry: Written, bytes: number, topic = newTopic(entry)) {
+export async function fileUnderTopic(
+  writer: Writer,
+  entry: Written,
+  bytes: number,
+  topic = newTopic(entry),
+): Promise<void> {
   const unseen = [...new Set(phrasesOf(entry).map(folded))].filter((phrase) => !topic.words.includes(phrase))
   const face = entry.card ?? (entry.summary && { ...entry.summary, title: `Proposal: ${entry.summary.title}` })
   const amounts = face?.rows.flatMap(({ flow, value }) =>

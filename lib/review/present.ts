@@ -5,7 +5,7 @@ import { diffTerms, noDiff, type Term } from '../card/diff.ts'
 import { getReview, move } from '../journal/transitions.ts'
 import { now } from '../store/clock.ts'
 import { type Reader, startingWith } from '../store/database.ts'
-import { boundOf, isWalletBound, type Review } from '../store/review.ts'
+import { type Bound, boundOf, isWalletBound, type Review } from '../store/review.ts'
 import { succeed } from './again.ts'
 import { journalled } from './faults.ts'
 import { expiryOf, policyChangeOf } from './standing.ts'
@@ -48,18 +48,21 @@ async function nonceTakenSince(reader: Reader, { subject, account, chainId, crea
   return isTaken ? new Refusal('NONCE_CHANGED', 'Another transaction took its nonce while it waited.') : undefined
 }
 
+async function stalenessOf(reader: Reader, review: Review, bound: Bound) {
+  const [policyChange, nonceTaken] = await Promise.all([policyChangeOf(reader, bound), nonceTakenSince(reader, review)])
+  return expiryOf(bound) ?? policyChange ?? nonceTaken
+}
+
 /** Puts an allowed review before the owner. One that the wallet bound, and that went stale unseen, is bound again instead. */
 export function present(id: string): Promise<void> {
   return journalled(async (writer) => {
     const review = await getReview(writer, id)
     const bound = boundOf(review)
     if (review.state !== 'allowed' || !bound) return
-    const [policyChange, nonceTaken, previous] = await Promise.all([
-      isWalletBound(review) && policyChangeOf(writer, bound),
-      isWalletBound(review) && nonceTakenSince(writer, review),
+    const [staleness, previous] = await Promise.all([
+      isWalletBound(review) && stalenessOf(writer, review, bound),
       previousCard(writer, review),
     ])
-    const staleness = isWalletBound(review) && (expiryOf(bound) ?? policyChange ?? nonceTaken)
     if (staleness) return succeed(writer, review, staleness)
     const { diff, unanswered } = compare(previous, review.terms ?? [])
     await move(writer, review, 'in_review', { diff, unanswered, shownAt: now() }, { card: review.card, diff })

@@ -1,10 +1,10 @@
 import { defineConfig } from '@playwright/test'
 
-/** What `npm test` leaves out, to stay under 20 minutes on two slow cores: these files, and tests tagged @slow. */
+/** What `npm test` leaves out, to stay within 15 minutes on two cores: these files, and tests tagged @slow. */
 const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts', 'deployments']
   .concat('screens', 'popup', 'popup-send', 'popup-allowances', 'passkeys')
   .concat('settings', 'settings-accounts', 'settings-backup', 'settings-policy')
-  .concat('clients', 'bridge-tools', 'protocols')
+  .concat('clients', 'bridge-tools', 'protocols', 'approvers', 'inbox', 'mcp', 'tracking', 'messages-permits')
   .map((name) => new RegExp(`[/\\\\]${name}\\.spec\\.js`))
   .concat(/@slow/)
 const endurance = ['**/endurance.spec.js']

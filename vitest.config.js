@@ -1,8 +1,14 @@
 import { defineConfig } from 'vitest/config'
 
+/** What `npm test` leaves out, to stay within 15 minutes on two cores. */
+const slow = ['tests/scenarios/*.test.js', 'tests/unit/cli/explain.test.js', 'tests/unit/simulate/differential.test.js']
+
 export default defineConfig({
   test: {
-    include: ['tests/{unit,faults,released}/**/*.test.js'],
+    projects: [
+      { extends: true, test: { name: 'core', include: ['tests/{unit,faults,released}/**/*.test.js'], exclude: slow } },
+      { extends: true, test: { name: 'slow', include: slow } },
+    ],
     maxWorkers: 2,
     testTimeout: 30_000,
     hookTimeout: 60_000,

@@ -1,11 +1,8 @@
 import { defineConfig } from 'wxt'
-import { noteBundledPackages, noticesAsset } from './scripts/notices.mjs'
-import { oneCopyOfEachPackage } from './scripts/one-copy.mjs'
+import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-packages.mjs'
+import { noticesAsset } from './scripts/notices.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
-import { withoutUnusedLibraries } from './scripts/unused.mjs'
-import { passkeyCodeOutsideWindow } from './scripts/window-passkey.mjs'
-import { windowStylesInScript } from './scripts/window-styles.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
 
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
@@ -13,6 +10,7 @@ const key =
   'MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAjH4ssltz00bWc3euJFg+k4ld+TTa0FBNP48767sJPoO90qb06aKbxIZl6JUtEU4ViissevXnn5t29BTtY1kgWm/oBItuM4DBTTUQhfhEzASrxRH6g68O3JgWEe0BVU4WTs03UgZaL1fkjUaV5VwCnYcpn/hUETc6EDDu4tJAsmdsXiMgaxS3KESF7BxyDAVgn+oRnXF3u6KAQikgThrjkEqwAn9GgajZC41USVLUVGIi5wEpQifhV1/Sff/HiHz/KZXDasuHeRRCQzDPpogsdWAYYf/X4nwxhEXtD+OYl4F8gOuw+wxuTsUdpps4ToaoHBHFEkfOmt6k28GNW7QcGQIDAQAB'
 
 export default defineConfig({
+  modules: ['@wxt-dev/module-react'],
   imports: false,
   outDir: 'dist',
   outDirTemplate: 'extension',
@@ -28,17 +26,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({
-    plugins: [
-      oneCopyOfEachPackage(),
-      withoutUnusedLibraries(),
-      windowStylesInScript(),
-      passkeyCodeOutsideWindow(),
-      noteBundledPackages(),
-    ],
-    // One character past ASCII has the browser decode a whole script to two bytes a character, at each start.
-    build: { rolldownOptions: { output: { charset: 'ascii' } } },
-  }),
+  vite: () => ({ plugins: [recordBundledPackages()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
@@ -46,5 +34,6 @@ export default defineConfig({
       files.push(wordlistsAsset())
       files.push(noticesAsset())
     },
+    'build:done': writeBundledPackages,
   },
 })

@@ -1,30 +1,40 @@
 import { browser } from 'wxt/browser'
 import { defineBackground } from 'wxt/utils/define-background'
-import { bridgeAlarm, linkToHost } from '../lib/bridge/link.ts'
-import { answerOwner, isOwnPage, serveOwnPage } from '../lib/owner/serve.ts'
-import { onNotificationClicked } from '../lib/prompts/toolbar.ts'
-import { onFetch, onInstall } from '../lib/prompts/window-script.ts'
-import { adoptWindows } from '../lib/prompts/windows.ts'
-import { servePage } from '../lib/requester/pages.ts'
-import { resume } from '../lib/review/lapses.ts'
-import { onWindowClosed, schedule } from '../lib/review/scheduler.ts'
-import { keepReadsIn, type Lists } from '../lib/simulate/evm/last-reads.ts'
-import { onChange } from '../lib/store/changes.ts'
-import { sessionValue } from '../lib/store/session.ts'
-import { track } from '../lib/track/tracker.ts'
-import { isUnlocked } from '../lib/vault/lock.ts'
+import { bridgeAlarm, linkToHost } from '../lib/api/bridge/link.ts'
+import { answerOwner, serveOwnPage } from '../lib/api/owner/serve.ts'
+import { servePage } from '../lib/api/requester/pages.ts'
+import { persistReadsIn, type StoredReads } from '../lib/chain/simulate/evm/cache.ts'
+import { resumeFollowing } from '../lib/delivery/pause.ts'
+import { track } from '../lib/delivery/tracker.ts'
+import { tendInbox } from '../lib/inbox/upkeep.ts'
+import { isUnlocked } from '../lib/keys/lock.ts'
+import { coalesced, onChange } from '../lib/platform/changes.ts'
+import { isOwnPage } from '../lib/platform/runtime.ts'
+import { sessionValue } from '../lib/platform/session.ts'
+import { onNotificationClicked } from '../lib/platform/toolbar.ts'
+import { adoptWindows } from '../lib/platform/windows.ts'
+import { tellSurprises } from '../lib/signing/alerts.ts'
+import { recoverAfterStart } from '../lib/signing/queue/expiry.ts'
+import { advanceQueue } from '../lib/signing/queue/scheduler.ts'
+import { onWindowClosed } from '../lib/signing/queue/window.ts'
 
 const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(browser.runtime.getURL('/review.html'))
 
 export default defineBackground(() => {
   const adopted = adoptWindows().catch(console.error)
-  const ready = resume()
+  const ready = recoverAfterStart()
     .catch(console.error)
     .then(() => adopted)
-  keepReadsIn(sessionValue<Lists>('last reads', []))
+  persistReadsIn(sessionValue<StoredReads>('last reads', []))
+  const schedule: () => Promise<void> = coalesced(async () => {
+    if (await resumeFollowing().catch(console.error)) void track()
+    await advanceQueue(schedule)
+    await tendInbox(schedule).catch(console.error)
+    await tellSurprises()
+  })
   async function carryOn() {
     await ready
-    // Asking locks the wallet if its time is up.
+    // `isUnlocked` locks the wallet if its time is up.
     await Promise.all([isUnlocked(), schedule(), track()])
   }
 
@@ -42,10 +52,8 @@ export default defineBackground(() => {
   })
   browser.runtime.onStartup.addListener(carryOn)
   browser.alarms.onAlarm.addListener(({ name }) => name === bridgeAlarm || carryOn())
-  browser.windows.onRemoved.addListener(onWindowClosed)
+  browser.windows.onRemoved.addListener((id) => onWindowClosed(id).then(schedule))
   browser.notifications.onClicked.addListener(onNotificationClicked)
-  self.addEventListener('install', onInstall)
-  self.addEventListener('fetch', onFetch)
   onChange(() => void ready.then(schedule))
   void carryOn()
 
@@ -54,7 +62,7 @@ export default defineBackground(() => {
   browser.runtime.onConnect.addListener(
     (port) => isOwnPage(port.sender) && !isReviewWindow(port.sender) && host.search(),
   )
-  // Whoever has just run `countersign pair` comes to the browser next. A card that takes the focus is drawn first.
+  // An owner who has just run `countersign pair` turns to the browser next. The delay lets a new card be drawn first.
   browser.windows.onFocusChanged.addListener(() => void setTimeout(host.connect, 500))
   host.connect()
 })

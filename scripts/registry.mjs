@@ -1,6 +1,6 @@
 import { CLEARSIG_REPO_FULL } from 'micro-eth-signer/clearsig/repo-full.js'
-import { loadDescriptors } from '../lib/decode/erc7730/load.ts'
-import { contractKey, indexPath, packPath } from '../lib/decode/erc7730/registry.ts'
+import { loadDescriptors } from '../lib/core/decode/erc7730/load.ts'
+import { contractKey, indexPath, packPath } from '../lib/core/decode/erc7730/registry.ts'
 
 // The registry has since withdrawn these: the tokens have no ERC-2612 permit, so the signature means something else.
 const withdrawnPermits = {

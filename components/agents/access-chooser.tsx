@@ -1,25 +1,25 @@
-import type { ComponentChildren } from 'preact'
-import type { Choice, Offer } from '../../lib/prompts/offer.ts'
-import { Foreign } from '../values/foreign.tsx'
+import type { ReactNode } from 'react'
+import type { Choice, Offer } from '../../lib/api/owner/agent-offer.ts'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
 import './access-chooser.css'
 
-type TicksProps<Value> = {
+type CheckboxGroupProps<Value> = {
   legend: string
   hint?: string
   look: 'rows' | 'chips'
-  /** The first that was ticked is used where a request names none. */
+  /** The first option that was ticked is the default, which is used when a request does not name one. */
   hasDefault?: true
-  options: { value: Value; label: ComponentChildren }[]
+  options: { value: Value; label: ReactNode }[]
   chosen: Value[]
   onChange: (chosen: Value[]) => void
 }
 
-function Ticks<Value extends string | number>(props: TicksProps<Value>) {
+function CheckboxGroup<Value extends string | number>(props: CheckboxGroupProps<Value>) {
   const { legend, hint, look, hasDefault, options, chosen, onChange } = props
   if (options.length === 0) return null
   return (
-    <fieldset className={`ticks ticks-${look}`}>
+    <fieldset className={`checkboxes checkboxes-${look}`}>
       <legend>{legend}</legend>
       {hint && <p className="muted">{hint}</p>}
       {options.map(({ value, label }) => (
@@ -39,7 +39,7 @@ function Ticks<Value extends string | number>(props: TicksProps<Value>) {
   )
 }
 
-export function lackOf({ accounts, chainIds }: Choice): string | undefined {
+export function missingChoiceHint({ accounts, chainIds }: Choice): string | undefined {
   if (accounts.length === 0) return 'Choose at least one account.'
   return chainIds.length === 0 ? 'Choose at least one chain.' : undefined
 }
@@ -50,7 +50,7 @@ export function AccessChooser({ offer, choice, onChange }: ChooserProps) {
   const onChosenChains = offer.protocols.filter(({ chain_id }) => choice.chainIds.includes(chain_id))
   return (
     <>
-      <Ticks
+      <CheckboxGroup
         legend="Accounts that it may use"
         look="rows"
         hasDefault
@@ -58,15 +58,15 @@ export function AccessChooser({ offer, choice, onChange }: ChooserProps) {
         chosen={choice.accounts}
         onChange={(accounts) => onChange({ ...choice, accounts })}
       />
-      <Ticks
+      <CheckboxGroup
         legend="Chains"
         hasDefault
         look="chips"
-        options={offer.chains.map(({ id, name }) => ({ value: id, label: <Foreign text={name} /> }))}
+        options={offer.chains.map(({ id, name }) => ({ value: id, label: <UntrustedText text={name} /> }))}
         chosen={choice.chainIds}
         onChange={(chainIds) => onChange({ ...choice, chainIds })}
       />
-      <Ticks
+      <CheckboxGroup
         legend="Add to the address book"
         hint="An agent reads your book. To swap, it needs a router there."
         look="chips"

@@ -1,19 +1,19 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Prompt, QueueView } from '../../lib/prompts/screen.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Prompt, QueueView } from '../../lib/api/owner/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { ConfirmButton, Decision } from '../review/decision.tsx'
 import { Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Rows, Warnings } from '../values/rows.tsx'
-import { AccessChooser, lackOf } from './access-chooser.tsx'
+import { AccessChooser, missingChoiceHint } from './access-chooser.tsx'
 
 export function PairCard({ view, prompt }: { view: QueueView; prompt: Extract<Prompt, { kind: 'pair' }> }) {
   const { id } = view
   const [choice, setChoice] = useState(prompt.suggested)
   const accepting = useAction()
-  const lack = lackOf(choice)
+  const hint = missingChoiceHint(choice)
 
   return (
     <Frame
@@ -23,12 +23,12 @@ export function PairCard({ view, prompt }: { view: QueueView; prompt: Extract<Pr
       context="Asks to be paired"
       pager={<QueuePager view={view} />}
       footer={
-        <Decision id={id} error={accepting.error} hint={lack}>
+        <Decision id={id} error={accepting.error} hint={hint}>
           <ConfirmButton
             subject={prompt}
             action={accepting}
             confirm={() => callOwner('prompt.accept', { id, ...choice })}
-            disabled={lack !== undefined}
+            disabled={hint !== undefined}
           >
             {prompt.confirm}
           </ConfirmButton>

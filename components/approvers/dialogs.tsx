@@ -1,23 +1,23 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { FormDialog, PasswordDialog } from '../settings/dialog.tsx'
 import { download } from '../settings/download.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Select, TextArea } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { FileField, readChosen } from '../vault/file-field.tsx'
+import { FileField, readChosenFile } from '../vault/file-field.tsx'
 
-type About = { id: string }
+type IdProps = { id: string }
 
-/** A chosen file is read into the box, so that there is only ever one text that counts. */
-function usePasted(label: string, what: string) {
+/** A text box with a file picker. A chosen file is read into the box, so the box always shows what is submitted. */
+function usePastedText(label: string, what: string) {
   const [text, setText] = useState('')
   const [error, setError] = useState<string>()
   async function choose(file: File | undefined) {
     setError(undefined)
-    if (file) await readChosen(file, what).then(setText, ({ message }) => setError(message))
+    if (file) await readChosenFile(file, what).then(setText, ({ message }) => setError(message))
   }
   function type(typed: string) {
     setError(undefined)
@@ -32,7 +32,7 @@ function usePasted(label: string, what: string) {
   return { text, fields }
 }
 
-export function ShareRequest({ id }: About) {
+export function ShareRequest({ id }: IdProps) {
   return (
     <Loaded query={useOwnerQuery('approvers.request', { id })}>
       {({ text }) => (
@@ -52,8 +52,8 @@ export function ShareRequest({ id }: About) {
   )
 }
 
-export function AddApproval({ id }: About) {
-  const { text, fields } = usePasted('Paste the approval or signature', 'an approval')
+export function AddApproval({ id }: IdProps) {
+  const { text, fields } = usePastedText('Paste the approval or signature', 'an approval')
   async function send() {
     const { added, missing } = await callOwner('approvers.add', { id, text })
     return `${added === 1 ? 'The approval was' : `${added} approvals were`} added. ${missing === 0 ? 'That is enough.' : `${missing} to go.`}`
@@ -70,7 +70,7 @@ export function AddApproval({ id }: About) {
   )
 }
 
-export function Discard({ id }: About) {
+export function RejectRequest({ id }: IdProps) {
   async function send() {
     await callOwner('inbox.reject', { id })
     return 'The request was rejected.'
@@ -86,7 +86,7 @@ export function Discard({ id }: About) {
   )
 }
 
-export function Loosen({ id }: About) {
+export function ApplyPolicyChange({ id }: IdProps) {
   async function send(password: string) {
     await callOwner('approvers.loosen', { id }, password)
     return 'The policy was saved.'
@@ -102,7 +102,7 @@ export function Loosen({ id }: About) {
 }
 
 export function Cosign() {
-  const { text, fields } = usePasted('Paste the request', 'a request')
+  const { text, fields } = usePastedText('Paste the request', 'a request')
   const [chosen, setChosen] = useState<Address>()
   async function send(account: Address | undefined) {
     if (account) await callOwner('approvers.cosign', { text, account })

@@ -1,4 +1,4 @@
-import type { InboxItem } from '../../lib/review/inbox/view.ts'
+import type { InboxItem } from '../../lib/inbox/view.ts'
 
 export type Quorum = NonNullable<InboxItem['quorum']>
 

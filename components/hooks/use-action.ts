@@ -1,5 +1,6 @@
-import { useRef, useState } from 'preact/hooks'
-import { RpcError } from '../../lib/action/rpc-error.ts'
+import { useRef, useState } from 'react'
+import { flushSync } from 'react-dom'
+import { RpcError } from '../../lib/core/action/rpc-error.ts'
 
 export type Action = {
   /** Resolves to whether the task succeeded. A call made while another runs does nothing. */
@@ -14,9 +15,9 @@ export function describeError(error: unknown): string {
   return 'Countersign was interrupted before it could answer. Check what it shows now, then try again.'
 }
 
-/** An error is about the `input` that its task was given, and goes when that is edited. */
+/** Runs one task at a time for a button or a form. If `input` is given, an error is hidden once that text is edited. */
 export function useAction(input?: string): Action {
-  // State lags by a render, and two events can arrive within one.
+  // State is updated only by the next render, and a second click can arrive before that.
   const running = useRef(false)
   const [busy, setBusy] = useState(false)
   const [failure, setFailure] = useState<{ message: string; input: string | undefined }>()
@@ -34,7 +35,8 @@ export function useAction(input?: string): Action {
       return false
     } finally {
       running.current = false
-      setBusy(false)
+      // Rendering at once removes a form that the task has closed, before another click can submit it again.
+      flushSync(() => setBusy(false))
     }
   }
 

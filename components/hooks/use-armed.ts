@@ -1,10 +1,11 @@
-import { useLayoutEffect, useState } from 'preact/hooks'
+import { useLayoutEffect, useState } from 'react'
+import { flushSync } from 'react-dom'
 
 const armingMs = 500
 
 /**
- * True once `subject` has stood unchanged for a moment, counted anew whenever the window comes forward. A page
- * can time its request so that a click meant for it lands here.
+ * True once `subject` has not changed for half a second. The wait starts again whenever the window gains focus.
+ * Without it, a site could time its request so that a click meant for the site lands on the wallet's button.
  */
 export function useArmed(subject: string): boolean {
   const [armedFor, setArmedFor] = useState<string>()
@@ -15,8 +16,8 @@ export function useArmed(subject: string): boolean {
     function restart() {
       clearTimeout(timer)
       timer = wait()
-      // Drawn in a microtask, and so before the click that brought the window forward.
-      setArmedFor(undefined)
+      // React could put this render off, and the button must be disabled before the click that focused the window.
+      flushSync(() => setArmedFor(undefined))
     }
     window.addEventListener('focus', restart)
     document.addEventListener('visibilitychange', restart)
@@ -28,5 +29,6 @@ export function useArmed(subject: string): boolean {
     }
   }, [subject])
 
+  // Comparing during the render disarms the button in the same frame that shows a new subject.
   return armedFor === subject
 }

@@ -1,6 +1,6 @@
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useState } from 'react'
 
-/** Draws the component again whenever `read`, which looks at the clock, gives something new. */
+/** Polls `read`, which depends on the current time, and renders the component again when its result changes. */
 function useClock<Value>(read: () => Value): Value {
   const value = read()
   const [, redraw] = useState({})

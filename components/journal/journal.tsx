@@ -1,22 +1,28 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
+import { useHash } from '../hooks/use-hash.ts'
 import { Section } from '../settings/section.tsx'
-import { ExportButtons, Fingerprint } from './exporting.tsx'
+import { ExportButtons, Fingerprint } from './export.tsx'
+import { GroupList, type ListPosition } from './group-list.tsx'
 import { Timeline } from './timeline.tsx'
-import { type Browsing, TopicList } from './topic-list.tsx'
 import './journal.css'
+
+/** A timeline has an address of its own, so that the browser's Back button returns to the list. */
+function open(of?: string | number) {
+  location.hash = of === undefined ? '#journal' : `#journal/${of}`
+}
 
 export function Journal() {
   // Kept here, so that leaving a timeline returns to the same search and page.
-  const [browsing, setBrowsing] = useState<Browsing>({ search: '', pages: [] })
-  const [opened, setOpened] = useState<string | number>()
-  if (opened !== undefined) return <Timeline key={opened} of={opened} onOpen={setOpened} />
+  const [position, setPosition] = useState<ListPosition>({ search: '', pages: [] })
+  const { item } = useHash()
+  if (item) return <Timeline key={item} of={/^\d+$/.test(item) ? Number(item) : item} onOpen={open} />
   return (
     <Section
       title="Journal"
       lead="Every request, what was checked and decided, and how it ended."
       actions={<ExportButtons />}
     >
-      <TopicList browsing={browsing} onBrowse={setBrowsing} onOpen={setOpened} />
+      <GroupList position={position} onNavigate={setPosition} onOpen={open} />
       <Fingerprint />
     </Section>
   )

@@ -1,25 +1,26 @@
-import type { Breakdown, Card, Tone } from '../../lib/card/model.ts'
-import type { Moment } from '../../lib/journal/timeline.ts'
+import type { Breakdown, Card, Tone } from '../../lib/core/card/model.ts'
+import type { TimelineItem } from '../../lib/storage/journal/timeline.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Disclosure } from '../ui/disclosure.tsx'
+import { ErrorBoundary } from '../ui/error-boundary.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { each } from '../values/each.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
-import { Requester, Standing, When } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { Payment, Requester, StatusBadge, Timestamp, Undrawable } from './labels.tsx'
 
 type OnOpen = (of: string | undefined) => void
 
 const marks: Record<Tone, IconName | undefined> = { plain: undefined, good: 'check', caution: 'alert', danger: 'alert' }
 
 function Arguments({ list }: { list: Breakdown[] }) {
-  return each(list, ({ title, rows, children }) => (
+  return mapByIndex(list, ({ title, rows, children }) => (
     <>
       <h3>
-        <Foreign text={title} />
+        <UntrustedText text={title} />
       </h3>
       <Rows rows={rows} />
       <Arguments list={children} />
@@ -30,7 +31,7 @@ function Arguments({ list }: { list: Breakdown[] }) {
 function ShownCard({ card }: { card: Card }) {
   return (
     <Disclosure summary="The card as it was shown">
-      <div className="moment-fold">
+      <div className="timeline-item-fold">
         <Warnings warnings={card.warnings} />
         <Flows rows={card.rows.filter((row) => row.flow)} />
         <Rows rows={[...card.rows.filter((row) => !row.flow), ...card.notes]} />
@@ -42,27 +43,27 @@ function ShownCard({ card }: { card: Card }) {
   )
 }
 
-function MomentView({ moment, since, onOpen }: { moment: Moment; since: string; onOpen: OnOpen }) {
-  const { at, title, tone, sentence, facts, details, card, successor } = moment
+export function TimelineItemView({ item, since, onOpen }: { item: TimelineItem; since: string; onOpen: OnOpen }) {
+  const { at, title, tone, sentence, facts, details, card, successor } = item
   const mark = marks[tone]
   return (
-    <li className="moment">
-      <span className={`moment-mark tone-${tone}`}>{mark && <Icon name={mark} />}</span>
-      <div className="moment-text">
-        <div className="moment-head">
+    <li className="timeline-item">
+      <span className={`timeline-item-mark tone-${tone}`}>{mark && <Icon name={mark} />}</span>
+      <div className="timeline-item-text">
+        <div className="timeline-item-head">
           <h2>{title}</h2>
-          <When at={at} since={since} />
+          <Timestamp at={at} since={since} />
         </div>
         {sentence && (
           <p>
-            <Foreign text={sentence} />
+            <UntrustedText text={sentence} />
           </p>
         )}
         <Rows rows={facts} />
         {card && <ShownCard card={card} />}
         {details.length > 0 && (
           <Disclosure summary="Details">
-            <div className="moment-fold">
+            <div className="timeline-item-fold">
               <Rows rows={details} />
             </div>
           </Disclosure>
@@ -77,7 +78,7 @@ function MomentView({ moment, since, onOpen }: { moment: Moment; since: string; 
   )
 }
 
-/** `of` is a review's id, or a topic's number. */
+/** The events of one journal group. `of` is a review's id, or the group's sequence number. */
 export function Timeline({ of, onOpen }: { of: string | number; onOpen: OnOpen }) {
   return (
     <section className="settings-section">
@@ -88,22 +89,24 @@ export function Timeline({ of, onOpen }: { of: string | number; onOpen: OnOpen }
         </Button>
       </div>
       <Loaded query={useOwnerQuery('journal.timeline', { of })}>
-        {({ title, amount, requester, standing, at, moments }) => (
+        {({ title, amount, requester, standing, at, items }) => (
           <>
             <div className="section-head">
               <Heading>
-                <Foreign text={title} />
+                <UntrustedText text={title} />
               </Heading>
-              {standing && <Standing {...standing} />}
-              <p className="lead topic-about">
-                {amount && <Foreign text={amount} />}
-                <When at={at} />
+              {standing && <StatusBadge {...standing} />}
+              <p className="lead journal-group-about">
+                <Payment amount={amount} />
+                <Timestamp at={at} />
                 <Requester name={requester} />
               </p>
             </div>
             <ol className="group timeline">
-              {moments.map((moment) => (
-                <MomentView key={moment.seq} moment={moment} since={at} onOpen={onOpen} />
+              {items.map((item) => (
+                <ErrorBoundary key={item.seq} fallback={<Undrawable seq={item.seq} />}>
+                  <TimelineItemView item={item} since={at} onOpen={onOpen} />
+                </ErrorBoundary>
               ))}
             </ol>
           </>

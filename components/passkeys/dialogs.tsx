@@ -1,9 +1,9 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Hex } from 'viem'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { createPasskey } from '../../lib/owner/authenticator.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import { createPasskey } from '../../lib/api/owner/authenticator.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
 import { FormDialog, PasswordDialog } from '../settings/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -11,9 +11,9 @@ import { useSecretFields } from '../vault/secret-fields.tsx'
 
 export type Enrolled = OwnerResult<'passkeys.list'>
 
-const proveIt = 'Type it from your paper copy: if you lose your passkeys, nothing else can bring it back.'
+const paperCopyHint = 'Type it from your paper copy: if you lose your passkeys, nothing else can bring it back.'
 
-function OldCopies({ hasVaultAside }: Pick<Enrolled, 'hasVaultAside'>) {
+function OldBackupsNotice({ hasVaultAside }: Pick<Enrolled, 'hasVaultAside'>) {
   return (
     <Notice tone="caution">
       Earlier backups{hasVaultAside && ', and the damaged vault that was kept aside,'} still open with the password
@@ -34,13 +34,13 @@ export function Enrol({ hasVaultAside }: Pick<Enrolled, 'hasVaultAside'>) {
   return (
     <PasswordDialog
       title="Set up a passkey"
-      lead={`Enter the phrase or key that it is to protect. ${proveIt} Your browser will ask for the passkey twice.`}
+      lead={`Enter the phrase or key that it is to protect. ${paperCopyHint} Your browser will ask for the passkey twice.`}
       submit="Create passkey"
       onSubmit={send}
     >
       {typed.fields}
       <Field label="Name of the passkey" value={name} onChange={setName} />
-      <OldCopies hasVaultAside={hasVaultAside} />
+      <OldBackupsNotice hasVaultAside={hasVaultAside} />
     </PasswordDialog>
   )
 }
@@ -93,14 +93,19 @@ export function Protect({ hasVaultAside }: Pick<Enrolled, 'hasVaultAside'>) {
     return 'Signing with it now needs a passkey.'
   }
   return (
-    <FormDialog title="Put a phrase or key under your passkeys" lead={proveIt} submit="Protect it" onSubmit={send}>
+    <FormDialog
+      title="Put a phrase or key under your passkeys"
+      lead={paperCopyHint}
+      submit="Protect it"
+      onSubmit={send}
+    >
       {typed.fields}
-      <OldCopies hasVaultAside={hasVaultAside} />
+      <OldBackupsNotice hasVaultAside={hasVaultAside} />
     </FormDialog>
   )
 }
 
-export function Release() {
+export function Unprotect() {
   const typed = useSecretFields('What to take out')
   async function send(password: string) {
     await callOwner('passkeys.release', { secret: await typed.read() }, password)

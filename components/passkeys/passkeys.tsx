@@ -1,16 +1,16 @@
-import type { Account } from '../../lib/vault/record.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { Group, Item, Opener, Tile } from '../settings/section.tsx'
+import { DialogButton, Group, Item, Tile } from '../settings/section.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Foreign } from '../values/foreign.tsx'
-import { AddPasskey, Enrol, type Enrolled, Protect, Release, RemovePasskey } from './dialogs.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AddPasskey, Enrol, type Enrolled, Protect, RemovePasskey, Unprotect } from './dialogs.tsx'
 import { CheckSettings } from './unconfirmed.tsx'
 
-function Offer({ hasVaultAside }: Enrolled) {
+function SetUpOffer({ hasVaultAside }: Enrolled) {
   const setUp = (
-    <Opener look="primary" dialog={<Enrol hasVaultAside={hasVaultAside} />}>
+    <DialogButton look="primary" dialog={<Enrol hasVaultAside={hasVaultAside} />}>
       Set up a passkey
-    </Opener>
+    </DialogButton>
   )
   return (
     <Group title="Passkeys">
@@ -26,43 +26,43 @@ function Offer({ hasVaultAside }: Enrolled) {
 
 function SecretItem({
   accounts,
-  isUnder,
+  isProtected,
   hasVaultAside,
 }: {
   accounts: Account[]
-  isUnder: boolean
+  isProtected: boolean
   hasVaultAside: boolean
 }) {
   const names = accounts.map(({ name }) => name).join(', ')
   const name = accounts[0]?.signer.kind === 'key' ? 'Imported key' : 'Recovery phrase'
-  const action = isUnder ? (
-    <Opener of={names} dialog={<Release />}>
+  const action = isProtected ? (
+    <DialogButton of={names} dialog={<Unprotect />}>
       Take out, or recover
-    </Opener>
+    </DialogButton>
   ) : (
-    <Opener of={names} dialog={<Protect hasVaultAside={hasVaultAside} />}>
+    <DialogButton of={names} dialog={<Protect hasVaultAside={hasVaultAside} />}>
       Put under passkeys
-    </Opener>
+    </DialogButton>
   )
   return (
     <Item
-      picture={<Tile icon={isUnder ? 'shield' : 'lock'} />}
+      picture={<Tile icon={isProtected ? 'shield' : 'lock'} />}
       name={name}
-      tag={isUnder ? 'needs a passkey' : 'password only'}
+      tag={isProtected ? 'needs a passkey' : 'password only'}
       actions={action}
     >
       <p>
-        <Foreign text={names} />
+        <UntrustedText text={names} />
       </p>
     </Item>
   )
 }
 
-function Lists({ passkeys, accounts, underPasskey, hasVaultAside }: Enrolled) {
+function EnrolledPasskeys({ passkeys, accounts, underPasskey, hasVaultAside }: Enrolled) {
   const actions = (
     <>
-      <Opener dialog={<CheckSettings />}>Check my settings</Opener>
-      <Opener dialog={<AddPasskey enrolled={passkeys.map(({ id }) => id)} />}>Add a passkey</Opener>
+      <DialogButton dialog={<CheckSettings />}>Check my settings</DialogButton>
+      <DialogButton dialog={<AddPasskey enrolled={passkeys.map(({ id }) => id)} />}>Add a passkey</DialogButton>
     </>
   )
   return (
@@ -75,9 +75,9 @@ function Lists({ passkeys, accounts, underPasskey, hasVaultAside }: Enrolled) {
             name={name}
             actions={
               passkeys.length > 1 && (
-                <Opener of={name} dialog={<RemovePasskey id={id} name={name} />}>
+                <DialogButton of={name} dialog={<RemovePasskey id={id} name={name} />}>
                   Remove
-                </Opener>
+                </DialogButton>
               )
             }
           >
@@ -90,7 +90,7 @@ function Lists({ passkeys, accounts, underPasskey, hasVaultAside }: Enrolled) {
           <SecretItem
             key={secret}
             accounts={held}
-            isUnder={held.some(({ address }) => underPasskey.includes(address))}
+            isProtected={held.some(({ address }) => underPasskey.includes(address))}
             hasVaultAside={hasVaultAside}
           />
         ))}
@@ -102,7 +102,9 @@ function Lists({ passkeys, accounts, underPasskey, hasVaultAside }: Enrolled) {
 export function Passkeys() {
   return (
     <Loaded query={useOwnerQuery('passkeys.list', {})}>
-      {(enrolled) => (enrolled.passkeys.length === 0 ? <Offer {...enrolled} /> : <Lists {...enrolled} />)}
+      {(enrolled) =>
+        enrolled.passkeys.length === 0 ? <SetUpOffer {...enrolled} /> : <EnrolledPasskeys {...enrolled} />
+      }
     </Loaded>
   )
 }

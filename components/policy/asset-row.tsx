@@ -1,30 +1,30 @@
-import type { ComponentProps, VNode } from 'preact'
-import { contractOf } from '../../lib/action/asset.ts'
-import type { Place } from '../../lib/policy/comparison.ts'
-import type { Unit } from '../../lib/policy/wording.ts'
+import type { ComponentProps, ReactElement } from 'react'
+import { contractOf } from '../../lib/core/action/asset.ts'
+import type { ChainAsset } from '../../lib/core/policy/comparison.ts'
+import type { Unit } from '../../lib/core/policy/wording.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
-import { Opener, RowButton } from '../settings/section.tsx'
+import { DialogButton, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
-import type { Editing } from './draft.ts'
-import { RuleRow } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { RuleRow } from './rule-controls.tsx'
 
 type AssetRowProps = Pick<Editing, 'chains'> & {
-  place: Place
+  place: ChainAsset
   unit: Unit
   value: ComponentProps<typeof RuleRow>['value']
-  dialog: VNode
+  dialog: ReactElement
   onRemove: () => void
 }
 
-/** An amount that a rule sets for one asset on one chain. `dialog` changes it. */
+/** The row for a rule's amount of one asset on one chain. Its Change button opens `dialog`. */
 export function AssetRow({ chains, place, unit, value, dialog, onRemove }: AssetRowProps) {
   const name = `${unit.name} on ${nameOfChain(chains, place.chain_id)}`
   const contract = contractOf(place.asset)
   const actions = (
     <>
-      <Opener of={name} dialog={dialog}>
+      <DialogButton of={name} dialog={dialog}>
         Change
-      </Opener>
+      </DialogButton>
       <RowButton of={name} onClick={onRemove}>
         Remove
       </RowButton>

@@ -1,17 +1,17 @@
-import { useState } from 'preact/hooks'
-import { agentName } from '../../lib/action/agent.ts'
-import { parse } from '../../lib/action/parse.ts'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { type Audience, audiencesOf, isGeneral } from '../../lib/policy/comparison.ts'
-import { withException, withoutException } from '../../lib/policy/edits.ts'
-import { parseSite } from '../../lib/policy/typed.ts'
-import { nameOfAudience } from '../../lib/policy/wording.ts'
-import { Opener } from '../settings/section.tsx'
+import { useState } from 'react'
+import { agentName } from '../../lib/core/action/agent.ts'
+import { parse } from '../../lib/core/action/parse.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import { type Audience, audiencesOf, isGeneral } from '../../lib/core/policy/comparison.ts'
+import { withException, withoutException } from '../../lib/core/policy/edits.ts'
+import { parseSite } from '../../lib/core/policy/user-input.ts'
+import { nameOfAudience } from '../../lib/core/policy/wording.ts'
+import { DialogButton } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { Field } from '../ui/field.tsx'
-import { Foreign } from '../values/foreign.tsx'
-import type { Editing } from './draft.ts'
-import { Choice, EditDialog } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import type { Editing } from './draft.tsx'
+import { EditDialog, RadioOption } from './rule-controls.tsx'
 
 type AudiencesProps = Editing & { onChoose: (audience: Audience) => void }
 
@@ -41,8 +41,14 @@ function AddException({ policy, edit, onChoose }: AudiencesProps) {
     >
       <fieldset className="checklist">
         <legend>Who is it for?</legend>
-        {(Object.keys(kinds) as Kind[]).map((each) => (
-          <Choice key={each} group="kind" name={kinds[each]} checked={kind === each} onChoose={() => setKind(each)} />
+        {(Object.keys(kinds) as Kind[]).map((option) => (
+          <RadioOption
+            key={option}
+            group="kind"
+            name={kinds[option]}
+            checked={kind === option}
+            onChoose={() => setKind(option)}
+          />
         ))}
       </fieldset>
       {kind === 'site' && (
@@ -65,18 +71,18 @@ export function Audiences(props: AudiencesProps) {
     <>
       <fieldset className="audiences">
         <legend className="visually-hidden">Whose rules to show</legend>
-        {audiencesOf(policy).map((each) => (
+        {audiencesOf(policy).map((option) => (
           <button
-            key={each}
+            key={option}
             type="button"
             className="audience"
-            aria-pressed={each === audience}
-            onClick={() => onChoose(each)}
+            aria-pressed={option === audience}
+            onClick={() => onChoose(option)}
           >
-            <Foreign text={nameOfAudience(each)} />
+            <UntrustedText text={nameOfAudience(option)} />
           </button>
         ))}
-        <Opener dialog={<AddException {...props} />}>Add an exception</Opener>
+        <DialogButton dialog={<AddException {...props} />}>Add an exception</DialogButton>
       </fieldset>
       <div className="audience-lead">
         <p className="muted">{leadOf(audience)}</p>

@@ -1,19 +1,20 @@
-import type { ChangeGroup } from '../../lib/policy/changes.ts'
-import { Foreign } from '../values/foreign.tsx'
+import type { ChangeGroup } from '../../lib/core/policy/changes.ts'
+import { mapByIndex } from '../values/map-by-index.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 
 export function Changes({ groups, none }: { groups: ChangeGroup[]; none: string }) {
   if (groups.length === 0) return <p className="panel muted">{none}</p>
-  return groups.map(({ title, changes }) => (
-    <div key={title} className="changes">
+  return mapByIndex(groups, ({ title, changes }) => (
+    <div className="changes">
       <h3>
-        <Foreign text={title} />
+        <UntrustedText text={title} />
       </h3>
       <ul>
-        {changes.map(({ what, address, before, after, loosens }) => (
-          <li key={`${what} ${address}`}>
+        {mapByIndex(changes, ({ what, address, before, after, loosens }) => (
+          <li>
             <strong>
-              <Foreign text={what} />
+              <UntrustedText text={what} />
             </strong>
             <span className={`direction tone-${loosens ? 'caution' : 'good'}`}>{loosens ? 'Looser' : 'Stricter'}</span>
             {address && (
@@ -23,10 +24,10 @@ export function Changes({ groups, none }: { groups: ChangeGroup[]; none: string 
             )}
             <p>
               <span className="muted">
-                <Foreign text={before} /> <span aria-hidden>→</span>
+                <UntrustedText text={before} /> <span aria-hidden>→</span>
                 <span className="visually-hidden">becomes</span>
               </span>{' '}
-              <Foreign text={after} />
+              <UntrustedText text={after} />
             </p>
           </li>
         ))}

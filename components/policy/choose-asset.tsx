@@ -1,29 +1,28 @@
-import type { ComponentChildren } from 'preact'
-import { useState } from 'preact/hooks'
-import { contractOf } from '../../lib/action/asset.ts'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Place } from '../../lib/policy/comparison.ts'
-import type { Unit } from '../../lib/policy/wording.ts'
-import type { Suggestion } from '../../lib/settings/policy-assets.ts'
+import { type ReactNode, useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import { contractOf } from '../../lib/core/action/asset.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import type { ChainAsset } from '../../lib/core/policy/comparison.ts'
+import type { Unit } from '../../lib/core/policy/wording.ts'
+import type { Suggestion } from '../../lib/storage/settings/policy-assets.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { ChainSelect } from '../settings/chain-select.tsx'
 import { FormDialog } from '../settings/dialog.tsx'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
-import type { Editing } from './draft.ts'
-import { Choice, Warning } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { RadioOption, Warning } from './rule-controls.tsx'
 
 const cautions: Partial<Record<Unit['source'], string>> = {
   chain: 'This token is not on the token list, and any contract can claim a symbol. Check its address.',
   unread: 'The decimals of this asset could not be read, so these amounts are in its smallest unit.',
 }
 
-export type Found = { place: Place; unit: Unit; onBack?: () => void }
+export type ChosenAsset = { place: ChainAsset; unit: Unit; onBack?: () => void }
 
-export function AssetNotes({ place, unit }: Found) {
+export function AssetNotes({ place, unit }: ChosenAsset) {
   const contract = contractOf(place.asset)
   return (
     <>
@@ -52,20 +51,20 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
             <fieldset className="checklist">
               <legend className="visually-hidden">Matching assets</legend>
               {assets.map((asset) => (
-                <Choice
+                <RadioOption
                   key={asset.address ?? 'native'}
                   group="asset"
                   name={asset.name}
                   checked={chosen !== undefined && chosen.address === asset.address}
                   onChoose={() => onChoose(asset)}
                 >
-                  <Foreign text={[asset.fullName, asset.origin].filter(Boolean).join(' · ')} />
+                  <UntrustedText text={[asset.fullName, asset.origin].filter(Boolean).join(' · ')} />
                   {asset.address && (
                     <span className="choice-line">
                       <HexView hex={asset.address} />
                     </span>
                   )}
-                </Choice>
+                </RadioOption>
               ))}
             </fieldset>
           )
@@ -78,16 +77,16 @@ function Suggestions({ chainId, text, chosen, onChoose }: SuggestionsProps) {
 type ChooseAssetProps = Pick<Editing, 'chains'> & {
   title: string
   selected: number
-  children: (found: Found) => ComponentChildren
+  children: (found: ChosenAsset) => ReactNode
 }
 
-/** `children` draws the next step. */
+/** The first step of a dialog, in which the owner picks an asset. `children` renders the second step. */
 export function ChooseAsset({ title, chains, selected, children }: ChooseAssetProps) {
   const [search, setSearch] = useState<{ chainId: number; text: string; chosen?: Suggestion }>({
     chainId: selected,
     text: '',
   })
-  const [found, setFound] = useState<Found>()
+  const [found, setFound] = useState<ChosenAsset>()
   const { chainId, text, chosen } = search
 
   async function find() {

@@ -1,6 +1,6 @@
-import { defaultPolicy } from '../../lib/policy/edits.ts'
+import { defaultPolicy } from '../../lib/core/policy/edits.ts'
 import { useAction } from '../hooks/use-action.ts'
-import { Group, Item, Opener, Tile } from '../settings/section.tsx'
+import { DialogButton, Group, Item, Tile } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { History } from './history.tsx'
@@ -10,14 +10,14 @@ import type { Propose } from './save.tsx'
 export function Damaged({ propose }: { propose: Propose }) {
   const { run, busy, error } = useAction()
   const history = (
-    <Opener look="primary" dialog={<History stored={null} propose={propose} />}>
+    <DialogButton look="primary" dialog={<History stored={null} propose={propose} />}>
       Choose a version
-    </Opener>
+    </DialogButton>
   )
   const file = (
-    <Opener look="secondary" dialog={<ImportPolicy propose={propose} />}>
+    <DialogButton look="secondary" dialog={<ImportPolicy propose={propose} />}>
       Choose a file
-    </Opener>
+    </DialogButton>
   )
   const defaults = (
     <Button busy={busy} onClick={() => run(() => propose('Start from the defaults?', defaultPolicy))}>

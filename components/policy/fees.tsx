@@ -1,28 +1,28 @@
-import { useState } from 'preact/hooks'
-import { parseAmount } from '../../lib/action/typed.ts'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { effectiveRules, feeCapOn } from '../../lib/policy/comparison.ts'
-import { inheritedRules, withList, withRule } from '../../lib/policy/edits.ts'
-import { showAmount } from '../../lib/policy/wording.ts'
+import { useState } from 'react'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { parseAmount } from '../../lib/core/action/user-input.ts'
+import { effectiveRules, feeCapOn } from '../../lib/core/policy/comparison.ts'
+import { inheritedRules, withList, withRule } from '../../lib/core/policy/edits.ts'
+import { showAmount } from '../../lib/core/policy/wording.ts'
 import { ChainSelect, nameOfChain } from '../settings/chain-select.tsx'
-import { Group, Opener, RowButton } from '../settings/section.tsx'
+import { DialogButton, Group, RowButton } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
-import type { Editing } from './draft.ts'
-import { EditDialog, FollowGeneral, fallbackNote, RuleRow, typeAmount } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { amountAsInput, EditDialog, FollowGeneral, fallbackNote, RuleRow } from './rule-controls.tsx'
 
 const currencyOf = (chains: Chain[], id: number) =>
   chains.find((chain) => chain.id === id)?.currency ?? { symbol: 'base units', decimals: 0 }
 
-/** With `choices`, it adds a cap on one of those chains. */
+/** Edits the fee cap of the chain `first`. If `choices` is given, it adds a cap for one of those chains instead. */
 function FeeDialog({ first, choices, policy, audience, chains, edit }: Editing & { first: number; choices?: Chain[] }) {
   const caps = effectiveRules(policy, audience).max_fee
   const [chainId, setChainId] = useState(first)
   const { symbol, decimals } = currencyOf(chains, chainId)
-  const [text, setText] = useState(typeAmount(feeCapOn(caps, first), decimals))
+  const [text, setText] = useState(amountAsInput(feeCapOn(caps, first), decimals))
 
   function apply() {
     const cap = { chain_id: chainId, amount: String(parseAmount(text, decimals)) }
-    const changed = choices ? [...caps, cap] : caps.map((each) => (each.chain_id === chainId ? cap : each))
+    const changed = choices ? [...caps, cap] : caps.map((other) => (other.chain_id === chainId ? cap : other))
     edit(withList(policy, audience, 'max_fee', changed))
   }
 
@@ -56,7 +56,11 @@ export function Fees({ selected, ...editing }: Editing & { selected: number }) {
       <FollowGeneral {...editing} rule="max_fee">
         Follow the general caps
       </FollowGeneral>
-      {first && <Opener dialog={<FeeDialog {...editing} first={first.id} choices={uncapped} />}>Add a fee cap</Opener>}
+      {first && (
+        <DialogButton dialog={<FeeDialog {...editing} first={first.id} choices={uncapped} />}>
+          Add a fee cap
+        </DialogButton>
+      )}
     </>
   )
   return (
@@ -65,9 +69,9 @@ export function Fees({ selected, ...editing }: Editing & { selected: number }) {
         const name = `Fees on ${nameOfChain(chains, chain_id)}`
         const buttons = (
           <>
-            <Opener of={name} dialog={<FeeDialog {...editing} first={chain_id} />}>
+            <DialogButton of={name} dialog={<FeeDialog {...editing} first={chain_id} />}>
               Change
-            </Opener>
+            </DialogButton>
             <RowButton of={name} onClick={() => remove(index)}>
               Remove
             </RowButton>

@@ -1,4 +1,4 @@
-import { readPolicyFile } from '../../lib/policy/file.ts'
+import { readPolicyFile } from '../../lib/core/policy/file.ts'
 import { FormDialog } from '../settings/dialog.tsx'
 import { useChosenFile } from '../settings/use-chosen-file.tsx'
 import type { Propose } from './save.tsx'

@@ -1,17 +1,17 @@
-import { useState } from 'preact/hooks'
-import { contractOf } from '../../lib/action/asset.ts'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { parseAmount } from '../../lib/action/typed.ts'
-import { effectiveRules, isAt } from '../../lib/policy/comparison.ts'
-import { withList } from '../../lib/policy/edits.ts'
-import type { Unit } from '../../lib/policy/wording.ts'
+import { useState } from 'react'
+import { contractOf } from '../../lib/core/action/asset.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import { parseAmount } from '../../lib/core/action/user-input.ts'
+import { effectiveRules, isAt } from '../../lib/core/policy/comparison.ts'
+import { withList } from '../../lib/core/policy/edits.ts'
+import type { Unit } from '../../lib/core/policy/wording.ts'
 import { describeError } from '../hooks/use-action.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
 import { Field } from '../ui/field.tsx'
-import { Foreign } from '../values/foreign.tsx'
-import { AssetNotes, type Found } from './choose-asset.tsx'
-import type { Editing } from './draft.ts'
-import { EditDialog, typeAmount } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AssetNotes, type ChosenAsset } from './choose-asset.tsx'
+import type { Editing } from './draft.tsx'
+import { amountAsInput, EditDialog } from './rule-controls.tsx'
 
 function readAmount(label: string, text: string, { decimals }: Unit): string | undefined {
   try {
@@ -21,11 +21,11 @@ function readAmount(label: string, text: string, { decimals }: Unit): string | u
   }
 }
 
-export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: Editing & Found) {
+export function LimitAmounts({ place, unit, onBack, policy, audience, chains, edit }: Editing & ChosenAsset) {
   const limits = effectiveRules(policy, audience).limits ?? []
-  const held = limits.find(isAt(place))
-  const [once, setOnce] = useState(typeAmount(held?.per_action, unit.decimals))
-  const [daily, setDaily] = useState(typeAmount(held?.per_day, unit.decimals))
+  const existing = limits.find(isAt(place))
+  const [once, setOnce] = useState(amountAsInput(existing?.per_action, unit.decimals))
+  const [daily, setDaily] = useState(amountAsInput(existing?.per_day, unit.decimals))
   const contract = contractOf(place.asset)
 
   function apply() {
@@ -37,10 +37,17 @@ export function LimitAmounts({ place, unit, onBack, policy, audience, chains, ed
       ...(per_action && { per_action }),
       ...(per_day && { per_day }),
     }
-    edit(withList(policy, audience, 'limits', held ? limits.with(limits.indexOf(held), limit) : [...limits, limit]))
+    edit(
+      withList(
+        policy,
+        audience,
+        'limits',
+        existing ? limits.with(limits.indexOf(existing), limit) : [...limits, limit],
+      ),
+    )
   }
 
-  const amount = { inputMode: 'decimal', suffix: <Foreign text={unit.symbol} /> } as const
+  const amount = { inputMode: 'decimal', suffix: <UntrustedText text={unit.symbol} /> } as const
   return (
     <EditDialog
       title={`Limit ${unit.name} on ${nameOfChain(chains, place.chain_id)}`}

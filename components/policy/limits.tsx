@@ -1,17 +1,17 @@
-import { effectiveRules, type Limit } from '../../lib/policy/comparison.ts'
-import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
-import { limitsWarning } from '../../lib/policy/warnings.ts'
-import { limitLines } from '../../lib/policy/wording.ts'
-import { Group, Opener } from '../settings/section.tsx'
+import { effectiveRules, type SpendingLimit } from '../../lib/core/policy/comparison.ts'
+import { inheritedRules, withRule } from '../../lib/core/policy/edits.ts'
+import { limitsWarning } from '../../lib/core/policy/warnings.ts'
+import { limitLines } from '../../lib/core/policy/wording.ts'
+import { DialogButton, Group } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { AssetRow } from './asset-row.tsx'
 import { ChooseAsset } from './choose-asset.tsx'
-import type { Editing } from './draft.ts'
+import type { Editing } from './draft.tsx'
 import { LimitAmounts } from './limit-amounts.tsx'
-import { FollowGeneral, fallbackNote, RuleRow, Warning } from './parts.tsx'
+import { FollowGeneral, fallbackNote, RuleRow, Warning } from './rule-controls.tsx'
 import { WithUnits } from './with-units.tsx'
 
-function LimitRows({ limits, ...editing }: Editing & { limits: Limit[] }) {
+function LimitRows({ limits, ...editing }: Editing & { limits: SpendingLimit[] }) {
   const { policy, audience, chains, edit } = editing
   return (
     <WithUnits rows={limits}>
@@ -51,7 +51,7 @@ export function Limits({ selected, ...editing }: Editing & { selected: number })
           Turn limits off
         </Button>
       )}
-      <Opener dialog={adding}>Add a limit</Opener>
+      <DialogButton dialog={adding}>Add a limit</DialogButton>
     </>
   )
   return (

@@ -1,7 +1,7 @@
-import { useState } from 'preact/hooks'
-import { effectiveRules, ownRules } from '../../lib/policy/comparison.ts'
-import { inheritedRules, withRule } from '../../lib/policy/edits.ts'
-import { witnessesWarning } from '../../lib/policy/warnings.ts'
+import { useState } from 'react'
+import { effectiveRules, ownRules } from '../../lib/core/policy/comparison.ts'
+import { inheritedRules, withRule } from '../../lib/core/policy/edits.ts'
+import { witnessesWarning } from '../../lib/core/policy/warnings.ts'
 import {
   isSwitch,
   type Measure,
@@ -15,11 +15,11 @@ import {
   simpleRules,
   switches,
   typeMeasure,
-} from '../../lib/policy/wording.ts'
-import { Group, Opener } from '../settings/section.tsx'
+} from '../../lib/core/policy/wording.ts'
+import { DialogButton, Group } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
-import type { Editing } from './draft.ts'
-import { Choice, EditDialog, fallbackOf, RuleRow, Warning } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { EditDialog, fallbackOf, RadioOption, RuleRow, Warning } from './rule-controls.tsx'
 
 function SwitchDialog({ rule, policy, audience, edit }: Editing & { rule: Switch }) {
   const { title, meaning, allowing } = switches[rule]
@@ -34,11 +34,11 @@ function SwitchDialog({ rule, policy, audience, edit }: Editing & { rule: Switch
     <EditDialog title={title} lead={meaning} onApply={() => edit(withRule(policy, audience, rule, value))}>
       <fieldset className="checklist">
         <legend>{nameOfAudience(audience)}</legend>
-        <Choice {...choice('Allow', allowing)}>You still review each request.</Choice>
-        <Choice {...choice('Refuse', !allowing)}>You are not asked.</Choice>
-        <Choice {...choice(`Follow the ${fallbackOf(audience)}`)}>
+        <RadioOption {...choice('Allow', allowing)}>You still review each request.</RadioOption>
+        <RadioOption {...choice('Refuse', !allowing)}>You are not asked.</RadioOption>
+        <RadioOption {...choice(`Follow the ${fallbackOf(audience)}`)}>
           {showRule(rule, inheritedRules(policy, audience))}.
-        </Choice>
+        </RadioOption>
       </fieldset>
     </EditDialog>
   )
@@ -82,9 +82,9 @@ function Rule({ rule, ...editing }: Editing & { rule: SimpleRule }) {
       value={isOverruled ? 'Refused' : showRule(rule, rules)}
       note={isOverruled ? `While ${rules.limits ? 'limits are on' : 'unknown addresses are'}` : note}
       actions={
-        <Opener of={title} dialog={dialog}>
+        <DialogButton of={title} dialog={dialog}>
           Change
-        </Opener>
+        </DialogButton>
       }
     >
       {meaning}

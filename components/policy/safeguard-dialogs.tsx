@@ -1,24 +1,32 @@
-import { useState } from 'preact/hooks'
-import { parseAmount } from '../../lib/action/typed.ts'
-import { effectiveRules, isAt, thresholdsOf } from '../../lib/policy/comparison.ts'
-import { withRule, withThresholds } from '../../lib/policy/edits.ts'
-import { parseApprovers } from '../../lib/policy/typed.ts'
-import type { Safeguard } from '../../lib/policy/wording.ts'
+import { useState } from 'react'
+import { parseAmount } from '../../lib/core/action/user-input.ts'
+import { effectiveRules, isAt, thresholdsOf } from '../../lib/core/policy/comparison.ts'
+import { withRule, withThresholds } from '../../lib/core/policy/edits.ts'
+import { parseApprovers } from '../../lib/core/policy/user-input.ts'
+import type { Safeguard } from '../../lib/core/policy/wording.ts'
 import { nameOfChain } from '../settings/chain-select.tsx'
 import { Field, TextArea } from '../ui/field.tsx'
-import { Foreign } from '../values/foreign.tsx'
-import { AssetNotes, type Found } from './choose-asset.tsx'
-import type { Editing } from './draft.ts'
-import { EditDialog, typeAmount } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AssetNotes, type ChosenAsset } from './choose-asset.tsx'
+import type { Editing } from './draft.tsx'
+import { amountAsInput, EditDialog } from './rule-controls.tsx'
 
-export function ThresholdAmount({ rule, place, unit, onBack, ...editing }: Editing & Found & { rule: Safeguard }) {
+export function ThresholdAmount({
+  rule,
+  place,
+  unit,
+  onBack,
+  ...editing
+}: Editing & ChosenAsset & { rule: Safeguard }) {
   const { policy, audience, chains, edit } = editing
   const above = thresholdsOf(effectiveRules(policy, audience)[rule]) ?? []
-  const held = above.find(isAt(place))
-  const [text, setText] = useState(typeAmount(held?.amount, unit.decimals))
+  const existing = above.find(isAt(place))
+  const [text, setText] = useState(amountAsInput(existing?.amount, unit.decimals))
   function apply() {
     const entry = { chain_id: place.chain_id, asset: place.asset, amount: String(parseAmount(text, unit.decimals)) }
-    edit(withThresholds(policy, audience, rule, held ? above.with(above.indexOf(held), entry) : [...above, entry]))
+    edit(
+      withThresholds(policy, audience, rule, existing ? above.with(above.indexOf(existing), entry) : [...above, entry]),
+    )
   }
   return (
     <EditDialog
@@ -31,7 +39,7 @@ export function ThresholdAmount({ rule, place, unit, onBack, ...editing }: Editi
       <Field
         label="Exempt up to"
         inputMode="decimal"
-        suffix={<Foreign text={unit.symbol} />}
+        suffix={<UntrustedText text={unit.symbol} />}
         value={text}
         onChange={setText}
       />

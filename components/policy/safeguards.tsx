@@ -1,13 +1,13 @@
-import { effectiveRules, thresholdsOf } from '../../lib/policy/comparison.ts'
-import type { Threshold } from '../../lib/policy/document.ts'
-import { inheritedRules, withRule, withThresholds } from '../../lib/policy/edits.ts'
-import { type Safeguard, showAmount, showSafeguard } from '../../lib/policy/wording.ts'
-import { Group, Opener, RowButton } from '../settings/section.tsx'
+import { effectiveRules, thresholdsOf } from '../../lib/core/policy/comparison.ts'
+import type { Threshold } from '../../lib/core/policy/document.ts'
+import { inheritedRules, withRule, withThresholds } from '../../lib/core/policy/edits.ts'
+import { type Safeguard, showAmount, showSafeguard } from '../../lib/core/policy/wording.ts'
+import { DialogButton, Group, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
 import { AssetRow } from './asset-row.tsx'
 import { ChooseAsset } from './choose-asset.tsx'
-import type { Editing } from './draft.ts'
-import { FollowGeneral, fallbackNote, RuleRow } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { FollowGeneral, fallbackNote, RuleRow } from './rule-controls.tsx'
 import { ApproversDialog, ThresholdAmount } from './safeguard-dialogs.tsx'
 import { WithUnits } from './with-units.tsx'
 
@@ -63,9 +63,9 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
         Follow the general rule
       </FollowGeneral>
       {value && (
-        <Opener of={title} dialog={exempt}>
+        <DialogButton of={title} dialog={exempt}>
           Exempt small amounts
-        </Opener>
+        </DialogButton>
       )}
     </>
   )
@@ -74,9 +74,9 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
       Turn off
     </RowButton>
   ) : rule === 'approvers' ? (
-    <Opener of={title} dialog={<ApproversDialog {...editing} />}>
+    <DialogButton of={title} dialog={<ApproversDialog {...editing} />}>
       Turn on
-    </Opener>
+    </DialogButton>
   ) : (
     <RowButton of={title} onClick={() => edit(withRule(policy, audience, rule, true))}>
       Turn on
@@ -93,9 +93,9 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
           name="Who must sign"
           value={`${approvers.threshold} of ${approvers.addresses.length}`}
           actions={
-            <Opener of={title} dialog={<ApproversDialog {...editing} />}>
+            <DialogButton of={title} dialog={<ApproversDialog {...editing} />}>
               Change
-            </Opener>
+            </DialogButton>
           }
         >
           {approvers.addresses.map((address) => (

@@ -1,26 +1,30 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
-import type { Policy } from '../../lib/policy/document.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
+import { changedElsewhere } from '../../lib/core/action/stale-edit.ts'
+import type { Policy } from '../../lib/core/policy/document.ts'
 import { FormDialog } from '../settings/dialog.tsx'
 import { useOverlay } from '../settings/overlay.tsx'
 import { PasswordField } from '../ui/field.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { Changes } from './changes.tsx'
-import { Warning } from './parts.tsx'
+import type { Draft } from './draft.tsx'
+import { Warning } from './rule-controls.tsx'
 
 type SaveProps = {
   title: string
-  policy: Policy
   preview: OwnerResult<'policy.preview'>
   caution?: string
   onSaved: () => void
 }
 
-function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
-  const { replaces, isRepair, needsPassword, needsApprovers, groups, warnings } = preview
+function SaveDialog({ title, preview, caution, onSaved }: SaveProps) {
+  const { policy, replaces, isRepair, needsPassword, needsApprovers, groups, warnings } = preview
   const [password, setPassword] = useState('')
   async function save() {
     if (needsApprovers) {
+      if ((await callOwner('policy.preview', { policy })).replaces !== replaces)
+        throw changedElsewhere('The policy was changed')
       await callOwner('approvers.askToLoosen', { policy })
       onSaved()
       location.hash = '#approvers'
@@ -42,7 +46,9 @@ function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
       <section className="all-changes stack" aria-label="What changes" tabIndex={0}>
         <Changes groups={groups} none={isRepair ? 'Every rule has its default.' : 'No rule changes its effect.'} />
       </section>
-      {[caution, ...warnings].map((text) => text && <Warning key={text} text={text} />)}
+      {mapByIndex([caution, ...warnings], (text) => (
+        <Warning text={text} />
+      ))}
       {needsApprovers && (
         <Warning text="This loosens the rule for second approvers, so none of it applies until they have signed it." />
       )}
@@ -62,14 +68,24 @@ function SaveDialog({ title, policy, preview, caution, onSaved }: SaveProps) {
   )
 }
 
-/** Every way to a new policy ends here: the worker says what changes, and the owner confirms it. */
-export type Propose = (title: string, policy: Policy) => Promise<undefined>
+export function conflictText(conflicts: string[]): string | undefined {
+  if (conflicts.length === 0) return undefined
+  return `Changed elsewhere while you were editing: ${conflicts.join('; ')}. Saving replaces that change with yours.`
+}
 
-export function usePropose(draft: Policy | undefined, onSaved: () => void): Propose {
+/**
+ * Opens the dialog in which the owner confirms a new policy. Edits, imports and restores are all saved through it.
+ * `edits` is given if the policy is the draft's.
+ */
+export type Propose = (title: string, policy: Policy, edits?: Draft) => Promise<undefined>
+
+export function usePropose(draft: Draft | undefined, onSaved: () => void): Propose {
   const { open } = useOverlay()
-  return async (title, policy) => {
-    const preview = await callOwner('policy.preview', { policy })
-    const caution = draft && draft !== policy ? 'This also drops the edits that you have not saved.' : undefined
-    open(<SaveDialog {...{ title, policy, preview, caution, onSaved }} />)
+  return async (title, policy, edits) => {
+    const preview = await callOwner('policy.preview', { policy, base: edits?.base })
+    const caution = edits
+      ? conflictText([...new Set([...edits.conflicts, ...preview.conflicts])])
+      : draft && 'This also drops the edits that you have not saved.'
+    open(<SaveDialog {...{ title, preview, caution, onSaved }} />)
   }
 }

@@ -1,11 +1,11 @@
-import { useState } from 'preact/hooks'
-import { parse } from '../../lib/action/parse.ts'
-import { httpUrl } from '../../lib/action/primitives.ts'
-import { withService } from '../../lib/policy/edits.ts'
-import { Group, Opener, RowButton } from '../settings/section.tsx'
+import { useState } from 'react'
+import { parse } from '../../lib/core/action/parse.ts'
+import { httpUrl } from '../../lib/core/action/primitives.ts'
+import { withService } from '../../lib/core/policy/edits.ts'
+import { DialogButton, Group, RowButton } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
-import type { Editing } from './draft.ts'
-import { EditDialog, RuleRow } from './parts.tsx'
+import type { Editing } from './draft.tsx'
+import { EditDialog, RuleRow } from './rule-controls.tsx'
 
 function ServiceDialog({ policy, edit }: Editing) {
   const [url, setUrl] = useState(policy.service?.url ?? '')
@@ -30,9 +30,9 @@ export function Service(editing: Editing) {
   const name = 'Policy service'
   const actions = (
     <>
-      <Opener of={name} dialog={<ServiceDialog {...editing} />}>
+      <DialogButton of={name} dialog={<ServiceDialog {...editing} />}>
         Change
-      </Opener>
+      </DialogButton>
       {policy.service && (
         <RowButton of={name} onClick={() => edit(withService(policy))}>
           Remove

@@ -1,17 +1,17 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import type { ActivityItem, Cursor, Status } from '../../lib/assets/activity.ts'
-import type { Tone } from '../../lib/card/model.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Tone } from '../../lib/core/card/model.ts'
+import type { ActivityItem, Cursor, Status } from '../../lib/portfolio/activity.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
 import { times } from '../values/times.ts'
-import { Empty, Figure, LoadedList } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AmountFigure, Empty, LoadedList } from './layout.tsx'
 
 const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> = {
   signed: { label: 'Signed', tone: 'plain' },
@@ -22,9 +22,16 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   partial: { label: 'Partly done', tone: 'danger', icon: 'alert' },
   dropped: { label: 'Dropped', tone: 'plain', icon: 'block' },
   replaced: { label: 'Replaced', tone: 'plain', icon: 'block' },
+  cancelled: { label: 'Cancelled', tone: 'plain', icon: 'block' },
+  sped_up: { label: 'Sped up', tone: 'good', icon: 'check' },
+  not_needed: { label: 'Not needed', tone: 'plain', icon: 'check' },
+  too_late: { label: 'Too late', tone: 'caution', icon: 'alert' },
+  unknown: { label: 'Outcome unknown', tone: 'caution', icon: 'alert' },
+  unfollowed: { label: 'No longer followed', tone: 'caution', icon: 'alert' },
+  unsigned: { label: 'Not signed', tone: 'plain', icon: 'block' },
 }
 
-function Replace({ id }: { id: string }) {
+function SpeedUpOrCancel({ id }: { id: string }) {
   const { run, busy, error } = useAction()
   return (
     <div className="stack entry-actions" aria-busy={busy}>
@@ -41,12 +48,12 @@ function Entry({ item }: { item: ActivityItem }) {
   const { id, kind, title, requester, chain, signedAt, status, cause, flows, rows } = item
   const { label, tone, icon } = statuses[status]
   const [main] = flows
-  // A message can be very long, so its rows are drawn only when asked for.
+  // A message can be very long, so its rows are rendered only while the entry is expanded.
   const [isOpen, setIsOpen] = useState(false)
-  const said = (name: string, text: string) => ({ label: name, value: { type: 'text' as const, text } })
+  const textRow = (name: string, text: string) => ({ label: name, value: { type: 'text' as const, text } })
   const origin = [
-    said('Asked by', requester === 'owner' ? 'You' : requester),
-    said('Signed', `${times.toTheSecond.format(signedAt)}, on ${chain}`),
+    textRow('Asked by', requester === 'owner' ? 'You' : requester),
+    textRow('Signed', `${times.toTheSecond.format(signedAt)}, on ${chain}`),
   ]
   return (
     <li className="entry" data-status={status}>
@@ -58,36 +65,36 @@ function Entry({ item }: { item: ActivityItem }) {
           <span className="item-text">
             <span className="item-line">
               <strong>
-                <Foreign text={title} />
+                <UntrustedText text={title} />
               </strong>
               {main?.value.type === 'amount' && (
                 <span className="item-amount">
-                  <Figure {...main.value} />{' '}
+                  <AmountFigure {...main.value} />{' '}
                   {main.value.unlisted && <span className="remark tone-caution">unlisted</span>}
                 </span>
               )}
             </span>
             <span className="item-detail">
               <span className={`status tone-${tone}`}>{label}</span> · {times.withoutYear.format(signedAt)} ·{' '}
-              <Foreign text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
+              <UntrustedText text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
             </span>
           </span>
         </summary>
         <div className="entry-facts">
           {cause && (
             <Notice tone={tone}>
-              <Foreign text={cause} />
+              <UntrustedText text={cause} />
             </Notice>
           )}
           {isOpen && <Rows rows={[...origin, ...flows, ...rows]} />}
         </div>
       </details>
-      {item.isReplaceable && <Replace id={id} />}
+      {item.isReplaceable && <SpeedUpOrCancel id={id} />}
     </li>
   )
 }
 
-/** One page and, on request, those after it. Each starts where the one above now ends, so none skips or repeats. */
+/** One page of activity. The next page follows this one's live cursor, so new entries cause no gap or repeat. */
 export function Activity({ account, before }: { account: Address; before?: Cursor }) {
   const page = useOwnerQuery('activity.list', { account, before })
   const [showsOlder, setShowsOlder] = useState(false)

@@ -1,11 +1,11 @@
-import { useId } from 'preact/hooks'
-import type { LiveAllowance } from '../../lib/assets/allowances.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useId } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { LiveAllowance } from '../../lib/portfolio/allowances.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Rows } from '../values/rows.tsx'
-import { Empty, Figure, LoadedList } from './parts.tsx'
+import { AmountFigure, Empty, LoadedList } from './layout.tsx'
 import { type Scope, useChainQuery } from './use-chain-query.ts'
 
 function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowance }) {
@@ -23,7 +23,7 @@ function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowanc
       <div className="item-line">
         <div id={id}>
           <h2>
-            <Figure {...amount} />
+            <AmountFigure {...amount} />
           </h2>
           {remarks.map(({ text, tone }) => (
             <p key={text} className={`remark tone-${tone}`}>
@@ -53,8 +53,8 @@ export function Allowances({ scope }: { scope: Scope }) {
             </Empty>
           ) : (
             <ul className="allowances">
-              {allowances.map((each) => (
-                <Allowance key={each.asset + each.spender.address} scope={scope} allowance={each} />
+              {allowances.map((allowance) => (
+                <Allowance key={allowance.asset + allowance.spender.address} scope={scope} allowance={allowance} />
               ))}
             </ul>
           )}

@@ -1,7 +1,7 @@
-import type { TargetedKeyboardEvent } from 'preact'
+import type { KeyboardEvent } from 'react'
 import type { Address } from 'viem'
-import type { Balances } from '../../lib/assets/balances.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Balances } from '../../lib/portfolio/balances.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button, IconButton } from '../ui/button.tsx'
@@ -9,22 +9,23 @@ import { CopyButton } from '../ui/copy-button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Identicon } from '../values/identicon.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
-import { InboxLine } from './inbox.tsx'
-import { ChainMark, Figure, openSettings, SettingsLink, WaitingLine } from './parts.tsx'
+import { InboxBanner } from './inbox.tsx'
+import { AmountFigure, Banner, ChainMark, openSettings, SettingsLink } from './layout.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './tokens.tsx'
 
-const tabs = ['Tokens', 'Activity', 'Allowances'] as const
+const tabs = ['tokens', 'activity', 'allowances'] as const
 export type Tab = (typeof tabs)[number]
+const tabLabels: Record<Tab, string> = { tokens: 'Tokens', activity: 'Activity', allowances: 'Allowances' }
 
 function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
-  function step({ key, currentTarget }: TargetedKeyboardEvent<HTMLElement>) {
+  function step({ key, currentTarget }: KeyboardEvent<HTMLElement>) {
     const at = tabs.indexOf(tab)
     const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % tabs.length, Home: 0, End: -1 }[key]
     const chosen = next === undefined ? undefined : tabs.at(next)
@@ -44,30 +45,30 @@ function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
           tabIndex={name === tab ? 0 : -1}
           onClick={() => onTab(name)}
         >
-          {name}
+          {tabLabels[name]}
         </button>
       ))}
     </div>
   )
 }
 
-function QueueLine() {
+function QueueBanner() {
   const queue = useOwnerQuery('queue.view', {})
   const { run, error } = useAction()
   if (queue.state !== 'ready' || !queue.data) return null
   const { id, waiting } = queue.data
   return (
     <>
-      <WaitingLine icon="clock" onClick={() => run(() => callOwner('queue.show', { id }))}>
+      <Banner icon="clock" onClick={() => run(() => callOwner('queue.show', { id }))}>
         {waiting.length === 1 ? '1 request is' : `${waiting.length} requests are`} waiting for you
-      </WaitingLine>
+      </Banner>
       <ErrorNotice error={error} />
     </>
   )
 }
 
 function NativeBalance({ balances }: { balances: Query<Balances> }) {
-  if (balances.state === 'ready') return <Figure {...balances.data.native} />
+  if (balances.state === 'ready') return <AmountFigure {...balances.data.native} />
   if (balances.state === 'failed') return <span className="balance-unknown">Balance unavailable</span>
   return <span className="skeleton" role="status" aria-label="Loading the balance" />
 }
@@ -91,22 +92,22 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           <button type="button" className="switcher" title="Switch account" onClick={() => open('accounts')}>
             <Identicon address={account.address} />
             <span className="visually-hidden">Account: </span>
-            <Foreign text={account.name} />
+            <UntrustedText text={account.name} />
             <Icon name="down" />
           </button>
         </Heading>
         <button type="button" className="switcher switcher-chain" title="Switch chain" onClick={() => open('chains')}>
           <ChainMark {...chain} />
           <span className="visually-hidden">Chain: </span>
-          <Foreign text={chain.name} />
+          <UntrustedText text={chain.name} />
           <Icon name="down" />
         </button>
         <IconButton icon="lock" label="Lock now" onClick={() => locking.run(() => callOwner('vault.lock', {}))} />
         <IconButton icon="settings" label="Settings" onClick={() => openSettings()} />
       </header>
       <ErrorNotice error={locking.error} />
-      <QueueLine />
-      <InboxLine onOpen={() => open('inbox')} />
+      <QueueBanner />
+      <InboxBanner onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <div className="summary">
           <p className="balance" data-balance>
@@ -129,12 +130,12 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
         </div>
         <Tabs tab={tab} onTab={onTab} />
         <div className="popup-panel" role="tabpanel" aria-labelledby={`tab-${tab}`}>
-          {tab === 'Tokens' && (
+          {tab === 'tokens' && (
             <TokenList balances={balances} onOpen={(token) => open('token', token)} onAdd={() => open('add-token')} />
           )}
-          {tab === 'Activity' && <Activity account={account.address} />}
-          {tab === 'Allowances' && <Allowances scope={scope} />}
-          {tab !== 'Activity' && balances.state === 'failed' && (
+          {tab === 'activity' && <Activity account={account.address} />}
+          {tab === 'allowances' && <Allowances scope={scope} />}
+          {tab !== 'activity' && balances.state === 'failed' && (
             <SettingsLink section="chains">Check this chain's RPCs in Settings</SettingsLink>
           )}
         </div>

@@ -1,25 +1,25 @@
-import { callOwner } from '../../lib/owner/client.ts'
-import type { InboxItem } from '../../lib/review/inbox/view.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { InboxItem } from '../../lib/inbox/view.ts'
 import { progressOf } from '../approvers/progress.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DecisionButton } from '../review/decision.tsx'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
 import { times } from '../values/times.ts'
-import { Empty, LoadedList, openSettings, Page, WaitingLine } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { Banner, Empty, LoadedList, openSettings, Page } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 
-export function InboxLine({ onOpen }: { onOpen: () => void }) {
+export function InboxBanner({ onOpen }: { onOpen: () => void }) {
   const inbox = useOwnerQuery('inbox.list', {})
   if (inbox.state !== 'ready' || inbox.data.length === 0) return null
   const { length } = inbox.data
   return (
-    <WaitingLine icon="archive" onClick={onOpen}>
+    <Banner icon="archive" onClick={onOpen}>
       {length === 1 ? '1 proposal' : `${length} proposals`} in your inbox
-    </WaitingLine>
+    </Banner>
   )
 }
 
@@ -31,24 +31,24 @@ function Entry({ item }: { item: InboxItem }) {
   return (
     <li className="panel proposal" data-proposal={hash} aria-busy={busy}>
       <h2>
-        <Foreign text={title} />
+        <UntrustedText text={title} />
       </h2>
       <p className="item-detail">
-        <strong translate={false}>
-          <Foreign text={requester === 'owner' ? 'You' : requester} />
+        <strong translate="no">
+          <UntrustedText text={requester === 'owner' ? 'You' : requester} />
         </strong>{' '}
-        · <Foreign text={chain} /> · until {times.withoutYear.format(deadline * 1000)}
+        · <UntrustedText text={chain} /> · until {times.withoutYear.format(deadline * 1000)}
       </p>
       <Rows rows={rows} />
       {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}
       {setback && (
         <Notice tone="caution">
-          <Foreign text={`Not signed last time. ${setback}`} />
+          <UntrustedText text={`Not signed last time. ${setback}`} />
         </Notice>
       )}
       {siteIsOn && (
         <Notice>
-          <Foreign text={`The site is now on ${siteIsOn}. Reviewing this switches it back to ${chain}.`} />
+          <UntrustedText text={`The site is now on ${siteIsOn}. Reviewing this switches it back to ${chain}.`} />
         </Notice>
       )}
       <ErrorNotice error={error} />

@@ -1,10 +1,10 @@
 import { Button } from '../ui/button.tsx'
 import { Hero } from '../ui/heading.tsx'
 import { VaultGate } from '../vault/vault-gate.tsx'
-import { openSettings } from './parts.tsx'
+import { openSettings } from './layout.tsx'
 import { Wallet } from './wallet.tsx'
 
-// The popup closes as soon as it loses the focus, which is no place to write down a phrase.
+// Setup happens in a tab, because the popup closes when it loses focus and the owner must copy down a phrase.
 function SetUpInTab() {
   return (
     <div className="stack gate" data-screen="no-wallet">

@@ -1,11 +1,11 @@
 import { encode } from 'uqr'
 import { CopyButton } from '../ui/copy-button.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
-import { Page } from './parts.tsx'
+import { Page } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 
-/** Dark on white with the standard's four-module margin in either theme: not every scanner reads an inverted code. */
+/** The code is dark on white in both themes, because some scanners cannot read an inverted one. */
 function QrCode({ text }: { text: string }) {
   const { size, data } = encode(text, { ecc: 'M', border: 4 })
   const modules = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : '')))
@@ -18,11 +18,11 @@ function QrCode({ text }: { text: string }) {
 
 export function Receive({ selection: { account, chain }, onBack }: ScreenProps) {
   return (
-    <Page name="receive" title="Receive" aside={<Foreign text={chain.name} />} onBack={onBack}>
+    <Page name="receive" title="Receive" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
       <div className="panel receive">
         <QrCode text={account.address} />
         <h2>
-          <Foreign text={account.name} />
+          <UntrustedText text={account.name} />
         </h2>
         <HexView hex={account.address} />
         <CopyButton text={account.address}>Copy address</CopyButton>

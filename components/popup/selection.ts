@@ -1,5 +1,5 @@
-import type { Chain } from '../../lib/chain/chain.ts'
-import type { Account } from '../../lib/vault/record.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import type { Scope } from './use-chain-query.ts'
 
 /** What the popup is showing, and what it could be switched to. */

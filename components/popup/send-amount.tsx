@@ -1,16 +1,16 @@
 import type { Address } from 'viem'
-import type { Balances, Holding } from '../../lib/assets/balances.ts'
-import type { Recipient } from '../../lib/assets/recipient.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Balances, Holding } from '../../lib/portfolio/balances.ts'
+import type { Recipient } from '../../lib/portfolio/recipient.ts'
 import { useAction } from '../hooks/use-action.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { reveal, type TextKind } from '../values/reveal.ts'
 import { Rows, Warnings } from '../values/rows.tsx'
-import { Figure } from './parts.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AmountFigure } from './layout.tsx'
 import type { Scope } from './use-chain-query.ts'
 
 type Draft = { token: Address | undefined; amount: string }
@@ -36,7 +36,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
   const { token, amount } = draft
   const { run, busy, error } = useAction(`${token} ${amount}`)
   const payment = { ...scope, to: recipient.to.address, token }
-  const balance = token ? held.tokens.find((each) => each.token === token)?.amount : held.native
+  const balance = token ? held.tokens.find((holding) => holding.token === token)?.amount : held.native
   const fillMax = async () => onDraft({ token, amount: await callOwner('send.max', payment) })
   const max = (
     <Button look="link" onClick={() => run(fillMax)}>
@@ -50,7 +50,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
         value={token ?? ''}
         disabled={busy}
         onChange={({ currentTarget: target }) =>
-          onDraft({ token: held.tokens.find((each) => each.token === target.value)?.token, amount: '' })
+          onDraft({ token: held.tokens.find((holding) => holding.token === target.value)?.token, amount: '' })
         }
       >
         <option value="">{held.native.unit}</option>
@@ -75,7 +75,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
         hint={
           balance && (
             <>
-              Balance: <Figure {...balance} />
+              Balance: <AmountFigure {...balance} />
             </>
           )
         }
@@ -96,7 +96,7 @@ export function AmountStep(props: AmountProps) {
       <div className="panel recipient" data-recipient>
         {ens && (
           <h2>
-            <Foreign text={ens} />
+            <UntrustedText text={ens} />
           </h2>
         )}
         <Rows rows={[{ label: ens ? 'Resolves to' : 'To', value: to, remarks }]} />

@@ -1,18 +1,18 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import type { Balances } from '../../lib/assets/balances.ts'
-import type { Recipient } from '../../lib/assets/recipient.ts'
-import type { Suggestion } from '../../lib/assets/suggestions.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Balances } from '../../lib/portfolio/balances.ts'
+import type { Recipient } from '../../lib/portfolio/recipient.ts'
+import type { Suggestion } from '../../lib/portfolio/suggestions.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form } from '../ui/field.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Identicon } from '../values/identicon.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
-import { Choice, Page } from './parts.tsx'
+import { ListButton, Page } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 import { AmountStep } from './send-amount.tsx'
 import type { Scope } from './use-chain-query.ts'
@@ -21,13 +21,13 @@ type SuggestionProps = { scope: Scope; text: string; tokens: Address[]; onChoose
 
 function Suggestions({ scope, text, tokens, onChoose }: SuggestionProps) {
   const query = useOwnerQuery('send.suggestions', { ...scope, text })
-  // The last answer stays up until the next, so that the list does not blink at each letter.
+  // The last results stay on screen while the next ones load, so that the list does not flicker during typing.
   const [found, setFound] = useState<Suggestion[]>([])
   if (query.state === 'ready' && query.data !== found) setFound(query.data)
   if (query.state === 'failed') return <ErrorNotice error={query.error} />
   const groups = [
     { title: 'Your accounts', entries: found.filter(({ isOwn }) => isOwn) },
-    // The book names token contracts too, and they are no one to pay.
+    // The address book also names token contracts. They are left out, because funds sent to one are usually lost.
     { title: 'Address book', entries: found.filter(({ isOwn, address }) => !isOwn && !tokens.includes(address)) },
   ]
   return groups
@@ -37,7 +37,7 @@ function Suggestions({ scope, text, tokens, onChoose }: SuggestionProps) {
         <h2 className="group-title">{title}</h2>
         <ul className="items">
           {entries.map(({ address, name }) => (
-            <Choice
+            <ListButton
               key={address}
               symbol={<Identicon address={address} />}
               title={name}
@@ -52,7 +52,7 @@ function Suggestions({ scope, text, tokens, onChoose }: SuggestionProps) {
 
 type SendProps = ScreenProps & { balances: Query<Balances>; token: Address | undefined; onQueued: () => void }
 
-/** Two steps, so that the owner has seen the whole address before any amount is asked for. */
+/** Sending takes two steps, so that the owner sees the recipient's whole address before entering an amount. */
 export function Send({ selection: { account, chain, scope }, balances, token, onBack, onQueued }: SendProps) {
   const [text, setText] = useState('')
   const [recipient, setRecipient] = useState<Recipient>()
@@ -61,7 +61,7 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
   const find = (typed: string) =>
     run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
   const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []
-  const aside = <Foreign text={`${chain.name} · ${account.name}`} />
+  const aside = <UntrustedText text={`${chain.name} · ${account.name}`} />
 
   if (recipient) {
     return (

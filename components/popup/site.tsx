@@ -1,8 +1,8 @@
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useState } from 'react'
 import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Site } from '../../lib/store/database.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Site } from '../../lib/storage/schema.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -10,10 +10,10 @@ import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { SavingSelect } from '../ui/saving-select.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Identicon } from '../values/identicon.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
-import { Empty, Page } from './parts.tsx'
+import { Empty, Page } from './layout.tsx'
 import type { ScreenProps, Selection } from './selection.ts'
 
 /** The origin of the tab under the popup, if that is a web page. */
@@ -38,7 +38,7 @@ function describe(site: Site | undefined, { accounts, chains }: Selection): stri
 export function SiteBar({ origin, selection, onOpen }: { origin: string; selection: Selection; onOpen: () => void }) {
   const sites = useOwnerQuery('sites.list', {})
   if (sites.state === 'loading') return null
-  const site = sites.state === 'ready' ? sites.data.find((each) => each.origin === origin) : undefined
+  const site = sites.state === 'ready' ? sites.data.find((other) => other.origin === origin) : undefined
   return (
     <button type="button" className="item site-bar" onClick={onOpen}>
       <span className={`badge tone-${site ? 'good' : 'plain'}`}>
@@ -46,10 +46,10 @@ export function SiteBar({ origin, selection, onOpen }: { origin: string; selecti
       </span>
       <span className="item-text">
         <strong>
-          <Foreign text={origin.replace(/^https:\/\//, '')} />
+          <UntrustedText text={origin.replace(/^https:\/\//, '')} />
         </strong>
         <span className="item-detail">
-          <Foreign text={sites.state === 'ready' ? describe(site, selection) : 'Connection unknown'} />
+          <UntrustedText text={sites.state === 'ready' ? describe(site, selection) : 'Connection unknown'} />
         </span>
       </span>
       <Icon name="right" />
@@ -59,11 +59,11 @@ export function SiteBar({ origin, selection, onOpen }: { origin: string; selecti
 
 function Connection({ site, selection }: { site: Site; selection: Selection }) {
   const { origin, accounts: shared, chainId } = site
-  // An action drops a second run while it is busy, so each control has its own: none may swallow a disconnect.
+  // A busy action ignores further calls. Disconnect has its own, so that it works while a change is being saved.
   const sharing = useAction()
   const leaving = useAction()
   const share = (accounts: Address[]) => sharing.run(() => callOwner('sites.connect', { origin, accounts }))
-  const without = (address: Address) => shared.filter((each) => each !== address)
+  const without = (address: Address) => shared.filter((other) => other !== address)
   return (
     <>
       <SavingSelect
@@ -86,7 +86,7 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
               <span className="item-text">
                 <span className="item-line site-account">
                   <strong>
-                    <Foreign text={name} />
+                    <UntrustedText text={name} />
                   </strong>
                   {address === shared[0] ? (
                     <span className="remark tone-good">In use</span>
@@ -128,11 +128,11 @@ export function SiteScreen({ origin, selection, onBack }: ScreenProps & { origin
     <Page name="site" title="This site" onBack={onBack}>
       <p className="panel site-origin">
         <Icon name="globe" />
-        <Foreign text={origin} />
+        <UntrustedText text={origin} />
       </p>
       <Loaded query={sites}>
         {(list) => {
-          const site = list.find((each) => each.origin === origin)
+          const site = list.find((other) => other.origin === origin)
           if (site) return <Connection site={site} selection={selection} />
           return (
             <Empty icon="block" title="Not connected">

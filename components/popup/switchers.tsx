@@ -1,12 +1,12 @@
 import type { Address } from 'viem'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Identicon } from '../values/identicon.tsx'
 import { HexView } from '../values/value.tsx'
-import { ChainMark, Choice, Page, SettingsLink } from './parts.tsx'
+import { ChainMark, ListButton, Page, SettingsLink } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 
 export function AccountSwitcher({ selection: { account, accounts }, onBack }: ScreenProps) {
@@ -18,7 +18,7 @@ export function AccountSwitcher({ selection: { account, accounts }, onBack }: Sc
     <Page name="accounts" title="Accounts" onBack={onBack}>
       <ul className="items">
         {accounts.map(({ address, name }) => (
-          <Choice
+          <ListButton
             key={address}
             isChosen={address === account.address}
             symbol={<Identicon address={address} />}
@@ -48,7 +48,7 @@ export function ChainSwitcher({ selection: { chain, chains }, onBack }: ScreenPr
     <Page name="chains" title="Chains" onBack={onBack}>
       <ul className="items">
         {chains.map(({ id, name, currency }) => (
-          <Choice
+          <ListButton
             key={id}
             isChosen={id === chain.id}
             symbol={<ChainMark id={id} name={name} />}

@@ -1,7 +1,7 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import type { Balances, Holding } from '../../lib/assets/balances.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Balances, Holding } from '../../lib/portfolio/balances.ts'
 import { useAction } from '../hooks/use-action.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -9,15 +9,15 @@ import { CopyButton } from '../ui/copy-button.tsx'
 import { Field, Form } from '../ui/field.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
-import { Empty, Figure, LoadedList, Monogram, Page } from './parts.tsx'
+import { AmountFigure, Empty, LoadedList, Monogram, Page } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 
 const TokenMark = ({ token, symbol = '' }: Holding) => <Monogram text={symbol} seed={Number(token.slice(0, 8))} />
 
 function HeldAmount({ amount }: Holding) {
-  return amount ? <Figure {...amount} /> : <span className="muted">No balance given</span>
+  return amount ? <AmountFigure {...amount} /> : <span className="muted">No balance given</span>
 }
 
 type ListProps = { balances: Query<Balances>; onOpen: (token: Address) => void; onAdd: () => void }
@@ -39,7 +39,7 @@ export function TokenList({ balances, onOpen, onAdd }: ListProps) {
                     <TokenMark {...holding} />
                     <span className="item-text">
                       <strong>
-                        <Foreign
+                        <UntrustedText
                           text={holding.name ?? holding.symbol ?? 'Unnamed token'}
                           kind={holding.name ? 'line' : 'symbol'}
                         />
@@ -71,7 +71,7 @@ export function TokenScreen({ selection: { chain }, holding, onBack, onSend }: T
   const { run, busy, error } = useAction()
   const remove = () => callOwner('tokens.remove', { chainId: chain.id, address: token }).then(onBack)
   return (
-    <Page name="token" title="Token" aside={<Foreign text={chain.name} />} onBack={onBack}>
+    <Page name="token" title="Token" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
       <div className="summary">
         <TokenMark {...holding} />
         <p className="balance">
@@ -113,7 +113,7 @@ export function AddToken({ selection: { chain }, onBack }: ScreenProps) {
   const [address, setAddress] = useState('')
   const { run, busy, error } = useAction(address)
   return (
-    <Page name="add-token" title="Add a token" aside={<Foreign text={chain.name} />} onBack={onBack}>
+    <Page name="add-token" title="Add a token" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
       <Form onSubmit={() => run(() => callOwner('tokens.add', { chainId: chain.id, address }).then(onBack))}>
         <Field
           label="Contract address"

@@ -1,7 +1,7 @@
-import { useLayoutEffect, useState } from 'preact/hooks'
+import { useLayoutEffect, useState } from 'react'
 import type { Address } from 'viem'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
 import { describeError } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 
@@ -10,8 +10,8 @@ export type Scope = { chainId: number; account: Address }
 const refreshMs = 15_000
 
 /**
- * An answer that costs RPC calls. Unlike `useOwnerQuery`, it does not ask at every change in the wallet: only
- * at those that can alter the answer, and on a slow timer while the page is visible.
+ * A query that costs RPC calls. `useOwnerQuery` asks again after every change in the wallet. This asks again only
+ * after a change that can affect the answer (the worker's `stamp` changes), and on a timer while the page is visible.
  */
 export function useChainQuery<Type extends 'assets.balances' | 'allowances.list'>(
   type: Type,
@@ -19,8 +19,8 @@ export function useChainQuery<Type extends 'assets.balances' | 'allowances.list'
 ): Query<OwnerResult<Type>> {
   const stampQuery = useOwnerQuery('assets.stamp', { chainId, account })
   const stamp = stampQuery.state === 'ready' ? stampQuery.data : undefined
-  const question = `${type} ${chainId} ${account}`
-  const [answer, setAnswer] = useState<{ question: string; query: Query<OwnerResult<Type>> }>()
+  const key = `${type} ${chainId} ${account}`
+  const [answer, setAnswer] = useState<{ key: string; query: Query<OwnerResult<Type>> }>()
 
   useLayoutEffect(() => {
     if (stamp === undefined) return
@@ -35,7 +35,7 @@ export function useChainQuery<Type extends 'assets.balances' | 'allowances.list'
         (error) => ({ state: 'failed', error: describeError(error), retry }) as const,
       )
       isAsking = false
-      if (isWanted) setAnswer({ question, query })
+      if (isWanted) setAnswer({ key, query })
     }
     function retry() {
       setAnswer(undefined)
@@ -48,8 +48,8 @@ export function useChainQuery<Type extends 'assets.balances' | 'allowances.list'
       isWanted = false
       clearInterval(timer)
     }
-  }, [type, chainId, account, question, stamp])
+  }, [type, chainId, account, key, stamp])
 
   if (stampQuery.state === 'failed') return stampQuery
-  return answer?.question === question ? answer.query : { state: 'loading' }
+  return answer?.key === key ? answer.query : { state: 'loading' }
 }

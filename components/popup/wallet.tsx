@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
@@ -14,21 +14,21 @@ import { useChainQuery } from './use-chain-query.ts'
 
 /** A notification opens the popup at its inbox. */
 const firstScreen = location.hash === '#inbox' ? 'inbox' : 'home'
-/** `wallet_showCallsStatus` opens it at the activity. */
-const firstTab = location.hash === '#activity' ? 'Activity' : 'Tokens'
+/** `wallet_showCallsStatus` opens the popup at the Activity tab. */
+const firstTab = location.hash === '#activity' ? 'activity' : 'tokens'
 
 function Screens({ selection }: { selection: Selection }) {
   const [{ screen, token }, setPlace] = useState<{ screen: ScreenName; token?: Address }>({ screen: firstScreen })
   const [tab, setTab] = useState<Tab>(firstTab)
-  // Held here, so that moving between screens asks the RPCs nothing.
+  // The balances are loaded here, so that moving between screens makes no RPC calls.
   const balances = useChainQuery('assets.balances', selection.scope)
   const origin = useActiveOrigin()
   const open = (name: ScreenName, about?: Address) => setPlace({ screen: name, token: about })
   const props = { selection, onBack: () => open('home') }
-  const holding = balances.state === 'ready' ? balances.data.tokens.find((each) => each.token === token) : undefined
+  const holding = balances.state === 'ready' ? balances.data.tokens.find((held) => held.token === token) : undefined
 
   function showActivity() {
-    setTab('Activity')
+    setTab('activity')
     open('home')
   }
 
@@ -42,7 +42,7 @@ function Screens({ selection }: { selection: Selection }) {
     return <TokenScreen {...props} holding={holding} onSend={() => open('send', token)} />
   }
   if (screen === 'send') {
-    // What was typed was meant for one account and chain.
+    // The key clears the form when the account or chain changes, because what was typed was meant for the old ones.
     const key = `${selection.chain.id} ${selection.account.address}`
     return <Send key={key} {...props} balances={balances} token={token} onQueued={showActivity} />
   }

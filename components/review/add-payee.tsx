@@ -1,7 +1,8 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { RefusalNotice } from '../../lib/prompts/screen.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { RefusalNotice } from '../../lib/signing/queue/notices.ts'
 import { useAction } from '../hooks/use-action.ts'
+import { Namesakes } from '../settings/namesakes.tsx'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, PasswordField } from '../ui/field.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
@@ -9,7 +10,7 @@ import { Rows, Warnings } from '../values/rows.tsx'
 
 type AddPayeeProps = { id: string; requester: string; payee: NonNullable<RefusalNotice['payee']> }
 
-/** Adding approves nothing: the refused request has ended, and its requester must ask again. */
+/** Adds a refused payee to the address book. The request stays refused, so its requester must ask again. */
 export function AddPayee({ id, requester, payee }: AddPayeeProps) {
   const [step, setStep] = useState<'offered' | 'typing' | 'done'>('offered')
   const [name, setName] = useState('')
@@ -30,6 +31,7 @@ export function AddPayee({ id, requester, payee }: AddPayeeProps) {
       <Rows rows={[{ label: 'Payee', value: { type: 'address', address: payee.address } }]} />
       <Warnings warnings={payee.warnings} />
       <Field label="Name" autoFocus value={name} onChange={setName} />
+      <Namesakes added={[{ name, address: payee.address, chain_id: payee.chainId }]} />
       <PasswordField label="Your password" value={password} onChange={setPassword} />
       <ErrorNotice error={error} />
       <div className="button-row">

@@ -1,15 +1,15 @@
-import type { CallNode, Row } from '../../lib/card/model.ts'
-import { each } from '../values/each.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import type { CallNode, Row } from '../../lib/core/card/model.ts'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { Rows } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 
-/** Rows whose labels someone else wrote, boxed under their author so that none passes for the wallet's own. */
-export function WordedRows({ rows }: { rows: Row[] }) {
+/** Boxes rows whose labels come from a descriptor or an ABI under that source's name, apart from the wallet's own. */
+export function AttributedRows({ rows }: { rows: Row[] }) {
   const authors = [...new Set(rows.flatMap(({ wordedBy }) => wordedBy ?? []))]
-  return each(authors, (author) => (
+  return mapByIndex(authors, (author) => (
     <div className="worded" data-worded>
       <p>
-        <Foreign text={author} />
+        <UntrustedText text={author} />
       </p>
       <Rows rows={rows.filter(({ wordedBy }) => wordedBy === author)} />
     </div>
@@ -20,25 +20,25 @@ function Calls({ nodes }: { nodes: CallNode[] }) {
   if (nodes.length === 0) return null
   return (
     <ol className="calls">
-      {each(nodes, ({ title, route, remarks, rows, children }) => (
+      {mapByIndex(nodes, ({ title, route, remarks, rows, children }) => (
         <li>
           <p className="call-title" data-call>
             <strong>
-              <Foreign text={title} />
+              <UntrustedText text={title} />
             </strong>{' '}
             {route && (
               <span className="muted">
-                <Foreign text={route} />
+                <UntrustedText text={route} />
               </span>
             )}
-            {each(remarks, ({ text, tone }) => (
+            {mapByIndex(remarks, ({ text, tone }) => (
               <span className={`remark tone-${tone}`}>
-                <Foreign text={text} />
+                <UntrustedText text={text} />
               </span>
             ))}
           </p>
           <Rows rows={rows.filter(({ wordedBy }) => !wordedBy)} />
-          <WordedRows rows={rows} />
+          <AttributedRows rows={rows} />
           <Calls nodes={children} />
         </li>
       ))}
@@ -47,10 +47,10 @@ function Calls({ nodes }: { nodes: CallNode[] }) {
 }
 
 export function CallTree({ tree = [] }: { tree?: CallNode[] | undefined }) {
-  return each(tree, ({ title, children }) => (
+  return mapByIndex(tree, ({ title, children }) => (
     <section className="tree">
       <h2>
-        <Foreign text={title} />
+        <UntrustedText text={title} />
       </h2>
       <Calls nodes={children} />
     </section>

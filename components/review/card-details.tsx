@@ -1,20 +1,20 @@
-import type { ComponentChildren } from 'preact'
+import type { ReactNode } from 'react'
 import type { Hex } from 'viem'
-import type { Breakdown, Card } from '../../lib/card/model.ts'
+import type { Breakdown, Card } from '../../lib/core/card/model.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
-import { each } from '../values/each.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { Rows } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 
 function Breakdowns({ list }: { list: Breakdown[] }) {
-  return each(list, ({ title, source, rows, children }) => (
+  return mapByIndex(list, ({ title, source, rows, children }) => (
     <div className="breakdown">
       <h2>
-        <Foreign text={title} />
+        <UntrustedText text={title} />
       </h2>
       <p className="muted">
-        <Foreign text={source} />
+        <UntrustedText text={source} />
       </p>
       <Rows rows={rows} />
       <Breakdowns list={children} />
@@ -22,7 +22,7 @@ function Breakdowns({ list }: { list: Breakdown[] }) {
   ))
 }
 
-export function CardDetails({ card, children }: { card: Card; children: ComponentChildren }) {
+export function CardDetails({ card, children }: { card: Card; children: ReactNode }) {
   return (
     <div className="card-details">
       {card.notes.length > 0 && (

@@ -1,14 +1,13 @@
-import type { ComponentChildren } from 'preact'
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
+import { type ReactNode, useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { type Action, useAction } from '../hooks/use-action.ts'
 import { useArmed } from '../hooks/use-armed.ts'
 import { Button, type ButtonProps } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 
 /**
- * Answers only to a fresh press by a person. The next request is drawn in the same place, where the rest of a
- * double click, or a key that is still held, would otherwise answer it too.
+ * A button that ignores scripted clicks, the second click of a double click, and a key that is held down. The next
+ * request's button appears in the same place, so one gesture could otherwise answer two requests.
  */
 export function DecisionButton({ onPress, ...rest }: ButtonProps & { onPress: () => void }) {
   return (
@@ -31,33 +30,34 @@ type ConfirmProps = {
   confirm: () => Promise<unknown>
   disabled: boolean
   busy?: boolean
-  children: ComponentChildren
+  children: ReactNode
 }
 
+/** The button that approves. It is enabled a moment after `subject` last changed, and works once for each subject. */
 export function ConfirmButton({ subject, action, confirm, disabled, busy = false, children }: ConfirmProps) {
-  const drawn = JSON.stringify(subject)
-  const [spentOn, setSpentOn] = useState<string>()
-  const spent = spentOn === drawn
-  const armed = useArmed(`${spent} ${drawn}`)
-  const ready = armed && !spent && !disabled && !busy && !action.busy
+  const subjectJson = JSON.stringify(subject)
+  const [pressedFor, setPressedFor] = useState<string>()
+  const wasPressed = pressedFor === subjectJson
+  const armed = useArmed(`${wasPressed} ${subjectJson}`)
+  const ready = armed && !wasPressed && !disabled && !busy && !action.busy
 
   async function press() {
     if (!ready) return
-    setSpentOn(drawn)
-    // If the worker did not take the answer, the owner may give it again, after the same delay.
-    if (!(await action.run(confirm))) setSpentOn(undefined)
+    setPressedFor(subjectJson)
+    // If the approval failed, the owner may try again once the button has armed again.
+    if (!(await action.run(confirm))) setPressedFor(undefined)
   }
 
   return (
-    <DecisionButton look="primary" disabled={!ready} busy={busy || spent} onPress={press} data-approve>
+    <DecisionButton look="primary" disabled={!ready} busy={busy || wasPressed} onPress={press} data-approve>
       {children}
     </DecisionButton>
   )
 }
 
-type DecisionProps = { id: string; error?: string | undefined; hint?: string | undefined; children?: ComponentChildren }
+type DecisionProps = { id: string; error?: string | undefined; hint?: string | undefined; children?: ReactNode }
 
-/** The footer of a request: Reject, and beside it whatever else can be done. */
+/** The footer of a request: the Reject button, with `children` beside it. */
 export function Decision({ id, error, hint, children }: DecisionProps) {
   const rejecting = useAction()
   return (

@@ -1,8 +1,8 @@
-import type { Change, Value } from '../../lib/card/model.ts'
+import type { Change, Value } from '../../lib/core/card/model.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
-import { each } from '../values/each.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { Remarks } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { ValueView } from '../values/value.tsx'
 
 function Side({ side, value }: { side: 'before' | 'after'; value: Value | undefined }) {
@@ -19,10 +19,10 @@ function Side({ side, value }: { side: 'before' | 'after'; value: Value | undefi
 function Changes({ changes, highlighted }: { changes: Change[]; highlighted?: true }) {
   return (
     <dl className="changes">
-      {each(changes, ({ label, before, after, remarks }) => (
+      {mapByIndex(changes, ({ label, before, after, remarks }) => (
         <div className="change" data-change={highlighted}>
           <dt data-label>
-            <Foreign text={label} />
+            <UntrustedText text={label} />
           </dt>
           <Side side="before" value={before} />
           <Side side="after" value={after} />
@@ -33,7 +33,7 @@ function Changes({ changes, highlighted }: { changes: Change[]; highlighted?: tr
   )
 }
 
-export function QuietChanges({ changes }: { changes: Change[] }) {
+export function RoutineChanges({ changes }: { changes: Change[] }) {
   if (changes.length === 0) return null
   return (
     <Disclosure summary={`${changes.length} routine ${changes.length === 1 ? 'change' : 'changes'}`}>
@@ -57,13 +57,14 @@ export function DiffBox({ changes, quiet, acknowledged, onAcknowledge }: DiffBox
         Changed since your last review
       </p>
       <Changes changes={changes} highlighted />
-      <QuietChanges changes={quiet} />
+      <RoutineChanges changes={quiet} />
       <label className="acknowledge">
         <input
           type="checkbox"
           checked={acknowledged}
           disabled={!onAcknowledge}
-          onClick={(event) => (event.isTrusted ? onAcknowledge?.(!acknowledged) : event.preventDefault())}
+          // A click made by a script is ignored, and React then puts the box back as it was.
+          onChange={(event) => event.isTrusted && onAcknowledge?.(event.currentTarget.checked)}
           data-acknowledge
         />
         I have read {changes.length === 1 ? 'this change' : `these ${changes.length} changes`}

@@ -1,31 +1,58 @@
-import { useState } from 'preact/hooks'
-import type { Edits, FeeLevel } from '../../lib/card/model.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useEffect, useRef, useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Edits, FeeLevel } from '../../lib/core/card/model.ts'
 import type { Action } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form } from '../ui/field.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView, AmountView } from '../values/value.tsx'
 
-/** One editor is open at a time. An allowance's goes by the index of its call. */
+/** Which editor is open: the fee's, or that of the allowance in the call with this index. */
 export type Editor = 'fee' | number
 type EditorProps = { id: string; action: Action; open: boolean; setOpen: (open: boolean) => void }
 
 const levelNames: Record<FeeLevel, string> = { slow: 'Slow', normal: 'Normal', fast: 'Fast' }
 
+/** An editor that closes takes the focus with it, so `close` hands the focus to the button that opens it. */
+function useOpener(open: boolean, setOpen: (open: boolean) => void) {
+  const opener = useRef<HTMLButtonElement>(null)
+  const isClosing = useRef(false)
+  useEffect(() => {
+    if (!open && isClosing.current) opener.current?.focus()
+    isClosing.current = false
+  }, [open])
+  function close() {
+    isClosing.current = true
+    setOpen(false)
+  }
+  return { opener, close }
+}
+
+/** An editor may be at the bottom of the window, where its error would be drawn out of sight. */
+function useInViewOn<Box extends HTMLElement>(error: string | undefined) {
+  const box = useRef<Box>(null)
+  useEffect(() => {
+    if (error) box.current?.scrollIntoView({ block: 'center' })
+  }, [error])
+  return box
+}
+
 export function FeeEditor({ id, action, open, setOpen, fee }: EditorProps & { fee: NonNullable<Edits['fee']> }) {
+  const { opener, close } = useOpener(open, setOpen)
+  const box = useInViewOn<HTMLFieldSetElement>(action.error)
+
   async function choose(level: FeeLevel) {
-    if (level === fee.current || (await action.run(() => callOwner('review.edit', { id, fee: level })))) setOpen(false)
+    if (level === fee.current || (await action.run(() => callOwner('review.edit', { id, fee: level })))) close()
   }
 
   return (
     <>
-      <Button look="link" aria-label="Edit fee" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <Button ref={opener} look="link" aria-label="Edit fee" aria-expanded={open} onClick={() => setOpen(!open)}>
         Edit
       </Button>
       {open && (
-        <fieldset className="fee-levels" aria-label="Fee level">
+        <fieldset ref={box} className="fee-levels" aria-label="Fee level">
           {fee.levels.map(({ level, amount }) => (
             <button key={level} type="button" aria-pressed={level === fee.current} onClick={() => choose(level)}>
               <strong>{levelNames[level]}</strong>{' '}
@@ -47,23 +74,25 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
   const { call, amount, spender } = allowance
   const [typed, setTyped] = useState('')
   const [sent, setSent] = useState<string>()
+  const { opener, close } = useOpener(open, setOpen)
+  const box = useInViewOn<HTMLDivElement>(action.error)
 
   async function apply() {
     setSent(typed)
-    if (await action.run(() => callOwner('review.edit', { id, allowance: { call, amount: typed } }))) setOpen(false)
+    if (await action.run(() => callOwner('review.edit', { id, allowance: { call, amount: typed } }))) close()
   }
 
   if (!open) {
     return (
       <div className="allowance-link">
-        <Button look="link" onClick={() => setOpen(true)}>
+        <Button ref={opener} look="link" onClick={() => setOpen(true)}>
           {oneOfMany ? `Lower the allowance of call ${call + 1}` : 'Lower the allowance'}
         </Button>
       </div>
     )
   }
   return (
-    <div className="panel allowance-editor">
+    <div ref={box} className="panel allowance-editor">
       <Form onSubmit={apply}>
         <Field
           label="New allowance"
@@ -71,7 +100,7 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
           autoFocus
           value={typed}
           onChange={setTyped}
-          suffix={<Foreign text={amount.unit} kind="symbol" />}
+          suffix={<UntrustedText text={amount.unit} kind="symbol" />}
           error={typed === sent ? action.error : undefined}
           hint={
             <>
@@ -80,7 +109,7 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
           }
         />
         <div className="button-row">
-          <Button onClick={() => setOpen(false)}>Cancel</Button>
+          <Button onClick={close}>Cancel</Button>
           <Button look="primary" type="submit" busy={action.busy}>
             Apply
           </Button>

@@ -1,9 +1,8 @@
-import type { ComponentChildren } from 'preact'
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { Icon } from '../ui/icon.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 
-function Header({ requester, context }: { requester: string; context: ComponentChildren }) {
+function Header({ requester, context }: { requester: string; context: ReactNode }) {
   const isSite = requester.includes('://')
   const secure = 'https://'
   const scheme = requester.startsWith(secure) ? secure : ''
@@ -13,10 +12,10 @@ function Header({ requester, context }: { requester: string; context: ComponentC
         <Icon name={requester === 'owner' ? 'person' : isSite ? 'globe' : 'terminal'} />
       </span>
       <div>
-        <p className="requester" translate={false} data-requester={requester}>
+        <p className="requester" translate="no" data-requester={requester}>
           <span className="visually-hidden">Requested by </span>
           <span className="muted">{scheme}</span>
-          <Foreign text={requester === 'owner' ? 'You, in Countersign' : requester.slice(scheme.length)} />
+          <UntrustedText text={requester === 'owner' ? 'You, in Countersign' : requester.slice(scheme.length)} />
         </p>
         {context && <p className="frame-context">{context}</p>}
       </div>
@@ -24,8 +23,8 @@ function Header({ requester, context }: { requester: string; context: ComponentC
   )
 }
 
-/** Says so whenever some of its content is below the fold. */
-function Scroller({ children }: { children: ComponentChildren }) {
+/** A scrolling area that shows a "More below" button while its end is out of view. */
+function Scroller({ children }: { children: ReactNode }) {
   const scroller = useRef<HTMLElement>(null)
   const end = useRef<HTMLDivElement>(null)
   const [hasMore, setHasMore] = useState(false)
@@ -63,16 +62,16 @@ function Scroller({ children }: { children: ComponentChildren }) {
 type FrameProps = {
   requester: string
   /** The line under the requester. */
-  context?: ComponentChildren
-  pager: ComponentChildren
+  context?: ReactNode
+  pager: ReactNode
   /** Kept in view above the buttons. */
-  pinned?: ComponentChildren
-  footer: ComponentChildren
-  children: ComponentChildren
+  pinned?: ReactNode
+  footer: ReactNode
+  children: ReactNode
   [attribute: `data-${string}`]: string | undefined
 }
 
-/** Who asks stays at the top and the answer at the bottom, whatever scrolls between them. */
+/** The window's layout. The requester stays at the top and the buttons at the bottom, and the content scrolls. */
 export function Frame({ requester, context, pager, pinned, footer, children, ...attributes }: FrameProps) {
   return (
     <div className="frame" {...attributes}>

@@ -1,6 +1,6 @@
-import type { ComponentChildren } from 'preact'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { QueueView } from '../../lib/prompts/screen.ts'
+import type { ReactNode } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { QueueView } from '../../lib/api/owner/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { IconButton } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
@@ -11,20 +11,20 @@ type PagerProps = {
   ids: string[]
   current: string
   show: (id: string) => void
-  children?: ComponentChildren
+  children?: ReactNode
 }
 
 export function Pager({ noun, ids, current, show, children }: PagerProps) {
   if (ids.length < 2) return null
-  const place = ids.indexOf(current)
+  const index = ids.indexOf(current)
   const to = (id: string | undefined) => (id === undefined ? { disabled: true } : { onClick: () => show(id) })
   return (
     <nav className="pager" aria-label={`All ${noun}s`}>
-      <IconButton icon="left" label={`Previous ${noun}`} {...to(ids[place - 1])} />
+      <IconButton icon="left" label={`Previous ${noun}`} {...to(ids[index - 1])} />
       <span role="status">
-        {place + 1} of {ids.length}
+        {index + 1} of {ids.length}
       </span>
-      <IconButton icon="right" label={`Next ${noun}`} {...to(ids[place + 1])} />
+      <IconButton icon="right" label={`Next ${noun}`} {...to(ids[index + 1])} />
       {children}
     </nav>
   )

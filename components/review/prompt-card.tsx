@@ -1,11 +1,11 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Prompt, QueueView } from '../../lib/prompts/screen.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Prompt, QueueView } from '../../lib/api/owner/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Heading } from '../ui/heading.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Rows, Warnings } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
 import { ConfirmButton, Decision } from './decision.tsx'
 import { Frame } from './frame.tsx'
@@ -65,10 +65,10 @@ export function PromptCard({ view, prompt }: { view: QueueView; prompt: Prompt }
     >
       <Warnings warnings={prompt.warnings} />
       <Heading>
-        <Foreign text={prompt.title} />
+        <UntrustedText text={prompt.title} />
       </Heading>
       <p className="lead">
-        <Foreign text={prompt.text} />
+        <UntrustedText text={prompt.text} />
       </p>
       <Rows rows={prompt.rows} />
       {isConnect && <AccountChooser accounts={prompt.accounts} chosen={chosen} onChange={setChosen} />}

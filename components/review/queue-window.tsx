@@ -1,10 +1,10 @@
-import { useEffect, useState } from 'preact/hooks'
-import type { QueueView } from '../../lib/prompts/screen.ts'
+import { useEffect, useState } from 'react'
+import type { QueueView } from '../../lib/api/owner/screen.ts'
 import { PairCard } from '../agents/pair-card.tsx'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Hero } from '../ui/heading.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Checking, NoWallet, Unlock, Waiting } from './interludes.tsx'
+import { Checking, NoWallet, Unlock, WaitingForEarlier, WaitingForPooled } from './pending-screens.tsx'
 import { PromptCard } from './prompt-card.tsx'
 import { ReviewCard } from './review-card.tsx'
 
@@ -18,7 +18,9 @@ function Request({ view }: { view: QueueView }) {
     case 'checking':
       return <Checking view={view} />
     case 'waiting':
-      return <Waiting view={view} screen={screen} />
+      return <WaitingForEarlier view={view} screen={screen} />
+    case 'pooled':
+      return <WaitingForPooled view={view} screen={screen} />
     case 'prompt':
       if (screen.prompt.kind === 'pair') return <PairCard view={view} prompt={screen.prompt} />
       return <PromptCard view={view} prompt={screen.prompt} />
@@ -27,7 +29,7 @@ function Request({ view }: { view: QueueView }) {
   }
 }
 
-/** Most cards come sooner than this, and a screen that flashes up before them only delays them. */
+/** The window stays blank this long before it shows a spinner. Most cards arrive sooner, and a spinner would flash. */
 const openingMs = 300
 
 export function QueueWindow() {

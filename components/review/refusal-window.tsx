@@ -1,14 +1,14 @@
-import type { ComponentChildren } from 'preact'
-import { useState } from 'preact/hooks'
-import type { RefusalNotice } from '../../lib/prompts/screen.ts'
+import { type ReactNode, useState } from 'react'
+import { titleOfRule } from '../../lib/core/card/refusal-card.ts'
+import type { RefusalNotice } from '../../lib/signing/queue/notices.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { TeachRefused } from '../teaching/teach-refused.tsx'
 import { Button } from '../ui/button.tsx'
 import { Heading, Hero } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddPayee } from './add-payee.tsx'
 import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
@@ -19,14 +19,16 @@ const verdicts = {
   EXPIRE: { tone: 'caution', icon: 'clock', words: 'Expired. This request was not signed.' },
   MINED: { tone: 'danger', icon: 'alert', words: 'Mined outside the approved bounds.' },
   FAILED: { tone: 'danger', icon: 'alert', words: 'Approved, but not carried out.' },
+  UNSURE: { tone: 'caution', icon: 'alert', words: 'Approved, but not seen to be mined.' },
+  LATE: { tone: 'caution', icon: 'alert', words: 'Mined after all.' },
 } as const
 
-function RefusalView({
+export function RefusalView({
   notice: { id, card, unread, payee },
   pager,
 }: {
   notice: RefusalNotice
-  pager: ComponentChildren
+  pager: ReactNode
 }) {
   const { tone, icon, words } = verdicts[card.outcome]
   return (
@@ -36,7 +38,7 @@ function RefusalView({
       data-reason={card.reason}
       data-review-hash={card.reviewHash}
       requester={card.requester}
-      context={<Foreign text={card.chain} />}
+      context={<UntrustedText text={card.chain} />}
       pager={pager}
       footer={
         <div className="button-row">
@@ -52,16 +54,16 @@ function RefusalView({
           {words}
         </p>
         <Heading>
-          <Foreign text={card.title} />
+          <UntrustedText text={card.title} />
         </Heading>
         <p className="cause">
-          <Foreign text={card.cause} />
+          <UntrustedText text={card.cause} />
         </p>
         <Rows rows={card.rows} />
         <section className="panel" aria-labelledby="way-out">
           <h2 id="way-out">What you can do</h2>
           <p>
-            <Foreign text={card.wayOut} />
+            <UntrustedText text={card.wayOut} />
           </p>
         </section>
         {unread && <TeachRefused unread={unread} />}
@@ -71,11 +73,8 @@ function RefusalView({
         <span>Reason</span> <code>{card.reason}</code>
       </p>
       {card.rule && (
-        <p className="review-hash">
-          <span>Rule</span>{' '}
-          <code>
-            <Foreign text={card.rule} />
-          </code>
+        <p className="review-hash" data-rule={card.rule}>
+          <span>Rule</span> <span>{titleOfRule(card.rule)}</span>
         </p>
       )}
       {card.reviewHash && <ReviewHash hash={card.reviewHash} />}
@@ -94,7 +93,7 @@ function Refusals({ notices }: { notices: RefusalNotice[] }) {
       </main>
     )
   }
-  // The first page follows the newest refusal. Any other stays put while it is being read.
+  // The first page always shows the newest refusal. On any other page, a new refusal does not change what is shown.
   const show = (id: string) => setPagedTo(id === ids[0] ? undefined : id)
   const pager = <Pager noun="refusal" ids={ids} current={notice.id} show={show} />
   return <RefusalView key={notice.id} notice={notice} pager={pager} />

@@ -1,17 +1,17 @@
-import { useState } from 'preact/hooks'
-import { askPasskey } from '../../lib/owner/authenticator.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { QueueView, Screen } from '../../lib/prompts/screen.ts'
+import { useState } from 'react'
+import { askPasskey } from '../../lib/api/owner/authenticator.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed, useSecondsLeft } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
-import { CallTree, WordedRows } from './call-tree.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AttributedRows, CallTree } from './call-tree.tsx'
 import { CardDetails, ReviewHash } from './card-details.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
-import { DiffBox, QuietChanges } from './diff-box.tsx'
+import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
 import { Frame } from './frame.tsx'
 import { QueuePager } from './pager.tsx'
@@ -25,7 +25,7 @@ function Countdown({ expiresAt }: { expiresAt: number }) {
   )
 }
 
-/** Mounted anew for each hash, so that nothing ticked or typed carries over to another card. */
+/** Its parent keys it by the review hash, so that nothing ticked or typed carries over to another card. */
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
   const { id } = view
   const { card, diff, status, stale, passkeys } = screen
@@ -53,19 +53,19 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     await callOwner('review.approve', { review_hash: card.reviewHash, proofs })
   }
 
-  function obstacle() {
+  function whyDisabled() {
     if (status === 'stale') return undefined
     if (status === 'signing') return 'Checking once more, then signing…'
     if (expired) return 'This review has expired.'
     if (passkeys && deciding.busy) return 'Waiting for your passkey…'
     if (editingFee.busy || editingAllowance.busy) return 'Preparing the new card…'
-    // An amount that is typed but not applied is not what would be signed.
+    // An allowance that has been typed but not applied would not be signed, which the owner might not expect.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
     if (hasChanges && !acknowledged)
       return `Confirm ${isLongDiff ? 'in the list of changes' : 'above'} that you have read what changed.`
     return undefined
   }
-  const hint = obstacle()
+  const hint = whyDisabled()
   const diffBox = hasChanges && (
     <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
   )
@@ -80,7 +80,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       requester={card.requester}
       context={
         <>
-          <Foreign text={card.chain} /> ·{' '}
+          <UntrustedText text={card.chain} /> ·{' '}
           {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}
         </>
       }
@@ -114,7 +114,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           <Notice tone="caution" role="alert">
             <strong>This review is out of date, and was not signed.</strong>
             <p>
-              <Foreign text={stale.cause} /> <code>{stale.reason}</code>
+              <UntrustedText text={stale.cause} /> <code>{stale.reason}</code>
             </p>
           </Notice>
         )
@@ -123,7 +123,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       {!isLongDiff && diffBox}
       <Warnings warnings={card.warnings} />
       <Heading>
-        <Foreign text={card.title} />
+        <UntrustedText text={card.title} />
       </Heading>
       <Flows rows={card.rows.filter((row) => row.flow)} />
       {isOpen &&
@@ -136,15 +136,13 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           />
         ))}
       {isLongDiff && diffBox}
-      <WordedRows rows={card.rows} />
+      <AttributedRows rows={card.rows} />
       <CallTree tree={card.tree} />
       <Rows
         rows={card.rows.filter((row) => !row.flow && !row.wordedBy)}
-        control={(row) =>
-          isOpen && fee && row.label === 'Network fee' && <FeeEditor {...editorProps('fee')} fee={fee} />
-        }
+        control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
-      <CardDetails card={card}>{!hasChanges && <QuietChanges changes={diff.quiet} />}</CardDetails>
+      <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>
       <ReviewHash hash={card.reviewHash} />
     </Frame>
   )

@@ -1,7 +1,7 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Account } from '../../lib/vault/record.ts'
-import type { Secret } from '../../lib/vault/secrets.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Secret } from '../../lib/keys/secrets.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -10,7 +10,7 @@ import { Dialog, PasswordDialog, RenameDialog } from './dialog.tsx'
 import { useOverlay } from './overlay.tsx'
 import { AddressItem, Group } from './section.tsx'
 
-const Subject = ({ account }: { account: Account }) => (
+const AccountSummary = ({ account }: { account: Account }) => (
   <Group>
     <AddressItem address={account.address} name={account.name} />
   </Group>
@@ -18,10 +18,10 @@ const Subject = ({ account }: { account: Account }) => (
 
 export function RenameAccount({ account }: { account: Account }) {
   async function send(name: string) {
-    await callOwner('accounts.rename', { address: account.address, name })
+    await callOwner('accounts.rename', { address: account.address, name, was: account.name })
     return 'The account was renamed.'
   }
-  return <RenameDialog name={account.name} onSubmit={send} />
+  return <RenameDialog of={account} onSubmit={send} />
 }
 
 export function RemoveAccount({ account, isLastOfSecret }: { account: Account; isLastOfSecret: boolean }) {
@@ -41,7 +41,7 @@ export function RemoveAccount({ account, isLastOfSecret }: { account: Account; i
       isDestructive
       onSubmit={send}
     >
-      <Subject account={account} />
+      <AccountSummary account={account} />
       {isLastOfSecret ? (
         <Notice tone="danger">{erased} Unless you have a copy, whatever it holds is lost for good.</Notice>
       ) : (
@@ -59,7 +59,7 @@ function SecretView({ secret }: { secret: Secret }) {
         {secret.passphrase && (
           <div className="secret">
             <strong>The words need this passphrase too</strong>
-            <code translate={false}>{secret.passphrase.normalize('NFC')}</code>
+            <code translate="no">{secret.passphrase.normalize('NFC')}</code>
           </div>
         )}
       </>
@@ -68,7 +68,7 @@ function SecretView({ secret }: { secret: Secret }) {
   return (
     <>
       <div className="secret">
-        <code translate={false}>{secret.key}</code>
+        <code translate="no">{secret.key}</code>
         <CopyButton text={secret.key}>Copy key</CopyButton>
       </div>
       <Notice tone="caution">

@@ -1,15 +1,15 @@
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Account } from '../../lib/vault/record.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { ErrorNotice } from '../ui/notice.tsx'
+import { ErrorNotice, Notice } from '../ui/notice.tsx'
+import { useNewPhrase } from '../vault/new-phrase.tsx'
 import { RemoveAccount, RenameAccount, Reveal } from './account-dialogs.tsx'
-import { DeriveAccount, ImportAccount, NewPhrase } from './add-account-dialogs.tsx'
+import { AddPhrase, DeriveAccount, ImportAccount } from './add-account-dialogs.tsx'
 import { useOverlay } from './overlay.tsx'
-import { AddressItem, Group, Opener, Section } from './section.tsx'
+import { AddressItem, DialogButton, Group, Section } from './section.tsx'
 
 function AccountItem({ account, all }: { account: Account; all: Account[] }) {
   const { address, name, signer } = account
@@ -17,16 +17,16 @@ function AccountItem({ account, all }: { account: Account; all: Account[] }) {
   const actions = (
     <>
       <CopyButton text={address}>Copy address</CopyButton>
-      <Opener of={name} dialog={<RenameAccount account={account} />}>
+      <DialogButton of={name} dialog={<RenameAccount account={account} />}>
         Rename
-      </Opener>
-      <Opener of={name} dialog={<Reveal account={account} what="key" />}>
+      </DialogButton>
+      <DialogButton of={name} dialog={<Reveal account={account} what="key" />}>
         Show key
-      </Opener>
+      </DialogButton>
       {all.length > 1 && (
-        <Opener of={name} dialog={<RemoveAccount account={account} isLastOfSecret={isLastOfSecret} />}>
+        <DialogButton of={name} dialog={<RemoveAccount account={account} isLastOfSecret={isLastOfSecret} />}>
           Remove
-        </Opener>
+        </DialogButton>
       )}
     </>
   )
@@ -43,16 +43,16 @@ function AccountGroups({ all }: { all: Account[] }) {
 
   return (
     <>
-      {phrases.map(([secret, accounts], place) => {
-        const title = phrases.length > 1 ? `Recovery phrase ${place + 1}` : 'Recovery phrase'
+      {phrases.map(([secret, accounts], index) => {
+        const title = phrases.length > 1 ? `Recovery phrase ${index + 1}` : 'Recovery phrase'
         const actions = accounts[0] && (
           <>
-            <Opener of={title} dialog={<DeriveAccount secret={accounts[0].signer.secret} all={all} />}>
+            <DialogButton of={title} dialog={<DeriveAccount secret={accounts[0].signer.secret} all={all} />}>
               Add account
-            </Opener>
-            <Opener of={title} dialog={<Reveal account={accounts[0]} what="phrase" />}>
+            </DialogButton>
+            <DialogButton of={title} dialog={<Reveal account={accounts[0]} what="phrase" />}>
               Show phrase
-            </Opener>
+            </DialogButton>
           </>
         )
         return (
@@ -69,15 +69,16 @@ function AccountGroups({ all }: { all: Account[] }) {
 export function Accounts() {
   const { open } = useOverlay()
   const { run, error } = useAction()
-  const createPhrase = async () => open(<NewPhrase phrase={(await callOwner('vault.newPhrase', {})).phrase} />)
+  const { pending, begin } = useNewPhrase()
+  const createPhrase = async () => open(<AddPhrase shown={await begin()} />)
   const actions = (
     <>
       <Button aria-haspopup="dialog" onClick={() => run(createPhrase)}>
         New phrase
       </Button>
-      <Opener look="primary" dialog={<ImportAccount />}>
+      <DialogButton look="primary" dialog={<ImportAccount />}>
         Import
-      </Opener>
+      </DialogButton>
     </>
   )
   return (
@@ -87,6 +88,9 @@ export function Accounts() {
       actions={actions}
     >
       <ErrorNotice error={error} />
+      {pending && (
+        <Notice tone="caution">Your new phrase is not saved yet. Press New phrase to go on with the same words.</Notice>
+      )}
       <Loaded query={useOwnerQuery('accounts.list', {})}>{({ accounts }) => <AccountGroups all={accounts} />}</Loaded>
     </Section>
   )

@@ -1,8 +1,9 @@
-import { useState } from 'preact/hooks'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Account } from '../../lib/vault/record.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import { Field } from '../ui/field.tsx'
+import { LostPhraseNotice, type NewPhrase, useNewPhrase } from '../vault/new-phrase.tsx'
 import { PhraseView, useBackupCheck } from '../vault/phrase.tsx'
 import { useSecretFields } from '../vault/secret-fields.tsx'
 import { FormDialog } from './dialog.tsx'
@@ -27,13 +28,16 @@ export function ImportAccount() {
   )
 }
 
-export function NewPhrase({ phrase }: { phrase: string }) {
+export function AddPhrase({ shown }: { shown: NewPhrase }) {
+  const phrase = shown.words
+  const { finish } = useNewPhrase()
   const [isWritten, setWritten] = useState(false)
   const check = useBackupCheck(phrase)
 
   async function add() {
     if (!check.passes()) return undefined
     const { address } = await callOwner('accounts.import', { secret: { kind: 'phrase', phrase } })
+    finish()
     return `Added ${address}. ${notInBackups}`
   }
 
@@ -56,6 +60,7 @@ export function NewPhrase({ phrase }: { phrase: string }) {
       submit="I have written it down"
       onSubmit={async () => void setWritten(true)}
     >
+      <LostPhraseNotice phrase={shown} />
       <PhraseView phrase={phrase} />
     </FormDialog>
   )
@@ -73,8 +78,8 @@ export function DeriveAccount({ secret, all }: { secret: string; all: Account[] 
   const [typed, setTyped] = useState('')
   async function send() {
     const { address } = await callOwner('accounts.derive', { secret, index: parseIndex(typed.trim()) })
-    const held = all.find((account) => account.address === address)
-    if (held) throw invalidParams(`This wallet already holds that account, as "${held.name}".`)
+    const existing = all.find((account) => account.address === address)
+    if (existing) throw invalidParams(`This wallet already holds that account, as "${existing.name}".`)
     return `Added ${address}.`
   }
   return (

@@ -1,15 +1,16 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
-import type { Choice, Offer } from '../../lib/prompts/offer.ts'
+import { useState } from 'react'
+import type { Choice, Offer } from '../../lib/api/owner/agent-offer.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
+import { changedElsewhere } from '../../lib/core/action/stale-edit.ts'
 import { AccessChooser } from '../agents/access-chooser.tsx'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { times } from '../values/times.ts'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { FormDialog } from './dialog.tsx'
-import { Empty, Group, Item, Opener, Section, Tile } from './section.tsx'
+import { DialogButton, Empty, Group, Item, Section, Tile } from './section.tsx'
 
 type Listing = OwnerResult<'agents.list'>
 type AgentProps = { agent: Listing['agents'][number]; offer: Offer }
@@ -17,6 +18,9 @@ type AgentProps = { agent: Listing['agents'][number]; offer: Offer }
 function EditAgent({ agent: { name, accounts, chainIds }, offer }: AgentProps) {
   const [choice, setChoice] = useState<Choice>({ accounts, chainIds, protocols: [] })
   async function send() {
+    const now = (await callOwner('agents.list', {})).agents.find((each) => each.name === name)
+    if (now && String([now.accounts, now.chainIds]) !== String([accounts, chainIds]))
+      throw changedElsewhere(`What ${name} may use was changed`)
     await callOwner('agents.change', { name, ...choice })
     return `What ${name} may use was saved.`
   }
@@ -49,18 +53,18 @@ function AgentItem({ agent, offer }: AgentProps) {
   const accounts = agent.accounts.map((held) => offer.accounts.find(({ address }) => address === held)?.name)
   const actions = (
     <>
-      <Opener of={name} dialog={<EditAgent agent={agent} offer={offer} />}>
+      <DialogButton of={name} dialog={<EditAgent agent={agent} offer={offer} />}>
         Edit
-      </Opener>
-      <Opener of={name} dialog={<RevokeAgent name={name} />}>
+      </DialogButton>
+      <DialogButton of={name} dialog={<RevokeAgent name={name} />}>
         Revoke
-      </Opener>
+      </DialogButton>
     </>
   )
   return (
     <Item picture={<Tile icon="terminal" />} name={name} actions={actions}>
       <p>
-        <Foreign text={`${chains.join(', ') || 'No chain'} · ${accounts.join(', ') || 'No account'}`} />
+        <UntrustedText text={`${chains.join(', ') || 'No chain'} · ${accounts.join(', ') || 'No account'}`} />
       </p>
       <p>Paired on {times.date.format(pairedAt)}</p>
     </Item>
@@ -79,7 +83,7 @@ function BridgeNotice({ bridge: { isUp, cause } }: Pick<Listing, 'bridge'>) {
   }
   return (
     <Notice tone="caution">
-      The bridge is not running. <Foreign text={cause} /> In a terminal, run <code>countersign doctor</code>.
+      The bridge is not running. <UntrustedText text={cause} /> In a terminal, run <code>countersign doctor</code>.
     </Notice>
   )
 }

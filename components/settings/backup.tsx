@@ -1,11 +1,10 @@
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
-import { Notice } from '../ui/notice.tsx'
-import { useBackupFields } from '../vault/backup-fields.tsx'
+import { MergeBackup } from './backup-merge.tsx'
 import { PasswordDialog } from './dialog.tsx'
 import { download } from './download.ts'
-import { Group, Item, Opener, Section, Tile } from './section.tsx'
+import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
 
 function CreateBackup() {
   async function send(password: string) {
@@ -19,35 +18,6 @@ function CreateBackup() {
       submit="Download"
       onSubmit={send}
     />
-  )
-}
-
-function MergeBackup() {
-  const backup = useBackupFields('The one that the wallet had when the backup was made.')
-  async function send(password: string) {
-    const { accountsAdded, accountsLeft, isPolicyKept } = await callOwner('backup.merge', await backup.read(), password)
-    const added = accountsAdded === 1 ? '1 account was' : `${accountsAdded || 'No'} accounts were`
-    return [
-      `The backup was restored. ${added} added.`,
-      accountsLeft > 0 && `${accountsLeft} under a passkey stayed out: import their phrase or key.`,
-      isPolicyKept && "Your policy was kept, because the backup's would loosen the rule for second approvers.",
-    ]
-      .filter(Boolean)
-      .join(' ')
-  }
-  return (
-    <PasswordDialog
-      title="Restore a backup"
-      lead="You keep your password and every account."
-      submit="Restore"
-      onSubmit={send}
-    >
-      <Notice tone="caution">
-        Its policy replaces yours, and its RPCs, sites and names come back, even those that you removed since. Restore
-        only a file that you made yourself.
-      </Notice>
-      {backup.fields}
-    </PasswordDialog>
   )
 }
 
@@ -94,9 +64,9 @@ export function Backup() {
               picture={<Tile icon="archive" />}
               name="Back up this wallet"
               actions={
-                <Opener look="primary" dialog={<CreateBackup />}>
+                <DialogButton look="primary" dialog={<CreateBackup />}>
                   Download a backup
-                </Opener>
+                </DialogButton>
               }
             >
               <p>
@@ -108,21 +78,21 @@ export function Backup() {
               picture={<Tile icon="in" />}
               name="Restore"
               actions={
-                <Opener look="secondary" dialog={<MergeBackup />}>
+                <DialogButton look="secondary" dialog={<MergeBackup />}>
                   Restore a backup
-                </Opener>
+                </DialogButton>
               }
             >
-              <p>Adds a backup's accounts and settings. You keep every key.</p>
+              <p>Adds the accounts and settings that this wallet lacks. What you removed or changed since stays so.</p>
             </Item>
             {unreadable.length > 0 && (
               <Item
                 picture={<Tile icon="alert" />}
                 name={`Stored settings cannot be read: ${unreadable.join(', ')}`}
                 actions={
-                  <Opener look="secondary" dialog={<ResetUnreadable />}>
+                  <DialogButton look="secondary" dialog={<ResetUnreadable />}>
                     Reset them
-                  </Opener>
+                  </DialogButton>
                 }
               >
                 <p>Restore a backup. If you have none, reset them to their defaults.</p>
@@ -133,9 +103,9 @@ export function Backup() {
                 picture={<Tile icon="alert" />}
                 name="A damaged vault was kept aside"
                 actions={
-                  <Opener look="secondary" dialog={<ExportDamaged />}>
+                  <DialogButton look="secondary" dialog={<ExportDamaged />}>
                     Download it
-                  </Opener>
+                  </DialogButton>
                 }
               >
                 <p>It may hold keys that were added after the backup that took its place.</p>

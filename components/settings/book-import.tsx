@@ -1,12 +1,14 @@
-import { useState } from 'preact/hooks'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import { Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
+import { Namesakes } from './namesakes.tsx'
 import { useChosenFile } from './use-chosen-file.tsx'
 import './book-import.css'
 
@@ -22,9 +24,9 @@ function Problems({ problems }: { problems: string[] }) {
     <Notice tone="danger" role="alert">
       <p>Nothing was imported. Correct the file, then choose it again.</p>
       <ul className="import-problems">
-        {problems.slice(0, maxProblems).map((problem) => (
-          <li key={problem}>
-            <Foreign text={problem} />
+        {mapByIndex(problems.slice(0, maxProblems), (problem) => (
+          <li>
+            <UntrustedText text={problem} />
           </li>
         ))}
       </ul>
@@ -45,7 +47,7 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
 
   async function send() {
     if (changed.length === 0) return 'The book has all of these already.'
-    await callOwner('book.add', { entries: changed.map(({ entry }) => entry) })
+    await callOwner('book.add', { entries: changed.map(({ entry, heldAs = null }) => ({ ...entry, was: heldAs })) })
     return `Imported ${addresses(changed.length)}.`
   }
 
@@ -64,16 +66,16 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
             <li key={`${chain_id} ${address}`}>
               <p>
                 <strong>
-                  <Foreign text={name} />
+                  <UntrustedText text={name} />
                 </strong>{' '}
                 <span className="item-tag">
-                  <Foreign text={nameOfChain(chains, chain_id)} />
+                  <UntrustedText text={nameOfChain(chains, chain_id)} />
                 </span>
               </p>
               <HexView hex={address} />
               {heldAs && (
                 <p className="import-rename">
-                  Replaces the name <Foreign text={heldAs} />
+                  Replaces the name <UntrustedText text={heldAs} />
                 </p>
               )}
             </li>
@@ -81,9 +83,10 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
         </ul>
       )}
       {changed.length > maxShown && <p className="muted">Only the first {maxShown} are shown.</p>}
-      {notes.map((note) => (
-        <p key={note} className="muted">
-          <Foreign text={note} />
+      <Namesakes added={changed.map(({ entry }) => entry)} />
+      {mapByIndex(notes, (note) => (
+        <p className="muted">
+          <UntrustedText text={note} />
         </p>
       ))}
     </FormDialog>

@@ -1,14 +1,15 @@
-import { useState } from 'preact/hooks'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { BookEntry } from '../../lib/store/database.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import type { BookEntry } from '../../lib/storage/schema.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ImportBook } from './book-import.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog, RenameDialog } from './dialog.tsx'
-import { AddressItem, Empty, Group, Opener, Section } from './section.tsx'
+import { Namesakes, searchable } from './namesakes.tsx'
+import { AddressItem, DialogButton, Empty, Group, Section } from './section.tsx'
 
 const maxShown = 100
 
@@ -30,6 +31,7 @@ function AddEntry({ chains, selected }: { chains: Chain[]; selected: number }) {
         onChange={setAddress}
       />
       <ChainSelect chains={chains} hint="The name counts on this chain only." value={chainId} onChange={setChainId} />
+      <Namesakes added={[{ name, address, chain_id: chainId }]} />
     </FormDialog>
   )
 }
@@ -37,7 +39,7 @@ function AddEntry({ chains, selected }: { chains: Chain[]; selected: number }) {
 function EntryItem({ entry }: { entry: BookEntry }) {
   const { chain_id, address, name } = entry
   async function rename(typed: string) {
-    await callOwner('book.rename', { chain_id, address, name: typed })
+    await callOwner('book.rename', { chain_id, address, name: typed, was: name })
     return 'The address was renamed.'
   }
   async function remove() {
@@ -59,23 +61,16 @@ function EntryItem({ entry }: { entry: BookEntry }) {
   )
   const actions = (
     <>
-      <Opener of={name} dialog={<RenameDialog name={name} onSubmit={rename} />}>
+      <DialogButton of={name} dialog={<RenameDialog of={entry} onSubmit={rename} />}>
         Rename
-      </Opener>
-      <Opener of={name} dialog={removal}>
+      </DialogButton>
+      <DialogButton of={name} dialog={removal}>
         Remove
-      </Opener>
+      </DialogButton>
     </>
   )
   return <AddressItem address={address} name={name} actions={actions} />
 }
-
-/** Without capitals, accents or spaces, so that an address copied in groups of four is found too. */
-const searchable = (text: string) =>
-  text
-    .normalize('NFKD')
-    .replace(/[\s\p{M}\p{Cf}]/gu, '')
-    .toLowerCase()
 
 function Entries({ entries, chains }: { entries: BookEntry[]; chains: Chain[] }) {
   const [search, setSearch] = useState('')
@@ -125,12 +120,12 @@ export function Book() {
       actions={
         chainList.state === 'ready' && (
           <>
-            <Opener look="secondary" dialog={<ImportBook {...chainList.data} />}>
+            <DialogButton look="secondary" dialog={<ImportBook {...chainList.data} />}>
               Import CSV
-            </Opener>
-            <Opener look="primary" dialog={<AddEntry {...chainList.data} />}>
+            </DialogButton>
+            <DialogButton look="primary" dialog={<AddEntry {...chainList.data} />}>
               Add an address
-            </Opener>
+            </DialogButton>
           </>
         )
       }

@@ -1,4 +1,4 @@
-import type { Chain } from '../../lib/chain/chain.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import { Select } from '../ui/field.tsx'
 
 export const nameOfChain = (chains: Chain[], id: number) =>

@@ -1,13 +1,13 @@
-import { useState } from 'preact/hooks'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Field, TextArea } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { CheckRpcs } from './capabilities.tsx'
 import { FormDialog } from './dialog.tsx'
-import { Group, Item, Opener, Section, Tile } from './section.tsx'
+import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
 
 function ChainForm({ chain }: { chain?: Chain }) {
   const [typed, setTyped] = useState({
@@ -22,7 +22,7 @@ function ChainForm({ chain }: { chain?: Chain }) {
   })
 
   async function send() {
-    await callOwner(chain ? 'chains.edit' : 'chains.add', typed)
+    await (chain ? callOwner('chains.edit', { ...typed, was: chain }) : callOwner('chains.add', typed))
     return `${typed.name.trim()} was saved.`
   }
 
@@ -62,25 +62,25 @@ function RemoveChain({ chain }: { chain: Chain }) {
 function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
   const actions = (
     <>
-      <Opener of={chain.name} dialog={<CheckRpcs chain={chain} />}>
+      <DialogButton of={chain.name} dialog={<CheckRpcs chain={chain} />}>
         Check
-      </Opener>
-      <Opener of={chain.name} dialog={<ChainForm chain={chain} />}>
+      </DialogButton>
+      <DialogButton of={chain.name} dialog={<ChainForm chain={chain} />}>
         Edit
-      </Opener>
+      </DialogButton>
       {!isOnly && (
-        <Opener of={chain.name} dialog={<RemoveChain chain={chain} />}>
+        <DialogButton of={chain.name} dialog={<RemoveChain chain={chain} />}>
           Remove
-        </Opener>
+        </DialogButton>
       )}
     </>
   )
-  // Only the hosts: the rest of a URL may be a key.
+  // Only the hosts are shown, because the rest of an RPC's URL may hold an API key.
   const hosts = chain.rpcUrls.map((url) => new URL(url).host).join(' · ')
   return (
     <Item picture={<Tile icon="layers" />} name={chain.name} tag={`ID ${chain.id}`} actions={actions}>
       <p>
-        <Foreign text={hosts} />
+        <UntrustedText text={hosts} />
       </p>
     </Item>
   )
@@ -92,9 +92,9 @@ export function Chains() {
       title="Chains"
       lead="Countersign runs each request itself, on state that the RPCs prove, and has them simulate it too. With two from different operators, neither is believed alone."
       actions={
-        <Opener look="primary" dialog={<ChainForm />}>
+        <DialogButton look="primary" dialog={<ChainForm />}>
           Add a chain
-        </Opener>
+        </DialogButton>
       }
     >
       <Loaded query={useOwnerQuery('chains.list', {})}>

@@ -1,33 +1,33 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { OwnerResult } from '../../lib/owner/dispatch.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { counted, kindNames, LessonView } from '../teaching/lesson-view.tsx'
+import { countOf, DecoderView, kindNames } from '../teaching/decoder-view.tsx'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { FormDialog } from './dialog.tsx'
-import { Empty, Group, Item, Opener, Section } from './section.tsx'
+import { DialogButton, Empty, Group, Item, Section } from './section.tsx'
 import { AddSignature, FromSourcify, ImportFiles } from './teach-dialogs.tsx'
 
-type Listed = OwnerResult<'lessons.list'>['lessons'][number]
+type Listed = OwnerResult<'decoders.list'>['decoders'][number]
 
 const maxShown = 20
 
 function Removal({ name, rows, children }: { name: string; rows: Listed[]; children: string }) {
   async function remove() {
-    await callOwner('lessons.remove', { ids: rows.map(({ id }) => id) })
+    await callOwner('decoders.remove', { ids: rows.map(({ id }) => id) })
     return `${name} was removed.`
   }
   const lead = 'What only this explains will be refused again.'
   const dialog = <FormDialog title={`Remove ${name}?`} lead={lead} submit="Remove it" isDestructive onSubmit={remove} />
   return (
-    <Opener of={name} dialog={dialog}>
+    <DialogButton of={name} dialog={dialog}>
       {children}
-    </Opener>
+    </DialogButton>
   )
 }
 
-function LessonItem({ row }: { row: Listed }) {
+function DecoderItem({ row }: { row: Listed }) {
   const { summary } = row
   const name = summary?.name ?? 'A damaged entry'
   const actions = (
@@ -37,14 +37,14 @@ function LessonItem({ row }: { row: Listed }) {
   )
   return (
     <Item name={name} tag={summary && kindNames[summary.kind]} actions={actions}>
-      {summary && <LessonView summary={summary} />}
+      {summary && <DecoderView summary={summary} />}
     </Item>
   )
 }
 
-function Lessons({ lessons }: { lessons: Listed[] }) {
+function Decoders({ decoders }: { decoders: Listed[] }) {
   const [search, setSearch] = useState('')
-  if (lessons.length === 0) {
+  if (decoders.length === 0) {
     return (
       <Empty icon="terminal" title="You have taught nothing yet">
         Countersign already reads tokens, NFTs, the large exchanges and the ERC-7730 registry.
@@ -56,7 +56,7 @@ function Lessons({ lessons }: { lessons: Listed[] }) {
     JSON.stringify(summary ?? '')
       .toLowerCase()
       .includes(wanted)
-  const groups = [...Map.groupBy(lessons, ({ group }) => group)].filter(([, rows]) => rows.some(matches))
+  const groups = [...Map.groupBy(decoders, ({ group }) => group)].filter(([, rows]) => rows.some(matches))
   return (
     <>
       <Field label="Search by name, address or function" type="search" value={search} onChange={setSearch} />
@@ -73,9 +73,9 @@ function Lessons({ lessons }: { lessons: Listed[] }) {
           </Removal>
         )
         return (
-          <Group key={group} title={group && `${group} (${counted(rows.length, 'file')})`} actions={removeAll}>
+          <Group key={group} title={group && `${group} (${countOf(rows.length, 'file')})`} actions={removeAll}>
             {found.slice(0, maxShown).map((row) => (
-              <LessonItem key={row.id} row={row} />
+              <DecoderItem key={row.id} row={row} />
             ))}
             {found.length > maxShown && (
               <li className="item muted">Search to find the other {found.length - maxShown}.</li>
@@ -88,27 +88,27 @@ function Lessons({ lessons }: { lessons: Listed[] }) {
 }
 
 export function Contracts() {
-  const taught = useOwnerQuery('lessons.list', {})
+  const taught = useOwnerQuery('decoders.list', {})
   const chainList = useOwnerQuery('chains.list', {})
   return (
     <Section title="Contracts" lead="Countersign refuses what it cannot read. Teach it more here. No site can.">
       <Loaded query={chainList}>
         {(chains) => (
           <Loaded query={taught}>
-            {({ lessons, sourcify }) => (
+            {({ decoders, sourcify }) => (
               <>
                 <div className="teach-choices">
-                  <Opener look="primary" dialog={<ImportFiles {...chains} />}>
+                  <DialogButton look="primary" dialog={<ImportFiles {...chains} />}>
                     Import files
-                  </Opener>
-                  <Opener look="secondary" dialog={<FromSourcify {...chains} server={sourcify} />}>
+                  </DialogButton>
+                  <DialogButton look="secondary" dialog={<FromSourcify {...chains} server={sourcify} />}>
                     Look up on Sourcify
-                  </Opener>
-                  <Opener look="secondary" dialog={<AddSignature {...chains} />}>
+                  </DialogButton>
+                  <DialogButton look="secondary" dialog={<AddSignature {...chains} />}>
                     Add a signature
-                  </Opener>
+                  </DialogButton>
                 </div>
-                <Lessons lessons={lessons} />
+                <Decoders decoders={decoders} />
               </>
             )}
           </Loaded>

@@ -1,15 +1,17 @@
-import type { ComponentChildren } from 'preact'
-import { useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { useAction } from '../hooks/use-action.ts'
+import { type ReactNode, useId, useLayoutEffect, useRef, useState } from 'react'
+import { describeError, useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, PasswordField } from '../ui/field.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { Namesakes } from './namesakes.tsx'
 import { useOverlay } from './overlay.tsx'
+import { useToast } from './toast.tsx'
 
-type DialogProps = { title: string; lead?: string; isDestructive?: boolean; children?: ComponentChildren }
+type DialogProps = { title: string; lead?: string; isDestructive?: boolean; children?: ReactNode }
 
-export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
+/** While it `isBusy`, Escape does not close it, since the work would go on and its outcome must be seen. */
+export function Dialog({ title, lead, isDestructive, isBusy, children }: DialogProps & { isBusy?: boolean }) {
   const { close } = useOverlay()
   const dialog = useRef<HTMLDialogElement>(null)
   const titleId = useId()
@@ -19,19 +21,25 @@ export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
     element?.addEventListener('close', dismiss)
     element?.showModal()
     return () => {
-      // The event comes a frame later, and would take away whatever has replaced this dialog.
+      // The close event fires a frame later, when `dismiss` would close the dialog that has replaced this one.
       element?.removeEventListener('close', dismiss)
-      // Closing, unlike removal, gives the focus back to what opened it.
+      // Closing the dialog returns focus to the button that opened it. Only removing the element would not.
       element?.close()
     }
   }, [close])
 
   return (
-    <dialog ref={dialog} className={isDestructive ? 'dialog destructive' : 'dialog'} aria-labelledby={titleId}>
+    <dialog
+      ref={dialog}
+      className={isDestructive ? 'dialog destructive' : 'dialog'}
+      aria-labelledby={titleId}
+      closedby={isBusy ? 'none' : undefined}
+      onCancel={(event) => isBusy && event.preventDefault()}
+    >
       <div className="stack">
         <div className="step-title">
           <h2 id={titleId}>
-            <Foreign text={title} />
+            <UntrustedText text={title} />
           </h2>
           {lead && <p className="lead">{lead}</p>}
         </div>
@@ -43,9 +51,9 @@ export function Dialog({ title, lead, isDestructive, children }: DialogProps) {
 
 type FormDialogProps = DialogProps & {
   submit: string
-  /** What it resolves to is shown as done, and closes the dialog. With nothing, the dialog stays. */
+  /** If it resolves to a message, the dialog closes and a toast shows the message. Otherwise the dialog stays open. */
   onSubmit: () => Promise<string | undefined>
-  /** Takes the place of Cancel. */
+  /** If given, a Back button replaces the Cancel button. */
   onBack?: () => void
 }
 
@@ -53,13 +61,29 @@ export function FormDialog({ submit, onSubmit, onBack, children, ...dialog }: Fo
   const { close } = useOverlay()
   const { run, busy, error } = useAction()
 
+  const showToast = useToast()
+  const isShown = useRef(false)
+  useLayoutEffect(() => {
+    isShown.current = true
+    return () => {
+      isShown.current = false
+    }
+  }, [])
+
+  /** The browser's Back button or a lock can take the dialog away meanwhile. A toast then gives the outcome. */
   async function send() {
-    const done = await onSubmit()
-    if (done) close(done)
+    try {
+      const done = await onSubmit()
+      if (done && isShown.current) close(done)
+      else if (done) showToast({ text: done, tone: 'good' })
+    } catch (error) {
+      if (isShown.current) throw error
+      showToast({ text: `“${dialog.title}” failed. ${describeError(error)}`, tone: 'danger' })
+    }
   }
 
   return (
-    <Dialog {...dialog}>
+    <Dialog {...dialog} isBusy={busy}>
       <Form onSubmit={() => run(send)}>
         {children}
         <ErrorNotice error={error} />
@@ -89,11 +113,15 @@ export function PasswordDialog({ onSubmit, children, ...dialog }: PasswordDialog
   )
 }
 
-export function RenameDialog({ name, onSubmit }: { name: string; onSubmit: SubmitTyped }) {
+type RenameProps = { of: { name: string; address: string; chain_id?: number }; onSubmit: SubmitTyped }
+
+export function RenameDialog({ of, onSubmit }: RenameProps) {
+  const { name } = of
   const [typed, setTyped] = useState(name)
   return (
     <FormDialog title={`Rename ${name}`} submit="Save" onSubmit={() => onSubmit(typed)}>
       <Field label="Name" value={typed} onChange={setTyped} onFocus={({ currentTarget: target }) => target.select()} />
+      <Namesakes added={[{ ...of, name: typed }]} />
     </FormDialog>
   )
 }

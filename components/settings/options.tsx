@@ -1,7 +1,10 @@
+import { PolicyDraftProvider } from '../policy/draft.tsx'
 import { Brand } from '../ui/icon.tsx'
+import { NewPhraseProvider } from '../vault/new-phrase.tsx'
 import { Onboarding } from '../vault/onboarding.tsx'
 import { VaultGate } from '../vault/vault-gate.tsx'
 import { Settings } from './settings.tsx'
+import { ToastHost } from './toast.tsx'
 
 export function Options() {
   return (
@@ -10,9 +13,15 @@ export function Options() {
         <Brand />
       </header>
       <main>
-        <VaultGate absent={<Onboarding />} isTab>
-          <Settings />
-        </VaultGate>
+        <ToastHost>
+          <NewPhraseProvider>
+            <PolicyDraftProvider>
+              <VaultGate absent={<Onboarding />} isTab>
+                <Settings />
+              </VaultGate>
+            </PolicyDraftProvider>
+          </NewPhraseProvider>
+        </ToastHost>
       </main>
     </div>
   )

@@ -1,8 +1,8 @@
-import type { Policy as Document } from '../../lib/policy/document.ts'
-import { writePolicyFile } from '../../lib/policy/file.ts'
+import type { Policy as Document } from '../../lib/core/policy/document.ts'
+import { writePolicyFile } from '../../lib/core/policy/file.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Damaged } from '../policy/damaged.tsx'
-import { useDraft } from '../policy/draft.ts'
+import { useDraft } from '../policy/draft.tsx'
 import { Editor } from '../policy/editor.tsx'
 import { History } from '../policy/history.tsx'
 import { ImportPolicy } from '../policy/import.tsx'
@@ -11,7 +11,7 @@ import { Button } from '../ui/button.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { download } from './download.ts'
 import { useOverlay } from './overlay.tsx'
-import { Opener, Section } from './section.tsx'
+import { DialogButton, Section } from './section.tsx'
 import '../policy/policy.css'
 
 function Actions({ stored, propose }: { stored: Document; propose: Propose }) {
@@ -19,12 +19,12 @@ function Actions({ stored, propose }: { stored: Document; propose: Propose }) {
   const save = () => close(`Downloading the saved policy as ${download('policy', 'json', [writePolicyFile(stored)])}.`)
   return (
     <>
-      <Opener look="secondary" dialog={<History stored={stored} propose={propose} />}>
+      <DialogButton look="secondary" dialog={<History stored={stored} propose={propose} />}>
         History
-      </Opener>
-      <Opener look="secondary" dialog={<ImportPolicy propose={propose} />}>
+      </DialogButton>
+      <DialogButton look="secondary" dialog={<ImportPolicy propose={propose} />}>
         Import
-      </Opener>
+      </DialogButton>
       <Button onClick={save}>Export</Button>
     </>
   )

@@ -1,16 +1,16 @@
-import type { ComponentChildren } from 'preact'
+import type { ReactNode } from 'react'
 import type { Address } from 'viem'
 import { Button } from '../ui/button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Identicon } from '../values/identicon.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { useOverlay } from './overlay.tsx'
 
-// The parts that every section of the settings page is laid out with.
+// The layout components that all sections of the settings page share.
 
-type SectionProps = { title: string; lead: string; actions?: ComponentChildren; children: ComponentChildren }
+type SectionProps = { title: string; lead: string; actions?: ReactNode; children: ReactNode }
 
 export function Section({ title, lead, actions, children }: SectionProps) {
   return (
@@ -25,21 +25,13 @@ export function Section({ title, lead, actions, children }: SectionProps) {
   )
 }
 
-export function Group({
-  title,
-  actions,
-  children,
-}: {
-  title?: string
-  actions?: ComponentChildren
-  children: ComponentChildren
-}) {
+export function Group({ title, actions, children }: { title?: string; actions?: ReactNode; children: ReactNode }) {
   return (
     <div className="group">
       {title && (
         <div className="group-head">
           <h2>
-            <Foreign text={title} />
+            <UntrustedText text={title} />
           </h2>
           <div className="actions">{actions}</div>
         </div>
@@ -50,11 +42,11 @@ export function Group({
 }
 
 type ItemProps = {
-  picture?: ComponentChildren
+  picture?: ReactNode
   name: string
   tag?: string
-  actions?: ComponentChildren
-  children?: ComponentChildren
+  actions?: ReactNode
+  children?: ReactNode
 }
 
 export function Item({ picture, name, tag, actions, children }: ItemProps) {
@@ -64,7 +56,7 @@ export function Item({ picture, name, tag, actions, children }: ItemProps) {
       <div className="item-text">
         <p>
           <strong>
-            <Foreign text={name} />
+            <UntrustedText text={name} />
           </strong>{' '}
           {tag && <span className="item-tag">{tag}</span>}
         </p>
@@ -89,10 +81,10 @@ export const Tile = ({ icon }: { icon: IconName }) => (
   </span>
 )
 
-type OpenerProps = { dialog: ComponentChildren; look?: 'primary' | 'secondary' | 'link'; of?: string; children: string }
+type DialogButtonProps = { dialog: ReactNode; look?: 'primary' | 'secondary' | 'link'; of?: string; children: string }
 
 /** A button that opens a dialog. `of` tells a screen reader which row's button it is. */
-export function Opener({ dialog, look = 'link', of, children }: OpenerProps) {
+export function DialogButton({ dialog, look = 'link', of, children }: DialogButtonProps) {
   const { open } = useOverlay()
   return (
     <Button look={look} aria-haspopup="dialog" aria-label={of && `${children}: ${of}`} onClick={() => open(dialog)}>
@@ -101,7 +93,7 @@ export function Opener({ dialog, look = 'link', of, children }: OpenerProps) {
   )
 }
 
-/** As `Opener`, for a row's button that acts at once. */
+/** Like `DialogButton`, but it acts at once instead of opening a dialog. */
 export function RowButton({ of, onClick, children }: { of: string; onClick: () => void; children: string }) {
   return (
     <Button look="link" aria-label={`${children}: ${of}`} onClick={onClick}>

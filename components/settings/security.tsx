@@ -1,5 +1,5 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Passkeys } from '../passkeys/passkeys.tsx'
 import { PasswordField } from '../ui/field.tsx'
@@ -7,7 +7,7 @@ import { Loaded } from '../ui/loaded.tsx'
 import { SavingSelect } from '../ui/saving-select.tsx'
 import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
 import { FormDialog } from './dialog.tsx'
-import { Group, Item, Opener, Section, Tile } from './section.tsx'
+import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
 
 const autoLockChoices = [1, 5, 15, 30, 60, 240]
 
@@ -62,9 +62,9 @@ function ChangePassword() {
 
 export function Security() {
   const change = (
-    <Opener look="secondary" dialog={<ChangePassword />}>
+    <DialogButton look="secondary" dialog={<ChangePassword />}>
       Change password
-    </Opener>
+    </DialogButton>
   )
   return (
     <Section title="Security" lead="Your keys are encrypted on this device. To see a phrase or a key, go to Accounts.">

@@ -1,9 +1,10 @@
-import { useLayoutEffect, useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { Approvers } from '../approvers/approvers.tsx'
 import { useAction } from '../hooks/use-action.ts'
+import { useHash } from '../hooks/use-hash.ts'
 import { Journal } from '../journal/journal.tsx'
 import { Button } from '../ui/button.tsx'
+import { ErrorBoundary } from '../ui/error-boundary.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Accounts } from './accounts.tsx'
@@ -31,18 +32,8 @@ const sections = [
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },
 ] as const
 
-function useHash(): string {
-  const [hash, setHash] = useState(location.hash)
-  useLayoutEffect(() => {
-    const follow = () => setHash(location.hash)
-    window.addEventListener('hashchange', follow)
-    return () => window.removeEventListener('hashchange', follow)
-  }, [])
-  return hash
-}
-
 export function Settings() {
-  const hash = useHash()
+  const { section: hash } = useHash()
   const current = sections.find((section) => section.hash === hash) ?? sections[0]
   const locking = useAction()
   return (
@@ -61,7 +52,9 @@ export function Settings() {
         <ErrorNotice error={locking.error} />
       </nav>
       <OverlayHost key={current.hash}>
-        <current.View />
+        <ErrorBoundary fallback={<ErrorNotice error="Countersign could not draw this section." />}>
+          <current.View />
+        </ErrorBoundary>
       </OverlayHost>
     </div>
   )

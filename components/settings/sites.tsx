@@ -1,36 +1,40 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import type { Address } from 'viem'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { Site } from '../../lib/store/database.ts'
-import type { Account } from '../../lib/vault/record.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import { changedElsewhere } from '../../lib/core/action/stale-edit.ts'
+import type { Site } from '../../lib/storage/schema.ts'
+import type { Account } from '../../lib/storage/vault.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
 import { useOverlay } from './overlay.tsx'
-import { Empty, Group, Item, Opener, RowButton, Section, Tile } from './section.tsx'
+import { DialogButton, Empty, Group, Item, RowButton, Section, Tile } from './section.tsx'
 
 type SiteProps = { site: Site; accounts: Account[]; chains: Chain[] }
 
 const nameOf = (accounts: Account[], address: Address) =>
-  accounts.find((each) => each.address === address)?.name ?? address
+  accounts.find((account) => account.address === address)?.name ?? address
 
 function EditSite({ site, accounts, chains }: SiteProps) {
   const { origin } = site
-  // The first is the site's current account.
+  // The first shared account is the one that the site currently uses.
   const [shared, setShared] = useState(site.accounts)
   const [chainId, setChainId] = useState(site.chainId)
   const without = (address: string) => shared.filter((other) => other !== address)
 
   async function send() {
     if (shared.length === 0) throw invalidParams('Choose at least one account, or cancel and disconnect the site.')
+    const now = (await callOwner('sites.list', {})).find((each) => each.origin === origin)
+    if (now?.accounts.join() !== site.accounts.join())
+      throw changedElsewhere(now ? 'The accounts of this site were changed' : 'This site was disconnected')
     if (shared.join() !== site.accounts.join()) await callOwner('sites.connect', { origin, accounts: shared })
     if (chainId !== site.chainId) await callOwner('sites.setChain', { origin, chainId })
     return `The connection to ${origin} was saved.`
@@ -87,9 +91,9 @@ function SiteItem(props: SiteProps) {
 
   const actions = (
     <>
-      <Opener of={site.origin} dialog={<EditSite {...props} />}>
+      <DialogButton of={site.origin} dialog={<EditSite {...props} />}>
         Edit
-      </Opener>
+      </DialogButton>
       <RowButton of={site.origin} onClick={() => run(disconnect)}>
         Disconnect
       </RowButton>
@@ -99,7 +103,7 @@ function SiteItem(props: SiteProps) {
   return (
     <Item picture={<Tile icon="globe" />} name={site.origin} actions={actions}>
       <p>
-        <Foreign text={`${nameOfChain(chains, site.chainId)} · ${names}`} />
+        <UntrustedText text={`${nameOfChain(chains, site.chainId)} · ${names}`} />
       </p>
       <ErrorNotice error={error} />
     </Item>

@@ -1,49 +1,48 @@
-import type { ComponentChildren } from 'preact'
-import { useState } from 'preact/hooks'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
-import { parseAddress } from '../../lib/action/typed.ts'
-import type { Chain } from '../../lib/chain/chain.ts'
-import { checkExtent, isWorthReading, lessonsIn } from '../../lib/decode/lessons/files.ts'
-import type { Contract, Lesson } from '../../lib/decode/lessons/lesson.ts'
-import { summaryOf } from '../../lib/decode/lessons/summary.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import { counted, kindNames, LessonView } from '../teaching/lesson-view.tsx'
+import { type ReactNode, useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import { parseAddress } from '../../lib/core/action/user-input.ts'
+import type { Contract, ImportedDecoder } from '../../lib/core/decode/imported/decoder.ts'
+import { checkExtent, decodersIn, isWorthReading } from '../../lib/core/decode/imported/files.ts'
+import { summaryOf } from '../../lib/core/decode/imported/summary.ts'
+import { countOf, DecoderView, kindNames } from '../teaching/decoder-view.tsx'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { Field } from '../ui/field.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { each } from '../values/each.tsx'
-import { Foreign } from '../values/foreign.tsx'
-import { FileField, readChosen } from '../vault/file-field.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+import { FileField, readChosenFile } from '../vault/file-field.tsx'
 import { ChainSelect } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
 import { Group, Item } from './section.tsx'
 
 type ChainList = { chains: Chain[]; selected: number }
-type Found = { lessons: Lesson[]; group: string }
+type Found = { decoders: ImportedDecoder[]; group: string }
 
 const maxPreviewed = 5
 
 function Preview({ found, onBack }: { found: Found; onBack(): void }) {
-  const { lessons } = found
+  const { decoders } = found
   async function add() {
-    await callOwner('lessons.add', found)
-    return `${lessons.length === 1 ? lessons[0]?.name : counted(lessons.length, 'file')} ${lessons.length === 1 ? 'was' : 'were'} added.`
+    await callOwner('decoders.add', found)
+    return `${decoders.length === 1 ? decoders[0]?.name : countOf(decoders.length, 'file')} ${decoders.length === 1 ? 'was' : 'were'} added.`
   }
   return (
     <FormDialog title="Teach Countersign this?" submit="Teach it" onSubmit={add} onBack={onBack}>
       <Notice tone="caution">Cards will use these words. Add only what you got from a source that you trust.</Notice>
       <Group>
-        {each(lessons.slice(0, maxPreviewed), (lesson) => (
-          <Item name={lesson.name} tag={kindNames[lesson.kind]}>
-            <LessonView summary={summaryOf(lesson)} />
+        {mapByIndex(decoders.slice(0, maxPreviewed), (decoder) => (
+          <Item name={decoder.name} tag={kindNames[decoder.kind]}>
+            <DecoderView summary={summaryOf(decoder)} />
           </Item>
         ))}
       </Group>
-      {lessons.length > maxPreviewed && (
-        <Disclosure summary={`And ${counted(lessons.length - maxPreviewed, 'more file')}`}>
+      {decoders.length > maxPreviewed && (
+        <Disclosure summary={`And ${countOf(decoders.length - maxPreviewed, 'more file')}`}>
           <p className="muted">
-            <Foreign
-              text={lessons
+            <UntrustedText
+              text={decoders
                 .slice(maxPreviewed)
                 .map(({ name }) => name)
                 .join(', ')}
@@ -55,7 +54,7 @@ function Preview({ found, onBack }: { found: Found; onBack(): void }) {
   )
 }
 
-type TeachDialogProps = { title: string; lead: string; find(): Promise<Found>; children: ComponentChildren }
+type TeachDialogProps = { title: string; lead: string; find(): Promise<Found>; children: ReactNode }
 
 /** Nothing is stored until the preview is confirmed. */
 function TeachDialog({ find, ...dialog }: TeachDialogProps) {
@@ -76,8 +75,8 @@ function useContractFields({ chains, selected }: ChainList, hint: string) {
   return { fields, isGiven: typed.trim() !== '', read: (): Contract => ({ chainId, address: parseAddress(typed) }) }
 }
 
-async function lessonsOf(files: File[]): Promise<Lesson[]> {
-  // The folder's own name is left out, so that a folder called cache can be chosen on purpose.
+async function decodersInFiles(files: File[]): Promise<ImportedDecoder[]> {
+  // Folders with names such as "cache" are skipped. The chosen folder's own name is cut off, so that it never is.
   const named = files.map((file) => ({
     file,
     size: file.size,
@@ -85,14 +84,14 @@ async function lessonsOf(files: File[]): Promise<Lesson[]> {
   }))
   const wanted = named.filter(({ file, path }) => !file.webkitRelativePath || isWorthReading(path))
   checkExtent(wanted)
-  return lessonsIn(
-    await Promise.all(wanted.map(async ({ file, path }) => ({ path, text: await readChosen(file, 'a file') }))),
+  return decodersIn(
+    await Promise.all(wanted.map(async ({ file, path }) => ({ path, text: await readChosenFile(file, 'a file') }))),
   )
 }
 
 export function ImportFiles(chainList: ChainList) {
   const [files, setFiles] = useState<File[]>([])
-  // Each field is keyed by the other's uses, so that choosing in one empties the other.
+  // Each picker's key counts the uses of the other, so choosing in one remounts the other and empties it.
   const [uses, setUses] = useState({ files: 0, folder: 0 })
   const chooseIn = (field: keyof typeof uses) => (_: unknown, all: File[]) => {
     setFiles(all)
@@ -104,13 +103,13 @@ export function ImportFiles(chainList: ChainList) {
   )
   async function find() {
     if (files.length === 0) throw invalidParams('Choose a file or a folder.')
-    const lessons = await lessonsOf(files)
+    const decoders = await decodersInFiles(files)
     const group = files[0]?.webkitRelativePath.split('/')[0] ?? ''
-    if (!contract.isGiven) return { lessons, group }
-    const [abi] = lessons
-    if (abi?.kind !== 'abi' || lessons.length > 1)
+    if (!contract.isGiven) return { decoders, group }
+    const [abi] = decoders
+    if (abi?.kind !== 'abi' || decoders.length > 1)
       throw invalidParams('An address goes with exactly one ABI. A descriptor names its own.')
-    return { lessons: [{ ...abi, contracts: [contract.read()] }], group: '' }
+    return { decoders: [{ ...abi, contracts: [contract.read()] }], group: '' }
   }
   return (
     <TeachDialog title="Import descriptors or ABIs" lead="The files are read here, and sent nowhere." find={find}>
@@ -137,8 +136,8 @@ export function AddSignature(chainList: ChainList) {
   const [signature, setSignature] = useState('')
   const contract = useContractFields(chainList, 'The signature applies to this contract only.')
   async function find() {
-    const { lesson } = await callOwner('lessons.previewSignature', { contract: contract.read(), signature })
-    return { lessons: [lesson], group: '' }
+    const { decoder } = await callOwner('decoders.previewSignature', { contract: contract.read(), signature })
+    return { decoders: [decoder], group: '' }
   }
   return (
     <TeachDialog
@@ -162,8 +161,8 @@ export function FromSourcify({ server, ...chainList }: ChainList & { server: str
   const contract = useContractFields(chainList, 'A proxy is followed to its implementations.')
   async function find() {
     const asked = { contract: contract.read() }
-    if (url !== server) await callOwner('lessons.setSourcify', { url })
-    return { lessons: [(await callOwner('lessons.previewSourcify', asked)).lesson], group: '' }
+    if (url !== server) await callOwner('decoders.setSourcify', { url })
+    return { decoders: [(await callOwner('decoders.previewSourcify', asked)).decoder], group: '' }
   }
   return (
     <TeachDialog

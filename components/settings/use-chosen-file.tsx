@@ -1,13 +1,13 @@
-import { useState } from 'preact/hooks'
-import { FileField, readChosen } from '../vault/file-field.tsx'
+import { useState } from 'react'
+import { FileField, readChosenFile } from '../vault/file-field.tsx'
 
-/** Reading empties the field: a browser reports no change when the same file is corrected and chosen again. */
+/** A file picker that `read` empties, because a browser fires no change event if the same file is chosen again. */
 export function useChosenFile(label: string, hint: string, what: string) {
   const [{ file, round }, setChosen] = useState<{ file?: File; round: number }>({ round: 0 })
   return {
     field: (
       <FileField key={round} label={label} hint={hint} onChange={(chosen) => setChosen({ file: chosen, round })} />
     ),
-    read: () => readChosen(file, what).finally(() => setChosen({ round: round + 1 })),
+    read: () => readChosenFile(file, what).finally(() => setChosen({ round: round + 1 })),
   }
 }

@@ -1,8 +1,8 @@
-import { useState } from 'preact/hooks'
-import type { Breakdown } from '../../lib/card/model.ts'
-import type { Lesson } from '../../lib/decode/lessons/lesson.ts'
-import { callOwner } from '../../lib/owner/client.ts'
-import type { RefusalNotice } from '../../lib/prompts/screen.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
+import type { Breakdown } from '../../lib/core/card/model.ts'
+import type { ImportedDecoder } from '../../lib/core/decode/imported/decoder.ts'
+import type { RefusalNotice } from '../../lib/signing/queue/notices.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useArmed } from '../hooks/use-armed.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -10,23 +10,23 @@ import { DecisionButton } from '../review/decision.tsx'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, PasswordField } from '../ui/field.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { Foreign } from '../values/foreign.tsx'
 import { Rows } from '../values/rows.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { UnlockForm } from '../vault/unlock-form.tsx'
 import './teaching.css'
 
 type Unread = NonNullable<RefusalNotice['unread']>
-type Preview = { lesson: Lesson; call?: Breakdown | undefined }
+type Preview = { decoder: ImportedDecoder; call?: Breakdown | undefined }
 
-const risks: Partial<Record<Lesson['kind'], string>> = {
+const risks: Partial<Record<ImportedDecoder['kind'], string>> = {
   sourcify: 'Verified means that the source is public, not that it is safe. Its author chose these names.',
   signature: 'Anyone can make a harmless name fit a selector. Never use a signature that the site gave you.',
   type: 'Countersign will show these fields, but cannot tell what signing them does. It could give away your funds.',
 }
 
 function Confirm({
-  preview: { lesson, call },
+  preview: { decoder, call },
   unread,
   back,
   done,
@@ -37,26 +37,28 @@ function Confirm({
   done(): void
 }) {
   const { run, busy, error } = useAction()
-  const armed = useArmed(lesson.name)
+  const armed = useArmed(decoder.name)
   const [password, setPassword] = useState('')
   const store = () =>
-    call ? callOwner('lessons.add', { lessons: [lesson], group: '' }) : callOwner('lessons.trust', { lesson }, password)
+    call
+      ? callOwner('decoders.add', { decoders: [decoder], group: '' })
+      : callOwner('decoders.trust', { decoder }, password)
   const add = () => run(() => store().then(done))
   return (
     <>
       <h2>
-        <Foreign text={call ? `${lesson.name} reads this as` : `Trust ${lesson.name} for this contract?`} />
+        <UntrustedText text={call ? `${decoder.name} reads this as` : `Trust ${decoder.name} for this contract?`} />
       </h2>
       {call ? <Rows rows={call.rows} /> : <HexView hex={unread.contract} />}
-      {lesson.kind === 'type' && (
-        <p className="lesson lesson-reads">
-          <Foreign text={lesson.encodedType} />
+      {decoder.kind === 'type' && (
+        <p className="decoder decoder-reads">
+          <UntrustedText text={decoder.encodedType} />
         </p>
       )}
-      <Notice tone="caution">{risks[lesson.kind]}</Notice>
+      <Notice tone="caution">{risks[decoder.kind]}</Notice>
       {!call && <PasswordField label="Your password" value={password} onChange={setPassword} />}
       <ErrorNotice error={error} />
-      <div className="button-row" ref={(row) => row?.scrollIntoView({ block: 'nearest' })}>
+      <div className="button-row" ref={(row) => void row?.scrollIntoView({ block: 'nearest' })}>
         <Button onClick={back}>Back</Button>
         <DecisionButton look="primary" disabled={!armed} busy={busy} onPress={add}>
           {call ? 'Teach it' : 'Trust it'}
@@ -66,23 +68,26 @@ function Confirm({
   )
 }
 
+/** Under Playwright, a page that keeps its opener cannot use the extension's APIs. */
+const openImport = () => window.open('/options.html#contracts', '_blank', 'noopener')
+
 function Choices({ unread, show }: { unread: Unread; show(preview: Preview): void }) {
   const [signature, setSignature] = useState<string>()
   const { run, busy, error } = useAction(signature)
   const contract = { chainId: unread.chainId, address: unread.contract }
   if (!('calldata' in unread)) {
-    const lesson: Lesson = {
+    const decoder: ImportedDecoder = {
       kind: 'type',
       name: unread.primaryType,
       encodedType: unread.encodedType,
       contracts: [contract],
     }
-    return <Button onClick={() => show({ lesson })}>Trust this type…</Button>
+    return <Button onClick={() => show({ decoder })}>Trust this type…</Button>
   }
   const asked = { contract, calldata: unread.calldata }
   if (signature !== undefined) {
     return (
-      <Form onSubmit={() => run(() => callOwner('lessons.previewSignature', { ...asked, signature }).then(show))}>
+      <Form onSubmit={() => run(() => callOwner('decoders.previewSignature', { ...asked, signature }).then(show))}>
         <Field
           label="Function signature"
           hint="Such as stake(address to, uint256 amount)"
@@ -103,13 +108,13 @@ function Choices({ unread, show }: { unread: Unread; show(preview: Preview): voi
   return (
     <>
       <div className="teach-choices">
-        <Button busy={busy} onClick={() => run(() => callOwner('lessons.previewSourcify', asked).then(show))}>
+        <Button busy={busy} onClick={() => run(() => callOwner('decoders.previewSourcify', asked).then(show))}>
           Look it up on Sourcify
         </Button>
         <Button look="link" onClick={() => run(async () => setSignature(''))}>
           Paste a signature
         </Button>
-        <Button look="link" onClick={() => window.open('/options.html#contracts')}>
+        <Button look="link" onClick={openImport}>
           Import a file
         </Button>
       </div>
@@ -118,7 +123,7 @@ function Choices({ unread, show }: { unread: Unread; show(preview: Preview): voi
   )
 }
 
-/** Teaching approves nothing: the refused request has ended, and the site must ask again. */
+/** Offers to import a decoder for a request that could not be decoded. The site must then ask again. */
 export function TeachRefused({ unread }: { unread: Unread }) {
   const [step, setStep] = useState<Preview | 'done'>()
   const status = useOwnerQuery('vault.status', {})

@@ -1,9 +1,9 @@
-import type { ComponentProps } from 'preact'
+import type { ComponentProps } from 'react'
 import { Icon, type IconName, Spinner } from './icon.tsx'
 
 export type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & {
   look?: 'primary' | 'secondary' | 'link'
-  /** Shows a spinner. The button keeps its focus, so `useAction` is what drops a second press. */
+  /** Shows a spinner. The button is not disabled, so that it keeps focus, and `useAction` ignores a second press. */
   busy?: boolean
 }
 

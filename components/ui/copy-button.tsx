@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import { Button } from './button.tsx'
 
 export function CopyButton({ text, children }: { text: string; children: string }) {

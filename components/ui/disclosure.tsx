@@ -1,7 +1,7 @@
-import type { ComponentChildren } from 'preact'
+import type { ReactNode } from 'react'
 import { Icon } from './icon.tsx'
 
-export function Disclosure({ summary, children }: { summary: string; children: ComponentChildren }) {
+export function Disclosure({ summary, children }: { summary: string; children: ReactNode }) {
   return (
     <details className="disclosure">
       <summary>

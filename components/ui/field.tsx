@@ -1,26 +1,30 @@
-import type { ComponentChildren, ComponentProps } from 'preact'
-import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { Foreign } from '../values/foreign.tsx'
+import { type ComponentProps, type ReactNode, useEffect, useId, useLayoutEffect, useRef, useState } from 'react'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Button } from './button.tsx'
 
-type Labelling = { label: string; hint?: ComponentChildren; error?: string | undefined }
-type Typed<Tag extends 'input' | 'textarea'> = Labelling &
-  Omit<ComponentProps<Tag>, 'onChange' | 'role' | 'list' | 'type'> & {
+type LabelProps = { label: string; hint?: ReactNode; error?: string | undefined }
+type TextProps<Tag extends 'input' | 'textarea'> = LabelProps &
+  Omit<ComponentProps<Tag>, 'onChange' | 'type' | 'ref'> & {
     value: string
     onChange: (value: string) => void
   }
-type Wiring = { id: string; 'aria-describedby': string; 'aria-invalid': boolean }
+type ControlAttributes = { id: string; 'aria-describedby': string; 'aria-invalid': boolean }
 
 // Nothing typed into a wallet may reach a spelling service, a translator or the browser's form history.
-const unassisted = {
-  autocomplete: 'off',
+const noTypingAids = {
+  autoComplete: 'off',
   autoCorrect: 'off',
-  autocapitalize: 'off',
-  spellcheck: false,
-  translate: false,
+  autoCapitalize: 'off',
+  spellCheck: false,
+  translate: 'no',
 } as const
 
-function Labelled({ label, hint, error, children }: Labelling & { children: (wiring: Wiring) => ComponentChildren }) {
+function FieldFrame({
+  label,
+  hint,
+  error,
+  children,
+}: LabelProps & { children: (attributes: ControlAttributes) => ReactNode }) {
   const id = useId()
   const field = useRef<HTMLDivElement>(null)
   useEffect(() => {
@@ -34,7 +38,7 @@ function Labelled({ label, hint, error, children }: Labelling & { children: (wir
       <div id={`${id}-help`} className="field-help">
         {error && (
           <p className="field-error" role="alert">
-            <Foreign text={error} />
+            <UntrustedText text={error} />
           </p>
         )}
         {hint && <p>{hint}</p>}
@@ -43,34 +47,54 @@ function Labelled({ label, hint, error, children }: Labelling & { children: (wir
   )
 }
 
-type FieldProps = Typed<'input'> & { type?: 'text' | 'search' | 'password'; suffix?: ComponentChildren }
+/**
+ * Keeps a field's text equal to `value`. React's `value` prop would also copy the text into the page's markup, where
+ * a password or a recovery phrase could be matched by a style sheet or saved with the page.
+ */
+function useValueRef<Element extends HTMLInputElement | HTMLTextAreaElement>(value: string) {
+  const field = useRef<Element>(null)
+  useLayoutEffect(() => {
+    if (field.current && field.current.value !== value) field.current.value = value
+  })
+  return field
+}
 
-export function Field({ label, hint, error, onChange, suffix, autoFocus, ...rest }: FieldProps) {
-  const input = useRef<HTMLInputElement>(null)
-  // The browser heeds the attribute only once in a page's life.
+type FieldProps = TextProps<'input'> & {
+  type?: 'text' | 'search' | 'password'
+  suffix?: ReactNode
+  /** Leaves a refused text selected, so that typing replaces it. */
+  selectsOnError?: boolean
+}
+
+export function Field({ label, hint, error, value, onChange, suffix, autoFocus, selectsOnError, ...rest }: FieldProps) {
+  const input = useValueRef<HTMLInputElement>(value)
+  // The browser honours the autofocus attribute only once for each page load, so the field focuses itself.
   useLayoutEffect(() => {
     if (autoFocus) input.current?.focus()
-  }, [autoFocus])
+  }, [autoFocus, input])
+  useLayoutEffect(() => {
+    if (error && selectsOnError) input.current?.select()
+  }, [error, selectsOnError, input])
 
   return (
-    <Labelled label={label} hint={hint} error={error}>
-      {(wiring) => (
+    <FieldFrame label={label} hint={hint} error={error}>
+      {(attributes) => (
         <>
           <input
-            {...unassisted}
-            {...wiring}
-            {...(rest as ComponentProps<'input'>)}
+            {...noTypingAids}
+            {...attributes}
+            {...rest}
             ref={input}
-            onInput={(event) => onChange(event.currentTarget.value)}
+            onChange={(event) => onChange(event.currentTarget.value)}
           />
           {suffix && <span className="field-suffix">{suffix}</span>}
         </>
       )}
-    </Labelled>
+    </FieldFrame>
   )
 }
 
-export function PasswordField(props: Typed<'input'>) {
+export function PasswordField(props: Omit<FieldProps, 'type' | 'suffix'>) {
   const [shown, setShown] = useState(false)
   const toggle = (
     <Button look="link" onClick={() => setShown(!shown)}>
@@ -80,26 +104,33 @@ export function PasswordField(props: Typed<'input'>) {
   return <Field {...props} type={shown ? 'text' : 'password'} suffix={toggle} />
 }
 
-export function TextArea({ label, hint, error, onChange, ...rest }: Typed<'textarea'>) {
+export function TextArea({ label, hint, error, value, onChange, ...rest }: TextProps<'textarea'>) {
+  const textarea = useValueRef<HTMLTextAreaElement>(value)
   return (
-    <Labelled label={label} hint={hint} error={error}>
-      {(wiring) => (
-        <textarea {...unassisted} {...wiring} {...rest} onInput={(event) => onChange(event.currentTarget.value)} />
+    <FieldFrame label={label} hint={hint} error={error}>
+      {(attributes) => (
+        <textarea
+          {...noTypingAids}
+          {...attributes}
+          {...rest}
+          ref={textarea}
+          onChange={(event) => onChange(event.currentTarget.value)}
+        />
       )}
-    </Labelled>
+    </FieldFrame>
   )
 }
 
-export function Select({ label, hint, error, ...rest }: Labelling & ComponentProps<'select'>) {
+export function Select({ label, hint, error, ...rest }: LabelProps & ComponentProps<'select'>) {
   return (
-    <Labelled label={label} hint={hint} error={error}>
-      {(wiring) => <select {...wiring} {...rest} />}
-    </Labelled>
+    <FieldFrame label={label} hint={hint} error={error}>
+      {(attributes) => <select {...attributes} {...rest} />}
+    </FieldFrame>
   )
 }
 
-/** Fields with errors are checked by the page or the worker, never by the browser's own bubbles. */
-export function Form({ onSubmit, children }: { onSubmit: () => void; children: ComponentChildren }) {
+/** The browser's own validation is off, because the page or the worker checks the fields and words the errors. */
+export function Form({ onSubmit, children }: { onSubmit: () => void; children: ReactNode }) {
   return (
     <form
       className="stack"

@@ -1,9 +1,8 @@
-import type { ComponentChildren } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
+import { type ReactNode, useLayoutEffect, useRef } from 'react'
 import { Icon, type IconName, Mark, Spinner } from './icon.tsx'
 
 /** A screen's title. It takes the focus unless a field has it, so that a screen reader announces each new screen. */
-export function Heading({ children }: { children: ComponentChildren }) {
+export function Heading({ children }: { children: ReactNode }) {
   const heading = useRef<HTMLHeadingElement>(null)
   useLayoutEffect(() => {
     if (document.activeElement === document.body) heading.current?.focus({ preventScroll: true })
@@ -15,9 +14,9 @@ export function Heading({ children }: { children: ComponentChildren }) {
   )
 }
 
-type HeroProps = { symbol: IconName | 'mark' | 'spinner'; title: string; children?: ComponentChildren }
+type HeroProps = { symbol: IconName | 'mark' | 'spinner'; title: string; children?: ReactNode }
 
-/** The centred opening of a screen that has one thing to say. */
+/** A centred icon, title and sentence, for a screen with a single message. */
 export function Hero({ symbol, title, children }: HeroProps) {
   return (
     <div className="hero">

@@ -1,6 +1,6 @@
-import type { ComponentProps } from 'preact'
-import type { Tone } from '../../lib/card/model.ts'
-import { Foreign } from '../values/foreign.tsx'
+import type { ComponentProps } from 'react'
+import type { Tone } from '../../lib/core/card/model.ts'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Icon, type IconName } from './icon.tsx'
 
 const icons: Record<Tone, IconName> = { plain: 'info', good: 'check', caution: 'alert', danger: 'alert' }
@@ -18,7 +18,7 @@ export function ErrorNotice({ error }: { error: string | undefined }) {
   if (!error) return null
   return (
     <Notice tone="danger" role="alert">
-      <Foreign text={error} />
+      <UntrustedText text={error} />
     </Notice>
   )
 }

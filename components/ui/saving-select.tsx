@@ -1,11 +1,10 @@
-import type { ComponentChildren } from 'preact'
-import { useRef, useState } from 'preact/hooks'
+import { type ReactNode, useRef, useState } from 'react'
 import { useAction } from '../hooks/use-action.ts'
 import { Select } from './field.tsx'
 
-type Props = { label: string; value: number; save: (value: number) => Promise<unknown>; children: ComponentChildren }
+type Props = { label: string; value: number; save: (value: number) => Promise<unknown>; children: ReactNode }
 
-/** Saves each choice at once. Arrow keys choose faster than the worker saves, and the last choice must win. */
+/** A select that saves on change. Arrow keys can change it faster than it saves, so the latest value is saved last. */
 export function SavingSelect({ value, save, ...select }: Props) {
   const { run, busy, error } = useAction()
   const [chosen, setChosen] = useState(value)

@@ -1,32 +1,32 @@
-import type { ComponentChildren } from 'preact'
-import type { Remark, Row, Warning } from '../../lib/card/model.ts'
+import type { ReactNode } from 'react'
+import type { Remark, Row, Warning } from '../../lib/core/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { each } from './each.tsx'
-import { Foreign } from './foreign.tsx'
+import { mapByIndex } from './map-by-index.tsx'
+import { UntrustedText } from './untrusted-text.tsx'
 import { ValueView } from './value.tsx'
 
 export function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   if (remarks.length === 0) return null
   return (
     <dd className="remarks">
-      {each(remarks, ({ text, tone }) => (
+      {mapByIndex(remarks, ({ text, tone }) => (
         <span className={`remark tone-${tone}`} data-remark>
           {tone === 'good' && <Icon name="check" />}
           {tone === 'danger' && <Icon name="alert" />}
-          <Foreign text={text} />
+          <UntrustedText text={text} />
         </span>
       ))}
     </dd>
   )
 }
 
-function RowView({ row, large, children }: { row: Row; large?: true; children?: ComponentChildren }) {
+function RowView({ row, large, children }: { row: Row; large?: true; children?: ReactNode }) {
   return (
     <div className={large ? `flow flow-${row.flow} holds-${row.value.type}` : 'labelled row'} data-row>
       <dt className="label" data-label>
         {large && row.flow && <Icon name={row.flow} />}
-        <Foreign text={row.label} />
+        <UntrustedText text={row.label} />
       </dt>
       <dd className="value" data-value>
         <ValueView value={row.value} />
@@ -37,24 +37,24 @@ function RowView({ row, large, children }: { row: Row; large?: true; children?: 
   )
 }
 
-/** `control` may give a row something that changes it. */
-export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ComponentChildren }) {
+/** `control` may return an element to show in a row, such as the fee's Edit button. */
+export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ReactNode }) {
   if (rows.length === 0) return null
   return (
     <dl className="rows">
-      {each(rows, (row) => (
+      {mapByIndex(rows, (row) => (
         <RowView row={row}>{control?.(row)}</RowView>
       ))}
     </dl>
   )
 }
 
-/** What leaves, arrives or is granted, drawn large. */
+/** The large rows at the top of a card: what the account pays, receives or allows. */
 export function Flows({ rows }: { rows: Row[] }) {
   if (rows.length === 0) return null
   return (
     <dl className="flows">
-      {each(rows, (row) => (
+      {mapByIndex(rows, (row) => (
         <RowView row={row} large />
       ))}
     </dl>
@@ -62,9 +62,9 @@ export function Flows({ rows }: { rows: Row[] }) {
 }
 
 export function Warnings({ warnings }: { warnings: Warning[] }) {
-  return each(warnings, ({ text, tone }) => (
+  return mapByIndex(warnings, ({ text, tone }) => (
     <Notice tone={tone} role="note" aria-label={tone === 'danger' ? 'Danger' : 'Caution'} data-warning>
-      <Foreign text={text} />
+      <UntrustedText text={text} />
     </Notice>
   ))
 }

@@ -1,17 +1,17 @@
-import { Fragment } from 'preact'
+import { Fragment } from 'react'
 import type { Hex } from 'viem'
-import type { AddressValue, AmountValue, Value } from '../../lib/card/model.ts'
-import { Foreign } from './foreign.tsx'
+import type { AddressValue, AmountValue, Value } from '../../lib/core/card/model.ts'
 import { Identicon } from './identicon.tsx'
+import { UntrustedText } from './untrusted-text.tsx'
 
 const addressLength = 42
 const hashLength = 66
 
-/** The gaps are drawn by the style sheet, so that a copy of the text is the value itself. */
+/** Shows hex in groups of four. The gaps come from CSS, so that copying the text gives the value without spaces. */
 export function HexView({ hex }: { hex: Hex }) {
   if (hex.length > hashLength) return <span className="hex hex-long">{hex}</span>
   return (
-    <span className={hex.length > addressLength ? 'hex hex-hash' : 'hex'} translate={false}>
+    <span className={hex.length > addressLength ? 'hex hex-hash' : 'hex'} translate="no">
       {Array.from(hex.matchAll(/(?:0x)?.{1,4}/g), (group) => (
         <span key={group.index}>{group[0]}</span>
       ))}
@@ -24,7 +24,7 @@ export function AddressView({ address, name }: Omit<AddressValue, 'type'>) {
     <>
       {name && (
         <span className="name">
-          <Foreign text={name} />{' '}
+          <UntrustedText text={name} />{' '}
         </span>
       )}
       <span className="address">
@@ -46,7 +46,7 @@ export function AmountView({ number, unit, unlisted }: Omit<AmountValue, 'type'>
           </Fragment>
         ))}{' '}
         <span className="unit">
-          <Foreign text={unit} kind="symbol" />
+          <UntrustedText text={unit} kind="symbol" />
         </span>
       </span>
       {unlisted && (
@@ -70,11 +70,11 @@ export function ValueView({ value }: { value: Value }) {
     case 'hex':
       return <HexView hex={value.hex} />
     case 'text':
-      return <Foreign text={value.text} />
+      return <UntrustedText text={value.text} />
     case 'foreign':
       return (
         <span className="quoted">
-          <Foreign text={value.text} kind="prose" />
+          <UntrustedText text={value.text} kind="prose" />
         </span>
       )
   }

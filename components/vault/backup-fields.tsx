@@ -1,6 +1,6 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import { PasswordField } from '../ui/field.tsx'
-import { FileField, readChosen } from './file-field.tsx'
+import { FileField, readChosenFile } from './file-field.tsx'
 
 /** The fields for a backup file and its password, and a way to read what they hold. */
 export function useBackupFields(passwordHint: string) {
@@ -12,5 +12,5 @@ export function useBackupFields(passwordHint: string) {
       <PasswordField label="Password of the backup" hint={passwordHint} value={password} onChange={setPassword} />
     </>
   )
-  return { fields, read: async () => ({ file: await readChosen(file, 'a backup file'), password }) }
+  return { fields, read: async () => ({ file: await readChosenFile(file, 'a backup file'), password }) }
 }

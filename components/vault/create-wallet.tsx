@@ -1,11 +1,15 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import { Button } from '../ui/button.tsx'
 import { Form } from '../ui/field.tsx'
+import { LostPhraseNotice, type NewPhrase } from './new-phrase.tsx'
 import { NewVaultForm } from './new-vault-form.tsx'
 import { PhraseView, useBackupCheck } from './phrase.tsx'
 import { Step } from './step.tsx'
 
-export function CreateWallet({ phrase, onBack }: { phrase: string; onBack: () => void }) {
+type CreateWalletProps = { phrase: NewPhrase; onCreated: () => void; onBack: () => void }
+
+export function CreateWallet({ phrase: shown, onCreated, onBack }: CreateWalletProps) {
+  const phrase = shown.words
   const [step, setStep] = useState<'phrase' | 'check' | 'password'>('phrase')
   const check = useBackupCheck(phrase)
 
@@ -18,6 +22,7 @@ export function CreateWallet({ phrase, onBack }: { phrase: string; onBack: () =>
         lead={`These ${phrase.split(' ').length} words are the only way back to your money if you lose this device or your password. Put them on paper, in order.`}
         onBack={onBack}
       >
+        <LostPhraseNotice phrase={shown} />
         <PhraseView phrase={phrase} />
         <Button look="primary" onClick={() => setStep('check')}>
           I have written it down
@@ -51,7 +56,11 @@ export function CreateWallet({ phrase, onBack }: { phrase: string; onBack: () =>
       lead="It encrypts your keys on this device. Nobody can reset it for you."
       onBack={() => setStep('check')}
     >
-      <NewVaultForm readSecret={async () => ({ kind: 'phrase', phrase })} submit="Create wallet" />
+      <NewVaultForm
+        readSecret={async () => ({ kind: 'phrase', phrase })}
+        submit="Create wallet"
+        onCreated={onCreated}
+      />
     </Step>
   )
 }

@@ -1,10 +1,10 @@
-import { useId } from 'preact/hooks'
-import { invalidParams } from '../../lib/action/rpc-error.ts'
+import { useId } from 'react'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
 
 const maxMegabytes = 32
 
-/** `what` completes "Choose …". */
-export async function readChosen(file: File | undefined, what: string): Promise<string> {
+/** Reads a chosen file as text. `what` names it in errors, as in "a backup file". */
+export async function readChosenFile(file: File | undefined, what: string): Promise<string> {
   if (!file) throw invalidParams(`Choose ${what}.`)
   if (file.size > maxMegabytes * 2 ** 20)
     throw invalidParams(`This file is over ${maxMegabytes} MB, too large for ${what}.`)
@@ -20,7 +20,7 @@ type FileFieldProps = {
   onChange: (first: File | undefined, all: File[]) => void
 }
 
-/** Takes a file of any name: geth's have no extension. */
+/** Accepts a file of any name, because geth's keystore files have no extension. */
 export function FileField({ label, hint, many, onChange }: FileFieldProps) {
   const id = useId()
   return (
@@ -31,9 +31,9 @@ export function FileField({ label, hint, many, onChange }: FileFieldProps) {
           id={id}
           type="file"
           multiple={many === 'files'}
-          {...(many === 'folder' && { webkitdirectory: true })}
+          {...(many === 'folder' && { webkitdirectory: '' })}
           aria-describedby={`${id}-help`}
-          // Choosing the same file again, after correcting it, is no change unless the field was emptied first.
+          // The browser fires no change event if the same file is chosen again, unless the field is emptied first.
           onClick={({ currentTarget }) => {
             currentTarget.value = ''
             onChange(undefined, [])

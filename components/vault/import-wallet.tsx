@@ -2,7 +2,7 @@ import { NewVaultForm } from './new-vault-form.tsx'
 import { useSecretFields } from './secret-fields.tsx'
 import { Step } from './step.tsx'
 
-export function ImportWallet({ onBack }: { onBack: () => void }) {
+export function ImportWallet({ onCreated, onBack }: { onCreated: () => void; onBack: () => void }) {
   const secret = useSecretFields()
   return (
     <Step
@@ -11,7 +11,7 @@ export function ImportWallet({ onBack }: { onBack: () => void }) {
       lead="What you enter is encrypted with a password that you choose now, and never leaves this device."
       onBack={onBack}
     >
-      <NewVaultForm readSecret={secret.read} submit="Import wallet">
+      <NewVaultForm readSecret={secret.read} submit="Import wallet" onCreated={onCreated}>
         {secret.fields}
       </NewVaultForm>
     </Step>

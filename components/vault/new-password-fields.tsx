@@ -1,7 +1,7 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import { PasswordField } from '../ui/field.tsx'
 
-/** Asks for a password twice. `read` gives it, or nothing if the two differ, which the fields then say. */
+/** Asks for a password twice. `read` returns it, or shows an error and returns undefined if the two differ. */
 export function useNewPasswordFields(autoFocus = false) {
   const [password, setPassword] = useState('')
   const [repeated, setRepeated] = useState('')

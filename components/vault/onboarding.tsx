@@ -1,5 +1,4 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useState } from 'react'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Hero } from '../ui/heading.tsx'
@@ -7,6 +6,7 @@ import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { CreateWallet } from './create-wallet.tsx'
 import { ImportWallet } from './import-wallet.tsx'
+import { useNewPhrase } from './new-phrase.tsx'
 import { RestoreWallet } from './restore-wallet.tsx'
 
 const promises = [
@@ -17,21 +17,20 @@ const promises = [
 
 export function Onboarding() {
   const [path, setPath] = useState<'create' | 'import' | 'restore'>()
-  // Outlives a step back, so that words already written down stay the right ones.
-  const [phrase, setPhrase] = useState<string>()
+  const { pending: phrase, begin, finish } = useNewPhrase()
   const { run, busy, error } = useAction()
   const leave = () => setPath(undefined)
 
   async function create() {
-    if (!phrase) setPhrase((await callOwner('vault.newPhrase', {})).phrase)
+    await begin()
     setPath('create')
   }
 
-  if (path === 'import') return <ImportWallet onBack={leave} />
+  if (path === 'import') return <ImportWallet onCreated={finish} onBack={leave} />
   if (path === 'restore') {
     return <RestoreWallet lead="It brings back your accounts, chains, sites, address book and policy." onBack={leave} />
   }
-  if (path === 'create' && phrase) return <CreateWallet phrase={phrase} onBack={leave} />
+  if (path === 'create' && phrase) return <CreateWallet phrase={phrase} onCreated={finish} onBack={leave} />
   return (
     <div className="stack gate" data-screen="welcome">
       <Hero symbol="mark" title="Welcome to Countersign">

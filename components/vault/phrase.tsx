@@ -1,13 +1,13 @@
-import { useState } from 'preact/hooks'
+import { useState } from 'react'
 import { Field } from '../ui/field.tsx'
 import { Notice } from '../ui/notice.tsx'
-import { each } from '../values/each.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 
 export function PhraseView({ phrase }: { phrase: string }) {
   return (
     <>
-      <ol className="phrase" aria-label="Recovery phrase" translate={false}>
-        {each(phrase.normalize('NFC').split(' '), (word) => (
+      <ol className="phrase" aria-label="Recovery phrase" translate="no">
+        {mapByIndex(phrase.normalize('NFC').split(' '), (word) => (
           <li>{word}</li>
         ))}
       </ol>
@@ -18,8 +18,8 @@ export function PhraseView({ phrase }: { phrase: string }) {
 
 const wordsAsked = 3
 
-/** Which words to ask for, in order: one from each third of the phrase. They are not secret. */
-function placesToAsk(length: number): number[] {
+/** Picks one position in each third of the phrase. The positions are not secret, so Math.random is enough. */
+function positionsToAsk(length: number): number[] {
   const span = Math.floor(length / wordsAsked)
   return Array.from({ length: wordsAsked }, (_, part) => part * span + Math.floor(Math.random() * span))
 }
@@ -27,29 +27,29 @@ function placesToAsk(length: number): number[] {
 /** Fields that ask for some words of a new phrase. `passes` marks the ones that are wrong. */
 export function useBackupCheck(phrase: string) {
   const words = phrase.split(' ')
-  const [places] = useState(() => placesToAsk(words.length))
+  const [positions] = useState(() => positionsToAsk(words.length))
   const [typed, setTyped] = useState<Record<number, string>>({})
   const [wrong, setWrong] = useState<number[]>([])
 
   function passes(): boolean {
-    const missed = places.filter((place) => typed[place]?.trim().toLowerCase() !== words[place])
+    const missed = positions.filter((position) => typed[position]?.trim().toLowerCase() !== words[position])
     setWrong(missed)
     return missed.length === 0
   }
 
-  function type(place: number, word: string) {
-    setTyped({ ...typed, [place]: word })
-    setWrong(wrong.filter((other) => other !== place))
+  function type(position: number, word: string) {
+    setTyped({ ...typed, [position]: word })
+    setWrong(wrong.filter((other) => other !== position))
   }
 
-  const fields = places.map((place) => (
+  const fields = positions.map((position) => (
     <Field
-      key={place}
-      label={`Word ${place + 1}`}
-      autoFocus={place === places[0]}
-      value={typed[place] ?? ''}
-      onChange={(word) => type(place, word)}
-      error={wrong.includes(place) ? `That is not word ${place + 1}. Go back to see the phrase.` : undefined}
+      key={position}
+      label={`Word ${position + 1}`}
+      autoFocus={position === positions[0]}
+      value={typed[position] ?? ''}
+      onChange={(word) => type(position, word)}
+      error={wrong.includes(position) ? `That is not word ${position + 1}. Go back to see the phrase.` : undefined}
     />
   ))
   return { fields, passes }

@@ -1,4 +1,4 @@
-import { callOwner } from '../../lib/owner/client.ts'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Form } from '../ui/field.tsx'

@@ -1,8 +1,8 @@
-import { useState } from 'preact/hooks'
-import type { OwnerParams } from '../../lib/owner/dispatch.ts'
+import { useState } from 'react'
+import type { OwnerParams } from '../../lib/api/owner/dispatch.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { PasswordField, TextArea } from '../ui/field.tsx'
-import { FileField, readChosen } from './file-field.tsx'
+import { FileField, readChosenFile } from './file-field.tsx'
 
 export type TypedSecret = OwnerParams<'vault.create'>['secret']
 
@@ -24,10 +24,10 @@ export function useSecretFields(purpose = 'What to import') {
   async function read(): Promise<TypedSecret> {
     if (kind === 'phrase') return { kind, phrase, passphrase }
     if (kind === 'key') return { kind, key }
-    return { kind, file: await readChosen(file, 'a keystore file'), password }
+    return { kind, file: await readChosenFile(file, 'a keystore file'), password }
   }
 
-  // All stay mounted, so that no file or passphrase is used that the form has stopped showing.
+  // Hidden fields stay mounted. A remounted file picker would look empty while its earlier file was still used.
   const fields = (
     <>
       <fieldset className="segments" aria-label={purpose}>

@@ -1,4 +1,4 @@
-import type { ComponentChildren } from 'preact'
+import type { ReactNode } from 'react'
 import { Button } from '../ui/button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
@@ -9,7 +9,7 @@ type StepProps = {
   title: string
   lead: string
   onBack: () => void
-  children: ComponentChildren
+  children: ReactNode
 }
 
 export function Step({ name, progress, title, lead, onBack, children }: StepProps) {

@@ -1,5 +1,5 @@
-import { useState } from 'preact/hooks'
-import { callOwner } from '../../lib/owner/client.ts'
+import { useState } from 'react'
+import { callOwner } from '../../lib/api/owner/client.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Disclosure } from '../ui/disclosure.tsx'
@@ -10,7 +10,7 @@ export function UnlockForm() {
   const { run, busy, error } = useAction(password)
   return (
     <Form onSubmit={() => run(() => callOwner('vault.unlock', { password }))}>
-      <PasswordField label="Password" autoFocus value={password} onChange={setPassword} error={error} />
+      <PasswordField label="Password" autoFocus selectsOnError value={password} onChange={setPassword} error={error} />
       <Button look="primary" type="submit" busy={busy}>
         Unlock
       </Button>

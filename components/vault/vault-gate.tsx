@@ -1,5 +1,4 @@
-import type { ComponentChildren } from 'preact'
-import { useState } from 'preact/hooks'
+import { type ReactNode, useState } from 'react'
 import { browser } from 'wxt/browser'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -8,6 +7,7 @@ import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { RestoreWallet } from './restore-wallet.tsx'
 import { UnlockForm } from './unlock-form.tsx'
+import { useActivity } from './use-activity.ts'
 import './gate.css'
 
 function Locked() {
@@ -21,7 +21,7 @@ function Locked() {
   )
 }
 
-/** Offers no new wallet: that would replace a record from which the keys might still be recovered. */
+/** It does not offer to create a wallet, which would overwrite a record that the keys might be recovered from. */
 function Damaged({ cause, isTab }: { cause: string | undefined; isTab: boolean }) {
   const [restoring, setRestoring] = useState(false)
   if (restoring) {
@@ -50,16 +50,18 @@ function Damaged({ cause, isTab }: { cause: string | undefined; isTab: boolean }
 }
 
 type VaultGateProps = {
-  absent: ComponentChildren
+  absent: ReactNode
   /** A popup closes when a file is being chosen, so a backup is restored only in a tab. */
   isTab?: boolean
-  children: ComponentChildren
+  children: ReactNode
 }
 
 /** Draws its children only while the wallet is unlocked. */
 export function VaultGate({ absent, isTab = false, children }: VaultGateProps) {
+  const query = useOwnerQuery('vault.status', {})
+  useActivity(query.state === 'ready' && query.data.state === 'unlocked')
   return (
-    <Loaded query={useOwnerQuery('vault.status', {})}>
+    <Loaded query={query}>
       {(status) => {
         if (status.state === 'damaged') return <Damaged cause={status.cause} isTab={isTab} />
         if (status.state === 'absent') return absent

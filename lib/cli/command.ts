@@ -11,20 +11,26 @@ export type Run = (args: string[]) => Promise<ExitCode>
 /** A mistake in the command line, which is answered with the command's usage. */
 export class UsageError extends Error {}
 
-/** This file runs from dist/node/cli. */
+/** The path is relative to dist/node/cli, where this file runs. */
 export const packageVersion = (): string => createRequire(import.meta.url)('../../../package.json').version
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error))
 
-/** Messages quote file names and contents, which must not be able to steer the terminal. */
+/** Escapes the message, because it may quote file names or contents that hold terminal control characters. */
 export function warn(message: string): void {
   console.error(`countersign: ${visible(message)}`)
+}
+
+/** Prints why a command was refused or a check failed, and returns the exit code for that. */
+export function refuse(message: string): ExitCode {
+  warn(message)
+  return exitCodes.refused
 }
 
 type FlagTypes = NonNullable<ParseArgsConfig['options']>
 type Flags<Options extends FlagTypes> = ReturnType<typeof parseArgs<{ options: Options }>>['values']
 
-/** Reads exactly the named operands, and no flags but `options`. */
+/** Parses a command line that must have exactly the operands in `names`, and no flags other than `options`. */
 export function readArgs<const Names extends string[], const Options extends FlagTypes>(
   args: string[],
   names: Names,

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
-/** The unpacked extension. This file runs from dist/node/cli. */
+/** The folder of the unpacked extension. The path is relative to dist/node/cli, where this file runs. */
 export function extensionPath(): string {
   const folder = fileURLToPath(new URL('../../extension', import.meta.url))
   if (!existsSync(join(folder, 'manifest.json')))

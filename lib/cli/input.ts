@@ -8,28 +8,24 @@ const nameOf = (file: string) => (file === '-' ? 'standard input' : file)
 const streamOf = (file: string) => (file === '-' ? process.stdin : createReadStream(file))
 const unreadable = (file: string, error: unknown) => new Error(`Cannot read ${nameOf(file)}: ${messageOf(error)}`)
 
-/** Stops reading at the limit, so that an endless stream is refused too. */
-async function readBytes(file: string, limit: number): Promise<Buffer> {
-  const chunks: Buffer[] = []
-  let size = 0
-  for await (const chunk of streamOf(file)) {
-    size += chunk.length
-    if (size > limit) throw new Error(`it is larger than ${limit / mebibyte} MiB`)
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
-}
-
 /** Reads a file, or standard input for `-`, as UTF-8 without its byte order mark. */
 async function readText(file: string, limit: number): Promise<string> {
+  const chunks: Buffer[] = []
+  let size = 0
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readBytes(file, limit))
+    for await (const chunk of streamOf(file)) {
+      size += chunk.length
+      // Reading stops at the limit, so that an endless stream is refused too.
+      if (size > limit) throw new Error(`it is larger than ${limit / mebibyte} MiB`)
+      chunks.push(chunk)
+    }
+    return new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks))
   } catch (error) {
     throw unreadable(file, error)
   }
 }
 
-/** Each line's bytes. A line that passes the limit is given as far as it was read, so no input is held whole. */
+/** Yields each line's bytes. It stops after yielding part of a line that exceeds `limit`, so memory stays bounded. */
 export async function* readLines(file: string, limit: number): AsyncGenerator<Buffer> {
   let parts: Buffer[] = []
   let size = 0
@@ -50,10 +46,10 @@ export async function* readLines(file: string, limit: number): AsyncGenerator<Bu
   if (size > 0) yield Buffer.concat(parts)
 }
 
-/** A number that JavaScript would round is not made one, so that a schema refuses it by its field's name. */
+/** A number that JavaScript would round stays a LosslessNumber, so that the schema refuses it and names the field. */
 const safeNumber = (text: string) => (isSafeNumber(text) ? Number(text) : new LosslessNumber(text))
 
-/** Refuses a key with two values, which a person and a program might read differently. */
+/** Refuses a duplicate key with different values, since a person and a program might each read a different one. */
 export async function readJson(
   file: string,
   limit = mebibyte,

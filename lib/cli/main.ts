@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { type ExitCode, exitCodes, messageOf, packageVersion, UsageError, warn } from './command.ts'
-import { type Command, commands } from './table.ts'
+import { type Command, commands } from './command-list.ts'
 
 const usageOf = ({ name, args }: Command) => `countersign ${name} ${args}`.trim()
 const helpOf = (command: Command) => `  ${usageOf(command)}\n      ${command.summary}`

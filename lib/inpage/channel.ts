@@ -1,14 +1,18 @@
-// The provider and the relay talk through events on the page's window, which the page can read and forge.
-// That gives it nothing: the worker takes the origin from the browser. Details are strings, which cross worlds.
+// The provider and the relay talk through window events, which the page can read and forge. Forging gains nothing,
+// because the worker takes the origin from the browser. An event's detail is a string, so it crosses isolated worlds.
 
 export const toRelay = 'countersign:request'
 export const toProvider = 'countersign:reply'
 
-export type State = { accounts: string[]; chainId: string }
-export type Reply = { result?: unknown; error?: { code: number; message: string; data?: unknown }; state?: State }
+export type ProviderState = { accounts: string[]; chainId: string }
+export type Reply = {
+  result?: unknown
+  error?: { code: number; message: string; data?: unknown }
+  state?: ProviderState
+}
 
-/** The id of a reply that nobody asked for, which only brings the state up to date. */
-export const unasked = 0
+/** The id of the relay's own requests. No caller waits for their replies, which only update the provider's state. */
+export const refreshId = 0
 
 export function post(name: string, id: number, json: string): void {
   window.dispatchEvent(new CustomEvent(name, { detail: `${id} ${json}` }))

@@ -1,4 +1,4 @@
-import { listen, post, type Reply, type State, toProvider, toRelay } from './channel.ts'
+import { listen, type ProviderState, post, type Reply, toProvider, toRelay } from './channel.ts'
 
 type Listener = (value: unknown) => void
 
@@ -7,14 +7,14 @@ const providerError = ({ code, message, data }: NonNullable<Reply['error']>) =>
 
 const withoutBigints = (_: string, value: unknown) => (typeof value === 'bigint' ? value.toString() : value)
 
-/** EIP-1193. It holds nothing but what the worker last said of this origin. */
+/** An EIP-1193 provider. Its only state is the accounts and chain that the worker last reported for this origin. */
 export function createProvider() {
   const waiting = new Map<number, (reply: Reply) => void>()
   const listeners = new Map<string, Listener[]>()
   let lastId = 0
-  let state: State | undefined
+  let state: ProviderState | undefined
   let isCurrent = false
-  let isGone = false
+  let isDisconnected = false
 
   function emit(name: string, value: unknown) {
     for (const listener of listeners.get(name) ?? []) {
@@ -26,7 +26,7 @@ export function createProvider() {
     }
   }
 
-  function update(next: State) {
+  function update(next: ProviderState) {
     const before = state
     state = next
     isCurrent = true
@@ -38,15 +38,15 @@ export function createProvider() {
   listen(toProvider, (id, json) => {
     const reply: Reply = JSON.parse(json)
     if (reply.state) update(reply.state)
-    else if (reply.error?.code === 4900 && !isGone) {
-      isGone = true
+    else if (reply.error?.code === 4900 && !isDisconnected) {
+      isDisconnected = true
       isCurrent = false
       emit('disconnect', providerError({ ...reply.error, code: 1013 }))
     }
     waiting.get(id)?.(reply)
     waiting.delete(id)
   })
-  // Changes go unheard while the page is in the back/forward cache.
+  // A page in the back/forward cache misses updates, so its state may be stale when it returns.
   window.addEventListener('pagehide', () => {
     isCurrent = false
   })
@@ -58,11 +58,11 @@ export function createProvider() {
     })
   }
 
-  let greeting: Promise<Reply> | undefined
-  /** Events tell of changes, so the first state must be known before any request can change it. */
-  function greet(): Promise<Reply> {
-    greeting ??= send('{"method":"eth_chainId"}')
-    return greeting
+  let firstReply: Promise<Reply> | undefined
+  /** Events are emitted by comparing states, so the first state must be loaded before any request can change it. */
+  function loadState(): Promise<Reply> {
+    firstReply ??= send('{"method":"eth_chainId"}')
+    return firstReply
   }
 
   async function request(args: { method: string; params?: unknown }): Promise<unknown> {
@@ -77,7 +77,7 @@ export function createProvider() {
     } catch {
       throw providerError({ code: -32602, message: 'params: must be JSON, with no cycle, nested at most 16 deep' })
     }
-    await greet()
+    await loadState()
     const { result, error } = await send(json)
     if (error) throw providerError(error)
     return result
@@ -85,23 +85,20 @@ export function createProvider() {
 
   function on(name: string, listener: Listener) {
     listeners.set(name, [...(listeners.get(name) ?? []), listener])
-    void greet()
+    void loadState()
     return provider
   }
 
   function removeListener(name: string, listener: Listener) {
     const all = listeners.get(name) ?? []
     const last = all.lastIndexOf(listener)
-    listeners.set(
-      name,
-      all.filter((_, index) => index !== last),
-    )
+    if (last >= 0) listeners.set(name, all.toSpliced(last, 1))
     return provider
   }
 
   const provider = {
     isCountersign: true,
-    // Many dapps take this to mean that there is a wallet at all, and do nothing without it.
+    // Many dapps detect a wallet by this flag alone, and do nothing without it.
     isMetaMask: true,
     request,
     on,
@@ -120,7 +117,7 @@ export function createProvider() {
       else listeners.delete(name)
       return provider
     },
-    isConnected: () => !isGone,
+    isConnected: () => !isDisconnected,
   }
   return provider
 }

@@ -1,4 +1,4 @@
-import { listen, post, type Reply, toProvider, toRelay, unasked } from './channel.ts'
+import { listen, post, type Reply, refreshId, toProvider, toRelay } from './channel.ts'
 
 type Event<Value> = { addListener(listener: (value: Value) => void): void }
 type Port = {
@@ -7,11 +7,17 @@ type Port = {
   onMessage: Event<{ key: string; json: string }>
   onDisconnect: Event<unknown>
 }
-export type Runtime = { connect(info: { name: string }): Port; onMessage: Event<unknown>; lastError?: unknown }
+export type Runtime = {
+  id?: string
+  connect(info: { name: string }): Port
+  onMessage: Event<unknown>
+  lastError?: unknown
+}
 
-/** The worker holds requests to 1 MiB. This only keeps a huge one from breaking the port. */
+/** The worker enforces the real limit of 1 MiB. This check only keeps a huge request from breaking the port. */
 const maxCharacters = 1024 * 1024
 const reconnectMs = 100
+const watchMs = 500
 
 const newKey = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('')
@@ -21,6 +27,7 @@ export function startRelay(runtime: Runtime): void {
   const pending = new Map<string, { id: number; json: string }>()
   let port: Port | undefined
   let isUsed = false
+  let watchdog: ReturnType<typeof setTimeout> | undefined
 
   const refuse = (id: number, error: Reply['error']) => post(toProvider, id, JSON.stringify({ error }))
 
@@ -35,18 +42,28 @@ export function startRelay(runtime: Runtime): void {
     try {
       port = runtime.connect({ name: 'requester' })
     } catch {
-      const message = 'Countersign was updated or turned off. Reload the page.'
+      const message =
+        'Countersign was updated or turned off. Reload the page, and check its activity before you ask again.'
       for (const { id } of pending.values()) refuse(id, { code: 4900, message })
       return pending.clear()
     }
     const opened = port
     opened.onMessage.addListener(onReply)
     opened.onDisconnect.addListener(() => {
+      // Chromium logs an error unless lastError is read.
       void runtime.lastError
       if (port === opened) port = undefined
       setTimeout(connect, reconnectMs)
     })
     for (const [key, { json }] of pending) opened.postMessage({ key, json })
+  }
+
+  /** A port that was opened just as the extension was unloaded is never closed. The runtime then loses its id. */
+  function watch() {
+    clearTimeout(watchdog)
+    if (!runtime.id) port = undefined
+    connect()
+    if (pending.size > 0) watchdog = setTimeout(watch, watchMs)
   }
 
   function send(id: number, json: string) {
@@ -59,12 +76,12 @@ export function startRelay(runtime: Runtime): void {
     } catch {
       port = undefined
     }
-    connect()
+    watch()
   }
 
-  /** A page that has never used the wallet does not wake it. */
+  /** Asks for the current state, unless the page has never used the wallet and so should not wake the worker. */
   function refresh() {
-    if (isUsed) send(unasked, '{"method":"eth_chainId"}')
+    if (isUsed) send(refreshId, '{"method":"eth_chainId"}')
   }
 
   listen(toRelay, send)

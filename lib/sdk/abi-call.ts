@@ -1,13 +1,13 @@
 import { type AbiFunction, type AbiParameter, encodeFunctionData, toFunctionSelector, toFunctionSignature } from 'viem'
-import { parse, quote } from '../action/parse.ts'
-import { bytes, hashedText, listOf, maxPayloadBytes, mustBe } from '../action/primitives.ts'
-import { invalidParams } from '../action/rpc-error.ts'
-import { z } from '../action/zod.ts'
-import { functionsOf } from '../decode/lessons/abi.ts'
-import type { Knowledge } from '../decode/reading.ts'
+import { parse, quote } from '../core/action/parse.ts'
+import { bytes, hashedText, listOf, maxPayloadBytes, mustBe } from '../core/action/primitives.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
+import { z } from '../core/action/zod.ts'
+import { functionsOf } from '../core/decode/imported/abi.ts'
+import type { DecoderLibrary } from '../core/decode/reading.ts'
 import type { View } from './evidence.ts'
 import { type IntentOf, name } from './intents.ts'
-import type { Plan } from './tokens.ts'
+import type { CallPlan } from './tokens.ts'
 
 const maxItems = maxPayloadBytes / 32
 
@@ -39,7 +39,7 @@ function membersOf(view: View, parameters: readonly AbiParameter[], given: unkno
   )
 }
 
-/** Reads one argument by its type. Every address in it, however deep, comes from the directory. */
+/** Parses one argument by its ABI type. Every address in it, at any depth, is resolved through the directory. */
 function argumentOf(view: View, parameter: AbiParameter, given: unknown, path: string): unknown {
   const { type } = parameter
   const [, inner, length] = /^(.*)\[(\d*)\]$/.exec(type) ?? []
@@ -54,11 +54,8 @@ function argumentOf(view: View, parameter: AbiParameter, given: unknown, path: s
   if (type === 'string') return parse(hashedText(maxPayloadBytes), given, path)
   if (!type.startsWith('bytes')) return parse(integerOf(type), given, path)
   const size = Number(type.slice('bytes'.length))
-  return parse(
-    bytes.refine((hex) => !size || hex.length === 2 + 2 * size, `must be ${size} bytes`),
-    given,
-    path,
-  )
+  const sized = bytes.refine((hex) => !size || hex.length === 2 + 2 * size, `must be ${size} bytes`)
+  return parse(sized, given, path)
 }
 
 function functionIn({ abi, function: wanted }: IntentOf<'call'>): AbiFunction {
@@ -66,20 +63,20 @@ function functionIn({ abi, function: wanted }: IntentOf<'call'>): AbiFunction {
   const found = functionsOf(abi, 'intent.abi').filter((each) =>
     [each.name, toFunctionSignature(each)].includes(signature),
   )
-  const [item, rival] = found
+  const [item, overload] = found
   if (!item) throw invalidParams(`intent.function: the ABI has no function ${quote(wanted)}`)
-  if (!rival) return item
+  if (!overload) return item
   throw invalidParams(`intent.function: must be one of ${found.map((each) => toFunctionSignature(each)).join(', ')}`)
 }
 
-/** The given ABI is for the builder's own reading. The wallet reads a call only by what its owner taught it. */
-export function planCall(view: View, intent: IntentOf<'call'>): Plan {
+/** Only the builder decodes with the given ABI. The wallet uses its own decoders and those that its owner imported. */
+export function planCall(view: View, intent: IntentOf<'call'>): CallPlan {
   const target = view.directory.resolve(intent.target, 'contract', 'target').address
   const item = functionIn(intent)
   if (intent.value > 0n && item.stateMutability !== 'payable')
     throw invalidParams(`intent.value: ${item.name} is not payable`)
   const calldata = encodeFunctionData({ abi: [item], args: membersOf(view, item.inputs, intent.args, 'intent.args') })
-  const knowledge: Knowledge = {
+  const library: DecoderLibrary = {
     chainId: view.pin.chain_id,
     isDevelopment: false,
     artifacts: async () => [],
@@ -88,5 +85,5 @@ export function planCall(view: View, intent: IntentOf<'call'>): Plan {
       contract === target && selector === toFunctionSelector(item) ? [{ item, source: 'The given ABI' }] : [],
     trustsType: async () => false,
   }
-  return { calls: [{ target, value: intent.value, calldata }], evidence: [], knowledge }
+  return { calls: [{ target, value: intent.value, calldata }], evidence: [], library }
 }

@@ -1,20 +1,20 @@
 import type { Hex } from 'viem'
-import { maxFeeOf } from '../action/action.ts'
-import { hashAction, hashProposal } from '../action/hash.ts'
-import { toJson } from '../action/json.ts'
-import { type Notes, notesSchema } from '../action/notes.ts'
-import { parse } from '../action/parse.ts'
-import { intentId, uint256 } from '../action/primitives.ts'
-import { maxProposalSeconds, proposalOf } from '../action/proposal.ts'
-import { invalidParams } from '../action/rpc-error.ts'
-import { toTransactions } from '../action/transactions.ts'
-import { z } from '../action/zod.ts'
-import { isLocal } from '../chain/chain.ts'
-import { dataFeeOf } from '../chain/fees.ts'
+import { isDevelopmentNode } from '../chain/rpc/development.ts'
+import { dataFeeOf } from '../chain/rpc/fees.ts'
+import { maxFeeOf } from '../core/action/action.ts'
+import { hashAction, hashProposal } from '../core/action/hash.ts'
+import { toJson } from '../core/action/json.ts'
+import { type Notes, notesSchema } from '../core/action/notes.ts'
+import { parse } from '../core/action/parse.ts'
+import { planExecution } from '../core/action/plan.ts'
+import { intentId, uint256 } from '../core/action/primitives.ts'
+import { maxProposalSeconds, proposalOf } from '../core/action/proposal.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
+import { z } from '../core/action/zod.ts'
 import { build } from './build.ts'
 import type { Bound, Client, Context, Scope } from './client.ts'
 import { type DirectoryEntry, openDirectory } from './directory.ts'
-import { RefusalError, withRefusalType } from './errors.ts'
+import { alreadySigned, RefusalError, withRefusalType } from './errors.ts'
 import {
   type Evidence,
   type Observed,
@@ -32,24 +32,24 @@ import { findQuote, type Quote } from './swap/quote.ts'
 import { erc20Named, tokenNamed } from './tokens.ts'
 
 export type BuilderOptions = Scope & {
-  /** The builder's own sources, which must agree. Without them it reads through the wallet. */
+  /** RPCs for the builder to read from, which must agree. Without them, the builder reads through the wallet. */
   rpcUrls?: readonly string[]
-  /** Takes the place of the wallet's. A site is given none, and must pass one. */
+  /** Replaces the wallet's directory. The wallet gives a site no directory, so a site must pass one. */
   directory?: readonly DirectoryEntry[]
-  /** Another builder's, to build on the same state. */
+  /** The pin of another builder, to build on the same block, time and fees. */
   pin?: Pin
-  /** How old the state may be. By default, the policy's longest lifetime. */
+  /** The greatest age of the pinned state. It defaults to the policy's `max_lifetime_seconds`. */
   maxAgeSeconds?: number
 }
 
-type Words = Pick<Notes, 'instruction' | 'explanation'>
-export type ActionOptions = Words & { intent_id: string; lifetime_seconds?: number }
+type NoteText = Pick<Notes, 'instruction' | 'explanation'>
+export type ActionOptions = NoteText & { intent_id: string; lifetime_seconds?: number }
 export type ProposalOptions = ActionOptions & { max_fee?: Amount }
 
-/** Plain JSON, which `submit` and `propose` take as it is. */
-type Grounds = Words & { evidence: Evidence[]; expected_amount_out?: string }
-export type BuiltAction = Bound & Grounds
-export type BuiltProposal = { proposal: Proposal; proposal_hash: Hex } & Grounds
+type BuildNotes = NoteText & { evidence: Evidence[]; expected_amount_out?: string }
+/** A built action or proposal is plain JSON, which `submit` or `propose` accepts unchanged. */
+export type BuiltAction = Bound & BuildNotes
+export type BuiltProposal = { proposal: Proposal; proposal_hash: Hex } & BuildNotes
 
 export type Builder = {
   context: Context
@@ -71,91 +71,84 @@ const proposalOptions = actionOptions.extend({ max_fee: uint256.optional() })
 
 const actionSeconds = 300
 const proposalSeconds = 24 * 3600
-/** A proposal may wait for days while fees move. The wallet offers the going rate, and uses this only as a ceiling. */
+/** A proposal may wait for days, so `max_fee` defaults to this multiple of the current fee. It is only a ceiling. */
 const feeHeadroom = 4n
 
-/** The refusal is what the caller must hear of, so a report that fails does not take its place. */
-async function reporting<Result>(client: Client, work: () => Promise<Result>, words: Words = {}): Promise<Result> {
+/** Reports a builder's refusal to the wallet's journal, and rethrows the refusal even if the report fails. */
+async function reportingRefusals<Result>(
+  client: Client,
+  work: () => Promise<Result>,
+  notes: NoteText = {},
+): Promise<Result> {
   try {
     return await work()
   } catch (thrown) {
     const error = withRefusalType(thrown)
     if (error instanceof RefusalError && error.by === 'builder') {
-      const [report] = await Promise.allSettled([
-        client.report({ ...words, reason: `${error.reason}: ${error.message}`.slice(0, 2000) }),
-      ])
+      const reason = `${error.reason}: ${error.message}`.slice(0, 2000)
+      const [report] = await Promise.allSettled([client.report({ ...notes, reason })])
       error.reported = report.status === 'fulfilled'
     }
     throw error
   }
 }
 
-function builderOn(client: Client, context: Context, view: View, requireCurrent: () => void): Builder {
-  const { directory, account, pin, network, block } = view
-  function run<Result>(work: () => Promise<Result>, words?: Words) {
-    return reporting(
-      client,
-      async () => {
-        requireCurrent()
-        return work()
-      },
-      words,
-    )
+function builderOn(client: Client, view: View, requireCurrent: () => void): Builder {
+  const { context, directory, account, pin, network, block } = view
+  function run<Result>(work: () => Promise<Result>, notes?: NoteText) {
+    async function workIfFresh() {
+      requireCurrent()
+      return work()
+    }
+    return reportingRefusals(client, workIfFresh, notes)
   }
-  const named = (given: Name, what: string) => parse(name, given, what)
-  const party = (given: Name, what: string) => directory.resolve(named(given, what), 'party', what).address
+  /** An intent that was carried out may have spent what its repeat needs, and that is then the cause worth naming. */
+  const buildOnce = (intent: Intent, intent_id: string, lifetime: number) =>
+    build(view, intent, intent_id, lifetime).catch(async (thrown) => {
+      const error = withRefusalType(thrown)
+      const wouldFail = error instanceof RefusalError && error.reason === 'SIMULATION_FAILED'
+      const signed = wouldFail && (await client.getIntent(intent_id).catch(() => null))
+      throw signed ? alreadySigned(intent_id, signed) : error
+    })
+  const parseName = (given: Name, what: string) => parse(name, given, what)
+  const party = (given: Name, what: string) => directory.resolve(parseName(given, what), 'party', what).address
 
   return {
     context,
     pin,
     directory: directory.entries,
-    token: (token) => run(() => readToken(view, erc20Named(view, named(token, 'token')))),
+    token: (token) => run(() => readToken(view, erc20Named(view, parseName(token, 'token')))),
     balance: (token, holder = account) =>
-      run(() => readBalance(view, tokenNamed(view, named(token, 'token')), party(holder, 'holder'))),
+      run(() => readBalance(view, tokenNamed(view, parseName(token, 'token')), party(holder, 'holder'))),
     allowance: (token, spender) =>
-      run(() => readAllowance(view, erc20Named(view, named(token, 'token')), party(spender, 'spender'))),
+      run(() => readAllowance(view, erc20Named(view, parseName(token, 'token')), party(spender, 'spender'))),
     quote: (trade) => run(async () => (await findQuote(view, parse(tradeSchema, trade, 'trade'))).quote),
 
     async buildAction(intent, options) {
-      const most = context.max_lifetime_seconds
-      const {
-        intent_id,
-        lifetime_seconds = Math.min(actionSeconds, most),
-        ...words
-      } = parse(actionOptions, options, 'options')
-      if (lifetime_seconds > most)
-        throw invalidParams(`options.lifetime_seconds: the policy allows an action at most ${most}`)
+      const maxSeconds = context.max_lifetime_seconds
+      const parsed = parse(actionOptions, options, 'options')
+      const { intent_id, lifetime_seconds = Math.min(actionSeconds, maxSeconds), ...notes } = parsed
+      if (lifetime_seconds > maxSeconds)
+        throw invalidParams(`options.lifetime_seconds: the policy allows an action at most ${maxSeconds}`)
       return run(async () => {
-        const { action, evidence, quote } = await build(view, context, intent, intent_id, lifetime_seconds)
-        return toJson({
-          action,
-          review_hash: hashAction(action),
-          ...words,
-          evidence,
-          expected_amount_out: quote?.amount_out,
-        })
-      }, words)
+        const { action, ...basis } = await buildOnce(intent, intent_id, lifetime_seconds)
+        return toJson({ action, review_hash: hashAction(action), ...notes, ...basis })
+      }, notes)
     },
 
     async buildProposal(intent, options) {
-      const {
-        intent_id,
-        lifetime_seconds = proposalSeconds,
-        max_fee,
-        ...words
-      } = parse(proposalOptions, options, 'options')
+      const parsed = parse(proposalOptions, options, 'options')
+      const { intent_id, lifetime_seconds = proposalSeconds, max_fee, ...notes } = parsed
       return run(async () => {
-        const { action, evidence, quote } = await build(view, context, intent, intent_id, lifetime_seconds)
-        const going = maxFeeOf(action) + (await dataFeeOf(network, toTransactions(action, block.baseFee), block))
-        const proposal = proposalOf(action, { max_fee: max_fee ?? going * feeHeadroom, deadline: action.expires_at })
-        return toJson({
-          proposal,
-          proposal_hash: hashProposal(proposal),
-          ...words,
-          evidence,
-          expected_amount_out: quote?.amount_out,
+        const { action, ...basis } = await buildOnce(intent, intent_id, lifetime_seconds)
+        const marketFee =
+          maxFeeOf(action) + (await dataFeeOf(network, planExecution(action, block).transactions, block))
+        const proposal = proposalOf(action, {
+          max_fee: max_fee ?? marketFee * feeHeadroom,
+          deadline: action.expires_at,
         })
-      }, words)
+        return toJson({ proposal, proposal_hash: hashProposal(proposal), ...notes, ...basis })
+      }, notes)
     },
   }
 }
@@ -168,11 +161,11 @@ const optionNames = [
   'pin',
   'maxAgeSeconds',
 ] satisfies (keyof BuilderOptions)[]
-const developmentChains = [31337, 1337]
+const developmentChainIds: readonly number[] = [31337, 1337]
 
 /** Pins one block of one chain, for one account. Open a new builder for each decision. */
 export function openBuilder(client: Client, options: BuilderOptions = {}): Promise<Builder> {
-  return reporting(client, async () => {
+  return reportingRefusals(client, async () => {
     // A misspelt `rpcUrls` would otherwise leave the builder reading through the wallet, unnoticed.
     parse(z.partialRecord(z.enum(optionNames), z.unknown()), options, 'options')
     const given = options.pin && readPin(options.pin)
@@ -182,16 +175,13 @@ export function openBuilder(client: Client, options: BuilderOptions = {}): Promi
     const context = await client.getContext({ chain_id, account })
     const directory = openDirectory(options.directory ?? context.directory ?? [], context.account)
     const network = await openSources(client, context, rpcUrls)
+    const maxAge = z.number().min(0).default(context.max_lifetime_seconds)
     const freshness = {
-      maxAgeSeconds: parse(
-        z.number().min(0).default(context.max_lifetime_seconds),
-        options.maxAgeSeconds,
-        'maxAgeSeconds',
-      ),
-      isIdle: rpcUrls ? isLocal(network.chain) : developmentChains.includes(context.chain_id),
+      maxAgeSeconds: parse(maxAge, options.maxAgeSeconds, 'maxAgeSeconds'),
+      minesOnDemand: rpcUrls ? await isDevelopmentNode(network) : developmentChainIds.includes(context.chain_id),
     }
     const pinned = await (given ? pinAgain(network, given) : pinNow(network, freshness))
-    const view = { ...pinned, network, directory, account: context.account }
-    return builderOn(client, context, view, () => requireFresh(pinned, freshness))
+    const view = { ...pinned, network, context, directory, account: context.account }
+    return builderOn(client, view, () => requireFresh(pinned, freshness))
   })
 }

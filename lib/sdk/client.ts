@@ -1,13 +1,14 @@
 import type { Address, Hex } from 'viem'
-import { toJson } from '../action/json.ts'
-import type { Notes } from '../action/notes.ts'
-import type { Reason } from '../action/refusal.ts'
-import type { Failure, ProposalState, State } from '../action/states.ts'
+import type { Fate, SignedIntent } from '../core/action/fate.ts'
+import { toJson } from '../core/action/json.ts'
+import type { Notes } from '../core/action/notes.ts'
+import type { Reason } from '../core/action/refusal.ts'
+import type { Failure, ProposalState, State } from '../core/action/states.ts'
 import type { DirectoryEntry } from './directory.ts'
 import { withRefusalType } from './errors.ts'
 import type { Action, Proposal } from './hash.ts'
 
-/** EIP-1193: the wallet's provider in a page, or an agent's end of the bridge. */
+/** An EIP-1193 provider: the wallet's provider in a page, or an agent's connection to the bridge. */
 export type Provider = { request(args: { method: string; params?: unknown[] }): Promise<unknown> }
 
 export type Scope = { chain_id?: number; account?: Address }
@@ -17,7 +18,7 @@ export type Context = Required<Scope> & {
   policy_version: string
   max_lifetime_seconds: number
   locked: boolean
-  /** These three are given to agents only. */
+  /** Only agents are given `directory`, `chains` and `accounts`. */
   directory?: DirectoryEntry[]
   chains?: { id: number; name: string }[]
   accounts?: Address[]
@@ -34,26 +35,28 @@ export type Preparation = Scope & {
 export type Status = {
   state: State | ProposalState
   reason?: Reason | Failure | 'OUTSIDE_BOUNDS'
-  /** The rule of the policy that refused it. */
+  /** The policy rule that refused the request. */
   rule?: string
   transaction_hashes: Hex[]
-  /** Of the action that a proposal was bound to. */
+  /** For a proposal, the review hash of the action that it was bound to. */
   review_hash?: Hex
+  /** For a request that failed: whether its calls were made all the same, as by a speed-up. */
+  carried_out?: Fate
   replaced_by?: { kind: 'speed_up' | 'cancel'; transaction_hash: Hex }
 }
 
 export type Waiting = {
-  /** By default, until it is reconciled or has ended. */
+  /** Ends the wait early. The wait always ends once the request is reconciled or has reached another final state. */
   until?: (status: Status) => boolean
-  /** Then the status is given as it stands. */
+  /** After this long, the current status is returned even if it is not final. */
   timeoutMs?: number
   intervalMs?: number
   signal?: AbortSignal
 }
 
-const settled: Status['state'][] = ['reconciled', 'blocked', 'expired', 'rejected', 'failed']
+const finalStates: readonly Status['state'][] = ['reconciled', 'blocked', 'expired', 'rejected', 'failed']
 
-export const isSettled = ({ state }: Status) => settled.includes(state)
+export const isSettled = ({ state }: Status) => finalStates.includes(state)
 
 const notesOf = ({ instruction, explanation, evidence }: Notes): Notes => ({ instruction, explanation, evidence })
 
@@ -69,7 +72,7 @@ function pause(ms: number, signal?: AbortSignal): Promise<void> {
   })
 }
 
-/** The countersign_ methods. A BLOCK is thrown as `BlockError`, an EXPIRE as `ExpireError`, and all else as it came. */
+/** Wraps the countersign_ methods. A refusal becomes a `BlockError` or `ExpireError`, and other errors are rethrown. */
 export function createClient(provider: Provider) {
   async function request<Result = unknown>(method: string, params: unknown[] = []): Promise<Result> {
     try {
@@ -108,6 +111,8 @@ export function createClient(provider: Provider) {
       request<{ proposal_hash: Hex }>('countersign_propose', [{ proposal, ...notesOf(rest) }]),
     getStatus,
     waitForStatus,
+    /** What became of an intent, or null if nothing was signed under it. */
+    getIntent: (intent_id: string) => request<SignedIntent | null>('countersign_getIntent', [intent_id]),
     cancel: (hash: Hex) => request<null>('countersign_cancel', [hash]),
     report: ({ reason, ...rest }: { reason: string } & Notes) =>
       request<null>('countersign_report', [{ reason, ...notesOf(rest) }]),

@@ -1,7 +1,7 @@
 import { type Address, checksumAddress, isAddress } from 'viem'
-import { parse, quote } from '../action/parse.ts'
-import { address } from '../action/primitives.ts'
-import { z } from '../action/zod.ts'
+import { parse, quote } from '../core/action/parse.ts'
+import { address } from '../core/action/primitives.ts'
+import { z } from '../core/action/zod.ts'
 import { BlockError } from './errors.ts'
 
 const entrySchema = z.object({
@@ -12,38 +12,33 @@ const entrySchema = z.object({
   decimals: z.int().min(0).max(77).optional(),
 })
 
-/** A `token` is on a public list, and not vouched for by the owner: it can be called, but not paid or approved. */
-export type DirectoryEntry = {
-  address: Address
-  name: string
-  kind?: 'account' | 'book' | 'token'
-  symbol?: string
-  decimals?: number
-}
-type Entry = z.output<typeof entrySchema>
+/** A `token` entry comes from a public list and not from the owner, so it can be called but not paid or approved. */
+export type DirectoryEntry = z.input<typeof entrySchema>
+type ParsedEntry = z.output<typeof entrySchema>
 
 /** A `party` is paid or approved. A `contract` is only called. */
 type Role = 'party' | 'contract'
 
-const folded = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
+const normalized = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
 
-/** The only source of the addresses in what a builder builds. Nothing is matched approximately. */
+/** Every address in a built action comes from this directory. Names must match exactly, apart from case and spacing. */
 export function openDirectory(given: readonly DirectoryEntry[], account: Address) {
   const listed = parse(z.array(entrySchema), given, 'directory')
-  const own: Entry = { address: account, name: 'this account', kind: 'account' }
+  const own: ParsedEntry = { address: account, name: 'this account', kind: 'account' }
   const entries = listed.some((entry) => entry.address === account) ? listed : [own, ...listed]
 
-  function matching(text: string, role: Role): Entry[] {
-    const wanted = folded(text)
+  function matching(text: string, role: Role): ParsedEntry[] {
+    const wanted = normalized(text)
     const exact = isAddress(wanted, { strict: false }) && checksumAddress(wanted)
-    const isNamed = ({ name, symbol }: Entry) => [name, symbol].some((each) => each && folded(each) === wanted)
+    const isNamed = ({ name, symbol }: ParsedEntry) =>
+      [name, symbol].some((each) => each && normalized(each) === wanted)
     const usable = entries.filter(({ kind }) => role === 'contract' || kind !== 'token')
     const found = usable.filter((entry) => (exact ? entry.address === exact : isNamed(entry)))
     return [...new Map(found.map((entry) => [entry.address, entry])).values()]
   }
 
-  /** `what` names the field in a refusal. */
-  function resolve(text: string, role: Role, what: string): Entry {
+  /** Throws unless exactly one entry matches. `what` names the field in the error. */
+  function resolve(text: string, role: Role, what: string): ParsedEntry {
     const [entry, ...others] = matching(text, role)
     if (entry && others.length === 0) return entry
     if (entry) {

@@ -1,34 +1,44 @@
 import type { Hex } from 'viem'
-import { type Detail, outcomes, type Reason, Refusal } from '../action/refusal.ts'
-import { codes, RpcError } from '../action/rpc-error.ts'
-import { z } from '../action/zod.ts'
+import { describeSignedIntent, type SignedIntent } from '../core/action/fate.ts'
+import { type Detail, outcomes, type Reason, Refusal } from '../core/action/refusal.ts'
+import { codes, RpcError } from '../core/action/rpc-error.ts'
+import { z } from '../core/action/zod.ts'
 
-/** What only a builder refuses for. */
+/** Reasons that only a builder gives, and the wallet never does. */
 export type BuilderReason = 'UNKNOWN_ADDRESS' | 'AMBIGUOUS_NAME' | 'NO_ROUTE'
 
-type Particulars = { by: 'wallet' | 'builder'; rule?: string; review_hash?: Hex; details?: Detail[] }
+type RefusalInfo = {
+  by: 'wallet' | 'builder'
+  rule?: string
+  review_hash?: Hex
+  details?: Detail[]
+  signed?: SignedIntent
+}
 
-/** Nothing was signed. `code` and `data` are those of the protocol's error. */
+/** The wallet or the builder refused, and nothing was signed. `code` and `data` match the protocol's JSON-RPC error. */
 export abstract class RefusalError extends RpcError {
   readonly outcome: 'BLOCK' | 'EXPIRE'
   readonly reason: Reason | BuilderReason
-  readonly by: Particulars['by']
+  readonly by: RefusalInfo['by']
   readonly rule: string | undefined
   readonly review_hash: Hex | undefined
-  /** What each of the builder's sources said, where they conflict or are silent. */
+  /** Each RPC's answer, if the builder's RPCs disagreed or failed to answer. */
   readonly details: Detail[]
+  /** For `INTENT_ALREADY_SIGNED`: whether the intent was carried out, and by which transactions. */
+  readonly signed: SignedIntent | undefined
   /** Whether a builder's refusal reached the wallet's journal. */
   reported = false
 
-  constructor(outcome: 'BLOCK' | 'EXPIRE', reason: Reason | BuilderReason, message: string, particulars: Particulars) {
-    const { by, rule, review_hash, details = [] } = particulars
-    super(codes.refused, message, { outcome, reason, rule, review_hash })
+  constructor(outcome: 'BLOCK' | 'EXPIRE', reason: Reason | BuilderReason, message: string, info: RefusalInfo) {
+    const { by, rule, review_hash, details = [], signed } = info
+    super(codes.refused, message, { outcome, reason, rule, review_hash, signed })
     this.outcome = outcome
     this.reason = reason
     this.by = by
     this.rule = rule
     this.review_hash = review_hash
     this.details = details
+    this.signed = signed
   }
 }
 
@@ -36,8 +46,8 @@ export abstract class RefusalError extends RpcError {
 export class BlockError extends RefusalError {
   override readonly name = 'BlockError'
 
-  constructor(reason: Reason | BuilderReason, message: string, particulars: Particulars = { by: 'builder' }) {
-    super('BLOCK', reason, message, particulars)
+  constructor(reason: Reason | BuilderReason, message: string, info: RefusalInfo = { by: 'builder' }) {
+    super('BLOCK', reason, message, info)
   }
 }
 
@@ -45,10 +55,13 @@ export class BlockError extends RefusalError {
 export class ExpireError extends RefusalError {
   override readonly name = 'ExpireError'
 
-  constructor(reason: Reason, message: string, particulars: Particulars = { by: 'builder' }) {
-    super('EXPIRE', reason, message, particulars)
+  constructor(reason: Reason, message: string, info: RefusalInfo = { by: 'builder' }) {
+    super('EXPIRE', reason, message, info)
   }
 }
+
+export const alreadySigned = (intentId: string, signed: SignedIntent) =>
+  new BlockError('INTENT_ALREADY_SIGNED', describeSignedIntent(intentId, signed), { by: 'wallet', signed })
 
 const walletRefusal = z.object({
   code: z.literal(codes.refused),
@@ -59,20 +72,21 @@ const walletRefusal = z.object({
     reason: z.custom<Reason>((reason) => typeof reason === 'string'),
     rule: z.string().optional(),
     review_hash: z.custom<Hex>((hash) => typeof hash === 'string').optional(),
+    signed: z.custom<SignedIntent>((signed) => typeof signed === 'object').optional(),
   }),
 })
 
-const kinds = { BLOCK: BlockError, EXPIRE: ExpireError }
+const errorClasses = { BLOCK: BlockError, EXPIRE: ExpireError }
 
-/** Gives a refusal its type, and leaves any other error as it is. */
+/** Converts a refusal to a `BlockError` or an `ExpireError`, and returns any other error unchanged. */
 export function withRefusalType(error: unknown): unknown {
   if (error instanceof RefusalError) return error
   if (error instanceof Refusal) {
     const { reason, message, rule, details } = error
-    return new kinds[outcomes[reason]](reason, message, { by: 'builder', rule, details })
+    return new errorClasses[outcomes[reason]](reason, message, { by: 'builder', rule, details })
   }
   const refusal = walletRefusal.safeParse(error).data
   if (!refusal) return error
-  const { outcome, reason, ...particulars } = refusal.data
-  return new kinds[outcome](reason, refusal.message, { by: 'wallet', ...particulars })
+  const { outcome, reason, ...info } = refusal.data
+  return new errorClasses[outcome](reason, refusal.message, { by: 'wallet', ...info })
 }

@@ -1,7 +1,8 @@
-// `countersign/sdk`: for requesters, in a browser or in Node. Nothing here holds a key or can approve.
+// `countersign/sdk` is for requesters, in a browser or in Node. Nothing in it holds a key or can approve an action.
 
-export type { Notes } from '../action/notes.ts'
-export type { Reason } from '../action/refusal.ts'
+export type { Fate, SignedIntent } from '../core/action/fate.ts'
+export type { Notes } from '../core/action/notes.ts'
+export type { Reason } from '../core/action/refusal.ts'
 export {
   type ActionOptions,
   type Builder,

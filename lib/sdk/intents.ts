@@ -1,7 +1,7 @@
-import { listOf, uint256 } from '../action/primitives.ts'
-import { z } from '../action/zod.ts'
+import { listOf, uint256 } from '../core/action/primitives.ts'
+import { z } from '../core/action/zod.ts'
 
-/** In base units: a bigint, or the same in a decimal string. */
+/** An amount in base units, as a bigint or a decimal string. */
 export type Amount = bigint | string
 
 /** A name in the directory, or an address that is in it. A token may also be named by its listed symbol. */
@@ -14,7 +14,7 @@ export type Trade = {
   amount_in: Amount
   /** A Uniswap V2 or V3 router. By default, the better of "Uniswap V2 Router" and "Uniswap V3 Router". */
   router?: Name
-  /** The tokens to pass through. By default, the better of none and the wrapped native token. */
+  /** The intermediate tokens. By default, the better of a direct swap and one through the wrapped native token. */
   via?: Name[]
 }
 
@@ -22,7 +22,7 @@ export type Intent =
   | { type: 'transfer'; token: Name; to: Name; amount: Amount }
   | { type: 'approve'; token: Name; spender: Name; amount: Amount }
   | { type: 'revoke'; token: Name; spender: Name }
-  /** `token` is the wrapped one, and "WETH" by default. */
+  /** `token` is the wrapped native token, and defaults to "WETH". */
   | { type: 'wrap' | 'unwrap'; amount: Amount; token?: Name }
   /** The minimum is `min_amount_out` or, failing that, `slippage_bps` (50 by default) below the quote. */
   | (Trade & { type: 'swap'; to?: Name; slippage_bps?: number; min_amount_out?: Amount })

@@ -1,12 +1,12 @@
-import { type Json, toJson } from '../action/json.ts'
-import { parse } from '../action/parse.ts'
-import { bytes32, chainId, uint64, uint256 } from '../action/primitives.ts'
-import { Refusal } from '../action/refusal.ts'
-import { z } from '../action/zod.ts'
-import { chooseFees } from '../bind/gas.ts'
-import { type Block, blockAt, headOf } from '../chain/blocks.ts'
-import { marketAt } from '../chain/fees.ts'
-import { askAll, type Network } from '../chain/network.ts'
+import { chooseFees } from '../chain/bind/gas.ts'
+import { type Block, blockAt, headOf } from '../chain/rpc/blocks.ts'
+import { marketAt } from '../chain/rpc/fees.ts'
+import { askAll, type Network } from '../chain/rpc/network.ts'
+import { type Json, toJson } from '../core/action/json.ts'
+import { parse } from '../core/action/parse.ts'
+import { bytes32, chainId, uint64, uint256 } from '../core/action/primitives.ts'
+import { Refusal } from '../core/action/refusal.ts'
+import { z } from '../core/action/zod.ts'
 
 const pinSchema = z.strictObject({
   chain_id: chainId,
@@ -17,21 +17,21 @@ const pinSchema = z.strictObject({
   max_priority_fee_per_gas: uint256,
 })
 
-/** All that a build takes from the moment: a block, the time in Unix seconds, and the price of gas, which no block fixes. */
+/** The inputs of a build that change over time: the block, the time in Unix seconds, and the gas fees. */
 export type Pin = Json<z.output<typeof pinSchema>>
 
 export type Pinned = { pin: Pin; block: Block }
 
-/** `isIdle`: the chain makes a block only when it is sent something, so an old head is no sign of trouble. */
-type Freshness = { maxAgeSeconds: number; isIdle: boolean }
+/** A chain that `minesOnDemand` makes a block only for a transaction, so an old head does not mean that it is stale. */
+type Freshness = { maxAgeSeconds: number; minesOnDemand: boolean }
 
 const nowSeconds = () => Math.floor(Date.now() / 1000)
 
-/** The wallet leaves out an RPC that lags. An agent has nobody to notice that, so here it is a refusal. */
-async function requireSourcesInStep(network: Network, { maxAgeSeconds, isIdle }: Freshness): Promise<void> {
+/** The wallet ignores a lagging RPC, but the builder refuses one, because an unattended agent would never notice it. */
+async function requireSourcesInStep(network: Network, { maxAgeSeconds, minesOnDemand }: Freshness): Promise<void> {
   const answers = await askAll(network, 'eth_getBlockByNumber', ['latest', false], z.object({ timestamp: uint64 }))
   const heads = answers.flatMap((answer) => (answer.status === 'ok' ? [{ from: answer.from, ...answer.value }] : []))
-  const present = isIdle ? Math.max(...heads.map(({ timestamp }) => timestamp)) : nowSeconds()
+  const present = minesOnDemand ? Math.max(...heads.map(({ timestamp }) => timestamp)) : nowSeconds()
   const stale = heads.find(({ timestamp }) => present - timestamp > maxAgeSeconds)
   if (stale)
     throw new Refusal('STATE_STALE', `The newest block of ${stale.from} is ${present - stale.timestamp} s behind.`)
@@ -42,10 +42,8 @@ export async function pinNow(network: Network, freshness: Freshness): Promise<Pi
   await requireSourcesInStep(network, freshness)
   const block = await headOf(network, time)
   const fees = chooseFees(await marketAt(network, block), { calls: [] })
-  return {
-    block,
-    pin: toJson({ chain_id: network.chain.id, block: block.number, block_hash: block.hash, time, ...fees }),
-  }
+  const pin = toJson({ chain_id: network.chain.id, block: block.number, block_hash: block.hash, time, ...fees })
+  return { block, pin }
 }
 
 export const readPin = (given: unknown): Pin => toJson(parse(pinSchema, given, 'pin'))
@@ -56,8 +54,8 @@ export async function pinAgain(network: Network, pin: Pin): Promise<Pinned> {
   throw new Refusal('STATE_STALE', `The pinned block ${pin.block} is not on the chain. Open a new builder.`)
 }
 
-/** Checked at each use, since a builder, or its pin, may have been kept while its agent was paused. */
-export function requireFresh({ pin, block }: Pinned, { maxAgeSeconds, isIdle }: Freshness): void {
-  const age = nowSeconds() - (isIdle ? pin.time : Math.min(pin.time, block.timestamp))
+/** Runs at every use of a builder, because an agent may have kept the builder or its pin through a long pause. */
+export function requireFresh({ pin, block }: Pinned, { maxAgeSeconds, minesOnDemand }: Freshness): void {
+  const age = nowSeconds() - (minesOnDemand ? pin.time : Math.min(pin.time, block.timestamp))
   if (age > maxAgeSeconds) throw new Refusal('STATE_STALE', `The pinned state is ${age} s old. Open a new builder.`)
 }

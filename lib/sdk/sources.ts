@@ -1,11 +1,11 @@
-import { isAgent } from '../action/agent.ts'
-import { parse } from '../action/parse.ts'
-import { codes } from '../action/rpc-error.ts'
-import { z } from '../action/zod.ts'
-import { requireChainId } from '../chain/blocks.ts'
-import { chainSchema } from '../chain/chain.ts'
-import type { Endpoint, Reply } from '../chain/endpoint.ts'
-import { type Network, openNetwork } from '../chain/network.ts'
+import { requireChainId } from '../chain/rpc/blocks.ts'
+import { chainSchema } from '../chain/rpc/chain.ts'
+import type { Endpoint, Reply } from '../chain/rpc/endpoint.ts'
+import { type Network, openNetwork } from '../chain/rpc/network.ts'
+import { isAgent } from '../core/action/agent.ts'
+import { parse } from '../core/action/parse.ts'
+import { codes } from '../core/action/rpc-error.ts'
+import { z } from '../core/action/zod.ts'
 import type { Client, Context } from './client.ts'
 
 const rpcError = z.object({ code: z.number(), message: z.string(), data: z.unknown().optional() })
@@ -18,7 +18,7 @@ function replyTo(error: unknown): Reply {
   return { status: 'silent', message: data?.message ?? 'it could not be reached' }
 }
 
-/** A site reads its current chain, and an agent any that it was granted. */
+/** Reads through the wallet. A site can read only its current chain, and an agent any chain that it was granted. */
 function walletEndpoint(client: Client, context: Context): Endpoint {
   const { chain_id } = context
   const read = (method: string, params: unknown[]) =>
@@ -31,7 +31,7 @@ function walletEndpoint(client: Client, context: Context): Endpoint {
   }
 }
 
-/** The builder's own RPCs, or else the wallet's, through the wallet. */
+/** Opens the given RPCs or, without any, a connection to the wallet's RPCs through the wallet. */
 export async function openSources(client: Client, context: Context, rpcUrls?: readonly string[]): Promise<Network> {
   const { chain_id: id } = context
   const chain = { id, name: `chain ${id}`, rpcUrls: [], currency: { symbol: 'native', decimals: 18 } }

@@ -30,35 +30,39 @@ export function findBrowser(): string | undefined {
     .find(starts)
 }
 
-let browserFound: string | undefined
-
-function requireBrowser(): string {
-  browserFound ??= findBrowser()
-  if (!browserFound) throw new Error(`Chromium was not found. ${browserAdvice}`)
-  return browserFound
-}
-
-// Chromium heeds only the last such list, so this repeats those of Playwright's own that change what a page does.
+// Chromium reads only the last --disable-features, so this repeats those of Playwright's that affect how pages behave.
 const disabledFeatures = [
   ...['AvoidUnnecessaryBeforeUnloadCheckSync', 'AvoidCorsURLLoaderRestartOnRedirect', 'DestroyProfileOnBrowserClose'],
   ...['HttpsUpgrades', 'HttpsFirstBalancedModeAutoEnable', 'PaintHolding', 'ThirdPartyStoragePartitioning'],
-  ...[
-    'LensOverlay',
-    'MediaRouter',
-    'OptimizationHints',
-    'NetworkTimeServiceQuerying',
-    'AimEnabled',
-    'PreconnectToSearch',
-  ],
+  ...['LensOverlay', 'MediaRouter', 'OptimizationHints'],
+  ...['NetworkTimeServiceQuerying', 'AimEnabled', 'PreconnectToSearch'],
   // The address bar's own pages take a second of processor time to load.
   ...['WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup'],
 ]
 
-export function launchBrowser(profileDir: string, options: LaunchOptions): Promise<BrowserContext> {
+/**
+ * Keeps a test's routes away from the wallet's own files, since one that aborts every request would leave its windows
+ * blank. The route that was added last is asked first, so the wallet's is added again after each of the test's.
+ */
+function shieldFromRoutes(context: BrowserContext): BrowserContext {
+  const [route, routeFromHAR] = [context.route.bind(context), context.routeFromHAR.bind(context)]
+  const isOwn = ({ protocol }: URL) => protocol === 'chrome-extension:'
+  async function shield<Result>(added: Result): Promise<Result> {
+    await route(isOwn, (own) => own.continue())
+    return added
+  }
+  context.route = (...asked) => route(...asked).then(shield)
+  context.routeFromHAR = (...asked) => routeFromHAR(...asked).then(shield)
+  return context
+}
+
+export async function launchBrowser(profileDir: string, options: LaunchOptions): Promise<BrowserContext> {
   const extension = extensionPath()
-  return chromium.launchPersistentContext(profileDir, {
+  const executablePath = options.executablePath ?? findBrowser()
+  if (!executablePath) throw new Error(`Chromium was not found. ${browserAdvice}`)
+  const context = await chromium.launchPersistentContext(profileDir, {
     ...options,
-    executablePath: options.executablePath ?? requireBrowser(),
+    executablePath,
     viewport: null,
     args: [
       `--load-extension=${extension}`,
@@ -69,11 +73,12 @@ export function launchBrowser(profileDir: string, options: LaunchOptions): Promi
       '--disable-quic',
       '--no-first-run',
       `--disable-features=${disabledFeatures}`,
-      // Headless, the screen is 800 by 600, which is too low for the review window.
+      // The default headless screen is 800 by 600, which is too short for the review window.
       '--screen-info={1600x1000}',
       ...(options.args ?? []),
     ],
   })
+  return shieldFromRoutes(context)
 }
 
 export async function stopWorker(context: BrowserContext): Promise<void> {

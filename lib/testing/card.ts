@@ -1,3 +1,6 @@
+import type { BrowserContext, Page } from '@playwright/test'
+import { ignoreClosed } from './wait.ts'
+
 export type CardKind = 'connect' | 'pair' | 'chain' | 'asset' | 'action' | 'message' | 'refusal'
 
 /** What the window shows, as text. */
@@ -7,17 +10,17 @@ export type Card = {
   reviewHash?: string
   /** The reason code of a refusal, or of a review that is stale. */
   reason?: string
-  /** Folded rows too. `value` is the value's text, followed by its remarks. */
+  /** Includes folded rows. `value` is the value's text, followed by its remarks. */
   rows: { label: string; value: string }[]
   /** The highlighted differences from the last card. */
   changes: { label: string; before: string; after: string }[]
   warnings: string[]
 }
 
-export type Drawn = { id: string; status?: string; card: Card }
+type RenderedCard = { id: string; status?: string; card: Card }
 
-/** Runs in the window, so it can use nothing from outside itself. */
-export function readWindow(): { cards: Drawn[]; screen?: string } {
+/** Playwright serialises this function and runs it in the page, so it cannot use anything else from this module. */
+function readWindow(): { cards: RenderedCard[]; screen?: string } {
   const all = (root: ParentNode, selector: string) => [...root.querySelectorAll<HTMLElement>(selector)]
   const texts = (root: ParentNode, selector: string) => all(root, selector).map((node) => node.textContent.trim())
   const text = (root: ParentNode, selector: string) => texts(root, selector)[0] ?? ''
@@ -43,4 +46,31 @@ export function readWindow(): { cards: Drawn[]; screen?: string } {
     return { id, status, card }
   })
   return { cards, screen: all(document, '[data-screen]')[0]?.dataset.screen }
+}
+
+export type ShownCard = RenderedCard & { page: Page }
+
+async function readWindows(context: BrowserContext) {
+  const pages = context.pages().filter((page) => /^chrome-extension:\/\/\w+\/review\.html/.test(page.url()))
+  const read = async (page: Page) => ({ page, cards: [], ...(await page.evaluate(readWindow).catch(ignoreClosed)) })
+  return Promise.all(pages.map(read))
+}
+
+/** Every card that is on screen now. */
+export async function shownCards(context: BrowserContext): Promise<ShownCard[]> {
+  return (await readWindows(context)).flatMap(({ page, cards }) => cards.map((drawn) => ({ ...drawn, page })))
+}
+
+function describeCard({ status, card: { kind, title, reason, rows } }: RenderedCard): string {
+  const facts = [status, reason].filter(Boolean).join(', ')
+  const summary = `the ${kind} card "${title}"${facts && ` (${facts})`}`
+  return kind === 'refusal' ? [summary, ...rows.map(({ label, value }) => `${label}: ${value}`)].join(', ') : summary
+}
+
+/** Says what the wallet is showing, for use in a timeout's error message. */
+export async function describeWindows(context: BrowserContext): Promise<string> {
+  const descriptions = (await readWindows(context)).flatMap(({ cards, screen }) =>
+    cards.length > 0 ? cards.map(describeCard) : [screen ? `the ${screen} screen` : 'an empty window'],
+  )
+  return descriptions.length > 0 ? `The wallet shows ${descriptions.join(' and ')}.` : 'The wallet has no window open.'
 }

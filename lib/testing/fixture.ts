@@ -1,13 +1,12 @@
 import { writeFile } from 'node:fs/promises'
 import { test as base, type TestInfo } from '@playwright/test'
-import type { Card } from './card.ts'
+import { type Card, describeWindows, shownCards } from './card.ts'
 import type { WalletOptions } from './setup.ts'
 import { launchWallet, type Wallet } from './wallet.ts'
-import { describeWindows, shownCards } from './windows.ts'
 
 export type WalletFixtures = {
   walletOptions: WalletOptions
-  /** For a project's own fixture to override, say with its node's port. Each key of `walletOptions` replaces one here. */
+  /** Defaults that a project's own fixture can override, such as its node's port. Keys of `walletOptions` win. */
   walletDefaults: WalletOptions
   wallet: Wallet
 }
@@ -18,7 +17,7 @@ function combine(...layers: WalletOptions[]): WalletOptions {
   return Object.assign({}, ...layers, { launchOptions: Object.assign({}, ...launches, { args }) })
 }
 
-/** Notes each card that the test is given, since its window is usually gone by the time the test fails. */
+/** Records each card that the test receives, since its window is usually gone by the time the test fails. */
 function recordCards(wallet: Wallet): Card[] {
   const cards: Card[] = []
   const { nextReview } = wallet
@@ -55,14 +54,14 @@ export const test = base.extend<WalletFixtures>({
       try {
         if (testInfo.status === 'failed' || testInfo.status === 'timedOut')
           await attachEvidence(wallet, reviewed, testInfo)
-        // Playwright reports this beside its own error, which cannot know about the wallet.
+        // Playwright's own timeout error cannot say what the wallet was showing, so this one is reported beside it.
         if (testInfo.status === 'timedOut')
           throw new Error(`The test ran out of time. ${await describeWindows(wallet.context)}`)
       } finally {
         await wallet.close()
       }
     },
-    // Its own allowance, so that starting the browser is not taken out of the test's.
+    // The fixture has its own timeout, so that starting the browser does not count against the test's.
     { timeout: 90_000 },
   ],
 })

@@ -1,20 +1,30 @@
-import { basename } from 'node:path'
+import { basename, resolve } from 'node:path'
+import type { ImportedDecoder } from '../core/decode/imported/decoder.ts'
 import type { OwnerCall } from './owner.ts'
 
-// What takes more than one of the owner's messages.
+// The fixture's operations that need more than one owner message.
 
-export type Teaching = { abis?: string[]; descriptors?: string[] }
+export type DecoderFiles = { abis?: string[]; descriptors?: string[] }
 
-/** Every path is read before anything is taught, so a bad one changes nothing. */
-export async function teach(call: OwnerCall, { abis = [], descriptors = [] }: Teaching, password: string) {
+const isDescriptor = ({ kind }: ImportedDecoder) => kind === 'descriptor'
+
+/** Reads every path before it imports any decoder, so that a bad path changes nothing. */
+export async function importDecoders(call: OwnerCall, { abis = [], descriptors = [] }: DecoderFiles, password: string) {
   const paths = [...abis, ...descriptors]
   if (paths.length === 0) return
-  // Imported here, so that a test that teaches nothing does not wait for the decoders to load.
-  const { lessonsAt } = await import('../cli/lesson-files.ts')
-  const imports = await Promise.all(
-    paths.map(async (path) => ({ lessons: await lessonsAt(path), group: basename(path) })),
-  )
-  for (const each of imports) await call('lessons.add', each, password)
+  // The import is dynamic, so that a test with no ABIs or descriptors does not wait for the decoders to load.
+  const { decodersAt } = await import('../cli/decoder-files.ts')
+  const imports = await Promise.all(paths.map(async (path) => ({ path, decoders: await decodersAt(path) })))
+  // A descriptor replaces an earlier one of its name, so those that share a name are told apart by their paths.
+  const names = imports.flatMap(({ decoders }) => decoders.filter(isDescriptor).map(({ name }) => name))
+  const isShared = (decoder: ImportedDecoder) =>
+    isDescriptor(decoder) && names.indexOf(decoder.name) !== names.lastIndexOf(decoder.name)
+  for (const { path, decoders } of imports) {
+    const nameOf = ({ name }: ImportedDecoder) =>
+      (name === basename(path) ? resolve(path) : resolve(path, name)).slice(-256)
+    const named = decoders.map((decoder) => (isShared(decoder) ? { ...decoder, name: nameOf(decoder) } : decoder))
+    await call('decoders.add', { decoders: named, group: basename(path) }, password)
+  }
 }
 
 export async function openProposal(call: OwnerCall, hash: string | undefined): Promise<void> {
@@ -36,10 +46,7 @@ export async function exportJournal(call: OwnerCall, password: string): Promise<
   let after: number | undefined
   do {
     const { lines, next, checkpoint } = await call('journal.export', { after }, password)
-    text += lines
-      .concat(checkpoint ?? [])
-      .map((line) => `${line}\n`)
-      .join('')
+    for (const line of lines.concat(checkpoint ?? [])) text += `${line}\n`
     after = next
   } while (after !== undefined)
   return text

@@ -1,6 +1,6 @@
 import type { BrowserContext, Page } from '@playwright/test'
-import { codes } from '../action/rpc-error.ts'
 import { extensionId } from '../cli/extension.ts'
+import { codes } from '../core/action/rpc-error.ts'
 import { browserAdvice } from './browser.ts'
 import { ignoring, until } from './wait.ts'
 
@@ -29,7 +29,7 @@ export const extensionUrl = (path: string) => `chrome-extension://${extensionId(
 function callsFrom(page: Page): OwnerCall {
   return async (type, params = {}, password = undefined) => {
     const send = (message: object) => page.evaluate((sent) => chrome.runtime.sendMessage(sent), message)
-    // Checking a password takes a second, so it is given only when it is asked for.
+    // Checking a password takes a second, so the password is sent only after the worker has refused for lack of it.
     let reply = await send({ type, params })
     if (password !== undefined && 'error' in reply && reply.error.code === codes.unauthorized)
       reply = await send({ type, params, password })
@@ -38,13 +38,17 @@ function callsFrom(page: Page): OwnerCall {
   }
 }
 
-/** Sends the settings page's messages from a page of the extension that loads at once, having nothing to draw. */
+/** Sends owner messages from a tab on manifest.json, which has the extension's origin and loads at once. */
 export async function asOwner<Result>(context: BrowserContext, work: (call: OwnerCall) => Promise<Result>) {
   const page = await context.newPage()
   try {
     // A browser that has just started may not have loaded the extension yet.
     await until(
-      () => page.goto(extensionUrl('manifest.json')).catch(ignoring(/ERR_BLOCKED_BY_CLIENT|interrupted by another/)),
+      // Once a test has added a route, `goto` gives no response for an extension's page, although it has loaded.
+      () =>
+        page
+          .goto(extensionUrl('manifest.json'))
+          .then(() => true, ignoring(/ERR_BLOCKED_BY_CLIENT|interrupted by another/)),
       () => `The browser did not load Countersign. ${browserAdvice}`,
     )
     return await work(callsFrom(page))

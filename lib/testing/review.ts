@@ -1,27 +1,26 @@
 import type { BrowserContext, Locator, Page } from '@playwright/test'
-import type { Card, CardKind } from './card.ts'
+import { type Card, type CardKind, describeWindows, type ShownCard, shownCards } from './card.ts'
 import { asOwner } from './owner.ts'
 import { defaultTimeout, ignoreClosed, ignoring, until } from './wait.ts'
-import { describeWindows, type Shown, shownCards } from './windows.ts'
 
-type Patience = { timeout?: number }
-export type NextReviewOptions = Patience & { kind?: CardKind }
+type TimeoutOption = { timeout?: number }
+export type NextReviewOptions = TimeoutOption & { kind?: CardKind }
 
 export type Review = {
   card: Card
   page: Page
-  /** Resolves once the wallet has decided, or if it had voided this card already. The requester gets the outcome. */
-  approve(options?: Patience): Promise<void>
-  /** Also closes a refusal. */
-  reject(options?: Patience): Promise<void>
+  /** Resolves once the wallet has decided, or has withdrawn this card. Only the requester gets the outcome. */
+  approve(options?: TimeoutOption): Promise<void>
+  /** Rejects the request, or closes the card if it is a refusal. */
+  reject(options?: TimeoutOption): Promise<void>
   /** Clicks "Review again" once this card is stale. `nextReview` then gives the new card. */
-  again(options?: Patience): Promise<void>
+  again(options?: TimeoutOption): Promise<void>
 }
 
-const keyOf = ({ id, card }: Shown) => `${card.kind} ${id} ${card.reviewHash}`
+const keyOf = ({ id, card }: ShownCard) => `${card.kind} ${id} ${card.reviewHash}`
 
 /** Matches this card alone, so that a click cannot land on the one that follows it in the same window. */
-function locate({ page, id, card }: Shown): Locator {
+function locate({ page, id, card }: ShownCard): Locator {
   const hash = card.reviewHash ? `[data-review-hash="${card.reviewHash}"]` : ''
   return page.locator(`[data-card="${card.kind}"][data-id=${JSON.stringify(id)}]${hash}`)
 }
@@ -38,12 +37,12 @@ async function tryClick(control: Locator): Promise<boolean | undefined> {
     .catch(ignoring(/Timeout \d+ms exceeded/))
 }
 
-function toReview(context: BrowserContext, given: Shown): Review {
+function toReview(context: BrowserContext, given: ShownCard): Review {
   const { card, page, id } = given
   const find = async () => (await shownCards(context)).find((shown) => keyOf(shown) === keyOf(given))
 
-  /** A card that is off screen is not void if it waits behind another, or behind the unlock form. */
-  async function isVoid(): Promise<boolean> {
+  /** A card that is off screen has not been withdrawn if it is queued behind another card or the unlock form. */
+  async function isWithdrawn(): Promise<boolean> {
     if (card.kind === 'refusal') return true
     const successor = (await shownCards(context)).find((shown) => shown.id === id)
     if (successor) return keyOf(successor) !== keyOf(given)
@@ -51,11 +50,11 @@ function toReview(context: BrowserContext, given: Shown): Review {
     return !queue?.waiting.includes(id)
   }
 
-  async function press(button: string, isDone: (shown: Shown) => boolean, { timeout }: Patience = {}) {
+  async function press(button: string, isDone: (shown: ShownCard) => boolean, { timeout }: TimeoutOption = {}) {
     const failure = (what: string) => async () => `${what} "${card.title}". ${await describeWindows(context)}`
     async function click() {
       const shown = await find()
-      if (!shown) return isVoid()
+      if (!shown) return isWithdrawn()
       if (isDone(shown)) return true
       if (button === 'approve') await tryClick(locate(shown).locator('[data-acknowledge]:not(:checked)'))
       return tryClick(locate(shown).locator(`[data-${button}]`))
@@ -80,7 +79,7 @@ function toReview(context: BrowserContext, given: Shown): Review {
   }
 }
 
-/** Hands out each card of one browser once. */
+/** Returns the `nextReview` function of one browser, which gives each card only once. */
 export function watchReviews(context: BrowserContext) {
   const handedOut = new Set<string>()
   let closed = false
@@ -89,7 +88,7 @@ export function watchReviews(context: BrowserContext) {
   })
 
   return async function nextReview({ kind, timeout = defaultTimeout }: NextReviewOptions = {}): Promise<Review> {
-    const isWanted = ({ card }: Shown) => (kind ? card.kind === kind : card.kind !== 'refusal')
+    const isWanted = ({ card }: ShownCard) => (kind ? card.kind === kind : card.kind !== 'refusal')
     async function take() {
       if (closed) throw new Error('The browser closed while nextReview() was waiting.')
       const shown = (await shownCards(context)).find((shown) => isWanted(shown) && !handedOut.has(keyOf(shown)))

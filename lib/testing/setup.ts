@@ -1,10 +1,10 @@
 import type { LaunchOptions } from '@playwright/test'
-import { type Teaching, teach } from './operations.ts'
+import { type DecoderFiles, importDecoders } from './operations.ts'
 import type { OwnerCall } from './owner.ts'
 
 export type AddressEntry = { chain_id: number; address: string; name: string }
 
-export type WalletOptions = Teaching & {
+export type WalletOptions = DecoderFiles & {
   /** Default: anvil's well-known phrase. */
   mnemonic?: string
   password?: string
@@ -14,10 +14,10 @@ export type WalletOptions = Teaching & {
   policy?: object
   /** Origins that skip the connect prompt. */
   connected?: string[]
-  /** Kept after `close`. A wallet that is already there is unlocked, and keeps whatever the options leave out. */
+  /** This folder is kept after `close`. A wallet already in it is unlocked, and keeps the settings not given here. */
   profileDir?: string
   headless?: boolean
-  /** Playwright's own. `args` are added to the fixture's. */
+  /** Playwright's launch options. `args` are added to the fixture's own. */
   launchOptions?: LaunchOptions
 }
 
@@ -26,13 +26,13 @@ const optionNames =
 const anvilPhrase = 'test test test test test test test test test test test junk'
 const anvilChain = { id: 31337, name: 'Anvil', rpcUrls: ['http://127.0.0.1:8545'] }
 
-/** An option that had no effect would make a test pass or fail for the wrong reason. */
+/** Refuses unknown options, because an ignored option would make a test pass or fail for the wrong reason. */
 export function checkOptions(options: WalletOptions): void {
   const unknown = Object.keys(options).find((name) => !optionNames.split(' ').includes(name))
   if (unknown) throw new Error(`"${unknown}" is not a wallet option. The options are: ${optionNames}.`)
 }
 
-async function checkHolds(call: OwnerCall, mnemonic: string) {
+async function requirePhraseInWallet(call: OwnerCall, mnemonic: string) {
   const { mnemonicToAccount } = await import('viem/accounts')
   const first = mnemonicToAccount(mnemonic.trim().toLowerCase().split(/\s+/).join(' ')).address
   const { accounts } = await call('accounts.list')
@@ -46,12 +46,12 @@ export async function setUp(call: OwnerCall, options: WalletOptions, password: s
   const isNew = (await call('vault.status')).state === 'absent'
   if (isNew) await call('vault.create', { password, secret: { kind: 'phrase', phrase: mnemonic ?? anvilPhrase } })
   else await call('vault.unlock', { password })
-  if (!isNew && mnemonic) await checkHolds(call, mnemonic)
+  if (!isNew && mnemonic) await requirePhraseInWallet(call, mnemonic)
 
   const chains = options.chains ?? (isNew ? [anvilChain] : undefined)
   if (chains) await call('chains.replace', { chains })
   if (addressBook.length > 0) await call('book.add', { entries: addressBook })
-  await teach(call, options, password)
+  await importDecoders(call, options, password)
   if (policy) await call('policy.set', { policy }, password)
   for (const origin of connected) await call('sites.connect', { origin: new URL(origin).origin })
 }

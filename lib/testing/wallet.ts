@@ -4,32 +4,32 @@ import { join } from 'node:path'
 import type { BrowserContext } from '@playwright/test'
 import { extensionId } from '../cli/extension.ts'
 import { launchBrowser, stopWorker } from './browser.ts'
-import { exportJournal, openProposal, switchAccount, type Teaching, teach } from './operations.ts'
+import { type DecoderFiles, exportJournal, importDecoders, openProposal, switchAccount } from './operations.ts'
 import { asOwner, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import { type AddressEntry, checkOptions, setUp, type WalletOptions } from './setup.ts'
 
 export type Wallet = {
-  /** A new one after each `restart`. */
+  /** The browser context, which each `restart` replaces. */
   readonly context: BrowserContext
   readonly extensionId: string
   readonly password: string
-  /** For `countersign bridge install --profile`. */
+  /** The browser's profile folder, to pass to `countersign bridge install --profile`. */
   readonly profileDir: string
-  /** The next card that is drawn, each once. Passes over refusals unless `kind` asks for one. */
+  /** Waits for a card that no earlier call has returned. Refusals are skipped unless `kind` asks for one. */
   nextReview(options?: NextReviewOptions): Promise<Review>
-  /** Opens that proposal of the inbox, or the oldest. `nextReview` then gives its card. */
+  /** Opens the inbox proposal with this hash, or else the oldest. `nextReview` then gives its card. */
   openProposal(hash?: string): Promise<void>
   setPolicy(policy: object): Promise<void>
-  teach(teaching: Teaching): Promise<void>
+  teach(files: DecoderFiles): Promise<void>
   addAddress(entry: AddressEntry): Promise<void>
-  /** Selects that account of the phrase, for every connected site too. */
+  /** Selects the account at this index of the phrase, in the wallet and for every connected site. */
   switchAccount(index: number): Promise<void>
   lock(): Promise<void>
   unlock(): Promise<void>
   /** Call after reverting a local chain. */
   reset(): Promise<void>
-  /** The export: JSON Lines. */
+  /** The journal's export, as JSON Lines. */
   journal(): Promise<string>
   stopWorker(): Promise<void>
   /** Restarts the browser on the same profile. */
@@ -60,8 +60,8 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     throw error
   })
   let reviews = watchReviews(context)
-  async function tell(type: string, params?: object, authority?: string) {
-    await asOwner(context, (call) => call(type, params, authority))
+  async function send(type: string, params?: object, passwordIfNeeded?: string) {
+    await asOwner(context, (call) => call(type, params, passwordIfNeeded))
   }
 
   const wallet: Wallet = {
@@ -73,21 +73,21 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     profileDir,
     nextReview: (wanted) => reviews(wanted),
     openProposal: (hash) => asOwner(context, (call) => openProposal(call, hash)),
-    setPolicy: (policy) => tell('policy.set', { policy }, password),
-    teach: (teaching) => asOwner(context, (call) => teach(call, teaching, password)),
-    addAddress: (entry) => tell('book.add', { entries: [entry] }, password),
+    setPolicy: (policy) => send('policy.set', { policy }, password),
+    teach: (files) => asOwner(context, (call) => importDecoders(call, files, password)),
+    addAddress: (entry) => send('book.add', { entries: [entry] }, password),
     switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
-    lock: () => tell('vault.lock'),
-    unlock: () => tell('vault.unlock', { password }),
-    reset: () => tell('activity.reset', {}, password),
+    lock: () => send('vault.lock'),
+    unlock: () => send('vault.unlock', { password }),
+    reset: () => send('activity.reset', {}, password),
     journal: () => asOwner(context, (call) => exportJournal(call, password)),
     stopWorker: () => stopWorker(context),
     async restart({ unlock = true } = {}) {
       await context.close()
       context = await launch()
       reviews = watchReviews(context)
-      // Either message also waits for the extension, without which a new page would get no provider.
-      await (unlock ? wallet.unlock() : tell('vault.status'))
+      // Sending either message waits for the extension to load. A page opened before that would get no provider.
+      await (unlock ? wallet.unlock() : send('vault.status'))
     },
     async close() {
       await context.close()

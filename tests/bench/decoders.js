@@ -3,7 +3,7 @@
 
 import { randomBytes } from 'node:crypto'
 import { concat, size, toHex } from 'viem'
-import { decodeCall } from '../../dist/node/decode/call.js'
+import { decodeCall } from '../../dist/node/core/decode/call.js'
 import {
   action,
   command,
@@ -14,8 +14,9 @@ import {
   multiSend,
   pathOf,
 } from '../support/protocol-calls.js'
+import { report, roundsOr } from './report.js'
 
-const [limit, budgetMs, runs] = [128 * 1024, 50, 15]
+const [limit, budgetMs, runs] = [128 * 1024, 50, roundsOr(15)]
 
 // New addresses for each run: viem remembers checksums, and a requester need not repeat itself.
 const noise = (bytes) => toHex(randomBytes(bytes))
@@ -113,11 +114,10 @@ for (const [name, make] of Object.entries(cases)) {
   results[name] = {
     KiB: Math.round(size(inputs[0]) / 1024),
     outcome: measured[0].outcome,
-    median: times[(runs - 1) / 2],
+    median: times[runs >> 1],
     slowest: times.at(-1),
   }
 }
 console.table(results)
 const worst = Math.max(...Object.values(results).map(({ median }) => median))
-console.log(`The slowest case takes a median of ${worst} ms of CPU time. The budget is ${budgetMs} ms.`)
-process.exitCode = worst > budgetMs ? 1 : 0
+report(worst <= budgetMs, `The slowest case takes a median of ${worst} ms of CPU time (at most ${budgetMs} ms)`)

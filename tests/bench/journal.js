@@ -10,8 +10,9 @@ import { extensionUrl } from '../../dist/node/testing/owner.js'
 import { startChain } from '../support/chain.js'
 import { startSite, visit } from '../support/dapp.js'
 import { loopbackOnly } from '../support/wallet.js'
+import { report, roundsOr } from './report.js'
 
-const [entries, rounds] = [100_000, 15]
+const [entries, rounds] = [100_000, roundsOr(7)]
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const spread = (values) =>
   `${Math.round(median(values))} ms (${Math.round(Math.min(...values))} to ${Math.round(Math.max(...values))})`
@@ -58,7 +59,7 @@ async function fill(wanted) {
 function watchForList() {
   window.listed = new Promise((resolve) => {
     const painted = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now())))
-    new MutationObserver(() => document.querySelector('.topic') && painted()).observe(document, {
+    new MutationObserver(() => document.querySelector('.journal-group') && painted()).observe(document, {
       childList: true,
       subtree: true,
     })
@@ -98,10 +99,10 @@ async function timeReview({ wallet, dapp, ask, cpuOf }, chain) {
   const [, cpu] = await cpuOf(() =>
     Promise.all([dapp.send(swap), wallet.nextReview({ timeout: 60_000 }).then((review) => review.approve())]),
   )
-  const { seq } = (await ask('journal.list', { search: '' })).topics[0]
-  const moments = async () => (await ask('journal.timeline', { of: seq })).moments
-  await expect.poll(async () => (await moments()).at(-1).title, { timeout: 60_000 }).toContain('within the bounds')
-  const at = Object.fromEntries((await moments()).map(({ title, at }) => [title, Date.parse(at)]))
+  const { seq } = (await ask('journal.list', { search: '' })).groups[0]
+  const items = async () => (await ask('journal.timeline', { of: seq })).items
+  await expect.poll(async () => (await items()).at(-1).title, { timeout: 60_000 }).toContain('within the bounds')
+  const at = Object.fromEntries((await items()).map(({ title, at }) => [title, Date.parse(at)]))
   return { elapsed: at['Shown to you'] - at['Request received'] + at['Accepted by the network'] - at.Approved, cpu }
 }
 
@@ -137,11 +138,6 @@ function verify(file) {
   })
   if (status !== 0) throw new Error(stderr)
   return { entries: /Entries: (.*)/.exec(stdout)[1], megabytes: (/Peak: (\d+)/.exec(stdout)[1] * 1024) / 1e6 }
-}
-
-function report(isMet, line) {
-  console.log(`${isMet ? 'ok    ' : 'MISSED'} ${line}`)
-  if (!isMet) process.exitCode = 1
 }
 
 const [chain, site] = await Promise.all([startChain(), startSite()])

@@ -7,8 +7,9 @@ import { startChain } from '../support/chain.js'
 import { startSite, visit } from '../support/dapp.js'
 import { startProxy } from '../support/proxy.js'
 import { callOwner, loopbackOnly } from '../support/wallet.js'
+import { report, roundsOr } from './report.js'
 
-const [latencyMs, rounds, mostTrips] = [50, 7, 5]
+const [latencyMs, rounds, mostTrips] = [50, roundsOr(3), 5]
 const [chain, site] = await Promise.all([startChain(), startSite()])
 const proxies = await Promise.all([startProxy(chain.url), startProxy(chain.url)])
 
@@ -91,7 +92,5 @@ worst.push(await measure('V2 swap, eth_sendTransaction, two RPCs', sent))
 
 await wallet.close()
 await Promise.all([chain, site, ...proxies].map((each) => each.stop()))
-if (Math.max(...worst) > mostTrips) {
-  console.error(`A V2 swap must take at most ${mostTrips} round trips.`)
-  process.exitCode = 1
-}
+const most = Math.max(...worst)
+report(most <= mostTrips, `A V2 swap takes up to ${most} round trips (at most ${mostTrips})`)

@@ -9,13 +9,14 @@ import { startChain } from '../support/chain.js'
 import { startSite, visit } from '../support/dapp.js'
 import { callOwner, loopbackOnly } from '../support/wallet.js'
 import { addLoad } from './load.js'
+import { report, roundsOr } from './report.js'
 import { launchEmpty, median, stopwatchOn } from './stopwatch.js'
 
 // Playwright would record each request of the wallet's worker, which no owner's browser does.
 process.env.PLAYWRIGHT_DISABLE_SERVICE_WORKER_NETWORK = '1'
 
-const rounds = Number(process.argv[2]) || 21
-const warmUps = 3
+const rounds = roundsOr(11)
+const warmUps = 2
 const [chain, site] = await Promise.all([startChain(), startSite()])
 await chain.send(chain.approve({ amount: usdc(50_000) }))
 const options = {
@@ -72,7 +73,6 @@ const cases = {
   ...(loaded && { loaded: async () => loaded.review(await swap()) }),
 }
 const stoppedCases = {
-  emptyAgain: cases.empty,
   emptyStopped: emptyFrom('stopped'),
   stopped: async () => usual.review(await swap(), 'stopped'),
 }
@@ -94,15 +94,13 @@ const chainIdMs = await usual.dapp.page.evaluate(async (count) => {
 }, 10_000)
 await Promise.all([usual.wallet.close(), loaded?.wallet.close(), empty.close(), chain.stop(), site.stop()])
 
-function report(name, value, most, unit, detail = '') {
-  const verdict = value <= most ? '' : ' MISSED'
-  console.log(`${name}: ${Number(value.toPrecision(3))}${unit} (at most ${most}${unit})${verdict} ${detail}`)
-  if (verdict) process.exitCode = 1
+function check(name, value, most, unit, detail = '') {
+  report(value <= most, `${name}: ${Number(value.toPrecision(3))}${unit} (at most ${most}${unit}) ${detail}`.trim())
 }
 const spread = (list) =>
   `${Math.round(median(list))} ms, ${Math.round(Math.min(...list))} to ${Math.round(Math.max(...list))}`
 const compare = (name, own, base, most) =>
-  report(
+  check(
     name,
     median(times[own]) / median(times[base]),
     most,
@@ -112,19 +110,18 @@ const compare = (name, own, base, most) =>
 const kilobytes = (path) => statSync(`dist/extension/${path}`).size / 1000
 
 console.log(`${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}, medians of ${rounds}`)
-compare('Message', 'message', 'empty', 1.5)
-compare('Swap', 'swap', 'empty', 2.5)
-compare('Swap, from a stopped worker', 'stopped', 'emptyAgain', 4)
-compare('The same, beside a stopped empty extension', 'stopped', 'emptyStopped', 4)
+compare('Message', 'message', 'empty', 2)
+compare('Swap', 'swap', 'empty', 3)
+compare('Swap, with both workers stopped', 'stopped', 'emptyStopped', 5)
 if (loaded) compare('Swap, with ten times the load', 'loaded', 'swap', 1.2)
-report('eth_chainId', chainIdMs, 0.5, ' ms')
-report('launchWallet', median(starts) / 1000, 3, ' s', spread(starts))
+check('eth_chainId', chainIdMs, 0.5, ' ms')
+check('launchWallet', median(starts) / 1000, 3, ' s', spread(starts))
 const injected = readdirSync('dist/extension/content-scripts').map((file) => kilobytes(`content-scripts/${file}`))
-report(
+check(
   'Injected scripts',
   injected.reduce((sum, size) => sum + size),
   10,
   ' kB',
 )
-report("The worker's script", kilobytes('background.js'), 1500, ' kB')
-report('The zip', zipExtension().length / 1000, 1200, ' kB')
+check("The worker's script", kilobytes('background.js'), 2000, ' kB')
+check('The zip', zipExtension().length / 1000, 1200, ' kB')

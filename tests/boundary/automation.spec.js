@@ -10,7 +10,7 @@ const refused = (reason) => ({ code: -32003, data: { reason } })
 /** Opens the stored vault as far as the password goes, from docs/backup.md and with none of the wallet's code. */
 function openWithPassword({ json }, password) {
   const bytes = (hex) => Buffer.from(hex.slice(2), 'hex')
-  function unseal(key, purpose, { iv, ciphertext }) {
+  function decrypt(key, purpose, { iv, ciphertext }) {
     const cipher = createDecipheriv('aes-256-gcm', key, bytes(iv)).setAAD(Buffer.from(purpose))
     cipher.setAuthTag(bytes(ciphertext).subarray(-16))
     return Buffer.concat([cipher.update(bytes(ciphertext).subarray(0, -16)), cipher.final()])
@@ -20,8 +20,8 @@ function openWithPassword({ json }, password) {
   const key = scryptSync(password, bytes(salt), 32, { N, r, p, maxmem: 2 ** 28 })
   const [{ id, sealed, wrappers }] = vault.secrets
   return wrappers.map((wrapper) => {
-    const inner = unseal(key, `data key ${id}`, wrapper.sealed)
-    return inner.length === 32 ? unseal(inner, `secret ${id}`, sealed).toString() : 'sealed again'
+    const inner = decrypt(key, `data key ${id}`, wrapper.sealed)
+    return inner.length === 32 ? decrypt(inner, `secret ${id}`, sealed).toString() : 'sealed again'
   })
 }
 

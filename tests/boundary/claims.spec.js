@@ -1,4 +1,4 @@
-import { toHex, zeroHash } from 'viem'
+import { zeroHash } from 'viem'
 import { refused, rehash, secondsFromNow, withCall } from '../support/actions.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 
@@ -65,7 +65,9 @@ test('what would fail, or cannot be read, is refused with its cause', async ({ d
   await expect(dapp.prepare(calls)).rejects.toMatchObject(failing('Call 2 of 3 reverts'))
   await expect(dapp.send(chain.transfer({ amount: usdc(1e9) }))).rejects.toMatchObject(failing('reverts'))
   await expect(dapp.send(chain.pay({ amount: ether(10_000) }))).rejects.toMatchObject(failing('cannot pay'))
-  await expect(dapp.send({ ...chain.transfer(), gas: toHex(25_000) })).rejects.toMatchObject(failing('limit of 25000'))
+  const bound = await dapp.prepare(chain.transfer())
+  const short = rehash(bound, withCall(bound, { gas_limit: 25_000 }))
+  await expect(dapp.submit(short)).rejects.toMatchObject(failing('limit of 25000'))
 
   const opaque = [
     ['eth_sendTransaction', [{ from, to: chain.addresses.router, data: '0xdeadbeef' }]],

@@ -1,6 +1,6 @@
 import { json } from 'node:stream/consumers'
 import { parseGwei, toHex } from 'viem'
-import { refused, rehash, withCall } from '../support/actions.js'
+import { refused, rehash, struct, withCall } from '../support/actions.js'
 import { moveClock } from '../support/faults.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { hasOpa, startOpa } from '../support/opa.js'
@@ -17,13 +17,12 @@ async function approved(wallet, outcome) {
 }
 
 function permit(chain, site, value) {
-  const members = ['address owner', 'address spender', 'uint256 value', 'uint256 nonce', 'uint256 deadline']
   const [owner] = chain.accounts
   return site.request('eth_signTypedData_v4', [
     owner,
     {
       domain: { name: 'USD Coin', version: '1', chainId: chain.id, verifyingContract: chain.addresses.usdc },
-      types: { Permit: members.map((member) => ({ type: member.split(' ')[0], name: member.split(' ')[1] })) },
+      types: { Permit: struct('address owner,address spender,uint256 value,uint256 nonce,uint256 deadline') },
       primaryType: 'Permit',
       message: { owner, spender: chain.addresses.router, value: String(value), nonce: 0, deadline: 2 ** 40 },
     },

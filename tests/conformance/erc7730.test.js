@@ -4,9 +4,9 @@ import { isDeepStrictEqual } from 'node:util'
 import { Transaction } from 'ethers'
 import * as chains from 'viem/chains'
 import { expect, inject, test } from 'vitest'
+import { decodersAt } from '../../lib/cli/decoder-files.ts'
 import { explain } from '../../lib/cli/explain/explanation.ts'
-import { lessonsAt } from '../../lib/cli/lesson-files.ts'
-import { keysOf, knowledgeOf } from '../../lib/decode/lessons/lesson.ts'
+import { keysOf, libraryOf } from '../../lib/core/decode/imported/decoder.ts'
 import { readCorpus } from './corpus.js'
 
 // The registry's own cases, through what `countersign explain --descriptors` runs. Only the names and units that a
@@ -14,17 +14,17 @@ import { readCorpus } from './corpus.js'
 
 const folder = join(inject('corpus'), 'erc7730')
 
-function chainsFor(lessons, { tokens, addressNames, ensNames, nftCollectionNames, blockTimestamps } = {}) {
+function chainsFor(decoders, { tokens, addressNames, ensNames, nftCollectionNames, blockTimestamps } = {}) {
   const at = (table = {}, key) => Object.entries(table).find(([one]) => one.toLowerCase() === `${key}`)?.[1] ?? null
   const named = (name) => name && { name, typeMatch: true }
   const chainWithId = (chainId) => Object.values(chains).find(({ id }) => id === chainId)
-  const find = async (key) => lessons.filter((lesson) => keysOf(lesson).includes(key))
+  const find = async (key) => decoders.filter((decoder) => keysOf(decoder).includes(key))
   return (chainId) => ({
     currency: chainWithId(chainId)?.nativeCurrency ?? { symbol: 'base units', decimals: 0 },
     directory: new Map(),
     tokens: new Map(),
     tokenFacts: async () => ({ standard: 'unchecked', hasCode: true }),
-    knowledge: knowledgeOf({ find, bundled: async () => [] }, chainId, false),
+    library: libraryOf({ find, bundled: async () => [] }, chainId, false),
     lookups: {
       resolveToken: async (_, address) => at(tokens, address),
       resolveLocalName: async (address) => named(at(addressNames, address)),
@@ -60,7 +60,7 @@ function wrapsUnreadable(error, input) {
 }
 
 test('renders the cases of the ERC-7730 registry as they expect', async () => {
-  const lessons = await lessonsAt(folder)
+  const decoders = await decodersAt(folder)
   const files = readdirSync(folder, { recursive: true }).filter((path) => /testsv2\/.*\.json$/.test(path))
   const [matching, opaque, differing] = [[], [], []]
   for (const file of files.sort()) {
@@ -69,7 +69,7 @@ test('renders the cases of the ERC-7730 registry as they expect', async () => {
       const name = `${file.replace(/^registry\/|testsv2\/|\.tests\.json$/g, '')}: ${each.description}`
       const input = inputOf(each)
       const expected = essence(each.expected)
-      const result = await explain(input, chainsFor(lessons, dataProvider)).then(essence, (error) => error)
+      const result = await explain(input, chainsFor(decoders, dataProvider)).then(essence, (error) => error)
       if (isDeepStrictEqual(result, expected)) matching.push(name)
       else if (wrapsUnreadable(result, input)) opaque.push(`${name}\n    ${result.message}`)
       else

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { getAddress } from 'viem'
 import { describe, expect, inject, test } from 'vitest'
-import { toReply } from '../../lib/chain/endpoint.ts'
-import { checkHeader } from '../../lib/chain/header.ts'
-import { FalseProof, proofSchema, readProof } from '../../lib/chain/proofs.ts'
-import { toTestimony } from '../../lib/simulate/rpc-witness.ts'
+import { toReply } from '../../lib/chain/rpc/endpoint.ts'
+import { checkHeader } from '../../lib/chain/rpc/header.ts'
+import { FalseProof, proofSchema, readProof } from '../../lib/chain/rpc/state.ts'
+import { toRunResult } from '../../lib/chain/simulate/rpc-witness.ts'
 
 function exchangesOf(method) {
   const folder = join(inject('corpus'), 'execution-apis', method)
@@ -20,7 +20,7 @@ function exchangesOf(method) {
 
 const simulations = exchangesOf('eth_simulateV1')
 const proofs = exchangesOf('eth_getProof')
-const read = (body, calls) => toTestimony(toReply(body, 'http://127.0.0.1'), calls)
+const read = (body, calls) => toRunResult(toReply(body, 'http://127.0.0.1'), calls)
 
 test('the corpus is whole', () => expect([simulations.length, proofs.length]).toEqual([91, 4]))
 

@@ -1,7 +1,7 @@
 import { hexToString } from 'viem'
 import { expect, test } from 'vitest'
-import { keyOf } from '../../lib/vault/secrets.ts'
-import { parseSecret } from '../../lib/vault/typed-secret.ts'
+import { parseSecret } from '../../lib/keys/secret-input.ts'
+import { keyOf } from '../../lib/keys/secrets.ts'
 import { readCorpus } from './corpus.js'
 
 const open = (file, password) => parseSecret({ kind: 'keystore', file, password })

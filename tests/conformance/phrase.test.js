@@ -1,11 +1,11 @@
 import { HDKey, hdKeyToAccount } from 'viem/accounts'
 import { describe, expect, test } from 'vitest'
-import { keyOf } from '../../lib/vault/secrets.ts'
-import { parseSecret } from '../../lib/vault/typed-secret.ts'
-import { serveWordlists } from '../unit/vault/wordlists.js'
+import { parseSecret } from '../../lib/keys/secret-input.ts'
+import { keyOf } from '../../lib/keys/secrets.ts'
+import { serveBundledFiles } from '../unit/keys/bundled.js'
 import { readCorpus } from './corpus.js'
 
-serveWordlists()
+serveBundledFiles()
 
 // The wallet never holds a vector's root key, so the two are compared by the account that comes from it.
 describe.each(Object.entries(readCorpus('bip39/vectors.json')))('%s', (_, vectors) => {

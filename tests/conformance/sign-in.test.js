@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { readMessage } from '../../lib/decode/message.ts'
-import { parseSignIn } from '../../lib/decode/messages/sign-in-grammar.ts'
-import { parsePersonalMessage } from '../../lib/decode/payload.ts'
+import { readMessage } from '../../lib/core/decode/message.ts'
+import { parseSignIn } from '../../lib/core/decode/messages/sign-in-grammar.ts'
+import { parsePersonalMessage } from '../../lib/core/decode/payload.ts'
 import { readCorpus } from './corpus.js'
 
 const read = (text, origin) => readMessage(parsePersonalMessage(text), { origin }, {})

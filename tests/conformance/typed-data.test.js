@@ -1,7 +1,7 @@
 import { TypedDataUtils } from '@metamask/eth-sig-util'
 import { bytesToHex } from 'viem'
 import { expect, test } from 'vitest'
-import { parseTypedData, payloadDigest } from '../../lib/decode/payload.ts'
+import { parseTypedData, payloadDigest } from '../../lib/core/decode/payload.ts'
 import { readCorpus } from './corpus.js'
 
 test.each(readCorpus('ethers/typed-data.json'))('$name', ({ domain, types, primaryType, data, digest }) => {

@@ -106,6 +106,7 @@ withTeam(
       expect(shown(card, 'Their account')).toContain(account)
       expect(shown(card, 'Send')).toContain('USDC')
       expect(shown(card, 'Simulation')).toContain('2 witnesses agree')
+      await expect(theirs.getByRole('listitem').first()).toContainText(/1,000 USDC.*Spender/)
       await checkScreen(theirs, 'approvers-given')
       const states = entriesOf(await colleague.journal()).filter(({ kind, state }) => kind === 'coapproval' && state)
       expect(states.map(({ state }) => state)).toEqual(

@@ -100,7 +100,8 @@ test('many blocks and a moving base fee leave the card as it is; an expired one 
   await chain.send(chain.approve({ amount: usdc(2000) }))
   const outcome = dapp.send(await chain.swap())
   const review = await wallet.nextReview()
-  const drawn = () => review.page.locator('main').textContent()
+  // Not all of <main>: its "More below" button comes a frame after the card.
+  const drawn = () => review.page.getByRole('region', { name: 'Details' }).textContent()
   const before = await drawn()
   const { baseFeePerGas } = await chain.publicClient.getBlock()
   for (let block = 0n; block < 20n; block++) {

@@ -20,6 +20,7 @@ const sections = readFileSync(new URL('../../docs/compatibility.md', import.meta
     })
     return { title, entries }
   })
+  .filter(({ entries }) => entries.length > 0)
 
 const test = base.extend({
   chainOptions: [{ chainId: 1 }, { option: true }],

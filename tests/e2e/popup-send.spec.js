@@ -96,9 +96,9 @@ test('a pending payment is sped up, and another is cancelled', async ({ wallet, 
   }
 
   await payThen('Speed up', 'Speed up: Send')
-  await expect(statuses(popup)).toHaveText(['Confirmed', 'Replaced'])
+  await expect(statuses(popup)).toHaveText(['Confirmed', 'Sped up'])
   await payThen('Cancel', 'Cancel a transaction')
-  await expect(statuses(popup)).toHaveText(['Confirmed', 'Replaced', 'Confirmed', 'Replaced'])
+  await expect(statuses(popup)).toHaveText(['Confirmed', 'Cancelled', 'Confirmed', 'Sped up'])
   await expect(popup.getByRole('button', { name: 'Speed up', exact: true })).toBeHidden()
   expect(await chain.publicClient.getBalance({ address: payee })).toBe(ether(10_001))
   expect(await chain.publicClient.getTransactionCount({ address: chain.accounts[0] })).toBe(2)

@@ -1,17 +1,8 @@
 import { maxUint256, zeroAddress } from 'viem'
+import { struct } from '../support/actions.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { permit2ChainOptions } from '../support/permit2.js'
-import {
-  action,
-  command,
-  ETH,
-  execute,
-  membersOf,
-  multicall,
-  pathOf,
-  ROUTER,
-  SENDER,
-} from '../support/protocol-calls.js'
+import { action, command, ETH, execute, multicall, pathOf, ROUTER, SENDER } from '../support/protocol-calls.js'
 import { installUniversalRouter, installV3, sending, shown, treeOf } from '../support/protocols.js'
 import { checkScreen } from '../support/screens.js'
 
@@ -69,8 +60,8 @@ test('the Universal Router swaps on a Permit2 signature, through V2, V3 and V4',
   const expiration = Number((await chain.publicClient.getBlock()).timestamp) + 3600
   const details = { token: usd, amount: Number(usdc(5000)), expiration, nonce: 0 }
   const types = {
-    PermitSingle: membersOf('PermitDetails details,address spender,uint256 sigDeadline'),
-    PermitDetails: membersOf('address token,uint160 amount,uint48 expiration,uint48 nonce'),
+    PermitSingle: struct('PermitDetails details,address spender,uint256 sigDeadline'),
+    PermitDetails: struct('address token,uint160 amount,uint48 expiration,uint48 nonce'),
   }
   const message = { details, spender: router.address, sigDeadline: expiration }
   const signing = dapp.request('eth_signTypedData_v4', [
@@ -138,7 +129,7 @@ test('the Universal Router swaps on a Permit2 signature, through V2, V3 and V4',
         ),
         command.sweep(ETH, SENDER, 0n),
       ],
-      rows: { 'Send at most': enforced('1.02 ETH'), 'Receive at least': '2,388 USDC predicted' },
+      rows: { 'Send at most': enforced('1.02 ETH'), 'Receive about': '2,400 USDC predicted' },
     },
   }
   for (const [title, { value, commands, rows }] of Object.entries(honest)) {

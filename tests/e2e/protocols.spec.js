@@ -20,7 +20,8 @@ test('a deposit in a vault is mined, and a loan reads as owed', async ({ wallet,
   })
   expect(card).toMatchObject({ title: 'Deposit in a vault', warnings: [] })
   expect(shown(card, 'Send')).toBe('1,000 USDC enforced by the contract')
-  expect(shown(card, 'Receive at least')).toBe('995 vUSDC predicted')
+  expect(shown(card, 'Receive about')).toBe('1,000 vUSDC predicted')
+  expect(shown(card, 'Not signed below')).toBe('995 vUSDC checked here, and not on the chain')
   expect(await chain.balanceOf(vault.address)).toBe(usdc(1000))
 
   const lender = await chain.deploy('Lender', [chain.addresses.usdc])
@@ -30,7 +31,7 @@ test('a deposit in a vault is mined, and a loan reads as owed', async ({ wallet,
   await wallet.teach({ abis: [abiFile] })
   const loan = await mine(lender.address, call(lender, 'borrow', usdc(500), account), {
     async look(page) {
-      await expect(page.locator('[data-worded] [data-label]')).toHaveText(['amount', 'onBehalfOf'])
+      await expect(page.locator('[data-worded] [data-label]')).toHaveText(['onBehalfOf'])
       await checkScreen(page, 'loan')
     },
   })

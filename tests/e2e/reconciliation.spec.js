@@ -73,7 +73,7 @@ test('an outcome outside the bounds is told to the owner, and is judged again af
   const notice = await wallet.nextReview({ kind: 'refusal' })
   expect(notice.card).toMatchObject({ reason: 'OUTSIDE_BOUNDS', reviewHash: bound.review_hash })
   await expect(
-    notice.page.getByText(/gains 0\.00000000000000005 TAX.* receive_min is 0\.0000000000000001 TAX/),
+    notice.page.getByText(/gains 0\.00000000000000005 TAX.* the least to be received is 0\.0000000000000001 TAX/),
   ).toBeVisible()
   await checkScreen(notice.page, 'outside-bounds')
   expect(await dapp.status(bound.review_hash)).toMatchObject({ state: 'reconciled', reason: 'OUTSIDE_BOUNDS' })

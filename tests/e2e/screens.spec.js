@@ -157,7 +157,7 @@ test.describe('each screen', () => {
     await expect(dapp.send({ ...chain.transfer(), data: '0xdeadbeef' })).rejects.toMatchObject({ code: -32003 })
     await expect(dapp.send(chain.pay())).rejects.toMatchObject({ code: -32003 })
     const { page } = await wallet.nextReview({ kind: 'refusal' })
-    await expect(page.locator('[data-reason="POLICY_DENIED"]')).toContainText('known_addresses_only')
+    await expect(page.locator('[data-reason="POLICY_DENIED"]')).toContainText('Rule Unknown addresses')
     await expect(page.getByRole('contentinfo').getByRole('button')).toHaveText(['Close'])
     await checkScreen(page, 'refusal-policy')
     await button(page, 'Next refusal').click()

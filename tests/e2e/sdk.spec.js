@@ -12,8 +12,15 @@ test('the SDK builds a swap in a page, and holds nothing of the wallet but its p
   const [{ code, moduleIds }] = (
     await build({ configFile: false, logLevel: 'error', publicDir: false, build: options })
   ).output
-  const folders = new Set(moduleIds.flatMap((id) => /\/dist\/node\/(\w+)\//.exec(id)?.[1] ?? []))
-  expect([...folders].sort()).toEqual(['action', 'bind', 'chain', 'decode', 'sdk', 'simulate'])
+  const folders = new Set(moduleIds.flatMap((id) => /\/dist\/node\/((?:core\/|chain\/)?\w+)\//.exec(id)?.[1] ?? []))
+  expect([...folders].sort()).toEqual([
+    'chain/bind',
+    'chain/rpc',
+    'chain/simulate',
+    'core/action',
+    'core/decode',
+    'sdk',
+  ])
   await dapp.page.addScriptTag({ content: code })
 
   const swap = { type: 'swap', token_in: 'USDC', token_out: 'WETH', amount_in: usdc(1000) }

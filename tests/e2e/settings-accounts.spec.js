@@ -118,7 +118,7 @@ test('the password and the auto-lock change', async ({ wallet, dapp, owner, chai
   await field(page, 'Lock automatically after').evaluate((select) => {
     for (const minutes of ['5', '30', '60']) {
       select.value = minutes
-      select.dispatchEvent(new Event('change'))
+      select.dispatchEvent(new Event('change', { bubbles: true }))
     }
   })
   await expect.poll(() => owner('settings.get')).toEqual({ autoLockMinutes: 60 })

@@ -77,7 +77,11 @@ test('a backup restored in a second profile gives the same accounts, which sign'
 
 test('a restore loses no key of a working wallet, and keeps a damaged vault aside', async ({ wallet, owner }) => {
   const { address } = await owner('accounts.import', { secret: { kind: 'key', key } })
+  const bob = { chain_id: 1, address: privateKeyToAddress(`0x${'44'.repeat(32)}`) }
+  await owner('book.add', { entries: [{ ...bob, name: 'Bob' }] })
   const { file } = await owner('backup.create')
+  await owner('book.remove', bob)
+  await owner('policy.tighten', { policy: { version: 1, sites: { max_slippage_bps: 50 } } })
   await owner('accounts.remove', { address })
   await owner('accounts.import', { secret: { kind: 'key', key: laterKey } })
 
@@ -85,8 +89,15 @@ test('a restore loses no key of a working wallet, and keeps a damaged vault asid
   await press(page, 'Restore a backup')
   await chooseFile(page, 'Backup file', file)
   await checkScreen(page, 'settings-backup-merge')
-  await submit(page, { 'Password of the backup': wallet.password, 'Your password': wallet.password }, 'Restore')
+  await submit(page, { 'Password of the backup': wallet.password }, 'Next')
+  const changes = page.getByRole('region', { name: 'What changes' })
+  await expect(changes.getByRole('checkbox', { checked: false })).toHaveCount(3)
+  await expect(changes).toContainText(/Stays as it is now.*Most slippage.*0.5%.*10%.*Bob.*Removed from this wallet/)
+  await checkScreen(page, 'settings-backup-preview')
+  await changes.locator('label', { hasText: address }).getByRole('checkbox').check()
+  await submit(page, { 'Your password': wallet.password }, 'Restore')
   await expectDone(page, 'The backup was restored. 1 account was added.')
+  expect(await owner('book.list')).not.toContainEqual(expect.objectContaining(bob))
   await goTo(page, 'Accounts')
   await expect(row(page, address)).toBeVisible()
   await expect(row(page, privateKeyToAddress(laterKey))).toBeVisible()

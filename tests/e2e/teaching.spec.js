@@ -42,7 +42,7 @@ test('from a refusal, a verified proxy is taught in two clicks', async ({ wallet
   const implementation = chain.accounts[7]
   const contracts = { [address]: { name: 'ERC1967Proxy', abi: [], implementations: [implementation] } }
   const sourcify = await startSourcify(contracts)
-  await owner('lessons.setSourcify', { url: sourcify.url })
+  await owner('decoders.setSourcify', { url: sourcify.url })
   const before = await versionOf(dapp)
 
   await expect(dapp.send(call)).rejects.toMatchObject(refused('OPAQUE_PAYLOAD'))
@@ -143,7 +143,7 @@ test("a requester's descriptor has no effect, and one replaced during a review v
     refused('OPAQUE_PAYLOAD'),
   )
   await expect(dapp.prepare(call, { descriptor })).rejects.toMatchObject({ code: -32602 })
-  await expect(dapp.request('lessons.add', [{ lessons: [descriptor] }])).rejects.toMatchObject({ code: 4200 })
+  await expect(dapp.request('decoders.add', [{ decoders: [descriptor] }])).rejects.toMatchObject({ code: 4200 })
 
   await wallet.teach({ descriptors: [save('calldata-Staking.json', descriptor)] })
   const outcome = dapp.submit(await dapp.prepare(call))

@@ -94,7 +94,7 @@ test('while the own EVM runs a call to its limit, the worker answers others', as
 }) => {
   const { address, abi } = await chain.deploy('Glutton')
   const functions = artifact('Glutton').abi
-  await owner('lessons.add', { lessons: [{ kind: 'abi', name: 'Glutton', functions, contracts: [] }], group: '' })
+  await owner('decoders.add', { decoders: [{ kind: 'abi', name: 'Glutton', functions, contracts: [] }], group: '' })
   rpc.fail('eth_simulateV1', noSuchMethod)
   const estimated = rpc.hold('eth_estimateGas', { after: true })
   estimated.release()

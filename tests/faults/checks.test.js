@@ -1,6 +1,6 @@
 import { toHex, zeroHash } from 'viem'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
-import { refused, rehash, secondsFromNow, withCall } from '../support/actions.js'
+import { hashOfSteps, refused, rehash, secondsFromNow, withCall } from '../support/actions.js'
 import { ether, usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { hostedWallet } from '../support/hosted.js'
@@ -143,7 +143,13 @@ describe('at approval', () => {
   test.for([
     ['the hash', 'HASH_MISMATCH', early('action')],
     ['check 2', 'CANCELLED', early('connection')],
+    [
+      'another requester',
+      'REQUESTER_MISMATCH',
+      ({ alter, card }) => alter('reviews', (row) => ({ ...row, requester: 'owner' }), card.id),
+    ],
     ['check 3', 'CHAIN_MISMATCH', early('chain')],
+    ['an RPC of another chain', 'CHAIN_MISMATCH', ({ rpc }) => rpc.rewrite('eth_chainId', () => '0x1')],
     ['check 4', 'INTENT_ALREADY_SIGNED', early('intent')],
     ['check 5', 'EXPIRED', early('clock')],
     ['check 6', 'POLICY_UNAVAILABLE', (stage) => Promise.all([damagePolicy(stage), stage.faults.version()])],
@@ -176,6 +182,16 @@ describe('at approval', () => {
       },
     ],
     [
+      'a rule for a passkey that the wallet lacks',
+      'POLICY_DENIED',
+      ({ alter }) =>
+        alter(
+          'records',
+          (record) => ({ ...record, document: { version: 1, sites: { require_passkey: true } } }),
+          'policy',
+        ),
+    ],
+    [
       'a false claim to replace another',
       'NONCE_CHANGED',
       ({ alter, card }) =>
@@ -205,8 +221,8 @@ describe('at approval', () => {
   test('an outcome outside the bounds gives STATE_CHANGED', async () => {
     const { wallet, dapp } = await start()
     const tipper = await chain.deploy('Tipper')
-    await wallet.owner('lessons.add', {
-      lessons: [
+    await wallet.owner('decoders.add', {
+      decoders: [
         { kind: 'abi', name: 'Tipper', contracts: [], functions: tipper.abi.filter(({ type }) => type === 'function') },
       ],
       group: '',
@@ -219,6 +235,33 @@ describe('at approval', () => {
     await chain.mine()
     await wallet.approve(card)
     await expect(outcome).rejects.toMatchObject(refused('STATE_CHANGED'))
+  })
+
+  test('a lock during the last checks gives CANCELLED', async () => {
+    const { wallet, rpc, card, outcome } = await reviewing()
+    rpc.intercept('eth_chainId', (_, forward) => wallet.owner('vault.lock').then(() => forward()))
+    await wallet.approve(card)
+    await expect(outcome).rejects.toMatchObject(refused('CANCELLED'))
+  })
+
+  // A script that can write the database can also make the hashes match what it wrote.
+  test.for([
+    ['simulation', 'STATE_CHANGED', () => ({ simulation_hash: hashOfSteps([]) })],
+    [
+      'bound',
+      'CLAIM_MISMATCH',
+      ({ receive_min }) => ({ receive_min: receive_min.map((bound) => ({ ...bound, amount: bound.amount + 1n })) }),
+    ],
+  ])('a card that needs a passkey is not drawn again from a forged %s', async ([what, reason, forge]) => {
+    const { wallet, alter, card, outcome } = await reviewing({}, ({ wallet }) => softPasskey().enrol(wallet))
+    function forged(row) {
+      const { action, review_hash: hash } = rehash(row.subject, forge(row.subject.action))
+      const simulation = what === 'simulation' ? { steps: [] } : row.simulation
+      return { ...row, hash, simulation, subject: { ...row.subject, action } }
+    }
+    await alter('reviews', forged, card.id)
+    await wallet.stopWorker()
+    await expect(Promise.race([outcome, wallet.nextCard()])).rejects.toMatchObject(refused(reason))
   })
 
   test('another hash approves nothing', async () => {

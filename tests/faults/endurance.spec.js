@@ -8,6 +8,11 @@ import { seeded } from './random.js'
 
 test.describe.configure({ timeout: 3600_000 })
 
+// CI asks for fewer reviews, to fit its time. The count must be a multiple of 20, the number of memory samples.
+const reviews = Number(process.env.COUNTERSIGN_ENDURANCE_REVIEWS) || 500
+const perRequester = reviews / 5
+const approvals = Math.min(200, reviews)
+
 /** The resident memory of all the browser's processes, in MB. */
 async function memoryOf({ context }) {
   const session = await context.browser().newBrowserCDPSession()
@@ -52,19 +57,19 @@ async function expectEachOnce(wallet, chain, results) {
   expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
 }
 
-test('200 approvals in a row', async ({ wallet, dapp, chain }) => {
+test(`${approvals} approvals in a row`, async ({ wallet, dapp, chain }) => {
   const [results, memory] = [new Map(), []]
-  for (let number = 1; number <= 200; number += 1) {
+  for (let number = 1; number <= approvals; number += 1) {
     const outcome = ask(dapp, chain, number)
     await (await wallet.nextReview()).approve()
     results.set(number, await outcome)
-    if (number % 10 === 0) memory.push(await memoryOf(wallet))
+    if (number % (approvals / 20) === 0) memory.push(await memoryOf(wallet))
   }
   await expectEachOnce(wallet, chain, results)
   expectFlat(memory)
 })
 
-test('500 reviews from three sites and two agents, with the worker stopped at random', async ({
+test(`${reviews} reviews from three sites and two agents, with the worker stopped at random`, async ({
   wallet,
   openDapp,
   pairAgent,
@@ -77,15 +82,15 @@ test('500 reviews from three sites and two agents, with the worker stopped at ra
     ...agents.map(({ request }) => ({ request: (method, params) => request({ method, params }) })),
   ]
   const [results, memory, counts] = [new Map(), [], { settled: 0, refused: 0, rejected: 0, stops: 0 }]
-  const isOver = () => counts.settled === 500
+  const isOver = () => counts.settled === reviews
 
   async function keepAsking(requester, index) {
-    for (let number = index * 100 + 1; number <= index * 100 + 100; number += 1) {
+    for (let number = index * perRequester + 1; number <= (index + 1) * perRequester; number += 1) {
       await ask(requester, chain, number).then(
         (result) => results.set(number, result),
         (error) => (error.code === 4001 ? counts.refused++ : Promise.reject(error)),
       )
-      if (++counts.settled % 25 === 0) memory.push(await memoryOf(wallet))
+      if (++counts.settled % (reviews / 20) === 0) memory.push(await memoryOf(wallet))
     }
   }
 

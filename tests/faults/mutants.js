@@ -1,70 +1,62 @@
 // Each is one removal from the source: [name, file, the text that is there, what takes its place].
 
-const checks = 'lib/review/checks.ts'
-const recheck = 'lib/review/recheck.ts'
-const sign = 'lib/review/sign.ts'
-const panel = 'lib/simulate/panel.ts'
+const table = 'lib/signing/checks/table.ts'
+const pipeline = 'lib/signing/pipeline.ts'
+const gather = 'lib/signing/gather.ts'
 
-const bound =
-  'hashIsTrue requesterIsCaller chainIsCurrent intentIsUnused isUnexpired policyLoads policyIsCurrent blockIsFresh nonceIsNext'.split(
-    ' ',
-  )
+/** Takes one row of the table of checks out of one phase. */
+function without(phase, check, phases = 'always') {
+  const row = `.${check}, phases: ${phases}`
+  return [table, row, `${row}.filter((phase) => phase !== '${phase}')`]
+}
 
 const beforeCard = [
-  ...bound.map((name, index) => [
-    `check ${index + 1} (${name})`,
-    checks,
-    "['bound', actionIsBound]",
-    `['bound', actionIsBound.toSpliced(${index}, 1)]`,
-  ]),
+  ['1', ...without('card', 'hashMatches')],
+  ['2', ...without('card', 'requesterIsCaller')],
+  ['3', ...without('card', 'rpcsServeChain')],
+  ['4', ...without('card', 'intentIsUnused')],
+  ['5', ...without('card', 'hasNotExpired')],
+  ['6', ...without('card', 'policyLoads')],
+  ['7', ...without('card', 'policyIsCurrent')],
+  ['8', ...without('card', 'blockIsFresh')],
+  ['9', ...without('card', 'nonceIsNext', 'exceptDryRun')],
   [
-    'check 10',
-    'lib/decode/call.ts',
-    'if (reading) return reading',
-    "return reading ?? complete(nativeSend(call), call, { method: '', source: '' }, '0x')",
+    '10',
+    'lib/core/decode/call.ts',
+    'const reading = await readFunction(call, context)',
+    'const reading = (await readFunction(call, context)) ?? readPayment(call)',
   ],
-  ['check 11', panel, 'outcomes.length < minWitnesses', 'false'],
-  ['check 12', panel, 'new Set(outcomes.map(whatMatters)).size > 1', 'false'],
+  ['11', ...without('card', 'enoughWitnessesAnswered')],
+  ['12', ...without('card', 'witnessesAgree')],
+  // Every later check asks for the simulation through this one, so its row alone could go unnoticed.
   [
-    'check 13',
-    panel,
-    "throw new Refusal('SIMULATION_FAILED', outcome.cause)",
+    '13',
+    'lib/chain/simulate/consensus.ts',
+    "throw new Refusal('SIMULATION_FAILED', outcome.cause, { revert: outcome.revert?.data })",
     'return { simulation: { steps: [] }, results: [] }',
   ],
-  ['check 14', checks, 'callsSucceed, claimsAreTrue]', 'callsSucceed]'],
-  ['check 15', checks, '...readingChecks, simulationIsSame]', '...readingChecks]'],
-  ['check 16', checks, "['allowed', [policyAllows, ", "['allowed', ["],
-]
+  ['14', ...without('card', 'claimsAreTrue', 'beforeApproval')],
+  ['15', ...without('card', 'simulationMatches')],
+  ['16', ...without('card', 'policyAllows')],
+].map(([name, ...rest]) => [`check ${name}`, ...rest])
 
-const lastLook =
-  'requireConnected requireCurrentChain requireUnusedIntent requireUnexpired requireCurrentPolicy requireNonePending reserve'.split(
-    ' ',
-  )
+const always = `hashMatches requesterIsCaller accountIsConnected chainIsGranted rpcsServeChain intentIsUnused hasNotExpired
+  policyLoads policyIsCurrent blockIsFresh replacesWhatWasSigned enoughWitnessesAnswered witnessesAgree simulationMatches
+  policyAllows passkeyExists`
+const rows = (names, phases) => names.split(/\s+/).map((name) => [name, ...without('approval', name, phases)])
 
 const atApproval = [
-  ['the hash in front', 'lib/review/approve.ts', ' || review.hash !== review_hash', ''],
-  ['the passkey', recheck, 'await passkeyAnswered(subject, passkeyKey)', ''],
-  ...bound.map((name, index) => [name, recheck, '[...actionIsBound, ', `[...actionIsBound.toSpliced(${index}, 1), `]),
-  ['the second hasher', recheck, 'actionIsBound, hashersAgree,', 'actionIsBound,'],
-  ['a true replacement', recheck, ', replacesWhatWasSigned]', ']'],
-  ['enough witnesses', recheck, '...quorumOf(rules)', 'minWitnesses: 1'],
-  [
-    'witnesses agreeing',
-    recheck,
-    'simulate(bench, trial)',
-    'simulate({ panel: { ...bench.panel, examiners: bench.panel.examiners.map((_, __, all) => all.at(-1)) } }, trial)',
-  ],
-  ['simulating at the head', recheck, 'subject.bench(), subject.head(),', 'subject.bench(), subject.pinned(),'],
-  ['the stored simulation', recheck, '[simulationIsSame, policyAllows]', '[policyAllows]'],
-  ['the policy', recheck, '[simulationIsSame, policyAllows]', '[simulationIsSame]'],
-  ['the approvers', recheck, 'await approversAgree(approved)', 'undefined'],
-  ['a revert', recheck, 'if (!outcome.ok)', 'if (!outcome.ok) return { spending: [] }; if (false)'],
-  ['the bounds', recheck, 'if (breach)', 'if (false)'],
+  ['the hash in front', pipeline, ' || review.hash !== approval.review_hash', ''],
+  ['simulating at the head', gather, 'readsHead(facts.phase) ? unwrap(facts.head) : undefined', 'undefined'],
+  ...rows(always, 'always'),
+  ...rows('nonceIsNext approversHaveSigned', 'exceptDryRun'),
+  ...rows('hashersAgree callsStillSucceed boundsStillHold passkeyAnswered walletIsUnlocked', 'atApproval'),
+  ['a redrawn card', ...without('redraw', 'effectsAreUnchanged', "['redraw']")],
+  ["a redrawn card's claims", ...without('redraw', 'claimsAreTrue', 'beforeApproval')],
 ].map(([name, ...rest]) => [`at approval: ${name}`, ...rest])
 
-const consuming = [
-  ['the hash', sign, 'review.hash !== checked.hash', 'false'],
-  ...lastLook.map((name) => [name, sign, `    await ${name}(`, '    void (']),
-].map(([name, ...rest]) => [`in the last transaction: ${name}`, ...rest])
+const last = `reviewIsUnchanged accountIsConnected chainIsGranted intentIsUnused hasNotExpired policyIsCurrent
+  nothingIsPending fitsLimits`
+const consuming = rows(last, 'atApproval').map(([name, ...rest]) => [`in the last transaction: ${name}`, ...rest])
 
 export const mutants = [...beforeCard, ...atApproval, ...consuming]

@@ -29,6 +29,16 @@ const front = async ({ wallet }) => (await wallet.owner('queue.view')) ?? {}
 /** Each is a requester's call, which must settle by the end. */
 const requests = {
   send: [5, async (world, site) => site.send((await callsOf(world))[0])],
+  // With a transaction of the site's pending, this cancels it or changes it.
+  sendAtNonce: [
+    1,
+    async (world, site) => {
+      const { chain, random } = world
+      const nonce = await chain.rpc('eth_getTransactionCount', [chain.accounts[0], 'latest'])
+      const call = random.chance(0.5) ? chain.pay({ to: chain.accounts[0], amount: 0n }) : (await callsOf(world))[0]
+      return site.send({ ...call, nonce })
+    },
+  ],
   submit: [
     4,
     async (world, site) => {
@@ -97,6 +107,8 @@ const owners = {
   ],
   approveOld: [5, (world) => world.shown.length > 0 && click(world, world.random.pick(world.shown.slice(-5)))],
   reject: [5, async (world) => world.wallet.owner('queue.reject', { id: (await front(world)).id })],
+  closeWindow: [1, ({ wallet }) => wallet.machine.session.get('windows')?.queue && wallet.closeWindow()],
+  displace: [2, async (world) => world.wallet.owner('review.displace', { id: (await front(world)).id })],
   turnPage: [
     2,
     async (world) => world.wallet.owner('queue.show', { id: world.random.pick((await front(world)).waiting ?? []) }),

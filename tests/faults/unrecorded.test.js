@@ -83,6 +83,24 @@ async function opened() {
   return wallet
 }
 
+test('an approval that was consumed just before the worker stopped is signed with no RPC to ask', async () => {
+  const stage = await reviewing(requests.payment)
+  const { wallet, card, outcome } = stage
+  const { promise: stopped, resolve } = Promise.withResolvers()
+  stage.meanwhile = () => {
+    let strictWrites = 0
+    wallet.machine.onTransaction = ({ durability }) => {
+      if (durability !== 'strict' || ++strictWrites !== 2) return
+      wallet.machine.onFetch = () => Promise.reject(new TypeError('Failed to fetch'))
+      resolve(wallet.stopWorker())
+    }
+  }
+  await Promise.allSettled([wallet.approve(card), stopped])
+  await expect.poll(() => eventsOf(wallet, card.id)).toContain('stored')
+  wallet.machine.onFetch = undefined
+  expect((await chain.receipt(await outcome)).status).toBe('success')
+})
+
 test('with a full disk, an action that is submitted again gets its transaction, and no refusal', async () => {
   const wallet = await opened()
   const bound = await wallet.dapp.prepare([chain.pay()])

@@ -13,8 +13,16 @@ const releases = readdirSync(new URL('.', import.meta.url)).filter((file) => fil
 
 test('there is a kept profile', () => expect(releases).not.toEqual([]))
 
+/** A sample holds what its release showed of it, under the names that the owner's messages had in that release. */
+function inTodaysNames({ 'lessons.list': taught, topics, ...views }) {
+  if (!taught) return { ...views, topics }
+  const { lessons: decoders, sourcify } = taught
+  return { ...views, 'decoders.list': { decoders, sourcify }, topics: { groups: topics.topics } }
+}
+
 describe.each(releases)('what %s holds', (file) => {
   const kept = fromText(gunzipSync(readFileSync(new URL(file, import.meta.url))))
+  kept.views = inTodaysNames(kept.views)
   const passkey = softPasskey('Key', kept.authenticator)
 
   /** On the day that it was written, so that what waited in it still does. */
@@ -54,7 +62,7 @@ describe.each(releases)('what %s holds', (file) => {
     const wallet = open()
     await wallet.owner('backup.restore', { file: kept.backup, password })
     const views = await viewsOf(wallet)
-    for (const type of 'accounts.list passkeys.list chains.list book.list sites.list lessons.list policy.get settings.get'.split(
+    for (const type of 'accounts.list passkeys.list chains.list book.list sites.list decoders.list policy.get settings.get'.split(
       ' ',
     )) {
       expect(views[type], type).toMatchObject(kept.views[type])

@@ -4,7 +4,7 @@
 import { writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { mnemonicToAccount } from 'viem/accounts'
-import { hashCredential } from '../../dist/node/action/agent.js'
+import { hashCredential } from '../../dist/node/core/action/agent.js'
 import manifest from '../../package.json' with { type: 'json' }
 import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
@@ -18,12 +18,15 @@ const { owner, dapp } = wallet
 const [account, payee, , first, second] = chain.accounts
 const front = () => wallet.until(() => owner('queue.view'))
 
-await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
+const { address: imported } = await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
 await owner('tokens.add', { chainId: chain.id, address: chain.addresses.dai })
 await owner('book.add', { entries: [{ chain_id: chain.id, address: payee, name: 'Zoë' }] })
 const tipper = await chain.deploy('Tipper')
 const contracts = [{ chainId: chain.id, address: tipper.address }]
-await owner('lessons.add', { lessons: [{ kind: 'abi', name: 'Tipper', contracts, functions: tipper.abi }], group: '' })
+await owner('decoders.add', {
+  decoders: [{ kind: 'abi', name: 'Tipper', contracts, functions: tipper.abi }],
+  group: '',
+})
 wallet.sayOnBridge({ type: 'pair', agent: 'treasury', credential_hash: hashCredential(`0x${'11'.repeat(32)}`) })
 await owner('prompt.accept', { id: (await front()).id })
 
@@ -53,10 +56,14 @@ dapp.send(chain.pay({ amount: ether(2) }))
 const { id, hash } = await wallet.until(async () => (await owner('inbox.list'))[0])
 await owner('approvers.add', { id, text: await mnemonicToAccount(phrase, { addressIndex: 3 }).sign({ hash }) })
 
+const request = (await owner('approvers.request', { id })).text
+await owner('approvers.cosign', { text: request, account: imported })
+await wallet.approve(await wallet.nextCard())
+
 const kept = {
   writtenAt: Date.now(),
   authenticator,
-  request: (await owner('approvers.request', { id })).text,
+  request,
   backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
   journal: await wallet.journal(),
   views: await viewsOf(wallet),

@@ -100,7 +100,12 @@ function browserApis(machine, api) {
       clear: api((name) => alarms.delete(name)),
     },
     windows: {
-      ...{ onRemoved: event(), onFocusChanged: event(), update: nothing, getAll: api(() => [{}]) },
+      ...{
+        onRemoved: event(),
+        onFocusChanged: event(),
+        update: nothing,
+        getAll: api(() => [{ id: machine.browserWindow }]),
+      },
       create({ url }) {
         return api(() => {
           machine.windowsOpened += 1

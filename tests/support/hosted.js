@@ -21,7 +21,7 @@ function unwrap({ result, error }) {
 /** A browser profile, by default with nothing in it. */
 export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   const machine = { database, session: new Map(), alarms: new Map(), windows: new Map() }
-  Object.assign(machine, { windowsOpened: 0, offsetMs, errors: [] })
+  Object.assign(machine, { windowsOpened: 0, browserWindow: -1, offsetMs, errors: [] })
   let worker = startWorker(machine)
   let requests = 0
 
@@ -36,8 +36,7 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   }
 
   /** Repeated under the same key whenever the worker stops, as the relay does. */
-  async function relay(origin, json) {
-    const key = (++requests).toString(16).padStart(32, '0')
+  async function relay(origin, json, key = (++requests).toString(16).padStart(32, '0')) {
     for (;;) {
       const { chrome, life } = worker
       const { promise, resolve: postMessage } = Promise.withResolvers()
@@ -55,7 +54,8 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
       Promise.allSettled([outcome])
       return outcome
     }
-    return { origin, request, ...shorthands(request) }
+    const repeat = (key, method, params) => relay(origin, stringify({ method, params }), key)
+    return { origin, request, repeat, ...shorthands(request) }
   }
 
   async function inStore(name, work) {
@@ -97,6 +97,23 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
     site,
     until,
     stopWorker,
+    /** The owner closes the review window, once it is open. Resolves when the wallet has dealt with that. */
+    async closeWindow() {
+      const idOf = () => machine.session.get('windows')?.queue
+      while (!idOf()) await new Promise(setImmediate)
+      const id = idOf()
+      machine.windows.delete(id)
+      await Promise.race([Promise.all(worker.chrome.windows.onRemoved.fire(id)), worker.life])
+    },
+    /** The extension is reloaded, or with `restartsBrowser` the browser is: only the database is left. */
+    reload({ restartsBrowser = false } = {}) {
+      const unlocked = machine.session.get('unlocked')
+      if (restartsBrowser) machine.browserWindow -= 1
+      machine.session.clear()
+      machine.session.set('unlocked', unlocked)
+      machine.windows.clear()
+      return stopWorker()
+    },
     /** Whatever still waits for an answer waits for ever. */
     close() {
       worker.stop()

@@ -1,6 +1,6 @@
 // The project's browser tests. Run `npm run build` first, then `npx playwright test FILE`.
 //
-//   import { expect, test, usdc } from '../support/index.js'
+//   import { expect, test, usdc } from './index.js'
 //
 //   test.use({ walletOptions: { policy } })   // optional; each key replaces that of `walletDefaults` below
 //   test('a swap', async ({ wallet, dapp, chain, rpc, expectNothingSent }) => {

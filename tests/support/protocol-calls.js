@@ -11,6 +11,7 @@ import {
   zeroAddress,
   zeroHash,
 } from 'viem'
+import { struct } from './actions.js'
 
 // Calldata as the makers' SDKs build it, written from their interfaces and not from the decoders' signatures.
 
@@ -104,13 +105,10 @@ const safeTransaction = (fields) => ({
 export const execTransaction = (fields, signatures = '0x') =>
   encode(`execTransaction(${safeMembers},bytes signatures)`, [...Object.values(safeTransaction(fields)), signatures])
 
-export const membersOf = (members) =>
-  members.split(',').map((member) => ({ type: member.split(' ')[0], name: member.split(' ')[1] }))
-
 export const safeTypedData = (chainId, verifyingContract, fields, nonce = 0) => ({
   types: {
-    EIP712Domain: membersOf('uint256 chainId,address verifyingContract'),
-    SafeTx: membersOf(`${safeMembers},uint256 nonce`),
+    EIP712Domain: struct('uint256 chainId,address verifyingContract'),
+    SafeTx: struct(`${safeMembers},uint256 nonce`),
   },
   primaryType: 'SafeTx',
   domain: { chainId, verifyingContract },
@@ -134,11 +132,11 @@ const itemOf = ([itemType, token, id, amounts, recipient]) => {
 /** Each item is `[type, token, id, amount or [start, end], recipient]`. */
 export const seaportOrder = (chainId, offerer, offer, consideration, fields) => ({
   types: {
-    OrderComponents: membersOf(
+    OrderComponents: struct(
       'address offerer,address zone,OfferItem[] offer,ConsiderationItem[] consideration,uint8 orderType,uint256 startTime,uint256 endTime,bytes32 zoneHash,uint256 salt,bytes32 conduitKey,uint256 counter',
     ),
-    OfferItem: membersOf(item),
-    ConsiderationItem: membersOf(`${item},address recipient`),
+    OfferItem: struct(item),
+    ConsiderationItem: struct(`${item},address recipient`),
   },
   primaryType: 'OrderComponents',
   domain: { name: 'Seaport', version: '1.6', chainId, verifyingContract: '0x0000000000000068F116a894984e2DB1123eB395' },

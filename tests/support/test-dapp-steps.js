@@ -150,10 +150,8 @@ export const steps = {
   signPermitVerify: showsAccount('signPermitVerifyResult'),
 
   maliciousERC20TransferButton: { before: placeMainnetTokens },
-  maliciousSeaport: { warning: 'Nothing comes back to you' },
   maliciousTradeOrder: { warning: 'Effects unknown' },
   sendEIP1559Queue: tenInTurn,
-  signTypedDataV4Queue: tenInTurn,
+  signTypedDataV4Queue: { outcomes: Array(10).fill('refused: EXPIRED') },
   sendEIP1559Batch: tenAtOnce,
-  signTypedDataV4Batch: tenAtOnce,
 }

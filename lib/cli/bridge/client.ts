@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events'
-import { stringify } from '../../action/json.ts'
-import { chainId } from '../../action/primitives.ts'
-import { requireRequestSize } from '../../action/request-size.ts'
-import { z } from '../../action/zod.ts'
+import { stringify } from '../../core/action/json.ts'
+import { requireRequestSize } from '../../core/action/parse.ts'
+import { chainId } from '../../core/action/primitives.ts'
+import { z } from '../../core/action/zod.ts'
 import { loadCredential, parseName } from './credentials.ts'
 import { exchange } from './exchange.ts'
 import { homeOf } from './home.ts'
@@ -11,7 +11,7 @@ import { homeOf } from './home.ts'
 export type AgentConnection = {
   /** Aborting `signal` cancels the request's review, if the owner has not approved it yet. */
   request(request: { method: string; params?: unknown }, options?: { signal?: AbortSignal }): Promise<unknown>
-  /** Stops waiting for answers. The reviews stay with the owner. */
+  /** Stops waiting for answers. Open reviews are not cancelled, and the owner can still approve them. */
   close(): void
 }
 
@@ -29,11 +29,11 @@ export async function connectAgent(name: string, options: { home?: string } = {}
     async request({ method, params }, { signal } = {}) {
       const json = stringify({ method, params })
       requireRequestSize(json)
-      // Read each time, so that a program that is left running follows a new pairing.
+      // The credential is read for each request, so that a running program picks up a new pairing.
       const { wallet, credential } = loadCredential(home, agent)
       const isSwitch = method === 'wallet_switchEthereumChain'
-      const ask = { type: 'request' as const, agent, credential, chain: isSwitch ? undefined : chain, json }
-      const result = await exchange(home, wallet, ask, { close: closing.signal, withdraw: signal })
+      const bridgeRequest = { type: 'request' as const, agent, credential, chain: isSwitch ? undefined : chain, json }
+      const result = await exchange(home, wallet, bridgeRequest, { close: closing.signal, withdraw: signal })
       if (isSwitch) chain = switched.parse(params)[0].chainId
       return result
     },

@@ -2,13 +2,13 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import { once, setMaxListeners } from 'node:events'
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import { maxRequestBytes } from '../../action/request-size.ts'
-import { codes, RpcError } from '../../action/rpc-error.ts'
-import { z } from '../../action/zod.ts'
+import { maxRequestBytes } from '../../core/action/parse.ts'
+import { codes, RpcError } from '../../core/action/rpc-error.ts'
+import { z } from '../../core/action/zod.ts'
 import { messageOf, warn } from '../command.ts'
 import type { AgentConnection } from './client.ts'
 
-// JSON-RPC 2.0 over HTTP, for tools that know nothing of Countersign. Every call goes to the wallet as the agent's.
+// JSON-RPC 2.0 over HTTP, for tools that know nothing of Countersign. Each call reaches the wallet as one paired agent.
 
 const maxBatch = 100
 const parseError = -32700
@@ -52,7 +52,7 @@ async function answerBody(agent: AgentConnection, body: string, signal: AbortSig
   return answers.length > 0 ? answers : undefined
 }
 
-/** What is past the limit is read and dropped, so that the tool gets the refusal rather than a broken connection. */
+/** Bytes past the limit are read and dropped, so that the tool gets an error response and not a broken connection. */
 async function readBody(request: IncomingMessage): Promise<string | undefined> {
   const chunks: Buffer[] = []
   let size = 0
@@ -68,8 +68,8 @@ function holdsSecret(url: string, secret: string): boolean {
   return given.length === wanted.length && timingSafeEqual(given, wanted)
 }
 
-function objectionTo({ headers, url = '', method }: IncomingMessage, secret: string): [number, string] | undefined {
-  // A page that has pointed its own name at this computer sends that name as the host.
+function httpRefusalOf({ headers, url = '', method }: IncomingMessage, secret: string): [number, string] | undefined {
+  // The Host check stops DNS rebinding: a page whose domain resolves to this computer still sends that domain.
   const isLoopback = /^(127\.0\.0\.1|localhost)(:\d+)?$/i.test(headers.host ?? '')
   if (headers.origin !== undefined || headers['sec-fetch-site'] !== undefined || !isLoopback) {
     return [403, 'This endpoint serves no web page. A site uses the wallet through its provider.']
@@ -85,9 +85,9 @@ export async function serveEndpoint(agent: AgentConnection, port: number) {
   async function serve(request: IncomingMessage, response: ServerResponse) {
     const send = (status: number, body: unknown) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body))
-    const objection = objectionTo(request, secret)
-    if (objection) return send(objection[0], failure(codes.unauthorized, objection[1]))
-    // A tool that has given up may try again, and the owner must not be left with both cards.
+    const refusal = httpRefusalOf(request, secret)
+    if (refusal) return send(refusal[0], failure(codes.unauthorized, refusal[1]))
+    // Closing the connection cancels its reviews, so that a tool that times out and retries does not leave two cards.
     const waiting = new AbortController()
     setMaxListeners(maxBatch, waiting.signal)
     response.on('close', () => waiting.abort())

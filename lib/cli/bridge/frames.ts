@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 
-// Native messaging: JSON after its length, which is 32 bits in the machine's byte order. Every Chromium is little-endian.
+// A native message is a 32-bit length in native byte order, then JSON. Chromium runs only on little-endian machines.
 
 export function toFrame(message: unknown): Buffer {
   const body = Buffer.from(JSON.stringify(message))

@@ -2,13 +2,13 @@ import { once } from 'node:events'
 import { chmodSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import { join } from 'node:path'
-import { type FromHost, maxLineLength, type ToHost, wireVersion } from '../../bridge/wire.ts'
+import { type FromHost, maxLineLength, type ToHost, wireVersion } from '../../api/bridge/wire.ts'
 import { messageOf } from '../command.ts'
 import { readFrames, toFrame } from './frames.ts'
 import { privateFolder } from './home.ts'
-import { byShortPath, liveSockets, socketName } from './sockets.ts'
+import { liveSockets, socketName, withShortPath } from './sockets.ts'
 
-// The native messaging host. The browser starts it, and it joins the socket to the extension. It decides nothing.
+// The native messaging host, which the browser starts. It only forwards text between a Unix socket and the extension.
 
 const [home = ''] = process.argv.slice(2)
 const clients = new Map<number, Socket>()
@@ -25,12 +25,12 @@ function serve(socket: Socket): void {
   clients.set(client, socket)
   socket.setEncoding('utf8')
   socket.on('data', (chunk: string) => {
-    // The extension has had enough to refuse it.
+    // The extension has already received enough of this line to refuse it as too long.
     if (length > maxLineLength) return
     length += chunk.length
     for (const text of chunk.match(pieces) ?? []) post({ type: 'text', client, text })
   })
-  // A broken connection is also closed.
+  // A socket also emits 'close' after an error, so the handler below covers both.
   socket.on('error', () => undefined)
   socket.on('close', () => {
     clients.delete(client)
@@ -44,7 +44,7 @@ async function listen({ version, wallet }: Extract<ToHost, { type: 'listen' }>):
   }
   const path = join(privateFolder(home, 'sockets'), socketName(wallet))
   await liveSockets(home)
-  await byShortPath(path, (short) => once(createServer(serve).listen(short), 'listening'))
+  await withShortPath(path, (short) => once(createServer(serve).listen(short), 'listening'))
   process.on('exit', () => rmSync(path, { force: true }))
   chmodSync(path, 0o600)
   post({ type: 'listening' })

@@ -18,11 +18,11 @@ export function listSockets(home: string): { wallet: string; path: string }[] {
   })
 }
 
-/** macOS allows 103 bytes and Linux 107. Node would cut a longer path short without a word. */
+/** A socket path can have 103 bytes on macOS and 107 on Linux. Node silently truncates a longer one. */
 const maxPathBytes = 103
 
-/** Reaches a socket in a deep folder through a link, which lasts only as long as `use`. */
-export async function byShortPath<Result>(path: string, use: (short: string) => Promise<Result>): Promise<Result> {
+/** Calls `use` with the path, or with a temporary symlink to it if the path is too long for a socket. */
+export async function withShortPath<Result>(path: string, use: (short: string) => Promise<Result>): Promise<Result> {
   if (Buffer.byteLength(path) <= maxPathBytes) return use(path)
   const shortcut = mkdtempSync('/tmp/countersign-')
   try {
@@ -33,8 +33,8 @@ export async function byShortPath<Result>(path: string, use: (short: string) => 
   }
 }
 
-export function dial(path: string): Promise<Socket> {
-  return byShortPath(path, async (short) => {
+export function connectTo(path: string): Promise<Socket> {
+  return withShortPath(path, async (short) => {
     const socket = connect(short)
     await once(socket, 'connect')
     return socket
@@ -47,7 +47,7 @@ export const codeOf = (error: unknown) => (error instanceof Error && 'code' in e
 export async function liveSockets(home: string) {
   async function isLive(path: string): Promise<boolean> {
     try {
-      ;(await dial(path)).destroy()
+      ;(await connectTo(path)).destroy()
       return true
     } catch (error) {
       if (codeOf(error) === 'ECONNREFUSED') rmSync(path, { force: true })

@@ -1,11 +1,10 @@
 import { existsSync, rmSync } from 'node:fs'
-import { findBrowsers, profileRegistration, type Registration } from '../bridge/browsers.ts'
 import { homeOf } from '../bridge/home.ts'
-import { installHost } from '../bridge/install.ts'
-import { exitCodes, type Run, readArgs, UsageError, warn } from '../command.ts'
+import { installHost, type Registration, registrationsFor } from '../bridge/install.ts'
+import { exitCodes, type Run, readArgs, refuse, UsageError, warn } from '../command.ts'
 import { visible } from '../terminal.ts'
 
-/** The id alone, or any address that holds it: the store's, or that of one of the extension's pages. */
+/** Accepts the bare id, or a URL that contains it, such as the store's page or one of the extension's own pages. */
 function idIn(typed: string): string {
   const [id] = typed.toLowerCase().match(/\b[a-p]{32}\b/) ?? []
   if (id) return id
@@ -14,8 +13,9 @@ function idIn(typed: string): string {
 
 function install(home: string, registrations: Registration[], otherId: string | undefined) {
   if (registrations.length === 0) {
-    warn('Found no Chrome, Chromium, Brave or Edge. Start your browser once, or name its folder with --profile DIR.')
-    return exitCodes.refused
+    return refuse(
+      'Found no Chrome, Chromium, Brave or Edge. Start your browser once, or name its folder with --profile DIR.',
+    )
   }
   installHost(home, registrations, otherId)
   for (const { browser, manifest } of registrations) console.log(visible(`Registered with ${browser}: ${manifest}`))
@@ -44,6 +44,6 @@ export const run: Run = async (args) => {
   if (verb === 'doctor') return (await import('./doctor.ts')).run(profile === undefined ? [] : [`--profile=${profile}`])
   if (verb !== 'install' && verb !== 'uninstall') throw new UsageError(`"${verb}" is not install, uninstall or doctor`)
   const [home, otherId] = [homeOf(), typedId === undefined ? undefined : idIn(typedId)]
-  const registrations = profile === undefined ? findBrowsers() : [profileRegistration(profile)]
+  const registrations = registrationsFor(profile)
   return verb === 'install' ? install(home, registrations, otherId) : uninstall(registrations)
 }

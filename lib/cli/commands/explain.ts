@@ -1,12 +1,12 @@
-import { Refusal } from '../../action/refusal.ts'
-import { RpcError } from '../../action/rpc-error.ts'
-import { exactNumber } from '../../decode/eip712/json.ts'
+import { Refusal } from '../../core/action/refusal.ts'
+import { RpcError } from '../../core/action/rpc-error.ts'
+import { exactNumber } from '../../core/decode/eip712/json.ts'
 import { exitCodes, type Run, readArgs } from '../command.ts'
+import { decodersAt } from '../decoder-files.ts'
 import { type Explanation, explain } from '../explain/explanation.ts'
 import type { Line } from '../explain/lines.ts'
 import { offlineChains } from '../explain/offline.ts'
 import { mebibyte, readJson } from '../input.ts'
-import { lessonsAt } from '../lesson-files.ts'
 import { visible, visibleJson } from '../terminal.ts'
 
 type Result = Explanation | { refused: { reason: string; message: string } }
@@ -16,7 +16,7 @@ function asRefusal(error: unknown): Result {
   throw error
 }
 
-/** One malformed item must not cost the reader the rest of the list. */
+/** In a list, a malformed item becomes a refusal, so that the other items are still explained. */
 function asItemRefusal(error: unknown): Result {
   return error instanceof RpcError
     ? { refused: { reason: 'INVALID_PARAMS', message: error.message } }
@@ -30,7 +30,7 @@ function indented({ label, value, call }: Line): string[] {
   return lines.map((line) => `  ${line}`)
 }
 
-/** Only fields are indented, so that one named "Digest" cannot pass for the command's own line. */
+/** Only fields are indented, so that a field named "Digest" cannot be mistaken for the command's own Digest line. */
 function linesOf(result: Result): string[] {
   if ('refused' in result) return [`Refused (${result.refused.reason}): ${result.refused.message}`]
   const { intent, target, method, fields, unexplained, warnings, source, digest } = result
@@ -54,9 +54,9 @@ export const run: Run = async (args) => {
     descriptors: { type: 'string', multiple: true },
     abi: { type: 'string', multiple: true },
   })
-  const lessons = await Promise.all([...(flags.descriptors ?? []), ...(flags.abi ?? [])].map(lessonsAt))
+  const decoders = await Promise.all([...(flags.descriptors ?? []), ...(flags.abi ?? [])].map(decodersAt))
   const input = await readJson(operands[0], 16 * mebibyte, exactNumber)
-  const chains = offlineChains(lessons.flat().reverse())
+  const chains = offlineChains(decoders.flat().reverse())
 
   if (Array.isArray(input)) {
     const results: Result[] = []

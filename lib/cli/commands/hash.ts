@@ -1,9 +1,10 @@
-import { actionSchema } from '../../action/action.ts'
-import { hashAction, hashProposal } from '../../action/hash.ts'
-import { parse } from '../../action/parse.ts'
-import { bytes32 } from '../../action/primitives.ts'
-import { proposalSchema } from '../../action/proposal.ts'
-import { exitCodes, type Run, readArgs, warn } from '../command.ts'
+import { actionSchema } from '../../core/action/action.ts'
+import { hashAction, hashProposal } from '../../core/action/hash.ts'
+import { isRecord } from '../../core/action/json.ts'
+import { parse } from '../../core/action/parse.ts'
+import { bytes32 } from '../../core/action/primitives.ts'
+import { proposalSchema } from '../../core/action/proposal.ts'
+import { exitCodes, type Run, readArgs, refuse } from '../command.ts'
 import { readJson } from '../input.ts'
 
 const ofAction = (input: unknown) => ({
@@ -17,20 +18,12 @@ const ofProposal = (input: unknown) => ({
   hash: hashProposal(parse(proposalSchema, input, 'proposal')),
 })
 
-/** An action or a proposal, alone or inside a request, whose other keys (its notes) are never hashed. */
+/** Hashes an action or a proposal, given alone or inside a request. A request's other keys are never hashed. */
 function hashOf(input: unknown): ReturnType<typeof ofAction> & { claimed?: string } {
-  if (!(input instanceof Object)) return ofAction(input)
-  if ('action' in input) {
-    return {
-      ...ofAction(input.action),
-      claimed: parse(bytes32, 'review_hash' in input ? input.review_hash : undefined, 'review_hash'),
-    }
-  }
+  if (!isRecord(input)) return ofAction(input)
+  if ('action' in input) return { ...ofAction(input.action), claimed: parse(bytes32, input.review_hash, 'review_hash') }
   if ('proposal' in input) {
-    return {
-      ...ofProposal(input.proposal),
-      claimed: 'proposal_hash' in input ? parse(bytes32, input.proposal_hash, 'proposal_hash') : undefined,
-    }
+    return { ...ofProposal(input.proposal), claimed: parse(bytes32.optional(), input.proposal_hash, 'proposal_hash') }
   }
   return 'deadline' in input && !('expires_at' in input) ? ofProposal(input) : ofAction(input)
 }
@@ -40,6 +33,5 @@ export const run: Run = async (args) => {
   const { kind, key, hash, claimed } = hashOf(await readJson(file))
   console.log(hash)
   if (claimed === undefined || claimed === hash) return exitCodes.success
-  warn(`HASH_MISMATCH: ${key} is ${claimed}, which is not the hash of this ${kind}`)
-  return exitCodes.refused
+  return refuse(`HASH_MISMATCH: ${key} is ${claimed}, which is not the hash of this ${kind}`)
 }

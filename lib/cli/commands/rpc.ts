@@ -1,6 +1,6 @@
 import { once } from 'node:events'
-import { parse } from '../../action/parse.ts'
-import { chainId, uint16 } from '../../action/primitives.ts'
+import { parse } from '../../core/action/parse.ts'
+import { chainId, uint16 } from '../../core/action/primitives.ts'
 import { asAgent } from '../as-agent.ts'
 import type { AgentConnection } from '../bridge/client.ts'
 import { serveEndpoint } from '../bridge/endpoint.ts'
@@ -12,13 +12,13 @@ const text = { type: 'string' } as const
 const switchTo = (agent: AgentConnection, chainId: unknown) =>
   agent.request({ method: 'wallet_switchEthereumChain', params: [{ chainId }] })
 
-/** Otherwise the URL would come to mean another chain when the grant changes. */
-function keptToFirstChain(agent: AgentConnection): AgentConnection {
-  let isFixed = false
-  async function request(...asked: Parameters<AgentConnection['request']>) {
-    if (!isFixed) await switchTo(agent, await agent.request({ method: 'eth_chainId' }))
-    isFixed = true
-    return agent.request(...asked)
+/** Pins the chain at the first request, so that the URL stays on it if the owner later changes the agent's chains. */
+function pinnedToFirstChain(agent: AgentConnection): AgentConnection {
+  let isPinned = false
+  async function request(...args: Parameters<AgentConnection['request']>) {
+    if (!isPinned) await switchTo(agent, await agent.request({ method: 'eth_chainId' }))
+    isPinned = true
+    return agent.request(...args)
   }
   return { ...agent, request }
 }
@@ -32,7 +32,7 @@ async function serveUntilStopped(agent: AgentConnection, port: number): Promise<
   console.error('Whoever has this URL can put requests before you as this agent. Stop it with Ctrl-C.')
   await stopped
   stop()
-  // Time for the wallet to cancel the reviews that nobody waits for any more.
+  // The delay lets the wallet cancel the reviews of the connections that were just closed.
   setTimeout(agent.close, 2000).unref()
 }
 
@@ -43,6 +43,6 @@ export const run: Run = async (args) => {
   const chain = parse(chainId.optional(), flags.chain, '--chain')
   return asAgent(flags.agent, async (agent) => {
     if (chain) await switchTo(agent, chain)
-    await serveUntilStopped(chain ? agent : keptToFirstChain(agent), port)
+    await serveUntilStopped(chain ? agent : pinnedToFirstChain(agent), port)
   })
 }

@@ -1,27 +1,27 @@
-import { openVerifier, type Verified } from '../../journal/verify/chain.ts'
-import { Fault } from '../../journal/verify/fault.ts'
-import { exitCodes, messageOf, type Run, readArgs, UsageError, warn } from '../command.ts'
+import { Fault } from '../../storage/journal/verify/fault.ts'
+import { createVerifier, type Verified } from '../../storage/journal/verify/verifier.ts'
+import { exitCodes, messageOf, type Run, readArgs, refuse, UsageError, warn } from '../command.ts'
 import { mebibyte, readLines } from '../input.ts'
 
-/** Far more than the wallet writes for the largest request. */
+/** This is far more than the longest line that the wallet writes, even for the largest request. */
 const maxLineBytes = 32 * mebibyte
 
 const utf8 = new TextDecoder('utf-8', { fatal: true })
 
-/** Without a byte order mark or a carriage return. */
+/** Decodes a line, dropping any byte order mark and carriage return. */
 function textOf(line: Buffer): string {
   if (line.length > maxLineBytes) throw new Fault(`it is longer than ${maxLineBytes / mebibyte} MiB`)
   return utf8.decode(line).trim()
 }
 
-/** A library's message may run on for many lines. */
+/** A library's error message can span many lines, so only the start of its first line is shown. */
 const causeOf = (error: unknown) =>
   error instanceof Fault ? error.message : `it is malformed: ${messageOf(error).split('\n')[0]?.slice(0, 300)}`
 
 async function verify(file: string): Promise<Verified | string> {
-  const { take, finish } = openVerifier()
+  const { checkLine, finish } = createVerifier()
   let number = 0
-  let due = 1
+  let nextLine = 1
   for await (const line of readLines(file, maxLineBytes)) {
     number += 1
     if (number === 1 && /^(fffe|feff)/.test(line.toString('hex', 0, 2))) {
@@ -30,8 +30,8 @@ async function verify(file: string): Promise<Verified | string> {
     try {
       const text = textOf(line)
       if (text === '') continue
-      await take(text)
-      due = number + 1
+      await checkLine(text)
+      nextLine = number + 1
     } catch (error) {
       return `line ${number}: ${causeOf(error)}`
     }
@@ -39,40 +39,27 @@ async function verify(file: string): Promise<Verified | string> {
   try {
     return finish()
   } catch (error) {
-    return `line ${due}: ${causeOf(error)}`
+    return `line ${nextLine}: ${causeOf(error)}`
   }
 }
 
 const digitsOf = (fingerprint: string) => fingerprint.toLowerCase().replace(/[\s:-]/g, '')
 
 function report(verified: Verified): string {
-  const {
-    entries,
-    proposals,
-    reviews,
-    transactions,
-    unchecked,
-    messages,
-    assertions,
-    approvals,
-    signedAt,
-    fingerprint,
-  } = verified
-  const count = (number: number) => number.toLocaleString('en')
+  const count = (label: string, number: number) => `${label}: ${number.toLocaleString('en')}`
+  const countIfAny = (label: string, number: number) => (number > 0 ? [count(label, number)] : [])
   return [
     'The journal is whole, and agrees with itself.',
-    `Entries: ${count(entries)}`,
-    ...(proposals > 0 ? [`Proposals: ${count(proposals)}`] : []),
-    `Reviews: ${count(reviews)}`,
-    `Transactions signed as approved: ${count(transactions)}`,
-    ...(unchecked > 0
-      ? [`Transactions whose signed bytes were not kept, and so not checked: ${count(unchecked)}`]
-      : []),
-    `Messages signed: ${count(messages)}`,
-    ...(assertions > 0 ? [`Passkey assertions checked: ${count(assertions)}`] : []),
-    ...(approvals > 0 ? [`Approvers' signatures checked: ${count(approvals)}`] : []),
-    `Exported: ${signedAt}`,
-    `Key fingerprint: ${fingerprint}`,
+    count('Entries', verified.entries),
+    ...countIfAny('Proposals', verified.proposals),
+    count('Reviews', verified.reviews),
+    count('Transactions signed as approved', verified.transactions),
+    ...countIfAny('Transactions whose signed bytes were not kept, and so not checked', verified.unchecked),
+    count('Messages signed', verified.messages),
+    ...countIfAny('Passkey assertions checked', verified.assertions),
+    ...countIfAny("Approvers' signatures checked", verified.approvals),
+    `Exported: ${verified.signedAt}`,
+    `Key fingerprint: ${verified.fingerprint}`,
   ].join('\n')
 }
 
@@ -83,13 +70,9 @@ export const run: Run = async (args) => {
     throw new UsageError('--fingerprint must be the 32 hex digits that Settings → Journal shows')
   }
   const result = await verify(operands[0])
-  if (typeof result === 'string') {
-    warn(result)
-    return exitCodes.refused
-  }
+  if (typeof result === 'string') return refuse(result)
   if (expected && expected !== digitsOf(result.fingerprint)) {
-    warn(`the checkpoint is signed by another key, with the fingerprint ${result.fingerprint}`)
-    return exitCodes.refused
+    return refuse(`the checkpoint is signed by another key, with the fingerprint ${result.fingerprint}`)
   }
   console.log(report(result))
   if (!expected) warn('anyone can sign a journal: compare this fingerprint with the one in Settings → Journal')

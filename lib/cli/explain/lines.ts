@@ -1,11 +1,11 @@
 import type { Address } from 'viem'
-import { fieldValue, plainText, type Vocabulary } from '../../card/values.ts'
-import type { Field, Reading } from '../../decode/reading.ts'
+import { type DisplayContext, fieldValue, plainText } from '../../core/card/values.ts'
+import type { Field, Reading } from '../../core/decode/reading.ts'
 
-/** Where a line stands for an inner call, `value` has that call on one line, and `call` has its parts. */
+/** For an inner call, `value` is a one-line summary of the call, and `call` has its parts. */
 export type Line = { label: string; value: string; call?: { intent: string; target?: Address; fields: Line[] } }
 
-/** `unexplained` also holds what is unexplained in every inner call. */
+/** `unexplained` includes the unexplained fields of every inner call. */
 type Lines = { intent: string; fields: Line[]; unexplained: Line[] }
 
 function callLine(label: string, { target }: Reading, { intent, fields }: Lines): Line {
@@ -13,11 +13,11 @@ function callLine(label: string, { target }: Reading, { intent, fields }: Lines)
   return { label, value: `${intent}${target ? `, at ${target}` : ''} (${parts})`, call: { intent, target, fields } }
 }
 
-/** A described reading gives the descriptor's own intent and fields, and all else as unexplained. */
-export function linesOf(vocabulary: Vocabulary, reading: Reading): Lines {
+/** With an ERC-7730 descriptor, the intent and fields are the descriptor's, and whatever it omits is `unexplained`. */
+export function linesOf(display: DisplayContext, reading: Reading): Lines {
   const { rendering } = reading
-  const toLine = ({ label, value }: Field): Line => ({ label, value: plainText(fieldValue(vocabulary, value)) })
-  const inner = reading.children.map((child) => ({ child, lines: linesOf(vocabulary, child) }))
+  const toLine = ({ label, value }: Field): Line => ({ label, value: plainText(fieldValue(display, value)) })
+  const inner = reading.children.map((child) => ({ child, lines: linesOf(display, child) }))
   const within = inner.flatMap(({ lines }) => lines.unexplained)
   const placed = new Set(rendering?.lines.map(({ child }) => child))
   const calls = inner.flatMap(({ child, lines }, at) =>

@@ -2,33 +2,38 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Address, checksumAddress } from 'viem'
 import * as chains from 'viem/chains'
-import type { Currency, Vocabulary } from '../../card/values.ts'
-import { bundledRegistry } from '../../decode/erc7730/registry.ts'
-import { keysOf, knowledgeOf, type Lesson } from '../../decode/lessons/lesson.ts'
-import type { DecodeContext, Knowledge } from '../../decode/reading.ts'
-import type { Listing } from '../../policy/directory.ts'
+import { memoize } from '../../chain/rpc/memoize.ts'
+import type { Currency, DisplayContext } from '../../core/card/values.ts'
+import { bundledRegistry } from '../../core/decode/erc7730/registry.ts'
+import { type ImportedDecoder, keysOf, libraryOf } from '../../core/decode/imported/decoder.ts'
+import type { DecodeContext, DecoderLibrary } from '../../core/decode/reading.ts'
+import { type Listing, wrappedNativeIn } from '../../core/policy/directory.ts'
 import { extensionPath } from '../extension.ts'
 
 type TokenList = Record<number, Record<Address, { name: string; symbol: string; decimals: number }>>
 
-export type Offline = Vocabulary & DecodeContext
+export type OfflineChain = DisplayContext & DecodeContext
 
 const unknownCurrency: Currency = { symbol: 'base units of the native asset', decimals: 0 }
 
 const chainWithId = (chainId: number) => Object.values(chains).find(({ id }) => id === chainId)
 
-function offlineOn(list: TokenList, knowledge: Knowledge): Offline {
-  const { chainId } = knowledge
+function offlineChain(list: TokenList, library: DecoderLibrary): OfflineChain {
+  const { chainId } = library
   const directory = new Map<Address, Listing>()
   for (const [address, { name, ...token }] of Object.entries(list[chainId] ?? {})) {
     directory.set(checksumAddress(address as Address), { source: 'token', name, token })
   }
+  const currency = chainWithId(chainId)?.nativeCurrency ?? unknownCurrency
   return {
-    currency: chainWithId(chainId)?.nativeCurrency ?? unknownCurrency,
+    currency,
     directory,
     tokens: new Map(),
-    tokenFacts: async (contract) => ({ standard: directory.has(contract) ? 'erc20' : 'unchecked', hasCode: true }),
-    knowledge,
+    tokenFacts: async (contract) => ({
+      standard: directory.has(contract) ? 'erc20' : 'unchecked',
+      hasCode: true,
+    }),
+    library: { ...library, wrappedNative: wrappedNativeIn(directory, currency) },
     lookups: {
       resolveToken: async (id, address) => list[id]?.[address as Address] ?? null,
       resolveChainInfo: async (id) => chainWithId(id) ?? null,
@@ -38,16 +43,11 @@ function offlineOn(list: TokenList, knowledge: Knowledge): Offline {
 
 const readAsset = (path: string) => JSON.parse(readFileSync(join(extensionPath(), path), 'utf8'))
 
-/** What is known of each chain without asking it: its currency, and the extension's own token list and descriptors. */
-export function offlineChains(lessons: Lesson[] = []): (chainId: number) => Offline {
+/** What is known of a chain without an RPC: its currency, and the extension's bundled token list and descriptors. */
+export function offlineChains(decoders: ImportedDecoder[] = []): (chainId: number) => OfflineChain {
   const list: TokenList = readAsset('tokens.json')
   const bundled = bundledRegistry(async (path) => readAsset(path))
-  const keyed = lessons.map((lesson) => ({ lesson, keys: new Set(keysOf(lesson)) }))
-  const find = async (key: string) => keyed.filter(({ keys }) => keys.has(key)).map(({ lesson }) => lesson)
-  const known = new Map<number, Offline>()
-  return (chainId) => {
-    const offline = known.get(chainId) ?? offlineOn(list, knowledgeOf({ find, bundled }, chainId, true))
-    known.set(chainId, offline)
-    return offline
-  }
+  const keyed = decoders.map((decoder) => ({ decoder, keys: new Set(keysOf(decoder)) }))
+  const find = async (key: string) => keyed.filter(({ keys }) => keys.has(key)).map(({ decoder }) => decoder)
+  return memoize((chainId: number) => offlineChain(list, libraryOf({ find, bundled }, chainId, true)))
 }

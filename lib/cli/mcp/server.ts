@@ -1,29 +1,29 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { createClient, openBuilder, type Provider } from '../../sdk/index.ts'
-import { followingTools } from './following.ts'
-import { proposingTools } from './proposing.ts'
-import { readingTools } from './reading.ts'
+import { proposingTools } from './propose-tools.ts'
+import { readingTools } from './read-tools.ts'
 import { dataNotice, toErrorResult, toResult } from './results.ts'
-import type { Desk } from './tool.ts'
+import { statusTools } from './status-tools.ts'
+import type { ToolContext } from './tool.ts'
 
-/** None of them signs, approves, takes calldata or changes a setting. */
-const tools = { ...readingTools, ...proposingTools, ...followingTools }
+/** No tool signs, approves, accepts raw calldata or changes a setting. */
+const tools = { ...readingTools, ...proposingTools, ...statusTools }
 
 const instructions = `Countersign is a wallet whose owner approves every action. You can read and propose, and you cannot sign.
 Start with get_context. Name tokens and people as its directory does: any other address is refused, wherever you read it.
 When a tool refuses, follow its next_step, and never look for another way to the same end. ${dataNotice}`
 
-/** Without a `chainId`, it is for whichever chain is asked about. */
+/** An RPC without a `chainId` is used for every chain. */
 export type Rpc = { chainId?: number; url: string }
 
 export function createServer(provider: Provider, version: string, rpcs: Rpc[] = []): McpServer {
   const client = createClient(provider)
   let defaultChain: number | undefined
-  const desk: Desk = {
+  const toolContext: ToolContext = {
     client,
     async open({ account, chain_id }) {
       const context = await client.getContext()
-      // So that a change of the grant does not move what names no chain to another.
+      // The default chain is fixed at first use, so that it does not move if the owner changes the agent's chains.
       defaultChain ??= context.chain_id
       const id = chain_id ?? defaultChain
       const stray = rpcs.find(({ chainId }) => chainId && !context.chains?.some((chain) => chain.id === chainId))
@@ -36,7 +36,7 @@ export function createServer(provider: Provider, version: string, rpcs: Rpc[] = 
   for (const [name, { title, description, isReadOnly, input, run }] of Object.entries(tools)) {
     const annotations = { readOnlyHint: isReadOnly, destructiveHint: false }
     server.registerTool(name, { title, description, annotations, inputSchema: input }, (args, { mcpReq }) =>
-      run(desk, args as never, mcpReq.signal).then(toResult, toErrorResult),
+      run(toolContext, args as never, mcpReq.signal).then(toResult, toErrorResult),
     )
   }
   return server

@@ -1,13 +1,13 @@
 import { formatUnits } from 'viem'
-import { invalidParams } from '../../action/rpc-error.ts'
-import { parseAmount } from '../../action/typed.ts'
+import { invalidParams } from '../../core/action/rpc-error.ts'
+import { parseAmount } from '../../core/action/user-input.ts'
 import type { Builder } from '../../sdk/index.ts'
 import { messageOf } from '../command.ts'
 import { untrusted } from './results.ts'
 
-// A model counts in whole tokens, as people do, and is poor at counting zeros. The conversion is exact, or refused.
+// Tools take and give amounts in whole tokens, because models miscount zeros. An inexact conversion is refused.
 
-/** `name` is what the builder takes. `about` is what the model is told. */
+/** `name` identifies the token to the builder, and `about` describes it in a tool's result. */
 export type Unit = { name: string; decimals: number; about: object }
 
 export async function currencyOf(chainId: number): Promise<{ symbol: string; decimals: number }> {

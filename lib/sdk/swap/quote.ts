@@ -1,11 +1,11 @@
 import { type Address, keccak256, stringToHex } from 'viem'
-import { stringify } from '../../action/json.ts'
-import { quote } from '../../action/parse.ts'
-import { invalidParams } from '../../action/rpc-error.ts'
+import { stringify } from '../../core/action/json.ts'
+import { quote } from '../../core/action/parse.ts'
+import { invalidParams } from '../../core/action/rpc-error.ts'
 import { BlockError } from '../errors.ts'
 import { type Evidence, observe, type View } from '../evidence.ts'
-import type { ParsedTrade } from '../intents.ts'
-import { erc20Named, tokenNamed } from '../tokens.ts'
+import type { IntentOf, ParsedTrade } from '../intents.ts'
+import { type CallPlan, erc20Named, isNative, planApproval, requireHeld, tokenNamed } from '../tokens.ts'
 import { openV2 } from './uniswap-v2.ts'
 import { openV3 } from './uniswap-v3.ts'
 import { bestOf, type Venue } from './venue.ts'
@@ -16,14 +16,14 @@ export type Quote = {
   router: Address
   /** The native asset appears as its wrapped token. */
   path: Address[]
-  /** Of each V3 pool, in hundredths of a basis point. */
+  /** The fee of each V3 pool on the path, in hundredths of a basis point. */
   fees?: number[]
   amount_in: bigint
   amount_out: bigint
   evidence: Evidence[]
 }
 
-const usualRouters = ['Uniswap V2 Router', 'Uniswap V3 Router']
+const usualRouters: readonly string[] = ['Uniswap V2 Router', 'Uniswap V3 Router']
 
 async function openVenue(view: View, name: string): Promise<Venue> {
   const { address } = view.directory.resolve(name, 'party', 'router')
@@ -40,10 +40,10 @@ function routersFor({ directory }: View, { router }: ParsedTrade): string[] {
   throw new BlockError('UNKNOWN_ADDRESS', message)
 }
 
-type Ends = { tokenIn?: Address; tokenOut?: Address; via?: Address[] }
+type RouteTokens = { tokenIn?: Address; tokenOut?: Address; via?: Address[] }
 
-/** A router names its wrapped native token, but that too is used only if the directory has it. */
-function pathsOn({ directory }: View, { wrappedNative }: Venue, { tokenIn, tokenOut, via }: Ends): Address[][] {
+/** Lists the paths to try. The wrapped native token that a router reports is used only if the directory has it. */
+function pathsOn({ directory }: View, { wrappedNative }: Venue, { tokenIn, tokenOut, via }: RouteTokens): Address[][] {
   const wrapped = () => directory.resolve(wrappedNative, 'contract', 'wrapped native token').address
   const [first, last] = [tokenIn ?? wrapped(), tokenOut ?? wrapped()]
   if (first === last)
@@ -55,9 +55,9 @@ function pathsOn({ directory }: View, { wrappedNative }: Venue, { tokenIn, token
 export async function findQuote(view: View, trade: ParsedTrade): Promise<{ quote: Quote; venue: Venue }> {
   const { token_in, token_out, amount_in } = trade
   const via = trade.via?.map((name) => erc20Named(view, name))
-  const ends = { tokenIn: tokenNamed(view, token_in), tokenOut: tokenNamed(view, token_out), via }
+  const tokens = { tokenIn: tokenNamed(view, token_in), tokenOut: tokenNamed(view, token_out), via }
   const venues = await Promise.all(routersFor(view, trade).map((name) => openVenue(view, name)))
-  const routes = venues.flatMap((venue) => pathsOn(view, venue, ends).map((path) => ({ venue, path })))
+  const routes = venues.flatMap((venue) => pathsOn(view, venue, tokens).map((path) => ({ venue, path })))
   const offers = await Promise.all(
     routes.map(async ({ venue, path }) => ({ venue, offer: await venue.offer(path, amount_in) })),
   )
@@ -67,8 +67,40 @@ export async function findQuote(view: View, trade: ParsedTrade): Promise<{ quote
   }
   const { protocol, router } = venue
   const { path, fees, amountOut: amount_out } = offer.value
-  const terms = { protocol, router, path, fees, amount_in, amount_out }
-  const { evidence } = observe(view, `a ${protocol} quote for ${router}`, { value: terms, sources: offer.sources })
-  const digest = keccak256(stringToHex(stringify([view.pin.chain_id, view.pin.block_hash, terms])))
-  return { venue, quote: { quote_id: `${protocol}:${view.pin.block}:${digest.slice(2, 18)}`, ...terms, evidence } }
+  const quoted = { protocol, router, path, fees, amount_in, amount_out }
+  const { evidence } = observe(view, `a ${protocol} quote for ${router}`, { value: quoted, sources: offer.sources })
+  const digest = keccak256(stringToHex(stringify([view.pin.chain_id, view.pin.block_hash, quoted])))
+  return { venue, quote: { quote_id: `${protocol}:${view.pin.block}:${digest.slice(2, 18)}`, ...quoted, evidence } }
+}
+
+const defaultSlippageBps = 50
+/** The wallet may send the later calls of a batch until this long after it expires. */
+const graceSeconds = 600
+
+/** `lifetime` is how long the action or proposal stays valid, in seconds. */
+export async function planSwap(
+  view: View,
+  intent: IntentOf<'swap'>,
+  lifetime: number,
+): Promise<CallPlan & { quote: Quote }> {
+  const { to, amount_in: amountIn, slippage_bps = defaultSlippageBps } = intent
+  const recipient = to ? view.directory.resolve(to, 'party', 'recipient').address : view.account
+  const { quote, venue } = await findQuote(view, intent)
+  const { path, fees, amount_out: amountOut } = quote
+  const token = tokenNamed(view, intent.token_in)
+  const [held, approval] = await Promise.all([
+    requireHeld(view, token, amountIn),
+    token && planApproval(view, token, venue.router, amountIn),
+  ])
+  // The deduction is rounded down, so that the slippage never exceeds what was asked for.
+  const minimum = intent.min_amount_out ?? amountOut - (amountOut * BigInt(slippage_bps)) / 10_000n
+  // A local chain's clock may be ahead of the real one.
+  const deadline = BigInt(Math.max(view.pin.time, view.block.timestamp) + lifetime + graceSeconds)
+  const sides = { paysNative: !token, getsNative: isNative(intent.token_out) }
+  const calldata = venue.encode({ path, fees, amountIn, amountOut, minimum, recipient, deadline, ...sides })
+  return {
+    quote,
+    calls: [...(approval?.calls ?? []), { target: venue.router, value: token ? 0n : amountIn, calldata }],
+    evidence: [...quote.evidence, ...held, ...(approval?.evidence ?? [])],
+  }
 }

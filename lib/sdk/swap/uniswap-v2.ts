@@ -1,5 +1,5 @@
 import { encodeFunctionData, parseAbi } from 'viem'
-import { wordOf } from '../../chain/tokens.ts'
+import { wordOf } from '../../chain/rpc/tokens.ts'
 import { addressFrom, call } from '../evidence.ts'
 import type { Order, VenueOpener } from './venue.ts'
 
@@ -12,15 +12,15 @@ const abi = parseAbi([
 ])
 
 function encode({ amountIn, minimum, path, recipient, deadline, paysNative, getsNative }: Order) {
-  const terms = [minimum, path, recipient, deadline] as const
-  if (paysNative) return encodeFunctionData({ abi, functionName: 'swapExactETHForTokens', args: terms })
+  const args = [minimum, path, recipient, deadline] as const
+  if (paysNative) return encodeFunctionData({ abi, functionName: 'swapExactETHForTokens', args })
   const functionName = getsNative ? 'swapExactTokensForETH' : 'swapExactTokensForTokens'
-  return encodeFunctionData({ abi, functionName, args: [amountIn, ...terms] })
+  return encodeFunctionData({ abi, functionName, args: [amountIn, ...args] })
 }
 
 export const openV2: VenueOpener = async (view, router) => {
-  const asking = { to: router, data: encodeFunctionData({ abi, functionName: 'WETH' }) }
-  const wrappedNative = await addressFrom(view, `the router at ${router}`, asking)
+  const request = { to: router, data: encodeFunctionData({ abi, functionName: 'WETH' }) }
+  const wrappedNative = await addressFrom(view, `the router at ${router}`, request)
   if (!wrappedNative) return undefined
   return {
     protocol: 'uniswap-v2',
@@ -30,7 +30,7 @@ export const openV2: VenueOpener = async (view, router) => {
     async offer(path, amountIn) {
       const data = encodeFunctionData({ abi, functionName: 'getAmountsOut', args: [amountIn, path] })
       const { value, sources } = await call(view, 'a Uniswap V2 quote', { to: router, data })
-      // After the list's offset and length comes one amount for each token.
+      // The result is an array: its offset, its length, and then one amount for each token on the path.
       const amountOut = wordOf(value, 1 + path.length)
       return amountOut === undefined ? undefined : { value: { path, amountOut }, sources }
     },

@@ -11,8 +11,8 @@ import {
   toFunctionSelector,
   zeroAddress,
 } from 'viem'
-import { wordOf } from '../../chain/tokens.ts'
-import { probeAddress } from '../../simulate/probe.ts'
+import { wordOf } from '../../chain/rpc/tokens.ts'
+import { probeAddress } from '../../chain/simulate/probe.ts'
 import { type Agreed, addressFrom, call, type View } from '../evidence.ts'
 import { bestOf, type Offer, type Order, type VenueOpener } from './venue.ts'
 
@@ -27,22 +27,23 @@ const abi = parseAbi([
 ])
 
 // SwapRouter has the deadline in each swap, and SwapRouter02 in the multicall around them.
-const firstAbi = parseAbi([
+const routerAbi = parseAbi([
   'function exactInput((bytes, address, uint256, uint256, uint256)) payable',
   'function multicall(bytes[]) payable',
 ])
-const secondAbi = parseAbi([
+const router02Abi = parseAbi([
   'function exactInput((bytes, address, uint256, uint256)) payable',
   'function multicall(uint256 deadline, bytes[]) payable',
 ])
 
-const feeTiers = [100, 500, 3000, 10_000]
-/** Just inside TickMath's range, which is to say no limit. */
+const feeTiers: readonly number[] = [100, 500, 3000, 10_000]
+/** These prices are just inside TickMath's range, so they set no price limit. */
 const lowestPrice = 4295128740n
 const highestPrice = 1461446703485210103287273052203988822378723970341n
 
-// Uniswap's Quoter is at an address that no directory vouches for, so its trick is done from a state override: start
-// the swap, and revert with the amounts when the pool calls back to be paid. The input is the pool, then its calldata.
+// The directory does not vouch for Uniswap's Quoter, so this code does the same job from a state override. It starts
+// the swap, and reverts with the amounts when the pool calls back for payment. Its input is the pool, then the
+// calldata.
 const quoterCode = concatHex([
   '0x366000600037', // 00: copy the input to memory
   '0x333214601057', // 06: if the caller is the origin, go to 10
@@ -65,7 +66,7 @@ async function quotePool(view: View, { factory, tokenIn, tokenOut, amountIn }: H
   const { value, sources } = await call(view, 'a Uniswap V3 quote', { to: probeAddress, data, overrides })
   if (!value.startsWith(callback) || value === callback) return undefined
   const owed = (index: number) => BigInt.asIntN(256, wordOf(slice(value, 4), index) ?? 0n)
-  // A pool that runs dry takes only a part.
+  // A pool that runs out of liquidity takes only part of the input, and such a quote is discarded.
   return owed(zeroForOne ? 0 : 1) === amountIn ? { fee, amountOut: -owed(zeroForOne ? 1 : 0), sources } : undefined
 }
 
@@ -85,32 +86,28 @@ async function quotePath(
   return { value: { path, fees: [best.fee, ...fees], amountOut }, sources: best.sources }
 }
 
-function encode(order: Order, isSecond: boolean): Hex {
+function encode(order: Order, isRouter02: boolean): Hex {
   const { amountIn, minimum, recipient, deadline, paysNative, getsNative, fees = [] } = order
-  const path = concatHex(
-    order.path.flatMap((token, hop) => [
-      token,
-      ...fees.slice(hop, hop + 1).map((fee) => numberToHex(fee, { size: 3 })),
-    ]),
-  )
-  // Each version's word for itself.
-  const itself = isSecond ? numberToHex(2, { size: 20 }) : zeroAddress
-  const payee = getsNative ? itself : recipient
-  const swap = isSecond
-    ? encodeFunctionData({ abi: secondAbi, functionName: 'exactInput', args: [[path, payee, amountIn, minimum]] })
+  const feeAfter = (hop: number) => fees.slice(hop, hop + 1).map((fee) => numberToHex(fee, { size: 3 }))
+  const path = concatHex(order.path.flatMap((token, hop) => [token, ...feeAfter(hop)]))
+  // As a recipient, address 2 means the router itself in SwapRouter02, and the zero address does in SwapRouter.
+  const routerAlias = isRouter02 ? numberToHex(2, { size: 20 }) : zeroAddress
+  const payee = getsNative ? routerAlias : recipient
+  const swap = isRouter02
+    ? encodeFunctionData({ abi: router02Abi, functionName: 'exactInput', args: [[path, payee, amountIn, minimum]] })
     : encodeFunctionData({
-        abi: firstAbi,
+        abi: routerAbi,
         functionName: 'exactInput',
         args: [[path, payee, deadline, amountIn, minimum]],
       })
   const calls = [
     swap,
     ...(getsNative ? [encodeFunctionData({ abi, functionName: 'unwrapWETH9', args: [minimum, recipient] })] : []),
-    // What a pool does not take would stay in the router, for anyone.
+    // Without a refund, any ETH that the pool does not take would stay in the router, where anyone could claim it.
     ...(paysNative ? [encodeFunctionData({ abi, functionName: 'refundETH' })] : []),
   ]
-  if (isSecond) return encodeFunctionData({ abi: secondAbi, functionName: 'multicall', args: [deadline, calls] })
-  return calls.length > 1 ? encodeFunctionData({ abi: firstAbi, functionName: 'multicall', args: [calls] }) : swap
+  if (isRouter02) return encodeFunctionData({ abi: router02Abi, functionName: 'multicall', args: [deadline, calls] })
+  return calls.length > 1 ? encodeFunctionData({ abi: routerAbi, functionName: 'multicall', args: [calls] }) : swap
 }
 
 export const openV3: VenueOpener = async (view, router) => {

@@ -1,7 +1,7 @@
 import type { Address, Hex } from 'viem'
 import type { Agreed, View } from '../evidence.ts'
 
-/** What a path pays. `fees` are those of its V3 pools, in hundredths of a basis point. */
+/** The output of a swap along one path. `fees` are those of its V3 pools, in hundredths of a basis point. */
 export type Offer = { path: Address[]; fees?: number[]; amountOut: bigint }
 
 export type Order = Offer & {
@@ -13,20 +13,20 @@ export type Order = Offer & {
   deadline: bigint
 }
 
-/** A router, as it answered at the pinned block. */
+/** A Uniswap router, as read at the pinned block. */
 export type Venue = {
   protocol: 'uniswap-v2' | 'uniswap-v3'
   router: Address
   wrappedNative: Address
-  /** Nothing, if the path has no pools that can take the amount. */
+  /** Resolves to undefined if the path has no pools that can take the amount. */
   offer(path: Address[], amountIn: bigint): Promise<Agreed<Offer> | undefined>
   encode(order: Order): Hex
 }
 
-/** Nothing, if the contract is not a router of that kind. */
+/** Resolves to undefined if the contract is not a router of this protocol. */
 export type VenueOpener = (view: View, router: Address) => Promise<Venue | undefined>
 
-/** Of equals the first wins, so that the choice depends on nothing but the state. */
+/** Picks the item with the largest positive amount. The first wins a tie, so that the choice is deterministic. */
 export function bestOf<Item>(items: (Item | undefined)[], amountOf: (item: Item) => bigint): Item | undefined {
   const offered = items.filter((item) => item !== undefined).filter((item) => amountOf(item) > 0n)
   return offered.find((item) => offered.every((other) => amountOf(other) <= amountOf(item)))

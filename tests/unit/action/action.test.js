@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { actionSchema, maxFeeOf } from '../../../lib/action/action.ts'
-import { hashAction } from '../../../lib/action/hash.ts'
-import { toJson } from '../../../lib/action/json.ts'
-import { parse } from '../../../lib/action/parse.ts'
-import { toTransactions } from '../../../lib/action/transactions.ts'
+import { actionSchema, maxFeeOf } from '../../../lib/core/action/action.ts'
+import { hashAction } from '../../../lib/core/action/hash.ts'
+import { toJson } from '../../../lib/core/action/json.ts'
+import { parse } from '../../../lib/core/action/parse.ts'
+import { planExecution } from '../../../lib/core/action/plan.ts'
 import { actions } from './review-hash.json'
 
 const [{ action, review_hash }] = actions
@@ -110,8 +110,8 @@ test('transactions take consecutive nonces, and are legacy only where there is n
     gas: 300_000n,
   }))
   const fees = { type: 'eip1559', maxFeePerGas: 3_000_000_000n, maxPriorityFeePerGas: 1_000_000_000n }
-  expect(toTransactions(parsed, 0n)).toEqual(common.map((each) => ({ ...each, ...fees })))
-  expect(toTransactions(parsed, undefined)).toEqual(
+  expect(planExecution(parsed, { baseFee: 0n }).transactions).toEqual(common.map((each) => ({ ...each, ...fees })))
+  expect(planExecution(parsed, { baseFee: undefined }).transactions).toEqual(
     common.map((each) => ({ ...each, type: 'legacy', gasPrice: 3_000_000_000n })),
   )
   expect(maxFeeOf(parsed)).toBe(600_000n * 3_000_000_000n)

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { describeBreach, distanceBps, findBreach, slippageOf } from '../../../lib/action/bounds.ts'
+import { describeBreach, distanceBps, findBreach, slippageOf } from '../../../lib/core/action/bounds.ts'
 import { account, asset, bob, nft, router } from '../decode/support.js'
 import { moved, step, usdcAsset, wethAsset } from './support.js'
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check'
 import { bytesToHex, maxUint256 } from 'viem'
 import { expect, test } from 'vitest'
-import { actionSchema } from '../../../lib/action/action.ts'
-import { hashAction, hashMessage, hashSimulation } from '../../../lib/action/hash.ts'
-import { toJson } from '../../../lib/action/json.ts'
-import { parse } from '../../../lib/action/parse.ts'
+import { actionSchema } from '../../../lib/core/action/action.ts'
+import { hashAction, hashMessage, hashSimulation } from '../../../lib/core/action/hash.ts'
+import { toJson } from '../../../lib/core/action/json.ts'
+import { parse } from '../../../lib/core/action/parse.ts'
 import { actions, messages } from './review-hash.json'
 
 const read = (json) => parse(actionSchema, json, 'action')

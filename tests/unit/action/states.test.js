@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { canMove, isOpen, isSigned } from '../../../lib/action/states.ts'
+import { canMove, isOpen, isSigned } from '../../../lib/core/action/states.ts'
 
 const open = ['received', 'bound', 'simulated', 'allowed', 'in_review', 'approved']
 const ends = ['blocked', 'expired', 'rejected']

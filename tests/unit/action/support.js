@@ -1,5 +1,5 @@
 import { maxUint256 } from 'viem'
-import { hashSimulation } from '../../../lib/action/hash.ts'
+import { hashSimulation } from '../../../lib/core/action/hash.ts'
 import { account, asset, encode, read, router, usdc, weth } from '../decode/support.js'
 
 export const [usdcAsset, wethAsset] = [asset('erc20', usdc), asset('erc20', weth)]

@@ -1,6 +1,6 @@
 import { formatUnits, maxUint256, parseUnits } from 'viem'
 import { describe, expect, test } from 'vitest'
-import { parseAddress, parseAmount } from '../../../lib/action/typed.ts'
+import { parseAddress, parseAmount } from '../../../lib/core/action/user-input.ts'
 
 const refusal = (words) => expect.objectContaining({ code: -32602, message: expect.stringContaining(words) })
 

@@ -1,7 +1,7 @@
 import { encodeEventTopics, erc721Abi, zeroAddress } from 'viem'
 import { expect, test } from 'vitest'
-import { findBreach, slippageOf } from '../../../lib/action/bounds.ts'
-import { deriveBounds } from '../../../lib/bind/bounds.ts'
+import { deriveBounds } from '../../../lib/chain/bind/bounds.ts'
+import { findBreach, slippageOf } from '../../../lib/core/action/bounds.ts'
 import { approve, call, evidenceOf, moved, step, swap, transfer, usdcAsset, wethAsset } from '../action/support.js'
 import { account, asset, bob, encode, nft, router, usdc, weth } from '../decode/support.js'
 

@@ -2,9 +2,9 @@ import { once } from 'node:events'
 import { request } from 'node:http'
 import { text } from 'node:stream/consumers'
 import { afterAll, beforeEach, expect, test, vi } from 'vitest'
-import { RpcError } from '../../../lib/action/rpc-error.ts'
 import { storeCredential } from '../../../lib/cli/bridge/credentials.ts'
 import { serveEndpoint } from '../../../lib/cli/bridge/endpoint.ts'
+import { RpcError } from '../../../lib/core/action/rpc-error.ts'
 import { eventually, installedBridge, scriptedWallet } from './support.js'
 
 const asked = vi.fn(async ({ method }) => {

@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
-import { findBrowsers } from '../../../lib/cli/bridge/browsers.ts'
 import { storeCredential } from '../../../lib/cli/bridge/credentials.ts'
 import { exchange } from '../../../lib/cli/bridge/exchange.ts'
+import { findBrowsers } from '../../../lib/cli/bridge/install.ts'
 import { openBridge } from '../../support/agent.js'
 import { eventually, installedBridge, scriptedWallet } from './support.js'
 
@@ -64,7 +64,7 @@ test('with two browsers, both are asked to pair, and only the one that agreed se
   expect(JSON.stringify(refusing.messages)).not.toContain(agreeing.lines[1].credential)
 
   await agreeing.stop()
-  await expect(exchange(bridge.home, second, { type: 'version' }, { patience: 0 })).rejects.toMatchObject({
+  await expect(exchange(bridge.home, second, { type: 'version' }, { connectTimeoutMs: 0 })).rejects.toMatchObject({
     code: 4900,
     message: expect.stringContaining('though another is'),
   })

@@ -1,13 +1,13 @@
 import { getAddress } from 'viem'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { fakeBrowser } from 'wxt/testing/fake-browser'
-import { hashCredential, pairingCode } from '../../../lib/action/agent.ts'
-import { outcomes } from '../../../lib/action/refusal.ts'
-import { refusalCard } from '../../../lib/card/refusal-card.ts'
-import { defaultChains } from '../../../lib/settings/default-chains.ts'
-import { protocolsOn } from '../../../lib/settings/protocols.ts'
+import { hashCredential, pairingCode } from '../../../lib/core/action/agent.ts'
+import { outcomes } from '../../../lib/core/action/refusal.ts'
+import { refusalCard } from '../../../lib/core/card/refusal-card.ts'
+import { defaultChains } from '../../../lib/storage/settings/chains.ts'
+import { protocolsOn } from '../../../lib/storage/settings/protocols.ts'
 import { serve } from '../../support/server.js'
-import { newProfile, newWallet, password, key as privateKey } from '../vault/support.js'
+import { newProfile, newWallet, password, key as privateKey } from '../keys/support.js'
 import { eventually } from './support.js'
 
 const credential = `0x${'11'.repeat(32)}`
@@ -15,7 +15,7 @@ const chain = (id, url = 'http://127.0.0.1:1') => ({ id, name: `Chain ${id}`, rp
 
 /** The extension's end, as the host drives it. */
 async function bridgeTo(wallet) {
-  const { serveClients } = await import('../../../lib/bridge/clients.ts')
+  const { serveClients } = await import('../../../lib/api/bridge/clients.ts')
   const waiting = []
   const clients = serveClients(Promise.resolve(), (id, text) => waiting[id](JSON.parse(text)))
   function raw(...pieces) {
@@ -70,7 +70,7 @@ test('the wallet keeps only a hash, which is no credential, and a wrong name rea
 test("no owner message is reachable, as a method or as a line, and nor are a site's ways to ask for more", async () => {
   const { wallet, ask, line } = await pairedWallet()
   const modules = await Promise.all(
-    Object.values(import.meta.glob('../../../lib/owner/messages/*.ts')).map((load) => load()),
+    Object.values(import.meta.glob('../../../lib/api/owner/messages/*.ts')).map((load) => load()),
   )
   const types = modules.flatMap(Object.values).flatMap(Object.keys)
   expect(types).toEqual(expect.arrayContaining(['review.approve', 'accounts.reveal', 'agents.change']))
@@ -221,7 +221,7 @@ test('with no host, the wallet tries once, or for two minutes after a page opens
     onMessage: { addListener() {} },
     onDisconnect: { addListener: queueMicrotask },
   }))
-  const { linkToHost, bridgeAlarm } = await import('../../../lib/bridge/link.ts')
+  const { linkToHost, bridgeAlarm } = await import('../../../lib/api/bridge/link.ts')
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] })
   onTestFinished(() => void vi.useRealTimers())
   const link = linkToHost(Promise.resolve())

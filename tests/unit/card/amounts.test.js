@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { maxUint256, parseUnits } from 'viem'
 import { expect, test } from 'vitest'
-import { actionCard } from '../../../lib/card/action-card.ts'
-import { amountValue, ceilingValue, fieldValue, formatAmount, plainText } from '../../../lib/card/values.ts'
+import { actionCard } from '../../../lib/core/card/action-card.ts'
+import { amountValue, ceilingValue, fieldValue, formatAmount, plainText } from '../../../lib/core/card/values.ts'
 import { approve, swap, transfer, usdcAsset } from '../action/support.js'
 import { account, asset, bob, nft, router, usdc, weth } from '../decode/support.js'
 import { bound, context } from './support.js'
@@ -75,7 +75,7 @@ test.each([
   })
 })
 
-async function cardOf(calls, vocabulary = context) {
+async function cardOf(calls, display = context) {
   const dossier = {
     ...(await bound(calls)),
     notes: {},
@@ -83,7 +83,7 @@ async function cardOf(calls, vocabulary = context) {
     market: { price: 10n ** 9n },
     dataFee: 0n,
   }
-  const { rows, warnings } = actionCard(vocabulary, dossier)
+  const { rows, warnings } = actionCard(display, dossier)
   const line = ({ label, value, remarks = [] }) => [label, plainText(value), ...remarks.map(({ text }) => text)]
   return { rows: rows.map(line), warnings: warnings.map(({ text }) => text) }
 }
@@ -104,13 +104,17 @@ test('a swap shows its bounds, what is expected, and the most that its fee can b
 test.each([router, weth])('a bound is only predicted when %s is on no list', async (contract) => {
   const directory = new Map([...context.directory].filter(([address]) => address !== contract))
   const { rows } = await cardOf([trade], { ...context, directory })
-  expect(rows.slice(0, 2).map((row) => row.at(-1))).toEqual(['predicted', 'predicted'])
+  expect(rows.slice(0, 3).map((row) => [row[0], row[2]])).toEqual([
+    ['Send', 'predicted'],
+    ['Receive about', contract === router ? "predicted, on an unknown contract's good will" : 'predicted'],
+    ['The call asks for at least', 'if that is kept, slippage of up to 0.50%'],
+  ])
 })
 
 test('a tax is a warning, and the rounding of a rebasing token is not', async () => {
   const taxed = await cardOf([transfer(bob, 100_000_000n, 97_000_000n)])
   expect(taxed.rows).toContainEqual(['Recipient gets', '97 USDC', 'predicted'])
-  expect(taxed.warnings).toEqual(['The call names 100 USDC for the recipient, who keeps only 97.'])
+  expect(taxed.warnings).toEqual(['The call names 100 USDC for the recipient, who keeps only 97 USDC.'])
   expect((await cardOf([transfer(bob, 100_000_000n, 99_999_999n)])).warnings).toEqual([])
 })
 

@@ -1,16 +1,16 @@
 import { expect, test } from 'vitest'
-import { diffTerms, noDiff } from '../../../lib/card/diff.ts'
-import { actionTerms, messageTerms } from '../../../lib/card/terms.ts'
-import { plainText } from '../../../lib/card/values.ts'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parsePersonalMessage, payloadDigest } from '../../../lib/decode/payload.ts'
+import { diffTerms, noDiff } from '../../../lib/core/card/diff.ts'
+import { actionTerms, messageTerms } from '../../../lib/core/card/terms.ts'
+import { plainText } from '../../../lib/core/card/values.ts'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { parsePersonalMessage, payloadDigest } from '../../../lib/core/decode/payload.ts'
 import { approve, now, swap, transfer } from '../action/support.js'
 import { account, bob, offline, router, usdc } from '../decode/support.js'
 import { bound, context } from './support.js'
 
-async function termsOf(calls, fields, vocabulary = context) {
+async function termsOf(calls, fields, display = context) {
   const { action, evidence } = await bound(calls, fields)
-  return actionTerms(vocabulary, action, evidence)
+  return actionTerms(display, action, evidence)
 }
 
 const lines = (changes) => changes.map(({ label, before, after }) => [label, ...[before, after].map(textOf)])
@@ -23,11 +23,11 @@ test('the same action has no diff, even when an address has been renamed', async
   expect(diffTerms(await termsOf([swap()]), await termsOf([swap()], {}, { ...context, directory }))).toEqual(noDiff)
 })
 
-test('nonce, block, expiry and fees are quiet', async () => {
+test('nonce, block, expiry, fees and the policy version are quiet', async () => {
   const fields = { nonce: 1, state_block: 8, expires_at: now + 400, max_fee_per_gas: 3n, max_priority_fee_per_gas: 1n }
-  const { changes, quiet } = await diff([swap()], [swap()], fields)
+  const { changes, quiet } = await diff([swap()], [swap()], { ...fields, policy_version: '2-00000000' })
   expect(changes).toEqual([])
-  expect(labels(quiet)).toEqual(['Expiry', 'Nonce', 'Block', 'Tip', 'Network fee'])
+  expect(labels(quiet)).toEqual(['Policy version', 'Expiry', 'Nonce', 'Block', 'Tip', 'Network fee'])
 })
 
 test('another recipient is shown once, in full, and marked as a stranger', async () => {
@@ -55,16 +55,15 @@ test('two unlimited amounts are told apart', async () => {
 test.each([
   ['Chain', [swap()], { chain_id: 10 }],
   ['Account', [swap()], { account: bob }],
-  ['Policy version', [swap()], { policy_version: '2-00000000' }],
   ['Quote', [swap()], { quote_id: 'other' }],
-  ['Slippage', [swap()], { slippage_bps: 51 }],
+  ['Widest gap to a bound', [swap()], { slippage_bps: 51 }],
   ['Target', [{ ...swap(), target: usdc }]],
   ['Method', [transfer(bob, 1000n)]],
   ['Deadline', [swap({ deadline: 1n })]],
   ['Trailing bytes', [{ ...swap(), calldata: `${swap().calldata}01` }]],
   ['Send at most', [swap({ amountIn: 1001n })]],
   ['Receive at least', [swap({ least: 1n })]],
-  ['Expected to receive', [swap({ out: 999n })]],
+  ['Expected to receive', [swap({ out: 1010n })]],
   ['Spender', [swap(), approve(bob, 1n)]],
   ['Call 2: Method', [swap(), approve(bob, 0n)]],
   ['Simulation hash', [swap()], { simulation_hash: `0x${'ff'.repeat(32)}` }],

@@ -1,22 +1,23 @@
 import { getAddress, maxUint256, toHex, zeroAddress, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
-import { coapprovalCard } from '../../../lib/card/coapproval.ts'
-import { diffTerms } from '../../../lib/card/diff.ts'
-import { messageCard } from '../../../lib/card/message-card.ts'
-import { summaryOf } from '../../../lib/card/proposal.ts'
-import { summaryRows } from '../../../lib/card/summary.ts'
-import { messageTerms } from '../../../lib/card/terms.ts'
-import { plainText } from '../../../lib/card/values.ts'
-import { decodeCall } from '../../../lib/decode/call.ts'
-import { field } from '../../../lib/decode/fields.ts'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parseTypedData } from '../../../lib/decode/payload.ts'
-import { limitsOf } from '../../../lib/decode/reading.ts'
-import { messageFacts } from '../../../lib/policy/verdict.ts'
+import { summaryRows } from '../../../lib/core/card/breakdown.ts'
+import { coapprovalCard } from '../../../lib/core/card/coapproval.ts'
+import { diffTerms } from '../../../lib/core/card/diff.ts'
+import { messageCard } from '../../../lib/core/card/message-card.ts'
+import { summaryOf } from '../../../lib/core/card/proposal.ts'
+import { messageTerms } from '../../../lib/core/card/terms.ts'
+import { plainText } from '../../../lib/core/card/values.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { field } from '../../../lib/core/decode/fields.ts'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { namedField } from '../../../lib/core/decode/names.ts'
+import { parseTypedData } from '../../../lib/core/decode/payload.ts'
+import { limitsOf } from '../../../lib/core/decode/reading.ts'
+import { messageFacts } from '../../../lib/core/policy/verdict.ts'
+import { struct } from '../../support/actions.js'
 import {
   encode,
   execTransaction,
-  membersOf,
   multicall,
   multiSend,
   safeTypedData,
@@ -26,6 +27,7 @@ import {
   account,
   asset,
   bob,
+  cautioned,
   context as chain,
   nft,
   read,
@@ -176,7 +178,7 @@ test('Seaport: a sliding price shows its lowest, and a partial order promises no
 
 test('Seaport: a gift among several orders is loud', async () => {
   const [sale, gift] = [listing([price(100, account)]), listing([])]
-  const types = { ...sale.types, BulkOrder: membersOf('OrderComponents[2] tree') }
+  const types = { ...sale.types, BulkOrder: struct('OrderComponents[2] tree') }
   const card = await cardOf({
     ...sale,
     types,
@@ -188,7 +190,7 @@ test('Seaport: a gift among several orders is loud', async () => {
 
 const cowOrder = (fields, verifyingContract = '0x9008D19f58AAbD9eD0D60971565AA8510560ab41') => ({
   types: {
-    Order: membersOf(
+    Order: struct(
       'address sellToken,address buyToken,address receiver,uint256 sellAmount,uint256 buyAmount,uint32 validTo,bytes32 appData,uint256 feeAmount,string kind,bool partiallyFillable,string sellTokenBalance,string buyTokenBalance',
     ),
   },
@@ -224,19 +226,19 @@ test.each([
 })
 
 test("an order for another contract than the protocol's says so", async () => {
-  expect((await readTyped(cowOrder({}, router))).cautions).toEqual(containing(['not a known address of CoW Protocol']))
+  expect((await readTyped(cowOrder({}, router))).cautions).toEqual([cautioned('not a known address of CoW Protocol')])
 })
 
 test("a descriptor's rows are set apart, and do not repeat the flows", () => {
   const summary = [
     field.amount('Amount', usd, 5n),
-    field.address('To', bob),
+    namedField('To', { type: 'address', address: bob }),
     field.text('Network fee', 'none'),
-    { ...field.text('Safe nonce', 1), isOwn: true },
+    { ...field.text('Safe nonce', 1), isBuiltIn: true },
   ]
   const rows = summaryRows(
     context,
-    { source: 'Your descriptor x.json', summary },
+    { source: 'Your descriptor x.json', beneficiaries: [], summary },
     { amounts: [{ asset: usd, amount: 5n }], parties: [bob] },
   )
   expect(rows.map(({ label, wordedBy }) => [label, wordedBy])).toEqual([
@@ -246,7 +248,7 @@ test("a descriptor's rows are set apart, and do not repeat the flows", () => {
 })
 
 const undescribed = (members, fields) => ({
-  types: { Note: membersOf(members) },
+  types: { Note: struct(members) },
   primaryType: 'Note',
   domain: { name: 'Notes', chainId: 1 },
   message: fields,
@@ -260,6 +262,6 @@ test("a requester's own words do not silence the warning of unknown effects", as
 test("a field that is named like one of the card's own rows is not taken for it", async () => {
   const shown = await cardOf(undescribed('address From,address Spender', { From: bob, Spender: bob }))
   expect(lines(summaryOf(shown).rows)).toEqual([`Signed by: Main ${account}`])
-  const { rows } = coapprovalCard(context, { petition: { message }, message, reviewHash: zeroHash, notes: {}, shown })
+  const { rows } = coapprovalCard(context, { request: { message }, message, reviewHash: zeroHash, notes: {}, shown })
   expect(lines(rows.filter(({ wordedBy }) => wordedBy))).toEqual([`From: ${bob}`, `Spender: ${bob}`])
 })

@@ -1,5 +1,5 @@
-import { slippageOf } from '../../../lib/action/bounds.ts'
-import { deriveBounds } from '../../../lib/bind/bounds.ts'
+import { deriveBounds } from '../../../lib/chain/bind/bounds.ts'
+import { slippageOf } from '../../../lib/core/action/bounds.ts'
 import { actionOf, evidenceOf } from '../action/support.js'
 import { account, bob, router, usdc, weth } from '../decode/support.js'
 

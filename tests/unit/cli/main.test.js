@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { commands } from '../../../lib/cli/table.ts'
+import { commands } from '../../../lib/cli/command-list.ts'
 import { version } from '../../../package.json'
 import { countersign } from '../../support/command.js'
 

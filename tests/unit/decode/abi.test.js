@@ -9,7 +9,7 @@ import {
   toHex,
 } from 'viem'
 import { expect, test } from 'vitest'
-import { decodeCanonical } from '../../../lib/decode/abi.ts'
+import { decodeCanonical } from '../../../lib/core/decode/abi.ts'
 
 const words = (...numbers) => concat(numbers.map((number) => toHex(number, { size: 32 })))
 

@@ -1,7 +1,7 @@
 import { concat } from 'viem'
 import { expect, test } from 'vitest'
-import { permit2Address } from '../../../lib/action/asset.ts'
-import { isLowerable, lowerAllowance } from '../../../lib/decode/allowance.ts'
+import { permit2Address } from '../../../lib/core/action/asset.ts'
+import { isLowerable, lowerAllowance } from '../../../lib/core/decode/allowance.ts'
 import { bob, encode, nft, read, usdc } from './support.js'
 
 const erc20 = (amount) => encode('approve(address,uint256)', [bob, amount])

@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { bytesToHex, concat, encodeAbiParameters, hexToBytes, maxUint256, size, toHex } from 'viem'
 import { expect, test } from 'vitest'
-import { Refusal } from '../../../lib/action/refusal.ts'
-import { breakdownOf } from '../../../lib/card/breakdown.ts'
-import { builtIn } from '../../../lib/decode/built-in.ts'
-import { decodeCall } from '../../../lib/decode/call.ts'
-import { v4Actions } from '../../../lib/decode/calls/router/v4.ts'
-import { commands } from '../../../lib/decode/calls/universal-router.ts'
+import { Refusal } from '../../../lib/core/action/refusal.ts'
+import { breakdownOf } from '../../../lib/core/card/breakdown.ts'
+import { builtIn } from '../../../lib/core/decode/built-in.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { v4Actions } from '../../../lib/core/decode/calls/router/v4.ts'
+import { commands } from '../../../lib/core/decode/calls/universal-router.ts'
 import {
   ALL,
   action,
@@ -22,7 +22,7 @@ import {
   ROUTER,
   SENDER,
 } from '../../support/protocol-calls.js'
-import { context as vocabulary } from '../card/support.js'
+import { context as display } from '../card/support.js'
 import { account, bob, multi, nft, router, usdc, weth } from './support.js'
 
 const seed = 20_612
@@ -68,13 +68,13 @@ function valuesOf({ type, name, components }) {
 
 const argumentsOf = ({ inputs }) =>
   fc
-    .tuple(fc.tuple(...inputs().map(valuesOf)), hex(0, 3))
-    .map(([values, tag]) => concat([encodeAbiParameters(inputs(), values), tag]))
+    .tuple(fc.tuple(...inputs.map(valuesOf)), hex(0, 3))
+    .map(([values, tag]) => concat([encodeAbiParameters(inputs, values), tag]))
 
 /** What the card shows under "Every argument", or the reason for a refusal. Any other error fails the test. */
 async function outcomeOf(target, calldata) {
   try {
-    return JSON.stringify(breakdownOf(vocabulary, await decodeCall({ account, target, value: 0n, calldata }, context)))
+    return JSON.stringify(breakdownOf(display, await decodeCall({ account, target, value: 0n, calldata }, context)))
   } catch (error) {
     if (error instanceof Refusal) return error.reason
     throw error
@@ -82,7 +82,7 @@ async function outcomeOf(target, calldata) {
 }
 
 const formsIn = (table) =>
-  Object.entries(table).flatMap(([code, forms]) => forms.map((form) => ({ code: Number(code), ...form })))
+  Object.entries(table).flatMap(([code, forms]) => [forms].flat().map((form) => ({ code: Number(code), ...form })))
 const poolKey = [ETH, usdc, 500, 10, ETH]
 const swap = command.v3In(ROUTER, ALL, 0n, pathOf(weth, usdc), false)
 const exactInput = encode('exactInput((bytes,address,uint256,uint256))', [[pathOf(usdc, weth), ROUTER, 0n, 0n]])

@@ -1,10 +1,11 @@
 import { concat, maxUint256, pad, toHex, zeroAddress } from 'viem'
 import { describe, expect, test } from 'vitest'
-import { decodeCall } from '../../../lib/decode/call.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
 import {
   account,
   asset,
   bob,
+  cautioned,
   encode,
   grant,
   nft,
@@ -42,6 +43,7 @@ describe('a native send', () => {
       trailingBytes: 0,
       cautions: [],
       source: 'Built-in send decoder',
+      isBuiltIn: true,
       children: [],
     })
   })
@@ -70,7 +72,7 @@ describe('ERC-20', () => {
     [usdc, "token's own contract"],
     [zeroAddress, 'zero address'],
   ])('a transfer to %s has a caution', async (to, words) => {
-    expect((await read(usdc, transfer(to, 7n))).cautions).toEqual([expect.stringContaining(words)])
+    expect((await read(usdc, transfer(to, 7n))).cautions).toEqual([cautioned(words)])
   })
 
   test("transferFrom limits what leaves only when the tokens are the account's", async () => {
@@ -107,7 +109,7 @@ describe('ERC-20', () => {
     const { fields, limits, cautions } = await read(usdc, approve(1n), 5n)
     expect(shown(fields)['Value sent']).toEqual([5n, 'native'])
     expect(limits[0]).toEqual(send('native', 5n))
-    expect(cautions).toEqual([expect.stringContaining('also sends the native asset')])
+    expect(cautions).toEqual([cautioned('also sends the native asset')])
   })
 })
 
@@ -132,7 +134,7 @@ test('offline, a selector that ERC-721 shares reads as ERC-20 with a caution', a
   const explain = (calldata) => decodeCall({ account: undefined, target: nft, value: 0n, calldata }, offline)
   expect(await explain(approve(1n))).toMatchObject({
     source: 'Built-in ERC-20 decoder',
-    cautions: ['Read as ERC-20 without asking the contract. An ERC-721 takes the same bytes.'],
+    cautions: [cautioned('Read as ERC-20 without asking the contract. An ERC-721 takes the same bytes.')],
   })
   expect((await explain(transfer(bob, 1n))).cautions).toEqual([])
 })
@@ -144,7 +146,7 @@ test.each([
   ['a token function without code', bob, transfer(bob, 1n), `${bob} has no code`],
   ['a token function on another contract', router, approve(1n), 'does not answer as an ERC-20 or ERC-721 token'],
   ['an ERC-20 function on an NFT', nft, transfer(bob, 1n), 'does not answer as an ERC-20 token'],
-  ['a deposit in something else', router, encode('deposit()'), 'does not answer as an ERC-20 token'],
+  ['a deposit without code', bob, encode('deposit()'), `${bob} has no code`],
   ['a paid swap without code', bob, swap, `${bob} has no code`],
   ['missing bytes', usdc, transfer(bob, 1n).slice(0, -2), 'canonical'],
   ['a dirty address', usdc, withWord(transfer(bob, 1n), 0, BigInt(bob) + 2n ** 160n), 'canonical'],

@@ -1,9 +1,10 @@
 import { concat, encodeAbiParameters, getContractAddress, zeroAddress, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
-import { decodeCall } from '../../../lib/decode/call.ts'
-import { create2Deployer } from '../../../lib/decode/deployment.ts'
-import { lessonsIn } from '../../../lib/decode/lessons/files.ts'
-import { keysOf, knowledgeOf, lessonSchema } from '../../../lib/decode/lessons/lesson.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { create2Deployer } from '../../../lib/core/decode/deployment.ts'
+import { importedDecoderSchema, keysOf, libraryOf } from '../../../lib/core/decode/imported/decoder.ts'
+import { decodersIn } from '../../../lib/core/decode/imported/files.ts'
+import { cautioned } from './support.js'
 
 const [account, heir, library] = ['1', '2', '3'].map((digit) => `0x${digit.repeat(40)}`)
 const inputs = [
@@ -21,12 +22,14 @@ const filesOf = (json) => [{ path: 'out/Will.json', text: JSON.stringify(json) }
 
 function read(call, { json = { abi, bytecode: `0x${template}` }, isDevelopment = false, hasCode = true } = {}) {
   // Parsed twice, as on its way to the worker and out of the database.
-  const lessons = lessonsIn(filesOf(json)).map((lesson) => lessonSchema.parse(lessonSchema.parse(lesson)))
-  const find = async (key) => lessons.filter((lesson) => keysOf(lesson).includes(key))
-  const knowledge = knowledgeOf({ find, bundled: async () => [] }, 1, isDevelopment, isDevelopment)
+  const decoders = decodersIn(filesOf(json)).map((decoder) =>
+    importedDecoderSchema.parse(importedDecoderSchema.parse(decoder)),
+  )
+  const find = async (key) => decoders.filter((decoder) => keysOf(decoder).includes(key))
+  const library = libraryOf({ find, bundled: async () => [] }, 1, isDevelopment, isDevelopment)
   return decodeCall(
     { account, target: zeroAddress, value: 0n, nonce: 7, ...call },
-    { knowledge, tokenFacts: async () => ({ standard: 'none', hasCode }) },
+    { library, tokenFacts: async () => ({ standard: 'none', hasCode }) },
   )
 }
 
@@ -55,7 +58,7 @@ test.each([
   ['no code', '0x'],
 ])('%s is opaque, except on a development chain', async (_, calldata) => {
   await expect(read({ calldata })).rejects.toMatchObject({ reason: 'OPAQUE_PAYLOAD' })
-  expect((await read({ calldata }, { isDevelopment: true })).cautions).toEqual([expect.stringContaining('no artifact')])
+  expect((await read({ calldata }, { isDevelopment: true })).cautions).toEqual([cautioned('no artifact')])
 })
 
 test('the CREATE2 deployer is read in the same way, where it exists', async () => {
@@ -64,7 +67,7 @@ test('the CREATE2 deployer is read in the same way, where it exists', async () =
   expect(await read(call)).toMatchObject({
     method: '',
     creates: { address },
-    cautions: [expect.stringContaining('CREATE2')],
+    cautions: [cautioned('CREATE2')],
   })
   await expect(read(call, { hasCode: false })).rejects.toMatchObject({ reason: 'OPAQUE_PAYLOAD' })
   await expect(read({ ...call, calldata: zeroHash })).rejects.toMatchObject({ reason: 'OPAQUE_PAYLOAD' })
@@ -73,6 +76,6 @@ test('the CREATE2 deployer is read in the same way, where it exists', async () =
 
 test('an interface teaches no deployment, and bad bytecode names its file', () => {
   const functions = [{ type: 'function', name: 'claim', inputs: [] }]
-  expect(lessonsIn(filesOf({ abi: functions, bytecode: '0x' }))[0].creation).toBeUndefined()
-  expect(() => lessonsIn(filesOf({ abi: functions, bytecode: '0xzz' }))).toThrow('out/Will.json: bytecode')
+  expect(decodersIn(filesOf({ abi: functions, bytecode: '0x' }))[0].creation).toBeUndefined()
+  expect(() => decodersIn(filesOf({ abi: functions, bytecode: '0xzz' }))).toThrow('out/Will.json: bytecode')
 })

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest'
-import { isDescriptor, loadDescriptors } from '../../../lib/decode/erc7730/load.ts'
-import { bundledRegistry } from '../../../lib/decode/erc7730/registry.ts'
+import { isDescriptor, loadDescriptors } from '../../../lib/core/decode/erc7730/load.ts'
+import { bundledRegistry } from '../../../lib/core/decode/erc7730/registry.ts'
 import { registryAssets } from '../../../scripts/registry.mjs'
 import { inDomain, onContract } from './erc7730-support.js'
 import { router } from './support.js'

@@ -1,7 +1,8 @@
-import { decodeCall } from '../../../lib/decode/call.ts'
-import { loadDescriptors } from '../../../lib/decode/erc7730/load.ts'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parseTypedData } from '../../../lib/decode/payload.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { loadDescriptors } from '../../../lib/core/decode/erc7730/load.ts'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { parseTypedData } from '../../../lib/core/decode/payload.ts'
+import { struct } from '../../support/actions.js'
 import { account, context, encode, router } from './support.js'
 
 export const onContract = (formats, address = router, rest = {}) => ({
@@ -19,13 +20,13 @@ export const inDomain = (formats, eip712 = { deployments: [{ chainId: 1, address
 export function knowing(descriptors, chainId = 1) {
   const loaded = loadDescriptors(descriptors.map((json, at) => ({ path: `${at}.json`, json })))
   const candidates = loaded.map(({ descriptor, path }) => ({ descriptor, source: `Descriptor ${path}` }))
-  const knowledge = {
+  const library = {
     chainId,
     descriptorsFor: async () => candidates,
     functionsFor: async () => [],
     trustsType: async () => false,
   }
-  return { ...context, knowledge, lookups: {} }
+  return { ...context, library, lookups: {} }
 }
 
 export const readWith = (known, calldata, { target = router, value = 0n } = {}) =>
@@ -39,11 +40,7 @@ export function described(signature, fields, args, { metadata, ...call } = {}) {
 
 /** Typed data whose types are those of an `encodeType` string. */
 export function typedData(encodedType, message, domain = { chainId: 1, verifyingContract: router }) {
-  const member = (text) => ({ type: text.split(' ')[0], name: text.split(' ')[1] })
-  const structs = [...encodedType.matchAll(/(\w+)\(([^)]*)\)/g)].map(([, name, all]) => [
-    name,
-    all.split(',').map(member),
-  ])
+  const structs = [...encodedType.matchAll(/(\w+)\(([^)]*)\)/g)].map(([, name, all]) => [name, struct(all)])
   return { types: Object.fromEntries(structs), primaryType: structs[0][0], domain, message }
 }
 

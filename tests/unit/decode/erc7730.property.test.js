@@ -1,14 +1,14 @@
 import fc from 'fast-check'
 import { bytesToHex, encodeFunctionData, hexToBytes } from 'viem'
 import { expect, test } from 'vitest'
-import { stringify } from '../../../lib/action/json.ts'
-import { Refusal } from '../../../lib/action/refusal.ts'
 import { linesOf } from '../../../lib/cli/explain/lines.ts'
-import { functionOf } from '../../../lib/decode/erc7730/descriptor.ts'
-import { flatten } from '../../../lib/decode/reading.ts'
+import { stringify } from '../../../lib/core/action/json.ts'
+import { Refusal } from '../../../lib/core/action/refusal.ts'
+import { functionOf } from '../../../lib/core/decode/erc7730/descriptor.ts'
+import { flatten } from '../../../lib/core/decode/reading.ts'
 import { registryAssets } from '../../../scripts/registry.mjs'
 import { knowing, onContract, readWith } from './erc7730-support.js'
-import { encode, offline, router } from './support.js'
+import { cautioned, encode, offline, router } from './support.js'
 
 const seed = 7730
 const hex = (minLength, maxLength = minLength) => fc.uint8Array({ minLength, maxLength }).map(bytesToHex)
@@ -52,10 +52,10 @@ async function outcomeOf(at, calldata, value = 0n) {
   })
 }
 
-const vocabulary = { currency: { symbol: 'ETH', decimals: 18 }, directory: new Map(), tokens: new Map() }
+const display = { currency: { symbol: 'ETH', decimals: 18 }, directory: new Map(), tokens: new Map() }
 const onCard = (reading) =>
   stringify(flatten(reading).map(({ method, fields, unexplained }) => [method, fields, unexplained]))
-const inTerminal = (reading) => stringify(linesOf(vocabulary, reading))
+const inTerminal = (reading) => stringify(linesOf(display, reading))
 
 test('no byte or value changes without the card and the explanation changing, or a refusal', async () => {
   let compared = 0
@@ -106,5 +106,5 @@ test('the longest list that a call can hold is read whole, and summed up briefly
   const known = knowing([onContract({ [signature]: { fields } })])
   const reading = await readWith(known, encode(signature, [Array(4093).fill(5n)]))
   expect([reading.fields.length, reading.summary.length]).toEqual([4093, 16])
-  expect(reading.cautions).toEqual([expect.stringContaining('4093 fields')])
+  expect(reading.cautions).toEqual([cautioned('4093 fields')])
 })

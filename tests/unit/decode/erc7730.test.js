@@ -1,11 +1,11 @@
 import { concat, hashDomain, maxUint256, numberToHex, pad, zeroAddress } from 'viem'
 import { afterEach, describe, expect, test, vi } from 'vitest'
-import { permit2Address } from '../../../lib/action/asset.ts'
-import { isLowerable } from '../../../lib/decode/allowance.ts'
-import { parseTypedData } from '../../../lib/decode/payload.ts'
-import { beneficiariesOf, flatten, limitsOf } from '../../../lib/decode/reading.ts'
+import { permit2Address } from '../../../lib/core/action/asset.ts'
+import { isLowerable } from '../../../lib/core/decode/allowance.ts'
+import { parseTypedData } from '../../../lib/core/decode/payload.ts'
+import { beneficiariesOf, flatten, limitsOf } from '../../../lib/core/decode/reading.ts'
 import { described, inDomain, knowing, onContract, readTypedWith, readWith, typedData } from './erc7730-support.js'
-import { account, asset, bob, encode, nft, refusal, router, send, shown, usdc } from './support.js'
+import { account, asset, bob, cautioned, encode, nft, refusal, router, send, shown, usdc } from './support.js'
 
 const supply = 'supply(address token, uint256 amount, address onBehalfOf, uint16 referral)'
 const amount = { path: 'amount', label: 'Amount', format: 'tokenAmount', params: { tokenPath: 'token' } }
@@ -32,7 +32,7 @@ describe('the gate on calls', () => {
     const extras = { 'Value sent': [9n, 'native'], 'Trailing bytes': '0xc0ffee' }
     expect(shown(reading.unexplained)).toMatchObject(extras)
     expect(shown(reading.rendering.omitted)).toMatchObject(extras)
-    expect(reading).toMatchObject({ trailingBytes: 3, limits: [send('native', 9n, false)] })
+    expect(reading).toMatchObject({ trailingBytes: 3, limits: [send('native', 9n)] })
   })
 
   test('a value that the descriptor shows is explained', async () => {
@@ -101,7 +101,7 @@ describe('formats', () => {
     ['uint256', 305n, 'unit', { base: '$.metadata.constants.base', decimals: 1 }, '30.5bps', { text: '30.5bps' }],
     ['int256', -15n, 'unit', { base: '%', decimals: 1 }, '-15 base units', { text: '-15 base units' }],
     ['bool', true, 'enum', { $ref: '$.metadata.enums.on' }, 'Grant', { type: 'foreign', text: 'Grant' }],
-    ['uint256', 5n, 'tokenAmount', {}, '5', { text: '5 base units' }],
+    ['uint256', 5n, 'tokenAmount', {}, '5 base units', { text: '5 base units' }],
     ['uint256', 5n, 'tokenAmount', { token: usdc }, '5', { asset: asset('erc20', usdc), amount: 5n }],
     ['uint256', 5n, 'tokenAmount', { token: bob, nativeCurrencyAddress: [bob] }, '5', { asset: 'native' }],
     ['uint256', 5n, 'tokenAmount', { token: usdc, chainId: 10 }, '5', { text: `5 base units of ${usdc} on chain 10` }],
@@ -176,7 +176,7 @@ describe('formats', () => {
     const signature = 'depart(bytes32 receiver, uint256 destinationChainId, address tokenOut, address refundTo)'
     const away = await described(signature, [], [pad(bob), 10n, usdc, zeroAddress])
     expect(away.beneficiaries).toEqual([{ role: 'recipient', address: bob }])
-    expect(away.cautions).toEqual([expect.stringContaining('another chain is not simulated')])
+    expect(away.cautions).toEqual([cautioned('another chain is not simulated')])
     expect((await described(signature, [], [pad(bob), 1n, usdc, zeroAddress])).cautions).toEqual([])
   })
 })

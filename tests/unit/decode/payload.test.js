@@ -2,10 +2,15 @@ import { TypedDataUtils } from '@metamask/eth-sig-util'
 import fc from 'fast-check'
 import { bytesToHex, hashMessage, stringToHex } from 'viem'
 import { describe, expect, test } from 'vitest'
-import { struct } from '../../../lib/action/hash.ts'
-import { stringify } from '../../../lib/action/json.ts'
-import { RpcError } from '../../../lib/action/rpc-error.ts'
-import { parsePersonalMessage, parseTypedData, payloadChainId, payloadDigest } from '../../../lib/decode/payload.ts'
+import { struct } from '../../../lib/core/action/hash.ts'
+import { stringify } from '../../../lib/core/action/json.ts'
+import { RpcError } from '../../../lib/core/action/rpc-error.ts'
+import {
+  parsePersonalMessage,
+  parseTypedData,
+  payloadChainId,
+  payloadDigest,
+} from '../../../lib/core/decode/payload.ts'
 import { bob } from './support.js'
 
 const invalid = (words) => expect.objectContaining({ code: -32602, message: expect.stringContaining(words) })

@@ -1,10 +1,11 @@
 import { maxUint48, maxUint160, pad } from 'viem'
 import { expect, test } from 'vitest'
-import { permit2Address } from '../../../lib/action/asset.ts'
+import { permit2Address } from '../../../lib/core/action/asset.ts'
 import {
   account,
   asset,
   bob,
+  cautioned,
   encode,
   grant,
   read,
@@ -35,7 +36,7 @@ test.each([
 
 test('another contract with the same functions has a caution', async () => {
   const { cautions } = await call(approve, [usdc, bob, 5n, 900], router)
-  expect(cautions).toEqual([expect.stringContaining('This contract is not Permit2')])
+  expect(cautions).toEqual([cautioned('This contract is not Permit2')])
 })
 
 test("a submitted permit is a grant only when it is the account's", async () => {

@@ -1,7 +1,7 @@
 import { maxUint256, zeroAddress } from 'viem'
 import { expect, test } from 'vitest'
-import { decodeCall } from '../../../lib/decode/call.ts'
-import { beneficiariesOf, flatten, limitsOf } from '../../../lib/decode/reading.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { beneficiariesOf, flatten, limitsOf } from '../../../lib/core/decode/reading.ts'
 import {
   ALL,
   action,
@@ -14,7 +14,7 @@ import {
   ROUTER,
   SENDER,
 } from '../../support/protocol-calls.js'
-import { account, asset, bob, nft as dai, refusal, router, usdc, weth } from './support.js'
+import { account, asset, bob, cautioned, nft as dai, refusal, router, usdc, weth } from './support.js'
 
 const context = {
   tokenFacts: async (contract) => ({
@@ -46,13 +46,11 @@ function inWords({ kind, asset, amount, recipient, spender }) {
 async function check({ calldata, value, limits, cautions = [] }) {
   const reading = await read(calldata, value)
   expect(limitsOf(reading).map(inWords)).toEqual(limits)
-  expect(flatten(reading).flatMap((each) => each.cautions)).toEqual(
-    cautions.map((words) => expect.stringContaining(words)),
-  )
+  expect(flatten(reading).flatMap((each) => each.cautions)).toEqual(cautions)
 }
 
 const table = (cases) => Object.entries(cases).map(([name, each]) => ({ name, ...each }))
-const [noMinimum, left] = ['sets no minimum', 'Danger: This leaves tokens in the router']
+const [noMinimum, left] = [cautioned('sets no minimum'), cautioned('This leaves tokens in the router', 'danger')]
 
 const single = '(address,address,uint24,address,uint256,uint256,uint160)'
 const sell = (to, amountIn, least, tokens = [usdc, weth]) =>
@@ -79,7 +77,7 @@ test.each(
     'a price limit lifts the check on an exact output': {
       calldata: buy(SENDER, 90n, 100n, 7n),
       limits: ['send 100 WETH'],
-      cautions: ['price limit'],
+      cautions: [cautioned('price limit')],
     },
     'the value pays for the wrapped token': {
       calldata: multicall(buy(SENDER, 90n, 100n), refund),
@@ -90,13 +88,13 @@ test.each(
       calldata: buy(SENDER, 90n, 100n),
       value: 100n,
       limits: ['send 100 ETH', 'me gets 90 USDC'],
-      cautions: ['not refunded'],
+      cautions: [cautioned('not refunded')],
     },
     'a value does not pay for another token': {
       calldata: sell(SENDER, 100n, 95n),
       value: 100n,
       limits: ['send 100 ETH', 'send 100 USDC', 'me gets 95 WETH'],
-      cautions: ['not used or refunded'],
+      cautions: [cautioned('not used or refunded', 'danger')],
     },
     'a split route, checked as it is unwrapped': {
       calldata: multicall(sell(ROUTER, 60n, 0n), sell(ROUTER, 40n, 0n), unwrap(95n)),
@@ -128,7 +126,7 @@ test.each(
     'a sweep takes a stand-in for a real address': {
       calldata: multicall(sell(ROUTER, 100n, 95n), unwrap(95n, SENDER)),
       limits: ['send 100 USDC', 'address 1 gets 95 ETH'],
-      cautions: ['is lost'],
+      cautions: [cautioned('is lost', 'danger')],
     },
     "a permit in DAI's form": {
       calldata: multicall(
@@ -213,7 +211,7 @@ test.each(
     'a mixed route pays a V2 pool midway': {
       calldata: execute(toWeth(bob, 0n), command.v2In(SENDER, ALL, 90n, [weth, dai], false)),
       limits: ['send 100 USDC', 'me gets 90 DAI'],
-      cautions: ['as a pool would be'],
+      cautions: [cautioned('as a pool would be')],
     },
     'V4 settles no more than its swaps owe': {
       calldata: execute(

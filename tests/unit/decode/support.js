@@ -1,7 +1,7 @@
 import { encodeFunctionData, getAddress, parseAbiItem } from 'viem'
 import { expect } from 'vitest'
-import { permit2Address } from '../../../lib/action/asset.ts'
-import { decodeCall } from '../../../lib/decode/call.ts'
+import { permit2Address } from '../../../lib/core/action/asset.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
 
 const addressOf = (byte) => getAddress(`0x${byte.repeat(20)}`)
 
@@ -14,6 +14,7 @@ const standards = { [usdc]: 'erc20', [weth]: 'erc20', [nft]: 'erc721', [multi]: 
 export const context = {
   tokenFacts: async (contract) => ({
     standard: standards[contract] ?? 'none',
+    wrapsNative: contract === weth,
     hasCode: contract in standards || contract === router || contract === permit2Address,
   }),
 }
@@ -45,3 +46,5 @@ export const receive = (asset, amount, recipient, exact = true) => ({
   exact,
   forwardable: asset === 'native' || undefined,
 })
+
+export const cautioned = (words, tone = 'caution') => ({ text: expect.stringContaining(words), tone })

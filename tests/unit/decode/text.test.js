@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parsePersonalMessage, payloadChainId } from '../../../lib/decode/payload.ts'
-import { account, bob, context, refusal, shown } from './support.js'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { parsePersonalMessage, payloadChainId } from '../../../lib/core/decode/payload.ts'
+import { account, bob, cautioned, context, refusal, shown } from './support.js'
 
 const site = 'https://app.example'
 const read = (text, origin = site, now = 0) =>
@@ -39,8 +39,24 @@ describe('a plain message', () => {
     ['0xc080', 'not UTF-8'],
     [`0x${'01'.repeat(32)}`, '32 bytes'],
     ['é'.repeat(16), '32 bytes'],
+    ['x Ж7ѣשq^é{Ωk|9ܫ~Ա`zZ3<abb', '32 bytes'],
+    ['This sentence has 32 characters\0', '32 bytes'],
   ])('%s is opaque', async (input, cause) => {
     await expect(read(input)).rejects.toMatchObject(refusal(cause))
+  })
+
+  test.each([
+    'Sign in to MyApp\nNonce: aB3dE9fX',
+    'Log in to MyApp\r\n\tNonce: 1234567',
+    'Connexion à mon café, merci !!',
+    'Connexion a\u0300 mon café, merci !',
+    'I’m the owner of this wallet!!',
+    'Welcome to the best app ever🚀',
+    'Вход в приложение',
+    '欢迎登录我们的应用。42',
+  ])('%j is 32 bytes of text', async (text) => {
+    expect(Buffer.byteLength(text)).toBe(32)
+    expect(shown((await read(text)).summary)).toEqual({ Message: text })
   })
 })
 
@@ -62,10 +78,10 @@ describe('a sign-in', () => {
 
   test('says when it has expired, and when its URI is elsewhere', async () => {
     expect((await read(expiring, site, 1_893_459_601)).cautions).toEqual([
-      "The signature's deadline has already passed.",
+      cautioned("The signature's deadline has already passed."),
     ])
     const { cautions } = await read(signIn('b.example'), 'https://b.example')
-    expect(cautions).toEqual(['The message\'s URI is on another host, "app.example".'])
+    expect(cautions).toEqual([cautioned('The message\'s URI is on another host, "app.example".')])
   })
 
   test('names as its site only what follows an @', async () => {
@@ -114,13 +130,18 @@ describe('a sign-in', () => {
     '30 February': (text) => text.replace('01-01', '02-30'),
     'a bad IPv6 address': (text) => text.replace('app.example/login', '[1::2::3]'),
     'a hidden character in the first line': (text) => text.replace('wants', 'wa\u200bnts'),
+    'a trailing slash': (text) => text.replace(' wants', '/ wants'),
+    'a scheme and a path': (text) => `https://${text.replace(' wants', '/app/login wants')}`,
+    'a greeting': (text) => `Welcome!\n\n${text}`,
+    'a greeting on the same line': (text) => `Hello there. ${text}`,
+    'a greeting that names the site': (text) => `Welcome to app.example! See https://docs.example/terms.\n${text}`,
     'capitals in the first line': (text) => text.replace('sign in', 'Sign In'),
   }
 
   test.each(Object.entries(faults))(
     'with %s is plain text with a caution, and only for its own site',
     async (_, spoil) => {
-      const cautions = [expect.stringContaining('does not follow the standard')]
+      const cautions = [cautioned('does not follow the standard')]
       expect(await read(spoil(signIn()))).toMatchObject({ intent: 'Sign message', cautions })
       await expect(read(spoil(signIn('bank.example')))).rejects.toMatchObject(mismatch('bank.example'))
     },
@@ -129,6 +150,10 @@ describe('a sign-in', () => {
   test.each([
     `${signIn()}\n\n${signIn('bank.example')}`,
     `app.example\n${signIn('bank.example')}`,
+    `bank.example\n${signIn()}`,
+    `Welcome to (bank.example).\n${signIn()}`,
+    `https://bank.example/ ${signIn()}`,
+    signIn('app.example/bank.example'),
     signIn('app.example/@bank.example'),
     signIn().replace('Welcome back.', 'bank.example wants you to sign in with your Ethereum account:'),
   ])('cannot hide another site behind its own', async (text) => {

@@ -1,10 +1,24 @@
 import { maxUint160, maxUint256, pad } from 'viem'
 import { describe, expect, test } from 'vitest'
-import { permit2Address } from '../../../lib/action/asset.ts'
-import { struct } from '../../../lib/action/hash.ts'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parseTypedData } from '../../../lib/decode/payload.ts'
-import { account, asset, bob, context, grant, receive, refusal, router, send, shown, usdc, weth } from './support.js'
+import { permit2Address } from '../../../lib/core/action/asset.ts'
+import { struct } from '../../../lib/core/action/hash.ts'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { parseTypedData } from '../../../lib/core/decode/payload.ts'
+import {
+  account,
+  asset,
+  bob,
+  cautioned,
+  context,
+  grant,
+  receive,
+  refusal,
+  router,
+  send,
+  shown,
+  usdc,
+  weth,
+} from './support.js'
 
 const tokenDomain = { name: 'Coin', version: '2', chainId: 1, verifyingContract: usdc }
 const permit2Domain = { name: 'Permit2', chainId: 1, verifyingContract: permit2Address }
@@ -57,7 +71,7 @@ describe('an ERC-2612 permit', () => {
   ])('keeps its limit with the caution for %j', async (changes, domain, words) => {
     const { limits, cautions } = await read({ Permit }, { ...message, ...changes }, domain)
     expect(limits).toEqual([grant(asset('erc20', domain.verifyingContract), 5n, bob)])
-    expect(cautions).toEqual([expect.stringContaining(words)])
+    expect(cautions).toEqual([cautioned(words)])
   })
 
   test.each(['string note', `${Permit},string note`, Permit.replace('uint256 value', 'uint128 value')])(
@@ -113,7 +127,7 @@ describe('Permit2', () => {
   test.each([{ verifyingContract: router }, { name: 'Other' }, { version: '1' }])(
     'is not the domain with %j',
     async (changes) => {
-      const cautions = [expect.stringContaining('the form of a permit (Permit2) but not its domain')]
+      const cautions = [cautioned('the form of a permit (Permit2) but not its domain')]
       expect(await read(single, allowance, { ...permit2Domain, ...changes })).toMatchObject({
         described: false,
         cautions,
@@ -129,7 +143,7 @@ describe('Permit2', () => {
     )
     expect(reading).toMatchObject({
       intent: 'Allow one transfer',
-      cautions: [expect.stringContaining('names no recipient')],
+      cautions: [cautioned('names no recipient')],
     })
     expect([reading.limits, reading.beneficiaries]).toEqual([
       [grant(allowed, 5n, bob, 900n)],

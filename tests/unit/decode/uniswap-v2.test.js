@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module'
 import { encodeFunctionData, pad, toFunctionSignature } from 'viem'
 import { expect, test } from 'vitest'
-import { account, asset, bob, read, receive, refusal, router, send, shown, usdc, weth } from './support.js'
+import { account, asset, bob, cautioned, read, receive, refusal, router, send, shown, usdc, weth } from './support.js'
 
 const { abi } = createRequire(import.meta.url)('@uniswap/v2-periphery/build/UniswapV2Router02.json')
 const functions = abi.filter(({ type, stateMutability }) => type === 'function' && /payable/.test(stateMutability))
@@ -87,7 +87,7 @@ test('a swap shows every argument', async () => {
 test('a swap with no minimum keeps its zero limit, and says so', async () => {
   const { limits, cautions } = await readFunction('swapExactTokensForTokens', { amountOutMin: 0n })
   expect(limits[1]).toEqual(atLeast(b, 0n))
-  expect(cautions).toEqual(['This swap sets no minimum, so it can return nothing at all.'])
+  expect(cautions).toEqual([cautioned('This swap sets no minimum, so it can return nothing at all.')])
 })
 
 test.each([[[]], [[usdc]]])('the path %j is opaque', async (path) => {
@@ -97,5 +97,5 @@ test.each([[[]], [[usdc]]])('the path %j is opaque', async (path) => {
 test('approveMax makes the router a spender', async () => {
   const { beneficiaries, cautions } = await readFunction('removeLiquidityWithPermit', { approveMax: true })
   expect(beneficiaries).toContainEqual({ role: 'spender', address: router })
-  expect(cautions).toEqual(["The router keeps an unlimited allowance on the pool's token."])
+  expect(cautions).toEqual([cautioned("The router keeps an unlimited allowance on the pool's token.")])
 })

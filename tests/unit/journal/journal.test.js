@@ -1,7 +1,7 @@
 import Papa from 'papaparse'
 import { afterEach, expect, test, vi } from 'vitest'
 import { countersign } from '../../support/command.js'
-import { newWallet, startWorker } from '../vault/support.js'
+import { newWallet, startWorker } from '../keys/support.js'
 
 const site = 'https://app.example'
 const account = '0xf39Fd6e51aad88F6F4ce6aB8827279cffFb92266'
@@ -10,8 +10,8 @@ afterEach(() => vi.useRealTimers())
 
 /** The modules of the worker that was started last. */
 async function add(entries) {
-  const { append } = await import('../../../lib/journal/journal.ts')
-  const { write } = await import('../../../lib/store/database.ts')
+  const { append } = await import('../../../lib/storage/journal/journal.ts')
+  const { write } = await import('../../../lib/storage/database.ts')
   await write(async (writer) => {
     for (const entry of entries) await append(writer, entry)
   })
@@ -34,8 +34,8 @@ test('an export verifies although entries are added between its pages, and its k
 
 test('an entry in an aborted transaction fails once, and leaves no failure unhandled', async () => {
   await newWallet()
-  const { append } = await import('../../../lib/journal/journal.ts')
-  const { write } = await import('../../../lib/store/database.ts')
+  const { append } = await import('../../../lib/storage/journal/journal.ts')
+  const { write } = await import('../../../lib/storage/database.ts')
   const unhandled = vi.fn()
   process.once('unhandledRejection', unhandled)
   const writing = write((writer) => {
@@ -80,12 +80,12 @@ test('the list pages from the newest, and a search needs every word', async () =
   const listed = []
   let before
   do {
-    const { topics, next } = await wallet.send('journal.list', { search: '', before })
-    listed.push(...topics.map(({ seq }) => seq))
+    const { groups, next } = await wallet.send('journal.list', { search: '', before })
+    listed.push(...groups.map(({ seq }) => seq))
     before = next
   } while (before)
   expect(listed).toEqual(Array.from({ length: 450 }, (_, index) => 450 - index))
-  const found = async (search) => (await wallet.send('journal.list', { search })).topics.map((each) => each.requester)
+  const found = async (search) => (await wallet.send('journal.list', { search })).groups.map((each) => each.requester)
   expect(await found('  SITE-0.example   access ')).toEqual(['https://site-0.example'])
   expect(await found('site-0.example blocked')).toEqual([])
 })
@@ -104,8 +104,8 @@ test.each([
   ['\u202Eabc', '\\u{202e}abc'],
   ['a-b, "c"', 'a-b, "c"'],
 ])('in CSV, %j stays text', async (requester, cell) => {
-  const { toCsv } = await import('../../../lib/journal/csv.ts')
-  const csv = toCsv([JSON.stringify({ seq: 1, event: 'site_accounts', requester })], true)
+  const { toCsv } = await import('../../../lib/storage/journal/csv.ts')
+  const csv = toCsv([{ entry: { seq: 1, event: 'site_accounts', requester }, item: { facts: [], details: [] } }], true)
   expect(Papa.parse(csv, { header: true, skipEmptyLines: true }).data).toMatchObject([{ entry: '1', requester: cell }])
 })
 
@@ -114,7 +114,7 @@ const draftOf = (bytes) => ({ calls: [{ target: account, value: 0n, calldata: `0
 
 /** The chain is not the site's, so each is refused: with a reason if it was journalled, and else with a code. */
 async function prepare(bytes = 0, requester = site) {
-  const { prepare } = await import('../../../lib/review/prepare.ts')
+  const { prepare } = await import('../../../lib/signing/prepare.ts')
   return prepare(asker(requester), draftOf(bytes)).catch(({ reason, code }) => reason ?? code)
 }
 
@@ -140,9 +140,9 @@ test('120 refusals a minute are stored, even if made at once or across a restart
 
 test('requests that are superseded or refused may fill 32 MiB a day', async () => {
   await newWallet()
-  const { admit } = await import('../../../lib/review/intake.ts')
+  const { admit } = await import('../../../lib/signing/intake.ts')
   const subject = { kind: 'action', draft: draftOf(2 ** 19) }
-  const revise = () => admit({ ...asker(), request: crypto.randomUUID(), subject }).catch(({ code }) => code)
+  const revise = () => admit({ ...asker(), callId: crypto.randomUUID(), subject }).catch(({ code }) => code)
   expect(await prepare(2 ** 19)).toBe('CHAIN_MISMATCH')
   // The last is still open, and so is not yet counted.
   for (let count = 0; count < 32; count += 1) expect(await revise()).toBeTypeOf('string')

@@ -1,12 +1,12 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { Refusal } from '../../../lib/action/refusal.ts'
-import { describeChanges } from '../../../lib/policy/changes.ts'
-import { loosens } from '../../../lib/policy/comparison.ts'
-import { rulesFor } from '../../../lib/policy/document.ts'
-import { withoutException, withRule, withService } from '../../../lib/policy/edits.ts'
-import { demandsToSign, shortfall, wantsPasskey } from '../../../lib/policy/safeguards.ts'
-import { requireAllowed } from '../../../lib/policy/verdict.ts'
+import { Refusal } from '../../../lib/core/action/refusal.ts'
+import { describeChanges } from '../../../lib/core/policy/changes.ts'
+import { loosens } from '../../../lib/core/policy/comparison.ts'
+import { rulesFor } from '../../../lib/core/policy/document.ts'
+import { withoutException, withRule, withService } from '../../../lib/core/policy/edits.ts'
+import { quorumsToSign, shortfall, wantsPasskey } from '../../../lib/core/policy/safeguards.ts'
+import { requireAllowed } from '../../../lib/core/policy/verdict.ts'
 import * as any from './arbitrary.js'
 
 const audience = fc.constantFrom('sites', 'agents', ...any.named)
@@ -70,7 +70,7 @@ const probes = [
 function allows(policy, rules, request) {
   const stake = { ...request, usualFee: 0n, isUnknown: request.undescribed }
   const approvals = (request.signers ?? []).map((approver) => ({ approver }))
-  if (request.signers && shortfall(demandsToSign(rules, stranger, stake), approvals) > 0) return false
+  if (request.signers && shortfall(quorumsToSign(rules, stranger, stake), approvals) > 0) return false
   if (request.lacksPasskey && wantsPasskey(rules, stake)) return false
   if (rules.require_proofs && !request.proven) return false
   if (request.witnesses < rules.min_witnesses || (policy.service && policy.service.url === request.deniedBy))

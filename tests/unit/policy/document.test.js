@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { parse } from '../../../lib/action/parse.ts'
-import { bindingSeconds, policySchema, rulesFor } from '../../../lib/policy/document.ts'
+import { parse } from '../../../lib/core/action/parse.ts'
+import { bindingSeconds, policySchema, rulesFor } from '../../../lib/core/policy/document.ts'
 
 const read = (fields) => parse(policySchema, { version: 1, ...fields }, 'policy')
 const site = 'https://app.example'

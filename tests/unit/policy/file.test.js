@@ -2,8 +2,8 @@ import { createRequire } from 'node:module'
 import Ajv from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { policySchema, rulesFor } from '../../../lib/policy/document.ts'
-import { readPolicyFile, writePolicyFile } from '../../../lib/policy/file.ts'
+import { policySchema, rulesFor } from '../../../lib/core/policy/document.ts'
+import { readPolicyFile, writePolicyFile } from '../../../lib/core/policy/file.ts'
 import * as any from './arbitrary.js'
 
 const published = createRequire(import.meta.url)('countersign/policy.schema.json')

@@ -1,8 +1,7 @@
 import { zeroAddress } from 'viem'
 import { expect, test } from 'vitest'
-import { rulesFor } from '../../../lib/policy/document.ts'
-import { limitBroken } from '../../../lib/policy/limits.ts'
-import { actionSpending, messageSpending, totalled } from '../../../lib/policy/spending.ts'
+import { rulesFor } from '../../../lib/core/policy/document.ts'
+import { actionSpending, limitBroken, messageSpending, totalled } from '../../../lib/core/policy/spending.ts'
 import { actionOf, approve, call, evidenceOf, moved, step, swap, transfer, usdcAsset } from '../action/support.js'
 import { asset, bob, encode, grant, nft, router, send, usdc } from '../decode/support.js'
 

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest'
-import { struct } from '../../../lib/action/hash.ts'
-import { readMessage } from '../../../lib/decode/message.ts'
-import { parsePersonalMessage, parseTypedData } from '../../../lib/decode/payload.ts'
-import { rulesFor } from '../../../lib/policy/document.ts'
-import { actionFacts, messageFacts, requireAllowed } from '../../../lib/policy/verdict.ts'
+import { struct } from '../../../lib/core/action/hash.ts'
+import { readMessage } from '../../../lib/core/decode/message.ts'
+import { parsePersonalMessage, parseTypedData } from '../../../lib/core/decode/payload.ts'
+import { rulesFor } from '../../../lib/core/policy/document.ts'
+import { actionFacts, messageFacts, requireAllowed } from '../../../lib/core/policy/verdict.ts'
 import { execTransaction } from '../../support/protocol-calls.js'
 import { actionOf, approve, call, evidenceOf, now, step, swap, transfer, usdcAsset } from '../action/support.js'
 import { account, bob, context, router, multi as safe, usdc } from '../decode/support.js'
@@ -88,12 +88,12 @@ test('allow_undescribed_typed_data counts as false under known_addresses_only, a
   expect(await onMessage({ [rule]: false }, parsePersonalMessage('Hello'))).toBe('allowed')
 })
 
-test('max_slippage_bps takes the worse of the claim and the calldata', async () => {
+test('max_slippage_bps judges the calldata, whatever the action claims', async () => {
   const rule = 'max_slippage_bps'
   const on = (...args) => onCalls({ [rule]: 50 }, ...args)
   expect(await on([swap({ least: 995n })], { slippage_bps: 50 })).toBe('allowed')
   expect(await on([swap({ least: 994n })], { slippage_bps: 0 })).toBe(rule)
-  expect(await on([swap({ least: 1000n })], { slippage_bps: 51 })).toBe(rule)
+  expect(await on([swap({ least: 1000n })], { slippage_bps: 51 })).toBe('allowed')
 })
 
 test('max_trailing_bytes is for each call', async () => {

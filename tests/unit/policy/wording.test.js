@@ -1,9 +1,9 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { policySchema } from '../../../lib/policy/document.ts'
-import { parseSite } from '../../../lib/policy/typed.ts'
-import { warningsOf } from '../../../lib/policy/warnings.ts'
-import { measures, parseMeasure, typeMeasure } from '../../../lib/policy/wording.ts'
+import { policySchema } from '../../../lib/core/policy/document.ts'
+import { parseSite } from '../../../lib/core/policy/user-input.ts'
+import { warningsOf } from '../../../lib/core/policy/warnings.ts'
+import { measures, parseMeasure, typeMeasure } from '../../../lib/core/policy/wording.ts'
 
 test.each(Object.entries(measures))(
   "%s has the document's range, and every value survives its field",

@@ -4,8 +4,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import { formatEther, zeroHash } from 'viem'
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest'
 import { storeCredential } from '../../../lib/cli/bridge/credentials.ts'
-import { followingTools } from '../../../lib/cli/mcp/following.ts'
 import { createServer } from '../../../lib/cli/mcp/server.ts'
+import { statusTools } from '../../../lib/cli/mcp/status-tools.ts'
 import { openBridge } from '../../support/agent.js'
 import { usdc } from '../../support/calls.js'
 import { countersign } from '../../support/command.js'
@@ -118,7 +118,7 @@ test('a wait is at most 45 seconds, and cancelling what was signed says what bec
     waitForStatus: vi.fn(async () => status),
     cancel: () => Promise.reject(new Error('It is signed.')),
   }
-  const run = (name, args) => followingTools[name].run({ client }, { proposal_hash: zeroHash, ...args })
+  const run = (name, args) => statusTools[name].run({ client }, { proposal_hash: zeroHash, ...args })
   await run('wait_for_status', { timeout_seconds: 3600 })
   expect(client.waitForStatus).toHaveBeenCalledWith(zeroHash, expect.objectContaining({ timeoutMs: 45_000 }))
   expect(await run('cancel_proposal')).toMatchObject({ ...status, next_step: expect.stringContaining('not mined yet') })

@@ -4,7 +4,7 @@ import { vi } from 'vitest'
 import { createClient, openBuilder } from '../../../lib/sdk/index.ts'
 import { startChain } from '../../support/chain.js'
 import { installV3 } from '../../support/protocols.js'
-import { newWallet, password } from '../vault/support.js'
+import { newWallet, password } from '../keys/support.js'
 
 export const site = 'https://app.example'
 
@@ -25,8 +25,8 @@ export async function startWallet(chain, book = []) {
     entries: [...chain.addressBook, ...book.map((entry) => ({ chain_id: chain.id, ...entry }))],
   })
   await wallet.send('sites.connect', { origin: site })
-  const { handle } = await import('../../../lib/requester/handle.ts')
-  const { toErrorJson } = await import('../../../lib/action/refusal.ts')
+  const { handle } = await import('../../../lib/api/requester/handle.ts')
+  const { toErrorJson } = await import('../../../lib/core/action/refusal.ts')
   const request = (asked) =>
     handle(site, crypto.randomUUID(), JSON.stringify(asked)).catch((error) => Promise.reject(toErrorJson(error)))
   const entries = async () => Object.values((await wallet.dump()).journal).map(({ line }) => JSON.parse(line))

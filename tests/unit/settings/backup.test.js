@@ -1,7 +1,7 @@
-import { recoverAddress, sha256, stringToHex, toHex, zeroHash } from 'viem'
+import { sha256, stringToHex, toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { beforeAll, expect, test } from 'vitest'
-import { failWriteOf, key, newProfile, newWallet, otherPhrase, password, phrase } from '../vault/support.js'
+import { failWriteOf, key, newProfile, newWallet, otherPhrase, password, phrase } from '../keys/support.js'
 
 const friend = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8'
 const token = '0x3C44CdDdB6a900fa2b585dd299e03d12FA4293BC'
@@ -49,12 +49,7 @@ const backedUp = ({
 })
 const setAside = ({ records }) => Object.entries(records).filter(([name]) => name.startsWith('damaged '))
 
-async function signers(wallet) {
-  const signatures = await Promise.all(
-    (await wallet.accounts()).map(({ address }) => wallet.signDigest(address, zeroHash)),
-  )
-  return Promise.all(signatures.map((signature) => recoverAddress({ hash: zeroHash, signature })))
-}
+const signers = async (wallet) => Promise.all((await wallet.accounts()).map(({ address }) => wallet.signerOf(address)))
 
 test('a fresh profile gets all that was stored, a new policy version and an entry in its journal', async () => {
   const wallet = await newProfile()
@@ -147,9 +142,9 @@ test('a working wallet keeps its password, its keys and what only it has; a seco
   await wallet.send('vault.unlock', { password: own })
   expect((await signers(wallet)).sort()).toEqual([held, ...accounts].map(({ address }) => address).sort())
   expect(new Set((await wallet.accounts()).map(({ name }) => name)).size).toBe(4)
-  expect((await wallet.send('chains.list')).chains.map(({ id }) => id)).toEqual([7, 8])
+  expect((await wallet.send('chains.list')).chains.map(({ id }) => id)).toEqual([8, 7])
   expect((await wallet.send('book.list')).map(({ name }) => name)).toEqual(['Zoë', 'Kept'])
-  expect((await wallet.record('tokens')).chains).toEqual({ 7: [token, friend] })
+  expect((await wallet.record('tokens')).chains).toEqual({ 7: [friend, token] })
   expect(await wallet.send('policy.get')).toEqual({ policy })
   expect(await wallet.version(8)).not.toBe(version)
 })

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { readBookCsv } from '../../../lib/settings/book-csv.ts'
+import { readBookCsv } from '../../../lib/storage/settings/book-csv.ts'
 
 const chains = [
   { id: 1, name: 'Ethereum' },

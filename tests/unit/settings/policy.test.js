@@ -1,7 +1,7 @@
 import { afterAll, beforeEach, expect, test, vi } from 'vitest'
 import { tokenListAsset } from '../../../scripts/token-list.mjs'
 import { serve } from '../../support/server.js'
-import { newWallet, password } from '../vault/support.js'
+import { newWallet, password } from '../keys/support.js'
 
 const { fetch } = globalThis
 const { contents } = tokenListAsset()
@@ -76,7 +76,8 @@ test('changes are in token units, or in base units while the RPC is down', async
     'Spending any other asset: Refused',
   ])
   expect(groups[0].changes.map(({ address }) => address)).toEqual([undefined, unlisted, undefined])
-  expect([warnings.length, needsPassword]).toEqual([1, false])
+  expect(warnings).toEqual([expect.stringContaining('fees count as spending'), expect.stringContaining(unlisted)])
+  expect(needsPassword).toBe(false)
   await expect(wallet.send('policy.findAsset', { chainId: 1, address: unlisted })).rejects.toThrow(/RPC/)
 })
 

@@ -2,7 +2,7 @@ import { json } from 'node:stream/consumers'
 import { toHex } from 'viem'
 import { afterAll, beforeEach, expect, test } from 'vitest'
 import { serve } from '../../support/server.js'
-import { newWallet, password } from '../vault/support.js'
+import { newWallet, password } from '../keys/support.js'
 
 const friend = '0x70997970C51812dc3A010C7d01b50e0d17dc79C8'
 
@@ -104,7 +104,7 @@ test('an owner with no backup can reset the records that cannot be read, and onl
 })
 
 test('a page can watch a query, and no command, since that would run again at each change', async () => {
-  const { dispatchQuery } = await import('../../../lib/owner/dispatch.ts')
+  const { dispatchQuery } = await import('../../../lib/api/owner/dispatch.ts')
   expect((await dispatchQuery({ type: 'vault.status' })).state).toBe('unlocked')
   await expect(dispatchQuery({ type: 'vault.lock' })).rejects.toMatchObject({ code: -32602 })
   expect(await wallet.state()).toBe('unlocked')

@@ -2,13 +2,13 @@ import fc from 'fast-check'
 import { erc20Abi, erc721Abi, erc1155Abi, getAddress, maxUint256, parseEventLogs, toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, expect, test } from 'vitest'
-import { headOf } from '../../../lib/chain/blocks.ts'
-import { ownEvm } from '../../../lib/simulate/evm/witness.ts'
-import { openPanel } from '../../../lib/simulate/panel.ts'
+import { headOf } from '../../../lib/chain/rpc/blocks.ts'
+import { openPanel } from '../../../lib/chain/simulate/consensus.ts'
+import { ownEvm } from '../../../lib/chain/simulate/evm/witness.ts'
 import { ether, usdc } from '../../support/calls.js'
 import { startChain } from '../../support/chain.js'
 import { installV3 } from '../../support/protocols.js'
-import { fees, networkOf, now, sceneOf, watching } from './support.js'
+import { fees, networkOf, now, simulationInput, watching } from './support.js'
 
 // Each witness predicts some calls, anvil then mines them, and the balances read before and after are the truth.
 
@@ -144,11 +144,11 @@ async function holdings(holders, calls) {
   return Object.fromEntries(await Promise.all(entries))
 }
 
-async function mine({ account, transactions, block, time }, holders) {
+async function mine({ account, transactions, block }, holders) {
   const steps = []
   let before = await holdings(holders, transactions)
   for (const { to, data, value, gas } of transactions) {
-    await chain.rpc('evm_setNextBlockTimestamp', [time + steps.length])
+    await chain.rpc('evm_setNextBlockTimestamp', [block.timestamp + 1 + steps.length])
     await chain.rpc('anvil_setNextBlockBaseFeePerGas', [toHex(block.baseFee)])
     const request = {
       from: account,
@@ -197,11 +197,13 @@ test.each(Object.keys(kinds))(
     })) {
       const calls = await kinds[kind](n, payee)
       const network = networkOf([chain])
-      const scene = sceneOf(await headOf(network, now()), calls)
+      const input = simulationInput(await headOf(network, now()), calls)
       const holders = [...new Set([...chain.accounts.slice(0, 3), payee])]
-      const { examiners } = openPanel(network, ownEvm(network))
-      const findings = await Promise.all(examiners.map((each) => each.examine(scene, watching(scene.account, holders))))
-      const truth = await mine(scene, holders)
+      const { simulators } = openPanel(network, ownEvm(network))
+      const findings = await Promise.all(
+        simulators.map((each) => each.simulate(input, watching(input.account, holders))),
+      )
+      const truth = await mine(input, holders)
       expect(findings).toMatchObject([{ kind: 'answered' }, { kind: 'answered', proven: true }])
       for (const { outcome } of findings) {
         expect(outcome.ok, `${n}: ${outcome.cause}`).toBe(truth !== 'reverts')

@@ -1,9 +1,9 @@
 import { createTestClient, http, keccak256, toHex } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
-import { chooseGas } from '../../../lib/bind/gas.ts'
-import { headOf } from '../../../lib/chain/blocks.ts'
-import { capabilitiesOf } from '../../../lib/simulate/capabilities.ts'
-import { openPanel } from '../../../lib/simulate/panel.ts'
+import { chooseGas } from '../../../lib/chain/bind/gas.ts'
+import { headOf } from '../../../lib/chain/rpc/blocks.ts'
+import { capabilitiesOf } from '../../../lib/chain/simulate/capabilities.ts'
+import { openPanel } from '../../../lib/chain/simulate/consensus.ts'
 import { startAnvil } from '../../support/anvil.js'
 import { startChain } from '../../support/chain.js'
 import { forgeries, lagBehind, noSuchMethod } from '../../support/lies.js'
@@ -73,13 +73,13 @@ test("no RPC's gas estimate is taken beyond what the own EVM runs, or against th
   liar.rewrite('eth_estimateGas', () => toHex(17e6))
   async function limitOn(servers) {
     const network = networkOf(servers, { remote: true })
-    const setting = {
+    const context = {
       network,
       panel: openPanel(network),
       block: await headOf(network, now()),
       account: chain.accounts[0],
     }
-    return (await chooseGas(setting, [{ target: swap[0].to, value: 0n, calldata: swap[0].data }]))[0]
+    return (await chooseGas(context, [{ target: swap[0].to, value: 0n, calldata: swap[0].data }]))[0]
   }
   expect(await limitOn([liar])).toBe(2 ** 24)
   expect(await limitOn(proxies)).toBeLessThan(300_000)
@@ -195,9 +195,9 @@ describe('lag and silence are no conflict', () => {
     ],
   ])('one that %s is passed over', async (_, spoil) => {
     spoil((await open(2))[0])
-    const { statements, ...consensus } = await simulated(networkOf(proxies), swap)
+    const { reports, ...consensus } = await simulated(networkOf(proxies), swap)
     expect(consensus).toMatchObject(success(2))
-    expect(statements[0].said).toMatch(/^No answer: /)
+    expect(reports[0].said).toMatch(/^No answer: /)
   })
 
   test('a lone one that is rate-limited now and then is asked again', async () => {
@@ -211,9 +211,9 @@ describe('lag and silence are no conflict', () => {
   test('one that never answers is given up on', async () => {
     const [rpc] = await open(2)
     rpc.hold(() => true)
-    const { statements, ...consensus } = await simulated(networkOf(proxies), swap)
+    const { reports, ...consensus } = await simulated(networkOf(proxies), swap)
     expect(consensus).toMatchObject(success(2))
-    expect(statements[0].said).toBe('No answer: it did not answer in time')
+    expect(reports[0].said).toBe('No answer: it did not answer in time')
   })
 })
 

@@ -1,8 +1,8 @@
 import { concat, getAddress, pad, toHex, zeroHash } from 'viem'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { headOf } from '../../../lib/chain/blocks.ts'
-import { limits } from '../../../lib/simulate/evm/budget.ts'
-import { ownEvm } from '../../../lib/simulate/evm/witness.ts'
+import { headOf } from '../../../lib/chain/rpc/blocks.ts'
+import { limits } from '../../../lib/chain/simulate/evm/budget.ts'
+import { ownEvm } from '../../../lib/chain/simulate/evm/witness.ts'
 import { startAnvil } from '../../support/anvil.js'
 import { startChain } from '../../support/chain.js'
 import { startProxy } from '../../support/proxy.js'
@@ -16,6 +16,9 @@ let glutton
 
 /** Runtime code, by what it does. Each is put at an address of its own. */
 const callTo = (address) => `0x5f5f5f5f73${pad(address, { size: 20 }).slice(2)}5afa`
+const addressAt = (index) => getAddress(toHex(0xc0de0000 + index, { size: 20 }))
+/** Twelve thousand pushes to analyse, behind a JUMPI that is not taken. No JUMPDEST is ever run. */
+const large = { address: addressAt(0x100), code: `0x5f5f5700${'6001'.repeat(12_000)}` }
 const programs = {
   'reads NUMBER': '0x43',
   'reads COINBASE': '0x41',
@@ -33,13 +36,16 @@ const programs = {
   'logs its gas': '0x5a5f5260205fa0',
   'checks its gas': '0x5a50',
   'is Stylus code': '0xeff000',
+  'calls a large contract in a loop': `0x5b${callTo(large.address).slice(2)}505f56`,
+  'calls a large contract 3,000 times with no jump': `0x73${large.address.slice(2)}${'5f5f5f5f845afa50'.repeat(3000)}`,
 }
-const addressOf = (name) => getAddress(toHex(0xc0de0000 + Object.keys(programs).indexOf(name), { size: 20 }))
+const addressOf = (name) => addressAt(Object.keys(programs).indexOf(name))
 
 beforeAll(async () => {
   chain = await startChain()
   glutton = await chain.deploy('Glutton')
   for (const [name, code] of Object.entries(programs)) await chain.rpc('anvil_setCode', [addressOf(name), code])
+  await chain.rpc('anvil_setCode', [large.address, large.code])
   await chain.send(chain.approve())
   await chain.send(chain.call(glutton.address, glutton.abi, 'readSlots', [1n]))
   head = await headOf(networkOf([chain]), now())
@@ -61,7 +67,7 @@ const chains = {
 
 function run([id, header], { from = chain.accounts[0], to, data = '0x' }, { gas = 3_000_000n, ...changedLimits } = {}) {
   const witness = ownEvm(networkOf([chain], { id, remote: true }), { ...limits, ...changedLimits })
-  const block = { ...head, header: header && { ...head.header, ...header } }
+  const block = { ...head, isDevelopment: undefined, header: header && { ...head.header, ...header } }
   return witness.run({
     block,
     time: head.timestamp + 1,
@@ -109,8 +115,8 @@ test.each([
   ['is Stylus code', everywhere],
 ])('for a contract that %s, it abstains on %j', async (program, where) => {
   for (const name of everywhere) {
-    const testimony = await run(chains[name], { to: addressOf(program) })
-    expect(testimony, name).toMatchObject(
+    const result = await run(chains[name], { to: addressOf(program) })
+    expect(result, name).toMatchObject(
       where.includes(name) ? { kind: 'abstained', cause: expect.not.stringContaining('could not run') } : succeeds,
     )
   }
@@ -168,11 +174,22 @@ describe('execution is bounded', () => {
   test('in time, and other work goes on meanwhile', async () => {
     let turns = 0
     const timer = setInterval(() => turns++, 1)
-    const testimony = await run(chains.Ethereum, call('spin', 10n ** 9n), { gas: 2n ** 24n, computeMs: 200 })
+    const result = await run(chains.Ethereum, call('spin', 10n ** 9n), { gas: 2n ** 24n, computeMs: 200 })
     clearInterval(timer)
-    expect(testimony).toEqual(abstains('to run'))
+    expect(result).toEqual(abstains('to run'))
     expect(turns).toBeGreaterThan(0)
   })
+
+  // The library analyses a contract's jumps at every call into it, which costs far more time than gas.
+  test.each(['calls a large contract in a loop', 'calls a large contract 3,000 times with no jump'])(
+    'in time, for a contract that %s',
+    async (program) => {
+      const startedAt = performance.now()
+      const result = await run(chains.Ethereum, { to: addressOf(program) }, { computeMs: 200 })
+      expect(result).toEqual(abstains('to run'))
+      expect(performance.now() - startedAt).toBeLessThan(5000)
+    },
+  )
 
   test('in state reads', async () => {
     expect(await run(chains.Ethereum, call('readSlots', 250n))).toMatchObject(succeeds)

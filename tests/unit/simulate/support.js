@@ -1,8 +1,8 @@
 import { getAddress } from 'viem'
-import { headOf } from '../../../lib/chain/blocks.ts'
-import { openNetwork } from '../../../lib/chain/network.ts'
-import { ownEvm } from '../../../lib/simulate/evm/witness.ts'
-import { consult, openPanel } from '../../../lib/simulate/panel.ts'
+import { headOf } from '../../../lib/chain/rpc/blocks.ts'
+import { openNetwork } from '../../../lib/chain/rpc/network.ts'
+import { askEach, openPanel, requireConsensus } from '../../../lib/chain/simulate/consensus.ts'
+import { ownEvm } from '../../../lib/chain/simulate/evm/witness.ts'
 
 export const now = () => Math.floor(Date.now() / 1000)
 
@@ -15,9 +15,9 @@ export function networkOf(servers, { id = 31337, remote = false } = {}) {
 export const fees = { type: 'eip1559', maxFeePerGas: 10n ** 10n, maxPriorityFeePerGas: 10n ** 9n }
 
 /** Calls as `eth_sendTransaction` names them, in the block after this one. */
-export function sceneOf(block, calls, gas = 1_000_000n) {
+export function simulationInput(block, calls, gas = 1_000_000n) {
   const transactions = calls.map(({ to, data = '0x', value = 0 }) => ({ ...fees, to, data, value: BigInt(value), gas }))
-  return { block, time: block.timestamp + 1, account: getAddress(calls[0].from), transactions }
+  return { block, account: getAddress(calls[0].from), transactions }
 }
 
 export const watching = (account, recipients = [], tokens = []) => ({
@@ -29,7 +29,8 @@ export const watching = (account, recipients = [], tokens = []) => ({
 
 /** Checks 11 and 12 for some calls at the head, with every witness. */
 export async function simulated(network, calls, { limits, gas, block, ...quorum } = {}) {
-  const scene = sceneOf(block ?? (await headOf(network, now())), calls, gas)
+  const input = simulationInput(block ?? (await headOf(network, now())), calls, gas)
   const panel = openPanel(network, ownEvm(network, limits))
-  return consult(panel, { minWitnesses: 1, ...quorum }, (each) => each.examine(scene, watching(scene.account)))
+  const answers = await askEach(panel.simulators, (each) => each.simulate(input, watching(input.account)))
+  return requireConsensus(panel.chain, answers, { minWitnesses: 1, ...quorum })
 }

@@ -1,0 +1,129 @@
+import type { CSSProperties, ReactNode } from 'react'
+import { browser } from 'wxt/browser'
+import type { AmountValue } from '../../lib/core/card/model.ts'
+import type { Query } from '../hooks/use-owner-query.ts'
+import { Button, IconButton } from '../ui/button.tsx'
+import { Heading } from '../ui/heading.tsx'
+import { Icon, type IconName } from '../ui/icon.tsx'
+import { Loaded } from '../ui/loaded.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
+
+export function openSettings(section?: 'accounts' | 'chains' | 'approvers') {
+  return section
+    ? browser.tabs.create({ url: browser.runtime.getURL(`/options.html#${section}`) })
+    : browser.runtime.openOptionsPage()
+}
+
+type PageProps = {
+  name: string
+  title: string
+  aside?: ReactNode
+  onBack: () => void
+  children: ReactNode
+}
+
+/** The frame of every screen but home: a title, and a button that goes back. */
+export function Page({ name, title, aside, onBack, children }: PageProps) {
+  return (
+    <div className="popup-screen" data-screen={name}>
+      <header className="popup-bar">
+        <IconButton icon="left" label="Back" onClick={onBack} />
+        <Heading>{title}</Heading>
+        {aside && <p className="popup-aside">{aside}</p>}
+      </header>
+      <div className="popup-page stack">{children}</div>
+    </div>
+  )
+}
+
+export function Empty({ icon, title, children }: { icon: IconName; title: string; children: ReactNode }) {
+  return (
+    <div className="empty">
+      <span className="badge tone-plain">
+        <Icon name={icon} />
+      </span>
+      <h2>{title}</h2>
+      <p className="muted">{children}</p>
+    </div>
+  )
+}
+
+/** Like `Loaded`, but it shows placeholder rows instead of a spinner. */
+export function LoadedList<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
+  if (query.state !== 'loading') return <Loaded query={query}>{children}</Loaded>
+  return (
+    <div className="skeleton-list" role="status" aria-label="Loading">
+      <span />
+      <span />
+      <span />
+    </div>
+  )
+}
+
+/** A coloured initial. A real logo would have to be fetched, which would tell a server what the owner holds. */
+export function Monogram({ text, seed }: { text: string; seed: number }) {
+  return (
+    <span className="badge monogram" style={{ '--hue': seed % 360 } as CSSProperties} aria-hidden="true">
+      {/[a-z0-9]/i.exec(text)?.[0].toUpperCase() ?? '?'}
+    </span>
+  )
+}
+
+export const ChainMark = ({ id, name }: { id: number; name: string }) => <Monogram text={name} seed={id * 47 + 220} />
+
+/** Shows an amount without rounding. The decimals after the fourth significant one are drawn small. */
+export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'unit'>) {
+  const [, lead = number, rest] = /^(0\.0*\d{1,4}|[\d,]+\.\d{1,4})(\d*)$/.exec(number) ?? []
+  return (
+    <span className="figure">
+      {lead}
+      {rest && <span className="figure-rest">{rest}</span>}{' '}
+      <span className="figure-unit">
+        <UntrustedText text={unit} kind="symbol" />
+      </span>
+    </span>
+  )
+}
+
+type ListButtonProps = {
+  isChosen?: boolean
+  symbol: ReactNode
+  title: string
+  detail?: ReactNode
+  onClick: () => void
+}
+
+export function ListButton({ isChosen, symbol, title, detail, onClick }: ListButtonProps) {
+  return (
+    <li>
+      <button type="button" className="item" aria-current={isChosen || undefined} onClick={onClick}>
+        {symbol}
+        <span className="item-text">
+          <strong>
+            <UntrustedText text={title} />
+          </strong>
+          {detail && <span className="item-detail">{detail}</span>}
+        </span>
+        {isChosen && <Icon name="check" />}
+      </button>
+    </li>
+  )
+}
+
+export function SettingsLink({ section, children }: { section: 'accounts' | 'chains'; children: string }) {
+  return (
+    <Button look="link" onClick={() => openSettings(section)}>
+      {children}
+    </Button>
+  )
+}
+
+export function Banner({ icon, onClick, children }: { icon: IconName; onClick: () => void; children: ReactNode }) {
+  return (
+    <button type="button" className="waiting-line" onClick={onClick}>
+      <Icon name={icon} />
+      <span>{children}</span>
+      <Icon name="right" />
+    </button>
+  )
+}

@@ -1,0 +1,34 @@
+import type { Address } from 'viem'
+import type { Reader } from '../../storage/database.ts'
+import type { BookEntry } from '../../storage/schema.ts'
+import type { Access } from '../../storage/settings/agents.ts'
+import { listChains } from '../../storage/settings/chains.ts'
+import { selectedAccount, selectedChain } from '../../storage/settings/preferences.ts'
+import { protocolsOutsideBook } from '../../storage/settings/protocols.ts'
+import { listAccounts } from '../../storage/vault.ts'
+
+/** The accounts, chains and protocols that the owner can grant to an agent. */
+export type Offer = {
+  accounts: { address: Address; name: string }[]
+  chains: { id: number; name: string }[]
+  protocols: BookEntry[]
+}
+
+/** What the owner picked from an `Offer`. The named `protocols` are added to the address book of each chosen chain. */
+export type Choice = Access & { protocols: string[] }
+
+export async function offerOf(reader: Reader): Promise<Offer> {
+  const [accounts, chains] = await Promise.all([listAccounts(reader), listChains(reader)])
+  const chainIds = chains.map(({ id }) => id)
+  return {
+    accounts: accounts.map(({ address, name }) => ({ address, name })),
+    chains: chains.map(({ id, name }) => ({ id, name })),
+    protocols: await protocolsOutsideBook(reader, chainIds),
+  }
+}
+
+/** The default is the least access that is useful: the selected account and chain, and no protocols. */
+export async function suggestedChoice(reader: Reader): Promise<Choice> {
+  const [account, chain] = await Promise.all([selectedAccount(reader), selectedChain(reader)])
+  return { accounts: account ? [account.address] : [], chainIds: [chain.id], protocols: [] }
+}

@@ -1,0 +1,107 @@
+import { readTokenFacts } from '../../../chain/rpc/tokens.ts'
+import { assetSchema } from '../../../core/action/asset.ts'
+import { address, chainId } from '../../../core/action/primitives.ts'
+import { invalidParams } from '../../../core/action/rpc-error.ts'
+import { parseAddress } from '../../../core/action/user-input.ts'
+import { z } from '../../../core/action/zod.ts'
+import { addressValue } from '../../../core/card/values.ts'
+import { activityStamp, listActivity } from '../../../portfolio/activity.ts'
+import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
+import { readBalances } from '../../../portfolio/balances.ts'
+import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
+import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
+import { findRecipient } from '../../../portfolio/recipient.ts'
+import { suggestRecipients } from '../../../portfolio/suggestions.ts'
+import { requestAsOwner } from '../../../signing/owner-requests.ts'
+import { inOwnersWords } from '../../../signing/units.ts'
+import { read, startingWith } from '../../../storage/database.ts'
+import { requireChain } from '../../../storage/settings/chains.ts'
+import { policyVersion } from '../../../storage/settings/commit.ts'
+import { loadDirectory } from '../../../storage/settings/directory.ts'
+import { setPreferences } from '../../../storage/settings/preferences.ts'
+import { addToken, listOwnTokens, removeToken } from '../../../storage/settings/tokens.ts'
+import { command, query } from '../message.ts'
+
+// Each message names its chain and account, so that it acts on what the popup showed, whatever is selected by then.
+const scope = z.strictObject({ chainId, account: address })
+const payment = scope.extend({ to: address, token: address.optional() })
+const cursor = z.strictObject({ signedAt: z.number(), id: z.string() })
+
+/** Pins the chain's latest block, and loads the names of its addresses. */
+async function openChain(id: number): Promise<NamedView> {
+  const [view, directory] = await Promise.all([openView(await requireChain(id)), loadDirectory(id)])
+  return { ...view, directory }
+}
+
+async function addTypedToken(id: number, text: string) {
+  const token = parseAddress(text)
+  const { network, block } = await openView(await requireChain(id))
+  const { standard, hasCode } = await readTokenFacts(network, token, block.number)
+  if (!hasCode) throw invalidParams(`There is no contract at this address on ${network.chain.name}.`)
+  if (standard === 'none') throw invalidParams('The contract at this address is not an ERC-20 token.')
+  if (standard !== 'erc20') throw invalidParams('This is an NFT collection. Only ERC-20 tokens can be added.')
+  await addToken(id, token)
+}
+
+export const assetMessages = {
+  'chains.select': command('unlocked', z.strictObject({ chainId }), async (chosen) =>
+    setPreferences({ chainId: (await requireChain(chosen.chainId)).id }),
+  ),
+
+  /** A value that changes whenever balances or allowances may have changed. It is read without asking any RPC. */
+  'assets.stamp': query('unlocked', scope, ({ chainId, account }) =>
+    read(async (reader) => {
+      const parts = [policyVersion(reader, chainId), listOwnTokens(reader, chainId), activityStamp(reader, account)]
+      return (await Promise.all(parts)).join()
+    }),
+  ),
+  'assets.balances': query('unlocked', scope, async ({ chainId, account }) => {
+    const added = await read((reader) => listOwnTokens(reader, chainId))
+    return readBalances(await openChain(chainId), account, added)
+  }),
+  'tokens.add': command('unlocked', z.strictObject({ chainId, address: z.string() }), (token) =>
+    addTypedToken(token.chainId, token.address),
+  ),
+  'tokens.remove': command('unlocked', z.strictObject({ chainId, address }), (token) =>
+    removeToken(token.chainId, token.address),
+  ),
+
+  'send.suggestions': query('unlocked', scope.extend({ text: z.string() }), ({ chainId, account, text }) =>
+    read((reader) => suggestRecipients(reader, chainId, account, text)),
+  ),
+  'send.recipient': command('unlocked', z.strictObject({ chainId, text: z.string() }), async ({ chainId, text }) =>
+    findRecipient(await requireChain(chainId), text),
+  ),
+  'send.max': command('unlocked', payment, async (wanted) => {
+    const earlier = await read((reader) => listEarlier(reader, wanted.chainId, wanted.account))
+    return largestAmount(await openChain(wanted.chainId), wanted, earlier)
+  }),
+  'send.review': command('unlocked', payment.extend({ amount: z.string() }), async (wanted) => {
+    const earlier = await read((reader) => listEarlier(reader, wanted.chainId, wanted.account))
+    const { call, preview } = await draftPayment(await openChain(wanted.chainId), wanted, wanted.amount, earlier)
+    return { id: await requestAsOwner(wanted, call, preview) }
+  }),
+
+  'allowances.list': query('unlocked', scope, async ({ chainId, account }) => {
+    const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
+    return grants.length === 0 ? [] : readAllowances(await openChain(chainId), account, grants)
+  }),
+  'allowances.revoke': command(
+    'unlocked',
+    scope.extend({ asset: assetSchema, spender: address }),
+    async ({ chainId, account, asset, spender }) => {
+      const rows = [{ label: 'Spender', value: addressValue({ directory: await loadDirectory(chainId) }, spender) }]
+      const preview = { title: 'Revoke an allowance', rows }
+      return { id: await requestAsOwner({ chainId, account }, revocationOf(asset, spender), preview) }
+    },
+  ),
+
+  'activity.list': query('unlocked', z.strictObject({ account: address, before: cursor.optional() }), async (page) => {
+    const { items, next } = await read((reader) => listActivity(reader, page.account, page.before))
+    const worded = items.map(async (item) => ({
+      ...item,
+      cause: item.cause && (await inOwnersWords(item.chainId, item.cause)),
+    }))
+    return { items: await Promise.all(worded), next }
+  }),
+}

@@ -1,0 +1,57 @@
+import { z } from '../../../core/action/zod.ts'
+import { newPhrase } from '../../../keys/accounts.ts'
+import { createBackup, mergeBackup, previewBackup, restoreBackup } from '../../../keys/backup.ts'
+import { lock, unlockWith, vaultStatus, verifyPassword } from '../../../keys/lock.ts'
+import { parseSecret, typedSecret } from '../../../keys/secret-input.ts'
+import { changePassword, createVault } from '../../../keys/vault.ts'
+import { extensionVersion } from '../../../platform/runtime.ts'
+import { read } from '../../../storage/database.ts'
+import { append } from '../../../storage/journal/journal.ts'
+import { listDamagedVaults, listUnreadable, resetUnreadable } from '../../../storage/settings/damaged.ts'
+import { minutesToLock } from '../../../storage/settings/preferences.ts'
+import { command, guarded, noParams, query } from '../message.ts'
+
+/** `password` decrypts the backup file, and may differ from the wallet's password. */
+const backupFile = z.strictObject({ file: z.string(), password: z.string() })
+
+const withPassword = z.strictObject({ password: z.string() })
+
+export const vaultMessages = {
+  'wallet.version': query('none', noParams, extensionVersion),
+  'vault.status': query('none', noParams, vaultStatus),
+  'vault.newPhrase': query('none', noParams, () => ({ phrase: newPhrase() })),
+  'vault.create': command('none', withPassword.extend({ secret: typedSecret }), async ({ password, secret }) =>
+    unlockWith(await createVault(password, await parseSecret(secret)), await minutesToLock()),
+  ),
+  'vault.unlock': command('none', withPassword, async ({ password }) =>
+    unlockWith(await verifyPassword(password), await minutesToLock()),
+  ),
+  'vault.lock': command('none', noParams, lock),
+  /** Says that the owner is at work in a page. Like every command, it postpones the auto-lock. */
+  'vault.touch': command('unlocked', noParams, () => undefined),
+  'vault.changePassword': guarded('password', z.strictObject({ newPassword: z.string() }), async ({ newPassword }) =>
+    changePassword(newPassword, await minutesToLock(), (writer) => append(writer, { event: 'password_changed' })),
+  ),
+
+  'backup.create': guarded('password', noParams, async () => ({ file: await createBackup() })),
+  // Restoring needs no password of the wallet's, because it is refused if a readable vault exists.
+  'backup.restore': command('none', backupFile, async ({ file, password }) =>
+    unlockWith(await restoreBackup(file, password), await minutesToLock()),
+  ),
+  'backup.preview': command('unlocked', backupFile, ({ file, password }) => previewBackup(file, password)),
+  'backup.merge': guarded(
+    'password',
+    backupFile.extend({ also: z.array(z.string()).optional() }),
+    ({ file, password, also }) => mergeBackup(file, password, also),
+  ),
+  'backup.damage': query('unlocked', noParams, () =>
+    read(async (reader) => ({
+      vaultsAside: (await listDamagedVaults(reader)).length,
+      unreadable: await listUnreadable(reader),
+    })),
+  ),
+  'backup.resetUnreadable': guarded('password', noParams, resetUnreadable),
+  'backup.exportDamaged': guarded('password', noParams, async () => ({
+    file: JSON.stringify(await read(listDamagedVaults), null, 2),
+  })),
+}

@@ -1,0 +1,145 @@
+import { type Hex, keccak256, numberToHex, stringToHex } from 'viem'
+import { openNetwork } from '../../../chain/rpc/network.ts'
+import { receiptOf } from '../../../chain/rpc/receipts.ts'
+import { maxCalls } from '../../../core/action/action.ts'
+import { parse, quote } from '../../../core/action/parse.ts'
+import { address, chainId, listOf } from '../../../core/action/primitives.ts'
+import { codes, RpcError } from '../../../core/action/rpc-error.ts'
+import { isSigned } from '../../../core/action/states.ts'
+import { z } from '../../../core/action/zod.ts'
+import { winnerOver } from '../../../delivery/fate.ts'
+import { openWindow } from '../../../platform/windows.ts'
+import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
+import { read } from '../../../storage/database.ts'
+import { actionOf, isUndecided, type Review } from '../../../storage/review.ts'
+import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
+import { findChain, listChains } from '../../../storage/settings/chains.ts'
+import { accountFor, type Caller, type Method, method, requestReview } from '../caller.ts'
+import { callFields, optional, toDraftCall } from './transactions.ts'
+
+// The methods of EIP-5792. A bundle becomes one action, whose calls are separate transactions, so it is never atomic.
+
+const capabilities = optional(z.record(z.string(), z.unknown()))
+const bundleId = z.string().min(1).max(8194)
+const calls = listOf(z.object({ ...callFields, capabilities }), 1, maxCalls)
+
+const bundle = z.object({
+  id: optional(bundleId),
+  from: optional(address),
+  chainId: optional(chainId),
+  atomicRequired: optional(z.boolean()),
+  calls: z.unknown(),
+  capabilities,
+})
+
+const isOptional = (capability: unknown) => z.object({ optional: z.literal(true) }).safeParse(capability).success
+
+function requireNoCapability(wanted: z.output<typeof capabilities>[]): void {
+  const [name] = wanted.flatMap((each) => Object.entries(each ?? {})).find(([, value]) => !isOptional(value)) ?? []
+  if (name === undefined) return
+  throw new RpcError(codes.unsupportedCapability, `Countersign does not support the capability ${quote(name)}.`)
+}
+
+const intentOf = (id: string) => `calls:${keccak256(stringToHex(id))}`
+
+const reviewsOf = ({ requester }: Caller, id: string) =>
+  read((reader) => reviewsOfIntent(reader, requester, intentOf(id)))
+
+async function findBundle(caller: Caller, id: string): Promise<Review> {
+  accountFor(caller)
+  const reviews = (await reviewsOf(caller, id)).sort((a, b) => b.createdAt - a.createdAt)
+  const found = reviews.find(({ state }) => isSigned(state)) ?? reviews.find(isUndecided) ?? reviews[0]
+  if (!found) throw new RpcError(codes.unknownBundle, `This site has sent no calls with the id ${quote(id)}.`)
+  return found
+}
+
+type MinedCall = { hash: Hex; succeeded?: boolean }
+
+/** Includes a call that was sped up, and so was mined under the hash of its replacement. */
+async function minedCallsOf(found: Review): Promise<MinedCall[]> {
+  if (!found.delivery) return []
+  const winner = await read((reader) => winnerOver(reader, found))
+  const own = found.delivery.transactions.flatMap(({ hash, receipt }) =>
+    receipt ? { hash, succeeded: receipt.status } : [],
+  )
+  return winner?.isSameCall ? [...own, winner] : own
+}
+
+async function statusCodeOf(found: Review, mined: MinedCall[]): Promise<number> {
+  if (await unrecordedEndingOf(found.id)) return 400
+  const succeeded = mined.filter((call) => call.succeeded).length
+  if (succeeded === actionOf(found)?.calls.length) return 200
+  if (isUndecided(found) || found.state === 'signed' || found.state === 'submitted') return 100
+  // No code says that a call was mined and its result is unknown, and every other would claim a result.
+  if (mined.some((call) => call.succeeded === undefined)) return 100
+  if (mined.length === 0) return 400
+  return succeeded > 0 ? 600 : 500
+}
+
+async function receiptsOf(chainId: number, mined: MinedCall[]) {
+  const chain = await read((reader) => findChain(reader, chainId))
+  if (!chain) return []
+  const network = openNetwork(chain)
+  const receipts = await Promise.all(mined.map(({ hash }) => receiptOf(network, hash)))
+  return receipts.flatMap((receipt, index) => {
+    if (!receipt) return []
+    return {
+      logs: receipt.logs,
+      blockHash: receipt.blockHash,
+      transactionHash: mined[index]?.hash,
+      status: receipt.status ? '0x1' : '0x0',
+      blockNumber: numberToHex(receipt.blockNumber),
+      gasUsed: numberToHex(receipt.gasUsed),
+    }
+  })
+}
+
+export const bundleMethods: Record<string, Method> = {
+  wallet_sendCalls: method(z.tuple([bundle], z.unknown()), async (caller, [sent]) => {
+    const { from: account, chainId = caller.chain.id, id = keccak256(stringToHex(caller.callId)) } = sent
+    accountFor(caller, account)
+    if (Array.isArray(sent.calls) && sent.calls.length > maxCalls) {
+      throw new RpcError(codes.bundleTooLarge, `params[0].calls: must hold at most ${maxCalls} calls`)
+    }
+    const parsed = parse(calls, sent.calls, 'params[0].calls')
+    requireNoCapability([sent.capabilities, ...parsed.map((call) => call.capabilities)])
+    if (sent.atomicRequired) {
+      throw new RpcError(
+        codes.atomicityUnsupported,
+        'Countersign sends calls one by one, so it cannot make them atomic.',
+      )
+    }
+    if (!(await read((reader) => findChain(reader, chainId)))) {
+      throw new RpcError(codes.unsupportedChain, `This wallet has no chain ${chainId}.`)
+    }
+    const earlier = await reviewsOf(caller, id)
+    const isRepeat = earlier.some(({ requests }) => requests.includes(caller.callId))
+    if (!isRepeat && earlier.some((each) => isUndecided(each) || isSigned(each.state))) {
+      throw new RpcError(codes.duplicateId, `This site has already sent calls with the id ${quote(id)}.`)
+    }
+    const draft = { calls: parsed.map(toDraftCall) }
+    await requestReview(caller, { kind: 'action', draft }, { account, chainId, intentId: intentOf(id) })
+    return { id }
+  }),
+
+  wallet_getCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
+    const found = await findBundle(caller, id)
+    const about = { version: '2.0.0', id, chainId: numberToHex(found.chainId), atomic: false }
+    const mined = await minedCallsOf(found)
+    return { ...about, status: await statusCodeOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
+  }),
+
+  wallet_showCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
+    await findBundle(caller, id)
+    await openWindow('activity', '/popup.html#activity', true)
+  }),
+
+  wallet_getCapabilities: method(
+    z.tuple([optional(address), optional(listOf(chainId, 0, 256))]),
+    async (caller, [account, wanted]) => {
+      accountFor(caller, account)
+      const chains = (caller.chains ?? (await read(listChains))).filter(({ id }) => wanted?.includes(id) ?? true)
+      return Object.fromEntries(chains.map(({ id }) => [numberToHex(id), { atomic: { status: 'unsupported' } }]))
+    },
+  ),
+}

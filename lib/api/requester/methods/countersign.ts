@@ -1,0 +1,195 @@
+import type { Hex } from 'viem'
+import { actionSchema, maxCalls } from '../../../core/action/action.ts'
+import { describeSignedIntent } from '../../../core/action/fate.ts'
+import { notesSchema } from '../../../core/action/notes.ts'
+import {
+  address,
+  bytes32,
+  calldata,
+  chainId,
+  intentId,
+  listOf,
+  quoteId,
+  uint256,
+} from '../../../core/action/primitives.ts'
+import { keepsProposalOpen, proposalSchema } from '../../../core/action/proposal.ts'
+import { outcomes, Refusal, refusalError } from '../../../core/action/refusal.ts'
+import { invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
+import { isSigned } from '../../../core/action/states.ts'
+import { z } from '../../../core/action/zod.ts'
+import { outcomeOnChain } from '../../../delivery/fate.ts'
+import { propose } from '../../../inbox/propose.ts'
+import { isUnlocked } from '../../../keys/lock.ts'
+import { noSuchChain, readWallet } from '../../../signing/context.ts'
+import { cancel } from '../../../signing/endings.ts'
+import { rulesOf } from '../../../signing/exposure.ts'
+import { admit, leadingReview } from '../../../signing/intake.ts'
+import { hashesOf, outcomeOf, signedIntent } from '../../../signing/outcome.ts'
+import { prepare, report } from '../../../signing/prepare.ts'
+import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
+import { read } from '../../../storage/database.ts'
+import { findProposal, type Progress, wasSigned } from '../../../storage/proposal-progress.ts'
+import { endProposal } from '../../../storage/proposal-transitions.ts'
+import { isUndecided, type RequestScope, type Review } from '../../../storage/review.ts'
+import { reviewsOfHash, writeOrRefuse } from '../../../storage/review-transitions.ts'
+import { accountFor, type Caller, type Method, method, scopeOf } from '../caller.ts'
+import { agentContext } from './agents.ts'
+
+const scopeParams = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
+
+const prepareParams = scopeParams.extend({
+  calls: listOf(
+    z.strictObject({ target: address, value: uint256.default(0n), calldata: calldata.default('0x') }),
+    1,
+    maxCalls,
+  ),
+  intent_id: intentId.optional(),
+  quote_id: quoteId.optional(),
+})
+
+const submitParams = notesSchema.extend({
+  action: actionSchema,
+  review_hash: bytes32,
+  version: z.literal([1, '1'], 'must be 1, the only version of the protocol').optional(),
+})
+
+const proposalParams = notesSchema.extend({ proposal: proposalSchema })
+
+const reportParams = notesSchema.extend({
+  reason: z.string().trim().min(1, 'must not be empty').max(2000, 'must be at most 2000 characters'),
+})
+
+const scopeNamedBy = (caller: Caller, named: z.output<typeof scopeParams> & { intent_id?: string }) =>
+  scopeOf(caller, { account: named.account, chainId: named.chain_id, intentId: named.intent_id })
+
+async function ownReview(caller: Caller, hash: Hex): Promise<Review> {
+  accountFor(caller)
+  const found = leadingReview(await read((reader) => reviewsOfHash(reader, caller.requester, hash)))
+  if (!found) throw invalidParams('params[0]: is not the hash of a review or a proposal of this requester')
+  return found
+}
+
+async function reviewStatus(review: Review) {
+  const { reason } = (await unrecordedEndingOf(review.id)) ?? {}
+  if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
+  const { state, failure, refusal, reconciliation } = review
+  const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
+  const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
+  const winner = outcome?.winner
+  return {
+    replaced_by: winner && { kind: winner.isSameCall ? 'speed_up' : 'cancel', transaction_hash: winner.hash },
+    carried_out: outcome?.fate,
+    state,
+    reason: (failure ?? refusal)?.reason ?? difference,
+    rule: refusal?.rule,
+    transaction_hashes: hashesOf(review),
+  }
+}
+
+const alreadySigned = () =>
+  invalidParams('params[0]: was already signed. Only the owner can try to cancel a sent transaction')
+
+function ownProposal(caller: Caller, hash: Hex): Promise<Progress | undefined> {
+  accountFor(caller)
+  return read((reader) => findProposal(reader, caller.requester, hash))
+}
+
+/** A proposal that can still be signed is never reported as ended, or its requester might propose it again. */
+async function proposalStatus(progress: Progress) {
+  const { state, refusal } = progress.proposal
+  const storedStatus = { state, reason: refusal?.reason, transaction_hashes: [] }
+  if (progress.stage !== 'reviewing' && progress.stage !== 'decided') return storedStatus
+  const { review } = progress
+  const unrecorded = await unrecordedEndingOf(review.id)
+  if (unrecorded && keepsProposalOpen(unrecorded.reason) && !wasSigned(progress)) return storedStatus
+  if (review.retry === 'declined') return { state: 'rejected', transaction_hashes: [] }
+  return { ...(await reviewStatus(review)), review_hash: review.hash }
+}
+
+function withdrawProposal(id: string): Promise<void> {
+  return writeOrRefuse(
+    (writer) => endProposal(writer, id, new Refusal('CANCELLED', 'The requester cancelled it.')),
+    'strict',
+  )
+}
+
+async function cancelProposal(caller: Caller, { proposal }: Progress): Promise<void> {
+  await withdrawProposal(proposal.id)
+  const after = await ownProposal(caller, proposal.hash)
+  if (after && wasSigned(after)) throw alreadySigned()
+}
+
+const alreadySignedData = z.looseObject({ reason: z.literal('INTENT_ALREADY_SIGNED') })
+
+/** A requester that repeats a signed intent is told what became of it, so that it need not guess whether to pay again. */
+async function tellingOutcome<Result>({ requester, intentId }: RequestScope, work: Promise<Result>): Promise<Result> {
+  try {
+    return await work
+  } catch (thrown) {
+    const error = thrown instanceof Refusal ? refusalError(thrown) : thrown
+    const data = error instanceof RpcError && alreadySignedData.safeParse(error.data).data
+    const signed = data && (await signedIntent(requester, intentId).catch(() => undefined))
+    throw signed ? new RpcError(error.code, describeSignedIntent(intentId, signed), { ...data, signed }) : thrown
+  }
+}
+
+export const countersignMethods: Record<string, Method> = {
+  countersign_getContext: method(z.tuple([scopeParams.optional()]), async (caller, [chosen = {}]) => {
+    const scope = scopeNamedBy(caller, chosen)
+    const forAgent = await agentContext(caller, scope.chainId)
+    const wallet = await read((reader) => readWallet(reader, scope))
+    if (!wallet.chain) throw noSuchChain(scope.chainId)
+    return {
+      ...forAgent,
+      requester: scope.requester,
+      account: scope.account,
+      chain_id: scope.chainId,
+      policy_version: wallet.policyVersion,
+      max_lifetime_seconds: rulesOf(wallet).max_lifetime_seconds,
+      locked: !(await isUnlocked()),
+    }
+  }),
+
+  countersign_prepare: method(z.tuple([prepareParams]), (caller, [{ calls, quote_id, ...chosen }]) => {
+    const scope = scopeNamedBy(caller, chosen)
+    return tellingOutcome(scope, prepare(scope, { calls, quote_id }))
+  }),
+
+  countersign_submit: method(z.tuple([submitParams]), async (caller, [submission]) => {
+    const { action, review_hash, version: _, ...notes } = submission
+    const subject = { kind: 'action' as const, action }
+    const scope = scopeNamedBy(caller, action)
+    const id = await admit({ ...scope, callId: caller.callId, subject, hash: review_hash, notes })
+    return { review_hash, transaction_hashes: hashesOf(await tellingOutcome(scope, outcomeOf(id))) }
+  }),
+
+  countersign_getIntent: method(z.tuple([intentId]), (caller, [id]) => {
+    accountFor(caller)
+    return signedIntent(caller.requester, id)
+  }),
+
+  countersign_getStatus: method(z.tuple([bytes32]), async (caller, [hash]) => {
+    const proposal = await ownProposal(caller, hash)
+    return proposal ? proposalStatus(proposal) : reviewStatus(await ownReview(caller, hash))
+  }),
+
+  countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {
+    const proposal = await ownProposal(caller, hash)
+    if (proposal) return cancelProposal(caller, proposal)
+    const review = await ownReview(caller, hash)
+    // Cancelling only the review would return its proposal to the inbox, where it could be signed after all.
+    if (review.subject.proposal) await withdrawProposal(review.subject.proposal.id)
+    else if (isUndecided(review)) await cancel(review, 'The requester cancelled it.')
+    if (isSigned((await ownReview(caller, hash)).state)) throw alreadySigned()
+  }),
+
+  countersign_propose: method(z.tuple([proposalParams]), async (caller, [{ proposal, ...notes }]) => {
+    const scope = scopeNamedBy(caller, proposal)
+    return { proposal_hash: await tellingOutcome(scope, propose(scope, proposal, notes)) }
+  }),
+
+  countersign_report: method(z.tuple([reportParams]), (caller, [{ reason, ...notes }]) => {
+    accountFor(caller)
+    return report(caller.requester, reason, notes)
+  }),
+}

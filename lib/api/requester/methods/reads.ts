@@ -1,0 +1,53 @@
+import { numberToHex, recoverAddress } from 'viem'
+import { askFirst, openNetwork } from '../../../chain/rpc/network.ts'
+import { bytes } from '../../../core/action/primitives.ts'
+import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
+import { z } from '../../../core/action/zod.ts'
+import { parsePersonalMessage, payloadDigest } from '../../../core/decode/payload.ts'
+import { extensionVersion } from '../../../platform/runtime.ts'
+import { type Method, method } from '../caller.ts'
+import { publicAccounts } from '../connections.ts'
+import { countRead } from '../read-quota.ts'
+
+/** Only these are forwarded, because a development node also has methods that sign, mine and rewrite its state. */
+const forwardedMethods = `
+  eth_blobBaseFee eth_blockNumber eth_call eth_createAccessList eth_estimateGas eth_feeHistory eth_gasPrice
+  eth_getBalance eth_getBlockByHash eth_getBlockByNumber eth_getBlockReceipts eth_getBlockTransactionCountByHash
+  eth_getBlockTransactionCountByNumber eth_getCode eth_getFilterChanges eth_getFilterLogs eth_getLogs eth_getProof
+  eth_getStorageAt eth_getTransactionByBlockHashAndIndex eth_getTransactionByBlockNumberAndIndex
+  eth_getTransactionByHash eth_getTransactionCount eth_getTransactionReceipt eth_getUncleCountByBlockHash
+  eth_getUncleCountByBlockNumber eth_maxPriorityFeePerGas eth_newBlockFilter eth_newFilter eth_simulateV1
+  eth_syncing eth_uninstallFilter net_listening`
+  .trim()
+  .split(/\s+/)
+
+const forwardToRpc = (name: string) =>
+  method(z.array(z.unknown()), async (caller, params) => {
+    const { chain } = caller
+    await countRead(caller)
+    const reply = await askFirst(openNetwork(chain), name, params)
+    if (reply.status === 'ok') return reply.value
+    if (reply.status === 'error') throw new RpcError(reply.code, reply.message, reply.data)
+    throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
+  })
+
+/** The methods that read a chain, which are all that countersign_read accepts. */
+export const chainReadMethods: Record<string, Method> = {
+  ...Object.fromEntries(forwardedMethods.map((name) => [name, forwardToRpc(name)])),
+  eth_chainId: async ({ chain }) => numberToHex(chain.id),
+  net_version: async ({ chain }) => String(chain.id),
+}
+
+export const readMethods: Record<string, Method> = {
+  ...chainReadMethods,
+  eth_accounts: async ({ accounts }) => publicAccounts(accounts),
+  eth_coinbase: async ({ accounts }) => publicAccounts(accounts)[0],
+  web3_clientVersion: async () => `Countersign/${extensionVersion()}`,
+  personal_ecRecover: method(z.tuple([z.string(), bytes], z.unknown()), async (_, [message, signature]) => {
+    const hash = payloadDigest(parsePersonalMessage(message))
+    const signer = await recoverAddress({ hash, signature }).catch(() => {
+      throw invalidParams('params[1]: is not a valid signature')
+    })
+    return signer.toLowerCase()
+  }),
+}

@@ -1,0 +1,133 @@
+import { createBlock } from '@ethereumjs/block'
+import { type Common, createCustomCommon, Mainnet } from '@ethereumjs/common'
+import { createEVM, EVMMockBlockchain } from '@ethereumjs/evm'
+import { createFeeMarket1559Tx, createLegacyTx, getCalldataFloorGas } from '@ethereumjs/tx'
+import { Account, createAddressFromString, unpadBytes } from '@ethereumjs/util'
+import { runTx, VM } from '@ethereumjs/vm'
+import { bytesToHex, checksumAddress, type Hex, hexToBytes, size } from 'viem'
+import { feeCapOf, maxTransactionGas } from '../../../core/action/plan.ts'
+import { largest, smaller } from '../../../core/action/simulation.ts'
+import type { VerifiedBlock } from '../../rpc/state.ts'
+import { Abstention, type CallResult, type Invalidity, type Run, type WitnessCall } from '../witness.ts'
+import type { Overlay } from './block-state.ts'
+import type { Limits } from './budget.ts'
+import { foreignOpcodes, gasOpcode, guardedPrecompiles, jumpdest, oversizedCode, requireCertainEnd } from './guards.ts'
+import type { ForkRules } from './rules.ts'
+
+export type ExecutionSetup = {
+  chainId: number
+  rules: ForkRules
+  parent: VerifiedBlock
+  limits: Limits
+  state: Overlay
+  tick(): Promise<void> | undefined
+  /** Gives the value that the GAS opcode returns to a contract. */
+  adjustGas(gas: bigint, contract: string): bigint
+}
+
+/** EIP-3860 sets this limit. */
+const maxInitCodeBytes = 49_152
+
+/** Answers BLOCKHASH. A verified header gives only two hashes: its own and its parent's. */
+class VerifiedBlockHashes extends EVMMockBlockchain {
+  private readonly hashes: Record<number, Hex>
+
+  constructor({ number, hash, header }: VerifiedBlock) {
+    super()
+    this.hashes = { [number]: hash, [number - 1]: header.parentHash }
+  }
+
+  override async getBlock(number = -1) {
+    const hash = this.hashes[number]
+    if (!hash) throw new Abstention(`the calls read the hash of block ${number}, which it has not checked`)
+    return { hash: () => new Uint8Array(hexToBytes(hash)) }
+  }
+}
+
+async function openVm(
+  common: Common,
+  { rules, parent, state: stateManager, tick, adjustGas }: ExecutionSetup,
+): Promise<VM> {
+  const blockchain = new VerifiedBlockHashes(parent)
+  const customOpcodes = [jumpdest(tick), gasOpcode(adjustGas), ...foreignOpcodes(rules)]
+  const customPrecompiles = guardedPrecompiles(common, rules, tick)
+  const evm = await createEVM({ common, stateManager, blockchain, customOpcodes, customPrecompiles })
+  evm.events.on('afterMessage', requireCertainEnd)
+  // The library's createVM is avoided, because it would bundle a state manager that is never used.
+  return new VM({ common, stateManager, blockchain, evm })
+}
+
+function transactionOf(common: Common, { from, to, value, data, fees }: WitnessCall, gasLimit: bigint) {
+  const fields = { to, value, data, gasLimit }
+  const options = { common, freeze: false }
+  const transaction =
+    fees?.type === 'eip1559'
+      ? createFeeMarket1559Tx(
+          { ...fields, maxFeePerGas: fees.maxFeePerGas, maxPriorityFeePerGas: fees.maxPriorityFeePerGas },
+          options,
+        )
+      : createLegacyTx({ ...fields, gasPrice: fees?.gasPrice ?? 0n }, options)
+  // A simulated transaction has no signature to recover the sender from, so the sender is set directly.
+  return Object.assign(transaction, { getSenderAddress: () => createAddressFromString(from) })
+}
+
+/** Runs the calls as the transactions of the block after `parent`. */
+export async function execute(
+  setup: ExecutionSetup,
+  { block: { next }, time, calls, overrides }: Run,
+): Promise<CallResult[] | Invalidity> {
+  const { chainId, rules, parent, state, limits } = setup
+  const common = createCustomCommon({ chainId }, Mainnet, { hardfork: rules.fork })
+  const vm = await openVm(common, setup)
+  const baseFeePerGas = calls.every(({ fees }) => fees) ? (parent.baseFee ?? 0n) : 0n
+  const header = {
+    number: parent.number + 1,
+    timestamp: time,
+    gasLimit: parent.gasLimit,
+    baseFeePerGas,
+    coinbase: next?.coinbase?.address,
+    mixHash: next?.prevRandao,
+  }
+  const block = createBlock({ header }, { common, skipConsensusFormatValidation: true })
+
+  for (const [address, { balance = 0n, code = '0x', slots }] of Object.entries(overrides)) {
+    const at = createAddressFromString(address)
+    for (const [slot, value] of Object.entries(slots ?? {})) {
+      await state.putStorage(at, hexToBytes(slot as Hex), unpadBytes(hexToBytes(value)))
+    }
+    // An override of storage is for a real contract. Any other makes an account up.
+    if (slots) continue
+    await state.putAccount(at, new Account(0n, balance))
+    await state.putCode(at, hexToBytes(code))
+  }
+
+  const results: CallResult[] = []
+  let gasLeft = limits.gas
+  for (const call of calls) {
+    const { from, to, value, data, fees, nonce, gas = smaller(parent.gasLimit, maxTransactionGas) } = call
+    const feeCap = fees ? feeCapOf(fees) : 0n
+    if (feeCap < largest([baseFeePerGas, fees?.type === 'eip1559' ? fees.maxPriorityFeePerGas : 0n])) return 'fee'
+    if (gas > parent.gasLimit) return 'block'
+    if (gas > (rules.fork === 'osaka' ? smaller(gasLeft, maxTransactionGas) : gasLeft))
+      throw new Abstention('the calls ask for more gas than it runs')
+    if (!to && size(data) > maxInitCodeBytes) throw oversizedCode()
+    const tx = transactionOf(common, call, gas)
+    const sender = createAddressFromString(from)
+    if (gas < largest([tx.getIntrinsicGas(), getCalldataFloorGas(tx, sender)])) return 'gas'
+    if (((await state.getAccount(sender))?.balance ?? 0n) < value + gas * feeCap) return 'funds'
+    // A new contract's address depends on the transaction's nonce, which may be ahead of the nonce at the pinned block.
+    if (nonce !== undefined && !to) await state.modifyAccountFields(sender, { nonce: BigInt(nonce) })
+
+    const { execResult, totalGasSpent } = await runTx(vm, { tx, block, skipNonce: true })
+    gasLeft -= totalGasSpent
+    const status = !execResult.exceptionError
+    const logs = (execResult.logs ?? []).map(([address, topics, data]) => ({
+      address: checksumAddress(bytesToHex(address)),
+      topics: topics.map((topic) => bytesToHex(topic)),
+      data: bytesToHex(data),
+    }))
+    const returnData = bytesToHex(execResult.returnValue)
+    results.push({ status, returnData, logs: status ? logs : [], gasUsed: totalGasSpent })
+  }
+  return results
+}

@@ -1,0 +1,184 @@
+import { type Address, type Hex, numberToHex, zeroAddress } from 'viem'
+import { stringify } from '../../../core/action/json.ts'
+import { bytes, lowerHex, uint256 } from '../../../core/action/primitives.ts'
+import { Refusal } from '../../../core/action/refusal.ts'
+import { z } from '../../../core/action/zod.ts'
+import { type Block, nonceAt } from '../../rpc/blocks.ts'
+import { readReply } from '../../rpc/endpoint.ts'
+import { memoize } from '../../rpc/memoize.ts'
+import type { Network } from '../../rpc/network.ts'
+import { forkBlocksOf } from '../../rpc/state.ts'
+import { probeOf } from '../probe.ts'
+import {
+  Abstention,
+  type CallResult,
+  type Invalidity,
+  ownWitnessName,
+  type Run,
+  type RunResult,
+  type Witness,
+  type WitnessCall,
+} from '../witness.ts'
+import { addRead, type BlockState, countOf, Overlay, openBlockState } from './block-state.ts'
+import { type Budget, limits as defaultLimits, openBudget } from './budget.ts'
+import { type Reads, recallReads, rememberReads } from './cache.ts'
+import { type ExecutionSetup, execute } from './machine.ts'
+import { forkRulesAt, requirePlainCode } from './rules.ts'
+
+const maxHints = 600
+
+const accessListSchema = z.object({
+  accessList: z.array(
+    z.object({ address: bytes.refine((hex) => hex.length === 42), storageKeys: z.array(uint256).nullable() }),
+  ),
+})
+
+const accessListTimeoutMs = 2500
+
+/** The list is asked for at the latest block, so that the request can be sent before a block is pinned. */
+async function accessListOf(network: Network, { from, to, value, data }: WitnessCall) {
+  const params = [{ from, to, value: numberToHex(value), data }, 'latest']
+  // The first list to arrive is used. The wait is short, because without a list the run only takes more round trips.
+  const lists = network.endpoints.map(async ({ request }) => {
+    const reply = readReply(await request('eth_createAccessList', params), accessListSchema)
+    return reply.status === 'ok' ? reply.value.accessList : Promise.reject(reply)
+  })
+  const late = new Promise<[]>((resolve) => setTimeout(resolve, accessListTimeoutMs, []))
+  return Promise.race([Promise.any(lists).catch(() => []), late])
+}
+
+/** Guesses which state the calls will read, so that one round trip can fetch it. A wrong guess only costs time. */
+async function hintsFor(network: Network, calls: WitnessCall[], coinbase: Address = zeroAddress): Promise<Reads> {
+  const lists = await Promise.all(calls.map((call) => accessListOf(network, call)))
+  const remembered = await recallReads(network, calls)
+  const guesses: (readonly [Address, bigint?])[] = [
+    ...[coinbase, ...calls.flatMap(({ from, to }) => (to ? [from, to] : [from]))].map((each) => [each] as const),
+    ...[...lists.flat(), ...remembered].flatMap(({ address, storageKeys }) => [
+      [address] as const,
+      ...(storageKeys ?? []).map((slot) => [address, slot] as const),
+    ]),
+  ]
+  const hints: Reads = new Map()
+  const distinct = [...new Map(guesses.map((guess) => [String(guess), guess])).values()]
+  for (const [address, slot] of distinct.slice(0, maxHints)) addRead(hints, lowerHex(address), slot)
+  return hints
+}
+
+/** A pass reads missing state as empty, which could make a contract loop for ever, so such a pass is cut short. */
+const maxStepsWithoutState = 20_000
+
+type RunContext = Omit<ExecutionSetup, 'state' | 'tick'> & { blockState: BlockState; budget: Budget }
+
+/** Runs the calls repeatedly, fetching the state that each pass missed, until a pass misses nothing. */
+async function runFetchingState({ blockState, budget, ...setup }: RunContext, run: Run) {
+  async function onCode(address: Address, code: Uint8Array) {
+    requirePlainCode(setup.rules, address, code)
+    // The library scans a contract's whole code at each call into it. That takes time even if no JUMPDEST is run.
+    await budget.tick()
+  }
+  for (let fetched = 0; ; ) {
+    const state = new Overlay(blockState, onCode)
+    let stepsWithoutState = 0
+    function tick() {
+      if (state.missing.size > 0 && ++stepsWithoutState > maxStepsWithoutState) throw new Abstention('it lacks state')
+      return budget.tick()
+    }
+    const [pass] = await Promise.allSettled([execute({ ...setup, state, tick }, run)])
+    if (state.missing.size === 0) {
+      if (pass.status === 'rejected') throw pass.reason
+      return { results: pass.value, reads: state.reads }
+    }
+    fetched += countOf(state.missing)
+    await budget.trip(fetched, () => blockState.load(state.missing))
+  }
+}
+
+const effectsOf = (results: CallResult[] | Invalidity) =>
+  stringify(typeof results === 'string' ? results : results.map((result) => ({ ...result, gasUsed: undefined })))
+
+/**
+ * On a chain that charges gas differently, the result of the GAS opcode cannot be known. If a contract reads it, the
+ * calls are run again with a tenth less reported, and the EVM abstains unless the effects are the same.
+ */
+async function runCheckingGasUse(context: Omit<RunContext, 'adjustGas'>, run: Run) {
+  let wasRead = false
+  const scaled = (tenths: bigint) => (gas: bigint, contract: string) => {
+    if (contract === lowerHex(probeOf(run.block).address)) return gas
+    wasRead = true
+    return (gas * tenths) / 10n
+  }
+  const exact = await runFetchingState({ ...context, adjustGas: scaled(10n) }, run)
+  if (context.rules.hasSameGas || !wasRead) return exact
+  const reduced = await runFetchingState({ ...context, adjustGas: scaled(9n) }, run)
+  if (effectsOf(reduced.results) === effectsOf(exact.results)) return exact
+  throw new Abstention('the outcome depends on the gas left, which this chain counts in its own way')
+}
+
+/** Check 9 trusts the RPCs for the nonce. Too high a nonce would make a signed transaction valid at some later time. */
+async function requireTrueNonce(network: Network, block: Block, blockState: BlockState, sender: Address) {
+  const [reported] = await Promise.allSettled([nonceAt(network, sender, block)])
+  const account = blockState.accounts.get(lowerHex(sender))
+  if (reported.status === 'rejected' && reported.reason?.reason === 'PROVIDER_CONFLICT') throw reported.reason
+  if (reported.status === 'rejected' || !account?.proven || account.nonce === BigInt(reported.value)) return
+  const details = [
+    { label: 'The RPCs', value: `The nonce is ${reported.value}.` },
+    { label: ownWitnessName, value: `The proof holds ${account.nonce}.` },
+  ]
+  const message = `The RPCs of ${network.chain.name} gave a false nonce for ${sender} at block ${block.number}.`
+  throw new Refusal('PROVIDER_CONFLICT', message, { details })
+}
+
+function runResultOf(error: unknown): RunResult {
+  if (error instanceof Abstention) return { kind: 'abstained', cause: error.message }
+  if (error instanceof Refusal && error.reason !== 'SIMULATION_UNAVAILABLE') throw error
+  if (error instanceof Refusal) return { kind: 'unavailable', cause: `it lacks state. ${error.message}` }
+  console.error(error)
+  return { kind: 'abstained', cause: 'it could not run the calls' }
+}
+
+const withoutGasAndFees = ({ from, to, value, data }: WitnessCall) => ({ from, to, value, data })
+const withoutProbes = ({ block, calls }: Run) => calls.filter(({ from }) => from !== probeOf(block).sender)
+
+/** The wallet's own EVM, on state that is proven against the block's header wherever an RPC serves proofs. */
+export function ownEvm(network: Network, limits = defaultLimits): Witness {
+  const { chain } = network
+  const blockStates = new Map<Hex, BlockState>()
+
+  async function prepare(block: Block, calls: WitnessCall[]) {
+    const { rules, parent } = forkRulesAt(chain, block)
+    const blockState = blockStates.get(block.hash) ?? openBlockState(network, parent)
+    blockStates.set(block.hash, blockState)
+    const senders = [...new Set(calls.map(({ from }) => from))]
+    for (const sender of senders) nonceAt(network, sender, block).catch(() => undefined)
+    await blockState.load(await hintsFor(network, calls, block.next?.coinbase?.address))
+    await Promise.all(senders.map((sender) => requireTrueNonce(network, block, blockState, sender)))
+    return { chainId: chain.id, rules, parent, blockState, limits }
+  }
+
+  // The key leaves out gas and fees, so that `run` reuses the fetch that `prefetch` started for the same calls.
+  const prepared = memoize(prepare, (block, calls) => [block.hash, calls.map(withoutGasAndFees)])
+
+  return {
+    name: ownWitnessName,
+    isOwn: true,
+    prefetch(calls, block) {
+      void Promise.all([hintsFor(network, calls), forkBlocksOf(network)])
+      // An error is ignored here, because `run` meets the same error and reports it.
+      block.then((pinned) => prepared(pinned, calls)).catch(() => undefined)
+    },
+    async run(run) {
+      try {
+        const calls = withoutProbes(run)
+        const context = await prepared(run.block, calls)
+        const { results, reads } = await runCheckingGasUse({ ...context, budget: openBudget(limits) }, run)
+        // The addresses that a disguised run makes up are never read again.
+        if (!run.block.next?.probe) rememberReads(network, calls, reads)
+        if (typeof results === 'string') return { kind: 'invalid', invalidity: results }
+        const proven = [...reads.keys()].every((address) => context.blockState.accounts.get(address)?.proven)
+        return { kind: 'answered', results, proven }
+      } catch (error) {
+        return runResultOf(error)
+      }
+    },
+  }
+}

@@ -1,0 +1,142 @@
+import { type Address, maxInt256, maxUint128, maxUint256, minInt256 } from 'viem'
+import { stringify } from '../../core/action/json.ts'
+import { effectiveGasPrice, feeCapOf, type Transaction } from '../../core/action/plan.ts'
+import { largest } from '../../core/action/simulation.ts'
+import { type Block, timeAfter } from '../rpc/blocks.ts'
+import { plainTransferGas } from '../rpc/fees.ts'
+import type { Log } from '../rpc/receipts.ts'
+import { balanceIn, balanceQuery, measureStep, planMeasurement, queriesOf, type Watchlist } from './measure.ts'
+import { findRevert, invalid, type Outcome, tooLarge } from './outcome.ts'
+import { decodeProbe, probeCall, probeOverrides, type Query, queryKey, type Snapshot } from './probe.ts'
+import type { CallResult, Invalidity, Run, RunResult, Witness, WitnessCall } from './witness.ts'
+
+/** `account` sends the transactions. It need not be the account that is measured. */
+export type SimulationInput = {
+  block: Block
+  account: Address
+  transactions: Transaction[]
+  overrides?: Run['overrides']
+}
+export type GasRun = { block: Block; calls: WitnessCall[] }
+
+export type WitnessResult =
+  { kind: 'answered'; outcome: Outcome; proven?: boolean } | Extract<RunResult, { cause: string }>
+
+/** Runs calls on one witness and measures their effects. It caches its last run, so it serves one operation only. */
+export type Simulator = Omit<Witness, 'run'> & {
+  /** Runs the calls without fees or probes, to learn how much gas they need. */
+  measureGas(gasRun: GasRun): Promise<WitnessResult>
+  /** Runs the transactions with a probe before and after each, to learn what they move and grant. */
+  simulate(input: SimulationInput, watchlist: Watchlist): Promise<WitnessResult>
+}
+
+/** The calls' results, with a snapshot before the first and after each. */
+type ProbedRun = { results: CallResult[]; snapshots: Snapshot[]; proven?: boolean }
+
+const answered = (outcome: Outcome): WitnessResult => ({ kind: 'answered', outcome })
+
+function witnessResultOf(result: Exclude<RunResult, { kind: 'answered' }>): WitnessResult {
+  return result.kind === 'invalid' ? answered(invalid(result.invalidity)) : result
+}
+
+async function runWithProbes(
+  witness: Witness,
+  input: SimulationInput,
+  queries: Query[],
+): Promise<ProbedRun | WitnessResult> {
+  const { block, account, transactions } = input
+  const probe = probeCall(block, queries)
+  const calls = transactions.flatMap((transaction) => [{ ...transaction, from: account, fees: transaction }, probe])
+  const { coinbase } = block.next ?? {}
+  const funded = coinbase?.balance ? { [coinbase.address]: { balance: coinbase.balance } } : {}
+  const overrides = { ...probeOverrides(block), ...funded, ...input.overrides }
+  const result = await witness.run({ block, time: timeAfter(block), calls: [probe, ...calls], overrides })
+  if (result.kind !== 'answered') return witnessResultOf(result)
+  const snapshots = result.results
+    .filter((_, index) => index % 2 === 0)
+    .flatMap(({ status, returnData }) => (status && decodeProbe(queries, returnData)) || [])
+  if (snapshots.length <= transactions.length)
+    return { kind: 'unavailable', cause: 'it could not measure the balances' }
+  const results = result.results
+    .filter((_, index) => index % 2 === 1)
+    // Clients differ on whether a deployment returns its code.
+    .map((result, index) =>
+      result.status && !transactions[index]?.to ? { ...result, returnData: '0x' as const } : result,
+    )
+  return { results, snapshots, proven: result.proven }
+}
+
+const logsOf = (results: CallResult[]) => results.flatMap(({ logs }) => logs)
+
+function outcomeOf({ block, account, transactions }: SimulationInput, watchlist: Watchlist, run: ProbedRun): Outcome {
+  const { results, snapshots } = run
+  const plan = planMeasurement(watchlist, logsOf(results))
+  const gasLimits = transactions.map(({ gas }) => gas)
+  const reverted = findRevert(results, gasLimits)
+  const steps = []
+  for (const [index, transaction] of transactions.entries()) {
+    const [before, after, result] = [snapshots[index], snapshots[index + 1], results[index]]
+    if (!before || !after || !result) throw new Error('A trace has fewer results than calls.')
+    // Not every client checks the fees and the funds, even when asked to validate.
+    const tip = transaction.type === 'eip1559' ? transaction.maxPriorityFeePerGas : 0n
+    if (feeCapOf(transaction) < largest([block.baseFee ?? 0n, tip])) return invalid('fee')
+    const cost = transaction.value + transaction.gas * feeCapOf(transaction)
+    if (plan.holders.includes(account) && balanceIn(before, balanceQuery(account)) < cost) return invalid('funds')
+    if (!result.status && reverted) return reverted
+    const fee = result.gasUsed * effectiveGasPrice(transaction, block.baseFee)
+    steps.push(measureStep(plan, { before, after, logs: result.logs, fee, payer: account }))
+  }
+  const isHuge = steps.some(({ movements }) => movements.some(({ change }) => change > maxInt256 || change < minInt256))
+  return isHuge ? tooLarge : { ok: true, simulation: { steps }, results }
+}
+
+/** Catches gas limits and fees so far out of range that nodes cannot parse them, or give nonstandard errors. */
+function obviousInvalidity({ transactions }: SimulationInput): Invalidity | undefined {
+  if (transactions.some(({ gas }) => gas < plainTransferGas)) return 'gas'
+  const isUnpayable = (each: Transaction) =>
+    feeCapOf(each) > maxUint128 || each.value + each.gas * feeCapOf(each) > maxUint256
+  return transactions.some(isUnpayable) ? 'funds' : undefined
+}
+
+/** All simulators of a panel share `lastGasRun`, so that each knows which logs to expect from the calls. */
+export function simulatorOf(witness: Witness, lastGasRun: { logs: Log[] }): Simulator {
+  // The logs decide what to measure. Expecting the last logs seen usually saves a run that would only discover them.
+  let expectedLogs: Log[] | undefined
+  let last: { input: string; run: ProbedRun } | undefined
+
+  async function probedRunFor(input: SimulationInput, watchlist: Watchlist): Promise<ProbedRun | WitnessResult> {
+    // The first run may reveal more to measure. If the second does too, the probes are changing what the calls log.
+    for (let runs = 0; ; runs += 1) {
+      const queries = queriesOf(planMeasurement(watchlist, expectedLogs ?? lastGasRun.logs))
+      const known = last?.input === stringify(input) ? last.run : undefined
+      if (known && queries.every((query) => known.snapshots[0]?.has(queryKey(query)))) return known
+      if (runs === 2) return { kind: 'unavailable', cause: 'the calls logged something new on each run' }
+      const run = await runWithProbes(witness, input, queries)
+      if ('kind' in run) return run
+      last = { input: stringify(input), run }
+      expectedLogs = logsOf(run.results)
+    }
+  }
+
+  async function measureGas({ block, calls }: GasRun): Promise<WitnessResult> {
+    const result = await witness.run({ block, time: timeAfter(block), calls, overrides: {} })
+    if (result.kind !== 'answered') return witnessResultOf(result)
+    const { results } = result
+    lastGasRun.logs = logsOf(results)
+    return answered(findRevert(results, []) ?? { ok: true, simulation: { steps: [] }, results })
+  }
+
+  return {
+    // An RPC has no state to prefetch, so its default `prefetch` starts the gas run, whose logs show what to measure.
+    prefetch: (calls, pinned) => void pinned.then((block) => measureGas({ block, calls })).catch(() => undefined),
+    ...witness,
+    measureGas,
+    async simulate(input, watchlist) {
+      const invalidity = obviousInvalidity(input)
+      if (invalidity) return answered(invalid(invalidity))
+      const run = await probedRunFor(input, watchlist)
+      if ('kind' in run) return run
+      return { kind: 'answered', outcome: outcomeOf(input, watchlist, run), proven: run.proven }
+    },
+  }
+}

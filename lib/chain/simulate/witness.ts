@@ -1,0 +1,49 @@
+import type { Address, Hex } from 'viem'
+import type { FeeFields } from '../../core/action/plan.ts'
+import type { Block } from '../rpc/blocks.ts'
+import type { Log } from '../rpc/receipts.ts'
+
+/** A call without `gas` may use whatever gas the block has left. */
+export type WitnessCall = {
+  from: Address
+  to?: Address
+  value: bigint
+  data: Hex
+  gas?: bigint
+  fees?: FeeFields
+  nonce?: number
+}
+
+export type Run = {
+  /** The calls run on this block's state, in the block after it. */
+  block: Block
+  time: number
+  calls: WitnessCall[]
+  overrides: Record<Address, { balance?: bigint; code?: Hex; slots?: Record<Hex, Hex> }>
+}
+
+export type CallResult = { status: boolean; returnData: Hex; logs: Log[]; gasUsed: bigint }
+
+/** The reason why one of the calls is not a valid transaction, so that no block could include it. */
+export type Invalidity = 'funds' | 'gas' | 'fee' | 'block'
+
+export type RunResult =
+  /** Only the wallet's own EVM sets `proven`. It is true if all the state that the calls read was proven. */
+  | { kind: 'answered'; results: CallResult[]; proven?: boolean }
+  | { kind: 'invalid'; invalidity: Invalidity }
+  | { kind: 'abstained' | 'unavailable'; cause: string }
+
+/** An RPC or the wallet's own EVM. A witness only runs calls, and its `Simulator` measures their effects. */
+export type Witness = {
+  name: string
+  isOwn?: true
+  /** Announces the calls that will be run, so that the witness can start fetching the state for them. */
+  prefetch?(calls: WitnessCall[], block: Promise<Block>): void
+  /** Throws PROVIDER_CONFLICT if an RPC gives state that is provably false or that another RPC contradicts. */
+  run(run: Run): Promise<RunResult>
+}
+
+export const ownWitnessName = "Countersign's own EVM"
+
+/** Thrown when the wallet's own EVM cannot be sure of the chain's rules, or has reached one of its limits. */
+export class Abstention extends Error {}

@@ -1,0 +1,51 @@
+import { type Address, type Hex, zeroAddress } from 'viem'
+import type { Action } from './action.ts'
+
+/** The cap that EIP-7825 puts on the gas of one transaction. */
+export const maxTransactionGas = 2n ** 24n
+
+export type FeeFields =
+  { type: 'legacy'; gasPrice: bigint } | { type: 'eip1559'; maxFeePerGas: bigint; maxPriorityFeePerGas: bigint }
+
+export type Transaction = FeeFields & {
+  chainId: number
+  nonce: number
+  to?: Address
+  value: bigint
+  data: Hex
+  gas: bigint
+}
+
+export type Sendable = Pick<Action, 'chain_id' | 'nonce' | 'calls' | 'max_fee_per_gas' | 'max_priority_fee_per_gas'>
+
+/** How an action is carried out. `sequential` is one transaction for each call, at consecutive nonces. */
+export type ExecutionPlan = { kind: 'sequential'; transactions: Transaction[] }
+
+/**
+ * The only source of what is simulated and signed. Every field comes from the action, so the review hash covers it.
+ * The transaction type follows from whether `block`, which the action names by its hash, has a base fee.
+ */
+export function planExecution(action: Sendable, block: { baseFee: bigint | undefined }): ExecutionPlan {
+  const fees: FeeFields =
+    block.baseFee === undefined
+      ? { type: 'legacy', gasPrice: action.max_fee_per_gas }
+      : { type: 'eip1559', maxFeePerGas: action.max_fee_per_gas, maxPriorityFeePerGas: action.max_priority_fee_per_gas }
+  const transactions = action.calls.map((call, index) => ({
+    ...fees,
+    chainId: action.chain_id,
+    nonce: action.nonce + index,
+    to: call.target === zeroAddress ? undefined : call.target,
+    value: call.value,
+    data: call.calldata,
+    gas: BigInt(call.gas_limit),
+  }))
+  return { kind: 'sequential', transactions }
+}
+
+export const feeCapOf = (fees: FeeFields) => (fees.type === 'legacy' ? fees.gasPrice : fees.maxFeePerGas)
+
+export function effectiveGasPrice(fees: FeeFields, baseFee = 0n): bigint {
+  if (fees.type === 'legacy') return fees.gasPrice
+  const offered = baseFee + fees.maxPriorityFeePerGas
+  return offered < fees.maxFeePerGas ? offered : fees.maxFeePerGas
+}

@@ -1,0 +1,78 @@
+import type { Address, Hex } from 'viem'
+import { codes, type ErrorJson, RpcError } from './rpc-error.ts'
+
+export const outcomes = {
+  HASH_MISMATCH: 'BLOCK',
+  REQUESTER_MISMATCH: 'BLOCK',
+  CHAIN_MISMATCH: 'BLOCK',
+  INTENT_ALREADY_SIGNED: 'BLOCK',
+  POLICY_UNAVAILABLE: 'BLOCK',
+  OPAQUE_PAYLOAD: 'BLOCK',
+  SIMULATION_UNAVAILABLE: 'BLOCK',
+  PROVIDER_CONFLICT: 'BLOCK',
+  SIMULATION_FAILED: 'BLOCK',
+  CLAIM_MISMATCH: 'BLOCK',
+  SIMULATION_MISMATCH: 'BLOCK',
+  POLICY_DENIED: 'BLOCK',
+  APPROVAL_MISMATCH: 'BLOCK',
+  DOMAIN_MISMATCH: 'BLOCK',
+  JOURNAL_UNAVAILABLE: 'BLOCK',
+  EXPIRED: 'EXPIRE',
+  POLICY_CHANGED: 'EXPIRE',
+  STATE_STALE: 'EXPIRE',
+  NONCE_CHANGED: 'EXPIRE',
+  SUPERSEDED: 'EXPIRE',
+  CANCELLED: 'EXPIRE',
+  STATE_CHANGED: 'EXPIRE',
+} as const
+
+export type Reason = keyof typeof outcomes
+
+/** A detail is shown to the owner and journalled. The requester never gets it, as it may name the owner's RPCs. */
+export type Detail = { label: string; value: string }
+
+/** A call or an EIP-712 type that the wallet cannot decode, and for which the owner could import a decoder. */
+export type Unread = { contract: Address } & ({ calldata: Hex } | { primaryType: string; encodedType: string })
+
+/** `payee` is a recipient whom the owner could add to the address book. `revert` is what a failed call returned. */
+type RefusalExtras = { rule?: string; details?: Detail[]; unread?: Unread; payee?: Address; revert?: Hex }
+
+export type RefusalJson = { reason: Reason; message: string; details: Detail[] } & RefusalExtras
+
+export class Refusal extends Error {
+  readonly reason: Reason
+  readonly rule: string | undefined
+  readonly details: Detail[]
+  readonly unread: Unread | undefined
+  readonly payee: Address | undefined
+  readonly revert: Hex | undefined
+
+  constructor(reason: Reason, message: string, { rule, details = [], unread, payee, revert }: RefusalExtras = {}) {
+    super(message)
+    this.reason = reason
+    this.rule = rule
+    this.details = details
+    this.unread = unread
+    this.payee = payee
+    this.revert = revert
+  }
+
+  toJSON(): RefusalJson {
+    const { reason, message, rule, details, unread, payee, revert } = this
+    return { reason, message, rule, details, unread, payee, revert }
+  }
+}
+
+/** Libraries look for revert data in `data.data`. */
+export function refusalError(refusal: Omit<RefusalJson, 'details'>, review_hash?: Hex): RpcError {
+  const { reason, message, rule, revert: data } = refusal
+  return new RpcError(codes.refused, message, { outcome: outcomes[reason], reason, rule, review_hash, data })
+}
+
+/** The error that a caller receives. An unexpected error's text is withheld, because it may quote a secret. */
+export function toErrorJson(error: unknown): ErrorJson {
+  const known = error instanceof Refusal ? refusalError(error) : error
+  if (known instanceof RpcError) return { code: known.code, message: known.message, data: known.data }
+  console.error(error)
+  return { code: codes.internal, message: 'Countersign met an unexpected error. Check its activity, then try again.' }
+}

@@ -1,0 +1,182 @@
+import { formatGwei, type Hex, zeroAddress } from 'viem'
+import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
+import type { Notes } from '../action/notes.ts'
+import { largest } from '../action/simulation.ts'
+import { isLowerable } from '../decode/allowance.ts'
+import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
+import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
+import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
+import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
+import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
+import type { Card, Edits, FeeLevel, Row } from './model.ts'
+import { type CardContext, partyWarnings, roleRow } from './parties.ts'
+import { noApprovalRows, powerWarnings } from './powers.ts'
+import { safeRows, safeWarnings } from './safes.ts'
+import { callTree, ownBeneficiaries } from './tree.ts'
+import {
+  addressValue,
+  amountValue,
+  ceilingValue,
+  foreign,
+  formatAmount,
+  formatPercent,
+  formatTime,
+  networkFeeRow,
+  textRow,
+} from './values.ts'
+import { callWarnings, feeWarnings, loudestFirst, readingWarnings } from './warnings.ts'
+import { simulationRow, type Witnesses } from './witnesses.ts'
+
+type ActionCardInput = {
+  action: Action
+  reviewHash: Hex
+  evidence: Evidence
+  notes: Notes
+  witnesses: Witnesses
+  safes?: SafeEffects[]
+  market: { price: bigint; baseFee?: bigint }
+  /** What a rollup charges beyond gas. */
+  dataFee: bigint
+  /** Set if the wallet built the action itself, and can therefore build it again with the owner's edits. */
+  editable?: { current?: FeeLevel; fees: Record<FeeLevel, Fees> }
+  /** The pending transaction that this one speeds up or cancels. */
+  replaces?: { title: string; hash: Hex; cancels: boolean; discards: number }
+}
+
+function titleOf(readings: Reading[]): string {
+  const [first = '', ...rest] = readings.map(({ intent }) => intent)
+  if (rest.length > 1) return `Batch of ${readings.length} calls`
+  return [first, ...rest.map((intent) => intent.charAt(0).toLowerCase() + intent.slice(1))].join(', then ')
+}
+
+/** In a batch, a payment's note would seem to belong to whichever payee is drawn above it. */
+function withPayee(rows: Row[], { method, target }: Reading, batch: Reading[]): Row[] {
+  if (batch.length === 1 || method !== '' || !target) return rows
+  return rows.map((row) => ({ ...row, remarks: [{ text: `sent to ${target}`, tone: 'plain' }] }))
+}
+
+function contractRows(context: CardContext, { calls, policy_version }: Action): Row[] {
+  const targets = new Set(
+    calls.filter(({ target, method }) => method !== '' && target !== zeroAddress).map(({ target }) => target),
+  )
+  return [...targets].map((target) => {
+    const allowed = { text: `allowed by policy ${policy_version.split('-')[0]}`, tone: 'plain' as const }
+    const row = roleRow(context, 'contract', target)
+    return context.directory.has(target) ? { ...row, remarks: [allowed] } : row
+  })
+}
+
+function feeRow(context: CardContext, { action, dataFee }: ActionCardInput): Row {
+  const total = amountValue(context, 'native', maxFeeOf(action) + dataFee)
+  if (dataFee === 0n) return networkFeeRow(total, 'at most')
+  const { number, unit } = amountValue(context, 'native', dataFee)
+  const remarks = [{ text: `includes an L1 data fee of ${number} ${unit}, an estimate`, tone: 'plain' as const }]
+  return { ...networkFeeRow(total, 'up to about'), remarks }
+}
+
+function replacedRow({ hash, title }: { hash: Hex; title: string }): Row {
+  const value = { type: 'hex', hex: hash } as const
+  return { label: 'Replaces', role: 'replaces', value, remarks: [{ text: title, tone: 'plain' }] }
+}
+
+function boundRows(context: CardContext, action: Action): Row[] {
+  return [
+    { label: 'Intent', value: foreign(action.intent_id) },
+    textRow('Chain id', action.chain_id),
+    { label: 'Account', value: addressValue(context, action.account) },
+    textRow('Nonce', action.nonce),
+    textRow('Gas limit', action.calls.map(({ gas_limit }) => formatAmount(gas_limit)).join(' + ')),
+    textRow('Fee cap', `${formatGwei(action.max_fee_per_gas)} gwei`),
+    textRow('Tip', `${formatGwei(action.max_priority_fee_per_gas)} gwei`),
+    { label: 'Quote', value: foreign(action.quote_id || 'none') },
+    textRow('Widest gap to a bound', formatPercent(action.slippage_bps)),
+    textRow('Block', formatAmount(action.state_block)),
+    { label: 'Block hash', value: { type: 'hex', hex: action.state_block_hash } },
+    { label: 'Simulation hash', value: { type: 'hex', hex: action.simulation_hash } },
+    textRow('Policy version', action.policy_version),
+    textRow('Expires', formatTime(action.expires_at)),
+  ]
+}
+
+function editsOf(context: CardContext, { action, evidence, editable, dataFee }: ActionCardInput): Edits {
+  if (!editable) return { allowances: [] }
+  const levels = (['slow', 'normal', 'fast'] as const).map((level) => ({
+    level,
+    amount: amountValue(context, 'native', maxFeeOf({ ...action, ...editable.fees[level] }) + dataFee),
+  }))
+  const allowances = evidence.readings.flatMap((reading, call) => {
+    const [grant] = isLowerable(reading) ? limitsOfKind([reading], 'grant') : []
+    if (!grant) return []
+    const { asset, amount, spender } = grant
+    return [{ call, amount: ceilingValue(context, asset, amount), spender: addressValue(context, spender) }]
+  })
+  return { fee: { current: editable.current, levels }, allowances }
+}
+
+export function actionCard(context: CardContext, input: ActionCardInput): Card {
+  const { action, evidence, witnesses, replaces, safes = [] } = input
+  const { readings } = evidence
+  const grants = grantsShown(action, evidence)
+  const recipients = recipientsOf(action, evidence)
+  const spenders = grants.map(({ spender }) => spender)
+  // Some calls, such as increaseAllowance, name a spender without fixing the resulting allowance.
+  const otherParties = ownBeneficiaries(context, readings).filter(
+    ({ role, address, power }) => power || (role !== 'recipient' && !spenders.includes(address)),
+  )
+  const named = readings.flatMap(beneficiariesOf).map(({ address }) => address)
+  const targets = readings.flatMap(flatten).flatMap(({ target }) => target ?? [])
+  const parties = [...recipients, ...spenders, ...named, ...targets]
+  const moved = evidence.simulation.steps.flatMap(({ movements }) => movements)
+  const alreadyShown = {
+    amounts: [
+      ...action.send_max,
+      ...action.receive_min,
+      ...grants,
+      ...moved.map(({ asset, change }) => ({ asset, amount: largest([change, -change]) })),
+    ],
+    parties: [...recipients, ...spenders, ...otherParties.map(({ address }) => address)],
+  }
+  const approvesNothing = [...grants, ...innerGrantsOf(readings), ...safeGrantsOf(safes)].length === 0
+  const warnings = [
+    ...partyWarnings(context, parties),
+    ...grantWarnings(context, grants),
+    ...innerGrantWarnings(context, readings),
+    ...powerWarnings(context, readings, action.account),
+    ...safeWarnings(context, safes),
+    ...feeWarnings(action, input.market),
+    ...callWarnings(context, action, evidence, replaces?.discards),
+    ...shortfallWarnings(context, evidence),
+    ...readingWarnings(readings),
+  ]
+  const title = titleOf(readings)
+  return {
+    kind: 'action',
+    title: replaces ? (replaces.cancels ? 'Cancel a transaction' : `Speed up: ${title}`) : title,
+    requester: action.requester,
+    chain: context.chain,
+    reviewHash: input.reviewHash,
+    expiresAt: action.expires_at,
+    warnings: loudestFirst(warnings),
+    rows: [
+      ...movementRows(context, action, evidence),
+      ...grants.flatMap((grant) => grantRows(context, grant)),
+      ...safeRows(context, safes),
+      ...otherParties.map((one) => beneficiaryRow(context, one)),
+      ...(readings.length > 2 ? readings.map(({ intent }, at) => textRow(`Step ${at + 1}`, intent)) : []),
+      ...readings.flatMap((reading) => withPayee(summaryRows(context, reading, alreadyShown), reading, readings)),
+      ...(replaces ? [replacedRow(replaces)] : []),
+      ...contractRows(context, action),
+      { label: 'From', role: 'signer', value: addressValue(context, action.account) },
+      ...(approvesNothing ? noApprovalRows(context, readings) : []),
+      feeRow(context, input),
+      simulationRow(action.state_block, witnesses),
+      sourceRow(readings),
+    ],
+    tree: callTree(context, readings, action.account),
+    notes: noteRows(input.notes),
+    breakdown: readings.map((reading) => breakdownOf(context, reading)),
+    bound: boundRows(context, action),
+    edits: editsOf(context, input),
+  }
+}

@@ -1,0 +1,31 @@
+import { formatGwei } from 'viem'
+import type { Action, Fees } from '../action/action.ts'
+import { caution } from '../decode/reading.ts'
+import type { Card, Warning } from './model.ts'
+import { formatAmount } from './values.ts'
+import { loudestFirst } from './warnings.ts'
+
+type Asked = { calls: { gas_limit?: number }[]; fees?: Partial<Fees> }
+
+function adjustment<Figure extends bigint | number>(
+  what: string,
+  asked: Figure | undefined,
+  used: Figure,
+  show: (figure: Figure) => string,
+): Warning[] {
+  if (asked === undefined || asked === used) return []
+  const fault = asked < used ? 'too low' : 'too high'
+  return [caution(`The request asked for ${what} of ${show(asked)}, which is ${fault}. This uses ${show(used)}.`)]
+}
+
+/** Says where the wallet has replaced a gas limit or a price that the requester gave. */
+export function withAdjustments(card: Card, asked: Asked, action: Action): Card {
+  const inGwei = (price: bigint) => `${formatGwei(price)} gwei`
+  const adjustments = [
+    ...action.calls.flatMap(({ gas_limit }, at) =>
+      adjustment('a gas limit', asked.calls[at]?.gas_limit, gas_limit, formatAmount),
+    ),
+    ...adjustment('a gas price', asked.fees?.max_fee_per_gas, action.max_fee_per_gas, inGwei),
+  ]
+  return { ...card, warnings: loudestFirst([...card.warnings, ...adjustments]) }
+}

@@ -1,0 +1,74 @@
+import { zeroAddress } from 'viem'
+import type { Action, Grant } from '../action/action.ts'
+import { isUnlimited, isUnlimitedIn } from '../action/asset.ts'
+import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
+import { danger, type Reading } from '../decode/reading.ts'
+import type { Remark, Row, Warning } from './model.ts'
+import { type CardContext, roleRow } from './parties.ts'
+import { addressValue, ceilingValue, formatTime, isNever, plainText } from './values.ts'
+
+type ShownGrant = Grant & { until?: bigint }
+
+const endOf = (until?: bigint) => (until === undefined || isNever(until) ? undefined : `until ${formatTime(until)}`)
+
+export function grantRows(context: CardContext, { asset, spender, amount, until }: ShownGrant): Row[] {
+  const through: Remark[] = asset.startsWith('permit2:') ? [{ text: 'through Permit2', tone: 'plain' }] : []
+  if (amount === 0n) {
+    const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
+    const value = { type: 'amount', number: 'Access to', unit, unlisted } as const
+    const revoked: Row = { label: 'Revoke', value, remarks: through, flow: 'grant' }
+    // The approval of a single NFT is cleared by approving the zero address.
+    if (spender === zeroAddress) return [revoked]
+    return [revoked, { label: 'Spender', role: 'spender', value: addressValue(context, spender) }]
+  }
+  const remarks: Remark[] = [{ text: endOf(until) ?? 'until you revoke it', tone: 'plain' }, ...through]
+  if (!isUnlimited(amount) && isUnlimitedIn(context.supplies, asset, amount)) {
+    remarks.push({ text: "more than the token's whole supply", tone: 'caution' })
+  }
+  return [
+    { label: 'Allow', value: ceilingValue(context, asset, amount), remarks, flow: 'grant' },
+    roleRow(context, 'spender', spender),
+  ]
+}
+
+export function grantWarnings(context: CardContext, grants: ShownGrant[]): Warning[] {
+  return grants.flatMap(({ asset, spender, amount, until }): Warning[] => {
+    const listing = context.directory.get(spender)
+    const warnings: Warning[] = []
+    if (isUnlimitedIn(context.supplies, asset, amount)) {
+      const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all your', unlisted: undefined })
+      const when = endOf(until) ?? 'now or later'
+      const text = `${listing?.name ?? 'The spender'} could take ${what}, ${when}, without asking again.`
+      warnings.push({ text, tone: listing ? 'caution' : 'danger' })
+    }
+    if (amount > 0n && !listing && context.tokens.get(spender)?.hasCode === false) {
+      warnings.push(danger('The spender is a plain account, not a contract. Apps do not ask for this.'))
+    }
+    return warnings
+  })
+}
+
+export function innerGrantWarnings(context: CardContext, readings: Reading[]): Warning[] {
+  return innerGrantsOf(readings)
+    .filter(({ asset, amount }) => isUnlimitedIn(context.supplies, asset, amount))
+    .map(({ asset, amount, spender }) => {
+      const listing = context.directory.get(spender)
+      const what = plainText({ ...ceilingValue(context, asset, amount), number: 'all the', unlisted: undefined })
+      const text = `An inner call lets ${listing?.name ?? spender} take ${what} of its sender, now or later.`
+      return { text, tone: listing ? 'caution' : 'danger' }
+    })
+}
+
+/** The action's `grant_max`, plus the allowances that its calls revoke or lower, which need no bound. */
+export function grantsShown({ grant_max }: Action, { readings }: Evidence): ShownGrant[] {
+  const decoded = limitsOfKind(readings, 'grant')
+  const isSame = (a: Grant) => (b: Grant) => a.asset === b.asset && a.spender === b.spender
+  const bounded = grant_max.map((grant) => {
+    const ends = decoded.filter(isSame(grant)).map(({ until }) => until)
+    return { ...grant, until: ends.length === 1 ? ends[0] : undefined }
+  })
+  // A bound of zero is not a revocation. It only forbids the allowance to rise.
+  const raised = bounded.filter(({ amount }) => amount > 0n)
+  const last = decoded.filter((grant) => decoded.findLast(isSame(grant)) === grant)
+  return [...raised, ...last.filter((grant) => grant.amount === 0n || !raised.some(isSame(grant)))]
+}

@@ -1,0 +1,86 @@
+import type { Hex } from 'viem'
+import type { Message } from '../action/message.ts'
+import { limitsOfKind } from '../decode/limits.ts'
+import type { MessageReading } from '../decode/message.ts'
+import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
+import type { SafeEffects } from '../decode/safe-effects.ts'
+import { breakdownOf, sourceRow, summaryRows } from './breakdown.ts'
+import { limitRows } from './flows.ts'
+import { grantWarnings, innerGrantWarnings } from './grants.ts'
+import type { Card, Warning } from './model.ts'
+import { type CardContext, partyWarnings, roleRow } from './parties.ts'
+import { powerWarnings } from './powers.ts'
+import { safeRows, safeWarnings } from './safes.ts'
+import { callTree, ownBeneficiaries } from './tree.ts'
+import { addressValue, foreign, formatTime, isNever, textRow } from './values.ts'
+import { loudestFirst, readingWarnings } from './warnings.ts'
+import { simulationRow, type Witnesses } from './witnesses.ts'
+
+const unknownEffects: Warning = {
+  text: 'Effects unknown: Countersign can show these fields, but not what a contract will do with your signature.',
+  tone: 'caution',
+}
+
+function deadlineText({ deadline, isBuiltIn, described }: MessageReading): string {
+  if (deadline !== undefined) return isNever(deadline) ? 'none' : formatTime(deadline)
+  // Unless a built-in decoder read the whole message, any of its fields could be a deadline.
+  return isBuiltIn && described ? 'none' : 'none that Countersign can read'
+}
+
+export function messageCard(
+  context: CardContext,
+  message: Message,
+  reviewHash: Hex,
+  reading: MessageReading,
+  namedChain?: bigint,
+  run?: { safes: SafeEffects[]; block: number; witnesses: Witnesses },
+): Card {
+  const safes = run?.safes ?? []
+  const grants = limitsOfKind([reading], 'grant')
+  const addresses = beneficiariesOf(reading).map(({ address }) => address)
+  const [limits, ownParties] = [limitsOf(reading), ownBeneficiaries(context, [reading])]
+  const alreadyShown = { amounts: limits, parties: ownParties.map(({ address }) => address) }
+  // Only a sign-in may name another chain, because many sites write a fixed chain id into theirs.
+  const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
+  const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
+  return {
+    kind: 'message',
+    title: reading.intent,
+    requester: message.requester,
+    chain: context.chain,
+    reviewHash,
+    expiresAt: message.expires_at,
+    warnings: loudestFirst([
+      ...partyWarnings(context, addresses),
+      ...grantWarnings(context, grants),
+      ...powerWarnings(context, [reading], message.account),
+      ...(reading.described ? [] : [unknownEffects]),
+      ...innerGrantWarnings(context, [reading]),
+      ...safeWarnings(context, safes),
+      ...readingWarnings([reading]),
+    ]),
+    rows: [
+      ...limitRows(context, limits, ownParties, message.account),
+      ...safeRows(context, safes),
+      ...summaryRows(context, reading, alreadyShown),
+      ...(reading.target ? [roleRow(context, 'contract', reading.target)] : []),
+      { label: 'Signed by', role: 'signer', value: addressValue(context, message.account) },
+      textRow('Valid on', reading.anyChain ? 'any chain' : validOn),
+      textRow('Signature deadline', deadlineText(reading)),
+      ...(run ? [simulationRow(run.block, run.witnesses)] : []),
+      sourceRow([reading]),
+    ],
+    tree: callTree(context, [reading], message.account),
+    notes: [],
+    breakdown: [breakdownOf(context, reading)],
+    bound: [
+      { label: 'Intent', value: foreign(message.intent_id) },
+      textRow('Chain id', message.chain_id),
+      textRow('Scheme', message.scheme),
+      { label: 'Digest', value: { type: 'hex', hex: message.digest } },
+      textRow('Policy version', message.policy_version),
+      textRow('Expires', formatTime(message.expires_at)),
+    ],
+    edits: { allowances: [] },
+  }
+}

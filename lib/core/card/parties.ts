@@ -1,0 +1,70 @@
+import { type Address, zeroAddress } from 'viem'
+import type { Beneficiary, Reading } from '../decode/reading.ts'
+import type { Listing } from '../policy/directory.ts'
+import type { Remark, Row, Warning } from './model.ts'
+import { addressValue, type DisplayContext } from './values.ts'
+
+/** What the wallet knows, apart from the request, when it builds a card. */
+export type CardContext = DisplayContext & {
+  chain: string
+  /** Everyone whom the owner has paid or granted to. */
+  familiar: ReadonlySet<Address>
+  /** The address book of every chain. */
+  booked?: Address[]
+}
+
+const sourceRemarks: Record<Listing['source'], Remark> = {
+  account: { text: 'your account', tone: 'good' },
+  deployment: { text: 'deployed by you', tone: 'plain' },
+  book: { text: 'in your address book', tone: 'good' },
+  token: { text: 'a listed token', tone: 'plain' },
+  contract: { text: 'a listed contract', tone: 'plain' },
+}
+
+const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
+
+type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked'>
+
+/** Finds a known address with the same first and last digits, which is how address poisoning fools people. */
+function lookalikeOf({ directory, familiar, booked = [] }: KnownAddresses, address: Address): Address | undefined {
+  if (directory.has(address) || booked.includes(address)) return undefined
+  const ends = endsOf(address)
+  return [...directory.keys(), ...booked, ...familiar].find((known) => known !== address && endsOf(known) === ends)
+}
+
+export function partyRemarks(context: CardContext, address: Address): Remark[] {
+  const listing = context.directory.get(address)
+  if (listing) return [sourceRemarks[listing.source]]
+  if (lookalikeOf(context, address)) return [{ text: 'looks like another address', tone: 'danger' }]
+  if (context.familiar.has(address)) return [{ text: 'used before', tone: 'plain' }]
+  return [{ text: 'first time: never seen before', tone: 'caution' }]
+}
+
+export function partyRow(context: CardContext, label: string, address: Address): Row {
+  return { label, value: addressValue(context, address), remarks: partyRemarks(context, address) }
+}
+
+const partyLabels = { recipient: 'Recipient', spender: 'Spender', contract: 'Contract', unknown: 'Other party' }
+
+export function roleRow(context: CardContext, role: keyof typeof partyLabels, address: Address): Row {
+  return { ...partyRow(context, partyLabels[role], address), ...(role !== 'unknown' && { role }) }
+}
+
+/** The parties that get a row. One of unknown role needs none if it has a name, or if the summary shows it. */
+export function listedParties({ directory }: KnownAddresses, { beneficiaries, summary = [] }: Reading): Beneficiary[] {
+  const isShown = (address: Address) =>
+    summary.some(({ value }) => value.type === 'address' && value.address === address)
+  return beneficiaries.filter(
+    ({ role, address }) => role !== 'unknown' || !(directory.has(address) || isShown(address)),
+  )
+}
+
+export function partyWarnings(context: KnownAddresses, addresses: Address[]): Warning[] {
+  return [...new Set(addresses)].flatMap((address): Warning[] => {
+    const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
+    if (!known) return []
+    const name = context.directory.get(known)?.name ?? 'an address that you know'
+    const text = `${address} starts and ends like ${name} (${known}), but is a different address. Thieves plant such look-alikes.`
+    return [{ text, tone: 'danger' }]
+  })
+}

@@ -1,0 +1,74 @@
+import { isUnlimitedIn } from '../action/asset.ts'
+import { assetsMoved, changesOf, sum } from '../action/simulation.ts'
+import { limitsOfKind } from '../decode/limits.ts'
+import { caution, danger, flatten } from '../decode/reading.ts'
+import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
+import { safeSlippage } from '../policy/safes.ts'
+import { predicted } from './assurance.ts'
+import type { Row, Warning } from './model.ts'
+import { type CardContext, partyWarnings, roleRow } from './parties.ts'
+import { amountValue, ceilingValue, formatPercent, isDebt, textRow } from './values.ts'
+import { divertsProceeds } from './warnings.ts'
+
+// What a Safe's transaction does to the Safe, by its simulation. The tree of calls says what the calldata asks for.
+
+/** The allowances that the simulation shows and no call names. */
+function hiddenGrants(effects: SafeEffects) {
+  const named = limitsOfKind(effects.readings, 'grant')
+  return safeGrantsOf([effects]).filter(
+    (grant) => !named.some(({ asset, spender }) => asset === grant.asset && spender === grant.spender),
+  )
+}
+
+function rowsOf(context: CardContext, effects: SafeEffects, name: string): Row[] {
+  const { safe, simulation } = effects
+  if (!simulation) return []
+  const changes = assetsMoved(simulation, safe)
+    .map((asset) => ({ asset, change: sum(changesOf(simulation, asset, safe)) }))
+    .filter(({ change }) => change !== 0n)
+    .sort((a, b) => Number(b.change < 0n) - Number(a.change < 0n))
+  const flows = changes.map(({ asset, change }): Row => {
+    const [less, more] = isDebt(context, asset) ? ['repays', 'owes'] : ['sends', 'receives']
+    const value = amountValue(context, asset, change < 0n ? -change : change)
+    const flow = change < 0n || isDebt(context, asset) ? 'out' : 'in'
+    return { label: `${name} ${change < 0n ? less : more}`, value, remarks: [predicted], flow }
+  })
+  const grants = hiddenGrants(effects).flatMap(({ asset, amount, spender }): Row[] => [
+    { label: `${name} allows`, value: ceilingValue(context, asset, amount), remarks: [predicted], flow: 'grant' },
+    roleRow(context, 'spender', spender),
+  ])
+  const slippage = safeSlippage(effects)
+  return [
+    ...(flows.length > 0 ? flows : [textRow(`${name}'s balances`, 'no change in the simulation')]),
+    ...grants,
+    ...(slippage > 0 ? [textRow(`${name}'s slippage`, `up to ${formatPercent(slippage)}`)] : []),
+  ]
+}
+
+export function safeRows(context: CardContext, safes: SafeEffects[]): Row[] {
+  const nameOf = ({ safe }: SafeEffects) =>
+    safes.length === 1 ? 'The Safe' : (context.directory.get(safe)?.name ?? `Safe ${safe}`)
+  return safes.flatMap((effects) => rowsOf(context, effects, nameOf(effects)))
+}
+
+export function safeWarnings(context: CardContext, safes: SafeEffects[]): Warning[] {
+  return safes.flatMap((effects) => {
+    const { safe, readings, failure } = effects
+    const grants = hiddenGrants(effects)
+    const swaps = readings.flatMap(flatten).map((reading) => ({ ...reading, children: [] }))
+    const failing = `The Safe's transaction fails in the simulation, so its effects are not measured. ${failure}`
+    return [
+      ...(failure ? [caution(failing)] : []),
+      ...(divertsProceeds(context, safe, swaps)
+        ? [danger('The Safe pays, and the proceeds go to another address.')]
+        : []),
+      ...partyWarnings(
+        context,
+        grants.map(({ spender }) => spender),
+      ),
+      ...grants
+        .filter(({ asset, amount }) => isUnlimitedIn(context.supplies, asset, amount))
+        .map(({ spender }) => danger(`${spender} gains an unlimited allowance from the Safe, which no call names.`)),
+    ]
+  })
+}

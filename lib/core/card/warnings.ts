@@ -1,0 +1,75 @@
+import { type Address, formatGwei } from 'viem'
+import type { Action } from '../action/action.ts'
+import { smaller } from '../action/simulation.ts'
+import { type Evidence, limitsOfKind } from '../decode/limits.ts'
+import { caution, danger, distinct, flatten, type Reading, withRole } from '../decode/reading.ts'
+import type { Warning } from './model.ts'
+import type { CardContext } from './parties.ts'
+import { isDebt } from './values.ts'
+
+export function feeWarnings(action: Action, { price, baseFee = 0n }: { price: bigint; baseFee?: bigint }): Warning[] {
+  const paid = smaller(action.max_fee_per_gas, baseFee + action.max_priority_fee_per_gas)
+  // A fee within 0.1 gwei of the going rate is negligible, even if it is five times that rate.
+  if (paid <= 5n * price || paid - price < 100_000_000n) return []
+  const text = `The fee is ${formatGwei(paid)} gwei for each unit of gas, far above the going rate of ${formatGwei(price)}.`
+  return [danger(text)]
+}
+
+/** The payer may be a Safe, or another wallet's account that the owner co-signs for, and so not in the directory. */
+const isOwnTo =
+  ({ directory }: CardContext, payer: Address) =>
+  (address: Address) =>
+    address === payer || directory.get(address)?.source === 'account'
+
+/** Whether a call trades the payer's asset for another that someone else receives. */
+export function divertsProceeds(context: CardContext, payer: Address, readings: Reading[]): boolean {
+  const isOwn = isOwnTo(context, payer)
+  return readings.some((reading) => {
+    const sent = limitsOfKind([reading], 'send').map(({ asset }) => asset)
+    const isElsewhere = ({ asset, recipient }: Action['receive_min'][number]) =>
+      !sent.includes(asset) && !isOwn(recipient)
+    return sent.length > 0 && limitsOfKind([reading], 'receive').some(isElsewhere)
+  })
+}
+
+export function callWarnings(context: CardContext, action: Action, evidence: Evidence, discards = 0): Warning[] {
+  const isOwn = isOwnTo(context, action.account)
+  // These calls take from the account, and return nothing measurable to it or to a recipient of the same asset.
+  const unreturned = evidence.readings.filter(({ method }, call) => {
+    const movements = evidence.simulation.steps[call]?.movements ?? []
+    const isPayment = movements.some(({ holder, change }) => holder === action.account && change < 0n)
+    const sent = movements.filter(({ change }) => change < 0n).map(({ asset }) => asset)
+    const isReturned = movements.some(({ holder, asset, change }) =>
+      change > 0n ? holder === action.account || sent.includes(asset) : isDebt(context, asset),
+    )
+    return method !== '' && isPayment && !isReturned
+  })
+  const isStranger = ({ address }: { address: Address }) => !isOwn(address)
+  const paysStranger = unreturned.some((reading) => {
+    const recipients = withRole([reading], 'recipient')
+    return recipients.length > 0 && recipients.every(isStranger)
+  })
+  const paysOthers = divertsProceeds(context, action.account, evidence.readings) || paysStranger
+  const rest = discards === 1 ? 'last call' : `last ${discards} calls`
+  const notAtomic = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
+  const noReturn = 'Nothing comes back to your account that Countersign can measure.'
+  return [
+    ...(unreturned.length > 0 && !paysOthers ? [caution(noReturn)] : []),
+    ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
+    ...(paysOthers ? [danger('You pay, and the proceeds go to an address that is not yours.')] : []),
+    ...(action.calls.length > 1 ? [caution(notAtomic)] : []),
+  ]
+}
+
+export function readingWarnings(readings: Reading[]): Warning[] {
+  const all = readings.flatMap(flatten)
+  const cautions = all.flatMap(({ cautions }) => cautions)
+  if (all.some(({ unexplained }) => unexplained.length > 0)) {
+    cautions.push(caution('This holds values that nothing explains. They are listed under “Every argument”.'))
+  }
+  return distinct(cautions)
+}
+
+export function loudestFirst(warnings: Warning[]): Warning[] {
+  return distinct(warnings).sort((a, b) => Number(b.tone === 'danger') - Number(a.tone === 'danger'))
+}

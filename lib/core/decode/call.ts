@@ -1,0 +1,81 @@
+import { type Hex, size } from 'viem'
+import { lowerHex } from '../action/primitives.ts'
+import { readBuiltIn, readBySelector } from './built-in.ts'
+import { readByImportedAbi } from './by-abi.ts'
+import { textOf } from './bytes.ts'
+import { type CallContext, type CallDraft, type CallInput, complete } from './decoder.ts'
+import { isDeployment, readDeployment } from './deployment.ts'
+import { receives, recipient } from './effects.ts'
+import { readDescribedCall } from './erc7730/call.ts'
+import { field } from './fields.ts'
+import { nestedContext } from './nested.ts'
+import { builtInSource, type DecodeContext, type Field, OtherContract, opaque, type Reading } from './reading.ts'
+
+function nativeSend({ target, value }: CallInput): CallDraft {
+  return {
+    intent: 'Send',
+    payment: { label: 'Amount', exact: true },
+    fields: [...(value === 0n ? [field.amount('Amount', 'native', 0n)] : []), field.address('Recipient', target)],
+    limits: value === 0n ? [] : [receives('native', value, target, true)],
+    beneficiaries: [recipient(target)],
+  }
+}
+
+/** Text, padding, or too few bytes for a selector and an argument. Anything else may be a call for another chain. */
+function noteIn(calldata: Hex): Field | undefined {
+  // A zero byte rules out text, and nearly every call has one early, so a long call is not converted in vain.
+  const text = /^0x(..)*?00/.test(calldata) ? undefined : textOf(calldata)
+  if (text && !/\p{Cc}/u.test(text.replace(/[\t\n\r]/g, ''))) return field.foreign('Note', text)
+  const isNoCall = /^0x0*$/.test(calldata) || (size(calldata) <= 32 && size(calldata) !== 4)
+  return isNoCall ? field.bytes('Note', calldata) : undefined
+}
+
+function readPayment(call: CallInput, note?: Field): Reading {
+  const draft = nativeSend(call)
+  const noted = note && { fields: [...draft.fields, note], summary: [note] }
+  return complete({ ...draft, ...noted }, call, { method: '', ...builtInSource('send') }, '0x')
+}
+
+/** The sources that know this very contract: its descriptor, and then what the owner taught. */
+const readByKnowledge = async (call: CallInput, context: CallContext) =>
+  (await readDescribedCall(call, context)) ?? (await readByImportedAbi(call, context))
+
+/** A built-in decoder recognises a selector, which any contract can have. So it never has the last word. */
+async function readFunction(call: CallInput, context: CallContext): Promise<Reading | undefined> {
+  const readOtherwise = async () => (await readByKnowledge(call, context)) ?? readBySelector(call, context)
+  let known: Reading | undefined
+  try {
+    known = await readBuiltIn(call, context)
+  } catch (error) {
+    if (!(error instanceof OtherContract)) throw error
+    const reading = await readByKnowledge(call, context)
+    if (reading) return reading
+    throw opaque(error.message, { contract: call.target, calldata: call.calldata })
+  }
+  if (!known) return readOtherwise()
+  const reading = (await readDescribedCall(call, context, known)) ?? known
+  // Only a payment that it names can show a reading to be wrong.
+  return known.limits.some(({ kind }) => kind === 'receive') ? { ...reading, fallback: await readOtherwise() } : reading
+}
+
+async function readCall(given: CallInput, context: CallContext): Promise<Reading> {
+  const call = { ...given, calldata: lowerHex(given.calldata) }
+  const { target, calldata } = call
+  if (isDeployment(call)) return readDeployment(call, context)
+  if (calldata === '0x') return readPayment(call)
+  const note = noteIn(calldata)
+  if (note && !(await context.tokenFacts(target)).hasCode) return readPayment(call, note)
+  if (size(calldata) < 4) throw opaque(`The calldata ${calldata} for ${target} is too short to name a function.`)
+  const reading = await readFunction(call, context)
+  if (reading) return reading
+  const unknown = `Countersign cannot read the function with selector ${calldata.slice(0, 10)} on ${target}.`
+  throw opaque(unknown, { contract: target, calldata })
+}
+
+/** The context for decoding the inner calls of one call or message that `account` signs. */
+export const callContextOf = (context: DecodeContext, account: CallInput['account']) =>
+  nestedContext(context, account, readCall)
+
+/** Reads one call and all that it wraps, or throws OPAQUE_PAYLOAD with the cause. */
+export const decodeCall = (call: CallInput, context: DecodeContext): Promise<Reading> =>
+  readCall(call, callContextOf(context, call.account))

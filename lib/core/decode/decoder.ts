@@ -1,0 +1,116 @@
+import {
+  type AbiFunction,
+  type Address,
+  type DecodeAbiParametersReturnType,
+  type Hex,
+  keccak256,
+  type ParseAbiItem,
+  parseAbiItem,
+  size,
+  slice,
+  stringToBytes,
+} from 'viem'
+import { sends } from './effects.ts'
+import type { DescriptorContext } from './erc7730/descriptor.ts'
+import { field, trailingFields } from './fields.ts'
+import { builtInSource, caution, type Reading, type Source, type TokenFacts } from './reading.ts'
+
+/** `account` is the sender, which is unknown offline. In a `delegated` call, the target's code runs as the sender. */
+export type CallInput = {
+  account: Address | undefined
+  target: Address
+  value: bigint
+  calldata: Hex
+  delegated?: boolean
+  /** The nonce of a CREATE deployment, which determines the new contract's address. */
+  nonce?: number
+}
+
+/** The part of a reading that a decoder, a descriptor or an ABI supplies. `complete` adds the rest. */
+export type CallDraft = Pick<Reading, 'intent' | 'fields'> &
+  Partial<Pick<Reading, 'summary' | 'limits' | 'looseLimits' | 'beneficiaries' | 'unexplained'>> &
+  Partial<Pick<Reading, 'cautions' | 'children' | 'revokes'>> & {
+    /** How the function uses the call's value. It is inexact where it is the most that a swap may cost. */
+    payment?: { label: string; exact: boolean }
+  }
+
+export type CallContext = DescriptorContext & {
+  /** Reads a call that this one makes, and throws if it is opaque or nested too deep. */
+  inner(call: CallInput): Promise<Reading>
+  /** Checksums an address, and throws once the call and all that it wraps have named too many. */
+  checksum(address: Address): Address
+}
+
+export type Read<Args, Call = CallInput> = (
+  args: Args,
+  call: Call,
+  context: CallContext,
+) => CallDraft | Promise<CallDraft>
+
+export type Decoder = Source & {
+  selector: Hex
+  method: string
+  inputs: AbiFunction['inputs']
+  /** Set if the decoder applies only to a token of this standard. */
+  standard?: TokenFacts['standard']
+  /** Set if it applies only to the chain's wrapped native token. Many other tokens have the same functions. */
+  needsWrappedNative?: boolean
+  read: Read<readonly unknown[]>
+}
+
+export type ArgsOf<Signature extends string> =
+  ParseAbiItem<`function ${Signature}`> extends { inputs: infer Inputs extends AbiFunction['inputs'] }
+    ? DecodeAbiParametersReturnType<[{ type: 'tuple'; components: Inputs }]>[0]
+    : never
+
+/** The signature must spell its types in full, such as uint256 for uint, because the selector is hashed from it. */
+export function parseSignature(signature: string) {
+  const method = signature.replace(/\s+\w+(?=\s*[,)])|\s/g, '')
+  const declaration: string = `function ${signature}`
+  const { inputs } = parseAbiItem(declaration) as AbiFunction
+  const byName = (values: readonly unknown[]): unknown =>
+    Object.fromEntries(inputs.map(({ name }, index) => [name, values[index]]))
+  return { selector: slice(keccak256(stringToBytes(method)), 0, 4), method, inputs, byName }
+}
+
+/** Returns a function that defines a decoder from a Solidity signature and a reader of its named arguments. */
+export function decodersOf(protocol: string, standard?: Decoder['standard']) {
+  return <const Signature extends string>(signature: Signature, read: Read<ArgsOf<Signature>>): Decoder => {
+    const { byName, ...parsed } = parseSignature(signature)
+    return {
+      ...parsed,
+      ...builtInSource(protocol),
+      standard,
+      read: (values, call, context) => read(byName(values) as ArgsOf<Signature>, call, context),
+    }
+  }
+}
+
+/** Turns a draft into a reading, by adding what all calls share: the target, the value and any trailing bytes. */
+export function complete(
+  draft: CallDraft,
+  { target, value }: CallInput,
+  { method, source, isBuiltIn }: Source & { method: string },
+  trailing: Hex,
+): Reading {
+  const { payment, limits = [], beneficiaries = [], unexplained = [], cautions = [], children = [] } = draft
+  const pays = value > 0n
+  const strayValue = 'This call also sends the native asset to the contract, which its function has no use for.'
+  return {
+    intent: draft.intent,
+    target,
+    method,
+    fields: [...(pays ? [field.amount(payment?.label ?? 'Value sent', 'native', value)] : []), ...draft.fields],
+    summary: draft.summary,
+    limits: [...(pays ? [sends('native', value, payment?.exact ?? true)] : []), ...limits],
+    looseLimits: draft.looseLimits,
+    beneficiaries,
+    unexplained: [...unexplained, ...trailingFields(trailing)],
+    trailingBytes: size(trailing),
+    cautions: [...cautions, ...(pays && !payment ? [caution(strayValue)] : [])],
+    source,
+    isBuiltIn,
+    revokes: draft.revokes,
+    children,
+  }
+}

@@ -1,0 +1,49 @@
+import type { MessageReading, SigningContext } from './messages/draft.ts'
+import { readText } from './messages/text.ts'
+import { readTyped } from './messages/typed.ts'
+import { type Payload, payloadChainId } from './payload.ts'
+import { type Caution, caution, type DecodeContext } from './reading.ts'
+
+export type { MessageReading }
+
+export const hasUnknownEffects = ({ effects }: MessageReading) => effects === 'unknown'
+
+const maxNamed = 5
+
+function droppedCautions(payload: Payload): Caution[] {
+  if (payload.scheme === 'eip191' || payload.dropped.length === 0) return []
+  const { dropped } = payload
+  const more = dropped.length > maxNamed ? ` and ${dropped.length - maxNamed} more` : ''
+  const named = dropped.slice(0, maxNamed).join(', ')
+  return [caution(`Dropped, and not signed, because the types do not declare them: ${named}${more}.`)]
+}
+
+/** Reads a message, or throws OPAQUE_PAYLOAD, or DOMAIN_MISMATCH for a sign-in to another site or account. */
+export async function readMessage(
+  payload: Payload,
+  signer: SigningContext,
+  context: DecodeContext,
+): Promise<MessageReading> {
+  const draft =
+    payload.scheme === 'eip191' ? readText(payload.bytes, signer) : await readTyped(payload.typedData, signer, context)
+  const isLate = draft.deadline !== undefined && signer.now !== undefined && draft.deadline < signer.now
+  return {
+    method: '',
+    limits: [],
+    beneficiaries: [],
+    unexplained: [],
+    trailingBytes: 0,
+    children: [],
+    isBuiltIn: false,
+    described: true,
+    effects: draft.described === false ? 'unknown' : 'known',
+    summary: [],
+    ...draft,
+    anyChain: payloadChainId(payload) === undefined,
+    cautions: [
+      ...(draft.cautions ?? []),
+      ...(isLate ? [caution("The signature's deadline has already passed.")] : []),
+      ...droppedCautions(payload),
+    ],
+  }
+}

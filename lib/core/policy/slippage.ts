@@ -1,0 +1,66 @@
+import type { Bounds } from '../action/action.ts'
+import { type Asset, isFungible } from '../action/asset.ts'
+import { distanceBps, isRounding } from '../action/bounds.ts'
+import { changesOf, sum } from '../action/simulation.ts'
+import { type Evidence, isPriced, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
+import { flatten, limitsOf } from '../decode/reading.ts'
+import { safesIn } from '../decode/safe-effects.ts'
+
+// Slippage is how much worse than its simulation a request may turn out. Change, rounding and tax are not slippage.
+
+/** A dapp rounds its limit to a whole base unit, which must not turn its 0.5% into more than a policy's 0.5%. */
+function gapBps(limit: bigint, simulated: bigint): number {
+  const unit = simulated < 10_000n || limit === simulated ? 0n : 1n
+  return distanceBps(limit < simulated ? limit + unit : limit - unit, simulated)
+}
+
+/** The widest gap between a call's price limit and its result. Net bounds hide it if a later call spends the output. */
+export function priceSlippage(evidence: Evidence): number {
+  const gaps = evidence.readings.flatMap(limitsOf).flatMap((named) => {
+    if (named.kind === 'grant' || !isFungible(named.asset)) return []
+    const legs = legsOf(evidence, named.asset, named.kind === 'send' ? evidence.account : named.recipient)
+    return legs.filter(isPriced).map(({ simulated, limit = simulated }) => {
+      if (limit >= simulated) return 0
+      return simulated < 0n ? gapBps(-limit, -simulated) : gapBps(limit, simulated)
+    })
+  })
+  // Nothing measured bears these out, but a minimum of one base unit or none is no minimum in any token.
+  const hasNoMinimum = evidence.readings
+    .flatMap(flatten)
+    // Another sender's call was not fitted to the simulation, so a guess about it is not borne out at all.
+    .map(({ looseLimits = [], sentBy }) => looseLimits.filter(({ basis }) => !sentBy || basis !== 'guess'))
+    .some((looseLimits) => looseLimits.some(({ kind, amount }) => kind === 'receive' && amount <= 1n))
+  return Math.max(hasNoMinimum ? 10_000 : 0, ...gaps)
+}
+
+/** A contract such as Multicall3 may send the swap, and its proceeds are measured all the same. A Safe has its own run. */
+export function forwardedSlippage({ readings, simulation }: Evidence): number {
+  const safes = safesIn(readings)
+  const gaps = readings.flatMap((reading, call) => {
+    const receipts = flatten(reading)
+      .flatMap(({ sentBy }) => (sentBy && !safes.includes(sentBy.sender) ? sentBy.limits : []))
+      .filter((limit) => limit.kind === 'receive')
+    return receipts.flatMap(({ asset, recipient, exact }) => {
+      const same = receipts.filter((other) => other.asset === asset && other.recipient === recipient)
+      const [least, gain = 0n] = [sum(same.map(({ amount }) => amount)), changesOf(simulation, asset, recipient)[call]]
+      return exact || least >= gain ? [] : [gapBps(least, gain)]
+    })
+  })
+  return Math.max(0, ...gaps)
+}
+
+/** The widest gap that the bounds leave beyond the simulation, or beyond an amount that the calldata names. */
+export function boundSlippage({ send_max, receive_min }: Bounds, evidence: Evidence): number {
+  const unpriced = (legs: Leg[]) => legs.map((leg) => (isPriced(leg) ? { ...leg, limit: undefined } : leg))
+  const gap = (asset: Asset, bound: bigint, expected: bigint) =>
+    isFungible(asset) && !isRounding(asset, bound, expected) ? gapBps(bound, expected) : 0
+  const sends = send_max.map(({ asset, amount }) => {
+    const expected = worstOutflow(unpriced(legsOf(evidence, asset, evidence.account)))
+    return amount > expected ? gap(asset, amount, expected) : 0
+  })
+  const receipts = receive_min.map(({ asset, amount, recipient }) => {
+    const expected = sum(unpriced(legsOf(evidence, asset, recipient)).map(worstOf))
+    return amount < expected ? gap(asset, amount, expected) : 0
+  })
+  return Math.max(0, ...sends, ...receipts)
+}

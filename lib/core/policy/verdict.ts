@@ -1,0 +1,178 @@
+import type { Address } from 'viem'
+import type { Action, Grant } from '../action/action.ts'
+import { amountOf } from '../action/amount-notation.ts'
+import { isUnlimitedIn, type Supplies } from '../action/asset.ts'
+import { maxBps } from '../action/bounds.ts'
+import { Refusal, type Unread } from '../action/refusal.ts'
+import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
+import type { MessageReading } from '../decode/message.ts'
+import { type Beneficiary, beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { feeCapOn } from './comparison.ts'
+import type { Directory } from './directory.ts'
+import type { Rules } from './document.ts'
+import { boundSlippage, forwardedSlippage, priceSlippage } from './slippage.ts'
+import { limitBroken, type Spending } from './spending.ts'
+
+type Party = Omit<Beneficiary, 'role'> & { role: Beneficiary['role'] | 'target' }
+
+/** What the rules are checked against. It has the same shape for an action and a message. */
+export type RuleInputs = {
+  parties: Party[]
+  grants: Grant[]
+  slippageBps: number
+  trailingBytes: number
+  lifetimeSeconds: number
+  undescribed: boolean
+  anyChain?: boolean
+  unread?: Unread
+  /** Why a Safe's slippage or spending could not be measured. */
+  unmeasured?: { slippage?: string; spending?: string }
+}
+
+/** A minimum of zero is 100% slippage, even where the swap's proceeds are not measured. */
+function hasNoMinimum({ sentBy }: Reading): boolean {
+  return (sentBy?.limits ?? []).some((limit) => limit.kind === 'receive' && !limit.exact && limit.amount === 0n)
+}
+
+function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs {
+  const all = readings.flatMap(flatten)
+  return {
+    parties: [
+      ...readings.flatMap(beneficiariesOf),
+      ...all.flatMap(({ target }) => (target ? [{ role: 'target' as const, address: target }] : [])),
+    ],
+    grants: [...limitsOfKind(readings, 'grant'), ...innerGrantsOf(readings)],
+    slippageBps: all.some(hasNoMinimum) ? 10_000 : 0,
+    trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
+    lifetimeSeconds,
+    undescribed: false,
+  }
+}
+
+/** The action's bounds count as well as its simulation, because the outcome may move within them before signing. */
+export function actionFacts(action: Action, evidence: Evidence, now: number): RuleInputs {
+  const decoded = decodedFacts(evidence.readings, action.expires_at - now)
+  const raised = [...action.grant_max, ...evidence.simulation.steps.flatMap(({ grants }) => grants)]
+  return {
+    ...decoded,
+    parties: [
+      ...decoded.parties,
+      ...action.receive_min.map(({ recipient }) => ({ role: 'recipient' as const, address: recipient })),
+      ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
+    ],
+    grants: [...decoded.grants, ...raised],
+    slippageBps: Math.max(
+      decoded.slippageBps,
+      priceSlippage(evidence),
+      forwardedSlippage(evidence),
+      boundSlippage(action, evidence),
+    ),
+  }
+}
+
+export function messageFacts(reading: MessageReading, lifetimeSeconds: number): RuleInputs {
+  const decoded = decodedFacts([reading], lifetimeSeconds)
+  // A signed transfer of an unlimited amount can take as much as an unlimited allowance can.
+  const transfers = limitsOfKind([reading], 'receive').map((limit) => ({ ...limit, spender: limit.recipient }))
+  const orders = limitsOfKind([reading], 'send').flatMap((limit) =>
+    reading.target ? [{ ...limit, spender: reading.target }] : [],
+  )
+  return {
+    ...decoded,
+    grants: [...decoded.grants, ...transfers, ...orders],
+    undescribed: !reading.described,
+    unread: reading.unread,
+    anyChain: reading.anyChain,
+  }
+}
+
+/** `fee` is the most that the whole action can cost. */
+type RuleContext = RuleInputs & Spending & { fee: bigint; supplies?: Supplies }
+
+const ownersSources: unknown[] = ['account', 'deployment', 'book']
+
+/** Returns the sentence of its denial, if the rule is broken. */
+type RuleCheck = (facts: RuleContext, rules: Rules, directory: Directory) => string | false | undefined
+
+/** An address of unknown role may be any listed token or contract, since honest calls name those all the time. */
+function unknownParties({ parties }: RuleInputs, directory: Directory) {
+  return parties.filter(({ role, address, isGuess }) => {
+    const listing = directory.get(address)
+    if (role === 'unknown' || isGuess) return !listing
+    return !(ownersSources.includes(listing?.source) || (role === 'target' && listing?.token))
+  })
+}
+
+/** The unknown recipient to offer for the address book. None is offered beside an unknown spender or contract. */
+function unknownPayee(facts: RuleInputs, directory: Directory): Address | undefined {
+  const unknown = unknownParties(facts, directory)
+  const payees = unknown.filter(({ role }) => role === 'recipient').map(({ address }) => address)
+  return unknown.every(({ role, address }) => role !== 'spender' && payees.includes(address)) ? payees[0] : undefined
+}
+
+const notMeasured = (what: string, cause: string) =>
+  `The Safe's transaction fails in the simulation, so the policy cannot judge ${what}. ${cause} Execute the Safe's earlier transactions first, or put them in the same batch.`
+
+/** The simulation enforces the first two of these, and safeguards.ts the other two. */
+type EnforcedElsewhere = 'min_witnesses' | 'require_proofs' | 'require_passkey' | 'approvers'
+
+const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
+  known_addresses_only(facts, rules, directory) {
+    const [party] = unknownParties(facts, directory)
+    return (
+      rules.known_addresses_only &&
+      party &&
+      `The ${party.role === 'unknown' || party.power ? 'address' : party.role} ${party.address} is not in the address book, and the policy allows known addresses only.`
+    )
+  },
+  allow_unlimited_grants({ grants, parties, supplies }, rules) {
+    const grant = grants.find(({ asset, amount }) => isUnlimitedIn(supplies, asset, amount))
+    const borrower = parties.find(({ hasNoLimit }) => hasNoLimit)
+    const power = grant
+      ? `${grant.spender} take any amount of ${grant.asset}`
+      : borrower && `${borrower.address} borrow any amount`
+    return !rules.allow_unlimited_grants && power && `This lets ${power}, and the policy allows no unlimited grants.`
+  },
+  allow_undescribed_typed_data: ({ undescribed }, rules) =>
+    undescribed &&
+    (!rules.allow_undescribed_typed_data ||
+      rules.known_addresses_only ||
+      rules.limits !== null ||
+      rules.approvers !== null) &&
+    'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
+  max_slippage_bps({ slippageBps, unmeasured }, { max_slippage_bps: most }) {
+    const slippage = slippageBps === maxBps ? 'has no real limit' : `is ${slippageBps / 100}%`
+    if (slippageBps > most) return `The slippage ${slippage}, and the policy allows at most ${most / 100}%.`
+    return most < 10_000 && unmeasured?.slippage && notMeasured("its swap's slippage", unmeasured.slippage)
+  },
+  max_trailing_bytes: ({ trailingBytes }, { max_trailing_bytes: most }) =>
+    trailingBytes > most && `${trailingBytes} unexplained bytes follow the arguments, and the policy allows ${most}.`,
+  max_lifetime_seconds: ({ lifetimeSeconds }, { max_lifetime_seconds: most }) =>
+    lifetimeSeconds > most && `This stays valid for ${lifetimeSeconds} s, and the policy allows at most ${most} s.`,
+  max_fee({ chainId, fee }, rules) {
+    const most = feeCapOn(rules.max_fee, chainId)
+    return (
+      most !== undefined &&
+      fee > BigInt(most) &&
+      `The fee can reach ${amountOf(fee, 'native')}, and the policy allows ${amountOf(most, 'native')}.`
+    )
+  },
+  limits(facts, rules) {
+    if (!rules.limits) return undefined
+    if (facts.anyChain && facts.spending.length > 0)
+      return 'This signature is valid on any chain, so the limits of one cannot hold it.'
+    return facts.unmeasured?.spending
+      ? notMeasured('what it spends', facts.unmeasured.spending)
+      : limitBroken(facts, rules)
+  },
+}
+
+/** Throws POLICY_DENIED for the first rule that the request breaks. */
+export function requireAllowed(facts: RuleContext, rules: Rules, directory: Directory): void {
+  for (const [rule, check] of Object.entries(ruleChecks)) {
+    const denial = check(facts, rules, directory)
+    const unread = rule === 'allow_undescribed_typed_data' ? facts.unread : undefined
+    const payee = rule === 'known_addresses_only' ? unknownPayee(facts, directory) : undefined
+    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread, payee })
+  }
+}

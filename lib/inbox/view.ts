@@ -1,0 +1,74 @@
+import type { Address, Hex } from 'viem'
+import type { Chain } from '../chain/rpc/chain.ts'
+import { isAgent } from '../core/action/agent.ts'
+import type { AddressValue } from '../core/card/model.ts'
+import { addressValue } from '../core/card/values.ts'
+import { shortfall } from '../core/policy/safeguards.ts'
+import { inOwnersWords } from '../signing/units.ts'
+import { type Reader, read } from '../storage/database.ts'
+import type { StoredProposal, Summary } from '../storage/proposal.ts'
+import { listLive, type Progress, quorumsFor } from '../storage/proposal-progress.ts'
+import { isUndecided, owner } from '../storage/review.ts'
+import { chainName } from '../storage/settings/chains.ts'
+import { loadDirectory } from '../storage/settings/directory.ts'
+import { connectionOf } from '../storage/settings/sites.ts'
+
+export type InboxItem = Summary & {
+  id: string
+  hash: Hex
+  requester: string
+  chain: string
+  account: Address
+  /** Unix seconds. */
+  deadline: number
+  /** Its review is in the queue. */
+  isOpen: boolean
+  /** The chain that its site has moved to since. */
+  siteIsOn?: string
+  /** Why it was not signed when it was last opened. */
+  setback?: string
+  isPolicyChange: boolean
+  /** Set where the policy wants approvers. `missing` more must sign. */
+  quorum?: { missing: number; approvers: (AddressValue & { hasSigned: boolean })[] }
+}
+
+/** The chain that a proposal's site is on now, if that is not the proposal's chain. */
+export async function otherChainOf(reader: Reader, proposal: StoredProposal): Promise<Chain | undefined> {
+  const chain =
+    isAgent(proposal.requester) || proposal.requester === owner
+      ? undefined
+      : (await connectionOf(reader, proposal.requester)).chain
+  return chain?.id === proposal.chainId ? undefined : chain
+}
+
+async function quorumStatus(proposal: StoredProposal): Promise<InboxItem['quorum']> {
+  // A policy that cannot be read is reported when the proposal is opened.
+  const quorums = await read((reader) => quorumsFor(reader, proposal)).catch(() => [])
+  if (quorums.length === 0) return undefined
+  const directory = await loadDirectory(proposal.chainId)
+  const approvers = [...new Set(quorums.flatMap(({ addresses }) => addresses))].map((address) => ({
+    ...addressValue({ directory }, address),
+    hasSigned: proposal.approvals.some(({ approver }) => approver === address),
+  }))
+  return { missing: shortfall(quorums, proposal.approvals), approvers }
+}
+
+async function itemOf({ proposal, review }: Progress): Promise<InboxItem> {
+  const { id, hash, requester, chainId, account, deadline, summary } = proposal
+  const [chain, elsewhere] = await read((reader) =>
+    Promise.all([chainName(reader, chainId), otherChainOf(reader, proposal)]),
+  )
+  const isOpen = review !== undefined && isUndecided(review)
+  const setback = isOpen ? undefined : review?.refusal && (await inOwnersWords(chainId, review.refusal.message))
+  const status = {
+    isOpen,
+    siteIsOn: elsewhere?.name,
+    setback,
+    isPolicyChange: !proposal.stake,
+    quorum: await quorumStatus(proposal),
+  }
+  return { ...summary, id, hash, requester, chain, account, deadline, ...status }
+}
+
+/** The proposals of every account and chain, oldest first. */
+export const inboxView = async () => Promise.all((await read(listLive)).map(itemOf))

@@ -1,0 +1,145 @@
+import { generateMnemonic } from '@scure/bip39'
+import { wordlist } from '@scure/bip39/wordlists/english'
+import type { Address, Hex } from 'viem'
+import { quote } from '../core/action/parse.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
+import { changedElsewhere } from '../core/action/stale-edit.ts'
+import { type Account, isUnderPasskey, type Vault } from '../storage/vault.ts'
+import { accountOf, decryptSecret, encryptSecret, indexOf, keyOf, privateKeyOf, type Secret } from './secrets.ts'
+import { type Edit, withVault } from './vault.ts'
+
+// Every edit here keeps two invariants: an address is listed once, and every secret has at least one account.
+
+export const newPhrase = () => generateMnemonic(wordlist)
+
+const findAccount = ({ accounts }: Vault, address: Address) => accounts.find((each) => each.address === address)
+const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter(({ signer }) => signer.secret === id)
+const withAccount = (vault: Vault, account: Account) => ({ ...vault, accounts: [...vault.accounts, account] })
+
+export function requireAccount(vault: Vault, address: Address): Account {
+  const account = findAccount(vault, address)
+  if (!account) throw invalidParams(`${address} is not an account of this wallet.`)
+  return account
+}
+
+function freeName({ accounts }: Vault, wanted?: string): string {
+  let name = wanted
+  for (let number = accounts.length + 1; !name || accounts.some((each) => each.name === name); number++) {
+    name = `Account ${number}`
+  }
+  return name
+}
+
+/** Derives the lowest unused index of a phrase, so that a removed account is the first to come back. */
+function nextAccount(vault: Vault, id: string, secret: Secret): Account {
+  const taken = new Set(accountsOf(vault, id).map(({ signer }) => signer.kind === 'phrase' && signer.index))
+  for (let index = 0; ; index++) {
+    if (taken.has(index)) continue
+    const account = accountOf(id, secret, index, freeName(vault))
+    if (secret.kind === 'key' || !findAccount(vault, account.address)) return account
+  }
+}
+
+/** The id of a stored duplicate of `secret`: the same phrase, or a key or phrase that gives the same key. */
+export function findSecret(vault: Vault, secret: Secret): string | undefined {
+  if (secret.kind === 'key') return findAccount(vault, keyOf(secret).address)?.signer.secret
+  // Phrases are compared by a derived address, because a stored phrase that is under a passkey cannot be decrypted.
+  return vault.secrets.find(({ id }) => {
+    const [first] = accountsOf(vault, id)
+    return first?.signer.kind === 'phrase' && keyOf(secret, first.signer.index).address === first.address
+  })?.id
+}
+
+export const addSecret =
+  (secret: Secret): Edit<Address> =>
+  async (vault, passwordKey) => {
+    const id = findSecret(vault, secret)
+    const existing = secret.kind === 'key' ? findAccount(vault, keyOf(secret).address) : accountsOf(vault, id)[0]
+    if (existing)
+      throw invalidParams(`This wallet already holds that ${secret.kind}, for the account ${quote(existing.name)}.`)
+    const stored = await encryptSecret(passwordKey, secret)
+    const account = nextAccount(vault, stored.id, secret)
+    return { vault: withAccount({ ...vault, secrets: [...vault.secrets, stored] }, account), result: account.address }
+  }
+
+export const deriveAccount =
+  (wanted: { secret?: string; index?: number }, passkeyKey?: Hex): Edit<Address> =>
+  async (vault, passwordKey) => {
+    const id = vault.secrets.find((each) => each.kind === 'phrase' && each.id === (wanted.secret ?? each.id))?.id
+    if (!id) throw invalidParams('More accounts need a recovery phrase, and this wallet has no such phrase.')
+    const secret = await decryptSecret(passwordKey, vault, id, passkeyKey)
+    const account =
+      wanted.index === undefined ? nextAccount(vault, id, secret) : accountOf(id, secret, wanted.index, freeName(vault))
+    return { vault: findAccount(vault, account.address) ? vault : withAccount(vault, account), result: account.address }
+  }
+
+/** `was` is the name that the owner saw when making the edit. */
+export const renameAccount =
+  (address: Address, name: string, was?: string): Edit =>
+  async (vault) => {
+    const renamed = requireAccount(vault, address)
+    if (was !== undefined && was !== renamed.name)
+      throw changedElsewhere(`This account was named ${quote(renamed.name)}`)
+    // Cards show the owner's accounts by name, so two accounts must not share one.
+    if (vault.accounts.some((each) => each !== renamed && each.name === name)) {
+      throw invalidParams(`Another account is already called ${quote(name)}.`)
+    }
+    const accounts = vault.accounts.map((each) => (each === renamed ? { ...each, name } : each))
+    return { vault: { ...vault, accounts }, result: undefined }
+  }
+
+/** A secret is removed with its last account, and the passkeys are removed with the last secret under them. */
+export const removeAccount =
+  (address: Address): Edit =>
+  async (vault) => {
+    const removed = requireAccount(vault, address)
+    const accounts = vault.accounts.filter((each) => each !== removed)
+    if (accounts.length === 0) throw invalidParams('This is the only account. Add another before you remove it.')
+    const secrets = vault.secrets.filter(({ id }) => accounts.some(({ signer }) => signer.secret === id))
+    const passkeys = secrets.some(isUnderPasskey) ? vault.passkeys : []
+    const former = [...new Set([...vault.former, address])]
+    return { vault: { ...vault, accounts, secrets, passkeys, former }, result: undefined }
+  }
+
+/**
+ * Adds the secrets and accounts that only `other` has, and removes nothing. A secret under a passkey in this vault
+ * stays so. One under a passkey in `other` cannot be decrypted, and `left` counts the accounts that are missing for it.
+ * The `withheld` accounts are not added, nor is a secret that would add only those.
+ */
+export const mergeVault =
+  (other: Vault, otherKey: Hex, withheld: Address[] = []): Edit<{ added: number; left: number }> =>
+  async (before, passwordKey) => {
+    let vault = { ...before, former: [...new Set([...before.former, ...other.former])] }
+    for (const { id: otherId } of other.secrets.filter((each) => !isUnderPasskey(each))) {
+      const missing = accountsOf(other, otherId).filter(({ address }) => !findAccount(vault, address))
+      const wanted = missing.filter(({ address }) => !withheld.includes(address))
+      if (wanted.length === 0 && missing.length > 0) continue
+      const secret = await decryptSecret(otherKey, other, otherId)
+      let id = findSecret(vault, secret)
+      if (!id) {
+        const stored = await encryptSecret(passwordKey, secret)
+        vault = { ...vault, secrets: [...vault.secrets, stored] }
+        id = stored.id
+      }
+      for (const { name, signer } of wanted) {
+        const account = accountOf(id, secret, indexOf(signer), freeName(vault, name))
+        if (!findAccount(vault, account.address)) vault = withAccount(vault, account)
+      }
+      if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
+    }
+    const left = other.accounts.filter(
+      ({ address }) => !findAccount(vault, address) && !withheld.includes(address),
+    ).length
+    return { vault, result: { added: vault.accounts.length - before.accounts.length, left } }
+  }
+
+/** Decrypts the account's private key, or the recovery phrase that the account is derived from. */
+export function revealSecret(address: Address, what: Secret['kind'], passkeyKey?: Hex): Promise<Secret> {
+  return withVault(async (vault, passwordKey): Promise<Secret> => {
+    const { signer } = requireAccount(vault, address)
+    if (what === 'phrase' && signer.kind !== 'phrase') throw invalidParams('This account has no recovery phrase here.')
+    const secret = await decryptSecret(passwordKey, vault, signer.secret, passkeyKey)
+    if (what === 'phrase') return secret
+    return { kind: 'key', key: privateKeyOf(secret, indexOf(signer)) }
+  })
+}

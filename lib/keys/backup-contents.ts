@@ -1,0 +1,34 @@
+import { assetSchema } from '../core/action/asset.ts'
+import { address, chainId } from '../core/action/primitives.ts'
+import { z } from '../core/action/zod.ts'
+import { importedDecoderSchema } from '../core/decode/imported/decoder.ts'
+import { policySchema } from '../core/policy/document.ts'
+import { bookEntry } from '../storage/settings/book.ts'
+import { chainList } from '../storage/settings/chains.ts'
+import { preferencesSchema } from '../storage/settings/preferences.ts'
+import { originSchema } from '../storage/settings/sites.ts'
+import { usedSchema } from '../storage/settings/used-approvals.ts'
+import { vaultSchema } from '../storage/vault.ts'
+import { confirmedSchema } from './confirmed-settings.ts'
+
+export const backupSchema = z.strictObject({
+  createdAt: z.iso.datetime(),
+  vault: vaultSchema,
+  confirmed: confirmedSchema.optional(),
+  usedApprovals: usedSchema,
+  chains: chainList,
+  policy: policySchema,
+  preferences: preferencesSchema,
+  tokens: z.record(z.string(), z.array(address)),
+  book: z.array(bookEntry),
+  // The file format calls an imported decoder a lesson.
+  lessons: z.array(z.object({ group: z.string(), lesson: importedDecoderSchema })),
+  sites: z.array(
+    z.object({ origin: originSchema, accounts: z.array(address), chainId, connectedAt: z.number().optional() }),
+  ),
+  deployments: z.array(z.object({ chainId, address, name: z.string(), artifact: z.string().optional() })),
+  familiar: z.array(z.object({ address })),
+  grants: z.array(z.object({ chainId, account: address, asset: assetSchema, spender: address, grantedAt: z.number() })),
+})
+
+export type Backup = z.output<typeof backupSchema>

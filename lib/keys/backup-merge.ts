@@ -1,0 +1,253 @@
+import type { Address } from 'viem'
+import { memoize } from '../chain/rpc/memoize.ts'
+import { stringify } from '../core/action/json.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
+import type { Reader, Writer } from '../storage/database.ts'
+import { settingsEntries } from '../storage/journal/groups.ts'
+import { listBook } from '../storage/settings/book.ts'
+import { defaultChains, listChains, maxChains, putChains } from '../storage/settings/chains.ts'
+import { listUnreadable, setAsideUnreadable } from '../storage/settings/damaged.ts'
+import {
+  digestOf,
+  idOf,
+  isVersionOf,
+  listImportedDecoders,
+  putImportedDecoders,
+} from '../storage/settings/imported-decoders.ts'
+import { policyIfReadable, putPolicy } from '../storage/settings/policy.ts'
+import { latestVersion } from '../storage/settings/policy-history.ts'
+import { defaultPreferences, preferences } from '../storage/settings/preferences.ts'
+import { ownTokens } from '../storage/settings/tokens.ts'
+import type { Vault } from '../storage/vault.ts'
+import type { Backup } from './backup-contents.ts'
+
+// A backup fills in what a working wallet lacks. What the owner has removed or set there comes back only by choice.
+
+/** One thing that the backup has, and the wallet has not or has otherwise. */
+export type Difference = {
+  id: string
+  kind: 'Account' | 'Policy' | 'Chain' | 'Site' | 'Address book' | 'Decoder' | 'Token' | 'Preference'
+  name: string
+  address?: Address
+  /** How the backup has it, and how the wallet has it now. */
+  theirs?: string
+  ours?: string
+  /** What the owner did in this wallet, which restoring this would undo. */
+  undoes?: 'removal' | 'change'
+}
+
+/** The backup's settings, as far as they are to be restored. */
+type Restorable = Pick<Backup, 'chains' | 'book' | 'sites' | 'lessons'> & {
+  policy: Backup['policy'][]
+  tokens: { chainId: string; token: Address }[]
+  preferences: Partial<Backup['preferences']>[]
+}
+
+type Plan = { [Part in keyof Restorable]: (Difference & { value: Restorable[Part][number] })[] }
+
+/** Whether the owner has set or removed the thing with this id in this wallet. */
+export type WasTouched = (id: string) => boolean
+
+const isSame = (one: unknown, other: unknown) => stringify(one) === stringify(other)
+
+/**
+ * Reads from the journal what the owner has touched. If this wallet once held all that the backup holds, because it
+ * made that backup or was restored from a later one, then every difference is the owner's doing.
+ */
+export async function readHistory(backup: Backup, vault: Vault): Promise<WasTouched> {
+  const madeAt = Date.parse(backup.createdAt)
+  const isSameWallet = backup.vault.secrets.some(({ id }) => vault.secrets.some((secret) => secret.id === id))
+  const touched = new Set<string>()
+  for await (const entry of settingsEntries()) {
+    const { event, at, created_at, requester, chain_ids = [], entries = [], lessons = [] } = entry
+    const msLater = Date.parse(at) - madeAt
+    if (event === 'backup_created' && msLater >= 0 && msLater < 60_000) return () => true
+    if (isSameWallet && created_at && Date.parse(created_at) >= madeAt) return () => true
+    if (event === 'site_accounts') touched.add(`site ${requester}`)
+    if (event === 'chains_changed') for (const id of chain_ids) touched.add(`chain ${id}`)
+    for (const { chain_id, address } of entries) touched.add(`book ${chain_id} ${address}`)
+    for (const { id, digest } of lessons) touched.add(`decoder ${id}`).add(`decoder ${digest}`)
+  }
+  return (id) => touched.has(id)
+}
+
+export function accountDifferences({ accounts, former }: Vault, other: Vault): Difference[] {
+  return other.accounts
+    .filter(({ address }) => !accounts.some((held) => held.address === address))
+    .map(({ name, address }) => {
+      return {
+        id: `account ${address}`,
+        kind: 'Account',
+        name,
+        address,
+        undoes: former.includes(address) ? 'removal' : undefined,
+      }
+    })
+}
+
+/** Only hosts are shown, because the rest of an RPC's URL may hold an API key. */
+function describeChain({ name, currency, rpcUrls }: Backup['chains'][number]): string {
+  const hosts = rpcUrls
+    .map((url) => new URL(url))
+    .map(({ host, pathname, search }) => (pathname + search === '/' ? host : `${host}/…`))
+  return `${name} (${currency.symbol}), through ${hosts.join(', ')}`
+}
+
+/** A record that cannot be read counts as empty, and as never touched. */
+async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wasTouched: WasTouched) {
+  const [unreadable, policy, policyNumber, chains, tokens, preferred, book, sites, decoders] = await Promise.all([
+    listUnreadable(reader),
+    policyIfReadable(reader),
+    latestVersion(reader),
+    listChains(reader).catch(() => []),
+    ownTokens.get(reader).catch(() => undefined),
+    preferences.get(reader).catch(() => undefined),
+    listBook(reader),
+    reader.objectStore('sites').getAll(),
+    listImportedDecoders(reader),
+  ])
+  const undoes = (isHeld: unknown, isTouched: boolean) => (isHeld ? 'change' : isTouched ? 'removal' : undefined)
+  const onChain = memoize(
+    (id: number) => `on ${[...chains, ...backup.chains].find((chain) => chain.id === id)?.name ?? `chain ${id}`}`,
+  )
+  const seeing = (shared: Address[]) =>
+    `Sees ${shared.map((address) => accounts.find((each) => each.address === address)?.name ?? address).join(', ')}`
+  const names = new Map(book.map(({ chain_id, address, name }) => [`book ${chain_id} ${address}`, name]))
+  const imported = decoders.flatMap(({ decoder }) => decoder ?? [])
+  const importedIds = new Set(imported.map(idOf))
+  const preference = (
+    key: 'autoLockMinutes' | 'sourcify',
+    name: string,
+    show: (value: unknown) => string,
+  ): Plan['preferences'] => {
+    const [id, ours, theirs] = [`preference ${key}`, preferred?.[key], backup.preferences[key]]
+    if (ours === theirs) return []
+    // The owner may have gone back to the default, so a longer time to lock is never restored unasked.
+    const isLonger = key === 'autoLockMinutes' && Number(theirs) > Number(ours)
+    const isSet = preferred && (wasTouched(id) || isLonger || ours !== defaultPreferences[key])
+    return [
+      {
+        id,
+        kind: 'Preference',
+        name,
+        theirs: show(theirs),
+        ours: preferred && show(ours),
+        undoes: undoes(isSet, false),
+        value: { [key]: theirs },
+      },
+    ]
+  }
+
+  const plan: Plan = {
+    policy: isSame(policy, backup.policy)
+      ? []
+      : [
+          {
+            id: 'policy',
+            kind: 'Policy',
+            name: "The backup's policy",
+            undoes: undoes(policy && policyNumber > 1, false),
+            value: backup.policy,
+          },
+        ],
+    chains: backup.chains.flatMap((value) => {
+      const [id, held] = [`chain ${value.id}`, chains.find((chain) => chain.id === value.id)]
+      if (isSame(held, value)) return []
+      const isTouched = wasTouched(id) && !unreadable.includes('chains')
+      const isOwn = held && (isTouched || !defaultChains.some((bundled) => isSame(bundled, held)))
+      const sides = { theirs: describeChain(value), ours: held && describeChain(held) }
+      return { id, kind: 'Chain', name: value.name, ...sides, undoes: undoes(isOwn, isTouched), value }
+    }),
+    sites: backup.sites.flatMap((value) => {
+      const [id, held] = [
+        `site ${value.origin}`,
+        sites.find((site) => site.origin === value.origin && site.accounts.length > 0),
+      ]
+      // An account that stays removed must not be shown to the site if it is imported again later.
+      const shared = value.accounts.filter((address) => accounts.some((account) => account.address === address))
+      if (shared.every((address) => held?.accounts.includes(address))) return []
+      const sides = { theirs: seeing(shared), ours: held && seeing(held.accounts) }
+      return {
+        id,
+        kind: 'Site',
+        name: value.origin,
+        ...sides,
+        undoes: undoes(held, wasTouched(id)),
+        value: { ...value, accounts: shared },
+      }
+    }),
+    book: backup.book.flatMap((value) => {
+      const { chain_id, address, name } = value
+      const id = `book ${chain_id} ${address}`
+      const held = names.get(id)
+      if (held === name) return []
+      const sides = { theirs: `${held ? name : 'Named'} ${onChain(chain_id)}`, ours: held }
+      return { id, kind: 'Address book', name, address, ...sides, undoes: undoes(held, wasTouched(id)), value }
+    }),
+    lessons: backup.lessons.flatMap((value) => {
+      const { lesson } = value
+      if (importedIds.has(idOf(lesson))) return []
+      const [id, isHeld] = [`decoder ${idOf(lesson)}`, imported.some((held) => isVersionOf(held, lesson))]
+      const isTouched = wasTouched(id) || wasTouched(`decoder ${digestOf(lesson)}`)
+      return { id, kind: 'Decoder', name: lesson.name, undoes: undoes(isHeld, isTouched), value }
+    }),
+    tokens: Object.entries(backup.tokens).flatMap(([chainId, listed]) =>
+      listed
+        .filter((token) => !tokens?.chains[chainId]?.includes(token))
+        .map((token) => {
+          const [id, name] = [`token ${chainId} ${token}`, `A token ${onChain(Number(chainId))}`]
+          const isTouched = tokens !== undefined && wasTouched(id)
+          return {
+            id,
+            kind: 'Token',
+            name,
+            address: token,
+            undoes: undoes(false, isTouched),
+            value: { chainId, token },
+          }
+        }),
+    ),
+    preferences: [
+      ...preference('autoLockMinutes', 'Time to lock', (minutes) => `${minutes} min`),
+      ...preference('sourcify', 'Sourcify server', (url) => (url ? new URL(String(url)).host : 'The default')),
+    ],
+  }
+  return plan
+}
+
+export async function settingsDifferences(reader: Reader, backup: Backup, vault: Vault, wasTouched: WasTouched) {
+  const plan = await planMerge(reader, backup, vault, wasTouched)
+  return Object.values(plan).flatMap((part) => part.map(({ value: _, ...difference }): Difference => difference))
+}
+
+/** `vault` is the one that the wallet has after the restore. */
+export async function mergeSettings(
+  writer: Writer,
+  backup: Backup,
+  vault: Vault,
+  wasTouched: WasTouched,
+  isChosen: (each: Difference) => boolean,
+) {
+  const plan = await planMerge(writer, backup, vault, wasTouched)
+  const held = await listChains(writer).catch(() => [])
+  await setAsideUnreadable(writer)
+  const chosen = <Value>(part: (Difference & { value: Value })[]) => part.filter(isChosen).map(({ value }) => value)
+
+  const chains = new Map([...held, ...chosen(plan.chains)].map((chain) => [chain.id, chain]))
+  if (chains.size > maxChains)
+    throw invalidParams(`With this backup there would be over ${maxChains} chains. Remove some, then try again.`)
+  await putChains(writer, [...chains.values()])
+
+  const tokens = { ...(await ownTokens.get(writer)).chains }
+  for (const { chainId, token } of chosen(plan.tokens)) tokens[chainId] = [...(tokens[chainId] ?? []), token]
+  await ownTokens.put(writer, { version: 1, chains: tokens })
+
+  await preferences.put(writer, Object.assign({ ...(await preferences.get(writer)) }, ...chosen(plan.preferences)))
+  for (const policy of chosen(plan.policy)) await putPolicy(writer, policy)
+  await putImportedDecoders(
+    writer,
+    chosen(plan.lessons).map(({ group, lesson }) => ({ group, decoder: lesson })),
+  )
+  await Promise.all(chosen(plan.book).map((entry) => writer.objectStore('book').put(entry)))
+  await Promise.all(chosen(plan.sites).map((site) => writer.objectStore('sites').put(site)))
+}

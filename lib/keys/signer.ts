@@ -1,0 +1,38 @@
+import type { Address, Hex } from 'viem'
+import type { LocalAccount } from 'viem/accounts'
+import { read } from '../storage/database.ts'
+import { hashedObjectOf } from '../storage/review.ts'
+import { requireVault } from '../storage/vault.ts'
+import type { ConsumedApproval } from './approval.ts'
+import { requirePasswordKey } from './lock.ts'
+import { decryptSecret, indexOf, keyOf } from './secrets.ts'
+
+// The only code that signs. tests/unit/imports.test.js lets signing/pipeline.ts alone import it.
+
+/**
+ * Signs the payload of a consumed approval, and gives each signed transaction, or a message's one signature.
+ * It may take minutes, and it rejects if the key is out of reach or its holder declines.
+ */
+export type Signer = { sign(approval: ConsumedApproval): Promise<Hex[]> }
+
+async function decryptKey(address: Address, passkeyKey?: Hex): Promise<LocalAccount> {
+  const vault = await read(requireVault)
+  const source = vault.accounts.find((account) => account.address === address)?.signer
+  if (!source) throw new Error('The vault has no such account.')
+  const secret = await decryptSecret(await requirePasswordKey(), vault, source.secret, passkeyKey)
+  const key = keyOf(secret, indexOf(source))
+  if (key.address !== address) throw new Error("The account's key belongs to another address.")
+  return key
+}
+
+/** Signs with a key of the vault, which it decrypts for that one use. A key under a passkey needs `passkeyKey`. */
+export function vaultSigner(passkeyKey?: Hex): Signer {
+  return {
+    async sign({ review, payload }) {
+      const key = await decryptKey(hashedObjectOf(review.subject).account, passkeyKey)
+      if (payload.kind === 'text') return [await key.signMessage({ message: { raw: payload.bytes } })]
+      if (payload.kind === 'typedData') return [await key.signTypedData(payload.typedData)]
+      return Promise.all(payload.transactions.map((transaction) => key.signTransaction(transaction)))
+    },
+  }
+}

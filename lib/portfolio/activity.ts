@@ -1,0 +1,176 @@
+import type { Address, Hex } from 'viem'
+import type { Chain } from '../chain/rpc/chain.ts'
+import { sum } from '../core/action/simulation.ts'
+import type { Failure, Kind } from '../core/action/states.ts'
+import type { Row } from '../core/card/model.ts'
+import { describeTooLate, describeWinner } from '../core/card/outcome-card.ts'
+import { withRoles } from '../core/card/stored-rows.ts'
+import { formatAmount, text } from '../core/card/values.ts'
+import { isCancellation, outcomeOnChain, overtakerOf, rivalsOf } from '../delivery/fate.ts'
+import { isInFlight, type Sent } from '../delivery/status.ts'
+import type { Reader } from '../storage/database.ts'
+import type { Review, SignedTransaction } from '../storage/review.ts'
+import { listChains } from '../storage/settings/chains.ts'
+
+export type Status =
+  | 'signed'
+  | 'unsigned'
+  | 'pending'
+  | 'unfollowed'
+  | 'confirmed'
+  | 'differs'
+  | Lowercase<Failure>
+  // These say what the transaction that took its nonce did. Where no RPC could tell, it is `unknown`.
+  | 'sped_up'
+  | 'cancelled'
+  | 'too_late'
+  | 'not_needed'
+  | 'unknown'
+
+export type ActivityItem = {
+  id: string
+  kind: Kind
+  title: string
+  requester: string
+  chainId: number
+  chain: string
+  /** Milliseconds. */
+  signedAt: number
+  status: Status
+  /** Why it has that status, unless it is plain. */
+  cause?: string
+  /** The card's rows of what leaves, arrives or is granted. They give the approved amounts, not the mined ones. */
+  flows: Row[]
+  rows: Row[]
+  /** Whether it can still be sped up or cancelled. */
+  isReplaceable: boolean
+}
+
+/** The last item of a page. Two can be signed in one millisecond, and the index then orders them by id. */
+export type Cursor = { signedAt: number; id: string }
+
+const pageSize = 20
+const listedRoles: Row['role'][] = ['recipient', 'spender', 'contract', 'replaces']
+
+function statusOf({ subject, state, failure, refusal, reconciliation, duty }: Review): Status {
+  if (subject.kind === 'message') return failure || refusal ? 'unsigned' : 'signed'
+  if (duty === 'paused') return 'unfollowed'
+  if (state === 'failed' && failure) return failure.reason.toLowerCase() as Status
+  if (reconciliation?.verdict === 'outside') return 'differs'
+  return state === 'confirmed' || state === 'reconciled' ? 'confirmed' : 'pending'
+}
+
+const differenceOf = ({ reconciliation }: Review) =>
+  reconciliation?.verdict === 'outside' ? `Mined outside its bounds: ${reconciliation.difference}.` : undefined
+
+type Standing = { status: Status; cause?: string; winner?: Hex }
+
+/** Says whether the call of a review that lost its nonce was made all the same. */
+async function standingOfLoser(reader: Reader, review: Sent): Promise<Standing | undefined> {
+  const { fate, winner } = await outcomeOnChain(reader, review)
+  if (!winner && review.failure?.reason !== 'REPLACED') return undefined
+  const standing = (status: Status, cause = describeWinner(winner, fate)) => ({ status, cause, winner: winner?.hash })
+  const rivals = await rivalsOf(reader, review)
+  const victor = rivals.find(({ delivery }) => delivery.transactions.some(({ hash }) => hash === winner?.hash))
+  const overtaker = await overtakerOf(reader, review)
+  if (overtaker && !winner?.isSameCall && overtaker.winner?.isSameCall) {
+    return standing('too_late', describeTooLate(overtaker.winner))
+  }
+  if (fate === 'yes') return standing(victor && victor.signedAt < review.signedAt ? 'not_needed' : 'sped_up')
+  if (fate !== 'no') return standing(fate === 'partly' ? 'partial' : 'unknown')
+  if (winner?.isSameCall) return standing('reverted')
+  return victor && isCancellation(victor)
+    ? standing('cancelled', 'It was cancelled in time, so this call was not made.')
+    : standing('replaced')
+}
+
+async function standingOf(reader: Reader, review: Review): Promise<Standing> {
+  const status = statusOf(review)
+  if (status === 'unfollowed') {
+    return { status, cause: 'Its chain was removed. It may have been mined: add the chain again to find out.' }
+  }
+  const lost = review.state === 'failed' && review.delivery && (await standingOfLoser(reader, review))
+  const hasEnded = review.state === 'failed' || status === 'unsigned'
+  return lost || { status, cause: hasEnded ? (review.failure ?? review.refusal)?.message : differenceOf(review) }
+}
+
+function deliveryRows(transactions: SignedTransaction[], chain: Chain | undefined): Row[] {
+  const hashRow = (hash: Hex): Row => ({ label: 'Transaction', value: { type: 'hex', hex: hash } })
+  const hashes = transactions.filter(({ progress }) => progress !== 'unsent').map(({ hash }) => hashRow(hash))
+  const receipts = transactions.flatMap(({ receipt }) => receipt ?? [])
+  const last = receipts.at(-1)
+  if (!last) return hashes
+  const { symbol, decimals } = chain?.currency ?? { symbol: 'base units', decimals: 0 }
+  const number = formatAmount(sum(receipts.map(({ fee }) => fee)), decimals)
+  return [
+    { label: 'Fee paid', value: { type: 'amount', number, unit: symbol } },
+    { label: 'Block', value: text(formatAmount(last.blockNumber)) },
+    ...hashes,
+  ]
+}
+
+/** An older version stored no flow on the card of a payment to the account itself. Its call still has the amount. */
+function ownPaymentRows(review: Review): Row[] {
+  const { card, account } = review
+  const isOwn = ({ role, value }: Row) => role === 'recipient' && value.type === 'address' && value.address === account
+  if (!card || isCancellation(review) || !withRoles(card.rows).some(isOwn)) return []
+  const amounts = card.breakdown.flatMap(({ rows }) => rows.filter(({ value }) => value.type === 'amount').slice(0, 1))
+  return amounts.map(({ value }) => ({ label: 'Send', value, flow: 'out' }))
+}
+
+/** A message keeps all its rows. A transaction keeps its flows and parties, and its receipt replaces the rest. */
+function factsOf(review: Review): Row[] {
+  const { subject, card } = review
+  const rows = card?.rows ?? []
+  if (subject.kind === 'message') return rows
+  const kept = withRoles(rows)
+    .filter(({ flow, role }) => flow || listedRoles.includes(role))
+    .map(({ label, value, flow }) => ({ label, value, flow }))
+  return kept.some(({ flow }) => flow) ? kept : [...ownPaymentRows(review), ...kept]
+}
+
+async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<ActivityItem> {
+  const { id, requester, card, delivery } = review
+  const chain = chains.find((each) => each.id === review.chainId)
+  const { status, cause, winner } = await standingOf(reader, review)
+  const replacedBy: Row[] = winner ? [{ label: 'Mined instead', value: { type: 'hex', hex: winner } }] : []
+  const facts = factsOf(review)
+  return {
+    id,
+    kind: review.subject.kind,
+    title: card?.title ?? 'Signature',
+    requester,
+    chainId: review.chainId,
+    chain: chain?.name ?? `Chain ${review.chainId}`,
+    signedAt: review.signedAt ?? review.createdAt,
+    status,
+    cause,
+    flows: facts.filter(({ flow }) => flow),
+    rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain), ...replacedBy],
+    isReplaceable: status === 'pending' && delivery?.holdsNonce === true && delivery.transactions.some(isInFlight),
+  }
+}
+
+async function signedBefore(reader: Reader, account: Address, count: number, before?: Cursor): Promise<Review[]> {
+  const range = IDBKeyRange.bound([account], [account, before?.signedAt ?? []])
+  const reviews: Review[] = []
+  for await (const { value } of reader.objectStore('reviews').index('signed').iterate(range, 'prev')) {
+    if (before && value.signedAt === before.signedAt && value.id >= before.id) continue
+    if (reviews.push(value) === count) break
+  }
+  return reviews
+}
+
+/** One page of what the account signed, on every chain, newest first. */
+export async function listActivity(reader: Reader, account: Address, before?: Cursor) {
+  const [chains, reviews] = await Promise.all([listChains(reader), signedBefore(reader, account, pageSize + 1, before)])
+  const items = await Promise.all(reviews.slice(0, pageSize).map((review) => itemOf(reader, review, chains)))
+  const last = reviews.length > pageSize ? items.at(-1) : undefined
+  return { items, next: last && { signedAt: last.signedAt, id: last.id } }
+}
+
+/** Text that changes when one of the account's latest signatures is made, mined or lost. */
+export async function activityStamp(reader: Reader, account: Address): Promise<string> {
+  const reviews = await signedBefore(reader, account, 5)
+  return reviews.map((review) => `${review.id} ${statusOf(review)}`).join()
+}

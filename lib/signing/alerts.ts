@@ -1,0 +1,105 @@
+import type { Address, Hex } from 'viem'
+import { describeSignedIntent } from '../core/action/fate.ts'
+import { keepsProposalOpen } from '../core/action/proposal.ts'
+import type { RefusalJson } from '../core/action/refusal.ts'
+import type { RefusalCard } from '../core/card/model.ts'
+import {
+  failureWording,
+  minedAfterAll,
+  type Reception,
+  signedIntentWording,
+  tooLate,
+} from '../core/card/outcome-card.ts'
+import { partyWarnings } from '../core/card/parties.ts'
+import { aboutAction, differenceCard, refusalCard } from '../core/card/refusal-card.ts'
+import { firstUnmined, outcomeOnChain, overtakerOf } from '../delivery/fate.ts'
+import { asSent, type Sent } from '../delivery/status.ts'
+import { type Surprise, surprises } from '../delivery/surprises.ts'
+import { nowSeconds } from '../platform/clock.ts'
+import { type Reader, read } from '../storage/database.ts'
+import type { Subject } from '../storage/review.ts'
+import { getReview } from '../storage/review-transitions.ts'
+import { chainName } from '../storage/settings/chains.ts'
+import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
+import { signedIntent } from './outcome.ts'
+import { type RefusalNotice, showRefusal } from './queue/notices.ts'
+import { inOwnersUnits } from './units.ts'
+
+// Tells the owner of a refusal, or of a signed action that did not end as approved.
+
+const payeeCaution =
+  'The requester chose this address, and may have been misled. Check it with the payee by another route.'
+
+/** What the owner is told before adding a payee that the policy did not know. */
+async function payeeOffer(chainId: number, address: Address): Promise<RefusalNotice['payee']> {
+  const known = { directory: await loadDirectory(chainId), ...(await loadKnownAddresses()) }
+  return { chainId, address, warnings: [...partyWarnings(known, [address]), { text: payeeCaution, tone: 'caution' }] }
+}
+
+type Refused = { id: string; requester: string; chainId: number; intentId?: string; hash?: Hex; subject?: Subject }
+
+/** "Ask again" is the wrong advice where an earlier transaction has already done the thing, so these say what it did. */
+async function earlierOutcome({ requester, intentId, subject }: Refused, { reason }: RefusalJson) {
+  const overtaker = subject && (await read((reader) => overtakerOf(reader, { subject })))
+  if (overtaker) {
+    const { original, winner } = overtaker
+    return {
+      ...tooLate(winner),
+      rows: aboutAction(original.card, []).rows,
+      ...(winner?.isSameCall && { outcome: 'LATE' }),
+    }
+  }
+  if (reason !== 'INTENT_ALREADY_SIGNED' || !intentId) return undefined
+  const signed = await signedIntent(requester, intentId)
+  return signed && { ...signedIntentWording[signed.carried_out], cause: describeSignedIntent(intentId, signed) }
+}
+
+export async function tellOwner(refused: Refused, refusal: RefusalJson) {
+  const { id, requester, chainId, hash, subject } = refused
+  const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
+  const card = await inOwnersUnits(chainId, refusalCard(refusal, { requester, chain, reviewHash: hash }))
+  if ((subject?.proposal?.deadline ?? 0) > nowSeconds() && keepsProposalOpen(refusal.reason)) {
+    card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
+  }
+  Object.assign(card, await earlierOutcome(refused, refusal).catch(() => undefined))
+  const unread = refusal.unread && { ...refusal.unread, chainId }
+  const payee = refusal.payee && (await payeeOffer(chainId, refusal.payee).catch(() => undefined))
+  await showRefusal({ id, card, unread, payee }).catch(console.error)
+}
+
+function receptionOf(review: Sent): Reception {
+  const { progress, rejections } = review.delivery.transactions[firstUnmined(review)] ?? {}
+  if (progress === 'accepted') return 'accepted'
+  return progress === 'offered' && !rejections ? 'unanswered' : 'unsent'
+}
+
+const minedHashes = ({ delivery }: Sent) =>
+  delivery.transactions.filter(({ receipt }) => receipt).map(({ hash }) => hash)
+
+/** There is none if the outcome has changed again since. */
+async function noticeOf(reader: Reader, review: Sent, kind: Surprise['kind']): Promise<RefusalCard | undefined> {
+  const { card, reconciliation, failure } = review
+  const about = aboutAction(card, minedHashes(review))
+  if (kind === 'mined_after_all') return { ...about, outcome: 'LATE', reason: 'MINED_AFTER_ALL', ...minedAfterAll }
+  if (kind === 'outside_bounds') {
+    return reconciliation?.difference ? differenceCard(card, reconciliation.difference, minedHashes(review)) : undefined
+  }
+  if (kind === 'too_late') {
+    const { original, winner } = (await overtakerOf(reader, review)) ?? {}
+    const { rows } = aboutAction(original?.card ?? card, [])
+    return original && { ...about, rows, outcome: 'LATE', reason: 'TOO_LATE', ...tooLate(winner) }
+  }
+  const outcome = { ...(await outcomeOnChain(reader, review)), reception: receptionOf(review) }
+  const mined = aboutAction(card, [...minedHashes(review), ...(outcome.winner ? [outcome.winner.hash] : [])])
+  const verdict = outcome.fate === 'unknown' && outcome.reception !== 'unsent' ? 'UNSURE' : 'FAILED'
+  return failure && { ...mined, outcome: verdict, reason: failure.reason, ...failureWording(failure, outcome) }
+}
+
+export async function tellSurprises(): Promise<void> {
+  for (const surprise of await surprises.get()) {
+    const review = asSent(await read((reader) => getReview(reader, surprise.id)))
+    const notice = await read((reader) => noticeOf(reader, review, surprise.kind))
+    if (notice) await showRefusal({ id: crypto.randomUUID(), card: await inOwnersUnits(review.chainId, notice) })
+    await surprises.update((all) => all.filter((each) => each !== surprise))
+  }
+}

@@ -1,0 +1,125 @@
+import { bind, bindProposal, FeesTooHigh } from '../chain/bind/bind.ts'
+import { decodeCalls } from '../chain/bind/context.ts'
+import type { Draft, DraftCall } from '../chain/bind/draft.ts'
+import { type Block, describeLag, requireChainId } from '../chain/rpc/blocks.ts'
+import type { Action } from '../core/action/action.ts'
+import type { Proposal } from '../core/action/proposal.ts'
+import { Refusal } from '../core/action/refusal.ts'
+import { payloadDigest } from '../core/decode/payload.ts'
+import { opaque } from '../core/decode/reading.ts'
+import { requestTermsOf } from '../core/policy/approval-request.ts'
+import { bindingSeconds } from '../core/policy/document.ts'
+import { nowSeconds } from '../platform/clock.ts'
+import { read } from '../storage/database.ts'
+import { deadlinePassed, getProposalBody } from '../storage/proposal-progress.ts'
+import { hashedObjectOf, hashOf, isBound, type Review, type Subject } from '../storage/review.ts'
+import { chainIsGranted, intentIsUnused, requireRecent } from './checks/request.ts'
+import { fetchHead, type ReviewContext } from './context.ts'
+import { endOfCalls, endOfMessage } from './deadline.ts'
+import { rulesOf } from './exposure.ts'
+import { unwrap } from './facts.ts'
+import type { BoundRequest } from './gather.ts'
+import { prefetch } from './prefetch.ts'
+import { decodersOf } from './trace.ts'
+
+// Binding fills in what a requester left open (nonce, gas, fees, bounds, block, expiry), so that there is one whole
+// object to hash. It is not trusted: its result goes through every check, as a requester's own action would.
+
+/** Runs the checks that need no bound object first, so that a request that must fail them gets their reason. */
+async function bindingTerms({ wallet, chain }: ReviewContext, deadline = Number.POSITIVE_INFINITY) {
+  chainIsGranted(wallet)
+  await requireChainId(unwrap(chain).network)
+  intentIsUnused(wallet)
+  const expiry = deadlinePassed({ deadline })
+  if (expiry) throw expiry
+  const { requester, intentId: intent_id, account } = wallet.scope
+  const expires_at = Math.min(deadline, nowSeconds() + bindingSeconds(rulesOf(wallet)))
+  return { intent_id, requester, account, policy_version: wallet.policyVersion, expires_at }
+}
+
+async function termsAndHead(context: ReviewContext, calls: DraftCall[], deadline?: number) {
+  chainIsGranted(context.wallet)
+  const head = fetchHead(context)
+  prefetch(context, calls, head)
+  return { terms: await bindingTerms(context, deadline), head: await head }
+}
+
+/** Brings a binding's expiry forward to `end`. `lapsesAt` is set if it did, since binding again would then not help. */
+function endingBy<Bound extends { expires_at: number }>(bound: Bound, end: number): [Bound, lapsesAt?: number] {
+  return end <= bound.expires_at ? [{ ...bound, expires_at: end }, end] : [bound]
+}
+
+type BoundCalls = { action: Action; head: Block; lapsesAt?: number }
+
+async function withinDeadline(context: ReviewContext, bound: Action, head: Block): Promise<BoundCalls> {
+  const readings = await decodeCalls(unwrap(context.chain), head, bound.account, bound.calls, bound.nonce)
+  const [action, lapsesAt] = endingBy(bound, await endOfCalls(context, readings))
+  return { action, head, lapsesAt }
+}
+
+export async function bindDraft(context: ReviewContext, draft: Draft): Promise<BoundCalls> {
+  const { terms, head } = await termsAndHead(context, draft.calls)
+  const { wallet, trace } = context
+  const [chain, now] = [unwrap(context.chain), nowSeconds()]
+  requireRecent({
+    ...wallet,
+    now,
+    pinned: { value: head },
+    head: { value: head },
+    lags: await describeLag(chain.network, now),
+  })
+  // The journal is told how the calls were read even if they then revert. `bind` shares this reading.
+  const traced = decodeCalls(chain, head, terms.account, draft.calls, draft.nonce).then(
+    (readings) => Object.assign(trace, { decoders: decodersOf(readings) }),
+    () => undefined,
+  )
+  const maxSlippageBps = rulesOf(wallet).max_slippage_bps
+  const action = await bind(chain, head, draft, { ...terms, maxSlippageBps }).finally(() => traced)
+  return withinDeadline(context, action, head)
+}
+
+export async function bindProposed(context: ReviewContext, proposal: Proposal) {
+  const { terms, head } = await termsAndHead(context, proposal.calls, proposal.deadline)
+  return withinDeadline(context, await bindProposal(unwrap(context.chain), head, proposal, terms), head)
+}
+
+async function bindOpened(context: ReviewContext, proposalId: string) {
+  // `petition` is the stored name of what was proposed.
+  const request = (await read((reader) => getProposalBody(reader, proposalId)))?.petition
+  if (!request || !('proposal' in request)) throw new Refusal('CANCELLED', 'Its proposal has ended.')
+  return bindProposed(context, request.proposal).catch((error) => {
+    // Its max_fee was enough in the dry run, and fees may fall again before its deadline, so it stays in the inbox.
+    throw error instanceof FeesTooHigh ? new Refusal('STATE_CHANGED', error.message) : error
+  })
+}
+
+async function bindSubject(
+  context: ReviewContext,
+  subject: Subject,
+): Promise<Pick<BoundRequest, 'subject' | 'boundAt'>> {
+  if (subject.kind === 'action' && subject.draft) {
+    const { proposal, draft } = subject
+    const { action, head, lapsesAt } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft))
+    return { subject: { ...subject, action, lapsesAt }, boundAt: head }
+  }
+  if (subject.kind === 'message' && subject.payload) {
+    const { payload, cosigns, proposal } = subject
+    const terms = await bindingTerms(context, (cosigns ? requestTermsOf(cosigns) : proposal)?.deadline)
+    const signable = { chain_id: context.wallet.scope.chainId, scheme: payload.scheme, digest: payloadDigest(payload) }
+    const [message, lapsesAt] = endingBy({ ...terms, ...signable }, await endOfMessage(context, payload))
+    return { subject: { ...subject, payload, message, lapsesAt } }
+  }
+  throw opaque(subject.opaque ?? 'The request holds nothing that can be read.')
+}
+
+/** A review's subject with its hash: the requester's own, or else bound here. */
+export async function bindReview(
+  context: ReviewContext,
+  { subject, hash, notes }: Pick<Review, 'subject' | 'hash' | 'notes'>,
+): Promise<BoundRequest> {
+  if (isBound(subject) && hash) return { subject, hash, notes }
+  const bound = await bindSubject(context, subject)
+  const review_hash = hashOf(bound.subject)
+  context.trace.binding = { review_hash, [subject.kind]: hashedObjectOf(bound.subject) }
+  return { ...bound, hash: review_hash, notes }
+}

@@ -1,0 +1,184 @@
+import type { Address } from 'viem'
+import type { Draft } from '../chain/bind/draft.ts'
+import { chooseFees } from '../chain/bind/gas.ts'
+import type { Block } from '../chain/rpc/blocks.ts'
+import type { Market } from '../chain/rpc/fees.ts'
+import { consensusOf } from '../chain/simulate/consensus.ts'
+import type { Grant } from '../core/action/action.ts'
+import { type Asset, contractOf } from '../core/action/asset.ts'
+import { debtCapsOf } from '../core/action/bounds.ts'
+import { hashAction, hashMessage } from '../core/action/hash.ts'
+import type { Message } from '../core/action/message.ts'
+import type { PolicyChange } from '../core/action/proposal.ts'
+import { actionCard } from '../core/card/action-card.ts'
+import { withAdjustments } from '../core/card/adjustments.ts'
+import { coapprovalCard, looseningCardBody } from '../core/card/coapproval.ts'
+import { recipientsOf } from '../core/card/flows.ts'
+import { messageCard } from '../core/card/message-card.ts'
+import type { FeeLevel } from '../core/card/model.ts'
+import type { CardContext } from '../core/card/parties.ts'
+import { ofProposal, withSafeguards } from '../core/card/proposal.ts'
+import { actionTerms, messageTerms } from '../core/card/terms.ts'
+import { addressValue } from '../core/card/values.ts'
+import { isDeployment } from '../core/decode/deployment.ts'
+import { limitsOfKind } from '../core/decode/limits.ts'
+import { payloadChainId } from '../core/decode/payload.ts'
+import { beneficiariesOf, flatten, type Reading } from '../core/decode/reading.ts'
+import type { SafeEffects } from '../core/decode/safe-effects.ts'
+import type { ApprovalRequest } from '../core/policy/approval-request.ts'
+import { readPolicyFile } from '../core/policy/file.ts'
+import type { CardFields } from '../storage/review.ts'
+import { loadKnownAddresses } from '../storage/settings/directory.ts'
+import { changesBetween } from '../storage/settings/policy-assets.ts'
+import { fetchTokenFacts, type ReviewContext } from './context.ts'
+import { countedApprovals, evidenceOf, needsPasskey } from './exposure.ts'
+import { type ActionEffects, type Facts, type MessageEffects, unwrap } from './facts.ts'
+
+// Looks up the names that a card needs, and has core/card/ draw it from the facts that passed the checks.
+
+export function assetsIn(readings: Reading[]): Asset[] {
+  return readings
+    .flatMap(flatten)
+    .flatMap(({ fields, limits }) => [
+      ...fields.flatMap(({ value }) => ('asset' in value ? [value.asset] : [])),
+      ...limits.map(({ asset }) => asset),
+    ])
+}
+
+/** What the contracts that no bundled list knows say of themselves. */
+export function fetchUnlistedTokens(context: ReviewContext, assets: Asset[], spenders: Address[], block?: Block) {
+  const contracts = new Set([...assets.flatMap((asset) => contractOf(asset) ?? []), ...spenders])
+  const unlisted = [...contracts].filter((contract) => !context.directory.get(contract)?.token)
+  return Promise.all(unlisted.map(async (each) => [each, await fetchTokenFacts(context, each, block)] as const))
+}
+
+export async function lookUpNames(context: ReviewContext, assets: Asset[], spenders: Address[], block?: Block) {
+  const [tokens, known] = await Promise.all([
+    fetchUnlistedTokens(context, assets, spenders, block),
+    loadKnownAddresses(),
+  ])
+  context.trace.tokens = Object.fromEntries(tokens)
+  const { name, currency } = unwrap(context.chain).network.chain
+  return {
+    chain: name,
+    currency,
+    directory: context.directory,
+    tokens: new Map(tokens),
+    ...known,
+  } satisfies CardContext
+}
+
+function feeChoices(market: Market, draft: Draft) {
+  const at = (feeLevel: FeeLevel) => chooseFees(market, { ...draft, fees: undefined, feeLevel })
+  const current = draft.fees ? undefined : (draft.feeLevel ?? 'normal')
+  return { current, fees: { slow: at('slow'), normal: at('normal'), fast: at('fast') } }
+}
+
+const raisedAllowances = (grants: Grant[]) =>
+  grants.filter(({ amount }) => amount > 0n).map(({ asset, spender }) => ({ asset, spender }))
+
+const assetsOfSafes = (safes: SafeEffects[]) =>
+  safes
+    .flatMap(({ simulation }) => simulation?.steps ?? [])
+    .flatMap(({ movements, grants }) => [...movements, ...grants].map(({ asset }) => asset))
+
+/** What the approval compares each Safe's new simulation with. */
+function shownOfSafes(safes: SafeEffects[]): Pick<CardFields, 'safeSimulations'> {
+  const shown = safes.flatMap(({ safe, simulation }) => (simulation ? [[safe, simulation] as const] : []))
+  return shown.length > 0 ? { safeSimulations: Object.fromEntries(shown) } : {}
+}
+
+async function drawAction(context: ReviewContext, facts: Facts, effects: ActionEffects): Promise<CardFields> {
+  const { action, replaces, block, safes, supplies } = effects
+  const evidence = evidenceOf(effects)
+  const { readings, simulation } = evidence
+  const grants = raisedAllowances([...action.grant_max, ...limitsOfKind(readings, 'grant')])
+  const spenders = grants.map(({ spender }) => spender)
+  const moved = [...action.send_max, ...action.receive_min, ...grants, ...simulation.steps.flatMap((s) => s.movements)]
+  const assets = [...assetsIn(readings), ...assetsOfSafes(safes), ...moved.map(({ asset }) => asset)]
+  const names = { ...(await lookUpNames(context, assets, spenders, block)), directory: facts.directory, supplies }
+  const [market, dataFee] = [unwrap(effects.market), unwrap(effects.dataFee)]
+  const card = actionCard(names, {
+    action,
+    reviewHash: hashAction(action),
+    evidence,
+    notes: facts.notes,
+    witnesses: consensusOf(effects.chain, effects.witnesses),
+    safes,
+    market,
+    dataFee,
+    editable: facts.kind === 'action' ? facts.draft && feeChoices(market, facts.draft) : undefined,
+    replaces,
+  })
+  // Anyone can be sent nothing, so a payment of zero does not make its payee a known address.
+  const paid = recipientsOf(action, evidence).filter((payee) =>
+    action.receive_min.some(({ recipient, amount }) => recipient === payee && amount > 0n),
+  )
+  const called = action.calls.filter((call) => call.method !== '' && !isDeployment(call))
+  const parties = [...paid, ...spenders, ...called.map(({ target }) => target)]
+  const debt_max = debtCapsOf(effects.debts, action.account, simulation)
+  const creates = readings.map((reading) => reading.creates)
+  return {
+    card,
+    terms: actionTerms(names, action, evidence),
+    grants,
+    parties,
+    creates,
+    simulation,
+    debt_max,
+    dataFee,
+    ...shownOfSafes(safes),
+  }
+}
+
+async function drawMessage(context: ReviewContext, effects: MessageEffects): Promise<CardFields> {
+  const { message, payload, reading, safes, supplies } = effects
+  const grants = raisedAllowances(limitsOfKind([reading], 'grant'))
+  const spenders = grants.map(({ spender }) => spender)
+  const names = {
+    ...(await lookUpNames(context, [...assetsIn([reading]), ...assetsOfSafes(safes)], spenders)),
+    supplies,
+  }
+  const [first] = safes
+  const run = first && { safes, block: first.block, witnesses: consensusOf(first.chain, first.witnesses) }
+  return {
+    card: messageCard(names, message, hashMessage(message), reading, payloadChainId(payload), run),
+    ...shownOfSafes(safes),
+    terms: messageTerms(names, message, reading),
+    grants,
+    parties: beneficiariesOf(reading).flatMap(({ role, address }) => (role === 'unknown' ? [] : [address])),
+  }
+}
+
+/** The card of the effects alone, which says nothing of a proposal, approvers or a passkey. */
+export function drawEffects(context: ReviewContext, facts: Facts): Promise<CardFields> {
+  const { effects } = facts
+  if (effects.kind === 'policyChange') throw new Error('A change of policy is drawn only for its approver.')
+  return effects.kind === 'action' ? drawAction(context, facts, effects) : drawMessage(context, effects)
+}
+
+async function drawPolicyChange({ before, after }: PolicyChange) {
+  return { card: looseningCardBody(await changesBetween(readPolicyFile(before), readPolicyFile(after))), terms: [] }
+}
+
+/** It leaves out the parties and the grants, which are the other wallet's and must not become known addresses here. */
+async function drawCoapproval(context: ReviewContext, facts: Facts, message: Message, request: ApprovalRequest) {
+  const { effects, notes, hash: reviewHash } = facts
+  const names = await lookUpNames(context, [], [])
+  const drawn = await (effects.kind === 'policyChange' ? drawPolicyChange(effects.change) : drawEffects(context, facts))
+  return {
+    card: coapprovalCard(names, { request, message, reviewHash, notes, shown: drawn.card }),
+    terms: drawn.terms,
+  }
+}
+
+export async function drawCard(context: ReviewContext, facts: Facts): Promise<CardFields> {
+  const drawn = await (facts.kind === 'message' && facts.cosigns
+    ? drawCoapproval(context, facts, facts.message, facts.cosigns)
+    : drawEffects(context, facts))
+  const adjusted =
+    facts.kind === 'action' && facts.draft ? withAdjustments(drawn.card, facts.draft, facts.action) : drawn.card
+  const card = facts.proposal ? ofProposal(adjusted, facts.proposal) : adjusted
+  const approvers = countedApprovals(facts).map(({ approver }) => addressValue(facts, approver))
+  return { ...drawn, card: withSafeguards(card, approvers, needsPasskey(facts)) }
+}

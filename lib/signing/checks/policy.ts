@@ -1,0 +1,71 @@
+import { Refusal } from '../../core/action/refusal.ts'
+import { shortfall } from '../../core/policy/safeguards.ts'
+import { limitBroken } from '../../core/policy/spending.ts'
+import { requireAllowed } from '../../core/policy/verdict.ts'
+import { countedApprovals, countedSpending, exposureOf, needsPasskey, quorumsOf, rulesOf } from '../exposure.ts'
+import { type Facts, type OwnerFacts, unwrap } from '../facts.ts'
+
+// Check 16: the owner's policy allows it, and everyone whom the policy names has agreed.
+
+/** The policy's service can only deny, and its denial counts only if no rule of the policy denies first. */
+export function policyAllows(facts: Facts): void {
+  const { effects, scope, spent, now } = facts
+  if (effects.kind === 'policyChange') return
+  const exposure = { ...exposureOf(effects, now), chainId: scope.chainId, spent, supplies: effects.supplies }
+  requireAllowed(exposure, rulesOf(facts), facts.directory)
+  if (facts.serviceDenial) throw facts.serviceDenial
+}
+
+/** The limits once more, so that two signatures cannot together exceed one. */
+export function fitsLimits(facts: Facts): void {
+  const rules = rulesOf(facts)
+  const outlay = { chainId: facts.scope.chainId, spending: countedSpending(facts), spent: facts.spent }
+  const broken = rules.limits && limitBroken(outlay, rules)
+  if (broken) throw new Refusal('POLICY_DENIED', broken, { rule: 'limits' })
+}
+
+export function passkeyExists(facts: Facts): void {
+  if (facts.hasPasskey || !needsPasskey(facts)) return
+  const message = 'The policy wants a passkey for this, and the wallet has none. The owner can set one up in Settings.'
+  throw new Refusal('POLICY_DENIED', message, { rule: 'require_passkey' })
+}
+
+/** The key that a passkey's answer opens is held only in memory, so a worker that has restarted has lost it. */
+export function passkeyAnswered(facts: OwnerFacts): void {
+  if (facts.passkey) unwrap(facts.passkey)
+  else if (needsPasskey(facts)) {
+    throw new Refusal('STATE_STALE', "The passkey's answer was lost before it was used. It must be approved again.")
+  }
+}
+
+export function walletIsUnlocked({ isUnlocked }: OwnerFacts): void {
+  if (!isUnlocked) throw new Refusal('CANCELLED', 'The wallet was locked before it signed.')
+}
+
+export function enoughApproversAreListed(facts: Facts): void {
+  if (quorumsOf(facts).every(({ addresses, threshold }) => addresses.length >= threshold)) return
+  const message = 'The policy wants more approvers than it lists besides this account, which cannot approve for itself.'
+  throw new Refusal('POLICY_DENIED', message, { rule: 'approvers' })
+}
+
+/** It carries the facts, from which a request that the wallet bound is put in the inbox to wait for its approvers. */
+export class ApproversMissing extends Refusal {
+  readonly facts: Facts
+
+  constructor(missing: number, facts: Facts) {
+    const wanted = `The policy wants the signature of ${missing} more ${missing === 1 ? 'approver' : 'approvers'}.`
+    super('POLICY_DENIED', `${wanted} Use countersign_propose, which waits for them.`, { rule: 'approvers' })
+    this.facts = facts
+  }
+}
+
+export function approversHaveSigned(facts: Facts): void {
+  const quorums = quorumsOf(facts)
+  if (quorums.length === 0) return
+  if (facts.areApprovalsUsed) {
+    const message = 'These approvals have been used already. Propose it under a new intent_id.'
+    throw new Refusal('INTENT_ALREADY_SIGNED', message)
+  }
+  const missing = shortfall(quorums, countedApprovals(facts))
+  if (missing > 0) throw new ApproversMissing(missing, facts)
+}

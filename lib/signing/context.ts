@@ -1,0 +1,106 @@
+import type { Address } from 'viem'
+import { type ChainContext, openChainContext } from '../chain/bind/context.ts'
+import { type Block, headOf, nextBlockTime } from '../chain/rpc/blocks.ts'
+import type { Chain } from '../chain/rpc/chain.ts'
+import { openNetwork } from '../chain/rpc/network.ts'
+import { ownEvm } from '../chain/simulate/evm/witness.ts'
+import { Refusal } from '../core/action/refusal.ts'
+import { isSigned } from '../core/action/states.ts'
+import type { TokenFacts } from '../core/decode/reading.ts'
+import { type Directory, wrappedNativeIn } from '../core/policy/directory.ts'
+import { lastMinedBlock } from '../delivery/status.ts'
+import { refreshPending } from '../delivery/tracker.ts'
+import { nowSeconds } from '../platform/clock.ts'
+import { type Reader, read } from '../storage/database.ts'
+import type { Trace } from '../storage/journal/entry.ts'
+import { owner, type RequestScope } from '../storage/review.ts'
+import { reviewsOfIntent } from '../storage/review-transitions.ts'
+import { findChain } from '../storage/settings/chains.ts'
+import { policyVersion } from '../storage/settings/commit.ts'
+import { loadDirectory } from '../storage/settings/directory.ts'
+import { decoderLibraryFor } from '../storage/settings/imported-decoders.ts'
+import { loadPolicy } from '../storage/settings/policy.ts'
+import { connectionOf } from '../storage/settings/sites.ts'
+import { accountsUnderPasskey, listAccounts, loadVault } from '../storage/vault.ts'
+import { type AccessFacts, attempt, type Result, unwrap, type WalletFacts } from './facts.ts'
+import { blockSeen, tracingWitnesses } from './trace.ts'
+
+/** What one pass through the pipeline does its I/O with. No check sees it, and an approval opens a new one. */
+export type ReviewContext = {
+  wallet: WalletFacts
+  directory: Directory
+  /** Binding and checking share its RPC answers, so that nothing is asked twice. */
+  chain: Result<ChainContext>
+  /** What has been learnt so far, so that a refusal is journalled with everything that led to it. */
+  trace: Trace
+}
+
+export async function readAccess(reader: Reader, { requester, intentId, chainId, account }: RequestScope) {
+  const [chain, held, connection] = await Promise.all([
+    findChain(reader, chainId),
+    listAccounts(reader),
+    requester === owner ? undefined : connectionOf(reader, requester),
+  ])
+  const accounts = connection?.accounts ?? held.map(({ address }) => address)
+  return { scope: { requester, intentId, chainId, account }, chain, accounts, connection } satisfies AccessFacts
+}
+
+export async function readWallet(reader: Reader, scope: RequestScope): Promise<WalletFacts> {
+  const [access, revisions, policy, version, loaded] = await Promise.all([
+    readAccess(reader, scope),
+    reviewsOfIntent(reader, scope.requester, scope.intentId),
+    attempt(loadPolicy(reader)),
+    policyVersion(reader, scope.chainId),
+    loadVault(reader),
+  ])
+  const vault = loaded.state === 'present' ? loaded.vault : undefined
+  return {
+    ...access,
+    isIntentSigned: revisions.some(({ state }) => isSigned(state)),
+    policy,
+    policyVersion: version,
+    hasPasskey: Boolean(vault?.passkeys.length),
+    isAccountUnderPasskey: vault !== undefined && accountsUnderPasskey(vault).includes(scope.account),
+  }
+}
+
+export const noSuchChain = (chainId: number) => new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
+
+export async function openReviewContext(scope: RequestScope, trace: Trace = {}): Promise<ReviewContext> {
+  const [wallet, directory] = await Promise.all([
+    read((reader) => readWallet(reader, scope)),
+    loadDirectory(scope.chainId),
+  ])
+  const libraryOf = (of: Chain) => ({
+    ...decoderLibraryFor(of),
+    wrappedNative: wrappedNativeIn(directory, of.currency),
+  })
+  const opened = wallet.chain && openChainContext(openNetwork(wallet.chain), libraryOf(wallet.chain), ownEvm)
+  const chain = opened ? { value: tracingWitnesses(opened, trace) } : { refusal: noSuchChain(scope.chainId) }
+  return { wallet, directory, chain, trace }
+}
+
+/** The newest block, which must be at least that of the account's last receipt, or its nonce would be out of date. */
+export async function latestBlock({ wallet: { scope }, chain, trace }: ReviewContext): Promise<Block> {
+  const floor = await read((reader) => lastMinedBlock(reader, scope.chainId, scope.account))
+  const head = await headOf(unwrap(chain).network, nowSeconds(), floor)
+  trace.head = blockSeen(head)
+  return head
+}
+
+/**
+ * The head, with the present time for calls on it to run at. It looks at the account's pending transactions first, so
+ * that one that was just mined does not hold up the next.
+ */
+export async function fetchHead(context: ReviewContext): Promise<Block> {
+  const { network } = unwrap(context.chain)
+  await refreshPending(network.chain, context.wallet.scope.account)
+  const head = await latestBlock(context)
+  return { ...head, next: { time: await nextBlockTime(network, head, nowSeconds()) } }
+}
+
+/** Most messages name no token and need no block, so without `block` the head is fetched only here. */
+export async function fetchTokenFacts(context: ReviewContext, contract: Address, block?: Block): Promise<TokenFacts> {
+  const at = block ?? (await latestBlock(context))
+  return unwrap(context.chain).decodeContextAt(at).tokenFacts(contract)
+}

@@ -1,0 +1,46 @@
+import type { Address } from 'viem'
+import type { Unread } from '../../core/action/refusal.ts'
+import type { Card, RefusalCard } from '../../core/card/model.ts'
+import { announceChange } from '../../platform/changes.ts'
+import { now } from '../../platform/clock.ts'
+import { sessionValue } from '../../platform/session.ts'
+import { openWindow, repurposeWindow } from '../../platform/windows.ts'
+import { loadQueue } from './queue.ts'
+
+export type RefusalNotice = {
+  id: string
+  card: RefusalCard
+  /** The call or the type of message that the owner could import a decoder for. */
+  unread?: Unread & { chainId: number }
+  /** A recipient whom the policy did not know. */
+  payee?: { chainId: number; address: Address; warnings: Card['warnings'] }
+}
+
+/** Each requester's refusals that the owner has not closed yet, newest first. The journal has them all. */
+const notices = sessionValue<Record<string, { list: RefusalNotice[]; at: number }>>('notices', {})
+
+const maxListed = 20
+/** A site that is refused again and again does not get the focus each time that its window is closed. */
+const quietMs = 10 * 60_000
+
+export const listNotices = async (requester: string) => (await notices.get())[requester]?.list ?? []
+
+export async function showRefusal(notice: RefusalNotice): Promise<void> {
+  const { requester } = notice.card
+  const isNews = now() > ((await notices.get())[requester]?.at ?? 0) + quietMs
+  await notices.update((all) => {
+    const list = [notice, ...(all[requester]?.list ?? [])].slice(0, maxListed)
+    return { ...all, [requester]: { list, at: now() } }
+  })
+  announceChange()
+  const path = `/review.html?${new URLSearchParams({ refusals: requester })}`
+  // The window that was opened for the card shows the refusal instead, so that none flashes up and goes.
+  const isTakenOver =
+    (await loadQueue().catch(() => undefined))?.entries.length === 0 &&
+    (await repurposeWindow('queue', requester, path))
+  if (!isTakenOver) await openWindow(requester, path, isNews)
+}
+
+export function dismissNotices(requester: string): Promise<void> {
+  return notices.update((all) => ({ ...all, [requester]: { list: [], at: all[requester]?.at ?? 0 } }))
+}

@@ -1,0 +1,135 @@
+import { numberToHex } from 'viem'
+import type { Draft, DraftCall } from '../chain/bind/draft.ts'
+import { chooseFees } from '../chain/bind/gas.ts'
+import { headOf } from '../chain/rpc/blocks.ts'
+import type { Chain } from '../chain/rpc/chain.ts'
+import { marketAt, plainTransferGas } from '../chain/rpc/fees.ts'
+import { agree, askAll, openNetwork } from '../chain/rpc/network.ts'
+import { type Fees, maxFeeOf } from '../core/action/action.ts'
+import { uint256 } from '../core/action/primitives.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
+import { largest } from '../core/action/simulation.ts'
+import type { FeeLevel } from '../core/card/model.ts'
+import { describeTooLate } from '../core/card/outcome-card.ts'
+import { withDisplaced, withLoweredAmount } from '../core/card/replacement.ts'
+import { formatAmount } from '../core/card/values.ts'
+import { rulesFor } from '../core/policy/document.ts'
+import { isCancellation, isSameCall, outcomeOnChain } from '../delivery/fate.ts'
+import { asSent, isInFlight, pendingOf, type Sent } from '../delivery/status.ts'
+import { refreshPending } from '../delivery/tracker.ts'
+import { nowSeconds } from '../platform/clock.ts'
+import { type Reader, read } from '../storage/database.ts'
+import { type CardFields, owner, type RequestScope, type Subject } from '../storage/review.ts'
+import { getReview } from '../storage/review-transitions.ts'
+import { requireChain } from '../storage/settings/chains.ts'
+import { policyIfReadable } from '../storage/settings/policy.ts'
+import type { Facts } from './facts.ts'
+
+// Makes the subject of a transaction that competes for the nonce of one that this wallet has sent.
+
+/** The review's transaction that is waiting to be mined, with the fees that a replacement must exceed. */
+function unminedOf(review: Sent, pending: Sent[]) {
+  const { id, card, subject, delivery } = review
+  const index = delivery.transactions.findIndex(isInFlight)
+  const [call, { hash } = {}] = [subject.action.calls[index], delivery.transactions[index]]
+  if (!delivery.holdsNonce || !call || !hash) return undefined
+  // An earlier speed-up may already hold the nonce at a higher fee.
+  const highest = (fee: keyof Fees) => largest([review, ...pending].map((each) => each.subject.action[fee]))
+  return {
+    call,
+    nonce: subject.action.nonce + index,
+    outbid: {
+      max_fee_per_gas: highest('max_fee_per_gas'),
+      max_priority_fee_per_gas: highest('max_priority_fee_per_gas'),
+    },
+    maxFee: maxFeeOf({ ...subject.action, calls: [call] }),
+    named: { review: id, title: card.title, hash, discards: delivery.transactions.length - 1 - index },
+  }
+}
+
+const emptyCall = ({ account }: RequestScope): DraftCall => ({ target: account, value: 0n, calldata: '0x' })
+
+/** A requester that names the nonce of its own unmined transaction means to cancel it, speed it up or change it. */
+export async function withReplacement(reader: Reader, asked: RequestScope & { subject: Subject }): Promise<Subject> {
+  const { subject, requester, chainId, account } = asked
+  if (subject.kind !== 'action' || subject.draft?.nonce === undefined || subject.replaces) return subject
+  const [nonce, call] = [subject.draft.nonce, subject.draft.calls[0]]
+  const pending = await pendingOf(reader, chainId, account)
+  const own = pending.filter((each) => each.requester === requester).sort((a, b) => b.signedAt - a.signedAt)
+  const unmined = own.map((each) => unminedOf(each, pending)).find((each) => each?.nonce === nonce)
+  if (!unmined || !call) return subject
+
+  const { named, outbid, maxFee } = unmined
+  const cancels = isSameCall(call, emptyCall(asked))
+  const draft = { ...subject.draft, outbid }
+  if (!cancels && !isSameCall(call, unmined.call)) return { ...subject, draft, displaces: { ...named, nonce } }
+  // No approver sees a replacement, so a requester that answers to approvers does not get to name its fee.
+  const policy = await policyIfReadable(reader)
+  const fees = policy && rulesFor(policy, requester).approvers ? undefined : draft.fees
+  return { ...subject, draft: { ...draft, fees }, replaces: { ...named, cancels, maxFee } }
+}
+
+/** The account's balance, and the most that a replacement can cost at each level of fee. */
+async function priceReplacement(chain: Chain, review: Sent, draft: Draft, gas: bigint) {
+  const network = openNetwork(chain)
+  const head = await headOf(network, nowSeconds())
+  const [market, balances] = await Promise.all([
+    marketAt(network, head),
+    askAll(network, 'eth_getBalance', [review.account, numberToHex(head.number)], uint256),
+  ])
+  // A rollup's data fee is estimated anew for the card, and may have risen.
+  const costAt = (feeLevel: FeeLevel) =>
+    gas * chooseFees(market, { ...draft, feeLevel }).max_fee_per_gas + 2n * (review.dataFee ?? 0n)
+  return { balance: agree(chain, "the account's balance", balances), costAt }
+}
+
+async function whyNotReplaceable(review: Sent): Promise<string> {
+  const { fate, made } = await read((reader) => outcomeOnChain(reader, review))
+  const hash = made.at(-1)
+  if (fate === 'yes' && hash) return describeTooLate({ hash, isSameCall: true, succeeded: true })
+  return 'This transaction is not waiting to be mined, so it cannot be replaced.'
+}
+
+/** The owner's speed-up or cancellation: the same call or an empty one, at the best fee that the account can pay. */
+export async function replacementFor(sent: Sent, how: 'speedUp' | 'cancel'): Promise<Subject> {
+  const chain = await requireChain(sent.chainId)
+  await refreshPending(chain, sent.account)
+  const [review, pending] = await read((reader) =>
+    Promise.all([getReview(reader, sent.id).then(asSent), pendingOf(reader, chain.id, sent.account)]),
+  )
+  const unmined = unminedOf(review, pending)
+  if (!unmined) throw invalidParams(await whyNotReplaceable(review))
+
+  const { named, nonce, outbid, maxFee } = unmined
+  const cancels = how === 'cancel' || isCancellation(review)
+  const { target, value, calldata } = cancels ? emptyCall(review) : unmined.call
+  const draft = { calls: [{ target, value, calldata }], nonce, outbid }
+  const gas = cancels ? plainTransferGas : BigInt(unmined.call.gas_limit)
+  const { balance, costAt } = await priceReplacement(chain, review, draft, gas)
+  const replaces = { ...named, cancels, maxFee }
+  const feeLevel = (['fast', 'normal'] as const).find((level) => value + costAt(level) <= balance)
+  if (feeLevel) return { kind: 'action', draft: { ...draft, feeLevel }, replaces }
+
+  // Only the owner's own payment is lowered, since a requester may need its exact amount. Fees can rise before the card.
+  const lowered = balance - (costAt('fast') * 9n) / 8n
+  if (review.requester === owner && calldata === '0x' && lowered > 0n) {
+    const calls: DraftCall[] = [{ target, value: lowered, calldata }]
+    const lowersBy = value - lowered
+    return { kind: 'action', draft: { ...draft, calls, feeLevel: 'fast' }, replaces: { ...replaces, lowersBy } }
+  }
+  const missing = value + costAt('slow') - balance
+  if (missing <= 0n) return { kind: 'action', draft: { ...draft, feeLevel: 'slow' }, replaces }
+  const { symbol, decimals } = chain.currency
+  const wayOut = value > 0n ? 'Add that to the account, or cancel this and send less.' : 'Add that to the account.'
+  throw invalidParams(`A higher fee needs ${formatAmount(missing, decimals)} ${symbol} more than there is. ${wayOut}`)
+}
+
+/** Adds to a card what its own calls do not show: the transaction that it pushes out, or that its amount was lowered. */
+export function withReplacementNotes(drawn: CardFields, facts: Facts): CardFields {
+  if (facts.kind !== 'action' || !facts.chain) return drawn
+  const { action, displaces, replaces, chain } = facts
+  if (displaces?.nonce === action.nonce) return { ...drawn, card: withDisplaced(drawn.card, displaces) }
+  return replaces?.lowersBy
+    ? { ...drawn, card: withLoweredAmount(drawn.card, replaces.lowersBy, chain.currency) }
+    : drawn
+}

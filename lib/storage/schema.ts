@@ -1,0 +1,152 @@
+import type { DBSchema, IDBPTransaction, StoreNames } from 'idb'
+import type { Address, Hex } from 'viem'
+import type { Send } from '../core/action/action.ts'
+import type { Asset } from '../core/action/asset.ts'
+import type { Tone } from '../core/card/model.ts'
+import type { Creates } from '../core/decode/reading.ts'
+import type { ProposalBody, StoredProposal } from './proposal.ts'
+import type { Duty, Review } from './review.ts'
+
+export type BookEntry = { chain_id: number; address: Address; name: string }
+/** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
+export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
+/** The first of `accounts`, and of `chainIds`, is the agent's default. */
+export type AgentRow = {
+  version: 1
+  name: string
+  credentialHash: Hex
+  accounts: Address[]
+  chainIds: number[]
+  pairedAt: number
+}
+export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
+
+/** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
+export type JournalGroup = {
+  seq: number
+  at: string
+  review?: string
+  requester?: string
+  title: string
+  amount?: string
+  /** Whom a refused request would have paid or granted to, such as "to Bob". */
+  party?: string
+  /** Set once a refused request has been decoded for its amount and its party. */
+  isDecoded?: true
+  standing?: { title: string; tone: Tone }
+  reason?: string
+  /** What a search looks through. */
+  words: string
+  bytes: number
+}
+
+/** A requester's refusals of the last minute, and the bytes that it has added to the journal in the day that began at `since`. */
+export type Tally = { requester: string; refusedAt: number[]; since: number; bytes: number; cutOffBy: string[] }
+
+export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
+
+/** What one signature counts against its requester's limits. */
+export type SpendingRow = { review: string; requester: string; at: number; chainId: number; spending: Send[] }
+
+/** `lesson` is the stored name of the decoder, which is parsed whenever it is read. */
+export type ImportedDecoderRow = {
+  version: 1
+  id: string
+  group: string
+  taughtAt: number
+  keys: string[]
+  lesson: unknown
+}
+
+/** A policy that was once saved. `document` is parsed whenever it is read. */
+export type PolicyRow = { version: 1; number: number; savedAt: number; document: unknown }
+
+/** Single documents. Each carries its own `version`, and is parsed whenever it is read. */
+export type RecordName =
+  | 'vault'
+  | 'policy'
+  | 'revisions'
+  | 'chains'
+  | 'preferences'
+  | 'tokens'
+  | 'bridge'
+  | 'confirmed'
+  | 'used approvals'
+  | 'coapprovals'
+
+/** The stores keep the names under which they were released, such as `lessons`, `topics` and `enclosures`. */
+export interface Schema extends DBSchema {
+  records: { key: RecordName | `damaged ${RecordName} ${string}`; value: unknown }
+  policies: { key: number; value: PolicyRow }
+  book: { key: [number, Address]; value: BookEntry }
+  sites: { key: string; value: Site }
+  agents: { key: string; value: AgentRow }
+  /** Everyone whom a signed action or message called, paid or granted to. */
+  familiar: { key: Address; value: { address: Address } }
+  grants: { key: [number, Address, Asset, Address]; value: GrantRow }
+  deployments: { key: [number, Address]; value: Creates & { chainId: number } }
+  lessons: { key: string; value: ImportedDecoderRow; indexes: { key: string } }
+  spending: { key: string; value: SpendingRow; indexes: { requester: [string, number] } }
+  journal: { key: number; value: JournalRow; indexes: { review: string } }
+  topics: { key: number; value: JournalGroup; indexes: { review: string } }
+  tallies: { key: string; value: Tally }
+  proposals: { key: string; value: StoredProposal; indexes: { due: number; hash: [string, Hex] } }
+  enclosures: { key: string; value: ProposalBody }
+  /** The key pair that signs a journal's exports, stored under the version of the journal's format. */
+  checkpointKey: { key: 1; value: CryptoKeyPair }
+  reviews: {
+    key: string
+    value: Review
+    indexes: {
+      duty: Duty
+      request: string
+      intent: [string, string]
+      hash: [string, Hex]
+      shown: [string, string, number]
+      signed: [Address, number]
+    }
+  }
+}
+
+type Upgrade = IDBPTransaction<Schema, StoreNames<Schema>[], 'versionchange'>
+
+function createStores({ db: database }: Upgrade): void {
+  // Written here, so that a policy that is missing later reads as damaged and never as the default.
+  void database.createObjectStore('records').put({ version: 1, document: { version: 1 } }, 'policy')
+  const policies = database.createObjectStore('policies', { keyPath: 'number' })
+  void policies.put({ version: 1, number: 1, savedAt: Date.now(), document: { version: 1 } })
+  database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
+  database.createObjectStore('sites', { keyPath: 'origin' })
+  database.createObjectStore('agents', { keyPath: 'name' })
+  database.createObjectStore('familiar', { keyPath: 'address' })
+  database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
+  database.createObjectStore('deployments', { keyPath: ['chainId', 'address'] })
+  database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
+  database.createObjectStore('spending', { keyPath: 'review' }).createIndex('requester', ['requester', 'at'])
+  database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
+  database.createObjectStore('topics', { keyPath: 'seq' }).createIndex('review', 'review')
+  database.createObjectStore('tallies', { keyPath: 'requester' })
+  database.createObjectStore('checkpointKey')
+  const proposals = database.createObjectStore('proposals', { keyPath: 'id' })
+  proposals.createIndex('due', 'due')
+  proposals.createIndex('hash', ['requester', 'hash'])
+  database.createObjectStore('enclosures', { keyPath: 'id' })
+  const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
+  reviews.createIndex('duty', 'duty')
+  reviews.createIndex('request', 'requests', { multiEntry: true })
+  reviews.createIndex('intent', ['requester', 'intentId'])
+  reviews.createIndex('hash', ['requester', 'hash'])
+  reviews.createIndex('shown', ['requester', 'subject.kind', 'shownAt'])
+  reviews.createIndex('signed', ['account', 'signedAt'])
+}
+
+/** Version 1 kept each message's signature in its review, in the clear. */
+async function eraseMessageSignatures(upgrade: Upgrade): Promise<void> {
+  for await (const cursor of upgrade.objectStore('reviews')) {
+    const { signature, ...review }: Review & { signature?: Hex } = cursor.value
+    if (signature) await cursor.update(review)
+  }
+}
+
+/** Migration n takes the database from version n to n + 1. Released ones never change. */
+export const migrations = [createStores, eraseMessageSignatures]

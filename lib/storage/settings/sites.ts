@@ -1,0 +1,74 @@
+import type { Address } from 'viem'
+import type { Chain } from '../../chain/rpc/chain.ts'
+import { isAgent, nameOfAgent } from '../../core/action/agent.ts'
+import { z } from '../../core/action/zod.ts'
+import { announceChange } from '../../platform/changes.ts'
+import { now } from '../../platform/clock.ts'
+import { sessionValue } from '../../platform/session.ts'
+import { type Reader, read, write } from '../database.ts'
+import { append } from '../journal/journal.ts'
+import { listAccounts } from '../vault.ts'
+import { accessOf } from './agents.ts'
+import { listChains } from './chains.ts'
+import { selectedChain } from './preferences.ts'
+
+export const originSchema = z
+  .string()
+  .trim()
+  .pipe(z.url({ protocol: /^https?$/, error: 'must be a site, such as https://app.example' }))
+  .transform((url) => new URL(url).origin)
+
+/** What one requester may see and use. The first account is its current one. Only an agent has `chains`. */
+export type Connection = { accounts: Address[]; chain: Chain; chains?: Chain[]; connectedAt?: number }
+
+/** The chains that sites switched to without ever being connected, newest first. They end with the browser. */
+export const visitors = sessionValue<{ origin: string; chainId: number }[]>('visitors', [])
+
+const maxVisitors = 100
+
+/** Accounts and chains that the owner has since removed are left out. */
+export async function connectionOf(reader: Reader, requester: string): Promise<Connection> {
+  if (isAgent(requester)) {
+    const access = await accessOf(reader, nameOfAgent(requester))
+    return { ...access, chain: access.chains[0] ?? (await selectedChain(reader)) }
+  }
+  const [site, own, chains, visits] = await Promise.all([
+    reader.objectStore('sites').get(requester),
+    listAccounts(reader),
+    listChains(reader),
+    visitors.get(),
+  ])
+  const accounts = (site?.accounts ?? []).filter((account) => own.some(({ address }) => address === account))
+  const { chainId } = site ?? visits.find(({ origin }) => origin === requester) ?? {}
+  const chain = chains.find(({ id }) => id === chainId) ?? (await selectedChain(reader))
+  return { accounts, chain, connectedAt: site?.connectedAt }
+}
+
+export async function listSites(reader: Reader) {
+  const origins = await reader.objectStore('sites').getAllKeys()
+  const sites = await Promise.all(origins.map(async (origin) => ({ origin, ...(await connectionOf(reader, origin)) })))
+  return sites
+    .filter(({ accounts }) => accounts.length > 0)
+    .map(({ origin, accounts, chain }) => ({ origin, accounts, chainId: chain.id }))
+}
+
+/** An empty `accounts` list disconnects the site, which still keeps its selected chain. Only connecting stores a site. */
+export async function changeSite(origin: string, change: { accounts?: Address[]; chainId?: number }): Promise<void> {
+  const isStored = change.accounts?.length || (await read((reader) => reader.objectStore('sites').getKey(origin)))
+  if (!isStored) {
+    const { chainId } = change
+    if (chainId === undefined) return
+    await visitors.update((all) =>
+      [{ origin, chainId }, ...all.filter((each) => each.origin !== origin)].slice(0, maxVisitors),
+    )
+    return announceChange()
+  }
+  return write(async (writer) => {
+    const before = await connectionOf(writer, origin)
+    const { accounts = before.accounts, chainId = before.chain.id } = change
+    const connectedAt = accounts.length > 0 ? (before.connectedAt ?? now()) : undefined
+    await writer.objectStore('sites').put({ origin, accounts, chainId, connectedAt })
+    if (accounts.join() !== before.accounts.join())
+      await append(writer, { event: 'site_accounts', requester: origin, accounts })
+  })
+}

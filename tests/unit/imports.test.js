@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { posix } from 'node:path'
+import { expect, test } from 'vitest'
+
+// The import rules of docs/architecture.md.
+
+const sources = new Map(
+  ['lib', 'components', 'entrypoints']
+    .flatMap((root) => readdirSync(root, { recursive: true }).map((name) => `${root}/${name.replaceAll('\\', '/')}`))
+    .filter((file) => /\.tsx?$/.test(file))
+    .map((file) => [file, readFileSync(file, 'utf8')]),
+)
+
+const imports = [...sources].flatMap(([from, text]) =>
+  [...text.matchAll(/^(?:import|export)( type)?(?:[^'=]*from)? '([^']+)'|\bimport\('([^']+)'/gm)].map((match) => {
+    const path = match[2] ?? match[3]
+    return { from, to: path.startsWith('.') ? posix.join(from, '..', path) : path, isType: Boolean(match[1]) }
+  }),
+)
+
+const breaking = (isBroken) => imports.filter(isBroken).map(({ from, to }) => `${from} imports ${to}`)
+/** A type is no code, so importing one reaches nothing. */
+const importersOf = (target) =>
+  [...new Set(imports.filter(({ to, isType }) => !isType && target.test(to)).map(({ from }) => from))].sort()
+
+const layers = `core/action core/decode core/policy core/card chain/rpc chain/simulate chain/bind platform storage keys
+  delivery signing inbox portfolio api/requester api/bridge api/owner inpage sdk cli testing`.split(/\s+/)
+const depthOf = (file) => layers.findIndex((layer) => file.startsWith(`lib/${layer}/`))
+
+test('a layer imports only from those above it', () => {
+  expect([...sources.keys()].filter((file) => file.startsWith('lib/') && depthOf(file) < 0)).toEqual([])
+  const isDownward = ({ from, to }) => depthOf(to) > depthOf(from) || /^(components|entrypoints)\//.test(to)
+  expect(breaking((each) => each.from.startsWith('lib/') && isDownward(each))).toEqual([])
+  expect(breaking(({ from, to }) => from.startsWith('lib/inpage/') && !to.startsWith('lib/inpage/'))).toEqual([])
+  expect(breaking(({ from, to }) => from.startsWith('lib/sdk/') && /^lib\/(?!core|chain|sdk)/.test(to))).toEqual([])
+})
+
+test('only the pipeline can consume an approval or reach a signer', () => {
+  expect(importersOf(/keys\/signer\.ts/)).toEqual(['lib/signing/pipeline.ts'])
+  expect(importersOf(/keys\/approval\.ts/)).toEqual(['lib/signing/pipeline.ts'])
+})
+
+test("a secret leaves keys/ only through the owner's key management", () => {
+  const outsiders = (target) => importersOf(target).filter((file) => !/^lib\/(keys|testing)\//.test(file))
+  expect(outsiders(/keys\/(cipher|secrets|keystore)\.ts|^viem\/accounts|^@scure\//)).toEqual([])
+  const managers = outsiders(/keys\/(accounts|vault|backup|backup-file|secret-input)\.ts/)
+  expect(managers.filter((file) => !file.startsWith('lib/api/owner/messages/'))).toEqual([])
+})
+
+test('no page, content script or command has the keys or the database in its code', () => {
+  const reached = new Set(
+    [...sources.keys()].filter((file) => /^(entrypoints\/(?!background)|lib\/(cli|testing))/.test(file)),
+  )
+  for (const file of reached) for (const { from, to, isType } of imports) if (from === file && !isType) reached.add(to)
+  expect(reached).toContain('lib/api/owner/client.ts')
+  expect([...reached].filter((file) => /^lib\/(keys\/|storage\/database)/.test(file))).toEqual([])
+})
+
+test('in lib, only platform/ calls the browser', () => {
+  expect(importersOf(/^wxt\//).filter((file) => /^lib\/(?!platform\/)/.test(file))).toEqual([])
+})
+
+test("the worker's mutable state has these owners and no others", () => {
+  const isState = /^(export )?(let |const \w+(: [^=]+)? = new (LRUCache|(Weak)?(Map|Set)(<.*>)?\(\)))/m
+  const owners = [...sources].filter(([file, text]) => /^lib\/(?!cli\/)/.test(file) && isState.test(text))
+  expect(owners.map(([file]) => file.slice('lib/'.length, -'.ts'.length)).sort()).toEqual(
+    `api/bridge/memory api/owner/passkey-gate chain/rpc/health chain/simulate/evm/cache delivery/memory platform/alarms
+    platform/changes platform/clock platform/files platform/session platform/windows signing/memory storage/database
+    storage/settings/policy-assets`.split(/\s+/),
+  )
+})

@@ -1,7 +1,7 @@
-import { apiKeyRedactor } from '../chain/rpc/redact.ts'
 import type { Send } from '../core/action/action.ts'
 import { stringify } from '../core/action/json.ts'
 import { quote } from '../core/action/parse.ts'
+import { apiKeyRedactor } from '../core/action/redact.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { z } from '../core/action/zod.ts'
 import { evidenceOf, exposureOf } from './exposure.ts'

@@ -1,6 +1,6 @@
+import { apiKeyRedactor, redactData } from '../../core/action/redact.ts'
 import { z } from '../../core/action/zod.ts'
 import { noteBatchRejected, noteTimeout, takesBatches, timedOutRecently } from './health.ts'
-import { apiKeyRedactor, redactData } from './redact.ts'
 
 /** The RPC gave no readable answer, so the request may or may not have reached it. */
 type Silence = { status: 'silent'; message: string }

@@ -2,12 +2,12 @@ import { type Address, type Hex, numberToHex } from 'viem'
 import { stringify } from '../../core/action/json.ts'
 import { quote } from '../../core/action/parse.ts'
 import { bytes } from '../../core/action/primitives.ts'
+import { hostWithoutKeys } from '../../core/action/redact.ts'
 import { type Detail, Refusal } from '../../core/action/refusal.ts'
 import type { z } from '../../core/action/zod.ts'
 import type { Chain } from './chain.ts'
 import { type Endpoint, isRateLimited, openEndpoint, type Reply, readReply } from './endpoint.ts'
 import { memoize } from './memoize.ts'
-import { hostWithoutKeys } from './redact.ts'
 
 /** All RPCs of a chain, for one operation. Replies are cached, so open a new Network to see newer state. */
 export type Network = { chain: Chain; endpoints: Endpoint[] }

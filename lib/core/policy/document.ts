@@ -1,6 +1,7 @@
 import { isAgent } from '../action/agent.ts'
 import { assetSchema } from '../action/asset.ts'
 import { address, chainId, httpUrl, uint256, uniqueLists } from '../action/primitives.ts'
+import { originWithoutKeys } from '../action/redact.ts'
 import { z } from '../action/zod.ts'
 
 const whole = (min: number, max: number) => z.int('must be a whole number').min(min).max(max)
@@ -132,7 +133,7 @@ export const quorumOf = (rules: Rules) => ({ minWitnesses: rules.min_witnesses, 
 /** How long an action or a message that the wallet itself binds stays valid. */
 export const bindingSeconds = ({ max_lifetime_seconds }: Rules) => Math.min(300, max_lifetime_seconds)
 
-/** Cuts the service's URL down to its origin, because the path or the query may hold an API key. */
+/** Cuts the service's URL down to its origin, because its path, query or subdomain may hold an API key. */
 export function withoutSecrets({ service, ...policy }: Policy): Policy {
-  return { ...policy, ...(service && { service: { url: new URL(service.url).origin } }) }
+  return { ...policy, ...(service && { service: { url: originWithoutKeys(service.url) } }) }
 }

@@ -26,7 +26,9 @@ async function policyBefore(seq: number) {
 /** An entry holds the whole new policy, so it is compared with the one before it in the journal. */
 async function policyRows({ seq, policy }: JournalEntry): Promise<Row[]> {
   const rows = changeRows(await changesBetween(await policyBefore(seq), policySchema.parse(policy)))
-  const unrecorded = policy?.service ? " The journal does not record the path of the policy service's URL." : ''
+  const unrecorded = policy?.service
+    ? " The journal does not record the path of the policy service's URL, or a key in it."
+    : ''
   return rows.length > 0 ? rows : [textRow('Policy', `No rule changed its effect.${unrecorded}`)]
 }
 

@@ -1,6 +1,7 @@
 import { parseSignature, serializeCompactSignature, signatureToCompactSignature, toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
+import { createSafeguardVerifier } from '../../../lib/storage/journal/verify/safeguards.ts'
 import { ether } from '../../support/calls.js'
 import { startChain } from '../../support/chain.js'
 import { countersign } from '../../support/command.js'
@@ -201,6 +202,41 @@ test('the password, an exception, a backup, damage and a removed account are no 
   expect((await wallet.owner('policy.get')).policy).toEqual({ version: 1 })
   expect(countersign(['verify', '-'], await wallet.journal())).toMatchObject({ status: 0 })
 }, 60_000)
+
+test("a key in the policy service's URL reaches neither approvers nor the journal", async () => {
+  const key = '0f3a9c41d2e84b7f9a60c5d1e2f3a4b5'
+  const service = { url: `https://${key}.rules.example:8443/v1/${key}?key=${key}` }
+  const { wallet, waiting, add } = await start({ ...policyOf([bob], 1), service })
+  await wallet.owner('approvers.askToLoosen', { policy: { version: 1, service } })
+  const change = await waiting()
+  const request = await wallet.owner('approvers.request', { id: change.id })
+  await add(change, bob)
+  await wallet.owner('approvers.loosen', { id: change.id }, password)
+  expect((await wallet.owner('policy.get')).policy).toEqual({ version: 1, service })
+  const journal = await wallet.journal()
+  for (const shared of [request.text, journal]) {
+    expect(shared).not.toContain(key)
+    expect(shared).toContain('https://redacted.rules.example:8443')
+  }
+  expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
+})
+
+test("a change that approvers signed in 0.1.0, with a key in the service's subdomain, still verifies", () => {
+  const service = { url: 'https://0f3a9c41d2e84b7f9a60c5d1e2f3a4b5.rules.example' }
+  const [before, after] = [
+    { ...policyOf([bob], 1), service },
+    { version: 1, service },
+  ]
+  function replay(agreed) {
+    const verifier = createSafeguardVerifier()
+    verifier.checkEntry({ policy: before })
+    const texts = { before: JSON.stringify(before), after: JSON.stringify(agreed) }
+    verifier.noteApplied({ ...texts, approvals: [{ approver: bob.address }] })
+    verifier.checkEntry({ policy: after })
+  }
+  expect(() => replay(after)).not.toThrow()
+  expect(() => replay({ version: 1 })).toThrow("without that rule's quorum")
+})
 
 test("an approver's wallet believes nothing of a request", async () => {
   const { wallet, waiting, propose } = await start(policyOf([ann], 1))

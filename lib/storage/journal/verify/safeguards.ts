@@ -20,6 +20,9 @@ const countersigned = z.object({ approvals: z.array(approvalSchema).default([]) 
 /** `proposal` is the proposal hash, which is what the second approvers signed. */
 type SignedReview = { requester: string; account: Address; proposal?: Hex; needsNoApprovers?: boolean }
 
+/** Version 0.1.0 left a key in the service's subdomain, both in its entries and in the text that approvers signed. */
+const isTextOf = (text: string, recorded: Policy) => text === policyText(recorded) || text === JSON.stringify(recorded)
+
 export function createSafeguardVerifier() {
   let passkeys: Passkey[] = []
   let underPasskey: Address[] = []
@@ -28,7 +31,7 @@ export function createSafeguardVerifier() {
   const counts = { assertions: 0, approvals: 0 }
 
   function replacePolicy(next: Policy): void {
-    const isAgreed = lastApplied?.before === policyText(policy) && lastApplied.after === policyText(next)
+    const isAgreed = lastApplied && isTextOf(lastApplied.before, policy) && isTextOf(lastApplied.after, next)
     const missing = shortfall(quorumsToLoosen(policy, next, []), (isAgreed && lastApplied?.approvals) || [])
     ensure(missing === 0, "it loosens the approvers rule without that rule's quorum")
     policy = next

@@ -8,10 +8,13 @@ const isKeyLabel = (label: string) => /(?=[a-z]*\d)[a-z\d]{12}|[a-z]{24}/.test(l
 const keysInHost = ({ hostname }: URL) => hostname.split('.').slice(0, -2).filter(isKeyLabel)
 
 /** The URL's host as cards, the journal and requesters may see it. */
-export function hostWithoutKeys(url: string): string {
+export function hostWithoutKeys(url: string, mask = '…'): string {
   const parsed = new URL(url)
-  return keysInHost(parsed).reduce((host, key) => host.replace(key, '…'), parsed.host)
+  return keysInHost(parsed).reduce((host, key) => host.replace(key, mask), parsed.host)
 }
+
+/** The mask is a word, so that the result is still a valid URL. */
+export const originWithoutKeys = (url: string) => `${new URL(url).protocol}//${hostWithoutKeys(url, 'redacted')}`
 
 /** A key in hex may be echoed with or without its 0x, and is not the start of longer hex. */
 function patternOf(secret: string): string {

@@ -13,7 +13,7 @@ import { nowSeconds } from '../platform/clock.ts'
 import { read } from '../storage/database.ts'
 import { getReview, ReviewMovedOn } from '../storage/review-transitions.ts'
 import { reasonToStopBatch } from './batch.ts'
-import { isSameCall, winnerOver } from './fate.ts'
+import { firstUnmined, isSameCall, winnerOver } from './fate.ts'
 import { receiptsDiffer, recordReceipts } from './receipts.ts'
 import { reconcile } from './reconcile.ts'
 import { isTooLate, markAccepted, send } from './send.ts'
@@ -139,7 +139,7 @@ async function poll(context: ChainContext, id: string): Promise<void> {
 /** While no RPC answers, a transaction that none has accepted must still fail when it is too late to send. */
 async function followOffline(id: string): Promise<void> {
   const { review, action } = await load(id)
-  const index = review.delivery.transactions.findIndex(({ progress }) => progress !== 'mined')
+  const index = firstUnmined(review)
   const isOut = review.delivery.transactions[index]?.progress === 'accepted'
   if (index < 0 || isOut || !review.delivery.holdsNonce || !isTooLate(action, index)) return
   await giveUp(review, index, 'DROPPED', 'No RPC answered before it was too late to send.')

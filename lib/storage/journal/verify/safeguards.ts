@@ -31,8 +31,11 @@ export function createSafeguardVerifier() {
   const counts = { assertions: 0, approvals: 0 }
 
   function replacePolicy(next: Policy): void {
-    const isAgreed = lastApplied && isTextOf(lastApplied.before, policy) && isTextOf(lastApplied.after, next)
-    const missing = shortfall(quorumsToLoosen(policy, next, []), (isAgreed && lastApplied?.approvals) || [])
+    const approvals =
+      lastApplied && isTextOf(lastApplied.before, policy) && isTextOf(lastApplied.after, next)
+        ? lastApplied.approvals
+        : []
+    const missing = shortfall(quorumsToLoosen(policy, next, []), approvals)
     ensure(missing === 0, "it loosens the approvers rule without that rule's quorum")
     policy = next
     lastApplied = undefined

@@ -1,6 +1,7 @@
 import { type Address, encodeFunctionData, erc20Abi, formatUnits, hexToBigInt, slice, toFunctionSelector } from 'viem'
 import type { DraftCall } from '../chain/bind/draft.ts'
-import { chooseFees, chooseGas } from '../chain/bind/gas.ts'
+import { chooseFees } from '../chain/bind/fees.ts'
+import { chooseGas } from '../chain/bind/gas.ts'
 import { nonceAt } from '../chain/rpc/blocks.ts'
 import { dataFeeOf, marketAt } from '../chain/rpc/fees.ts'
 import { wordOf } from '../chain/rpc/tokens.ts'

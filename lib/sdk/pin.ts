@@ -1,4 +1,4 @@
-import { chooseFees } from '../chain/bind/gas.ts'
+import { chooseFees } from '../chain/bind/fees.ts'
 import { type Block, blockAt, headOf } from '../chain/rpc/blocks.ts'
 import { marketAt } from '../chain/rpc/fees.ts'
 import { askAll, type Network } from '../chain/rpc/network.ts'

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { Draft } from '../chain/bind/draft.ts'
-import { chooseFees } from '../chain/bind/gas.ts'
+import { chooseFees } from '../chain/bind/fees.ts'
 import type { Block } from '../chain/rpc/blocks.ts'
 import type { Market } from '../chain/rpc/fees.ts'
 import { consensusOf } from '../chain/simulate/consensus.ts'

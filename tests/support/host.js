@@ -155,7 +155,7 @@ export function startWorker(machine) {
     async fetch(url, options) {
       if (!isAlive) return never()
       if (url.startsWith('/')) return new Response(await readFile(new URL(url.slice(1), extension)))
-      const forward = () => fetch(url, options)
+      const forward = () => fetch(url.replace(/\/\/[\w.-]+\.test:/, '//127.0.0.1:'), options)
       return machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward()
     },
     setTimeout(work, ms, ...args) {

@@ -58,6 +58,8 @@ export async function startProxy(upstream) {
 
   return {
     ...server,
+    /** The same server under a name that the wallet does not take for a local node's. */
+    publicUrl: server.url.replace('127.0.0.1', 'rpc.test'),
     calls,
     callsTo: (method) => calls.filter((call) => call.method === method),
     intercept,

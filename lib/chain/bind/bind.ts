@@ -17,7 +17,8 @@ import { deriveBounds } from './bounds.ts'
 import { type ChainContext, decodeCalls, simulate, watchlistOf } from './context.ts'
 import { findDebts } from './debts.ts'
 import type { Draft } from './draft.ts'
-import { chooseFees, chooseGas, type GasTerms, gasChoices } from './gas.ts'
+import { chooseFees, type GasTerms, gasChoices } from './fees.ts'
+import { chooseGas } from './gas.ts'
 
 type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_version' | 'expires_at'> & {
   maxSlippageBps: number

@@ -8,8 +8,6 @@ import type { Block } from './blocks.ts'
 import { agreedCall, askAll, type Network, unavailable, valuesOf } from './network.ts'
 import { wordOf } from './tokens.ts'
 
-export const plainTransferGas = 21_000n
-
 /** `price` is the current price of gas, including the tip. */
 export type Market = { price: bigint; baseFee?: bigint }
 

@@ -4,6 +4,8 @@ import type { Action } from './action.ts'
 /** The cap that EIP-7825 puts on the gas of one transaction. */
 export const maxTransactionGas = 2n ** 24n
 
+export const plainTransferGas = 21_000n
+
 export type FeeFields =
   { type: 'legacy'; gasPrice: bigint } | { type: 'eip1559'; maxFeePerGas: bigint; maxPriorityFeePerGas: bigint }
 

@@ -1,5 +1,5 @@
 import type { Block } from '../chain/rpc/blocks.ts'
-import type { Receipt } from '../chain/rpc/receipts.ts'
+import { feePaid, type Receipt } from '../chain/rpc/receipts.ts'
 import type { Writer } from '../storage/database.ts'
 import { recordEvent } from '../storage/review-transitions.ts'
 import { putDeployment } from '../storage/settings/directory.ts'
@@ -17,8 +17,8 @@ async function recordLoss(writer: Writer, head: Block, review: Sent, call: numbe
 }
 
 async function recordMined(writer: Writer, review: Sent, call: number, found: Receipt): Promise<Sent> {
-  const { status, blockNumber, blockHash, gasUsed, effectiveGasPrice, l1Fee } = found
-  const receipt = { status, blockNumber, blockHash, fee: gasUsed * effectiveGasPrice + l1Fee }
+  const { status, blockNumber, blockHash } = found
+  const receipt = { status, blockNumber, blockHash, fee: feePaid(found) }
   const creates = review.creates?.[call]
   if (creates && status) await putDeployment(writer, review.chainId, creates)
   const { hash, raw, progress } = review.delivery.transactions[call] ?? {}

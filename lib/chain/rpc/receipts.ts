@@ -6,7 +6,7 @@ import { agree, askAll, type Network, unavailable, valuesOf } from './network.ts
 export const logSchema = z.object({ address: anyCaseAddress, topics: z.array(bytes32), data: bytes })
 export type Log = z.output<typeof logSchema>
 
-const receiptSchema = z.object({
+const receiptFields = z.object({
   status: uint64.transform((status) => status === 1),
   blockNumber: uint64,
   blockHash: bytes32,
@@ -14,10 +14,29 @@ const receiptSchema = z.object({
   gasUsed: uint256,
   effectiveGasPrice: uint256,
   l1Fee: uint256.nullish().transform((fee) => fee ?? 0n),
+  operatorFeeScalar: uint256.nullish(),
+  operatorFeeConstant: uint256.nullish(),
+  daFootprintGasScalar: uint256.nullish(),
   logs: z.array(logSchema),
 })
 
+/**
+ * An OP-stack receipt gives the operator fee's parameters, which some clients omit when they are zero. Isthmus divides
+ * the scalar by a million. Jovian multiplies it by 100, and is known by the `daFootprintGasScalar` that it added.
+ */
+const receiptSchema = receiptFields.transform(
+  ({ operatorFeeScalar, operatorFeeConstant, daFootprintGasScalar, ...receipt }) => {
+    const scaled = receipt.gasUsed * (operatorFeeScalar ?? 0n)
+    const forGas = typeof daFootprintGasScalar === 'bigint' ? scaled * 100n : scaled / 1_000_000n
+    return { ...receipt, operatorFee: forGas + (operatorFeeConstant ?? 0n) }
+  },
+)
+
 export type Receipt = z.output<typeof receiptSchema>
+
+/** All that the sender paid for a mined transaction, apart from its value. */
+export const feePaid = ({ gasUsed, effectiveGasPrice, l1Fee, operatorFee }: Receipt) =>
+  gasUsed * effectiveGasPrice + l1Fee + operatorFee
 
 /** The receipt, on which all RPCs that have one must agree. It is undefined if no answering RPC has one. */
 export async function receiptOf(network: Network, hash: Hex): Promise<Receipt | undefined> {

@@ -7,7 +7,7 @@ import { changeIn, type Movement, type Step, sortByAsset } from '../../core/acti
 import { z } from '../../core/action/zod.ts'
 import { withoutSystemLogs } from '../rpc/chain.ts'
 import { agree, askAll, type Network, unavailable } from '../rpc/network.ts'
-import { logSchema, type Receipt } from '../rpc/receipts.ts'
+import { feePaid, logSchema, type Receipt } from '../rpc/receipts.ts'
 import { wordOf } from '../rpc/tokens.ts'
 import { transferTopic } from './logs.ts'
 import { type MeasurementPlan, measureStep, planMeasurement, queriesOf, type Watchlist } from './measure.ts'
@@ -59,7 +59,7 @@ export async function measureMined(
     return snapshot
   }
   const [before, after] = await Promise.all([snapshotAt(receipt.blockNumber - 1), snapshotAt(receipt.blockNumber)])
-  const fee = receipt.gasUsed * receipt.effectiveGasPrice + receipt.l1Fee
+  const fee = feePaid(receipt)
   const { movements, grants } = measureStep(plan, { before, after, logs, fee })
   const others = await otherTransfers(network, plan, receipt)
   const own = plan.balances.map(({ asset, holder }) => {

@@ -3,6 +3,7 @@ import { defineBackground } from 'wxt/utils/define-background'
 import { bridgeAlarm, linkToHost } from '../lib/api/bridge/link.ts'
 import { answerOwner, serveOwnPage } from '../lib/api/owner/serve.ts'
 import { servePage } from '../lib/api/requester/pages.ts'
+import { persistHealthIn } from '../lib/chain/rpc/health.ts'
 import { persistReadsIn, type StoredReads } from '../lib/chain/simulate/evm/cache.ts'
 import { resumeFollowing } from '../lib/delivery/pause.ts'
 import { track } from '../lib/delivery/tracker.ts'
@@ -22,9 +23,11 @@ const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(br
 
 export default defineBackground(() => {
   const adopted = adoptWindows().catch(console.error)
+  const remembered = persistHealthIn(sessionValue<unknown>('rpc health', [])).catch(console.error)
   const ready = recoverAfterStart()
     .catch(console.error)
     .then(() => adopted)
+    .then(() => remembered)
   persistReadsIn(sessionValue<StoredReads>('last reads', []))
   const schedule: () => Promise<void> = coalesced(async () => {
     if (await resumeFollowing().catch(console.error)) void track()

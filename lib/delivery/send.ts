@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
-import { type Answer, askAll, isOverloaded, openNetwork } from '../chain/rpc/network.ts'
+import { type Answer, askAll, openNetwork } from '../chain/rpc/network.ts'
+import { isProviderFault } from '../chain/rpc/reply.ts'
 import type { Action } from '../core/action/action.ts'
 import { quote } from '../core/action/parse.ts'
 import type { Detail } from '../core/action/refusal.ts'
@@ -29,8 +30,6 @@ function takeTurn(hash: Hex): boolean {
   sendAttempts.set(hash, { count: count + 1, nextAt: now() + Math.min(200 * 2 ** count, 30_000) })
   return true
 }
-
-const broadcast = (chain: Chain, raw: Hex) => askAll(openNetwork(chain), 'eth_sendRawTransaction', [raw], z.string())
 
 /** A node may quote the transaction that it turns down, or its r and s, which must not reach a requester or the journal. */
 const withoutSignature = (said: string) => quote(said.replace(/[0-9a-f]{48,}/gi, '…'), 200)
@@ -81,10 +80,9 @@ export async function send(chain: Chain, { id, delivery }: Sent, action: Action,
   const { hash, raw, progress } = delivery.transactions[index] ?? {}
   if (progress === 'unsent') await markOffered(id, index)
   if (!raw || !hash || isTooLate(action, index) || !takeTurn(hash)) return
-  let answers = await broadcast(chain, raw)
-  const isLost = answers.every(({ status }) => status === 'silent')
-  if (isLost && !isTooLate(action, index)) answers = await broadcast(chain, raw)
+  const network = openNetwork(chain, 'review', () => !isTooLate(action, index))
+  const answers = await askAll(network, 'eth_sendRawTransaction', [raw], z.string())
   if (answers.some(isTaken)) return void (await markAccepted(id, index, answers.map(describeAnswer)))
-  const errors = answers.flatMap((answer) => (answer.status === 'error' && !isOverloaded(answer) ? [answer] : []))
+  const errors = answers.flatMap((answer) => (answer.status === 'error' && !isProviderFault(answer) ? [answer] : []))
   if (errors[0]) await markRejected(id, index, withoutSignature(errors[0].message), answers.map(describeAnswer))
 }

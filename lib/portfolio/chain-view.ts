@@ -17,7 +17,7 @@ export type ChainView = { network: Network; block: Block }
 export type NamedView = ChainView & { directory: Directory }
 
 export async function openView(chain: Chain): Promise<ChainView> {
-  const network = openNetwork(chain)
+  const network = openNetwork(chain, 'upkeep')
   const [block] = await Promise.all([headOf(network, nowSeconds()), requireChainId(network)])
   return { network, block }
 }

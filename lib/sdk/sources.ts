@@ -1,7 +1,8 @@
 import { requireChainId } from '../chain/rpc/blocks.ts'
 import { chainSchema } from '../chain/rpc/chain.ts'
-import type { Endpoint, Reply } from '../chain/rpc/endpoint.ts'
-import { type Network, openNetwork } from '../chain/rpc/network.ts'
+import type { Endpoint } from '../chain/rpc/endpoint.ts'
+import { type Network, networkOver, openNetwork } from '../chain/rpc/network.ts'
+import type { Reply } from '../chain/rpc/reply.ts'
 import { isAgent } from '../core/action/agent.ts'
 import { parse } from '../core/action/parse.ts'
 import { codes } from '../core/action/rpc-error.ts'
@@ -27,6 +28,7 @@ function walletEndpoint(client: Client, context: Context): Endpoint {
       : client.request(method, params)
   return {
     name: "the wallet's RPC",
+    health: {},
     request: (method, params) => read(method, params).then((value): Reply => ({ status: 'ok', value }), replyTo),
   }
 }
@@ -37,7 +39,7 @@ export async function openSources(client: Client, context: Context, rpcUrls?: re
   const chain = { id, name: `chain ${id}`, rpcUrls: [], currency: { symbol: 'native', decimals: 18 } }
   const network = rpcUrls
     ? openNetwork({ ...chain, rpcUrls: parse(chainSchema.shape.rpcUrls, rpcUrls, 'rpcUrls') })
-    : openNetwork(chain, [walletEndpoint(client, context)])
+    : networkOver(chain, [walletEndpoint(client, context)])
   await requireChainId(network)
   return network
 }

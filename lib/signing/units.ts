@@ -37,7 +37,7 @@ async function unitsOf(chain: Chain, token: Address): Promise<TokenFacts | undef
     await remembered.update((all) => [entry, ...all.filter((each) => !isIt(each))].slice(0, maxRemembered))
     return facts
   }
-  const network = openNetwork(chain)
+  const network = openNetwork(chain, 'upkeep')
   const asking = headOf(network, nowSeconds())
     .then(({ number }) => readTokenFacts(network, token, number))
     .then(remember, () => remember(known?.facts))

@@ -22,7 +22,7 @@ export async function startProxy(upstream) {
   const calls = []
   let hooks = []
   let isDown = false
-  let gate
+  let gates = []
 
   async function answer(call, [hook, ...older]) {
     if (hook) return hook(call, (changed = call) => answer(changed, older))
@@ -33,8 +33,10 @@ export async function startProxy(upstream) {
   const server = await serve(async (request, response) => {
     if (isDown) return response.destroy()
     const body = await json(request)
-    const refusal = await gate?.(body, response)
-    if (refusal) return response.writeHead(refusal.status ?? 200, headers).end(JSON.stringify(refusal.body))
+    for (const gate of gates) {
+      const refusal = await gate(body, response)
+      if (refusal) return response.writeHead(refusal.status ?? 200, headers).end(JSON.stringify(refusal.body))
+    }
     const batch = [body].flat()
     calls.push(...batch)
     const answers = await Promise.all(batch.map((call) => answer(call, hooks)))
@@ -90,11 +92,11 @@ export async function startProxy(upstream) {
     },
     /** `check(body, response)` sees each HTTP request whole, and may answer it with `{ status, body }`. */
     guard(check) {
-      gate = check
+      gates = [...gates, check]
     },
     clear() {
       hooks = []
-      gate = undefined
+      gates = []
     },
     down() {
       isDown = true

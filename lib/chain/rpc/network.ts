@@ -1,26 +1,41 @@
 import { type Address, type Hex, numberToHex } from 'viem'
 import { stringify } from '../../core/action/json.ts'
-import { quote } from '../../core/action/parse.ts'
 import { bytes } from '../../core/action/primitives.ts'
 import { hostWithoutKeys } from '../../core/action/redact.ts'
 import { type Detail, Refusal } from '../../core/action/refusal.ts'
 import type { z } from '../../core/action/zod.ts'
-import type { Chain } from './chain.ts'
-import { type Endpoint, isRateLimited, openEndpoint, type Reply, readReply } from './endpoint.ts'
+import type { Priority } from './budget.ts'
+import { type Chain, isDevelopment } from './chain.ts'
+import { type CallOptions, type Endpoint, openEndpoint } from './endpoint.ts'
+import { isFailing, lacks, rateOf, timedOutRecently } from './health.ts'
 import { memoize } from './memoize.ts'
+import { describeFailure, isProviderFault, isRevert, type Reply, readReply } from './reply.ts'
 
 /** All RPCs of a chain, for one operation. Replies are cached, so open a new Network to see newer state. */
 export type Network = { chain: Chain; endpoints: Endpoint[] }
 
 export type Answer<Value> = Reply<Value> & { from: string }
 
-const withReplyCache = ({ name, request }: Endpoint): Endpoint => ({ name, request: memoize(request) })
+/** The SDK calls this itself, to read through the wallet. */
+export function networkOver(chain: Chain, endpoints: Endpoint[]): Network {
+  const withReplyCache = (endpoint: Endpoint) => ({ ...endpoint, request: memoize(endpoint.request) })
+  return { chain, endpoints: endpoints.map(withReplyCache) }
+}
 
-/** `given` replaces the chain's own RPCs. The SDK uses it to read through the wallet. */
-export function openNetwork(chain: Chain, given?: Endpoint[]): Network {
-  const open = (url: string, index: number) =>
-    openEndpoint(url, `RPC ${index + 1} (${hostWithoutKeys(url)})`, chain.rpcUrls.length > 1)
-  return { chain, endpoints: (given ?? chain.rpcUrls.map(open)).map(withReplyCache) }
+export function openNetwork(chain: Chain, priority: Priority = 'review', isWanted?: () => boolean): Network {
+  const options = { priority, isWanted, hasPeers: chain.rpcUrls.length > 1, mayLag: !isDevelopment(chain) }
+  const open = (url: string, index: number) => openEndpoint(url, `RPC ${index + 1} (${hostWithoutKeys(url)})`, options)
+  return networkOver(chain, chain.rpcUrls.map(open))
+}
+
+async function ask<Value>(
+  { name, request }: Endpoint,
+  method: string,
+  params: unknown[],
+  schema: z.ZodType<Value>,
+  options?: CallOptions,
+): Promise<Answer<Value>> {
+  return { ...readReply(await request(method, params, options), schema), from: name }
 }
 
 export function askAll<Value>(
@@ -28,18 +43,49 @@ export function askAll<Value>(
   method: string,
   params: unknown[],
   schema: z.ZodType<Value>,
+  options?: CallOptions,
 ): Promise<Answer<Value>[]> {
-  return Promise.all(
-    endpoints.map(async ({ name, request }) => ({ ...readReply(await request(method, params), schema), from: name })),
-  )
+  return Promise.all(endpoints.map((endpoint) => ask(endpoint, method, params, schema, options)))
+}
+
+const isDoubtful = ({ health }: Endpoint, method: string) =>
+  isFailing(health) || timedOutRecently(health) || lacks(health, method)
+
+/** The RPCs that are likely to answer come first. The sort is stable, so the given order decides the rest. */
+const likelyFirst = (endpoints: Endpoint[], method: string) =>
+  endpoints.toSorted((a, b) => Number(isDoubtful(a, method)) - Number(isDoubtful(b, method)))
+
+/** An RPC with no known limit counts as taking this many calls a second. */
+const ampleRate = 20
+
+/**
+ * Returns a function that asks one RPC after another until one has a result or a revert, and gives what each of them
+ * said. It is for answers that check themselves, such as proofs. The calls are shared out by each RPC's rate.
+ */
+export function anyOf(endpoints: Endpoint[]) {
+  const asked = new Map<Endpoint, number>()
+  const loadOf = (endpoint: Endpoint) => ((asked.get(endpoint) ?? 0) + 1) / (rateOf(endpoint.health) ?? ampleRate)
+  return async function askAny<Value>(
+    method: string,
+    params: unknown[],
+    schema: z.ZodType<Value>,
+    { skips, ...options }: CallOptions & { skips?(endpoint: Endpoint): boolean } = {},
+  ): Promise<Answer<Value>[]> {
+    const answers: Answer<Value>[] = []
+    const leastLoadedFirst = endpoints.toSorted((a, b) => loadOf(a) - loadOf(b))
+    for (const endpoint of likelyFirst(leastLoadedFirst, method)) {
+      if (skips?.(endpoint)) continue
+      asked.set(endpoint, (asked.get(endpoint) ?? 0) + 1)
+      const answer = await ask(endpoint, method, params, schema, options)
+      answers.push(answer)
+      if (answer.status === 'ok' || isRevert(answer)) break
+    }
+    return answers
+  }
 }
 
 export function valuesOf<Value>(answers: Answer<Value>[]): Value[] {
   return answers.flatMap((answer) => (answer.status === 'ok' ? [answer.value] : []))
-}
-
-export function describeFailure(reply: Exclude<Reply, { status: 'ok' }>): string {
-  return reply.status === 'error' ? `it replied ${quote(reply.message, 200)}` : reply.message
 }
 
 export function mapAnswers<From, To>(answers: Answer<From>[], change: (value: From) => To): Answer<To>[] {
@@ -79,27 +125,26 @@ export function agree<Value>(chain: Chain, what: string, answers: Answer<Value>[
   throw unavailable(chain, what, answers)
 }
 
-/** Asks each RPC in turn until one gives a result or a real error. No signature may rely on such a single answer. */
+/**
+ * Asks each RPC in turn, in the owner's order, until one gives a result or a revert. If none does, the reply is the
+ * first error that is about the call itself. No signature may rely on such a single answer.
+ */
 export async function askFirst({ endpoints }: Network, method: string, params: unknown[]): Promise<Reply> {
-  let reply: Reply = { status: 'silent', message: 'the chain has no RPC' }
-  for (const endpoint of endpoints) {
-    reply = await endpoint.request(method, params)
-    if (reply.status === 'ok' || (reply.status === 'error' && !isOverloaded(reply))) break
+  const failures: Reply[] = []
+  for (const endpoint of likelyFirst(endpoints, method)) {
+    const reply = await endpoint.request(method, params)
+    // The next RPC's reply would be as large.
+    if (reply.status === 'ok' || isRevert(reply) || (reply.status === 'silent' && reply.cause === 'size')) return reply
+    failures.push(reply)
   }
-  return reply
+  const errors = failures.filter(({ status }) => status === 'error')
+  const none: Reply = { status: 'silent', message: 'the chain has no RPC' }
+  return errors.find((error) => !isProviderFault(error)) ?? errors[0] ?? failures[0] ?? none
 }
 
-export function isOverloaded({ code, message }: { code: number; message: string }): boolean {
-  return isRateLimited({ status: 'error', code, message }) || /capacity|quota|unauthori[sz]ed|api key/i.test(message)
-}
-
-const revertMessage = /revert|evm error|invalid opcode|invalid jump|out of gas|write protection|stack underflow/i
-
-/** Nodes report a reverted call as an error, each in different words. This turns such an error into an empty result. */
-export function withReverts(answer: Answer<Hex>): Answer<Hex> {
-  const reverted = answer.status === 'error' && (answer.code === 3 || revertMessage.test(answer.message))
-  return reverted ? { status: 'ok', value: '0x', from: answer.from } : answer
-}
+/** Turns the error that reports a revert into an empty result. */
+export const withReverts = (answer: Answer<Hex>): Answer<Hex> =>
+  isRevert(answer) ? { status: 'ok', value: '0x', from: answer.from } : answer
 
 type CallRequest = { to: Address; data: Hex; gas?: Hex; block: number; overrides?: object }
 

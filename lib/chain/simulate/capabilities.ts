@@ -5,8 +5,9 @@ import { z } from '../../core/action/zod.ts'
 import { type Block, blockAt, headOf, maxLagSeconds } from '../rpc/blocks.ts'
 import type { Chain } from '../rpc/chain.ts'
 import type { Endpoint } from '../rpc/endpoint.ts'
-import { forgetBatchRejected, takesBatches } from '../rpc/health.ts'
-import { askAll, describeFailure, type Network, openNetwork } from '../rpc/network.ts'
+import { forgetRpc, limitsOf } from '../rpc/health.ts'
+import { askAll, type Network, openNetwork } from '../rpc/network.ts'
+import { describeFailure } from '../rpc/reply.ts'
 import { provenAccount } from '../rpc/state.ts'
 import { forkRulesAt } from './evm/rules.ts'
 import { probeOf, probeOverrides } from './probe.ts'
@@ -73,7 +74,7 @@ async function testRpc(chain: Chain, endpoint: Endpoint, url: string, now: numbe
     if (found.status === 'rejected') throw found.reason
     const head = found.value
     const abilities = await Promise.all([simulationOf(endpoint, head), proofsOf(network, head), accessListsOf(network)])
-    const batches = { label: 'Takes batches', works: takesBatches(url) }
+    const batches = { label: 'Takes batches', works: limitsOf(url).batchSize !== 1 }
     return { name: endpoint.name, head, abilities: [freshnessOf(head, now), ...abilities, batches] }
   } catch (error) {
     if (!(error instanceof Refusal)) throw error
@@ -97,7 +98,7 @@ export async function capabilitiesOf(
   chain: Chain,
   now: number,
 ): Promise<{ rpcs: RpcCapabilities[]; ownEvm: Capability }> {
-  chain.rpcUrls.forEach(forgetBatchRejected)
+  chain.rpcUrls.forEach(forgetRpc)
   const { endpoints } = openNetwork(chain)
   const tested = await Promise.all(endpoints.map((each, at) => testRpc(chain, each, chain.rpcUrls[at] ?? '', now)))
   const head = tested.find((rpc) => rpc.head)?.head

@@ -2,9 +2,9 @@ import { numberToHex, zeroAddress, zeroHash } from 'viem'
 import type { FeeFields } from '../../core/action/plan.ts'
 import { bytes, uint64, uint256 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
-import { type Endpoint, type Reply, readReply } from '../rpc/endpoint.ts'
-import { describeFailure } from '../rpc/network.ts'
+import type { Endpoint } from '../rpc/endpoint.ts'
 import { logSchema } from '../rpc/receipts.ts'
+import { describeFailure, type Reply, readReply } from '../rpc/reply.ts'
 import type { Invalidity, Run, RunResult, Witness } from './witness.ts'
 
 const callResult = z

@@ -1,5 +1,6 @@
 import { type Chain, chainSchema } from '../../chain/rpc/chain.ts'
-import { askAll, describeFailure, openNetwork } from '../../chain/rpc/network.ts'
+import { askAll, openNetwork } from '../../chain/rpc/network.ts'
+import { describeFailure } from '../../chain/rpc/reply.ts'
 import { stringify } from '../../core/action/json.ts'
 import { parse } from '../../core/action/parse.ts'
 import { chainId, httpUrl, uint64 } from '../../core/action/primitives.ts'

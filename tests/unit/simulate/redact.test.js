@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { toReply } from '../../../lib/chain/rpc/endpoint.ts'
 import { openNetwork } from '../../../lib/chain/rpc/network.ts'
+import { toReply } from '../../../lib/chain/rpc/reply.ts'
 
 const nameOf = (url) => openNetwork({ id: 1, name: 'One', rpcUrls: [url] }).endpoints[0].name
 

@@ -1,5 +1,6 @@
 import { numberToHex, recoverAddress } from 'viem'
 import { askFirst, openNetwork } from '../../../chain/rpc/network.ts'
+import { maxReplyMiB } from '../../../chain/rpc/transport.ts'
 import { bytes } from '../../../core/action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
@@ -25,9 +26,13 @@ const forwardToRpc = (name: string) =>
   method(z.array(z.unknown()), async (caller, params) => {
     const { chain } = caller
     await countRead(caller)
-    const reply = await askFirst(openNetwork(chain), name, params)
+    const reply = await askFirst(openNetwork(chain, 'site'), name, params)
     if (reply.status === 'ok') return reply.value
     if (reply.status === 'error') throw new RpcError(reply.code, reply.message, reply.data)
+    if (reply.cause === 'size')
+      throw new RpcError(codes.limitExceeded, `The reply is over ${maxReplyMiB} MiB. Ask for less at a time.`)
+    if (reply.cause === 'busy')
+      throw new RpcError(codes.limitExceeded, `The RPCs of ${chain.name} cannot keep up. Make fewer reads at a time.`)
     throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
   })
 

@@ -4,9 +4,9 @@ import { bytes, lowerHex, uint256 } from '../../../core/action/primitives.ts'
 import { Refusal } from '../../../core/action/refusal.ts'
 import { z } from '../../../core/action/zod.ts'
 import { type Block, nonceAt } from '../../rpc/blocks.ts'
-import { readReply } from '../../rpc/endpoint.ts'
 import { memoize } from '../../rpc/memoize.ts'
 import type { Network } from '../../rpc/network.ts'
+import { readReply } from '../../rpc/reply.ts'
 import { forkBlocksOf } from '../../rpc/state.ts'
 import { probeOf } from '../probe.ts'
 import {
@@ -40,7 +40,7 @@ async function accessListOf(network: Network, { from, to, value, data }: Witness
   const params = [{ from, to, value: numberToHex(value), data }, 'latest']
   // The first list to arrive is used. The wait is short, because without a list the run only takes more round trips.
   const lists = network.endpoints.map(async ({ request }) => {
-    const reply = readReply(await request('eth_createAccessList', params), accessListSchema)
+    const reply = readReply(await request('eth_createAccessList', params, { isOptional: true }), accessListSchema)
     return reply.status === 'ok' ? reply.value.accessList : Promise.reject(reply)
   })
   const late = new Promise<[]>((resolve) => setTimeout(resolve, accessListTimeoutMs, []))

@@ -107,6 +107,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     safes,
     market,
     dataFee,
+    rollupFees: effects.rollupCosts && unwrap(effects.rollupCosts)?.fees,
     editable: facts.kind === 'action' ? facts.draft && feeChoices(market, facts.draft) : undefined,
     replaces,
   })

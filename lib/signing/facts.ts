@@ -29,6 +29,7 @@ import type {
   Review,
 } from '../storage/review.ts'
 import type { Connection } from '../storage/settings/sites.ts'
+import type { RollupCosts } from './rollup-costs.ts'
 import type { SafeRun } from './safes.ts'
 
 // Everything that the checks may look at, as frozen plain data. gather.ts fills it in, one step after another.
@@ -132,6 +133,8 @@ export type ActionEffects = {
   /** At approval, the simulation that the card showed. */
   approvedSimulation?: Simulation
   dataFee: Result<bigint>
+  /** Not fetched at approval, which keeps the `dataFee` that the card showed. */
+  rollupCosts?: Result<RollupCosts | undefined>
   market: Result<Market>
 }
 

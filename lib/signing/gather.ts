@@ -48,6 +48,7 @@ import type {
 import { attempt, readsHead, unknownBlock, unwrap } from './facts.ts'
 import { askService } from './policy-service.ts'
 import { prefetch } from './prefetch.ts'
+import { fetchRollupCosts } from './rollup-costs.ts'
 import { runSafesOfAction, runSafesOfMessage } from './safes.ts'
 import { rememberTime, runAsHashed } from './simulation-time.ts'
 import { fetchSupplies, withGains } from './supplies.ts'
@@ -146,6 +147,7 @@ async function simulateAction(
   const dataFee = attempt(
     Promise.resolve(approved?.dataFee ?? dataFeeOf(network, planExecution(action, pinned).transactions, block)),
   )
+  const rollupCosts = approved ? undefined : attempt(fetchRollupCosts(network, action, block))
   const readings = await decodeCalls(chain, block, action.account, action.calls, action.nonce)
   context.trace.decoders = decodersOf(readings)
   const watchlist = watchlistOf(action, readings)
@@ -160,7 +162,7 @@ async function simulateAction(
   const supplies = await fetchSupplies(network, grants, async () => block)
   const simulations = outcomesOf(witnesses).flatMap((outcome) => (outcome.ok ? [outcome.simulation] : []))
   const approvedSimulation = approved && (approved.simulation ?? { steps: [] })
-  const fees = { dataFee: await dataFee, market: await market }
+  const fees = { dataFee: await dataFee, rollupCosts: await rollupCosts, market: await market }
   return {
     kind: 'action',
     ...terms,

@@ -147,9 +147,9 @@ const cases = {
       ),
     ],
     [
-      'allows 0.000001 ETH',
+      'allows 0.00000001 ETH',
       under(
-        () => ({ max_fee: [{ chain_id: 1, amount: String(10 ** 12) }] }),
+        () => ({ max_fee: [{ chain_id: 1, amount: String(10 ** 10) }] }),
         () => chain.pay(),
       ),
     ],
@@ -288,7 +288,7 @@ test("the inbox says why a proposal waits, in the chain's currency", async () =>
   const wallet = await walletOn(chain)
   const { draft, propose } = proposing(wallet.dapp)
   await propose({ ...(await draft(chain.pay())), max_fee: String(ether('0.0001')) })
-  wallet.rpc.rewrite('eth_maxPriorityFeePerGas', () => '0x174876e800')
+  wallet.rpc.rewrite('eth_feeHistory', () => ({ reward: [Array(3).fill('0x174876e800')] }))
   await wallet.owner('inbox.open', { ids: (await wallet.all('proposals')).map(({ id }) => id) })
   const setback = () => wallet.owner('inbox.list').then((view) => /"setback":"(.*?)"/.exec(JSON.stringify(view))?.[1])
   await expect.poll(setback, { timeout: 20_000 }).toMatch(/0\.002\d* ETH, and the proposal's fee limit is 0\.0001 ETH/)

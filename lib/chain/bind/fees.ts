@@ -14,12 +14,26 @@ export function roundUp(amount: bigint): bigint {
 /** Nodes accept a replacement only if both of its fees are a tenth higher, and some require an eighth. */
 const bumped = (fee: bigint) => roundUp(fee + fee / 8n + 1n)
 
-export function chooseFees(market: Market, { fees = {}, feeLevel = 'normal', outbid }: Draft): Fees {
+/** The requester's own fees, without a tip under the chain's floor or a cap that leaves no room for the tip. */
+function usableFees(market: Market, asked: Partial<Fees>, suggested: Fees): Partial<Fees> {
+  const { max_fee_per_gas: cap, max_priority_fee_per_gas: tip } = asked
+  if (market.baseFee === undefined) return cap !== undefined && cap < market.price ? {} : asked
+  const isTipTooLow = tip !== undefined && tip < market.floor
+  const leastCap = market.baseFee + (isTipTooLow ? suggested.max_priority_fee_per_gas : market.floor)
+  return {
+    max_fee_per_gas: cap !== undefined && cap < leastCap ? undefined : cap,
+    max_priority_fee_per_gas: isTipTooLow ? undefined : tip,
+  }
+}
+
+export function chooseFees(market: Market, { fees: asked = {}, feeLevel = 'normal', outbid }: Draft): Fees {
   const suggested = feesAt(market, feeLevel)
+  const fees = usableFees(market, asked, suggested)
   const wantedTip = fees.max_priority_fee_per_gas ?? suggested.max_priority_fee_per_gas
   const tip = largest([wantedTip, outbid ? bumped(outbid.max_priority_fee_per_gas) : 0n])
-  const wantedCap =
-    fees.max_fee_per_gas ?? roundUp(suggested.max_fee_per_gas + tip - suggested.max_priority_fee_per_gas)
+  const ownCap = roundUp(suggested.max_fee_per_gas + tip - suggested.max_priority_fee_per_gas)
+  // Without a base fee the cap is the price, which a tip meant for a chain that has one must not lower.
+  const wantedCap = fees.max_fee_per_gas ?? largest([ownCap, market.baseFee === undefined ? market.price : 0n])
   const cap = largest([wantedCap, outbid ? bumped(outbid.max_fee_per_gas) : 0n])
   return { max_fee_per_gas: cap, max_priority_fee_per_gas: market.baseFee === undefined ? cap : smaller(tip, cap) }
 }
@@ -35,10 +49,7 @@ export function gasChoices(block: Block, market: Market, draft: Draft, own: numb
     const given = draft.calls[index]?.gas_limit
     return given !== undefined && given <= block.gasLimit ? given : limit
   })
-  const { max_fee_per_gas: cap, max_priority_fee_per_gas } = draft.fees ?? {}
-  const isTooLow = cap !== undefined && cap < (market.baseFee ?? market.price)
-  const tipOnly = market.baseFee === undefined ? undefined : { max_priority_fee_per_gas }
-  const prices = [isTooLow ? tipOnly : draft.fees, undefined].map((fees) => chooseFees(market, { ...draft, fees }))
+  const prices = [draft.fees, undefined].map((fees) => chooseFees(market, { ...draft, fees }))
   const choices = prices.flatMap((fees) => [asked, own].map((gasLimits) => ({ ...fees, gasLimits })))
   return [...new Map(choices.map((choice) => [stringify(choice), choice])).values()]
 }

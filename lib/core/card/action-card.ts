@@ -1,7 +1,7 @@
 import { formatGwei, type Hex, zeroAddress } from 'viem'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
 import type { Notes } from '../action/notes.ts'
-import { largest } from '../action/simulation.ts'
+import { largest, sum } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
@@ -25,7 +25,7 @@ import {
   networkFeeRow,
   textRow,
 } from './values.ts'
-import { callWarnings, feeWarnings, loudestFirst, readingWarnings } from './warnings.ts'
+import { callWarnings, feeWarnings, loudestFirst, lowTipWarnings, readingWarnings } from './warnings.ts'
 import { simulationRow, type Witnesses } from './witnesses.ts'
 
 type ActionCardInput = {
@@ -35,9 +35,11 @@ type ActionCardInput = {
   notes: Notes
   witnesses: Witnesses
   safes?: SafeEffects[]
-  market: { price: bigint; baseFee?: bigint }
+  market: { price: bigint; baseFee?: bigint; floor?: bigint }
   /** What a rollup charges beyond gas. */
   dataFee: bigint
+  /** The parts of `dataFee`, for each transaction. */
+  rollupFees?: { operator: bigint }[]
   /** Set if the wallet built the action itself, and can therefore build it again with the owner's edits. */
   editable?: { current?: FeeLevel; fees: Record<FeeLevel, Fees> }
   /** The pending transaction that this one speeds up or cancels. */
@@ -67,11 +69,18 @@ function contractRows(context: CardContext, { calls, policy_version }: Action): 
   })
 }
 
-function feeRow(context: CardContext, { action, dataFee }: ActionCardInput): Row {
+function feeRow(context: CardContext, { action, dataFee, rollupFees = [] }: ActionCardInput): Row {
   const total = amountValue(context, 'native', maxFeeOf(action) + dataFee)
   if (dataFee === 0n) return networkFeeRow(total, 'at most')
-  const { number, unit } = amountValue(context, 'native', dataFee)
-  const remarks = [{ text: `includes an L1 data fee of ${number} ${unit}, an estimate`, tone: 'plain' as const }]
+  const operatorFee = sum(rollupFees.map(({ operator }) => operator))
+  const remark = (fee: bigint, name: string, note: string) => {
+    const { number, unit } = amountValue(context, 'native', fee)
+    return fee > 0n ? [{ text: `includes ${name} of ${number} ${unit}, ${note}`, tone: 'plain' as const }] : []
+  }
+  const remarks = [
+    ...remark(dataFee - operatorFee, 'an L1 data fee', 'an estimate'),
+    ...remark(operatorFee, 'an operator fee', 'if all gas is used'),
+  ]
   return { ...networkFeeRow(total, 'up to about'), remarks }
 }
 
@@ -145,6 +154,7 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
     ...powerWarnings(context, readings, action.account),
     ...safeWarnings(context, safes),
     ...feeWarnings(action, input.market),
+    ...lowTipWarnings(context, action, input.market),
     ...callWarnings(context, action, evidence, replaces?.discards),
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings),

@@ -21,11 +21,16 @@ function adjustment<Figure extends bigint | number>(
 /** Says where the wallet has replaced a gas limit or a price that the requester gave. */
 export function withAdjustments(card: Card, asked: Asked, action: Action): Card {
   const inGwei = (price: bigint) => `${formatGwei(price)} gwei`
+  const { max_fee_per_gas: cap, max_priority_fee_per_gas: tip } = action
+  const ofPrice = adjustment('a gas price', asked.fees?.max_fee_per_gas, cap, inGwei)
+  // A legacy transaction has no tip of its own, and one warning is enough if the whole price was replaced.
+  const isTipApart = ofPrice.length === 0 && tip !== cap
   const adjustments = [
     ...action.calls.flatMap(({ gas_limit }, at) =>
       adjustment('a gas limit', asked.calls[at]?.gas_limit, gas_limit, formatAmount),
     ),
-    ...adjustment('a gas price', asked.fees?.max_fee_per_gas, action.max_fee_per_gas, inGwei),
+    ...ofPrice,
+    ...(isTipApart ? adjustment('a tip', asked.fees?.max_priority_fee_per_gas, tip, inGwei) : []),
   ]
   return { ...card, warnings: loudestFirst([...card.warnings, ...adjustments]) }
 }

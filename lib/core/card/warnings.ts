@@ -1,6 +1,6 @@
 import { type Address, formatGwei } from 'viem'
 import type { Action } from '../action/action.ts'
-import { smaller } from '../action/simulation.ts'
+import { largest, smaller } from '../action/simulation.ts'
 import { type Evidence, limitsOfKind } from '../decode/limits.ts'
 import { caution, danger, distinct, flatten, type Reading, withRole } from '../decode/reading.ts'
 import type { Warning } from './model.ts'
@@ -13,6 +13,18 @@ export function feeWarnings(action: Action, { price, baseFee = 0n }: { price: bi
   if (paid <= 5n * price || paid - price < 100_000_000n) return []
   const text = `The fee is ${formatGwei(paid)} gwei for each unit of gas, far above the going rate of ${formatGwei(price)}.`
   return [danger(text)]
+}
+
+/** A requester's own action keeps its fees. A cap that is close to the base fee cuts the tip that is paid. */
+export function lowTipWarnings(
+  { chain }: CardContext,
+  action: Action,
+  { baseFee = 0n, floor = 0n }: { baseFee?: bigint; floor?: bigint },
+): Warning[] {
+  const tip = largest([smaller(action.max_priority_fee_per_gas, action.max_fee_per_gas - baseFee)])
+  if (tip >= floor) return []
+  const text = `The tip comes to ${formatGwei(tip)} gwei, and most nodes of ${chain} mine nothing under ${formatGwei(floor)} gwei. This may never be mined, and your later transactions would wait behind it.`
+  return [caution(text)]
 }
 
 /** The payer may be a Safe, or another wallet's account that the owner co-signs for, and so not in the directory. */

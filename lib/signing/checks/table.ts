@@ -1,5 +1,6 @@
 import type { ChainFacts, EffectFacts, Facts, LastFacts, OwnerFacts, Phase, RequestFacts } from '../facts.ts'
 import * as effects from './effects.ts'
+import * as fees from './fees.ts'
 import * as policy from './policy.ts'
 import * as request from './request.ts'
 import * as safes from './safes.ts'
@@ -43,6 +44,8 @@ export const checks = {
     { check: effects.enoughWitnessesAnswered, phases: always }, // 11
     { check: effects.effectsAreUnchanged, phases: ['redraw'] },
     { check: effects.callsSucceed, phases: beforeApproval }, // 13
+    { check: fees.nodesTakeTip, phases: beforeApproval }, // 13
+    { check: fees.rollupFeesAreCovered, phases: beforeApproval }, // 13
     { check: effects.claimsAreTrue, phases: beforeApproval }, // 14
     { check: effects.coapprovedActionStillPasses, phases: atApproval },
     { check: effects.simulationMatches, phases: always }, // 15

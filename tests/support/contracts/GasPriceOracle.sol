@@ -7,3 +7,10 @@ contract GasPriceOracle {
         return 0.002 ether;
     }
 }
+
+/// The oracle of a chain that has adopted Jovian and charges an operator fee.
+contract OperatorFeeOracle is GasPriceOracle {
+    function getOperatorFee(uint256 gas) external pure returns (uint256) {
+        return gas * 1 gwei * 100 + 0.001 ether;
+    }
+}

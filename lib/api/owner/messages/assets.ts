@@ -9,6 +9,7 @@ import { activityStamp, listActivity } from '../../../portfolio/activity.ts'
 import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
 import { readBalances } from '../../../portfolio/balances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
+import { isNativeToken } from '../../../portfolio/native-token.ts'
 import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
 import { findRecipient } from '../../../portfolio/recipient.ts'
 import { suggestRecipients } from '../../../portfolio/suggestions.ts'
@@ -35,7 +36,11 @@ async function openChain(id: number): Promise<NamedView> {
 
 async function addTypedToken(id: number, text: string) {
   const token = parseAddress(text)
-  const { network, block } = await openView(await requireChain(id))
+  const chain = await requireChain(id)
+  if (isNativeToken(id, token)) {
+    throw invalidParams(`This is ${chain.currency.symbol} itself, whose balance is already shown.`)
+  }
+  const { network, block } = await openView(chain)
   const { standard, hasCode } = await readTokenFacts(network, token, block.number)
   if (!hasCode) throw invalidParams(`There is no contract at this address on ${network.chain.name}.`)
   if (standard === 'none') throw invalidParams('The contract at this address is not an ERC-20 token.')
@@ -57,7 +62,8 @@ export const assetMessages = {
   ),
   'assets.balances': query('unlocked', scope, async ({ chainId, account }) => {
     const added = await read((reader) => listOwnTokens(reader, chainId))
-    return readBalances(await openChain(chainId), account, added)
+    const { native, tokens } = await readBalances(await openChain(chainId), account, added)
+    return { native, tokens: tokens.filter(({ token }) => !isNativeToken(chainId, token)) }
   }),
   'tokens.add': command('unlocked', z.strictObject({ chainId, address: z.string() }), (token) =>
     addTypedToken(token.chainId, token.address),

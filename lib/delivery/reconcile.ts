@@ -1,7 +1,7 @@
 import { numberToHex } from 'viem'
 import { agree, askAll, type Network } from '../chain/rpc/network.ts'
 import type { Receipt } from '../chain/rpc/receipts.ts'
-import { measureMined } from '../chain/simulate/mined.ts'
+import { logsNativeTransfers, measureMined } from '../chain/simulate/mined.ts'
 import type { Action } from '../core/action/action.ts'
 import { type Bounded, describeBreach, findBreach } from '../core/action/bounds.ts'
 import { bytes32 } from '../core/action/primitives.ts'
@@ -18,7 +18,10 @@ async function isAloneInBlock(network: Network, { blockNumber }: Receipt): Promi
   return agree(network.chain, `block ${blockNumber}`, answers).transactions.length === 1
 }
 
-/** Where other transactions share a block, the native asset's changes cannot be told apart from theirs. */
+/** Without logs of native transfers, a transaction's cannot be told apart from those of the others in its block. */
+const showsNativeChanges = async (network: Network, receipt: Receipt) =>
+  (await logsNativeTransfers(network, receipt)) || isAloneInBlock(network, receipt)
+
 async function verdictOf(
   network: Network,
   action: Action & Bounded,
@@ -30,8 +33,8 @@ async function verdictOf(
   const bounds = { ...action, receive_min: isWhole ? action.receive_min : [] }
   const breach = findBreach(bounds, actual)
   if (!breach) return { verdict: 'within' }
-  const alone = await Promise.all(mined.map((receipt) => isAloneInBlock(network, receipt)))
-  if (breach.asset !== 'native' || alone.every(Boolean))
+  const shown = await Promise.all(mined.map((receipt) => showsNativeChanges(network, receipt)))
+  if (breach.asset !== 'native' || shown.every(Boolean))
     return { verdict: 'outside', difference: describeBreach(breach) }
   const tokensOnly = ({ movements, grants }: Step) => ({
     grants,

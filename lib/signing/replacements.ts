@@ -1,12 +1,12 @@
 import { numberToHex } from 'viem'
 import type { Draft, DraftCall } from '../chain/bind/draft.ts'
 import { chooseFees } from '../chain/bind/fees.ts'
+import { cancellationGas } from '../chain/bind/gas.ts'
 import { headOf } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { marketAt } from '../chain/rpc/fees.ts'
 import { agree, askAll, openNetwork } from '../chain/rpc/network.ts'
 import { type Fees, maxFeeOf } from '../core/action/action.ts'
-import { plainTransferGas } from '../core/action/plan.ts'
 import { uint256 } from '../core/action/primitives.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { largest } from '../core/action/simulation.ts'
@@ -71,11 +71,12 @@ export async function withReplacement(reader: Reader, asked: RequestScope & { su
 }
 
 /** The account's balance, and the most that a replacement can cost at each level of fee. */
-async function priceReplacement(chain: Chain, review: Sent, draft: Draft, gas: bigint) {
+async function priceReplacement(chain: Chain, review: Sent, draft: Draft, limit?: number) {
   const network = openNetwork(chain)
   const head = await headOf(network, nowSeconds())
-  const [market, balances] = await Promise.all([
+  const [market, gas, balances] = await Promise.all([
     marketAt(network, head),
+    limit === undefined ? cancellationGas(network, head, review.account) : BigInt(limit),
     askAll(network, 'eth_getBalance', [review.account, numberToHex(head.number)], uint256),
   ])
   // A rollup's data fee is estimated anew for the card, and may have risen.
@@ -105,8 +106,8 @@ export async function replacementFor(sent: Sent, how: 'speedUp' | 'cancel'): Pro
   const cancels = how === 'cancel' || isCancellation(review)
   const { target, value, calldata } = cancels ? emptyCall(review) : unmined.call
   const draft = { calls: [{ target, value, calldata }], nonce, outbid }
-  const gas = cancels ? plainTransferGas : BigInt(unmined.call.gas_limit)
-  const { balance, costAt } = await priceReplacement(chain, review, draft, gas)
+  const limit = cancels ? undefined : unmined.call.gas_limit
+  const { balance, costAt } = await priceReplacement(chain, review, draft, limit)
   const replaces = { ...named, cancels, maxFee }
   const feeLevel = (['fast', 'normal'] as const).find((level) => value + costAt(level) <= balance)
   if (feeLevel) return { kind: 'action', draft: { ...draft, feeLevel }, replaces }

@@ -38,14 +38,14 @@ test('the gas estimate is slow; input in place of data; gasPrice on an EIP-1559 
   chain,
   rpc,
 }) => {
-  const estimate = rpc.hold('eth_estimateGas')
+  const simulation = rpc.hold('eth_simulateV1')
   const opened = wallet.context.waitForEvent('page')
   const { data, ...transfer } = chain.transfer()
   const outcome = dapp.send({ ...transfer, input: data, gasPrice: toHex(parseGwei('50')) })
   const page = await opened
   await expect(page.getByText('Checking this request')).toBeVisible()
   await expect(page.getByRole('button', { name: 'Approve' })).toHaveCount(0)
-  estimate.release()
+  simulation.release()
   await (await wallet.nextReview()).approve()
   const fees = { maxFeePerGas: parseGwei('50'), maxPriorityFeePerGas: parseGwei('1') }
   expect(await minedAs(chain, outcome)).toMatchObject({ input: data, ...fees })

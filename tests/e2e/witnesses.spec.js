@@ -96,14 +96,14 @@ test('while the own EVM runs a call to its limit, the worker answers others', as
   const functions = artifact('Glutton').abi
   await owner('decoders.add', { decoders: [{ kind: 'abi', name: 'Glutton', functions, contracts: [] }], group: '' })
   rpc.fail('eth_simulateV1', noSuchMethod)
-  const estimated = rpc.hold('eth_estimateGas', { after: true })
-  estimated.release()
+  const proved = rpc.hold('eth_getProof', { after: true })
+  proved.release()
   let hasEnded = false
   const outcome = dapp.prepare({ ...chain.call(address, abi, 'spin', [10n ** 9n]), gas: toHex(2 ** 24) })
   Promise.allSettled([outcome]).then(() => {
     hasEnded = true
   })
-  await estimated.reached
+  await proved.reached
   for (let asked = 0; asked < 3; asked += 1)
     expect(await dapp.request('countersign_getContext')).toMatchObject({ locked: false })
   expect(hasEnded).toBe(false)

@@ -11,14 +11,14 @@ import { evidenceFrom } from '../../core/decode/fit.ts'
 import { namedBy } from '../../core/decode/limits.ts'
 import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { dataFeeOf, type Market, marketAt } from '../rpc/fees.ts'
-import { requireSuccess } from '../simulate/consensus.ts'
+import { type Consensus, requireSuccess } from '../simulate/consensus.ts'
 import type { Watchlist } from '../simulate/measure.ts'
 import { deriveBounds } from './bounds.ts'
 import { type ChainContext, decodeCalls, simulate, watchlistOf } from './context.ts'
 import { findDebts } from './debts.ts'
-import type { Draft } from './draft.ts'
+import type { Draft, DraftCall } from './draft.ts'
 import { chooseFees, type GasTerms, gasChoices } from './fees.ts'
-import { chooseGas } from './gas.ts'
+import { type GasPlan, planGas } from './gas.ts'
 
 type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_version' | 'expires_at'> & {
   maxSlippageBps: number
@@ -31,31 +31,51 @@ async function readBindingInputs(context: ChainContext, block: Block, account: A
   const estimating = Promise.all([
     nonceAt(network, account, block),
     marketAt(network, block),
-    chooseGas({ ...context, block, account }, draft.calls),
+    planGas({ ...context, block, account }, draft.calls),
   ])
   // Both run at once, but a decoding error is thrown first, because check 10 (opaque call) precedes check 13 (revert).
   await Promise.allSettled([decoding, estimating])
   const readings = await decoding
-  const [mined, market, gasLimits] = await estimating
-  return { readings, nonce: draft.nonce ?? mined, market, gasLimits }
+  const [mined, market, gas] = await estimating
+  return { readings, nonce: draft.nonce ?? mined, market, gas }
 }
 
-/** Simulates each choice until one succeeds. If none does, the refusal is the last one's, which has the wallet's gas. */
+/** Simulates each choice until one succeeds. If none does, the result is the last one's, which has the wallet's gas. */
 async function firstThatWorks(context: ChainContext, block: Block, watchlist: Watchlist, choices: Sendable[]) {
   for (const sendable of choices) {
     // The review needs the L1 data fee later. Requesting it here lets it share the simulation's round trip.
     dataFeeOf(context.network, planExecution(sendable, block).transactions, block).catch(() => undefined)
     const consensus = await simulate(context, { sendable, watchlist, block, minWitnesses: 1 })
-    if (consensus.outcome.ok || sendable === choices.at(-1)) return { sendable, firstRun: requireSuccess(consensus) }
+    if (consensus.outcome.ok || sendable === choices.at(-1)) return { sendable, consensus }
   }
   throw new Error('There is no gas limit or fee to try.')
+}
+
+/** Makes an attempt with the wallet's gas limits, and one more with higher limits if those fall short. */
+async function withEnoughGas(
+  gas: GasPlan,
+  attempt: (limits: number[]) => Promise<{ sendable: Sendable; consensus: Consensus }>,
+) {
+  const first = await attempt(gas.limits)
+  const hasOwnLimit = first.sendable.calls.some(({ gas_limit }, index) => gas_limit === gas.limits[index])
+  const raised = hasOwnLimit ? await gas.raise(first.consensus.outcome) : undefined
+  const { sendable, consensus } = raised ? await attempt(raised) : first
+  return { sendable, outcome: requireSuccess(consensus) }
+}
+
+function withoutLimitsBelow(floors: number[], draft: Draft): Draft {
+  const isTooLow = ({ gas_limit = 0 }: DraftCall, index: number) => gas_limit < (floors[index] ?? 0)
+  return {
+    ...draft,
+    calls: draft.calls.map((call, at) => (isTooLow(call, at) ? { ...call, gas_limit: undefined } : call)),
+  }
 }
 
 /** Turns calls into an action by adding a nonce, gas, fees and bounds. The action must still pass every check. */
 export async function bind(context: ChainContext, block: Block, draft: Draft, options: BindOptions): Promise<Action> {
   const { network } = context
   const { maxSlippageBps, account, ...identity } = options
-  const { readings, nonce, market, gasLimits } = await readBindingInputs(context, block, account, draft)
+  const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, draft)
 
   const sendableWith = ({ gasLimits: limits, ...fees }: GasTerms): Sendable => ({
     chain_id: network.chain.id,
@@ -70,12 +90,10 @@ export async function bind(context: ChainContext, block: Block, draft: Draft, op
     ...fees,
   })
   const named = namedBy(readings)
-  const choices = gasChoices(block, market, draft, gasLimits).map(sendableWith)
-  const { sendable, firstRun } = await firstThatWorks(
-    context,
-    block,
-    watchlistOf({ account, ...named }, readings),
-    choices,
+  const choicesWith = (limits: number[]) =>
+    gasChoices(block, market, withoutLimitsBelow(gas.floors, draft), limits).map(sendableWith)
+  const { sendable, outcome: firstRun } = await withEnoughGas(gas, (limits) =>
+    firstThatWorks(context, block, watchlistOf({ account, ...named }, readings), choicesWith(limits)),
   )
   const run = async (watchlist: Watchlist) =>
     requireSuccess(await simulate(context, { sendable, watchlist, block, minWitnesses: 1 }))
@@ -138,15 +156,18 @@ export async function bindProposal(
   const { network } = context
   const { max_fee, deadline, calls: proposed, ...fixed } = proposal
   const { account, chain_id } = fixed
-  const { readings, nonce, market, gasLimits } = await readBindingInputs(context, block, account, { calls: proposed })
+  const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, { calls: proposed })
 
-  const calls = proposed.map((call, index) => ({ ...call, gas_limit: gasLimits[index] ?? 0 }))
-  const priced = { chain_id, nonce, calls, ...chooseFees(market, { calls }) }
-  const dataFee = await dataFeeOf(network, planExecution(priced, block).transactions, block)
-  // Changing the fees changes the transaction's bytes, which can raise the L1 data fee, so an eighth more is reserved.
-  const sendable = { ...priced, ...feesWithin(max_fee, priced, market, dataFee + dataFee / 8n) }
-  const request = { sendable, watchlist: watchlistOf(fixed, readings), block, minWitnesses: 1 }
-  const { simulation } = requireSuccess(await simulate(context, request))
+  const { sendable, outcome } = await withEnoughGas(gas, async (limits) => {
+    const calls = proposed.map((call, index) => ({ ...call, gas_limit: limits[index] ?? 0 }))
+    const priced = { chain_id, nonce, calls, ...chooseFees(market, { calls }) }
+    const dataFee = await dataFeeOf(network, planExecution(priced, block).transactions, block)
+    // Changing the fees changes the transaction's bytes, which can raise the L1 data fee, so an eighth more is reserved.
+    const sendable = { ...priced, ...feesWithin(max_fee, priced, market, dataFee + dataFee / 8n) }
+    const request = { sendable, watchlist: watchlistOf(fixed, readings), block, minWitnesses: 1 }
+    return { sendable, consensus: await simulate(context, request) }
+  })
+  const { simulation } = outcome
   return {
     ...fixed,
     ...sendable,

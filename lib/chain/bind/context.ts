@@ -11,8 +11,18 @@ import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { familyOf } from '../rpc/chain.ts'
 import { memoize } from '../rpc/memoize.ts'
 import type { Network } from '../rpc/network.ts'
+import { isNitro } from '../rpc/nitro.ts'
 import { readTokenFacts } from '../rpc/tokens.ts'
-import { askEach, type Consensus, openPanel, type Panel, type Quorum, requireConsensus } from '../simulate/consensus.ts'
+import {
+  askEach,
+  type Consensus,
+  openPanel,
+  outcomesOf,
+  type Panel,
+  type Quorum,
+  requireConsensus,
+  type WitnessAnswer,
+} from '../simulate/consensus.ts'
 import type { Watchlist } from '../simulate/measure.ts'
 import { withErrorNamed } from '../simulate/outcome.ts'
 import type { Witness } from '../simulate/witness.ts'
@@ -85,16 +95,30 @@ export function watchlistOf(action: Bounds & Pick<Action, 'account'>, readings: 
 
 type SimulationRequest = { sendable: Sendable; watchlist: Watchlist; block: Block }
 
+/** The own EVM does not charge L1 gas. So if every RPC finds that gas runs short, its success contradicts nothing. */
+function yieldingOnL1Gas(answers: WitnessAnswer[]): WitnessAnswer[] {
+  const fromRpcs = outcomesOf(answers.filter(({ isOwn }) => !isOwn))
+  if (fromRpcs.length === 0 || fromRpcs.some((outcome) => outcome.ok || !outcome.lacksGas)) return answers
+  const result = { kind: 'abstained', cause: 'it does not charge the gas for posting to L1' } as const
+  return answers.map((answer) => (answer.isOwn ? { ...answer, result } : answer))
+}
+
 /** Asks every witness to simulate the calls, and returns their answers unchecked. */
-export function askWitnesses({ panel, library }: ChainContext, { sendable, watchlist, block }: SimulationRequest) {
+export async function askWitnesses(
+  { panel, library }: ChainContext,
+  { sendable, watchlist, block }: SimulationRequest,
+) {
   // Arbitrum may not charge the tip. Measuring adds the fee back, so an uncharged tip would look like a gain.
-  const paid = familyOf(panel.chain.id) === 'arbitrum' ? { ...sendable, max_priority_fee_per_gas: 0n } : sendable
+  const onNitro = isNitro(panel.chain.id, block)
+  const paid =
+    onNitro || familyOf(panel.chain.id) === 'arbitrum' ? { ...sendable, max_priority_fee_per_gas: 0n } : sendable
   const { transactions } = planExecution(paid, block)
   const input = { block, account: watchlist.account, transactions }
-  return askEach(panel.simulators, async (simulator) => {
+  const answers = await askEach(panel.simulators, async (simulator) => {
     const result = await simulator.simulate(input, watchlist)
     return result.kind === 'answered' ? { ...result, outcome: await withErrorNamed(result.outcome, library) } : result
   })
+  return onNitro ? yieldingOnL1Gas(answers) : answers
 }
 
 export async function simulate(context: ChainContext, request: SimulationRequest & Quorum): Promise<Consensus> {

@@ -42,9 +42,18 @@ const chainIds: Record<Family, readonly number[]> = {
 export const familyOf = (chainId: number) =>
   (Object.keys(chainIds) as Family[]).find((family) => chainIds[family].includes(chainId))
 
+/** From Amsterdam on, each transfer of ETH is logged as an ERC-20 Transfer of this address (EIP-7708). */
+const systemAddress = '0xfffffffffffffffffffffffffffffffffffffffe'
+
+export const isNativeTransferLog = ({ address }: { address: Address }) => address.toLowerCase() === systemAddress
+
 const polygonNativeToken = '0x0000000000000000000000000000000000001010'
 
-/** Polygon logs fees and native transfers as events of a system token. Keeping those logs would count them twice. */
+/**
+ * Amsterdam logs native transfers as events of a system token, and Polygon logs fees so too. Neither is a token that has
+ * balances to measure, and clients differ on whether a simulation shows these logs.
+ */
 export function withoutSystemLogs<Log extends { address: Address }>(chainId: number, logs: Log[]): Log[] {
-  return familyOf(chainId) === 'polygon' ? logs.filter(({ address }) => address !== polygonNativeToken) : logs
+  const isPolygon = familyOf(chainId) === 'polygon'
+  return logs.filter((log) => !isNativeTransferLog(log) && !(isPolygon && log.address === polygonNativeToken))
 }

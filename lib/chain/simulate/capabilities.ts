@@ -34,9 +34,9 @@ async function proofsOf(network: Network, head: Block): Promise<Capability> {
   return { label, works: true, note: isPruned ? 'For its newest blocks only.' : undefined }
 }
 
-async function simulationOf(endpoint: Endpoint, block: Block): Promise<Capability> {
+async function simulationOf(endpoint: Endpoint, chainId: number, block: Block): Promise<Capability> {
   const calls = [{ from: probeOf(block).sender, to: zeroAddress, value: 0n, data: '0x' as const }]
-  const result = await rpcWitness(endpoint).run({
+  const result = await rpcWitness(endpoint, chainId).run({
     block,
     time: block.timestamp + 1,
     calls,
@@ -73,7 +73,11 @@ async function testRpc(chain: Chain, endpoint: Endpoint, url: string, now: numbe
   try {
     if (found.status === 'rejected') throw found.reason
     const head = found.value
-    const abilities = await Promise.all([simulationOf(endpoint, head), proofsOf(network, head), accessListsOf(network)])
+    const abilities = await Promise.all([
+      simulationOf(endpoint, network.chain.id, head),
+      proofsOf(network, head),
+      accessListsOf(network),
+    ])
     const batches = { label: 'Takes batches', works: limitsOf(url).batchSize !== 1 }
     return { name: endpoint.name, head, abilities: [freshnessOf(head, now), ...abilities, batches] }
   } catch (error) {

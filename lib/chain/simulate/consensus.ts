@@ -33,7 +33,7 @@ function ignoringSystemLogs({ id }: Chain, witness: Witness): Witness {
 }
 
 export function openPanel({ chain, endpoints }: Network, own?: Witness): Panel {
-  const witnesses = [...endpoints.map(rpcWitness), ...(own ? [own] : [])]
+  const witnesses = [...endpoints.map((endpoint) => rpcWitness(endpoint, chain.id)), ...(own ? [own] : [])]
   const lastGasRun = { logs: [] }
   return { chain, simulators: witnesses.map((witness) => simulatorOf(ignoringSystemLogs(chain, witness), lastGasRun)) }
 }
@@ -118,7 +118,7 @@ export function requireConsensus(chain: Chain, answers: WitnessAnswer[], quorum:
 }
 
 /** Runs calls to learn their gas use. The wallet's own EVM is slow, so it is skipped if the RPCs report success. */
-export async function measureGas({ chain, simulators }: Panel, gasRun: GasRun): Promise<Consensus> {
+export async function measureGas({ chain, simulators }: Panel, gasRun: GasRun): Promise<WitnessAnswer[]> {
   const ask = (isOwn: boolean) =>
     askEach(
       simulators.filter((each) => Boolean(each.isOwn) === isOwn),
@@ -128,7 +128,7 @@ export async function measureGas({ chain, simulators }: Panel, gasRun: GasRun): 
   const succeeds = outcomesOf(fromRpcs).length > 0 && outcomesOf(fromRpcs).every(({ ok }) => ok)
   const answers = succeeds ? fromRpcs : [...fromRpcs, ...(await ask(true))]
   requireAgreement(chain, answers, ({ ok }) => ok)
-  return consensusOf(chain, answers)
+  return answers
 }
 
 /** Check 13: every call must succeed. */

@@ -19,6 +19,16 @@ function listAt(data: Hex, word: number): bigint[] {
   return Array.from({ length }, (_, index) => wordOf(data, start + 1 + index) ?? 0n)
 }
 
+/** The two movements of an ERC-20 Transfer log, or of Amsterdam's log of a native transfer, which has the same form. */
+export function movementsIn(asset: Movement['asset'], { topics: [event, from, to], data }: Log): Movement[] {
+  const amount = wordOf(data)
+  if (event !== transferTopic || !from || !to || amount === undefined) return []
+  return [
+    { asset, holder: addressIn(from), change: -amount },
+    { asset, holder: addressIn(to), change: amount },
+  ]
+}
+
 export type NftTransfer = { asset: Movement['asset']; from: Address; to: Address; amount: bigint }
 
 export function nftTransfers({ address, topics, data }: Log): NftTransfer[] {

@@ -10,7 +10,7 @@ import type { CallResult, Invalidity } from './witness.ts'
 export type Outcome = { ok: true; simulation: Simulation; results: CallResult[] } | Failure
 
 /** `revert` is set if a call reverted with data. `call` is how the cause refers to that call. */
-type Failure = { ok: false; cause: string; revert?: { call: string; data: Hex } }
+type Failure = { ok: false; cause: string; revert?: { call: string; data: Hex }; lacksGas?: boolean }
 
 const invalidityCauses: Record<Invalidity, string> = {
   funds: 'The account cannot pay for the value and the network fee.',
@@ -19,7 +19,11 @@ const invalidityCauses: Record<Invalidity, string> = {
   block: 'The gas limit is more than a block can hold.',
 }
 
-export const invalid = (fault: Invalidity): Outcome => ({ ok: false, cause: invalidityCauses[fault] })
+export const invalid = (fault: Invalidity): Outcome => ({
+  ok: false,
+  cause: invalidityCauses[fault],
+  lacksGas: fault === 'gas',
+})
 
 export const tooLarge: Outcome = {
   ok: false,
@@ -54,7 +58,7 @@ export function findRevert(results: CallResult[], gasLimits: (bigint | undefined
     : `reverts ${revertReason(result.returnData)}`
   const data = result.returnData
   const revert = data !== '0x' && data.length <= maxRevertDigits ? { call, data } : undefined
-  return { ok: false, cause: `${call} ${how}.`, revert }
+  return { ok: false, cause: `${call} ${how}.`, revert, lacksGas: ranOutOfGas }
 }
 
 /** Gives a contract's own error its name and arguments, if the owner has imported an ABI that declares it. */

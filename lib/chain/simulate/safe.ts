@@ -12,6 +12,7 @@ import {
 } from 'viem'
 import type { FeeFields } from '../../core/action/plan.ts'
 import { smaller } from '../../core/action/simulation.ts'
+import { isAmsterdam } from '../rpc/amsterdam.ts'
 import type { Block } from '../rpc/blocks.ts'
 import { disguised, randomAddress } from './disguise.ts'
 import type { SimulationInput } from './simulator.ts'
@@ -42,10 +43,12 @@ export function unsignedRun(head: Block, safe: Address, { to, value, data, opera
       : { type: 'eip1559', maxFeePerGas: block.baseFee + tip, maxPriorityFeePerGas: tip }
   const call = { to: safe, value: 0n, data: encodeFunctionData({ abi: safeAbi, args }) }
   const slots = { [keccak256(concatHex([pad(owner), ownersSlot]))]: pad('0x01'), [thresholdSlot]: pad('0x01') }
+  // Under Amsterdam, new state alone can cost more than `maxGas`.
+  const gas = isAmsterdam(block) ? block.gasLimit / 3n : smaller(maxGas, block.gasLimit / 3n)
   return {
     block,
     account: owner,
-    transactions: [{ ...call, ...fees, gas: smaller(maxGas, block.gasLimit / 3n), nonce: 0, chainId: 0 }],
+    transactions: [{ ...call, ...fees, gas, nonce: 0, chainId: 0 }],
     overrides: { [owner]: { balance: 2n ** 120n }, [safe]: { slots } },
   }
 }

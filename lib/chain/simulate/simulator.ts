@@ -1,6 +1,6 @@
 import { type Address, maxInt256, maxUint128, maxUint256, minInt256 } from 'viem'
 import { stringify } from '../../core/action/json.ts'
-import { effectiveGasPrice, feeCapOf, plainTransferGas, type Transaction } from '../../core/action/plan.ts'
+import { effectiveGasPrice, feeCapOf, selfTransferGas, type Transaction } from '../../core/action/plan.ts'
 import { largest } from '../../core/action/simulation.ts'
 import { type Block, timeAfter } from '../rpc/blocks.ts'
 import type { Log } from '../rpc/receipts.ts'
@@ -91,7 +91,7 @@ function outcomeOf({ block, account, transactions }: SimulationInput, watchlist:
 
 /** Catches gas limits and fees so far out of range that nodes cannot parse them, or give nonstandard errors. */
 function obviousInvalidity({ transactions }: SimulationInput): Invalidity | undefined {
-  if (transactions.some(({ gas }) => gas < plainTransferGas)) return 'gas'
+  if (transactions.some(({ gas }) => gas < selfTransferGas)) return 'gas'
   const isUnpayable = (each: Transaction) =>
     feeCapOf(each) > maxUint128 || each.value + each.gas * feeCapOf(each) > maxUint256
   return transactions.some(isUnpayable) ? 'funds' : undefined
@@ -121,7 +121,8 @@ export function simulatorOf(witness: Witness, lastGasRun: { logs: Log[] }): Simu
     const result = await witness.run({ block, time: timeAfter(block), calls, overrides: {} })
     if (result.kind !== 'answered') return witnessResultOf(result)
     const { results } = result
-    lastGasRun.logs = logsOf(results)
+    // A run with limits is a trial, which may stop short of some logs.
+    if (calls.every(({ gas }) => gas === undefined)) lastGasRun.logs = logsOf(results)
     return answered(findRevert(results, []) ?? { ok: true, simulation: { steps: [] }, results })
   }
 

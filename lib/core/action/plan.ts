@@ -1,10 +1,14 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Action } from './action.ts'
 
-/** The cap that EIP-7825 puts on the gas of one transaction. */
+/** The cap that EIP-7825 puts on the gas of one transaction. From Amsterdam on, gas for new state may exceed it. */
 export const maxTransactionGas = 2n ** 24n
 
+/** The cost of a payment to an account that exists and has no code. Before Amsterdam, no transaction costs less. */
 export const plainTransferGas = 21_000n
+
+/** Under Amsterdam, the cost of an empty call to oneself (EIP-2780). No transaction costs less. */
+export const selfTransferGas = 12_000n
 
 export type FeeFields =
   { type: 'legacy'; gasPrice: bigint } | { type: 'eip1559'; maxFeePerGas: bigint; maxPriorityFeePerGas: bigint }

@@ -68,9 +68,11 @@ test('a forged header gains nothing by an unknown field, or by a number that the
   await expect(headOf(networkOf(proxies, { id: 1, remote: true }), now())).rejects.toThrow('too many blocks apart')
 })
 
-test("no RPC's gas estimate is taken beyond what the own EVM runs, or against the others", async () => {
+test("no RPC's count of gas is taken beyond what the own EVM runs, or against the others", async () => {
   const [liar] = await open(3)
-  liar.rewrite('eth_estimateGas', () => toHex(17e6))
+  liar.rewrite('eth_simulateV1', ([block]) => [
+    { ...block, calls: block.calls.map((call) => ({ ...call, gasUsed: toHex(17e6) })) },
+  ])
   async function limitOn(servers) {
     const network = networkOf(servers, { remote: true })
     const context = {

@@ -26,7 +26,9 @@ const programs = {
   "reads the last block's hash": '0x60014303405f5260205ff3',
   "reads an old block's hash": '0x6005430340',
   'uses CLZ': '0x60011e',
-  'uses an undefined opcode': '0x4b',
+  'reads SLOTNUM': '0x4b',
+  'uses an undefined opcode': '0x4c',
+  'uses DUPN': `0x${'5f'.repeat(17)}e680`,
   'calls ecrecover': callTo('0x01'),
   'calls modexp': callTo('0x05'),
   'calls the KZG precompile': callTo('0x0a'),
@@ -58,8 +60,10 @@ const arbOs = (version) => ({
   extraData: zeroHash,
   mixHash: concat([toHex(version, { size: 24 }), toHex(0, { size: 8 })]),
 })
+const amsterdam = { slotNumber: '0x1', blockAccessListHash: zeroHash }
 const chains = {
   Ethereum: [1, {}],
+  Amsterdam: [1, amsterdam],
   Base: [8453, { extraData: `0x01${'00'.repeat(16)}` }],
   Arbitrum: [42161, arbOs(61)],
   Polygon: [137, { ...london, extraData: `0x${'00'.repeat(97)}` }],
@@ -84,7 +88,8 @@ test.each(Object.keys(chains))('it runs a swap on %s', async (name) => {
 })
 
 test.each([
-  ['Amsterdam', [1, { slotNumber: '0x1', blockAccessListHash: zeroHash }], 'fork'],
+  ['a header with half of Amsterdam', [1, { slotNumber: '0x1' }], 'fork'],
+  ["Amsterdam's header on a rollup", [8453, { ...chains.Base[1], ...amsterdam }], 'fork'],
   ['a later OP-stack header', [10, { extraData: `0x02${'00'.repeat(16)}` }], 'fork'],
   ['a later ArbOS', [42161, arbOs(70)], 'fork'],
   ['a chain that it does not know', [56, {}], 'does not have the rules'],
@@ -94,7 +99,7 @@ test.each([
 })
 
 const everywhere = Object.keys(chains)
-const rollups = everywhere.slice(1)
+const rollups = everywhere.slice(2)
 
 test.each([
   ['reads NUMBER', ['Arbitrum']],
@@ -103,7 +108,9 @@ test.each([
   ["reads the last block's hash", ['Arbitrum']],
   ["reads an old block's hash", everywhere],
   ['uses CLZ', rollups],
+  ['reads SLOTNUM', everywhere],
   ['uses an undefined opcode', everywhere],
+  ['uses DUPN', ['Ethereum', ...rollups]],
   ['calls ecrecover', []],
   ['calls modexp', rollups],
   ['calls the KZG precompile', everywhere],

@@ -1,6 +1,6 @@
 import { Abstention } from '../witness.ts'
 
-/** The limits for one run of an action's calls, summed over all passes of that run. */
+/** The limits for one run of an action's calls, summed over all passes of that run. `gas` leaves out state gas. */
 export const limits = { gas: 60_000_000n, computeMs: 4000, totalMs: 20_000, reads: 2000, trips: 48 }
 export type Limits = typeof limits
 

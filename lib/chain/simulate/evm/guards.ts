@@ -46,10 +46,11 @@ const maxPrecompileGas = 400_000n
 const [modexp, pointEvaluation] = [0x05, 0x0a]
 
 export function guardedPrecompiles(common: Common, { fork }: ForkRules, tick: () => Promise<void> | undefined) {
+  const hasOsaka = fork === 'osaka' || fork === 'amsterdam'
   return [...getActivePrecompiles(common)].map(([digits, run]) => {
     const address = `0x${digits}` as const
     // Osaka changed the price and limits of modexp, and a header does not show whether a chain has adopted Osaka.
-    const isUnsure = Number(address) === pointEvaluation || (Number(address) === modexp && fork !== 'osaka')
+    const isUnsure = Number(address) === pointEvaluation || (Number(address) === modexp && !hasOsaka)
     const guarded: PrecompileFunc = async (input) => {
       if (isUnsure) throw new Abstention(`it cannot follow the chain's precompile at ${address}`)
       await tick()

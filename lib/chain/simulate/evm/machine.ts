@@ -7,8 +7,10 @@ import { runTx, VM } from '@ethereumjs/vm'
 import { bytesToHex, checksumAddress, type Hex, hexToBytes, size } from 'viem'
 import { feeCapOf, maxTransactionGas } from '../../../core/action/plan.ts'
 import { largest, smaller } from '../../../core/action/simulation.ts'
+import { isAmsterdamDue } from '../../rpc/amsterdam.ts'
 import type { VerifiedBlock } from '../../rpc/state.ts'
 import { Abstention, type CallResult, type Invalidity, type Run, type WitnessCall } from '../witness.ts'
+import { framesRepayingStateGas, intrinsicGasOf } from './amsterdam.ts'
 import type { Overlay } from './block-state.ts'
 import type { Limits } from './budget.ts'
 import { foreignOpcodes, gasOpcode, guardedPrecompiles, jumpdest, oversizedCode, requireCertainEnd } from './guards.ts'
@@ -25,8 +27,8 @@ export type ExecutionSetup = {
   adjustGas(gas: bigint, contract: string): bigint
 }
 
-/** EIP-3860 sets this limit. */
-const maxInitCodeBytes = 49_152
+/** EIP-3860 sets the first limit, and EIP-7954 raises it. */
+const maxInitCodeBytes = ({ fork }: ForkRules) => (fork === 'amsterdam' ? 131_072 : 49_152)
 
 /** Answers BLOCKHASH. A verified header gives only two hashes: its own and its parent's. */
 class VerifiedBlockHashes extends EVMMockBlockchain {
@@ -49,7 +51,12 @@ async function openVm(
   { rules, parent, state: stateManager, tick, adjustGas }: ExecutionSetup,
 ): Promise<VM> {
   const blockchain = new VerifiedBlockHashes(parent)
-  const customOpcodes = [jumpdest(tick), gasOpcode(adjustGas), ...foreignOpcodes(rules)]
+  const customOpcodes = [
+    jumpdest(tick),
+    gasOpcode(adjustGas),
+    ...framesRepayingStateGas(common),
+    ...foreignOpcodes(rules),
+  ]
   const customPrecompiles = guardedPrecompiles(common, rules, tick)
   const evm = await createEVM({ common, stateManager, blockchain, customOpcodes, customPrecompiles })
   evm.events.on('afterMessage', requireCertainEnd)
@@ -67,8 +74,10 @@ function transactionOf(common: Common, { from, to, value, data, fees }: WitnessC
           options,
         )
       : createLegacyTx({ ...fields, gasPrice: fees?.gasPrice ?? 0n }, options)
+  const sender = createAddressFromString(from)
+  const intrinsicGas = intrinsicGasOf(transaction, sender)
   // A simulated transaction has no signature to recover the sender from, so the sender is set directly.
-  return Object.assign(transaction, { getSenderAddress: () => createAddressFromString(from) })
+  return Object.assign(transaction, { getSenderAddress: () => sender, getIntrinsicGas: () => intrinsicGas })
 }
 
 /** Runs the calls as the transactions of the block after `parent`. */
@@ -77,6 +86,9 @@ export async function execute(
   { block: { next }, time, calls, overrides }: Run,
 ): Promise<CallResult[] | Invalidity> {
   const { chainId, rules, parent, state, limits } = setup
+  if (isAmsterdamDue(chainId, parent, time))
+    throw new Abstention('Amsterdam is due in the next block, and no header shows it yet')
+  const hasStateGas = rules.fork === 'amsterdam'
   const common = createCustomCommon({ chainId }, Mainnet, { hardfork: rules.fork })
   const vm = await openVm(common, setup)
   const baseFeePerGas = calls.every(({ fees }) => fees) ? (parent.baseFee ?? 0n) : 0n
@@ -102,15 +114,18 @@ export async function execute(
   }
 
   const results: CallResult[] = []
+  const defaultGas = hasStateGas ? parent.gasLimit : smaller(parent.gasLimit, maxTransactionGas)
   let gasLeft = limits.gas
   for (const call of calls) {
-    const { from, to, value, data, fees, nonce, gas = smaller(parent.gasLimit, maxTransactionGas) } = call
+    const { from, to, value, data, fees, nonce, gas = defaultGas } = call
     const feeCap = fees ? feeCapOf(fees) : 0n
     if (feeCap < largest([baseFeePerGas, fees?.type === 'eip1559' ? fees.maxPriorityFeePerGas : 0n])) return 'fee'
     if (gas > parent.gasLimit) return 'block'
-    if (gas > (rules.fork === 'osaka' ? smaller(gasLeft, maxTransactionGas) : gasLeft))
+    // Under Amsterdam, gas above the cap can pay only for new state, which takes no time to run.
+    const executionGas = hasStateGas ? smaller(gas, maxTransactionGas) : gas
+    if (executionGas > (rules.fork === 'osaka' ? smaller(gasLeft, maxTransactionGas) : gasLeft))
       throw new Abstention('the calls ask for more gas than it runs')
-    if (!to && size(data) > maxInitCodeBytes) throw oversizedCode()
+    if (!to && size(data) > maxInitCodeBytes(rules)) throw oversizedCode()
     const tx = transactionOf(common, call, gas)
     const sender = createAddressFromString(from)
     if (gas < largest([tx.getIntrinsicGas(), getCalldataFloorGas(tx, sender)])) return 'gas'
@@ -118,8 +133,8 @@ export async function execute(
     // A new contract's address depends on the transaction's nonce, which may be ahead of the nonce at the pinned block.
     if (nonce !== undefined && !to) await state.modifyAccountFields(sender, { nonce: BigInt(nonce) })
 
-    const { execResult, totalGasSpent } = await runTx(vm, { tx, block, skipNonce: true })
-    gasLeft -= totalGasSpent
+    const { execResult, totalGasSpent, txRegularGas } = await runTx(vm, { tx, block, skipNonce: true })
+    gasLeft -= txRegularGas ?? totalGasSpent
     const status = !execResult.exceptionError
     const logs = (execResult.logs ?? []).map(([address, topics, data]) => ({
       address: checksumAddress(bytesToHex(address)),

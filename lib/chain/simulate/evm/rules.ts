@@ -1,4 +1,5 @@
 import { type Address, type Hex, size, slice } from 'viem'
+import { isAmsterdam } from '../../rpc/amsterdam.ts'
 import type { Block } from '../../rpc/blocks.ts'
 import { type Chain, type Family, familyOf } from '../../rpc/chain.ts'
 import type { Header } from '../../rpc/header.ts'
@@ -7,7 +8,7 @@ import { Abstention } from '../witness.ts'
 
 export type ForkRules = {
   /** The latest fork that the chain is certain to have adopted. */
-  fork: 'cancun' | 'prague' | 'osaka'
+  fork: 'cancun' | 'prague' | 'osaka' | 'amsterdam'
   /** Opcodes whose results on this chain the wallet cannot reproduce. */
   foreignOpcodes: number[]
   /** Matches the lower-case addresses at which the chain may have precompiles of its own. */
@@ -23,8 +24,9 @@ export const opcodes = {
   PREVRANDAO: 0x44,
   BLOBHASH: 0x49,
   BLOBBASEFEE: 0x4a,
+  SLOTNUM: 0x4b,
 }
-const { BLOCKHASH, COINBASE, NUMBER, PREVRANDAO, BLOBHASH, BLOBBASEFEE } = opcodes
+const { BLOCKHASH, COINBASE, NUMBER, PREVRANDAO, BLOBHASH, BLOBBASEFEE, SLOTNUM } = opcodes
 
 /** Chains add precompiles at addresses 18 to 1,023, after Ethereum's. Base also has B20 tokens and registries. */
 const lowAddresses = /^0x0{37}(?!00.|01[01])[0-3]/
@@ -35,14 +37,18 @@ const osakaTime = 1764798551
 
 const unknownFork = (chain: Chain) => new Abstention(`${chain.name} is on a fork whose rules it does not have`)
 
-function forkByHeader(chain: Chain, header: Header): ForkRules['fork'] {
-  // Amsterdam adds slotNumber and blockAccessListHash. A header without parentBeaconBlockRoot predates Cancun.
+/** Clients give SLOTNUM no value, or a made-up one, in a simulation. The true one would only cause a false conflict. */
+const amsterdamRules: ForkRules = { fork: 'amsterdam', foreignOpcodes: [BLOBBASEFEE, SLOTNUM], hasSameGas: true }
+
+function forkBeforeAmsterdam(chain: Chain, header: Header): ForkRules['fork'] {
+  // Another chain may take a part of Amsterdam and leave the rest. A header without parentBeaconBlockRoot predates Cancun.
   if (header.slotNumber || header.blockAccessListHash || !header.parentBeaconBlockRoot) throw unknownFork(chain)
   return header.requestsHash ? 'prague' : 'cancun'
 }
 
 function developmentRules(chain: Chain, { header }: VerifiedBlock): ForkRules {
-  const fork = forkByHeader(chain, header)
+  if (isAmsterdam({ header })) return { ...amsterdamRules, foreignAddresses: lowAddresses }
+  const fork = forkBeforeAmsterdam(chain, header)
   return { fork, foreignOpcodes: [BLOBBASEFEE], foreignAddresses: lowAddresses, hasSameGas: true }
 }
 
@@ -55,12 +61,13 @@ const isKnownOpFormat = (extraData: Hex) => /^0x(00.{16}|01.{32})$/.test(extraDa
 
 const rulesByFamily: Record<Family, (chain: Chain, block: VerifiedBlock) => ForkRules> = {
   ethereum(chain, { header, timestamp }) {
-    if (forkByHeader(chain, header) !== 'prague' || timestamp < osakaTime) throw unknownFork(chain)
+    if (isAmsterdam({ header })) return amsterdamRules
+    if (forkBeforeAmsterdam(chain, header) !== 'prague' || timestamp < osakaTime) throw unknownFork(chain)
     return { fork: 'osaka', foreignOpcodes: [BLOBBASEFEE], hasSameGas: true }
   },
   'op-stack'(chain, { header }) {
     if (!isKnownOpFormat(header.extraData)) throw unknownFork(chain)
-    const fork = forkByHeader(chain, header)
+    const fork = forkBeforeAmsterdam(chain, header)
     return { fork, foreignOpcodes: [BLOBBASEFEE], foreignAddresses: opStackAddresses, hasSameGas: true }
   },
   arbitrum(chain, { header }) {

@@ -5,18 +5,20 @@ import { importedDecoderSchema } from '../core/decode/imported/decoder.ts'
 import { policySchema } from '../core/policy/document.ts'
 import { bookEntry } from '../storage/settings/book.ts'
 import { chainList } from '../storage/settings/chains.ts'
+import { chainsVersion, upgradeChains } from '../storage/settings/default-chains.ts'
 import { preferencesSchema } from '../storage/settings/preferences.ts'
 import { originSchema } from '../storage/settings/sites.ts'
 import { usedSchema } from '../storage/settings/used-approvals.ts'
 import { vaultSchema } from '../storage/vault.ts'
 import { confirmedSchema } from './confirmed-settings.ts'
 
-export const backupSchema = z.strictObject({
+const contents = z.strictObject({
   createdAt: z.iso.datetime(),
   vault: vaultSchema,
   confirmed: confirmedSchema.optional(),
   usedApprovals: usedSchema,
   chains: chainList,
+  chainsVersion: z.literal([1, chainsVersion]).default(1),
   policy: policySchema,
   preferences: preferencesSchema,
   tokens: z.record(z.string(), z.array(address)),
@@ -30,5 +32,13 @@ export const backupSchema = z.strictObject({
   familiar: z.array(z.object({ address })),
   grants: z.array(z.object({ chainId, account: address, asset: assetSchema, spender: address, grantedAt: z.number() })),
 })
+
+export const backupSchema = contents.transform(
+  (backup): z.output<typeof contents> => ({
+    ...backup,
+    chains: upgradeChains(backup.chains, backup.chainsVersion),
+    chainsVersion,
+  }),
+)
 
 export type Backup = z.output<typeof backupSchema>

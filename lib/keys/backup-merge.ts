@@ -5,8 +5,9 @@ import { invalidParams } from '../core/action/rpc-error.ts'
 import type { Reader, Writer } from '../storage/database.ts'
 import { settingsEntries } from '../storage/journal/groups.ts'
 import { listBook } from '../storage/settings/book.ts'
-import { defaultChains, listChains, maxChains, putChains } from '../storage/settings/chains.ts'
+import { listChains, maxChains, putChains } from '../storage/settings/chains.ts'
 import { listUnreadable, setAsideUnreadable } from '../storage/settings/damaged.ts'
+import { defaultChains } from '../storage/settings/default-chains.ts'
 import {
   digestOf,
   idOf,

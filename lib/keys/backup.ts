@@ -7,6 +7,7 @@ import { listBook } from '../storage/settings/book.ts'
 import { listChains, putChains } from '../storage/settings/chains.ts'
 import { commit } from '../storage/settings/commit.ts'
 import { setAside, setAsideUnreadable } from '../storage/settings/damaged.ts'
+import { chainsVersion } from '../storage/settings/default-chains.ts'
 import { listImportedDecoders, putImportedDecoders } from '../storage/settings/imported-decoders.ts'
 import { lastPolicy, loadPolicy, putPolicy, quorumsToReplace } from '../storage/settings/policy.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
@@ -29,6 +30,7 @@ async function collectBackup(reader: Reader, vault: Vault): Promise<Backup> {
     confirmed: await storedConfirmation(reader),
     usedApprovals: await usedApprovals(reader),
     chains: await listChains(reader),
+    chainsVersion,
     policy: await loadPolicy(reader),
     preferences: await preferences.get(reader),
     tokens: (await ownTokens.get(reader)).chains,

@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { type Address, bytesToHex, type Hex, hexToString, stringToBytes, stringToHex } from 'viem'
+import type { Chain } from '../chain/rpc/chain.ts'
 import { stringify } from '../core/action/json.ts'
 import { type Detail, Refusal } from '../core/action/refusal.ts'
 import { z } from '../core/action/zod.ts'
@@ -9,6 +10,7 @@ import { type Policy, policySchema } from '../core/policy/document.ts'
 import { type Reader, read, write } from '../storage/database.ts'
 import { listBook } from '../storage/settings/book.ts'
 import { listChains } from '../storage/settings/chains.ts'
+import { chainsVersion, defaultUpgrades } from '../storage/settings/default-chains.ts'
 import { policyIfReadable } from '../storage/settings/policy.ts'
 import { ciphertextSchema, listAccounts, listPasskeys } from '../storage/vault.ts'
 import { decrypt, encrypt } from './cipher.ts'
@@ -22,12 +24,28 @@ type CurrentSettings = { settings: ConfirmableSetting[]; policy: Policy | null }
 type Confirmed = { fingerprints: string[]; policy: Policy | null }
 
 export const confirmedSchema = z.strictObject({ version: z.literal(1), sealed: ciphertextSchema })
-const contents = z.strictObject({ fingerprints: z.array(z.string()), policy: policySchema.nullable() })
+const contents = z.strictObject({
+  fingerprints: z.array(z.string()),
+  policy: policySchema.nullable(),
+  chainsVersion: z.literal([1, chainsVersion]).default(1),
+})
 const purpose = 'confirmed settings 1'
 
 function setting(label: string, value: string, ...hiddenInputs: unknown[]): ConfirmableSetting {
   const fingerprint = bytesToHex(sha256(stringToBytes(stringify([label, value, ...hiddenInputs])))).slice(2, 34)
   return { label, value, fingerprint }
+}
+
+const chainSetting = ({ id, name, rpcUrls, currency }: Chain) =>
+  setting('Chain', [name, ...rpcUrls].join(' '), id, currency)
+
+/**
+ * An owner who confirmed a former default chain has confirmed today's in its place. No other chain gains by this, so a
+ * script still cannot put a default where the owner chose other RPCs, nor bring the former default back.
+ */
+function upgradeFingerprint(fingerprint: string): string {
+  const upgrade = defaultUpgrades.find(({ was }) => chainSetting(was).fingerprint === fingerprint)
+  return upgrade ? chainSetting(upgrade.now).fingerprint : fingerprint
 }
 
 /** A deployment is confirmed when signed but stored only when mined, so fingerprints with this prefix are kept. */
@@ -53,7 +71,7 @@ async function currentSettings(reader: Reader): Promise<CurrentSettings> {
   const settings = [
     ...accounts.map(({ name, address }) => setting('Account', `${name} ${address}`)),
     ...passkeys.map(({ name, public_key }) => setting('Passkey', name, public_key)),
-    ...chains.map(({ id, name, rpcUrls, currency }) => setting('Chain', [name, ...rpcUrls].join(' '), id, currency)),
+    ...chains.map(chainSetting),
     ...book.map(({ name, address, chain_id }) => setting('Address book', `${name} ${address} on chain ${chain_id}`)),
     ...agents.map((agent) => setting('Agent', agent.name, agent.credentialHash, agent.accounts, agent.chainIds)),
     ...decoders.map(({ id, group, lesson }) => setting('Taught contract', group || id, lesson)),
@@ -69,11 +87,13 @@ export const storedConfirmation = async (reader: Reader) =>
 async function load(passkeyKey: Hex): Promise<Confirmed> {
   const stored = await read(storedConfirmation)
   const opened = stored && (await decrypt(passkeyKey, purpose, stored.sealed).catch(() => undefined))
-  return opened ? contents.parse(JSON.parse(hexToString(opened))) : { fingerprints: [], policy: null }
+  if (!opened) return { fingerprints: [], policy: null }
+  const { fingerprints, policy, chainsVersion: version } = contents.parse(JSON.parse(hexToString(opened)))
+  return { fingerprints: version === chainsVersion ? fingerprints : fingerprints.map(upgradeFingerprint), policy }
 }
 
 async function save(passkeyKey: Hex, confirmed: Confirmed): Promise<void> {
-  const sealed = await encrypt(passkeyKey, purpose, stringToHex(JSON.stringify(confirmed)))
+  const sealed = await encrypt(passkeyKey, purpose, stringToHex(JSON.stringify({ ...confirmed, chainsVersion })))
   await write((writer) => writer.objectStore('records').put({ version: 1, sealed }, 'confirmed'))
 }
 

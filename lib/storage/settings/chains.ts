@@ -8,43 +8,7 @@ import type { JournalEntry } from '../journal/entry.ts'
 import { storedRecord } from '../records.ts'
 import { removeFromAgents } from './agent-cleanup.ts'
 import { commit } from './commit.ts'
-
-const ether = { symbol: 'ETH', decimals: 18 }
-
-/** Each chain has two public RPCs from different operators, so that the wallet never trusts one RPC alone. */
-export const defaultChains: [Chain, ...Chain[]] = [
-  {
-    id: 1,
-    name: 'Ethereum',
-    rpcUrls: ['https://ethereum-rpc.publicnode.com', 'https://eth.drpc.org'],
-    currency: ether,
-  },
-  { id: 8453, name: 'Base', rpcUrls: ['https://base-rpc.publicnode.com', 'https://mainnet.base.org'], currency: ether },
-  {
-    id: 42161,
-    name: 'Arbitrum',
-    rpcUrls: ['https://arbitrum-one-rpc.publicnode.com', 'https://arb1.arbitrum.io/rpc'],
-    currency: ether,
-  },
-  {
-    id: 10,
-    name: 'Optimism',
-    rpcUrls: ['https://optimism-rpc.publicnode.com', 'https://mainnet.optimism.io'],
-    currency: ether,
-  },
-  {
-    id: 137,
-    name: 'Polygon',
-    rpcUrls: ['https://polygon-bor-rpc.publicnode.com', 'https://polygon.drpc.org'],
-    currency: { symbol: 'POL', decimals: 18 },
-  },
-  {
-    id: 11155111,
-    name: 'Sepolia',
-    rpcUrls: ['https://ethereum-sepolia-rpc.publicnode.com', 'https://sepolia.drpc.org'],
-    currency: ether,
-  },
-]
+import { chainsVersion, defaultChains, upgradeChains } from './default-chains.ts'
 
 export const maxChains = 200
 
@@ -53,10 +17,11 @@ export const chainList = listOf(chainSchema, 1, maxChains).refine(
   'lists one chain id twice',
 )
 
-const record = storedRecord('chains', z.strictObject({ version: z.literal(1), chains: chainList }), {
-  version: 1,
-  chains: defaultChains,
-})
+const recordSchema = z
+  .strictObject({ version: z.literal([1, chainsVersion]), chains: chainList })
+  .transform(({ version, chains }) => ({ version: chainsVersion, chains: upgradeChains(chains, version) }))
+
+const record = storedRecord('chains', recordSchema, { version: chainsVersion, chains: defaultChains })
 
 export const listChains = async (reader: Reader) => (await record.get(reader)).chains
 
@@ -75,7 +40,7 @@ export async function chainName(reader: Reader, id: number): Promise<string> {
 }
 
 export function putChains(writer: Writer, chains: Chain[]): Promise<void> {
-  return record.put(writer, { version: 1, chains: chainList.parse(chains) })
+  return record.put(writer, { version: chainsVersion, chains: chainList.parse(chains) })
 }
 
 /** The journal records which chains changed but not their RPC URLs, which may contain API keys. */

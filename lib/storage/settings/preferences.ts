@@ -4,7 +4,8 @@ import { z } from '../../core/action/zod.ts'
 import { type Reader, read, write } from '../database.ts'
 import { storedRecord } from '../records.ts'
 import { type Account, listAccounts } from '../vault.ts'
-import { defaultChains, listChains } from './chains.ts'
+import { listChains } from './chains.ts'
+import { defaultChains } from './default-chains.ts'
 
 export const autoLockMinutes = z
   .number()

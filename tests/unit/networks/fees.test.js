@@ -3,7 +3,7 @@ import { parseGwei as gwei, toHex } from 'viem'
 import { describe, expect, test } from 'vitest'
 import { chooseFees } from '../../../lib/chain/bind/fees.ts'
 import { marketAt, suggestedTips } from '../../../lib/chain/rpc/fees.ts'
-import { openNetwork } from '../../../lib/chain/rpc/network.ts'
+import { networkOver } from '../../../lib/chain/rpc/network.ts'
 import { feePaid, receiptOf } from '../../../lib/chain/rpc/receipts.ts'
 import { dataFeeOf } from '../../../lib/chain/rpc/rollup-fees.ts'
 import { feeWarnings, lowTipWarnings } from '../../../lib/core/card/warnings.ts'
@@ -18,13 +18,14 @@ function networkOf(id, ...rpcs) {
   const asked = []
   const endpoints = rpcs.map((results, index) => ({
     name: `RPC ${index + 1}`,
+    health: {},
     async request(method) {
       asked.push(method)
       if (method in results) return { status: 'ok', value: results[method] }
       return { status: 'error', code: -32601, message: 'The method does not exist' }
     },
   }))
-  return { ...openNetwork({ id, name: 'Test', rpcUrls: [] }, endpoints), asked }
+  return { ...networkOver({ id, name: 'Test', rpcUrls: [] }, endpoints), asked }
 }
 
 const blocks = (count, ...tips) => Array(count).fill(tips.map((tip) => toHex(gwei(tip))))

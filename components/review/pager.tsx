@@ -30,18 +30,20 @@ export function Pager({ noun, ids, current, show, children }: PagerProps) {
   )
 }
 
-function rejectAllLabel(requester: string) {
+function rejectAllLabel({ requester, fromSameTab }: QueueView) {
+  if (fromSameTab > 0) return 'Reject all from this tab'
   if (requester === 'owner') return 'Reject all of yours'
   return `Reject all from this ${requester.startsWith('agent:') ? 'agent' : 'site'}`
 }
 
-export function QueuePager({ view: { id, requester, waiting, fromRequester } }: { view: QueueView }) {
+export function QueuePager({ view }: { view: QueueView }) {
+  const { id, waiting, fromRequester, fromSameTab } = view
   const { run, error } = useAction()
   return (
     <Pager noun="request" ids={waiting} current={id} show={(next) => run(() => callOwner('queue.show', { id: next }))}>
-      {fromRequester > 1 && (
+      {fromRequester + fromSameTab > 1 && (
         <DecisionButton look="link" onPress={() => run(() => callOwner('queue.rejectAll', { id }))}>
-          {rejectAllLabel(requester)}
+          {rejectAllLabel(view)}
         </DecisionButton>
       )}
       <ErrorNotice error={error} />

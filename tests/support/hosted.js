@@ -24,6 +24,7 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   Object.assign(machine, { windowsOpened: 0, browserWindow: -1, offsetMs, errors: [] })
   let worker = startWorker(machine)
   let requests = 0
+  let tabs = 1000
 
   /** Rejects if the worker stops before it answers. */
   function send(message) {
@@ -36,26 +37,36 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   }
 
   /** Repeated under the same key whenever the worker stops, as the relay does. */
-  async function relay(origin, json, key = (++requests).toString(16).padStart(32, '0')) {
+  async function relay(page, json, key = (++requests).toString(16).padStart(32, '0')) {
     for (;;) {
       const { chrome, life } = worker
       const { promise, resolve: postMessage } = Promise.withResolvers()
-      const port = { name: 'requester', sender: { origin }, onMessage: event(), onDisconnect: event(), postMessage }
+      const port = { name: 'requester', sender: page.sender, onMessage: event(), onDisconnect: event(), postMessage }
       chrome.runtime.onConnect.fire(port)
       port.onMessage.fire({ key, json })
+      page.ports.add(port)
       const reply = await Promise.race([promise, life])
+      page.ports.delete(port)
       if (reply) return unwrap(JSON.parse(reply.json))
+      if (page.hasLeft) return new Promise(() => undefined)
     }
   }
 
-  function site(origin) {
+  /** Each page is in a tab of its own, unless it is given one. */
+  function site(origin, tab = ++tabs) {
+    const page = { sender: { origin, tab: { id: tab } }, ports: new Set() }
+    /** The page closes. With `isHeard` false, no worker is there to notice. */
+    function leave({ isHeard = true } = {}) {
+      page.hasLeft = true
+      if (isHeard) for (const port of page.ports) port.onDisconnect.fire()
+    }
     function request(method, params) {
-      const outcome = relay(origin, stringify({ method, params }))
+      const outcome = relay(page, stringify({ method, params }))
       Promise.allSettled([outcome])
       return outcome
     }
-    const repeat = (key, method, params) => relay(origin, stringify({ method, params }), key)
-    return { origin, request, repeat, ...shorthands(request) }
+    const repeat = (key, method, params) => relay(page, stringify({ method, params }), key)
+    return { origin, request, repeat, leave, ...shorthands(request) }
   }
 
   async function inStore(name, work) {

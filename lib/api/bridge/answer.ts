@@ -60,7 +60,7 @@ async function authenticate({ agent, credential }: Extract<ParsedRequest, { type
 export async function answerRequest(asked: ParsedRequest): Promise<unknown> {
   if (asked.type === 'version') return extensionVersion()
   if (asked.type === 'pair') return askToPair(asked.agent, asked.credential_hash, asked.key)
-  return handle(await authenticate(asked), asked.key, asked.json, asked.chain)
+  return handle(await authenticate(asked), asked.key, asked.json, { chosenChain: asked.chain })
 }
 
 /** A client that only disconnected may reconnect for its review, so the review stays. A request to pair does not. */
@@ -83,7 +83,9 @@ async function askToPair(name: string, credentialHash: Hex, key: string): Promis
     throw new RpcError(codes.limitExceeded, `${maxWaiting} requests to pair are waiting for the owner.`)
   }
   waitingToPair.add(request)
-  await ask(requesterOf(name), key, { kind: 'pair', credentialHash }).finally(() => waitingToPair.delete(request))
+  await ask({ requester: requesterOf(name), callId: key }, { kind: 'pair', credentialHash }).finally(() =>
+    waitingToPair.delete(request),
+  )
 }
 
 /** Removes the pairing card of a client that has left, since no program would store the credential. */

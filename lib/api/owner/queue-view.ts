@@ -10,7 +10,7 @@ import { isInFlight } from '../../delivery/status.ts'
 import { vaultStatus } from '../../keys/lock.ts'
 import { trustedCard } from '../../signing/memory.ts'
 import { type Question, questionOf } from '../../signing/queue/questions.ts'
-import { loadQueue, type Obstacle, type QueueEntry } from '../../signing/queue/queue.ts'
+import { loadQueue, type Obstacle, type QueueEntry, siblingsOf } from '../../signing/queue/queue.ts'
 import { inOwnersWords } from '../../signing/units.ts'
 import { read } from '../../storage/database.ts'
 import { isUndecided, type Review } from '../../storage/review.ts'
@@ -169,5 +169,6 @@ export async function queueView(): Promise<QueueView | null> {
     screen: await screenOf(current, vault),
     waiting: entries.map((entry) => entry.id),
     fromRequester,
+    fromSameTab: siblingsOf(entries, current).length - fromRequester,
   }
 }

@@ -48,4 +48,6 @@ export type QueueView = {
   waiting: string[]
   /** How many of them are this requester's. */
   fromRequester: number
+  /** How many are questions that other sites asked from the same tab. */
+  fromSameTab: number
 }

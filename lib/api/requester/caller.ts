@@ -4,11 +4,12 @@ import { codes, RpcError } from '../../core/action/rpc-error.ts'
 import type { z } from '../../core/action/zod.ts'
 import { admit } from '../../signing/intake.ts'
 import { outcomeOf } from '../../signing/outcome.ts'
+import type { Page } from '../../signing/queue/questions.ts'
 import type { Subject } from '../../storage/review.ts'
 import type { Connection } from '../../storage/settings/sites.ts'
 
 /** `requester` is the origin that the browser reported, or an authenticated agent. `callId` is this call's key. */
-export type Caller = Connection & { requester: string; callId: string }
+export type Caller = Connection & { requester: string; callId: string; page?: Page }
 
 export type Method = (caller: Caller, params: unknown) => Promise<unknown>
 

@@ -5,6 +5,7 @@ import { toErrorJson } from '../../core/action/refusal.ts'
 import { codes, invalidParams, RpcError } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import { maxDepth } from '../../core/decode/eip712/json.ts'
+import type { Page } from '../../signing/queue/questions.ts'
 import { read } from '../../storage/database.ts'
 import { connectionOf } from '../../storage/settings/sites.ts'
 import { agentMethods, onChosenChain } from './methods/agents.ts'
@@ -41,16 +42,17 @@ function parseRequest(json: string) {
   return { method, params: params ?? [] }
 }
 
-/**
- * Answers one request, given as JSON text. No method here can approve a review or send an owner message.
- * `chosenChain` is the chain that an agent's client last switched to.
- */
-export async function handle(requester: string, callId: string, json: string, chosenChain?: number): Promise<unknown> {
+/** A site's call comes from a `page`. An agent's comes with the chain that its client last switched to. */
+type Source = { page?: Page; chosenChain?: number }
+
+/** Answers one request, given as JSON text. No method here can approve a review or send an owner message. */
+export async function handle(requester: string, callId: string, json: string, source: Source = {}): Promise<unknown> {
+  const { page, chosenChain } = source
   const { method: name, params } = parseRequest(json)
   const method = (isAgent(requester) ? forAgents : forSites).get(name)
   if (!method) throw new RpcError(codes.unsupportedMethod, `Countersign does not support the method ${quote(name)}.`)
   const connection = await read((reader) => connectionOf(reader, requester))
-  const caller = { ...connection, requester, callId }
+  const caller = { ...connection, requester, callId, page }
   return (await method(isAgent(requester) ? onChosenChain(caller, chosenChain) : caller, params)) ?? null
 }
 

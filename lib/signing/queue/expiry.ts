@@ -14,6 +14,7 @@ import { advanceVersion, policyVersion } from '../../storage/settings/commit.ts'
 import { expiryOf, policyChangeOf } from '../checks/request.ts'
 import { refuse } from '../endings.ts'
 import { markUnrecorded } from '../unrecorded.ts'
+import { awaitPagesAgain } from './questions.ts'
 
 // What ends a review while nobody touches it: time, a change of settings, or a restart of the browser.
 
@@ -91,7 +92,7 @@ async function recover(review: Review, openWindowIds: number[]): Promise<void> {
 
 /** Runs when a worker starts. Session storage is empty if the browser has restarted, or the extension was reloaded. */
 export async function recoverAfterStart(): Promise<void> {
-  const [last, hadStarted] = await Promise.all([read(lastRow), hasStarted.get()])
+  const [last, hadStarted] = await Promise.all([read(lastRow), hasStarted.get(), awaitPagesAgain()])
   rememberTime(last?.at ?? 0)
   await noticeClockChange()
   if (hadStarted) return

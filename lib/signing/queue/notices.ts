@@ -16,12 +16,25 @@ export type RefusalNotice = {
   payee?: { chainId: number; address: Address; warnings: Card['warnings'] }
 }
 
+type Notices = Record<string, { list: RefusalNotice[]; at: number }>
+
 /** Each requester's refusals that the owner has not closed yet, newest first. The journal has them all. */
-const notices = sessionValue<Record<string, { list: RefusalNotice[]; at: number }>>('notices', {})
+const notices = sessionValue<Notices>('notices', {})
 
 const maxListed = 20
 /** A site that is refused again and again does not get the focus each time that its window is closed. */
 const quietMs = 10 * 60_000
+
+/** A refusal can quote a large request, and all of session storage holds 10 MB. */
+const maxCharacters = 500_000
+
+/** Drops the oldest refusals of whoever takes the most room, until all fit. Each requester keeps its newest. */
+function fitted(all: Notices): Notices {
+  const sizes = Object.entries(all).map(([requester, own]) => ({ requester, own, size: JSON.stringify(own).length }))
+  const [largest] = sizes.filter(({ own }) => own.list.length > 1).sort((a, b) => b.size - a.size)
+  if (!largest || sizes.reduce((total, { size }) => total + size, 0) <= maxCharacters) return all
+  return fitted({ ...all, [largest.requester]: { ...largest.own, list: largest.own.list.slice(0, -1) } })
+}
 
 export const listNotices = async (requester: string) => (await notices.get())[requester]?.list ?? []
 
@@ -30,7 +43,7 @@ export async function showRefusal(notice: RefusalNotice): Promise<void> {
   const isNews = now() > ((await notices.get())[requester]?.at ?? 0) + quietMs
   await notices.update((all) => {
     const list = [notice, ...(all[requester]?.list ?? [])].slice(0, maxListed)
-    return { ...all, [requester]: { list, at: now() } }
+    return fitted({ ...all, [requester]: { list, at: now() } })
   })
   announceChange()
   const path = `/review.html?${new URLSearchParams({ refusals: requester })}`

@@ -59,6 +59,13 @@ export async function loadQueue(): Promise<Queue> {
   return { entries, current: kept ?? entries.find(({ behind }) => !behind) ?? last ?? entries[0], front: shown }
 }
 
+/** What "Reject all" takes along with an entry: its requester's entries, and the other questions of its tab. */
+export function siblingsOf(entries: QueueEntry[], { requester, asked }: QueueEntry): QueueEntry[] {
+  return entries.filter(
+    (each) => each.requester === requester || (asked?.tab !== undefined && each.asked?.tab === asked.tab),
+  )
+}
+
 /** Keeps the current entry in front, so that one that becomes ready does not replace a card that is being read. */
 export function holdInFront({ current, front: seen }: Queue): void {
   if (!current || current.behind || current.place === seen?.place) return

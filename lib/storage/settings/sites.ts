@@ -22,9 +22,19 @@ export const originSchema = z
 export type Connection = { accounts: Address[]; chain: Chain; chains?: Chain[]; connectedAt?: number }
 
 /** The chains that sites switched to without ever being connected, newest first. They end with the browser. */
-export const visitors = sessionValue<{ origin: string; chainId: number }[]>('visitors', [])
+export const visitors = sessionValue<{ origin: string; chainId: number; tab?: number }[]>('visitors', [])
 
 const maxVisitors = 100
+/** One tab can visit any number of origins, and must not push out the choices of the sites in other tabs. */
+const maxVisitorsOfTab = 10
+
+function noteVisitor(origin: string, chainId: number, tab: number | undefined): Promise<void> {
+  return visitors.update((all) => {
+    const newestFirst = [{ origin, chainId, tab }, ...all.filter((each) => each.origin !== origin)]
+    const surplus = newestFirst.filter((each) => tab !== undefined && each.tab === tab).slice(maxVisitorsOfTab)
+    return newestFirst.filter((each) => !surplus.includes(each)).slice(0, maxVisitors)
+  })
+}
 
 /** Accounts and chains that the owner has since removed are left out. */
 export async function connectionOf(reader: Reader, requester: string): Promise<Connection> {
@@ -52,15 +62,16 @@ export async function listSites(reader: Reader) {
     .map(({ origin, accounts, chain }) => ({ origin, accounts, chainId: chain.id }))
 }
 
+/** `tab` is the tab that asked, if the site itself did. */
+type SiteChange = { accounts?: Address[]; chainId?: number; tab?: number }
+
 /** An empty `accounts` list disconnects the site, which still keeps its selected chain. Only connecting stores a site. */
-export async function changeSite(origin: string, change: { accounts?: Address[]; chainId?: number }): Promise<void> {
+export async function changeSite(origin: string, change: SiteChange): Promise<void> {
   const isStored = change.accounts?.length || (await read((reader) => reader.objectStore('sites').getKey(origin)))
   if (!isStored) {
     const { chainId } = change
     if (chainId === undefined) return
-    await visitors.update((all) =>
-      [{ origin, chainId }, ...all.filter((each) => each.origin !== origin)].slice(0, maxVisitors),
-    )
+    await noteVisitor(origin, chainId, change.tab)
     return announceChange()
   }
   return write(async (writer) => {

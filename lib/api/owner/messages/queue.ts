@@ -10,7 +10,8 @@ import { requestReplacement } from '../../../signing/owner-requests.ts'
 import { approve } from '../../../signing/pipeline.ts'
 import { listNotices } from '../../../signing/queue/notices.ts'
 import { displacePooled } from '../../../signing/queue/pooled.ts'
-import { bringToFront, loadQueue } from '../../../signing/queue/queue.ts'
+import { noteDiscarded } from '../../../signing/queue/question-limits.ts'
+import { bringToFront, loadQueue, siblingsOf } from '../../../signing/queue/queue.ts'
 import { rejectEntry } from '../../../signing/queue/window.ts'
 import { read, startingWith, write } from '../../../storage/database.ts'
 import { listChains } from '../../../storage/settings/chains.ts'
@@ -42,7 +43,9 @@ export const queueMessages = {
   }),
   'queue.rejectAll': command('none', byId, async ({ id }) => {
     const { entries, entry } = await findInQueue(id)
-    await Promise.all(entries.filter(({ requester }) => requester === entry?.requester).map(rejectEntry))
+    const siblings = entry ? siblingsOf(entries, entry) : []
+    await noteDiscarded(siblings.flatMap(({ asked }) => asked ?? []))
+    await Promise.all(siblings.map(rejectEntry))
   }),
   'refusals.list': query('none', z.strictObject({ requester: z.string() }), ({ requester }) => listNotices(requester)),
 

@@ -19,9 +19,9 @@ import { countRead } from '../read-quota.ts'
 const hasChain = async (id: number) => (await read((reader) => findChain(reader, id))) !== undefined
 
 /** Switching needs no prompt, because it affects only this origin and every card names its chain. */
-async function switchTo({ requester, chain }: Caller, id: number): Promise<void> {
+async function switchTo({ requester, chain, page }: Caller, id: number): Promise<void> {
   if (chain.id === id) return
-  await changeSite(requester, { chainId: id })
+  await changeSite(requester, { chainId: id, tab: page?.tab })
   await connectionsChanged()
 }
 
@@ -80,11 +80,11 @@ export const chainMethods: Record<string, Method> = {
     if (await hasChain(id)) return switchTo(caller, id)
     const { chainName: name, rpcUrls, nativeCurrency } = parse(newChain, rest, 'params[0]')
     const described = { id, name, rpcUrls, currency: nativeCurrency ?? undefined }
-    await ask(caller.requester, caller.callId, { kind: 'chain', chain: parse(chainSchema, described, 'params[0]') })
+    await ask(caller, { kind: 'chain', chain: parse(chainSchema, described, 'params[0]') })
   }),
 
   async wallet_watchAsset(caller, params) {
-    const { requester, callId, chain } = caller
+    const { chain } = caller
     const { options } = parse(asset, Array.isArray(params) ? params[0] : params, 'params')
     if ((options.chainId ?? chain.id) !== chain.id)
       throw invalidParams("params.options.chainId: is not the site's chain")
@@ -94,7 +94,7 @@ export const chainMethods: Record<string, Method> = {
     const network = openNetwork(chain)
     const facts = await readTokenFacts(network, token, (await headOf(network, nowSeconds())).number)
     if (facts.standard !== 'erc20') throw invalidParams(`params.options.address: is no ERC-20 token on ${chain.name}`)
-    await ask(requester, callId, { kind: 'asset', chainId: chain.id, token, facts })
+    await ask(caller, { kind: 'asset', chainId: chain.id, token, facts })
     return true
   },
 }

@@ -10,7 +10,7 @@ import { connectionsChanged, publicAccounts } from '../connections.ts'
 
 async function connect(caller: Caller): Promise<Connection> {
   if (caller.accounts.length > 0) return caller
-  await ask(caller.requester, caller.callId, { kind: 'connect' })
+  await ask(caller, { kind: 'connect' })
   return read((reader) => connectionOf(reader, caller.requester))
 }
 

@@ -1,6 +1,10 @@
+import { useMemo } from 'react'
+import { unfoldedChanges } from '../../lib/core/card/folded-terms.ts'
 import type { Change, Value } from '../../lib/core/card/model.ts'
+import { formatAmount } from '../../lib/core/card/values.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { mapByIndex } from '../values/map-by-index.tsx'
+import { PagedIfLong } from '../values/paged.tsx'
 import { Remarks } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { ValueView } from '../values/value.tsx'
@@ -18,18 +22,22 @@ function Side({ side, value }: { side: 'before' | 'after'; value: Value | undefi
 
 function Changes({ changes, highlighted }: { changes: Change[]; highlighted?: true }) {
   return (
-    <dl className="changes">
-      {mapByIndex(changes, ({ label, before, after, remarks }) => (
-        <div className="change" data-change={highlighted}>
-          <dt data-label>
-            <UntrustedText text={label} />
-          </dt>
-          <Side side="before" value={before} />
-          <Side side="after" value={after} />
-          <Remarks remarks={remarks} />
-        </div>
-      ))}
-    </dl>
+    <PagedIfLong items={changes} noun="changes">
+      {(page) => (
+        <dl className="changes">
+          {mapByIndex(page, ({ label, before, after, remarks }) => (
+            <div className="change" data-change={highlighted}>
+              <dt data-label>
+                <UntrustedText text={label} />
+              </dt>
+              <Side side="before" value={before} />
+              <Side side="after" value={after} />
+              <Remarks remarks={remarks} />
+            </div>
+          ))}
+        </dl>
+      )}
+    </PagedIfLong>
   )
 }
 
@@ -50,7 +58,8 @@ type DiffBoxProps = {
   onAcknowledge: ((acknowledged: boolean) => void) | undefined
 }
 
-export function DiffBox({ changes, quiet, acknowledged, onAcknowledge }: DiffBoxProps) {
+export function DiffBox({ changes: stored, quiet, acknowledged, onAcknowledge }: DiffBoxProps) {
+  const changes = useMemo(() => unfoldedChanges(stored), [stored])
   return (
     <section className="diff" aria-labelledby="diff-title">
       <p id="diff-title" className="diff-title">
@@ -67,7 +76,7 @@ export function DiffBox({ changes, quiet, acknowledged, onAcknowledge }: DiffBox
           onChange={(event) => event.isTrusted && onAcknowledge?.(event.currentTarget.checked)}
           data-acknowledge
         />
-        I have read {changes.length === 1 ? 'this change' : `these ${changes.length} changes`}
+        I have read {changes.length === 1 ? 'this change' : `these ${formatAmount(changes.length)} changes`}
       </label>
     </section>
   )

@@ -1,8 +1,10 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useMemo } from 'react'
+import { itemsOf } from '../../lib/core/card/lists.ts'
 import type { Remark, Row, Warning } from '../../lib/core/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { mapByIndex } from './map-by-index.tsx'
+import { PagedIfLong } from './paged.tsx'
 import { UntrustedText } from './untrusted-text.tsx'
 import { ValueView } from './value.tsx'
 
@@ -37,15 +39,24 @@ function RowView({ row, large, children }: { row: Row; large?: true; children?: 
   )
 }
 
+/** A list is only a way to store many rows, and is drawn as those rows. */
+const unfolded = (row: Row): Row[] =>
+  row.value.type === 'list' ? itemsOf(row.value).map((item) => ({ ...row, ...item })) : [row]
+
 /** `control` may return an element to show in a row, such as the fee's Edit button. */
 export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ReactNode }) {
+  const all = useMemo(() => rows.flatMap(unfolded), [rows])
   if (rows.length === 0) return null
   return (
-    <dl className="rows">
-      {mapByIndex(rows, (row) => (
-        <RowView row={row}>{control?.(row)}</RowView>
-      ))}
-    </dl>
+    <PagedIfLong items={all} noun="rows">
+      {(page) => (
+        <dl className="rows">
+          {mapByIndex(page, (row) => (
+            <RowView row={row}>{control?.(row)}</RowView>
+          ))}
+        </dl>
+      )}
+    </PagedIfLong>
   )
 }
 

@@ -1,6 +1,7 @@
 import { Fragment } from 'react'
 import type { Hex } from 'viem'
 import type { AddressValue, AmountValue, Value } from '../../lib/core/card/model.ts'
+import { formatAmount } from '../../lib/core/card/values.ts'
 import { Identicon } from './identicon.tsx'
 import { UntrustedText } from './untrusted-text.tsx'
 
@@ -69,6 +70,8 @@ export function ValueView({ value }: { value: Value }) {
       return <AmountView {...value} />
     case 'hex':
       return <HexView hex={value.hex} />
+    case 'list':
+      return `${formatAmount(value.count)} values`
     case 'text':
       return <UntrustedText text={value.text} />
     case 'foreign':

@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import type { Notes } from '../action/notes.ts'
 import type { Field, Reading } from '../decode/reading.ts'
+import { foldedRows } from './lists.ts'
 import type { Breakdown, Row } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
 import { addressValue, type DisplayContext, fieldValue, foreign, textRow } from './values.ts'
@@ -15,9 +16,9 @@ export function breakdownOf(display: DisplayContext, reading: Reading): Breakdow
   const rows: Row[] = [
     ...(target ? [{ label: 'Target', value: addressValue(display, target) }] : []),
     ...(method ? [{ label: 'Method', value: foreign(method) }] : []),
-    ...fields.map((field) => fieldRow(display, field)),
-    ...unexplained.map(
-      (field): Row => ({ ...fieldRow(display, field), remarks: [{ text: 'unexplained', tone: 'caution' }] }),
+    ...foldedRows(fields.map((field) => fieldRow(display, field))),
+    ...foldedRows(unexplained.map((field) => fieldRow(display, field))).map(
+      (row): Row => ({ ...row, remarks: [{ text: 'unexplained', tone: 'caution' }] }),
     ),
   ]
   return { title: intent, source, rows, children: children.map((child) => breakdownOf(display, child)) }

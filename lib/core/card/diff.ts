@@ -1,37 +1,8 @@
-import type { Asset } from '../action/asset.ts'
 import { distanceBps } from '../action/bounds.ts'
 import { stringify } from '../action/json.ts'
-import type { Change, Diff, Remark, Value } from './model.ts'
+import { foldedChanges, unfoldedTerms } from './folded-terms.ts'
+import type { Change, Diff, Term } from './model.ts'
 import { text } from './values.ts'
-
-/** One value that the diff compares. Terms are paired by `key` and compared by `identity`, their exact value. */
-export type Term = {
-  key: string
-  label: string
-  identity: string
-  value: Value
-  /** Set on an unlimited argument: the same amount as a bound would show it, without the exact number. */
-  brief?: Value
-  remarks?: Remark[]
-  quiet?: boolean
-  /** Set on an argument: the key of its method. Arguments of two different methods are not compared. */
-  under?: string
-  /** Marks a term that is left out of the diff if it only repeats the change of a party or a bound. */
-  echo?: boolean
-  /** Marks a hash, which is highlighted only if nothing more readable has changed. */
-  lastResort?: boolean
-  /** Which part of the request this is: what is done and where, with whom, or for how much. */
-  facet?: 'operation' | 'party' | 'amount'
-  asset?: Asset
-  /** Set on a figure that moves with prices: a simulated amount, or a bound or the slippage that follows from one. */
-  market?: { kind: 'simulated' | 'bound' | 'slippage'; figure: bigint }
-  /** The amount of a price limit, which a site sets anew with each quote. */
-  price?: bigint
-  /** A deadline, an allowance's end or another time, in Unix seconds. */
-  time?: bigint
-  /** Marks an amount that the account itself receives. */
-  isGain?: boolean
-}
 
 export const noDiff: Diff = { changes: [], quiet: [] }
 
@@ -69,8 +40,9 @@ function isSlight(before: Term | undefined, after: Term | undefined): boolean {
 
 /** `last` is a later card than `first`, which was replaced before the owner had answered it. */
 export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
-  const after = keyedByLabel(terms)
-  const before = baselineOf(keyedByLabel(first), keyedByLabel(last), after)
+  const oneByOne = (stored: Term[]) => keyedByLabel(unfoldedTerms(stored))
+  const after = oneByOne(terms)
+  const before = baselineOf(oneByOne(first), oneByOne(last), after)
   const [old, current] = [byKey(before), byKey(after)]
   const changed = changedTerms(before, after)
   const toChange = ({ key, label }: Term): Change => ({
@@ -104,7 +76,7 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const lost = after.some(({ isGain }) => isGain) ? [] : highlighted.filter(({ isGain }) => isGain)
   const rest = distinct.length > 0 ? highlighted : changed.filter(({ lastResort }) => lastResort)
   return {
-    changes: [...lossesOf(lost), ...rest.filter((term) => !lost.includes(term)).map(toChange)],
+    changes: foldedChanges([...lossesOf(lost), ...rest.filter((term) => !lost.includes(term)).map(toChange)]),
     quiet: [...distinct.filter(isDrift), ...changed.filter(({ quiet }) => quiet)].map(toChange),
   }
 }

@@ -1,4 +1,5 @@
 import type { Address, Hex } from 'viem'
+import type { Asset } from '../action/asset.ts'
 
 // A card is plain JSON. The worker chooses every word, and a window only draws it.
 
@@ -14,7 +15,17 @@ export type AmountValue = {
   unlisted?: Address
 }
 
+/**
+ * Values of one `type` whose labels count up, as an array's do. The first one's label is so many `shared` characters of
+ * the label before it, and then `rest`.
+ */
+export type ListRun = [shared: number, rest: string, type: 'text' | 'foreign' | 'hex' | 'other', ...(string | Value)[]]
+
+/** Many labelled values in little room. lists.ts packs and unpacks them. */
+export type ListValue = { type: 'list'; count: number; runs: ListRun[] }
+
 export type Value =
+  | ListValue
   | AddressValue
   | AmountValue
   | { type: 'text'; text: string }
@@ -49,7 +60,7 @@ export type Warning = { text: string; tone: 'caution' | 'danger' }
 /** One call or message with all its arguments. */
 export type Breakdown = { title: string; source: string; rows: Row[]; children: Breakdown[] }
 
-/** `before` is absent for what was added, and `after` for what was removed. */
+/** `before` is absent for what was added, and `after` for what was removed. Two lists stand for many changes. */
 export type Change = { label: string; before?: Value; after?: Value; remarks?: Remark[] }
 
 export type Diff = {
@@ -105,4 +116,35 @@ export type RefusalCard = {
   wayOut: string
   /** The refusal's details, such as each RPC's answer in a conflict. */
   rows: Row[]
+}
+
+/** One value that the diff compares. Terms are paired by `key` and compared by `identity`, their exact value. */
+export type Term = {
+  key: string
+  label: string
+  identity: string
+  value: Value
+  /** Set on an unlimited argument: the same amount as a bound would show it, without the exact number. */
+  brief?: Value
+  remarks?: Remark[]
+  quiet?: boolean
+  /** Set on an argument: the key of its method. Arguments of two different methods are not compared. */
+  under?: string
+  /** Set on a list of arguments: the start of their labels that tells the calls apart, such as "Call 2: ". */
+  place?: string
+  /** Marks a term that is left out of the diff if it only repeats the change of a party or a bound. */
+  echo?: boolean
+  /** Marks a hash, which is highlighted only if nothing more readable has changed. */
+  lastResort?: boolean
+  /** Which part of the request this is: what is done and where, with whom, or for how much. */
+  facet?: 'operation' | 'party' | 'amount'
+  asset?: Asset
+  /** Set on a figure that moves with prices: a simulated amount, or a bound or the slippage that follows from one. */
+  market?: { kind: 'simulated' | 'bound' | 'slippage'; figure: bigint }
+  /** The amount of a price limit, which a site sets anew with each quote. */
+  price?: bigint
+  /** A deadline, an allowance's end or another time, in Unix seconds. */
+  time?: bigint
+  /** Marks an amount that the account itself receives. */
+  isGain?: boolean
 }

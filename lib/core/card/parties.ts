@@ -52,10 +52,9 @@ export function roleRow(context: CardContext, role: keyof typeof partyLabels, ad
 
 /** The parties that get a row. One of unknown role needs none if it has a name, or if the summary shows it. */
 export function listedParties({ directory }: KnownAddresses, { beneficiaries, summary = [] }: Reading): Beneficiary[] {
-  const isShown = (address: Address) =>
-    summary.some(({ value }) => value.type === 'address' && value.address === address)
+  const shown = new Set(summary.flatMap(({ value }) => (value.type === 'address' ? [value.address] : [])))
   return beneficiaries.filter(
-    ({ role, address }) => role !== 'unknown' || !(directory.has(address) || isShown(address)),
+    ({ role, address }) => role !== 'unknown' || !(directory.has(address) || shown.has(address)),
   )
 }
 

@@ -7,9 +7,9 @@ import { assetsMoved, changesOf, sum } from '../action/simulation.ts'
 import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
 import { type Beneficiary, type FieldValue, limitsOf, type Reading, withRole } from '../decode/reading.ts'
 import { assuranceOf } from './assurance.ts'
-import type { Term } from './diff.ts'
 import { recipientsOf } from './flows.ts'
-import type { Value } from './model.ts'
+import { foldedTerms } from './folded-terms.ts'
+import type { Term, Value } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
 import {
   addressValue,
@@ -73,7 +73,7 @@ function readingTerms(
     // The target of a plain send is its recipient.
     ...target.map((each) => ({ ...each, echo: true })),
     { ...method, facet: 'operation' },
-    ...argumentTerms,
+    ...foldedTerms(argumentTerms, place),
     ...reading.children.flatMap((child, index) => readingTerms(context, child, `${place}Inner ${index + 1}: `, prices)),
   ]
 }

@@ -2,6 +2,7 @@ import { type Address, formatUnits } from 'viem'
 import { type Asset, assetParts, isUnlimited, isUnlimitedIn, type Supplies } from '../action/asset.ts'
 import type { FieldValue, TokenFacts } from '../decode/reading.ts'
 import type { Directory } from '../policy/directory.ts'
+import { itemsOf } from './lists.ts'
 import type { AddressValue, AmountValue, Row, Value } from './model.ts'
 
 export type Currency = { symbol: string; decimals: number }
@@ -112,6 +113,10 @@ export function plainText(value: Value): string {
       return `${value.number} ${value.unit}${value.unlisted ? ` (unlisted token ${value.unlisted})` : ''}`
     case 'hex':
       return value.hex
+    case 'list':
+      return itemsOf(value)
+        .map((item) => `${item.label}: ${plainText(item.value)}`)
+        .join('; ')
     default:
       return value.text
   }

@@ -46,10 +46,15 @@ export function hashersAgree(subject: BoundSubject): void {
 }
 
 function secondDigestOf(typedData: TypedData): Hex | undefined {
+  // The library builds errors for every value, in case it is bad. Their stack traces take four fifths of its time.
+  const { stackTraceLimit } = Error
+  Error.stackTraceLimit = 0
   try {
     return bytesToHex(TypedDataUtils.eip712Hash(typedData as TypedMessage<MessageTypes>, SignTypedDataVersion.V4))
   } catch {
     return undefined
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit
   }
 }
 

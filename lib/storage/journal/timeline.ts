@@ -3,7 +3,9 @@ import type { Action, Bounds } from '../../core/action/action.ts'
 import type { Asset } from '../../core/action/asset.ts'
 import type { Json } from '../../core/action/json.ts'
 import type { Step } from '../../core/action/simulation.ts'
-import type { Card, Row, Value } from '../../core/card/model.ts'
+import { unfoldedChanges } from '../../core/card/folded-terms.ts'
+import { foldedRows } from '../../core/card/lists.ts'
+import type { Card, Change, Row, Value } from '../../core/card/model.ts'
 import { foreign, formatAmount, formatTime, plainText, text } from '../../core/card/values.ts'
 import { ruleTitles } from '../../core/policy/wording.ts'
 import { type BlockSeen, type DecoderUsed, type JournalEntry, requestedCallsIn } from './entry.ts'
@@ -99,18 +101,20 @@ function approverOf(naming: Naming, { approver, proofs }: JournalEntry): Value |
   return approver && isAddress(approver) ? naming.address(approver) : words(approver)
 }
 
+function changeRow({ label, before, after }: Change): Row {
+  const shown = (value: Value | undefined) => (value ? plainText(value) : 'nothing')
+  return { label: `Changed: ${label}`, value: foreign(`${shown(before)} → ${shown(after)}`) }
+}
+
 function factsOf(naming: Naming, entry: JournalEntry, action: Json<Action> | undefined): Row[] {
   const { receipt, verdict, diff, account } = entry
-  const shown = (value: Value | undefined) => (value ? plainText(value) : 'nothing')
   return [
     ...row('Reason', words(entry.reason)),
     ...row('Rule', words(entry.rule && (ruleNames[entry.rule] ?? humanise(entry.rule)))),
     ...row('It says (not verified)', quoted(entry.claimed_reason)),
     ...(entry.summary?.rows ?? []),
     ...(entry.details ?? []).map(({ label, value }) => ({ label, value: foreign(naming.sentence(value)) })),
-    ...(diff?.changes ?? []).flatMap(({ label, before, after }) =>
-      row(`Changed: ${label}`, foreign(`${shown(before)} → ${shown(after)}`)),
-    ),
+    ...foldedRows(unfoldedChanges(diff?.changes ?? []).map(changeRow)),
     ...row('Approver', approverOf(naming, entry)),
     ...(entry.approvals ?? []).flatMap(({ approver }) => row('Approved by', naming.address(approver))),
     ...(entry.demands ?? []).flatMap(({ threshold, addresses }) =>

@@ -32,6 +32,17 @@ function leavesOf(types: TypedData['types'], members: TypeField[], values: unkno
 
 const toField = ({ label, value }: Leaf): Field => namedField(label, value)
 
+const maxSummary = 64
+
+/** The fields that the card shows first, and the caution that it needs if those are not all. */
+function summarised(fields: Field[]) {
+  const count = fields.length.toLocaleString('en')
+  const more = caution(
+    `This has ${count} fields. The first ${maxSummary} are shown, and “Every argument” lists them all.`,
+  )
+  return { summary: fields.slice(0, maxSummary), more: fields.length > maxSummary ? [more] : [] }
+}
+
 /** Whether a value is bytes that could hide a meaning. Bytes that are all zero cannot. */
 const holdsBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)
 
@@ -62,16 +73,18 @@ async function readTrusted(typedData: TypedData, account: Address | undefined, {
   const leaves = leavesOf(types, types[primaryType] ?? [], message)
   const fields = leaves.filter((leaf) => !holdsBytes(leaf)).map(toField)
   const { beneficiaries, cautions } = partiesIn(typedData, types[primaryType] ?? [], account, true)
+  const { summary, more } = summarised(fields)
   return {
     intent: 'Sign typed data',
     source: 'A type that you trust for this contract',
     fields,
-    summary: fields,
+    summary,
     unexplained: leaves.filter(holdsBytes).map(toField),
     beneficiaries,
     effects: 'unknown',
     cautions: [
       ...cautions,
+      ...more,
       caution('Effects unknown: you trust this type, but Countersign cannot tell what a contract will do with it.'),
     ],
   } satisfies MessageDraft
@@ -129,6 +142,7 @@ async function readPermit(permit: Permit, signing: ProtocolContext, hasDescripto
   const isTrusted = unread !== undefined && (await context.library?.trustsType(verifier, unread.encodedType)) === true
   const leaves = leavesOf(types, members, message)
   const witness = isTrusted ? leaves.map(toField) : showUndescribed(leaves, primaryType, unread)
+  const { summary, more } = summarised(witness)
   if (isTrusted) notes.push('Effects unknown: you trust this type, but Countersign cannot tell what its witness means.')
   return {
     ...draft,
@@ -138,8 +152,8 @@ async function readPermit(permit: Permit, signing: ProtocolContext, hasDescripto
     unread,
     beneficiaries: [...(draft.beneficiaries ?? []), ...partiesIn(typedData, members, account, isTrusted).beneficiaries],
     fields: [...draft.fields, ...witness],
-    summary: [...(draft.summary ?? []), ...witness],
-    cautions: [...(draft.cautions ?? []), ...notes.map(caution)],
+    summary: [...(draft.summary ?? []), ...summary],
+    cautions: [...(draft.cautions ?? []), ...notes.map(caution), ...more],
   }
 }
 
@@ -175,6 +189,7 @@ function readUndescribed(
   const members = primaryType === 'EIP712Domain' ? [] : (types[primaryType] ?? [])
   const fields = showUndescribed(leavesOf(types, members, message), primaryType, unread)
   const { beneficiaries, cautions } = partiesIn(typedData, members, account, false)
+  const { summary, more } = summarised(fields)
   const lookalike = `This has the form of a permit (${resembles?.protocol}) but not its domain. It may still let someone take tokens.`
   return {
     intent: 'Sign typed data',
@@ -182,9 +197,9 @@ function readUndescribed(
     described: false,
     unread,
     fields,
-    summary: fields,
+    summary,
     beneficiaries,
-    cautions: [...cautions, ...(resembles ? [caution(lookalike)] : [])],
+    cautions: [...cautions, ...(resembles ? [caution(lookalike)] : []), ...more],
   }
 }
 

@@ -5,6 +5,7 @@ import { answerOwner, serveOwnPage } from '../lib/api/owner/serve.ts'
 import { servePage } from '../lib/api/requester/pages.ts'
 import { persistHealthIn } from '../lib/chain/rpc/health.ts'
 import { persistReadsIn, type StoredReads } from '../lib/chain/simulate/evm/cache.ts'
+import { persistCodeIn } from '../lib/chain/simulate/evm/code-cache.ts'
 import { resumeFollowing } from '../lib/delivery/pause.ts'
 import { track } from '../lib/delivery/tracker.ts'
 import { tendInbox } from '../lib/inbox/upkeep.ts'
@@ -18,6 +19,7 @@ import { tellSurprises } from '../lib/signing/alerts.ts'
 import { recoverAfterStart } from '../lib/signing/queue/expiry.ts'
 import { advanceQueue } from '../lib/signing/queue/scheduler.ts'
 import { onWindowClosed } from '../lib/signing/queue/window.ts'
+import { codeStore } from '../lib/storage/code-store.ts'
 
 const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(browser.runtime.getURL('/review.html'))
 
@@ -29,6 +31,7 @@ export default defineBackground(() => {
     .then(() => adopted)
     .then(() => remembered)
   persistReadsIn(sessionValue<StoredReads>('last reads', []))
+  persistCodeIn(codeStore)
   const schedule: () => Promise<void> = coalesced(async () => {
     if (await resumeFollowing().catch(console.error)) void track()
     await advanceQueue(schedule)

@@ -4,7 +4,6 @@ import type { Chain } from '../chain/rpc/chain.ts'
 import { type Network, openNetwork } from '../chain/rpc/network.ts'
 import { erc20, plausibleDecimals, readSymbol, supportsInterface, wordOf } from '../chain/rpc/tokens.ts'
 import { probeAt, type Query, queryKey } from '../chain/simulate/probe.ts'
-import { Refusal } from '../core/action/refusal.ts'
 import type { DisplayContext } from '../core/card/values.ts'
 import type { TokenFacts } from '../core/decode/reading.ts'
 import type { Directory } from '../core/policy/directory.ts'
@@ -38,12 +37,7 @@ export async function readMany(
   const groups = Array.from({ length: Math.ceil(queries.length / queriesPerCall) }, (_, index) =>
     queries.slice(index * queriesPerCall, (index + 1) * queriesPerCall),
   )
-  async function readGroup(group: Query[]) {
-    const snapshot = await probeAt(network, what, group, block.number, gasPerCall)
-    if (snapshot) return [...snapshot]
-    const message = `The RPCs of ${network.chain.name} could not read ${what}. They must allow eth_call with a state override.`
-    throw new Refusal('SIMULATION_UNAVAILABLE', message)
-  }
+  const readGroup = async (group: Query[]) => [...(await probeAt(network, what, group, block.number, gasPerCall))]
   const answers = new Map((await Promise.all(groups.map(readGroup))).flat())
   return (query) => answers.get(queryKey(query)) ?? '0x'
 }
@@ -57,8 +51,8 @@ const queriesFor = (to: Address) => ({
 })
 
 /**
- * Reads the symbols and decimals needed to format amounts of these contracts. A card makes a dozen calls for each
- * contract. A list refreshes often, so this batches all contracts and only tells ERC-20 tokens from everything else.
+ * Reads the symbols and decimals needed to format amounts of these contracts. A card asks each contract a dozen
+ * things. A list refreshes often, so this batches all contracts and only tells ERC-20 tokens from everything else.
  */
 export async function readDisplayContext(view: NamedView, contracts: Address[]): Promise<DisplayContext> {
   const { directory } = view

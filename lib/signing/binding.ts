@@ -2,6 +2,7 @@ import { bind, bindProposal, FeesTooHigh } from '../chain/bind/bind.ts'
 import { decodeCalls } from '../chain/bind/context.ts'
 import type { Draft, DraftCall } from '../chain/bind/draft.ts'
 import { type Block, describeLag, requireChainId } from '../chain/rpc/blocks.ts'
+import { newerBlock } from '../chain/rpc/pinning.ts'
 import type { Action } from '../core/action/action.ts'
 import type { Proposal } from '../core/action/proposal.ts'
 import { Refusal } from '../core/action/refusal.ts'
@@ -14,7 +15,7 @@ import { read } from '../storage/database.ts'
 import { deadlinePassed, getProposalBody } from '../storage/proposal-progress.ts'
 import { hashedObjectOf, hashOf, isBound, type Review, type Subject } from '../storage/review.ts'
 import { chainIsGranted, intentIsUnused, requireRecent } from './checks/request.ts'
-import { fetchHead, type ReviewContext } from './context.ts'
+import { atPresent, fetchBlockToPin, type ReviewContext } from './context.ts'
 import { endOfCalls, endOfMessage } from './deadline.ts'
 import { rulesOf } from './exposure.ts'
 import { unwrap } from './facts.ts'
@@ -37,11 +38,28 @@ async function bindingTerms({ wallet, chain }: ReviewContext, deadline = Number.
   return { intent_id, requester, account, policy_version: wallet.policyVersion, expires_at }
 }
 
-async function termsAndHead(context: ReviewContext, calls: DraftCall[], deadline?: number) {
+type Terms = Awaited<ReturnType<typeof bindingTerms>>
+
+/**
+ * Binds at a block that lagging backends have. Calls can fail there for want of something that has only just been
+ * mined, such as incoming funds, so they are then bound at the newest block.
+ */
+async function bindAtPin(
+  context: ReviewContext,
+  { calls, deadline }: { calls: DraftCall[]; deadline?: number },
+  bindAt: (terms: Terms, head: Block) => Promise<Action>,
+): Promise<BoundCalls> {
   chainIsGranted(context.wallet)
-  const head = fetchHead(context)
-  prefetch(context, calls, head)
-  return { terms: await bindingTerms(context, deadline), head: await head }
+  const pinning = fetchBlockToPin(context)
+  prefetch(context, calls, pinning)
+  const [terms, pinned] = [await bindingTerms(context, deadline), await pinning]
+  const boundAt = async (head: Block) => withinDeadline(context, await bindAt(terms, head), head)
+  return boundAt(pinned).catch(async (error) => {
+    const mayBeEarly = error instanceof Refusal && ['SIMULATION_FAILED', 'OPAQUE_PAYLOAD'].includes(error.reason)
+    const newer = mayBeEarly && (await newerBlock(unwrap(context.chain).network, pinned))
+    if (!newer) throw error
+    return boundAt(await atPresent(context, newer))
+  })
 }
 
 /** Brings a binding's expiry forward to `end`. `lapsesAt` is set if it did, since binding again would then not help. */
@@ -57,8 +75,7 @@ async function withinDeadline(context: ReviewContext, bound: Action, head: Block
   return { action, head, lapsesAt }
 }
 
-export async function bindDraft(context: ReviewContext, draft: Draft): Promise<BoundCalls> {
-  const { terms, head } = await termsAndHead(context, draft.calls)
+async function bindDraftAt(context: ReviewContext, draft: Draft, terms: Terms, head: Block): Promise<Action> {
   const { wallet, trace } = context
   const [chain, now] = [unwrap(context.chain), nowSeconds()]
   requireRecent({
@@ -74,14 +91,14 @@ export async function bindDraft(context: ReviewContext, draft: Draft): Promise<B
     () => undefined,
   )
   const maxSlippageBps = rulesOf(wallet).max_slippage_bps
-  const action = await bind(chain, head, draft, { ...terms, maxSlippageBps }).finally(() => traced)
-  return withinDeadline(context, action, head)
+  return bind(chain, head, draft, { ...terms, maxSlippageBps }).finally(() => traced)
 }
 
-export async function bindProposed(context: ReviewContext, proposal: Proposal) {
-  const { terms, head } = await termsAndHead(context, proposal.calls, proposal.deadline)
-  return withinDeadline(context, await bindProposal(unwrap(context.chain), head, proposal, terms), head)
-}
+export const bindDraft = (context: ReviewContext, draft: Draft) =>
+  bindAtPin(context, draft, (terms, head) => bindDraftAt(context, draft, terms, head))
+
+export const bindProposed = (context: ReviewContext, proposal: Proposal) =>
+  bindAtPin(context, proposal, (terms, head) => bindProposal(unwrap(context.chain), head, proposal, terms))
 
 async function bindOpened(context: ReviewContext, proposalId: string) {
   // `petition` is the stored name of what was proposed.

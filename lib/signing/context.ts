@@ -1,8 +1,10 @@
 import type { Address } from 'viem'
 import { type ChainContext, openChainContext } from '../chain/bind/context.ts'
-import { type Block, headOf, nextBlockTime } from '../chain/rpc/blocks.ts'
+import { type Block, headOf, nextBlockTime, sharedBlock } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { openNetwork } from '../chain/rpc/network.ts'
+import { pooledNonce } from '../chain/rpc/nonces.ts'
+import { steadyBlock } from '../chain/rpc/pinning.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { isSigned } from '../core/action/states.ts'
@@ -80,23 +82,39 @@ export async function openReviewContext(scope: RequestScope, trace: Trace = {}):
   return { wallet, directory, chain, trace }
 }
 
+const floorOf = ({ wallet: { scope } }: ReviewContext) =>
+  read((reader) => lastMinedBlock(reader, scope.chainId, scope.account))
+
 /** The newest block, which must be at least that of the account's last receipt, or its nonce would be out of date. */
-export async function latestBlock({ wallet: { scope }, chain, trace }: ReviewContext): Promise<Block> {
-  const floor = await read((reader) => lastMinedBlock(reader, scope.chainId, scope.account))
-  const head = await headOf(unwrap(chain).network, nowSeconds(), floor)
-  trace.head = blockSeen(head)
+export async function latestBlock(context: ReviewContext): Promise<Block> {
+  const head = await headOf(unwrap(context.chain).network, nowSeconds(), await floorOf(context))
+  context.trace.head = blockSeen(head)
   return head
 }
 
+/** The block, with the present time for calls on it to run at. */
+export async function atPresent({ chain }: ReviewContext, block: Block): Promise<Block> {
+  return { ...block, next: { time: await nextBlockTime(unwrap(chain).network, block, nowSeconds()) } }
+}
+
 /**
- * The head, with the present time for calls on it to run at. It looks at the account's pending transactions first, so
- * that one that was just mined does not hold up the next.
+ * The head, at the present time. It looks at the account's pending transactions first, so that one that was just mined
+ * does not hold up the next. A backend that is behind does not take it below `pinned`, if every RPC has that block.
  */
-export async function fetchHead(context: ReviewContext): Promise<Block> {
+export async function fetchHead(context: ReviewContext, pinned = 0): Promise<Block> {
   const { network } = unwrap(context.chain)
   await refreshPending(network.chain, context.wallet.scope.account)
   const head = await latestBlock(context)
-  return { ...head, next: { time: await nextBlockTime(network, head, nowSeconds()) } }
+  return atPresent(context, (head.number < pinned && (await sharedBlock(network, pinned))) || head)
+}
+
+/** The block to bind at: the head or, if an RPC's backends lag, one that they all have and that has the same nonce. */
+export async function fetchBlockToPin(context: ReviewContext): Promise<Block> {
+  const { network } = unwrap(context.chain)
+  const head = await fetchHead(context)
+  const steady = await steadyBlock(network, head, await floorOf(context), nowSeconds())
+  const isUsable = steady && (await pooledNonce(network, context.wallet.scope.account, steady)) === undefined
+  return isUsable ? atPresent(context, steady) : head
 }
 
 /** Most messages name no token and need no block, so without `block` the head is fetched only here. */

@@ -104,7 +104,7 @@ export async function gatherChain(context: ReviewContext, facts: RequestFacts, b
   const { action, phase, replaces } = facts
   const head = boundAt
     ? Promise.resolve(boundAt)
-    : fetchHead(context).then((block) => (phase === 'approval' ? disguised(block) : block))
+    : fetchHead(context, action.state_block).then((block) => (phase === 'approval' ? disguised(block) : block))
   const pinned = boundAt ? head : fetchPinned(context, action)
   if (boundAt) {
     context.trace.block = blockSeen(boundAt)
@@ -115,7 +115,7 @@ export async function gatherChain(context: ReviewContext, facts: RequestFacts, b
     attempt(head),
     attempt(head.then((block) => nonceAt(network, action.account, block))),
     describeLag(network, nowSeconds()),
-    pooledNonce(network, action.account),
+    head.then((block) => pooledNonce(network, action.account, block)).catch(() => undefined),
   ])
   const blocks = {
     pinned: answers[0],

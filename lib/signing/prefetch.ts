@@ -4,6 +4,7 @@ import { type Block, latestBlocks, pendingBlocks } from '../chain/rpc/blocks.ts'
 import { isLocal } from '../chain/rpc/chain.ts'
 import { isDevelopmentNode } from '../chain/rpc/development.ts'
 import { suggestedTips } from '../chain/rpc/fees.ts'
+import { pendingNonces } from '../chain/rpc/nonces.ts'
 import { limitsOfKind } from '../core/decode/limits.ts'
 import { assetsIn, fetchUnlistedTokens } from './card.ts'
 import type { ReviewContext } from './context.ts'
@@ -32,6 +33,7 @@ export function prefetch(context: ReviewContext, calls: DraftCall[], block: Prom
     latestBlocks(network),
     pending,
     isDevelopmentNode(network),
+    pendingNonces(network, account),
     suggestedTips(network),
     decode(),
   ])

@@ -64,8 +64,9 @@ test("the worker's mutable state has these owners and no others", () => {
   const isState = /^(export )?(let |const \w+(: [^=]+)? = new (LRUCache|(Weak)?(Map|Set)(<.*>)?\(\)))/m
   const owners = [...sources].filter(([file, text]) => /^lib\/(?!cli\/)/.test(file) && isState.test(text))
   expect(owners.map(([file]) => file.slice('lib/'.length, -'.ts'.length)).sort()).toEqual(
-    `api/bridge/memory api/owner/passkey-gate chain/rpc/budget chain/rpc/health chain/simulate/evm/cache delivery/memory
-    platform/alarms platform/changes platform/clock platform/files platform/session platform/windows signing/memory storage/database
+    `api/bridge/memory api/owner/passkey-gate chain/rpc/budget chain/rpc/health chain/simulate/evm/cache
+    chain/simulate/evm/code-cache chain/simulate/token-facts delivery/memory platform/alarms
+    platform/changes platform/clock platform/files platform/session platform/windows signing/memory storage/database
     storage/settings/policy-assets`.split(/\s+/),
   )
 })

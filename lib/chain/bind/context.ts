@@ -12,7 +12,6 @@ import { familyOf } from '../rpc/chain.ts'
 import { memoize } from '../rpc/memoize.ts'
 import type { Network } from '../rpc/network.ts'
 import { isNitro } from '../rpc/nitro.ts'
-import { readTokenFacts } from '../rpc/tokens.ts'
 import {
   askEach,
   type Consensus,
@@ -25,6 +24,7 @@ import {
 } from '../simulate/consensus.ts'
 import type { Watchlist } from '../simulate/measure.ts'
 import { withErrorNamed } from '../simulate/outcome.ts'
+import { readTokenFacts } from '../simulate/token-facts.ts'
 import type { Witness } from '../simulate/witness.ts'
 import type { DraftCall } from './draft.ts'
 

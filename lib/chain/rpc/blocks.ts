@@ -95,17 +95,28 @@ export async function requireChainId(network: Network): Promise<void> {
   }
 }
 
-/** The canonical block of this number, or undefined if no RPC has one yet. */
+const askBlock = (network: Network, number: number) =>
+  askAll(network, 'eth_getBlockByNumber', [numberToHex(number), false], replySchema.nullable(), { mustExist: true })
+
+/** The canonical block of this number, or undefined if no RPC has one, even after a few seconds. */
 export async function blockAt(network: Network, number: number): Promise<Block | undefined> {
-  const [answers, isDevelopment] = await Promise.all([
-    askAll(network, 'eth_getBlockByNumber', [numberToHex(number), false], replySchema.nullable()),
-    isDevelopmentNode(network),
-  ])
+  const [answers, isDevelopment] = await Promise.all([askBlock(network, number), isDevelopmentNode(network)])
   const withBlock = answers.filter(
     (answer): answer is Answer<BlockReply> => answer.status !== 'ok' || answer.value !== null,
   )
   if (valuesOf(answers).length > 0 && valuesOf(withBlock).length === 0) return undefined
   return agreedBlock(network.chain, number, withBlock, isDevelopment)
+}
+
+/** The block, if every up-to-date RPC has it. Such a block is as well witnessed as the head. */
+export async function sharedBlock(network: Network, number: number): Promise<Block | undefined> {
+  const [heads, answers] = await Promise.all([latestBlocks(network), askBlock(network, number)])
+  const newest = Math.min(Date.now() / 1000, Math.max(...valuesOf(heads).map(({ block }) => block.timestamp)))
+  const isMissed = heads.some((head, index) => {
+    const isUpToDate = head.status === 'ok' && head.value.block.timestamp >= newest - maxLagSeconds
+    return isUpToDate && !(answers[index]?.status === 'ok' && answers[index].value)
+  })
+  return isMissed || !valuesOf(answers).some(Boolean) ? undefined : blockAt(network, number)
 }
 
 export const latestBlocks = (network: Network) =>
@@ -131,6 +142,9 @@ export async function headOf(network: Network, now: number, floor = 0): Promise<
     const said = mapAnswers(answers, ({ block }) => `Its latest block is ${block.number}.`)
     throw conflict(`The RPCs of ${chain.name} are too many blocks apart to be on one chain.`, said)
   }
+  // Every RPC may have answered from a backend that is behind, since one of them has given a receipt from `floor`.
+  const atFloor = head.number < floor && !isDevelopment && (await blockAt(network, floor))
+  if (atFloor) return atFloor
   const atHead = answers.filter((answer) => answer.status === 'ok' && answer.value.block.number === head.number)
   const block = agreedBlock(chain, head.number, atHead, isDevelopment)
   // An RPC that is further ahead must have the same block at this height.

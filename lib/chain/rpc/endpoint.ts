@@ -27,9 +27,10 @@ import { post } from './transport.ts'
 
 /**
  * `mustExist`: the caller knows that the block or receipt exists, so null comes from a backend that is behind.
+ * `fresh`: any text, which makes it a different call to the reply cache.
  * `isOptional`: the operation can do without the answer, so the call neither delays a batch nor is repeated.
  */
-export type CallOptions = { mustExist?: boolean; isOptional?: boolean }
+export type CallOptions = { mustExist?: boolean; fresh?: string; isOptional?: boolean }
 
 /** `name` is safe to show and to journal. The URL, which may hold a key, is not kept here. */
 export type Endpoint = {

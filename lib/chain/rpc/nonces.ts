@@ -17,13 +17,16 @@ const transactionSchema = z.object({
   maxPriorityFeePerGas: uint256.nullish(),
 })
 
-/** The account's next nonce, if some RPC holds an unmined transaction with it. RPCs' pools differ, so one is enough. */
-export async function pooledNonce(network: Network, account: Address): Promise<number | undefined> {
-  const countsAt = async (tag: string) =>
-    valuesOf(await askAll(network, 'eth_getTransactionCount', [account, tag], uint64))
-  const [pending, mined] = await Promise.all([countsAt('pending'), countsAt('latest')])
-  const next = Math.max(...mined)
-  return mined.length > 0 && pending.some((count) => count > next) ? next : undefined
+export const pendingNonces = (network: Network, account: Address) =>
+  askAll(network, 'eth_getTransactionCount', [account, 'pending'], uint64)
+
+/**
+ * The account's next nonce at `head`, if some RPC knows a transaction with it: one in its pool, or in a newer block.
+ * RPCs' pools differ, so one is enough.
+ */
+export async function pooledNonce(network: Network, account: Address, head: Block): Promise<number | undefined> {
+  const [pending, next] = await Promise.all([pendingNonces(network, account), nonceAt(network, account, head)])
+  return valuesOf(pending).some((count) => count > next) ? next : undefined
 }
 
 /** The hash and fees of an unmined transaction. Neither method is standard, so many RPCs do not tell. */

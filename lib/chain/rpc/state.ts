@@ -10,15 +10,17 @@ import {
   numberToHex,
   zeroHash,
 } from 'viem'
-import { bytes, bytes32, listOf, uint256 } from '../../core/action/primitives.ts'
+import { bytes, bytes32, listOf, uint64, uint256 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
-import type { Block } from './blocks.ts'
-import { isLocal } from './chain.ts'
+import { type Block, sharedBlock } from './blocks.ts'
+import type { Endpoint } from './endpoint.ts'
+import { lacks, noteAbility } from './health.ts'
 import { memoize } from './memoize.ts'
-import { type Answer, agree, askAll, conflict, mapAnswers, type Network, unavailable, valuesOf } from './network.ts'
+import { type Answer, anyOf, askAll, conflict, mapAnswers, type Network, valuesOf } from './network.ts'
+import { isOutsideProofWindow } from './reply.ts'
 
-// Reads accounts at one block. A value is proven if any RPC serves proofs, and otherwise the RPCs must agree on it.
-// In a reply to eth_getProof (EIP-1186), values come from the Merkle proofs, and the plain fields must match them.
+// Proves accounts against a block's state root. In a reply to eth_getProof (EIP-1186), values come from the Merkle
+// proofs, and the plain fields must match them.
 
 export const emptyCodeHash = keccak256('0x')
 export const emptyRoot = keccak256('0x80')
@@ -37,7 +39,7 @@ export const proofSchema = z.object({
 
 type Proof = z.output<typeof proofSchema>
 
-type AccountState = { nonce: bigint; balance: bigint; codeHash: Hex; storageRoot: Hex }
+export type AccountState = { nonce: bigint; balance: bigint; codeHash: Hex; storageRoot: Hex }
 
 /** `root` is the state root that the proof leads from, which the caller must compare with the block's. */
 type ProvenAccount = AccountState & { root: Hex; slots: Map<bigint, bigint> }
@@ -92,17 +94,12 @@ export async function readProof(address: Address, proof: Proof): Promise<ProvenA
   return { ...account, root, slots: new Map(slots) }
 }
 
-export type AccountReading = AccountState & { slots: Map<bigint, bigint>; proven: boolean }
-
 /** A block whose header matches its hash. */
 export type VerifiedBlock = Block & Required<Pick<Block, 'header'>>
 
 const word = (slot: bigint) => numberToHex(slot, { size: 32 })
 
-/** Names a block by its hash (EIP-1898), because after a reorg its number would name a different block. */
-const at = ({ hash }: Block) => ({ blockHash: hash })
-
-const accountAt = (address: Address, { number }: Block) => `${checksumAddress(address)} at block ${number}`
+export const accountAt = (address: Address, { number }: Block) => `${checksumAddress(address)} at block ${number}`
 
 /** Verifies each RPC's proof. Honest RPCs return identical proofs, so each distinct proof is verified once. */
 function verifyProofs(address: Address, answers: Answer<Proof>[]): Promise<Answer<ProvenAccount | FalseProof>[]> {
@@ -113,12 +110,41 @@ function verifyProofs(address: Address, answers: Answer<Proof>[]): Promise<Answe
   )
 }
 
-export async function provenAccount(network: Network, block: VerifiedBlock, address: Address, slots: bigint[]) {
-  const withEverySlot = proofSchema.refine(
+const proofOf = (slots: bigint[]) =>
+  proofSchema.refine(
     ({ storageProof }) =>
       storageProof.length === slots.length && slots.every((slot) => storageProof.some(({ key }) => key === slot)),
   )
-  const replies = await askAll(network, 'eth_getProof', [address, slots.map(word), at(block)], withEverySlot)
+
+function falseProof({ chain }: Network, of: string, answers: Answer<ProvenAccount | FalseProof>[], root?: Hex) {
+  function describe(each: ProvenAccount | FalseProof): string {
+    if (each instanceof FalseProof) return each.message
+    return each.root === root ? 'Its proof holds.' : `Its proof leads to ${each.root}, not to the state root.`
+  }
+  return conflict(`An RPC of ${chain.name} gave a false proof of ${of}.`, mapAnswers(answers, describe))
+}
+
+const olderProofs = 'proofs of older blocks'
+
+/** An RPC that proves only its newest block, and has moved past this one. */
+const hasMovedOn = ({ health }: Endpoint, { number }: Block) =>
+  lacks(health, olderProofs) && (health.highest ?? 0) > number
+
+/** The account as proven at the block, unless no RPC gives a proof. A false proof is a conflict. */
+export async function provenAccount(
+  network: Network,
+  block: VerifiedBlock,
+  address: Address,
+  slots: bigint[],
+  ask = anyOf(network.endpoints),
+) {
+  // The block is named by its hash (EIP-1898), because after a reorg its number would name a different block.
+  const params = [address, slots.map(word), { blockHash: block.hash }]
+  const replies = await ask('eth_getProof', params, proofOf(slots), { skips: (each) => hasMovedOn(each, block) })
+  for (const { name, health } of network.endpoints) {
+    if (replies.some((reply) => reply.from === name && isOutsideProofWindow(reply)))
+      noteAbility(health, olderProofs, false)
+  }
   const answers = await verifyProofs(address, replies)
   const { stateRoot } = block.header
   const roots = new Set(valuesOf(answers).map((proof) => (proof instanceof FalseProof ? undefined : proof.root)))
@@ -129,75 +155,35 @@ export async function provenAccount(network: Network, block: VerifiedBlock, addr
     // A development node changes state without mining, and has no valid state root at genesis or when forking.
     if (block.isDevelopment) return undefined
   }
-  function describe(each: ProvenAccount | FalseProof): string {
-    if (each instanceof FalseProof) return each.message
-    return each.root === stateRoot ? 'Its proof holds.' : `Its proof leads to ${each.root}, not to the state root.`
+  throw falseProof(network, accountAt(address, block), answers, stateRoot)
+}
+
+/** Where to look for a proof's block. The RPC may have moved on since, or its newest backend may not have been seen. */
+const around = (number: number) => [0, -1, -2, -3, -4, 1, 2].map((offset) => number + offset)
+
+/**
+ * The account as proven at the newest block, for RPCs that prove no other. A proof does not say which block it is of,
+ * so its root is looked for among the headers that every RPC has, from `block` on.
+ */
+export async function laterProof(
+  network: Network,
+  block: Block,
+  address: Address,
+  slots: bigint[],
+  ask: ReturnType<typeof anyOf>,
+): Promise<ProvenAccount | undefined> {
+  if (block.isDevelopment) return undefined
+  const skips = ({ health }: Endpoint) => lacks(health, 'eth_getProof')
+  const replies = await ask('eth_getProof', [address, slots.map(word), 'latest'], proofOf(slots), { skips })
+  const answers = await verifyProofs(address, replies)
+  const [proof] = valuesOf(answers)
+  if (!proof) return undefined
+  if (proof instanceof FalseProof) throw falseProof(network, checksumAddress(address), answers)
+  const endpoints = network.endpoints.filter(({ name }) => name === answers.at(-1)?.from)
+  // The root is the key of the reply cache, so that proofs of one block share one look at the newest block's number.
+  await askAll({ ...network, endpoints }, 'eth_blockNumber', [], uint64, { fresh: proof.root })
+  for (const number of endpoints.flatMap(({ health }) => around(health.highest ?? block.number))) {
+    if (number >= block.number && (await sharedBlock(network, number))?.header?.stateRoot === proof.root) return proof
   }
-  const message = `An RPC of ${network.chain.name} gave a false proof of ${accountAt(address, block)}.`
-  throw conflict(message, mapAnswers(answers, describe))
-}
-
-const askCode = (network: Network, block: Block, address: Address) =>
-  askAll(network, 'eth_getCode', [address, at(block)], bytes)
-
-const hashedCode = bytes.transform((code) => keccak256(code))
-
-async function unprovenAccount(network: Network, block: Block, address: Address, slots: bigint[]) {
-  async function agreed<Value>(what: string, method: string, params: unknown[], schema: z.ZodType<Value>) {
-    const answers = await askAll(network, method, [address, ...params, at(block)], schema)
-    return agree(network.chain, `${what} of ${accountAt(address, block)}`, answers)
-  }
-  const readSlot = (slot: bigint) => agreed(`slot ${numberToHex(slot)}`, 'eth_getStorageAt', [word(slot)], uint256)
-  const [balance, nonce, codeHash, ...values] = await Promise.all([
-    agreed('the balance', 'eth_getBalance', [], uint256),
-    agreed('the nonce', 'eth_getTransactionCount', [], uint256),
-    agreed('the code', 'eth_getCode', [], hashedCode),
-    ...slots.map(async (slot) => [slot, await readSlot(slot)] as const),
-  ])
-  return { balance, nonce, codeHash, storageRoot: emptyRoot, slots: new Map(values), proven: false }
-}
-
-type StateReader = {
-  account(address: Address, slots: bigint[]): Promise<AccountReading>
-  /** Requests the code before its hash is known, which saves a round trip. */
-  prefetchCode(address: Address): void
-  code(address: Address, codeHash: Hex): Promise<Hex>
-}
-
-const nodeInfo = z.object({ forkConfig: z.object({ forkBlockNumber: z.number().nullish() }) })
-
-/** The blocks at which local anvil nodes forked. Proofs at such a block come from upstream, and omit local edits. */
-export async function forkBlocksOf(network: Network): Promise<unknown[]> {
-  const answers = isLocal(network.chain) ? await askAll(network, 'anvil_nodeInfo', [], nodeInfo) : []
-  return valuesOf(answers).map(({ forkConfig }) => forkConfig.forkBlockNumber)
-}
-
-export function stateReader(network: Network, block: VerifiedBlock): StateReader {
-  let hasProofs = true
-  return {
-    async account(address, slots) {
-      if ((await forkBlocksOf(network)).includes(block.number)) hasProofs = false
-      const proof = hasProofs ? await provenAccount(network, block, address, slots) : undefined
-      if (proof) return { ...proof, proven: true }
-      hasProofs = false
-      return unprovenAccount(network, block, address, slots)
-    },
-    // Awaits `forkBlocksOf` as `account` does, so that the requests for the code and the proof share a batch.
-    prefetchCode: (address) => void forkBlocksOf(network).then(() => askCode(network, block, address)),
-    async code(address, codeHash) {
-      const answers = await askCode(network, block, address)
-      const hashes = mapAnswers(answers, (code) => keccak256(code))
-      if (valuesOf(hashes).some((hash) => hash !== codeHash)) {
-        const describe = (hash: Hex) =>
-          hash === codeHash
-            ? 'Its code has the proven hash.'
-            : `Its code has the hash ${hash}, but the proof holds ${codeHash}.`
-        const message = `An RPC of ${network.chain.name} gave false code for ${accountAt(address, block)}.`
-        throw conflict(message, mapAnswers(hashes, describe))
-      }
-      const code = valuesOf(answers)[0] ?? (codeHash === emptyCodeHash ? '0x' : undefined)
-      if (code === undefined) throw unavailable(network.chain, `the code of ${accountAt(address, block)}`, answers)
-      return code
-    },
-  }
+  return undefined
 }

@@ -1,17 +1,26 @@
-import { type Address, concatHex, getAddress, type Hex, numberToHex, pad, size, slice } from 'viem'
+import { type Address, concatHex, getAddress, type Hex, keccak256, numberToHex, pad, size, slice, zeroHash } from 'viem'
 import type { FeeFields } from '../../core/action/plan.ts'
+import { bytes } from '../../core/action/primitives.ts'
 import { smaller } from '../../core/action/simulation.ts'
 import type { Block } from '../rpc/blocks.ts'
-import { agreedCall, type Network } from '../rpc/network.ts'
+import { type Answer, agree, askAll, type Network } from '../rpc/network.ts'
 import type { Run, WitnessCall } from './witness.ts'
 
-/** A static call to `to`. With empty data, it asks for the native balance of `to` instead. */
+/** A static call to `to`. With empty data, it asks for the native balance and the code hash of `to` instead. */
 export type Query = { to: Address; data: Hex }
 
 /** What each query returned at one moment: its first 96 bytes, or nothing if it failed. */
 export type Snapshot = Map<string, Hex>
 
 export const queryKey = ({ to, data }: Query) => to + data
+
+export const accountQuery = (to: Address): Query => ({ to, data: '0x' })
+
+/** It is zero for an account that does not exist. */
+export const codeHashIn = (snapshot: Snapshot, account: Address) =>
+  slice(snapshot.get(queryKey(accountQuery(account))) ?? pad('0x', { size: 64 }), 32, 64)
+
+export const hasCodeHash = (hash: Hex) => hash !== zeroHash && hash !== keccak256('0x')
 
 // The probe is a contract that reads balances and allowances, and exists only in a state override. It uses STATICCALL,
 // so a token cannot change state while being measured. Its input is a list of 192-byte records (target, data length,
@@ -20,14 +29,15 @@ const probeCode = concatHex([
   '0x3660006000376000', // 00: copy the input to memory; p = 0
   '0x5b803611601357', // 08: if p < the input size, go to 13
   '0x366000f3', // 0f: return the memory
-  '0x5b5a620927c011605157', // 13: if under 600,000 gas is left, go to 51: running out of gas must not look like no answer
-  '0x806020015180603457', // 1d: if the record has data, go to 34
+  '0x5b5a620927c011605957', // 13: if under 600,000 gas is left, go to 59: running out of gas must not look like no answer
+  '0x806020015180603c57', // 1d: if the record has data, go to 3c
   '0x508051318160400152', // 26: the answer is BALANCE(target)
-  '0x6020604856', // 2f: its size is 32; go to 48
-  '0x5b606082604001828185516207a120fa', // 34: STATICCALL the target with 500,000 gas
-  '0x3d029050', // 44: the size is the answer's, or 0 on failure
-  '0x5b815260c001600856', // 48: store the size; p += 192; go to 08
-  '0x5b60006000fd', // 51: revert
+  '0x80513f8160600152', // 2f: and EXTCODEHASH(target)
+  '0x6040605056', // 37: its size is 64; go to 50
+  '0x5b606082604001828185516207a120fa', // 3c: STATICCALL the target with 500,000 gas
+  '0x3d029050', // 4c: the size is the answer's, or 0 on failure
+  '0x5b815260c001600856', // 50: store the size; p += 192; go to 08
+  '0x5b60006000fd', // 59: revert
 ])
 
 const recordBytes = 192
@@ -54,9 +64,14 @@ function encodeProbe(queries: Query[]): Hex {
   ).toLowerCase() as Hex
 }
 
+const isOutputFor = (queries: Query[], output: Hex) => size(output) === queries.length * recordBytes
+
 /** Returns undefined unless the output has exactly one record for each query. */
 export function decodeProbe(queries: Query[], output: Hex): Snapshot | undefined {
-  if (size(output) !== queries.length * recordBytes) return undefined
+  return isOutputFor(queries, output) ? snapshotOf(queries, output) : undefined
+}
+
+function snapshotOf(queries: Query[], output: Hex): Snapshot {
   return new Map(
     queries.map((query, index) => {
       const start = index * recordBytes
@@ -78,9 +93,25 @@ export function probeCall(block: Block, queries: Query[]): WitnessCall {
   return { from: sender, to: address, value: 0n, data: encodeProbe(queries), gas, fees }
 }
 
-/** Runs the probe in an eth_call at a mined block. The snapshot is undefined if the probe could not run. */
+type ProbeOptions = { gas?: bigint; overrides?: object }
+
+/** Runs the probe in an eth_call at a mined block. An RPC that ignores the override counts as giving no answer. */
+export function askProbe(
+  network: Network,
+  queries: Query[],
+  block: number | { blockHash: Hex },
+  { gas = probeGas, overrides }: ProbeOptions = {},
+): Promise<Answer<Hex>[]> {
+  const call = { to: probeAddress, data: encodeProbe(queries), gas: numberToHex(gas) }
+  const at = typeof block === 'number' ? numberToHex(block) : block
+  const output = bytes.refine((hex) => isOutputFor(queries, hex))
+  return askAll(network, 'eth_call', [call, at, { ...overrides, [probeAddress]: { code: probeCode } }], output)
+}
+
+/** The snapshot on which every RPC that ran the probe agrees. */
+export const agreedSnapshot = ({ chain }: Network, what: string, queries: Query[], outputs: Answer<Hex>[]) =>
+  snapshotOf(queries, agree(chain, what, outputs))
+
 export async function probeAt(network: Network, what: string, queries: Query[], block: number, gas = probeGas) {
-  const overrides = { [probeAddress]: { code: probeCode } }
-  const call = { to: probeAddress, data: encodeProbe(queries), gas: numberToHex(gas), block, overrides }
-  return decodeProbe(queries, await agreedCall(network, what, call))
+  return agreedSnapshot(network, what, queries, await askProbe(network, queries, block, { gas }))
 }

@@ -1,10 +1,12 @@
-import { requireChainId } from '../../chain/rpc/blocks.ts'
+import type { Address } from 'viem'
+import { headOf, requireChainId } from '../../chain/rpc/blocks.ts'
 import { type Network, openNetwork } from '../../chain/rpc/network.ts'
 import { pooledNonce, pooledTransaction } from '../../chain/rpc/nonces.ts'
+import { newerBlock } from '../../chain/rpc/pinning.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { announceChange } from '../../platform/changes.ts'
-import { now } from '../../platform/clock.ts'
+import { now, nowSeconds } from '../../platform/clock.ts'
 import { sessionValue } from '../../platform/session.ts'
 import { read } from '../../storage/database.ts'
 import type { Review } from '../../storage/review.ts'
@@ -36,6 +38,11 @@ async function networkOf({ chainId }: Review): Promise<Network | undefined> {
   return chain && openNetwork(chain)
 }
 
+async function pooledNonceNow(network: Network, account: Address): Promise<number | undefined> {
+  const head = await headOf(network, nowSeconds())
+  return pooledNonce(network, account, (await newerBlock(network, head)) ?? head)
+}
+
 /** True if the review now waits instead of being refused. A call that fails may depend on the pending transaction. */
 export async function waitIfPooled({ id }: Review, { reason }: Refusal): Promise<boolean> {
   if (reason !== 'NONCE_CHANGED' && reason !== 'SIMULATION_FAILED') return false
@@ -43,7 +50,7 @@ export async function waitIfPooled({ id }: Review, { reason }: Refusal): Promise
   const { subject, state, account } = review
   if (state !== 'received' || subject.kind !== 'action' || !subject.draft || subject.replaces) return false
   const network = await networkOf(review)
-  const nonce = network && (await pooledNonce(network, account))
+  const nonce = network && (await pooledNonceNow(network, account))
   if (nonce === undefined || nonce === subject.displaces?.nonce || (subject.draft.nonce ?? nonce) < nonce) return false
   await keepWaiting(id, nonce)
   announceChange()
@@ -56,7 +63,7 @@ export async function checkPool(review: Review, { nonce, since }: PooledWait): P
   const network = await networkOf(review)
   if (!network) return stopWaiting(review.id)
   try {
-    const [pooled] = await Promise.all([pooledNonce(network, review.account), requireChainId(network)])
+    const [pooled] = await Promise.all([pooledNonceNow(network, review.account), requireChainId(network)])
     if (pooled !== nonce) await stopWaiting(review.id)
   } catch (error) {
     if (!(error instanceof Refusal)) throw error

@@ -1,4 +1,4 @@
-import { readTokenFacts } from '../../../chain/rpc/tokens.ts'
+import { readTokenFacts } from '../../../chain/simulate/token-facts.ts'
 import { assetSchema } from '../../../core/action/asset.ts'
 import { address, chainId } from '../../../core/action/primitives.ts'
 import { invalidParams } from '../../../core/action/rpc-error.ts'

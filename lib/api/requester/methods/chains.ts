@@ -1,7 +1,7 @@
 import { headOf } from '../../../chain/rpc/blocks.ts'
 import { chainSchema, isLoopback } from '../../../chain/rpc/chain.ts'
 import { openNetwork } from '../../../chain/rpc/network.ts'
-import { readTokenFacts } from '../../../chain/rpc/tokens.ts'
+import { readTokenFacts } from '../../../chain/simulate/token-facts.ts'
 import { parse } from '../../../core/action/parse.ts'
 import { address, chainId, httpUrl, listOf, uint16 } from '../../../core/action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'

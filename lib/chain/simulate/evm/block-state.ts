@@ -2,8 +2,10 @@ import { SimpleStateManager } from '@ethereumjs/statemanager'
 import { Account, bigIntToUnpaddedBytes, bytesToBigInt, bytesToHex, type Address as EvmAddress } from '@ethereumjs/util'
 import { type Address, hexToBytes } from 'viem'
 import type { Network } from '../../rpc/network.ts'
-import { emptyCodeHash, emptyRoot, stateReader, type VerifiedBlock } from '../../rpc/state.ts'
-import { codeByAddress, type KnownAccount, provenByBlock, type Reads } from './cache.ts'
+import { emptyCodeHash, type VerifiedBlock } from '../../rpc/state.ts'
+import { type KnownAccount, provenByBlock, type Reads } from './cache.ts'
+import { isCodeKnown, recallCode, rememberCode } from './code-cache.ts'
+import { type AccountReading, allOrConflict, stateReader } from './state-reader.ts'
 
 export function addRead(reads: Reads, address: Address, slot?: bigint): void {
   const slots = reads.get(address) ?? new Set()
@@ -13,7 +15,11 @@ export function addRead(reads: Reads, address: Address, slot?: bigint): void {
 export const countOf = (reads: Reads) => [...reads.values()].reduce((count, slots) => count + 1 + slots.size, 0)
 
 /** The part of one block's state that has been fetched and checked so far. */
-export type BlockState = { accounts: Map<Address, KnownAccount>; load(reads: Reads): Promise<void> }
+export type BlockState = {
+  accounts: Map<Address, KnownAccount>
+  /** The code of the `people` among them is not asked for unless their proofs show some. */
+  load(reads: Reads, people?: Address[]): Promise<void>
+}
 
 /** Nodes limit how many slots one eth_getProof may ask for. */
 const slotsPerRequest = 100
@@ -32,34 +38,32 @@ export function openBlockState(network: Network, block: VerifiedBlock): BlockSta
   if (mayCache) provenByBlock.set(block.hash, shared)
   const accounts = new Map(shared)
 
-  async function loadAccount(address: Address, slots: bigint[]): Promise<void> {
-    const codeKey = `${network.chain.id} ${address}`
-    const cached = accounts.get(address) ?? (mayCache ? codeByAddress.get(codeKey) : undefined)
-    if (!cached) reader.prefetchCode(address)
-    const reading = await reader.account(address, slots)
-    const { codeHash } = reading
-    const code = cached?.codeHash === codeHash ? cached.code : hexToBytes(await reader.code(address, codeHash))
+  async function keep(reading: AccountReading): Promise<void> {
+    const { address, codeHash } = reading
+    const known = accounts.get(address)?.code ?? (mayCache ? await recallCode(codeHash) : undefined)
+    const code = known ?? hexToBytes(await reader.code(address, codeHash))
     const before = accounts.get(address)
     const proven = reading.proven && before?.proven !== false
-    const allSlots = new Map([...(before?.slots ?? []), ...reading.slots])
-    const account = { ...(before ?? reading), code, proven, slots: allSlots }
+    const provenButBalance = [before ?? reading, reading].every((each) => each.proven || each.provenButBalance)
+    const slots = new Map([...(before?.slots ?? []), ...reading.slots])
+    const account = { ...(before ?? reading), code, proven, provenButBalance, slots }
     accounts.set(address, account)
-    if (!mayCache || !proven) return
-    shared.set(address, account)
-    codeByAddress.set(codeKey, { codeHash, code })
+    if (!mayCache) return
+    rememberCode(network.chain.id, address, codeHash, code)
+    if (proven) shared.set(address, account)
   }
 
-  async function load(reads: Reads): Promise<void> {
-    const loads = [...reads].flatMap(([address, slots]) => {
+  async function load(reads: Reads, people: Address[] = []): Promise<void> {
+    const wanted = [...reads].flatMap(([address, all]) => {
       const known = accounts.get(address)
-      const missing = [...slots].filter((slot) => !known?.slots.has(slot))
-      return known && missing.length === 0 ? [] : inChunks(missing).map((chunk) => loadAccount(address, chunk))
+      const missing = [...all].filter((slot) => !known?.slots.has(slot))
+      return known && missing.length === 0 ? [] : inChunks(missing).map((slots) => ({ address, slots }))
     })
-    // A false answer from an RPC is reported in preference to a read that only went unanswered.
-    const errors = (await Promise.allSettled(loads)).flatMap((each) =>
-      each.status === 'rejected' ? [each.reason] : [],
-    )
-    if (errors.length > 0) throw errors.find((error) => error?.reason === 'PROVIDER_CONFLICT') ?? errors[0]
+    const contracts = [...reads.keys()].filter((address) => !accounts.has(address) && !people.includes(address))
+    const areKnown = await Promise.all(contracts.map((each) => mayCache && isCodeKnown(network.chain.id, each)))
+    const reading = reader.accounts(wanted)
+    for (const [index, address] of contracts.entries()) if (!areKnown[index]) reader.prefetchCode(address)
+    await allOrConflict((await reading).map(keep))
   }
 
   return { accounts, load }
@@ -67,10 +71,6 @@ export function openBlockState(network: Network, block: VerifiedBlock): BlockSta
 
 const isEmpty = ({ nonce, balance, codeHash }: KnownAccount) =>
   nonce === 0n && balance === 0n && codeHash === emptyCodeHash
-
-/** A proof shows empty storage by its root. Without a proof, an account with no nonce and no code cannot have any. */
-const hasNoStorage = ({ proven, storageRoot, nonce, codeHash }: KnownAccount) =>
-  proven ? storageRoot === emptyRoot : nonce === 0n && codeHash === emptyCodeHash
 
 /**
  * Holds one pass's writes on top of the fetched state. State that has not been fetched reads as empty and is added to
@@ -98,7 +98,7 @@ export class Overlay extends SimpleStateManager {
   override async getAccount(address: EvmAddress): Promise<Account | undefined> {
     if (this.topAccountStack().has(address.toString())) return super.getAccount(address)
     const known = this.fetched(address.toString())
-    if (!known || (isEmpty(known) && hasNoStorage(known))) return undefined
+    if (!known || (isEmpty(known) && known.hasNoStorage)) return undefined
     return new Account(known.nonce, known.balance, hexToBytes(known.storageRoot), hexToBytes(known.codeHash))
   }
 
@@ -120,7 +120,7 @@ export class Overlay extends SimpleStateManager {
     const written = this.topStorageStack().get(`${address}_${bytesToHex(key)}`)
     if (written) return written
     const known = this.fetched(address.toString())
-    if (known && hasNoStorage(known)) return new Uint8Array()
+    if (known?.hasNoStorage) return new Uint8Array()
     const slot = bytesToBigInt(key)
     const value = known?.slots.get(slot)
     addRead(this.reads, address.toString(), slot)

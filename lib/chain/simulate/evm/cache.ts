@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache'
 import type { Address, Hex } from 'viem'
 import type { Network } from '../../rpc/network.ts'
-import type { AccountReading } from '../../rpc/state.ts'
 import type { WitnessCall } from '../witness.ts'
+import type { AccountReading } from './state-reader.ts'
 
-// Everything that the wallet's own EVM keeps from one review to the next.
+// The state that the wallet's own EVM keeps from one review to the next. Code has a cache of its own.
 
 export type KnownAccount = AccountReading & { code: Uint8Array }
 
@@ -13,9 +13,6 @@ export type Reads = Map<Address, Set<bigint>>
 
 /** Accounts that were proven against a block's state root, by the hash of that block. */
 export const provenByBlock = new LRUCache<Hex, Map<Address, KnownAccount>>({ max: 4 })
-
-/** Proven code, by chain id and address. An entry is used only while the account's code hash still matches it. */
-export const codeByAddress = new LRUCache<string, { codeHash: Hex; code: Uint8Array }>({ max: 256 })
 
 /**
  * The accounts and slots that the last run of each kind of call read, as JSON. They are prefetched next time, because

@@ -4,10 +4,10 @@ import { bytes, lowerHex, uint256 } from '../../../core/action/primitives.ts'
 import { Refusal } from '../../../core/action/refusal.ts'
 import { z } from '../../../core/action/zod.ts'
 import { type Block, nonceAt } from '../../rpc/blocks.ts'
+import type { Endpoint } from '../../rpc/endpoint.ts'
+import { lacks } from '../../rpc/health.ts'
 import { memoize } from '../../rpc/memoize.ts'
-import type { Network } from '../../rpc/network.ts'
-import { readReply } from '../../rpc/reply.ts'
-import { forkBlocksOf } from '../../rpc/state.ts'
+import { anyOf, type Network, valuesOf } from '../../rpc/network.ts'
 import { probeOf } from '../probe.ts'
 import {
   Abstention,
@@ -24,6 +24,7 @@ import { type Budget, limits as defaultLimits, openBudget } from './budget.ts'
 import { type Reads, recallReads, rememberReads } from './cache.ts'
 import { type ExecutionSetup, execute } from './machine.ts'
 import { forkRulesAt, requirePlainCode } from './rules.ts'
+import { forkBlocksOf } from './state-reader.ts'
 
 const maxHints = 600
 
@@ -36,20 +37,27 @@ const accessListSchema = z.object({
 const accessListTimeoutMs = 2500
 
 /** The list is asked for at the latest block, so that the request can be sent before a block is pinned. */
-async function accessListOf(network: Network, { from, to, value, data }: WitnessCall) {
+async function accessListOf(askAny: ReturnType<typeof anyOf>, { from, to, value, data }: WitnessCall) {
+  // A plain payment seldom runs any code.
+  if (data === '0x') return []
   const params = [{ from, to, value: numberToHex(value), data }, 'latest']
-  // The first list to arrive is used. The wait is short, because without a list the run only takes more round trips.
-  const lists = network.endpoints.map(async ({ request }) => {
-    const reply = readReply(await request('eth_createAccessList', params, { isOptional: true }), accessListSchema)
-    return reply.status === 'ok' ? reply.value.accessList : Promise.reject(reply)
-  })
+  const skips = ({ health }: Endpoint) => lacks(health, 'eth_createAccessList')
+  const asking = askAny('eth_createAccessList', params, accessListSchema, { skips, isOptional: true })
+  // The wait is short, because without a list the run only takes more round trips.
   const late = new Promise<[]>((resolve) => setTimeout(resolve, accessListTimeoutMs, []))
-  return Promise.race([Promise.any(lists).catch(() => []), late])
+  return valuesOf(await Promise.race([asking, late]))[0]?.accessList ?? []
 }
 
+type AccessLists = (call: WitnessCall) => ReturnType<typeof accessListOf>
+
 /** Guesses which state the calls will read, so that one round trip can fetch it. A wrong guess only costs time. */
-async function hintsFor(network: Network, calls: WitnessCall[], coinbase: Address = zeroAddress): Promise<Reads> {
-  const lists = await Promise.all(calls.map((call) => accessListOf(network, call)))
+async function hintsFor(
+  network: Network,
+  listOf: AccessLists,
+  calls: WitnessCall[],
+  coinbase: Address,
+): Promise<Reads> {
+  const lists = await Promise.all(calls.map((call) => listOf(call)))
   const remembered = await recallReads(network, calls)
   const guesses: (readonly [Address, bigint?])[] = [
     ...[coinbase, ...calls.flatMap(({ from, to }) => (to ? [from, to] : [from]))].map((each) => [each] as const),
@@ -136,6 +144,15 @@ function runResultOf(error: unknown): RunResult {
   return { kind: 'abstained', cause: 'it could not run the calls' }
 }
 
+const coinbaseOf = ({ next }: Block) => next?.coinbase?.address ?? zeroAddress
+
+/** The next block's coinbase is a guess, and its balance moves with every block, so no proof of that is needed. */
+function isProven({ accounts }: BlockState, { block, calls }: Run, address: Address): boolean {
+  const { proven = false, provenButBalance = false } = accounts.get(address) ?? {}
+  const isParty = calls.some(({ from, to }) => [from, to].some((party) => party && lowerHex(party) === address))
+  return proven || (provenButBalance && address === lowerHex(coinbaseOf(block)) && !isParty)
+}
+
 const withoutGasAndFees = ({ from, to, value, data }: WitnessCall) => ({ from, to, value, data })
 const withoutProbes = ({ block, calls }: Run) => calls.filter(({ from }) => from !== probeOf(block).sender)
 
@@ -143,6 +160,8 @@ const withoutProbes = ({ block, calls }: Run) => calls.filter(({ from }) => from
 export function ownEvm(network: Network, limits = defaultLimits): Witness {
   const { chain } = network
   const blockStates = new Map<Hex, BlockState>()
+  const askAny = anyOf(network.endpoints)
+  const listOf = memoize((call: WitnessCall) => accessListOf(askAny, call), withoutGasAndFees)
 
   async function prepare(block: Block, calls: WitnessCall[]) {
     const { rules, parent } = forkRulesAt(chain, block)
@@ -150,7 +169,9 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
     blockStates.set(block.hash, blockState)
     const senders = [...new Set(calls.map(({ from }) => from))]
     for (const sender of senders) nonceAt(network, sender, block).catch(() => undefined)
-    await blockState.load(await hintsFor(network, calls, block.next?.coinbase?.address))
+    const payees = calls.flatMap(({ to, data }) => (to && data === '0x' ? [to] : []))
+    const people = [coinbaseOf(block), ...senders, ...payees].map(lowerHex)
+    await blockState.load(await hintsFor(network, listOf, calls, coinbaseOf(block)), people)
     await Promise.all(senders.map((sender) => requireTrueNonce(network, block, blockState, sender)))
     return { chainId: chain.id, rules, parent, blockState, limits }
   }
@@ -162,7 +183,7 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
     name: ownWitnessName,
     isOwn: true,
     prefetch(calls, block) {
-      void Promise.all([hintsFor(network, calls), forkBlocksOf(network)])
+      void Promise.all([...calls.map((call) => listOf(call)), forkBlocksOf(network)])
       // An error is ignored here, because `run` meets the same error and reports it.
       block.then((pinned) => prepared(pinned, calls)).catch(() => undefined)
     },
@@ -174,7 +195,7 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
         // The addresses that a disguised run makes up are never read again.
         if (!run.block.next?.probe) rememberReads(network, calls, reads)
         if (typeof results === 'string') return { kind: 'invalid', invalidity: results }
-        const proven = [...reads.keys()].every((address) => context.blockState.accounts.get(address)?.proven)
+        const proven = [...reads.keys()].every((address) => isProven(context.blockState, run, address))
         return { kind: 'answered', results, proven }
       } catch (error) {
         return runResultOf(error)

@@ -31,12 +31,12 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   unsigned: { label: 'Not signed', tone: 'plain', icon: 'block' },
 }
 
-function SpeedUpOrCancel({ id }: { id: string }) {
+function SpeedUpOrCancel({ item: { id, isReplaceable } }: { item: ActivityItem }) {
   const { run, busy, error } = useAction()
   return (
     <div className="stack entry-actions" aria-busy={busy}>
       <div className="button-row">
-        <Button onClick={() => run(() => callOwner('activity.speedUp', { id }))}>Speed up</Button>
+        {isReplaceable && <Button onClick={() => run(() => callOwner('activity.speedUp', { id }))}>Speed up</Button>}
         <Button onClick={() => run(() => callOwner('activity.cancel', { id }))}>Cancel</Button>
       </div>
       <ErrorNotice error={error} />
@@ -45,7 +45,7 @@ function SpeedUpOrCancel({ id }: { id: string }) {
 }
 
 function Entry({ item }: { item: ActivityItem }) {
-  const { id, kind, title, requester, chain, signedAt, status, cause, flows, rows } = item
+  const { kind, title, requester, chain, signedAt, status, cause, flows, rows } = item
   const { label, tone, icon } = statuses[status]
   const [main] = flows
   // A message can be very long, so its rows are rendered only while the entry is expanded.
@@ -89,7 +89,7 @@ function Entry({ item }: { item: ActivityItem }) {
           {isOpen && <Rows rows={[...origin, ...flows, ...rows]} />}
         </div>
       </details>
-      {item.isReplaceable && <SpeedUpOrCancel id={id} />}
+      {item.isCancellable && <SpeedUpOrCancel item={item} />}
     </li>
   )
 }

@@ -66,10 +66,9 @@ export async function outcomeOnChain(reader: Reader, review: Sent): Promise<Outc
   const outcome = (fate: Fate) => ({ fate, made, winner })
   if (made.length === subject.action.calls.length) return outcome('yes')
   if (!failure && !winner) return outcome('pending')
-  if (made.length > 0) return outcome('partly')
-  if (winner) return outcome(winner.isSameCall && winner.succeeded === undefined ? 'unknown' : 'no')
   // A transaction that an RPC has seen can be mined until its nonce is used, and an unseen winner may have repeated it.
-  return outcome(delivery.transactions.some(isInFlight) ? 'unknown' : 'no')
+  const isOpen = winner ? winner.isSameCall && winner.succeeded === undefined : delivery.transactions.some(isInFlight)
+  return outcome(isOpen ? 'unknown' : made.length > 0 ? 'partly' : 'no')
 }
 
 /** What became of the one action that was signed under an intent. */

@@ -1,9 +1,9 @@
-import type { Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 
 // All that delivery/ holds in memory. It only paces the RPC requests, so a worker that restarts loses nothing.
 
-/** By review id, when its transactions were last polled. */
-export const polledAt = new Map<string, number>()
+/** By account, when someone last asked about its transactions. */
+export const askedAt = new Map<Address, number>()
 
 /** The ids of the chains on which a poll is running. */
 export const busyChains = new Set<number>()

@@ -1,17 +1,32 @@
-import type { Block } from '../chain/rpc/blocks.ts'
-import { feePaid, type Receipt } from '../chain/rpc/receipts.ts'
+import { type Network, unavailable } from '../chain/rpc/network.ts'
+import { feePaid, minedReceipt, type Receipt } from '../chain/rpc/receipts.ts'
 import type { Writer } from '../storage/database.ts'
-import { recordEvent } from '../storage/review-transitions.ts'
+import { getReview, recordEvent } from '../storage/review-transitions.ts'
 import { putDeployment } from '../storage/settings/directory.ts'
-import { freeingNonce, reopen, type Sent, unsendable, withTransaction } from './status.ts'
+import {
+  asSent,
+  fail,
+  freeingNonce,
+  markConfirmed,
+  moved,
+  reopen,
+  type Sent,
+  unsendable,
+  withTransaction,
+} from './status.ts'
 
 /** A development node that loses a block was reverted on purpose, so its transaction is not sent again into the next test. */
-async function recordLoss(writer: Writer, head: Block, review: Sent, call: number): Promise<Sent> {
+async function recordLoss(writer: Writer, review: Sent, call: number, isDevelopment: boolean): Promise<Sent> {
   const creates = review.creates?.[call]
   if (creates) await writer.objectStore('deployments').delete([review.chainId, creates.address])
-  const lost = withTransaction(review, call, { progress: 'accepted', receipt: undefined, effects: undefined })
+  const lost = withTransaction(review, call, {
+    progress: 'accepted',
+    receipt: undefined,
+    effects: undefined,
+    minedIn: undefined,
+  })
   const reopened = await reopen(writer, lost, { cause: 'A reorg removed its block.' })
-  const next = head.isDevelopment ? freeingNonce(unsendable(reopened)) : reopened
+  const next = isDevelopment ? freeingNonce(unsendable(reopened)) : reopened
   await recordEvent(writer, next, 'reorged', { call })
   return next
 }
@@ -22,7 +37,7 @@ async function recordMined(writer: Writer, review: Sent, call: number, found: Re
   const creates = review.creates?.[call]
   if (creates && status) await putDeployment(writer, review.chainId, creates)
   const { hash, raw, progress } = review.delivery.transactions[call] ?? {}
-  const next = withTransaction(review, call, { progress: 'mined', receipt })
+  const next = moved(withTransaction(review, call, { progress: 'mined', receipt }))
   await recordEvent(writer, next, 'mined', {
     call,
     transaction_hash: hash,
@@ -32,16 +47,51 @@ async function recordMined(writer: Writer, review: Sent, call: number, found: Re
   return next
 }
 
-export const receiptsDiffer = ({ delivery }: Sent, receipts: (Receipt | undefined)[]) =>
-  delivery.transactions.some(({ receipt }, call) => receipt?.blockHash !== receipts[call]?.blockHash)
+const firstReverted = ({ delivery }: Sent) =>
+  delivery.transactions.findIndex(({ receipt }) => receipt?.status === false)
+export const hasReverted = (review: Sent) => firstReverted(review) >= 0
+const isAllMined = ({ delivery }: Sent) => delivery.transactions.every(({ receipt }) => receipt?.status)
 
-/** Brings the stored receipts into line with the chain's. */
-export async function recordReceipts(writer: Writer, head: Block, stored: Sent, receipts: (Receipt | undefined)[]) {
+/** Its stored receipts give an outcome that its state does not show yet. */
+export const isUnsettled = (review: Sent) => review.state === 'submitted' && (isAllMined(review) || hasReverted(review))
+
+async function settle(writer: Writer, review: Sent): Promise<void> {
+  const [reverted, { length }] = [firstReverted(review), review.delivery.transactions]
+  if (isAllMined(review)) return markConfirmed(writer, review)
+  if (reverted < 0) return
+  await (length > 1
+    ? fail(writer, review, 'PARTIAL', `Call ${reverted + 1} of ${length} reverted, and any after it were discarded.`)
+    : fail(writer, review, 'REVERTED', 'It was mined, and reverted. Only the network fee was paid.'))
+}
+
+/** `receipts` belong to the calls that start at `from`. After a reorg, they replace all that was stored from there on. */
+type News = { from: number; receipts: Receipt[]; isReorg: boolean; isDevelopment: boolean }
+
+/**
+ * Stores receipts together with the outcome that they give. So a transaction that a reorg has moved to another block is
+ * never seen as unmined.
+ */
+export async function recordReceipts(writer: Writer, stored: Sent, news: News): Promise<Sent> {
+  const { from, receipts, isReorg, isDevelopment } = news
   let review = stored
-  for (const [call, found] of receipts.entries()) {
-    const known = review.delivery.transactions[call]?.receipt
-    if (known?.blockHash === found?.blockHash) continue
-    if (known) review = await recordLoss(writer, head, review, call)
+  for (const [call, { receipt }] of stored.delivery.transactions.entries()) {
+    const found = call >= from ? receipts[call - from] : undefined
+    if (isReorg && call >= from && receipt) review = await recordLoss(writer, review, call, isDevelopment)
     if (found) review = await recordMined(writer, review, call, found)
   }
+  await settle(writer, review)
+  return asSent(await getReview(writer, review.id))
+}
+
+/** The whole receipts, with their logs, of the calls that have succeeded. Those in `known` are not fetched again. */
+export function successfulReceipts(network: Network, { delivery }: Sent, known: Receipt[]): Promise<Receipt[]> {
+  const succeeded = delivery.transactions.flatMap(({ hash, receipt }) => (receipt?.status ? { hash, ...receipt } : []))
+  return Promise.all(
+    succeeded.map(async ({ hash, blockNumber, blockHash }) => {
+      const receipt =
+        known.find((each) => each.transactionHash === hash) ?? (await minedReceipt(network, hash, blockNumber))
+      if (receipt?.blockHash !== blockHash) throw unavailable(network.chain, `the receipt of ${hash}`, [])
+      return receipt
+    }),
+  )
 }

@@ -22,6 +22,8 @@ const isTaken = (answer: Answer<unknown>) =>
   answer.status === 'ok' ||
   (answer.status === 'error' && /already (known|imported)|known transaction/i.test(answer.message))
 
+const isNonceUsed = (answer: Answer<unknown>) => answer.status === 'error' && /nonce too low/i.test(answer.message)
+
 /** Each attempt doubles the wait before the next, up to half a minute, to spare an RPC that is already refusing. */
 function takeTurn(hash: Hex): boolean {
   for (const [other, { nextAt }] of sendAttempts) if (now() > nextAt + 60_000) sendAttempts.delete(other)
@@ -83,6 +85,8 @@ export async function send(chain: Chain, { id, delivery }: Sent, action: Action,
   const network = openNetwork(chain, 'review', () => !isTooLate(action, index))
   const answers = await askAll(network, 'eth_sendRawTransaction', [raw], z.string())
   if (answers.some(isTaken)) return void (await markAccepted(id, index, answers.map(describeAnswer)))
+  // Its own earlier broadcast may be what used the nonce, which the next look will show.
+  if (progress === 'accepted' || answers.some(isNonceUsed)) return
   const errors = answers.flatMap((answer) => (answer.status === 'error' && !isProviderFault(answer) ? [answer] : []))
   if (errors[0]) await markRejected(id, index, withoutSignature(errors[0].message), answers.map(describeAnswer))
 }

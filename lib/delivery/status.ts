@@ -18,10 +18,7 @@ export function asSent(review: Review): Sent {
 }
 
 /** It fails for a review that has been abandoned, so that a poll that was under way cannot bring that back. */
-export function updateDelivery(
-  id: string,
-  change: (writer: Writer, review: Sent) => Promise<unknown>,
-): Promise<unknown> {
+export function updateDelivery<Result>(id: string, change: (writer: Writer, review: Sent) => Promise<Result>) {
   return write(async (writer) => {
     const review = asSent(await getReview(writer, id))
     if (!review.duty || review.duty === 'paused') throw new ReviewMovedOn('This review is no longer followed.')
@@ -33,6 +30,12 @@ export function withTransaction<Of extends Sent>(review: Of, index: number, patc
   const transactions = review.delivery.transactions.map((each, at) => (at === index ? { ...each, ...patch } : each))
   return { ...review, delivery: { ...review.delivery, transactions } }
 }
+
+/** Something has happened to it, so it is looked at often again. */
+export const moved = <Of extends Sent>(review: Of): Of => ({
+  ...review,
+  delivery: { ...review.delivery, movedAt: now() },
+})
 
 /** Signed bytes that are not public are dropped, so that nothing can send them. A speed-up is checked against the rest. */
 export function unsendable<Of extends Sent>(review: Of): Of {
@@ -51,10 +54,16 @@ export function freeingNonce<Of extends Sent>(review: Of): Of {
 export const mayStillBeMined = ({ delivery, failure }: Review) =>
   failure?.reason !== 'REPLACED' && !delivery?.lostTo && delivery?.transactions.some(isInFlight)
 
+/** It was given up, but its nonce is still free for whoever kept it. A cancellation uses that nonce up. */
+export const isDropped = (review: Review) =>
+  Boolean(review.failure && mayStillBeMined(review)) &&
+  review.duty === 'watch' &&
+  !review.delivery?.transactions.some(({ receipt, minedIn }) => !receipt && minedIn !== undefined)
+
 /** A settled review goes back to `submitted` before it takes another outcome. */
 export async function reopen(writer: Writer, review: Sent, details: Details) {
   if (review.state === 'submitted' || review.state === 'signed') return review
-  const delivery = { ...review.delivery, holdsNonce: true, lostTo: undefined }
+  const delivery = { ...review.delivery, holdsNonce: true, lostTo: undefined, movedAt: now() }
   const unsettled = { ...review, delivery, failure: undefined, reconciliation: undefined }
   return transition(writer, review, { ...unsettled, state: 'submitted', duty: 'track' }, details)
 }
@@ -93,8 +102,8 @@ const lookBack = 20
 export async function lastMinedBlock(reader: Reader, chainId: number, account: Address): Promise<number> {
   let looked = 0
   for await (const { value } of reader.objectStore('reviews').index('signed').iterate(startingWith(account), 'prev')) {
-    const receipt = value.delivery?.transactions.findLast((each) => each.receipt)?.receipt
-    if (receipt && value.chainId === chainId) return receipt.blockNumber
+    const blocks = value.delivery?.transactions.flatMap(({ receipt, minedIn }) => receipt?.blockNumber ?? minedIn ?? [])
+    if (blocks?.length && value.chainId === chainId) return Math.max(...blocks)
     if (++looked === lookBack) break
   }
   return 0

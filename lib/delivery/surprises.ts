@@ -3,6 +3,7 @@ import { sessionValue } from '../platform/session.ts'
 import { read } from '../storage/database.ts'
 import { replacedReviewOf } from '../storage/review.ts'
 import { isCancellation, outcomeOnChain, overtakerOf, rivalsOf } from './fate.ts'
+import { hasReverted } from './receipts.ts'
 import type { Sent } from './status.ts'
 
 // The window closes at the approval, so the owner must be told of any ending that they would not expect.
@@ -19,7 +20,6 @@ export async function noteSurprise(id: string, kind: Surprise['kind']): Promise<
 
 const minedCount = ({ delivery }: Sent) => delivery.transactions.filter(({ receipt }) => receipt).length
 const nonceLeftBy = (review: Sent) => review.subject.action.nonce + minedCount(review)
-const hasReverted = ({ delivery }: Sent) => delivery.transactions.some(({ receipt }) => receipt?.status === false)
 
 /** It is no news that a transaction lost to the owner's own replacement, or to a local chain that was reverted. */
 async function isUnexpectedFailure(before: Sent, after: Sent): Promise<boolean> {

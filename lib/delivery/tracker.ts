@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { openChainContext } from '../chain/bind/context.ts'
-import { type Chain, isLocal } from '../chain/rpc/chain.ts'
+import type { Chain } from '../chain/rpc/chain.ts'
 import { openNetwork } from '../chain/rpc/network.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { repeatAlarm, setTimer } from '../platform/alarms.ts'
@@ -10,72 +10,96 @@ import { read, withDuty, write } from '../storage/database.ts'
 import type { Review } from '../storage/review.ts'
 import { listChains } from '../storage/settings/chains.ts'
 import { follow } from './follow.ts'
-import { busyChains, polledAt } from './memory.ts'
+import { lastLooks } from './looks.ts'
+import { askedAt, busyChains } from './memory.ts'
+import { hurriedInterval, intervalAfter, shortestInterval, watchEndOf } from './pace.ts'
 import { pauseFollowing } from './pause.ts'
-import { mayStillBeMined, pendingOf, updateDelivery } from './status.ts'
+import { listFollowed, mayStillBeMined, pendingOf, type Sent, updateDelivery } from './status.ts'
 
-/** Milliseconds between polls. */
-const pace = { local: { track: 250, watch: 2000 }, remote: { track: 2000, watch: 20_000 } }
-/** How long an outcome is watched for a reorg, which is longer than Ethereum takes to make a block final. */
-const watchMs = 20 * 60_000
-/** Only this many of a chain's latest outcomes are polled each time. The others are polled once, when their watch ends. */
+/** Only this many of a chain's latest outcomes are watched all along. The others are looked at when their watch ends. */
 const maxWatched = 8
-
-const isWatchOver = (review: Review) => review.duty === 'watch' && now() > (review.delivery?.settledAt ?? 0) + watchMs
-
-function intervalOf(chain: Chain, review: Review): number {
-  if (isWatchOver(review)) return 60_000
-  return pace[isLocal(chain) ? 'local' : 'remote'][review.duty === 'track' ? 'track' : 'watch']
-}
 
 function endWatch(id: string) {
   return updateDelivery(id, async (writer, review) => {
-    if (!isWatchOver(review) || mayStillBeMined(review)) return
-    polledAt.delete(id)
-    await writer.objectStore('reviews').put({ ...review, duty: undefined })
+    if (now() >= watchEndOf(review)) await writer.objectStore('reviews').put({ ...review, duty: undefined })
   })
 }
 
-async function pollChain(chain: Chain, due: Review[]): Promise<void> {
+async function pollChain(chain: Chain, due: Sent[]): Promise<void> {
   busyChains.add(chain.id)
-  for (const { id } of due) polledAt.set(id, now())
-  const shared = openChainContext(openNetwork(chain), undefined, ownEvm)
+  const open = () => openChainContext(openNetwork(chain, 'upkeep'), undefined, ownEvm)
+  const shared = open()
   const polls = due.map(async (review) => {
-    await follow(chain, review.id, review.duty === 'watch' ? shared : undefined).catch(console.error)
-    if (isWatchOver(review) && !mayStillBeMined(review)) await endWatch(review.id).catch(console.error)
+    const at = now()
+    await follow(review.duty === 'watch' ? shared : open(), review.id).catch(console.error)
+    // A poll that failed before it could look must not be due again at once.
+    await lastLooks.update((all) => ({ ...all, [review.id]: { ...all[review.id], at } })).catch(console.error)
+    const isOver = at >= watchEndOf(review) && !(await lastLooks.get())[review.id]?.doubt
+    if (isOver) await endWatch(review.id).catch(console.error)
   })
   await Promise.all(polls)
   busyChains.delete(chain.id)
   void track()
 }
 
-/** Polls everything that is due, and keeps doing so while anything is signed and not yet final. */
-export const track: () => Promise<void> = coalesced(async () => {
-  const [chains, tracked, watched] = await read((reader) =>
-    Promise.all([listChains(reader), withDuty(reader, 'track'), withDuty(reader, 'watch')]),
+type Looks = Awaited<ReturnType<typeof lastLooks.get>>
+
+/** `others` are the chain's open and followed reviews. */
+function dueAt(chain: Chain, review: Sent, others: Review[], looks: Looks): number {
+  const { at, doubt } = looks[review.id] ?? {}
+  if (at === undefined || at > now()) return 0
+  if (doubt) return at + shortestInterval(chain) * doubt.looks
+  const ofAccount = others.filter(({ id, account }) => account === review.account && id !== review.id)
+  const isWaitedFor = review.duty === 'track' && ofAccount.some(({ duty }) => duty === 'review')
+  // Another transaction of the account that has just settled may have used its nonce.
+  const newsAt = Math.max(
+    askedAt.get(review.account) ?? 0,
+    ...ofAccount.map(({ delivery }) => delivery?.settledAt ?? 0),
   )
-  const gone = [...tracked, ...watched].map(({ chainId }) => chainId).filter((id) => !chains.some((c) => c.id === id))
+  const isHurried = isWaitedFor || (mayStillBeMined(review) && newsAt >= at)
+  const next = at + (isHurried ? hurriedInterval : intervalAfter)(chain, review, at)
+  return Math.min(next, Math.max(watchEndOf(review), at + 60_000))
+}
+
+/** Polls everything that is due, and keeps doing so while anything is signed and may still change. */
+export const track: () => Promise<void> = coalesced(async () => {
+  const [chains, followed, open] = await read((reader) =>
+    Promise.all([listChains(reader), listFollowed(reader), withDuty(reader, 'review')]),
+  )
+  const gone = followed.map(({ chainId }) => chainId).filter((id) => !chains.some((chain) => chain.id === id))
   if (gone.length > 0) await write((writer) => pauseFollowing(writer, gone))
+  const looks = await lastLooks.get()
+  const ended = Object.keys(looks).filter((id) => !followed.some((review) => review.id === id))
+  if (ended.length > 0)
+    await lastLooks.update((all) => Object.fromEntries(Object.entries(all).filter(([id]) => !ended.includes(id))))
 
   let nextAt = Number.POSITIVE_INFINITY
   for (const chain of chains.filter(({ id }) => !busyChains.has(id))) {
-    const ofChain = (review: Review) => review.chainId === chain.id
-    const latestFirst = watched.filter(ofChain).sort((a, b) => (b.signedAt ?? 0) - (a.signedAt ?? 0))
-    const reviews = [
-      ...tracked.filter(ofChain),
-      ...latestFirst.filter((review, rank) => rank < maxWatched || isWatchOver(review)),
-    ]
-    const dueAt = (review: Review) => (polledAt.get(review.id) ?? 0) + intervalOf(chain, review)
-    const due = reviews.filter((review) => dueAt(review) <= now())
+    const ofChain = ({ chainId }: Review) => chainId === chain.id
+    const reviews = followed.filter(ofChain).sort((a, b) => b.signedAt - a.signedAt)
+    const others = [...reviews, ...open.filter(ofChain)]
+    const older = reviews.filter((review) => Number.isFinite(watchEndOf(review))).slice(maxWatched)
+    const timeOf = (review: Sent) =>
+      Math.max(dueAt(chain, review, others, looks), older.includes(review) ? watchEndOf(review) : 0)
+    const due = reviews.filter((review) => timeOf(review) <= now())
     if (due.length > 0) void pollChain(chain, due)
-    else nextAt = Math.min(nextAt, ...reviews.map(dueAt))
+    else nextAt = Math.min(nextAt, ...reviews.map(timeOf))
   }
   setTimer('track', nextAt, track)
-  await repeatAlarm('track', tracked.length > 0 ? 0.5 : watched.length > 0 ? 2 : undefined)
+  // The alarm starts a worker that the browser has stopped. That worker polls only what is due.
+  const isSoon = busyChains.size > 0 || nextAt < now() + 150_000
+  await repeatAlarm('track', isSoon ? 0.5 : Number.isFinite(nextAt) ? 2 : undefined)
 })
 
+/** Someone wants to know about the account's unmined transactions, so they are looked at sooner than they are due. */
+export function hurry(account: Address): void {
+  askedAt.set(account, now())
+  void track()
+}
+
 /** Polls an account's pending transactions now, so that one just mined does not hold up the next. */
-export async function refreshPending(chain: Chain, account: Address): Promise<void> {
+export async function refreshPending(chain: Chain, account: Address, also: string[] = []): Promise<void> {
   const pending = await read((reader) => pendingOf(reader, chain.id, account))
-  await Promise.all(pending.map(({ id }) => follow(chain, id)))
+  const ids = new Set([...pending.map(({ id }) => id), ...also])
+  await Promise.all([...ids].map((id) => follow(openChainContext(openNetwork(chain), undefined, ownEvm), id)))
 }

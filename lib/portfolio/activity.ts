@@ -7,9 +7,9 @@ import { describeTooLate, describeWinner } from '../core/card/outcome-card.ts'
 import { withRoles } from '../core/card/stored-rows.ts'
 import { formatAmount, text } from '../core/card/values.ts'
 import { isCancellation, outcomeOnChain, overtakerOf, rivalsOf } from '../delivery/fate.ts'
-import { isInFlight, type Sent } from '../delivery/status.ts'
+import { isDropped, isInFlight, type Sent } from '../delivery/status.ts'
 import type { Reader } from '../storage/database.ts'
-import type { Review, SignedTransaction } from '../storage/review.ts'
+import { type Review, replacedReviewOf, type SignedTransaction } from '../storage/review.ts'
 import { listChains } from '../storage/settings/chains.ts'
 
 export type Status =
@@ -44,6 +44,8 @@ export type ActivityItem = {
   rows: Row[]
   /** Whether it can still be sped up or cancelled. */
   isReplaceable: boolean
+  /** A dropped transaction cannot be sped up, but can be cancelled, so that nobody can have it mined later. */
+  isCancellable: boolean
 }
 
 /** The last item of a page. Two can be signed in one millisecond, and the index then orders them by id. */
@@ -88,6 +90,9 @@ async function standingOf(reader: Reader, review: Review): Promise<Standing> {
   const status = statusOf(review)
   if (status === 'unfollowed') {
     return { status, cause: 'Its chain was removed. It may have been mined: add the chain again to find out.' }
+  }
+  if (status === 'pending' && review.delivery?.transactions.some(({ receipt, minedIn }) => !receipt && minedIn)) {
+    return { status: 'unknown', cause: 'It was mined, but no RPC gives its receipt. Add one that does in Settings.' }
   }
   const lost = review.state === 'failed' && review.delivery && (await standingOfLoser(reader, review))
   const hasEnded = review.state === 'failed' || status === 'unsigned'
@@ -135,6 +140,7 @@ async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<
   const { status, cause, winner } = await standingOf(reader, review)
   const replacedBy: Row[] = winner ? [{ label: 'Mined instead', value: { type: 'hex', hex: winner } }] : []
   const facts = factsOf(review)
+  const isReplaceable = status === 'pending' && delivery?.holdsNonce === true && delivery.transactions.some(isInFlight)
   return {
     id,
     kind: review.subject.kind,
@@ -147,7 +153,8 @@ async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<
     cause,
     flows: facts.filter(({ flow }) => flow),
     rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain), ...replacedBy],
-    isReplaceable: status === 'pending' && delivery?.holdsNonce === true && delivery.transactions.some(isInFlight),
+    isReplaceable,
+    isCancellable: isReplaceable || (isDropped(review) && !winner && !replacedReviewOf(review)),
   }
 }
 

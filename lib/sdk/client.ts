@@ -42,6 +42,8 @@ export type Status = {
   review_hash?: Hex
   /** For a request that failed: whether its calls were made all the same, as by a speed-up. */
   carried_out?: Fate
+  /** Set once the wallet has stopped watching a signed action for a reorg. Its status never changes after that. */
+  final?: true
   replaced_by?: { kind: 'speed_up' | 'cancel'; transaction_hash: Hex }
 }
 

@@ -2,7 +2,7 @@ import { type Hex, keccak256 } from 'viem'
 import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
 import type { PasskeyProof } from '../core/action/passkey.ts'
 import { Refusal } from '../core/action/refusal.ts'
-import { asSent, fail, pendingOf, rememberCounterparties, unsendable } from '../delivery/status.ts'
+import { asSent, fail, isDropped, pendingOf, rememberCounterparties, unsendable } from '../delivery/status.ts'
 import { track } from '../delivery/tracker.ts'
 import { keepCoapproval, keepForRequester } from '../keys/signatures.ts'
 import { now } from '../platform/clock.ts'
@@ -10,7 +10,14 @@ import { type Writer, write } from '../storage/database.ts'
 import type { Trace } from '../storage/journal/entry.ts'
 import type { CardFields, Review, ReviewIn } from '../storage/review.ts'
 import { hashedObjectOf, isWalletBound, kindOf, replacedReviewOf } from '../storage/review.ts'
-import { type Details, getReviewIn, recordEvent, transition, writeOrRefuse } from '../storage/review-transitions.ts'
+import {
+  type Details,
+  getReview,
+  getReviewIn,
+  recordEvent,
+  transition,
+  writeOrRefuse,
+} from '../storage/review-transitions.ts'
 import { markApprovalsUsed } from '../storage/settings/used-approvals.ts'
 import { recordSpending } from '../storage/spending.ts'
 import { countedApprovals, countedSpending, evidenceOf, quorumsOf } from './exposure.ts'
@@ -92,6 +99,15 @@ async function getSigned(writer: Writer, id: string) {
   return review
 }
 
+/** What a replacement competes with: the account's pending actions, and the one that it names, which may be dropped. */
+async function outbidBy(writer: Writer, review: Review) {
+  const named = replacedReviewOf(review)
+  if (!named) return []
+  const pending = (await pendingOf(writer, review.chainId, review.account)).filter(({ id }) => id !== review.id)
+  const original = asSent(await getReview(writer, named))
+  return isDropped(original) ? [...pending, original] : pending
+}
+
 /** Stores signed transactions for delivery to send. What they replace, and the rest of its batch, is never sent again. */
 async function releaseTransactions(id: string, raws: Hex[]): Promise<void> {
   const transactions = raws.map((raw) => ({ raw, hash: keccak256(raw), progress: 'unsent' as const }))
@@ -99,8 +115,7 @@ async function releaseTransactions(id: string, raws: Hex[]): Promise<void> {
     const review = asSent(await getSigned(writer, id))
     const stored = { ...review, duty: 'track' as const, delivery: { ...review.delivery, transactions } }
     await recordEvent(writer, stored, 'stored', { transaction_hashes: transactions.map(({ hash }) => hash) })
-    const rivals = replacedReviewOf(review) ? await pendingOf(writer, review.chainId, review.account) : []
-    for (const rival of rivals.filter((each) => each.id !== id)) {
+    for (const rival of await outbidBy(writer, review)) {
       await recordEvent(writer, { ...unsendable(rival), outbidBy: [...(rival.outbidBy ?? []), id] }, 'outbid', {
         by: id,
       })

@@ -16,7 +16,7 @@ import { withDisplaced, withLoweredAmount } from '../core/card/replacement.ts'
 import { formatAmount } from '../core/card/values.ts'
 import { rulesFor } from '../core/policy/document.ts'
 import { isCancellation, isSameCall, outcomeOnChain } from '../delivery/fate.ts'
-import { asSent, isInFlight, pendingOf, type Sent } from '../delivery/status.ts'
+import { asSent, isDropped, isInFlight, pendingOf, type Sent } from '../delivery/status.ts'
 import { refreshPending } from '../delivery/tracker.ts'
 import { nowSeconds } from '../platform/clock.ts'
 import { type Reader, read } from '../storage/database.ts'
@@ -33,7 +33,7 @@ function unminedOf(review: Sent, pending: Sent[]) {
   const { id, card, subject, delivery } = review
   const index = delivery.transactions.findIndex(isInFlight)
   const [call, { hash } = {}] = [subject.action.calls[index], delivery.transactions[index]]
-  if (!delivery.holdsNonce || !call || !hash) return undefined
+  if (!(delivery.holdsNonce || isDropped(review)) || !call || !hash) return undefined
   // An earlier speed-up may already hold the nonce at a higher fee.
   const highest = (fee: keyof Fees) => largest([review, ...pending].map((each) => each.subject.action[fee]))
   return {
@@ -95,7 +95,7 @@ async function whyNotReplaceable(review: Sent): Promise<string> {
 /** The owner's speed-up or cancellation: the same call or an empty one, at the best fee that the account can pay. */
 export async function replacementFor(sent: Sent, how: 'speedUp' | 'cancel'): Promise<Subject> {
   const chain = await requireChain(sent.chainId)
-  await refreshPending(chain, sent.account)
+  await refreshPending(chain, sent.account, [sent.id])
   const [review, pending] = await read((reader) =>
     Promise.all([getReview(reader, sent.id).then(asSent), pendingOf(reader, chain.id, sent.account)]),
   )
@@ -104,11 +104,16 @@ export async function replacementFor(sent: Sent, how: 'speedUp' | 'cancel'): Pro
 
   const { named, nonce, outbid, maxFee } = unmined
   const cancels = how === 'cancel' || isCancellation(review)
+  if (isDropped(review) && !cancels)
+    throw invalidParams('This transaction was dropped. Cancel it, or ask for it again.')
+  if (isDropped(review) && pending.length > 0) {
+    throw invalidParams('A newer transaction of this account is pending. Once that is mined, this one never can be.')
+  }
   const { target, value, calldata } = cancels ? emptyCall(review) : unmined.call
   const draft = { calls: [{ target, value, calldata }], nonce, outbid }
   const limit = cancels ? undefined : unmined.call.gas_limit
   const { balance, costAt } = await priceReplacement(chain, review, draft, limit)
-  const replaces = { ...named, cancels, maxFee }
+  const replaces = { ...named, cancels, maxFee, ...(isDropped(review) && { isDropped: true }) }
   const feeLevel = (['fast', 'normal'] as const).find((level) => value + costAt(level) <= balance)
   if (feeLevel) return { kind: 'action', draft: { ...draft, feeLevel }, replaces }
 

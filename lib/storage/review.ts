@@ -26,8 +26,11 @@ export const isSite = (requester: string) => requester !== owner && !isAgent(req
 /** One of this wallet's unmined transactions. `discards` counts the later calls of its batch. */
 type Unmined = { review: string; title: string; hash: Hex; discards: number }
 
-/** What a speed-up or a cancellation replaces. A speed-up of a whole balance sends less, by `lowersBy`, to pay its fee. */
-export type Replaced = Unmined & { cancels: boolean; maxFee: bigint; lowersBy?: bigint }
+/**
+ * What a speed-up or a cancellation replaces. A speed-up of a whole balance sends less, by `lowersBy`, to pay its fee.
+ * `isDropped`: the wallet had given it up, so other actions have not waited for it.
+ */
+export type Replaced = Unmined & { cancels: boolean; isDropped?: boolean; maxFee: bigint; lowersBy?: bigint }
 
 /**
  * The unmined transaction whose nonce a different call takes. It has a `review` unless another wallet sent it.
@@ -79,6 +82,8 @@ export type SignedTransaction = {
   /** How many times every RPC has rejected it. */
   rejections?: number
   receipt?: { status: boolean; blockNumber: number; blockHash: Hex; fee: bigint }
+  /** The block in which it was found, if no RPC gave its receipt by its hash. */
+  minedIn?: number
   /** What it did when mined. This is measured for each call of a batch, to decide whether to send the rest. */
   effects?: Step
 }
@@ -89,6 +94,8 @@ export type Delivery = {
   holdsNonce: boolean
   /** False once nothing more may be sent or sent again. */
   sendable: boolean
+  /** Milliseconds; when a call was last mined, or the action last became pending again. */
+  movedAt?: number
   /** Milliseconds; when the state last became `confirmed` or `failed`. */
   settledAt?: number
   /** What took its nonce, as found on the chain. This wallet's own replacements are found through their reviews. */

@@ -2,6 +2,7 @@ import { uint64 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
 import { openBatches, type Send } from './batches.ts'
 import type { Priority } from './budget.ts'
+import { isLoopback } from './chain.ts'
 import {
   type Health,
   healthOf,
@@ -10,6 +11,7 @@ import {
   noteAbility,
   noteBlock,
   noteFailure,
+  noteLag,
   remember,
   timedOutRecently,
 } from './health.ts'
@@ -68,6 +70,8 @@ const pause = (ms: number) => new Promise((done) => setTimeout(done, ms))
 
 const blockSchema = z.object({ number: uint64, timestamp: uint64 })
 const minedSchema = z.object({ blockNumber: uint64 })
+
+const isBlockNumber = (param: unknown) => typeof param === 'string' && /^0x[0-9a-f]{1,12}$/.test(param)
 
 /** Every RPC serves these, so an error for one of them means that the RPC is of no use. */
 const isVital = (method: string, [tag]: unknown[]) =>
@@ -129,10 +133,12 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
 
   async function askUntilSettled(method: string, params: unknown[], { mustExist }: CallOptions): Promise<Reply> {
     const tries = { transient: 0, lag: 0, timeout: 0 }
-    const hadBlock = method === 'eth_getBlockByNumber' && Number(params[0]) <= (health.highest ?? -1)
+    // How far below its highest block the call reads. It is negative for a block that the RPC has not been seen to have.
+    const depth = (health.highest ?? Number.NaN) - Number(params.find(isBlockNumber))
+    const isExpected = !isLoopback(url) && (mustExist || (method === 'eth_getBlockByNumber' && depth >= 0))
     const isLagging = (reply: Reply) =>
       isBehind(reply) ||
-      ((mustExist || hadBlock) && reply.status === 'ok' && reply.value === null) ||
+      (isExpected && reply.status === 'ok' && reply.value === null) ||
       (method === 'eth_sendRawTransaction' && lagOf(health) > 0 && mayBeEarly(reply))
     for (;;) {
       const reply = gaveUp ?? (await ask(send, method, params))
@@ -145,6 +151,7 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
       } else if (isLagging(reply)) {
         isStuck ||= tries.lag === lagRetries
         if (isStuck) return reply
+        if (depth >= 0 && judgesRpc) noteLag(health, depth + 1)
         await pause(Math.min(25 * 2 ** tries.lag++, 250))
       } else if (isTransient(reply) && !isWrittenOff && tries.transient < transientRetries) {
         await pause(100 * 3 ** tries.transient++)

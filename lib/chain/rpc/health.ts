@@ -74,11 +74,15 @@ export function noteAbility(health: Health, ability: string, hasIt: boolean): vo
 /** A node that is further behind than this is syncing, or its chain has been restarted. */
 const maxBackendLag = 256
 
+export function noteLag(health: Health, blocks: number): void {
+  if (blocks > 0 && blocks <= maxBackendLag && blocks >= lagOf(health)) learn(health, 'lag', blocks)
+}
+
 /** Notes that the RPC has this block. `highestBefore` is given if it called the block its newest. */
 export function noteBlock(health: Health, number: number, highestBefore = number): void {
   const behind = highestBefore - number
   health.highest = behind > maxBackendLag ? number : Math.max(health.highest ?? 0, number)
-  if (behind > 0 && behind <= maxBackendLag && behind >= lagOf(health)) learn(health, 'lag', behind)
+  noteLag(health, behind)
 }
 
 export function noteFailure(health: Health, cause: string): void {

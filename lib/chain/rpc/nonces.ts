@@ -2,7 +2,7 @@ import { type Address, numberToHex, zeroAddress } from 'viem'
 import { anyCaseAddress, bytes, bytes32, uint64, uint256 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
 import { type Block, blockAt, nonceAt } from './blocks.ts'
-import { agree, askAll, type Network, valuesOf } from './network.ts'
+import { agree, askAll, type Network, unavailable, valuesOf } from './network.ts'
 
 // Finds transactions by their sender and nonce, since the same key may be in use in another wallet.
 
@@ -16,6 +16,13 @@ const transactionSchema = z.object({
   maxFeePerGas: uint256.nullish(),
   maxPriorityFeePerGas: uint256.nullish(),
 })
+
+/** The highest nonce that any RPC gives as the account's next. It is a hint, which nothing is decided on. */
+export async function highestNonce(network: Network, account: Address): Promise<number> {
+  const answers = await askAll(network, 'eth_getTransactionCount', [account, 'latest'], uint64)
+  if (valuesOf(answers).length === 0) throw unavailable(network.chain, "the account's nonce", answers)
+  return Math.max(...valuesOf(answers))
+}
 
 export const pendingNonces = (network: Network, account: Address) =>
   askAll(network, 'eth_getTransactionCount', [account, 'pending'], uint64)
@@ -66,9 +73,11 @@ export async function minedTransaction(network: Network, account: Address, nonce
     .object({ transactions: z.array(z.unknown()) })
     .transform(({ transactions }) => transactions.filter(isOwn))
     .pipe(z.array(transactionSchema.pick({ hash: true, nonce: true, to: true, value: true, input: true })))
-  const answers = await askAll(network, 'eth_getBlockByNumber', [numberToHex(number), true], ownCalls)
+  const answers = await askAll(network, 'eth_getBlockByNumber', [numberToHex(number), true], ownCalls, {
+    mustExist: true,
+  })
   const found = agree(network.chain, `the transactions of block ${number}`, answers).find(
     (each) => each.nonce === nonce,
   )
-  return found && { hash: found.hash, target: found.to, value: found.value, calldata: found.input }
+  return found && { hash: found.hash, blockNumber: number, target: found.to, value: found.value, calldata: found.input }
 }

@@ -1,7 +1,9 @@
-import type { Hex } from 'viem'
+import { type Hex, numberToHex, zeroHash } from 'viem'
 import { anyCaseAddress, bytes, bytes32, uint64, uint256 } from '../../core/action/primitives.ts'
+import { unlessRefused } from '../../core/action/refusal.ts'
 import { z } from '../../core/action/zod.ts'
-import { agree, askAll, type Network, unavailable, valuesOf } from './network.ts'
+import type { CallOptions } from './endpoint.ts'
+import { type Answer, agree, askAll, mapAnswers, type Network, valuesOf } from './network.ts'
 
 export const logSchema = z.object({ address: anyCaseAddress, topics: z.array(bytes32), data: bytes })
 export type Log = z.output<typeof logSchema>
@@ -38,20 +40,44 @@ export type Receipt = z.output<typeof receiptSchema>
 export const feePaid = ({ gasUsed, effectiveGasPrice, l1Fee, operatorFee }: Receipt) =>
   gasUsed * effectiveGasPrice + l1Fee + operatorFee
 
+function agreedReceipt({ chain }: Network, hash: Hex, answers: Answer<Receipt | null>[]): Receipt | undefined {
+  // The OP stack serves a receipt with a zero block hash before the block is sealed, and it may change until then.
+  const sealed = mapAnswers(answers, (receipt) => (receipt?.blockHash === zeroHash ? null : receipt))
+  const withReceipt = sealed.filter((answer) => answer.status === 'ok' && answer.value !== null)
+  return agree(chain, `the receipt of ${hash}`, withReceipt.length > 0 ? withReceipt : sealed) ?? undefined
+}
+
 /** The receipt, on which all RPCs that have one must agree. It is undefined if no answering RPC has one. */
-export async function receiptOf(network: Network, hash: Hex): Promise<Receipt | undefined> {
-  const answers = await askAll(network, 'eth_getTransactionReceipt', [hash], receiptSchema.nullable())
-  const withReceipt = answers.filter((answer) => answer.status === 'ok' && answer.value !== null)
-  return agree(network.chain, `the receipt of ${hash}`, withReceipt.length > 0 ? withReceipt : answers) ?? undefined
+export async function receiptOf(network: Network, hash: Hex, options?: CallOptions): Promise<Receipt | undefined> {
+  const answers = await askAll(network, 'eth_getTransactionReceipt', [hash], receiptSchema.nullable(), options)
+  return agreedReceipt(network, hash, answers)
+}
+
+/** A node that has pruned its index of transactions still has each block's receipts. */
+export async function receiptInBlock(network: Network, hash: Hex, block: number): Promise<Receipt | undefined> {
+  const own = z
+    .array(z.looseObject({ transactionHash: bytes32 }))
+    .transform((receipts): unknown => receipts.find(({ transactionHash }) => transactionHash === hash) ?? null)
+    .pipe(receiptSchema.nullable())
+  return agreedReceipt(network, hash, await askAll(network, 'eth_getBlockReceipts', [numberToHex(block)], own))
+}
+
+/** The receipt of a transaction that is known to be mined, so that RPCs without it are asked again. */
+export async function minedReceipt(network: Network, hash: Hex, block?: number): Promise<Receipt | undefined> {
+  const byHash = (options?: CallOptions) => unlessRefused(receiptOf(network, hash, options))
+  const receipt = (await byHash()) ?? (await byHash({ mustExist: true }))
+  return receipt ?? (block === undefined ? receiptOf(network, hash) : receiptInBlock(network, hash, block))
 }
 
 const transactionSchema = z.object({ blockNumber: uint64.nullish() }).nullable()
 
+/** `unknown`: no RPC has the transaction. `unanswered`: no RPC would say. */
+export type Place = 'mined' | 'waiting' | 'unknown' | 'unanswered'
+
 /** The furthest status that any RPC reports for a transaction. */
-export async function transactionStatus(network: Network, hash: Hex): Promise<'mined' | 'waiting' | 'unknown'> {
-  const answers = await askAll(network, 'eth_getTransactionByHash', [hash], transactionSchema)
-  const found = valuesOf(answers)
-  if (found.length === 0) throw unavailable(network.chain, `the transaction ${hash}`, answers)
+export async function transactionStatus(network: Network, hash: Hex): Promise<Place> {
+  const found = valuesOf(await askAll(network, 'eth_getTransactionByHash', [hash], transactionSchema))
+  if (found.length === 0) return 'unanswered'
   if (found.some((transaction) => typeof transaction?.blockNumber === 'number')) return 'mined'
   return found.some((transaction) => transaction !== null) ? 'waiting' : 'unknown'
 }

@@ -76,3 +76,7 @@ export function toErrorJson(error: unknown): ErrorJson {
   console.error(error)
   return { code: codes.internal, message: 'Countersign met an unexpected error. Check its activity, then try again.' }
 }
+
+/** For an answer that can be done without: a refusal gives undefined, and any other error is thrown. */
+export const unlessRefused = <Value>(work: Promise<Value>): Promise<Value | undefined> =>
+  work.catch((error) => (error instanceof Refusal ? undefined : Promise.reject(error)))

@@ -94,7 +94,10 @@ export function failureWording(
       return {
         title: droppedTitles[reception],
         cause: message,
-        wayOut: `An RPC that saw the transaction could still pass it on, until your next one is mined. ${checkFirst}`,
+        wayOut:
+          fate === 'unknown'
+            ? 'An RPC that saw it could still pass it on, until your next transaction is mined. To rule that out, cancel it in Activity.'
+            : 'Nothing left the wallet. If you still want it, ask again.',
       }
   }
 }

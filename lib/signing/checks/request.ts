@@ -152,14 +152,14 @@ export function nonceIsNext(facts: ChainFacts): void {
   if (nonce !== next) throw new Refusal('NONCE_CHANGED', `The nonce is ${nonce}, but the account's next is ${next}.`)
 }
 
-/** A replacement is exempt, since it exists to compete with a pending transaction. */
+/** A replacement is exempt, since it exists to compete with a pending transaction. A dropped one is not pending. */
 export function nothingIsPending(facts: ChainFacts): void {
-  if (facts.kind !== 'action' || facts.replaces) return
+  if (facts.kind !== 'action' || (facts.replaces && !facts.replaces.isDropped)) return
   const displaced = facts.displaces?.nonce === facts.action.nonce ? facts.displaces : undefined
   if (facts.unmined.length > 0 && !displaced?.review) {
     throw new Refusal('NONCE_CHANGED', 'An earlier transaction of this account is not mined yet.')
   }
-  if (facts.pooledNonce === facts.action.nonce && !displaced) {
+  if (facts.pooledNonce === facts.action.nonce && !displaced && !facts.replaces) {
     throw new Refusal('NONCE_CHANGED', 'A transaction that was sent from another wallet is pending at this nonce.')
   }
 }

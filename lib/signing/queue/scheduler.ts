@@ -1,3 +1,4 @@
+import { hurry } from '../../delivery/tracker.ts'
 import { isUnlocked } from '../../keys/lock.ts'
 import { wakeAt } from '../../platform/alarms.ts'
 import { now } from '../../platform/clock.ts'
@@ -55,6 +56,7 @@ export async function advanceQueue(wake: () => void): Promise<void> {
   for (const { id, review, behind } of entries) {
     const step = review && !behind && !wasRunning.has(id) && nextStep(review)
     if (step) start(id, step, wake)
+    if (behind?.earlier?.delivery) hurry(behind.earlier.account)
   }
   for (const id of drawnCards.keys()) if (!entries.some((entry) => entry.id === id)) drawnCards.delete(id)
   const reviews = entries.flatMap(({ review }) => review ?? [])

@@ -5,6 +5,7 @@ import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { parseAddress } from '../../../core/action/user-input.ts'
 import { z } from '../../../core/action/zod.ts'
 import { addressValue } from '../../../core/card/values.ts'
+import { hurry } from '../../../delivery/tracker.ts'
 import { activityStamp, listActivity } from '../../../portfolio/activity.ts'
 import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
 import { readBalances } from '../../../portfolio/balances.ts'
@@ -103,6 +104,7 @@ export const assetMessages = {
   ),
 
   'activity.list': query('unlocked', z.strictObject({ account: address, before: cursor.optional() }), async (page) => {
+    hurry(page.account)
     const { items, next } = await read((reader) => listActivity(reader, page.account, page.before))
     const worded = items.map(async (item) => ({
       ...item,

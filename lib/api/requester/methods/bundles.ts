@@ -1,13 +1,14 @@
 import { type Hex, keccak256, numberToHex, stringToHex } from 'viem'
 import { openNetwork } from '../../../chain/rpc/network.ts'
-import { receiptOf } from '../../../chain/rpc/receipts.ts'
+import { minedReceipt } from '../../../chain/rpc/receipts.ts'
 import { maxCalls } from '../../../core/action/action.ts'
 import { parse, quote } from '../../../core/action/parse.ts'
 import { address, chainId, listOf } from '../../../core/action/primitives.ts'
 import { codes, RpcError } from '../../../core/action/rpc-error.ts'
 import { isSigned } from '../../../core/action/states.ts'
 import { z } from '../../../core/action/zod.ts'
-import { winnerOver } from '../../../delivery/fate.ts'
+import { outcomeOnChain, winnerOver } from '../../../delivery/fate.ts'
+import { hurry } from '../../../delivery/tracker.ts'
 import { openWindow } from '../../../platform/windows.ts'
 import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
 import { read } from '../../../storage/database.ts'
@@ -53,14 +54,14 @@ async function findBundle(caller: Caller, id: string): Promise<Review> {
   return found
 }
 
-type MinedCall = { hash: Hex; succeeded?: boolean }
+type MinedCall = { hash: Hex; succeeded?: boolean; block?: number }
 
 /** Includes a call that was sped up, and so was mined under the hash of its replacement. */
 async function minedCallsOf(found: Review): Promise<MinedCall[]> {
   if (!found.delivery) return []
   const winner = await read((reader) => winnerOver(reader, found))
   const own = found.delivery.transactions.flatMap(({ hash, receipt }) =>
-    receipt ? { hash, succeeded: receipt.status } : [],
+    receipt ? { hash, succeeded: receipt.status, block: receipt.blockNumber } : [],
   )
   return winner?.isSameCall ? [...own, winner] : own
 }
@@ -70,8 +71,8 @@ async function statusCodeOf(found: Review, mined: MinedCall[]): Promise<number> 
   const succeeded = mined.filter((call) => call.succeeded).length
   if (succeeded === actionOf(found)?.calls.length) return 200
   if (isUndecided(found) || found.state === 'signed' || found.state === 'submitted') return 100
-  // No code says that a call was mined and its result is unknown, and every other would claim a result.
-  if (mined.some((call) => call.succeeded === undefined)) return 100
+  // A site acts on every other code as final, so a call that was or may still be mined, to an unknown result, is pending.
+  if (found.delivery && (await read((reader) => outcomeOnChain(reader, found))).fate === 'unknown') return 100
   if (mined.length === 0) return 400
   return succeeded > 0 ? 600 : 500
 }
@@ -79,8 +80,8 @@ async function statusCodeOf(found: Review, mined: MinedCall[]): Promise<number> 
 async function receiptsOf(chainId: number, mined: MinedCall[]) {
   const chain = await read((reader) => findChain(reader, chainId))
   if (!chain) return []
-  const network = openNetwork(chain)
-  const receipts = await Promise.all(mined.map(({ hash }) => receiptOf(network, hash)))
+  const network = openNetwork(chain, 'site')
+  const receipts = await Promise.all(mined.map(({ hash, block }) => minedReceipt(network, hash, block)))
   return receipts.flatMap((receipt, index) => {
     if (!receipt) return []
     return {
@@ -125,6 +126,7 @@ export const bundleMethods: Record<string, Method> = {
   wallet_getCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
     const found = await findBundle(caller, id)
     const about = { version: '2.0.0', id, chainId: numberToHex(found.chainId), atomic: false }
+    if (found.duty) hurry(found.account)
     const mined = await minedCallsOf(found)
     return { ...about, status: await statusCodeOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
   }),

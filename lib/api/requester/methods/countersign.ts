@@ -18,6 +18,7 @@ import { invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
 import { isSigned } from '../../../core/action/states.ts'
 import { z } from '../../../core/action/zod.ts'
 import { outcomeOnChain } from '../../../delivery/fate.ts'
+import { hurry } from '../../../delivery/tracker.ts'
 import { propose } from '../../../inbox/propose.ts'
 import { isUnlocked } from '../../../keys/lock.ts'
 import { noSuchChain, readWallet } from '../../../signing/context.ts'
@@ -76,9 +77,11 @@ async function reviewStatus(review: Review) {
   const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
   const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
   const winner = outcome?.winner
+  if (review.delivery && review.duty) hurry(review.account)
   return {
     replaced_by: winner && { kind: winner.isSameCall ? 'speed_up' : 'cancel', transaction_hash: winner.hash },
     carried_out: outcome?.fate,
+    final: (review.delivery && !review.duty && outcome?.fate !== 'unknown') || undefined,
     state,
     reason: (failure ?? refusal)?.reason ?? difference,
     rule: refusal?.rule,

@@ -156,7 +156,12 @@ export function startWorker(machine) {
       if (!isAlive) return never()
       if (url.startsWith('/')) return new Response(await readFile(new URL(url.slice(1), extension)))
       const forward = () => fetch(url.replace(/\/\/[\w.-]+\.test:/, '//127.0.0.1:'), options)
-      return machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward()
+      machine.fetching += 1
+      try {
+        return await (machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward())
+      } finally {
+        machine.fetching -= 1
+      }
     },
     setTimeout(work, ms, ...args) {
       const timer = setTimeout(() => timers.delete(timer) && isAlive && work(...args), Math.min(ms, 2 ** 31 - 1))

@@ -21,7 +21,7 @@ function unwrap({ result, error }) {
 /** A browser profile, by default with nothing in it. */
 export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
   const machine = { database, session: new Map(), alarms: new Map(), windows: new Map() }
-  Object.assign(machine, { windowsOpened: 0, browserWindow: -1, offsetMs, errors: [] })
+  Object.assign(machine, { windowsOpened: 0, browserWindow: -1, offsetMs, errors: [], fetching: 0 })
   let worker = startWorker(machine)
   let requests = 0
   let tabs = 1000

@@ -63,6 +63,12 @@ export const forgeries = {
   'block hash': inHeader(({ hash }) => ({ hash: flipLast(hash) })),
 }
 
+/** Changes the first slot in each read of storage that comes without a proof. The value is its record's third word. */
+export function lieAboutSlots(proxy) {
+  const readsSlots = ({ method, params }) => method === 'eth_call' && Object.keys(params[2] ?? {}).length > 1
+  return proxy.rewrite(readsSlots, (output) => flipLast(output.slice(0, 194)) + output.slice(194))
+}
+
 /** Makes a proxy know nothing past a block so many behind the present head, and gives that block's number. */
 export async function lagBehind(proxy, chain, blocks) {
   const last = Number(await chain.publicClient.getBlockNumber()) - blocks

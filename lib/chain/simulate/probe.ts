@@ -1,6 +1,7 @@
 import { type Address, concatHex, getAddress, type Hex, keccak256, numberToHex, pad, size, slice, zeroHash } from 'viem'
 import type { FeeFields } from '../../core/action/plan.ts'
 import { bytes } from '../../core/action/primitives.ts'
+import { Refusal } from '../../core/action/refusal.ts'
 import { smaller } from '../../core/action/simulation.ts'
 import type { Block } from '../rpc/blocks.ts'
 import { type Answer, agree, askAll, type Network } from '../rpc/network.ts'
@@ -93,10 +94,12 @@ export function probeCall(block: Block, queries: Query[]): WitnessCall {
   return { from: sender, to: address, value: 0n, data: encodeProbe(queries), gas, fees }
 }
 
+const ignoresOverride = 'its eth_call ignores a state override'
+
 type ProbeOptions = { gas?: bigint; overrides?: object }
 
 /** Runs the probe in an eth_call at a mined block. An RPC that ignores the override counts as giving no answer. */
-export function askProbe(
+export async function askProbe(
   network: Network,
   queries: Query[],
   block: number | { blockHash: Hex },
@@ -104,13 +107,22 @@ export function askProbe(
 ): Promise<Answer<Hex>[]> {
   const call = { to: probeAddress, data: encodeProbe(queries), gas: numberToHex(gas) }
   const at = typeof block === 'number' ? numberToHex(block) : block
-  const output = bytes.refine((hex) => isOutputFor(queries, hex))
-  return askAll(network, 'eth_call', [call, at, { ...overrides, [probeAddress]: { code: probeCode } }], output)
+  const params = [call, at, { ...overrides, [probeAddress]: { code: probeCode } }]
+  return (await askAll(network, 'eth_call', params, bytes)).map((answer) =>
+    answer.status === 'ok' && !isOutputFor(queries, answer.value)
+      ? { status: 'silent', message: ignoresOverride, from: answer.from }
+      : answer,
+  )
 }
 
 /** The snapshot on which every RPC that ran the probe agrees. */
-export const agreedSnapshot = ({ chain }: Network, what: string, queries: Query[], outputs: Answer<Hex>[]) =>
-  snapshotOf(queries, agree(chain, what, outputs))
+export function agreedSnapshot({ chain }: Network, what: string, queries: Query[], outputs: Answer<Hex>[]): Snapshot {
+  if (outputs.every((output) => output.status === 'silent' && output.message === ignoresOverride)) {
+    const message = `The RPCs of ${chain.name} could not read ${what}. They must allow eth_call with a state override.`
+    throw new Refusal('SIMULATION_UNAVAILABLE', message)
+  }
+  return snapshotOf(queries, agree(chain, what, outputs))
+}
 
 export async function probeAt(network: Network, what: string, queries: Query[], block: number, gas = probeGas) {
   return agreedSnapshot(network, what, queries, await askProbe(network, queries, block, { gas }))

@@ -6,7 +6,7 @@ import { capabilitiesOf } from '../../../lib/chain/simulate/capabilities.ts'
 import { openPanel } from '../../../lib/chain/simulate/consensus.ts'
 import { startAnvil } from '../../support/anvil.js'
 import { startChain } from '../../support/chain.js'
-import { forgeries, lagBehind, noSuchMethod } from '../../support/lies.js'
+import { forgeries, lagBehind, lieAboutSlots, noSuchMethod } from '../../support/lies.js'
 import { startProxy } from '../../support/proxy.js'
 import { networkOf, now, simulated } from './support.js'
 
@@ -131,7 +131,7 @@ describe('an RPC that can do less', () => {
       reason: 'SIMULATION_UNAVAILABLE',
       rule: 'require_proofs',
     })
-    proxies[1].rewrite('eth_getStorageAt', (value) => toHex(BigInt(value) + 1n, { size: 32 }))
+    lieAboutSlots(proxies[1])
     await expect(simulated(networkOf(proxies), swap)).rejects.toMatchObject(conflict)
   })
 

@@ -16,6 +16,7 @@ import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
 import { InboxBanner } from './inbox.tsx'
 import { AmountFigure, Banner, ChainMark, openSettings, SettingsLink } from './layout.tsx'
+import { RpcNotice } from './rpc-notice.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './tokens.tsx'
@@ -109,6 +110,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
       <QueueBanner />
       <InboxBanner onOpen={() => open('inbox')} />
       <div className="popup-scroll">
+        <RpcNotice chain={chain} balances={balances} />
         <div className="summary">
           <p className="balance" data-balance>
             <NativeBalance balances={balances} />

@@ -1,47 +1,16 @@
-import { useState } from 'react'
+import { useEffect } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { hostWithoutKeys } from '../../lib/core/action/redact.ts'
+import { useHash } from '../hooks/use-hash.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
-import { Field, TextArea } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { CheckRpcs } from './capabilities.tsx'
+import { ChainForm } from './chain-form.tsx'
 import { FormDialog } from './dialog.tsx'
+import { useOverlay } from './overlay.tsx'
 import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
-
-function ChainForm({ chain }: { chain?: Chain }) {
-  const [typed, setTyped] = useState({
-    name: chain?.name ?? '',
-    id: String(chain?.id ?? ''),
-    symbol: chain?.currency.symbol ?? 'ETH',
-    rpcUrls: chain?.rpcUrls.join('\n') ?? '',
-  })
-  const bind = (key: keyof typeof typed) => ({
-    value: typed[key],
-    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
-  })
-
-  async function send() {
-    await (chain ? callOwner('chains.edit', { ...typed, was: chain }) : callOwner('chains.add', typed))
-    return `${typed.name.trim()} was saved.`
-  }
-
-  return (
-    <FormDialog title={chain ? `Edit ${chain.name}` : 'Add a chain'} submit="Check and save" onSubmit={send}>
-      <Field label="Name" {...bind('name')} />
-      <div className="field-pair">
-        <Field label="Chain ID" readOnly={chain !== undefined} {...bind('id')} />
-        <Field label="Currency symbol" {...bind('symbol')} />
-      </div>
-      <TextArea
-        label="RPC URLs"
-        hint="One a line, up to 8. Each new one is asked which chain it serves. An RPC sees your addresses and your IP address."
-        rows={4}
-        {...bind('rpcUrls')}
-      />
-    </FormDialog>
-  )
-}
 
 function RemoveChain({ chain }: { chain: Chain }) {
   async function send() {
@@ -59,7 +28,20 @@ function RemoveChain({ chain }: { chain: Chain }) {
   )
 }
 
+/** The popup links to `#chains/ID` to have a chain's RPCs replaced. */
+function useLinkedForm(chain: Chain) {
+  const { open } = useOverlay()
+  const isLinked = useHash().item === String(chain.id)
+  useEffect(() => {
+    if (!isLinked) return
+    // The link is used up, or saving the chain would open the form again.
+    location.replace('#chains')
+    open(<ChainForm chain={chain} />)
+  }, [isLinked, chain, open])
+}
+
 function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
+  useLinkedForm(chain)
   const actions = (
     <>
       <DialogButton of={chain.name} dialog={<CheckRpcs chain={chain} />}>
@@ -76,7 +58,7 @@ function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
     </>
   )
   // Only the hosts are shown, because the rest of an RPC's URL may hold an API key.
-  const hosts = chain.rpcUrls.map((url) => new URL(url).host).join(' · ')
+  const hosts = chain.rpcUrls.map((url) => hostWithoutKeys(url)).join(' · ')
   return (
     <Item picture={<Tile icon="layers" />} name={chain.name} tag={`ID ${chain.id}`} actions={actions}>
       <p>

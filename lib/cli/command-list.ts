@@ -42,8 +42,9 @@ export const commands: Command[] = [
   },
   {
     name: 'doctor',
-    args: '[--profile DIR]',
-    summary: 'Check the bridge and each paired agent, and say what is wrong.',
+    args: '[--profile DIR] | --rpc URL [--rpc URL]... [--json]',
+    summary:
+      "Check the bridge and each paired agent. With --rpc, try a chain's RPCs and say what the wallet can do there.",
     load: () => import('./commands/doctor.ts'),
   },
   {

@@ -73,6 +73,7 @@ const test = base.extend({
       expect(await sh(project, 'npx --no countersign path')).toBe(
         join(project, 'node_modules/countersign/dist/extension'),
       )
+      expect(await sh(project, `npx --no -- countersign doctor --rpc ${chain.url}`)).toMatch(/^ok +Own EVM/m)
 
       const payee = chain.accounts[5]
       cpSync(join(checkout, 'tests/support/consumer/transfer.js'), join(project, 'transfer.spec.js'))

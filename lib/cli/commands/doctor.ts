@@ -6,7 +6,7 @@ import { exchange, requireInstalled } from '../bridge/exchange.ts'
 import { homeOf, launcherOf, privateFolder } from '../bridge/home.ts'
 import { manifestText, otherIdsIn, type Registration, registrationsFor } from '../bridge/install.ts'
 import { liveSockets } from '../bridge/sockets.ts'
-import { exitCodes, messageOf, type Run, readArgs } from '../command.ts'
+import { exitCodes, messageOf, type Run, readArgs, UsageError } from '../command.ts'
 import { visible } from '../terminal.ts'
 
 /** One line of `countersign doctor`. A `note` is worth knowing, but only a `problem` makes the command fail. */
@@ -89,8 +89,27 @@ async function* diagnose(home: string, registrations: Registration[]): AsyncGene
   for (const agent of agents) yield attempt(() => checkAgent(home, agent), `agent:${agent}: `)
 }
 
+const options = {
+  profile: { type: 'string' },
+  rpc: { type: 'string', multiple: true },
+  json: { type: 'boolean' },
+} as const
+
+/** The usual message for a stray argument quotes it, and here it may be a URL with an API key. */
+function readFlags(args: string[]) {
+  try {
+    return readArgs(args, [], options).flags
+  } catch (error) {
+    const mayQuoteUrl = args.some((arg) => /[./]/.test(arg) && messageOf(error).includes(arg))
+    throw mayQuoteUrl ? new UsageError('Give each URL after an --rpc of its own') : error
+  }
+}
+
 export const run: Run = async (args) => {
-  const { profile } = readArgs(args, [], { profile: { type: 'string' } }).flags
+  const { profile, rpc, json = false } = readFlags(args)
+  if (rpc && profile !== undefined) throw new UsageError('--profile is for the bridge, and does not go with --rpc')
+  if (rpc) return (await import('../rpc-doctor.ts')).checkRpcs(rpc, json)
+  if (json) throw new UsageError('--json goes only with --rpc')
   const registrations = registrationsFor(profile)
   let isHealthy = true
   for await (const { verdict, text } of diagnose(homeOf(), registrations)) {

@@ -1,8 +1,7 @@
-import { createTestClient, http, keccak256, toHex } from 'viem'
+import { createTestClient, http, toHex } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import { chooseGas } from '../../../lib/chain/bind/gas.ts'
 import { headOf } from '../../../lib/chain/rpc/blocks.ts'
-import { capabilitiesOf } from '../../../lib/chain/simulate/capabilities.ts'
 import { openPanel } from '../../../lib/chain/simulate/consensus.ts'
 import { startAnvil } from '../../support/anvil.js'
 import { startChain } from '../../support/chain.js'
@@ -253,26 +252,4 @@ test("anvil's own quirks are unproven, and no conflict", async () => {
   } finally {
     await Promise.all([fresh.stop(), fork.stop()])
   }
-})
-
-test('Settings is told what each RPC can do', async () => {
-  const [, plain, pruned, down, forger] = await open(5)
-  for (const method of ['eth_simulateV1', 'eth_getProof', 'eth_createAccessList']) plain.fail(method, noSuchMethod)
-  plain.guard((body) => Array.isArray(body) && { body: noSuchMethod })
-  const { hash } = await chain.publicClient.getBlock()
-  pruned.fail(({ method, params }) => method === 'eth_getProof' && params[2].blockHash !== hash)
-  down.down()
-  forger.rewrite('eth_getBlockByNumber', (block) => ({ ...block, stateRoot: keccak256('0x') }))
-  const { rpcs, ownEvm } = await capabilitiesOf(networkOf(proxies).chain, now())
-  expect(
-    rpcs.map(({ fault, abilities }) => fault ?? abilities.filter(({ works }) => !works).map(({ label }) => label)),
-  ).toEqual([
-    [],
-    ['Simulates', 'Proves state', 'Lists what a call reads', 'Takes batches'],
-    [],
-    'No answer: it could not be reached.',
-    expect.stringContaining('does not match its hash'),
-  ])
-  expect(rpcs[2].abilities).toContainEqual({ label: 'Proves state', works: true, note: 'For its newest blocks only.' })
-  expect(ownEvm.works).toBe(true)
 })

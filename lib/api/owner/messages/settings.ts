@@ -1,8 +1,8 @@
+import { diagnose } from '../../../chain/doctor/diagnose.ts'
 import { chainSchema } from '../../../chain/rpc/chain.ts'
-import { capabilitiesOf } from '../../../chain/simulate/capabilities.ts'
 import { chainId } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
-import { nowSeconds } from '../../../platform/clock.ts'
+import { failingRpcs } from '../../../portfolio/failing-rpcs.ts'
 import { read } from '../../../storage/database.ts'
 import { removeChain, saveChain, typedChain } from '../../../storage/settings/chain-edits.ts'
 import { chainList, changeChains, listChains, requireChain } from '../../../storage/settings/chains.ts'
@@ -13,7 +13,7 @@ import {
   selectedChain,
   setPreferences,
 } from '../../../storage/settings/preferences.ts'
-import { guarded, noParams, query } from '../message.ts'
+import { command, guarded, noParams, query } from '../message.ts'
 
 export const settingsMessages = {
   'settings.get': query('unlocked', noParams, async () => ({
@@ -28,8 +28,12 @@ export const settingsMessages = {
   'chains.list': query('unlocked', noParams, () =>
     read(async (reader) => ({ chains: await listChains(reader), selected: (await selectedChain(reader)).id })),
   ),
-  'chains.probe': query('unlocked', z.strictObject({ id: chainId }), async ({ id }) =>
-    capabilitiesOf(await requireChain(id), nowSeconds()),
+  'chains.probe': command('unlocked', z.strictObject({ id: chainId }), async ({ id }) => {
+    const chain = await requireChain(id)
+    return diagnose(chain.rpcUrls, () => chain)
+  }),
+  'chains.failing': query('unlocked', z.strictObject({ id: chainId }), async ({ id }) =>
+    failingRpcs(await requireChain(id)),
   ),
   'chains.replace': guarded('unlocked', z.strictObject({ chains: chainList }), async ({ chains }) => {
     await changeChains(() => chains)

@@ -6,9 +6,11 @@ import { ownEvm } from '../../../lib/chain/simulate/evm/witness.ts'
 
 export const now = () => Math.floor(Date.now() / 1000)
 
+const currency = { symbol: 'ETH', decimals: 18 }
+
 /** Loopback servers, as the wallet sees a chain. A `remote` one is only named as if it were far away. */
 export function networkOf(servers, { id = 31337, remote = false } = {}) {
-  const { chain, endpoints } = openNetwork({ id, name: 'Anvil', rpcUrls: servers.map(({ url }) => url) })
+  const { chain, endpoints } = openNetwork({ id, name: 'Anvil', currency, rpcUrls: servers.map(({ url }) => url) })
   return { chain: remote ? { ...chain, rpcUrls: ['https://rpc.example'] } : chain, endpoints }
 }
 

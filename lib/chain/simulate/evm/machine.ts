@@ -80,18 +80,13 @@ function transactionOf(common: Common, { from, to, value, data, fees }: WitnessC
   return Object.assign(transaction, { getSenderAddress: () => sender, getIntrinsicGas: () => intrinsicGas })
 }
 
-/** Runs the calls as the transactions of the block after `parent`. */
-export async function execute(
-  setup: ExecutionSetup,
-  { block: { next }, time, calls, overrides }: Run,
-): Promise<CallResult[] | Invalidity> {
-  const { chainId, rules, parent, state, limits } = setup
+/** A VM with the wallet's guards, and the block after `parent` for it to run transactions in. */
+export async function openMachine(setup: ExecutionSetup, { block: { next }, time }: Run, baseFeePerGas: bigint) {
+  const { chainId, rules, parent } = setup
   if (isAmsterdamDue(chainId, parent, time))
     throw new Abstention('Amsterdam is due in the next block, and no header shows it yet')
-  const hasStateGas = rules.fork === 'amsterdam'
   const common = createCustomCommon({ chainId }, Mainnet, { hardfork: rules.fork })
   const vm = await openVm(common, setup)
-  const baseFeePerGas = calls.every(({ fees }) => fees) ? (parent.baseFee ?? 0n) : 0n
   const header = {
     number: parent.number + 1,
     timestamp: time,
@@ -100,7 +95,15 @@ export async function execute(
     coinbase: next?.coinbase?.address,
     mixHash: next?.prevRandao,
   }
-  const block = createBlock({ header }, { common, skipConsensusFormatValidation: true })
+  return { common, vm, block: createBlock({ header }, { common, skipConsensusFormatValidation: true }) }
+}
+
+/** Runs the calls as the transactions of the block after `parent`. */
+export async function execute(setup: ExecutionSetup, run: Run): Promise<CallResult[] | Invalidity> {
+  const [{ rules, parent, state, limits }, { calls, overrides }] = [setup, run]
+  const hasStateGas = rules.fork === 'amsterdam'
+  const baseFeePerGas = calls.every(({ fees }) => fees) ? (parent.baseFee ?? 0n) : 0n
+  const { common, vm, block } = await openMachine(setup, run, baseFeePerGas)
 
   for (const [address, { balance = 0n, code = '0x', slots }] of Object.entries(overrides)) {
     const at = createAddressFromString(address)

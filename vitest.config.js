@@ -8,6 +8,7 @@ export default defineConfig({
     projects: [
       { extends: true, test: { name: 'core', include: ['tests/{unit,faults,released}/**/*.test.js'], exclude: slow } },
       { extends: true, test: { name: 'slow', include: slow } },
+      { extends: true, test: { name: 'networks', include: ['tests/networks/*.test.js'] } },
     ],
     maxWorkers: 2,
     testTimeout: 30_000,

@@ -117,8 +117,8 @@ export async function followUnmined(
   const reason = await reasonToDrop(context, look, review, index)
   if (reason) return isGone('absent') ? giveUp(review, index, 'DROPPED', reason) : undefined
   if (!review.delivery.holdsNonce || !review.delivery.sendable) return
+  if (progress === 'accepted' && !isGone('shown')) return
   if (index > 0) {
-    if (progress === 'accepted' && !isGone('shown')) return
     const mined = await successfulReceipts(network, review, found)
     const floor = mined.at(-1)?.blockNumber ?? 0
     const head = await headOf(network, nowSeconds(), floor)

@@ -11,9 +11,10 @@ const stepsInRun = 500
 const totals = { signed: 0, broadcasts: 0 }
 
 for (let run = 0; run * stepsInRun < steps; run += 1) {
-  const chain = await startChain()
+  const isPublic = (firstSeed + run) % 2 === 0
+  const chain = await startChain({ chainId: isPublic ? 1 : 31337 })
   try {
-    const { endings, ...counts } = await runModel(chain, firstSeed + run, stepsInRun)
+    const { endings, ...counts } = await runModel(chain, firstSeed + run, stepsInRun, { isPublic })
     for (const [name, count] of Object.entries({ ...counts, ...endings })) totals[name] = (totals[name] ?? 0) + count
     console.log(`${(run + 1) * stepsInRun} steps, ${totals.signed} signatures`)
   } catch (error) {

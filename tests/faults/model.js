@@ -2,10 +2,11 @@ import assert from 'node:assert/strict'
 import { setTimeout as pause } from 'node:timers/promises'
 import { countersign } from '../support/command.js'
 import { hostedWallet } from '../support/hosted.js'
+import * as profiles from '../support/public-rpc.js'
 import { failRequests } from './full-disk.js'
 import { openOracle } from './oracle.js'
 import { seeded } from './random.js'
-import { deck } from './steps.js'
+import { deck, moveClocks } from './steps.js'
 
 // One run of the model-based test. The seed fixes the steps, but not how the worker's own work falls between them.
 
@@ -23,8 +24,9 @@ function injectFaults({ wallet: { machine }, faults, oracle, now }) {
 }
 
 /** With the faults mended and the owner saying no to all that is left, every request must get its answer. */
-async function expectAllToSettle({ wallet, chain, faults, requests }, check) {
-  Object.assign(faults, { rpc: [], writes: [] })
+async function expectAllToSettle(world, check) {
+  const { wallet, chain, faults, requests } = world
+  Object.assign(faults, { rpc: [], writes: [], publicUntil: 0 })
   await chain.setAutomine(true)
   const deadline = performance.now() + 30_000
   while (requests.some(({ isSettled }) => !isSettled)) {
@@ -34,7 +36,7 @@ async function expectAllToSettle({ wallet, chain, faults, requests }, check) {
     )
     const { id } = (await wallet.owner('queue.view')) ?? {}
     if (id) await wallet.owner('queue.reject', { id })
-    else wallet.moveClock(10)
+    else await moveClocks(world, 10)
     await Promise.all([chain.mine(), pause(10)])
     await check()
   }
@@ -49,17 +51,43 @@ function untilChecked(wallet) {
 const isInjected = (error) =>
   ['QuotaExceededError', 'AbortError', 'TransactionInactiveError', 'InvalidStateError'].includes(error?.name)
 
-export async function runModel(chain, seed, stepCount) {
-  const wallet = await hostedWallet(chain)
+/** Every fault of a public RPC that passes. The `publicRpc` step turns them on for a while. */
+function startFlakyRpc(chain, seed, faults) {
+  const isOn = () => performance.now() < faults.publicUntil
+  const sometimes = (profile) => (proxy) =>
+    profile(
+      {
+        guard: (check) => proxy.guard((...request) => isOn() && check(...request)),
+        intercept: (match, hook) =>
+          proxy.intercept(match, (call, forward) => (isOn() ? hook(call, forward) : forward())),
+        fail: proxy.fail,
+        rewrite: proxy.rewrite,
+      },
+      chain,
+    )
+  return profiles.startPublicRpc(chain, [
+    profiles.unsealedReceipts(),
+    ...[profiles.newestProofsOnly(), profiles.smallBatches(), profiles.noArchive()].map(sometimes),
+    ...[profiles.throttled({ perSecond: 50 }), profiles.timingOut({ seed, odds: 0.05, ms: 50 })].map(sometimes),
+    sometimes(profiles.loadBalanced({ seed })),
+  ])
+}
+
+/** With `isPublic`, the chain must be a real network's, and is reached through a distant RPC that has faults. */
+export async function runModel(chain, seed, stepCount, { isPublic = false } = {}) {
+  const faults = { rpc: [], writes: [], publicUntil: 0 }
+  const rpc = isPublic ? await startFlakyRpc(chain, seed, faults) : undefined
+  const wallet = await hostedWallet(chain, [rpc?.publicUrl ?? chain.url])
   const { machine } = wallet
   const sites = [wallet.dapp, wallet.site('https://other.example')]
   await wallet.owner('sites.connect', { origin: sites[1].origin })
   const stranger = chain.accounts[5]
   const world = {
     ...{ wallet, chain, stranger, random: seeded(seed), oracle: openOracle({ stranger }) },
-    ...{ requests: [], bound: [], shown: [], faults: { rpc: [], writes: [] }, rules: { max_trailing_bytes: 512 } },
+    ...{ requests: [], bound: [], shown: [], faults, rules: { max_trailing_bytes: 512 } },
     firstBlock: Number(await chain.publicClient.getBlockNumber()),
     now: () => Date.now() + machine.offsetMs,
+    isPublic,
   }
   const { random, oracle, requests } = world
   injectFaults(world)
@@ -91,6 +119,7 @@ export async function runModel(chain, seed, stepCount) {
       await check()
     }
     await expectAllToSettle(world, check)
+    await oracle.checkVerdicts(chain)
     assert.deepEqual(
       machine.errors.filter((error) => !isInjected(error)),
       [],
@@ -106,5 +135,6 @@ export async function runModel(chain, seed, stepCount) {
     throw error
   } finally {
     wallet.close()
+    await rpc?.stop()
   }
 }

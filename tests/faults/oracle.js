@@ -28,6 +28,8 @@ export function openOracle({ stranger }) {
   let policy = { version: 1 }
   let changes = 0
   let outgoing = []
+  let reorgs = 0
+  const replaced = []
 
   function checkSigned({ review_hash: hash, at }, review) {
     const { bound, approvals } = review
@@ -50,11 +52,21 @@ export function openOracle({ stranger }) {
     seen.signed += 1
   }
 
+  /** Only a real reorg may undo what a requester can act on. */
+  function checkFinality({ event, state, reason, transaction_hashes }, review) {
+    if (event === 'stored') review.hashes = transaction_hashes
+    const isUndone = event === 'reorged' || (state === 'submitted' && review.isFinal)
+    assert(!isUndone || review.reorgs < reorgs, 'an outcome changed back, and there was no reorg')
+    if (state) review.isFinal = ['confirmed', 'reconciled'].includes(state) || ['REPLACED', 'REVERTED'].includes(reason)
+    if (reason === 'REPLACED') replaced.push(review)
+  }
+
   function read(entry) {
     const { event, state, review: id } = entry
     if (event === 'policy_set') policy = entry.policy
     if (['policy_set', 'book_added', 'clock_set_back'].includes(event)) changes += 1
-    if (state === 'received') reviews.set(id, { approvals: 0, isReplacement: entry.subject.replaces !== undefined })
+    if (state === 'received')
+      reviews.set(id, { approvals: 0, reorgs, isReplacement: entry.subject.replaces !== undefined })
     const review = reviews.get(id)
     if (!review) return
     if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, changes })
@@ -68,6 +80,7 @@ export function openOracle({ stranger }) {
         transactions.set(hash, { ...review, index })
       if (entry.signature_hash) messages.set(entry.signature_hash, review)
     }
+    checkFinality(entry, review)
     const ending = entry.reason ?? (['rejected', 'reconciled'].includes(state) && state)
     if (ending) seen.endings[ending] = (seen.endings[ending] ?? 0) + 1
   }
@@ -101,6 +114,18 @@ export function openOracle({ stranger }) {
 
   return {
     seen,
+    reorged() {
+      reorgs += 1
+    },
+    /** Nothing that was called replaced is on the chain, unless a reorg came after it was asked for. */
+    async checkVerdicts(chain) {
+      for (const { hashes } of replaced.filter((review) => review.reorgs === reorgs))
+        assert.equal(
+          await chain.rpc('eth_getTransactionReceipt', [hashes[0]]),
+          null,
+          'a mined transaction was REPLACED',
+        )
+    },
     clicked: (hash, time) => clicks.set(hash, [...(clicks.get(hash) ?? []), time]),
     /** `{ raw, time }` for a broadcast, or `{ text, signature }` for a message. */
     left: (signed) => outgoing.push(signed),

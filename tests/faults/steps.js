@@ -155,15 +155,25 @@ const rpcFaults = [
   async (forward) => forward().then(() => Promise.reject(new TypeError('the reply was lost'))),
 ]
 
+/** A real network's blocks keep up with the clock, or the wallet takes its RPC for stuck. */
+export async function moveClocks({ wallet, chain, isPublic, now }, seconds) {
+  wallet.moveClock(seconds)
+  if (!isPublic) return
+  const { timestamp } = await chain.publicClient.getBlock()
+  if (now() / 1000 > timestamp) await chain.rpc('evm_setTime', [Math.floor(now() / 1000)]).then(() => chain.mine(3))
+}
+
 const surroundings = {
   wait: [20, () => undefined],
   mine: [10, ({ chain }) => chain.mine()],
   switchMining: [1, ({ chain, random }) => chain.setAutomine(random.chance(0.75))],
   reorg: [
     1,
-    async ({ chain, random, firstBlock }) => {
+    async ({ chain, random, firstBlock, oracle }) => {
       const depth = Math.min(1 + random.below(2), Number(await chain.publicClient.getBlockNumber()) - firstBlock)
-      if (depth > 0) await chain.rpc('anvil_reorg', [depth, []])
+      if (depth <= 0) return
+      oracle.reorged()
+      await chain.rpc('anvil_reorg', [depth, []])
     },
   ],
   spendElsewhere: [1, ({ chain }) => chain.rpc('eth_sendTransaction', [chain.pay({ amount: 1n })])],
@@ -174,9 +184,13 @@ const surroundings = {
       await chain.rpc('eth_sendTransaction', [{ ...swap, from: chain.accounts[2], gas: toHex(3e5) }])
     },
   ],
-  clockAhead: [3, ({ wallet, random }) => wallet.moveClock(random.pick([1, 5, 30, 30, 150, 301]))],
+  clockAhead: [3, (world) => moveClocks(world, world.random.pick([1, 5, 30, 30, 150, 301]))],
   clockBack: [1, ({ wallet, random }) => wallet.moveClock(-random.pick([1, 5, 30, 400]))],
   rpcFault: [2, ({ faults, random }) => faults.rpc.push(...Array(1 + random.below(3)).fill(random.pick(rpcFaults)))],
+  publicRpc: [
+    3,
+    ({ faults, random }) => Object.assign(faults, { publicUntil: performance.now() + random.below(1500) }),
+  ],
   storageFault: [
     2,
     ({ faults, random }) => faults.writes.push(...Array.from({ length: 1 + random.below(3) }, () => random.below(6))),

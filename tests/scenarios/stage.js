@@ -12,7 +12,7 @@ export const eventually = (look) => expect.poll(look, { timeout: 15_000, interva
 export const outbidding = { maxFeePerGas: toHex(parseGwei('100')), maxPriorityFeePerGas: toHex(parseGwei('100')) }
 
 /** One chain for a file. Each call of the result gives a new wallet, with blocks mined only on demand. */
-export function stageWallets() {
+export function stageWallets({ isRemote = false } = {}) {
   let chain
   beforeAll(async () => {
     chain = await startChain({ chainId: 1 })
@@ -27,7 +27,7 @@ export function stageWallets() {
     await chain.rpc('anvil_setNextBlockBaseFeePerGas', [toHex(parseGwei('1'))])
     await chain.mine()
     const rpc = await startProxy(chain.url)
-    const wallet = await hostedWallet(chain, [rpc.url])
+    const wallet = await hostedWallet(chain, [isRemote ? rpc.publicUrl : rpc.url])
     onTestFinished(async () => {
       const journal = await wallet.journal()
       wallet.close()

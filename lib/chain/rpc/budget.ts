@@ -10,7 +10,8 @@ const priorities: Priority[] = ['review', 'upkeep', 'site']
 export type Permit = { count: number; release(throttled: number): void }
 
 type Waiter = { wanted(): number; grant(permit: Permit): void }
-type Post = { at: number; count: number }
+/** Once it is answered, `count` leaves out the calls that were throttled. */
+type Post = { at: number; count: number; isAnswered?: true }
 
 /** Times are from `performance.now`. */
 type Budget = {
@@ -46,7 +47,7 @@ function budgetOf(url: string): Budget {
   return budget
 }
 
-const callsSince = ({ posts }: Budget, since: number) =>
+const callsSince = (posts: Post[], since: number) =>
   posts.reduce((calls, { at, count }) => calls + (at > since ? count : 0), 0)
 
 /** A review comes in several round trips, so the others stand back between them too. */
@@ -54,17 +55,17 @@ function roomFor(budget: Budget, priority: Priority, now: number): number {
   if (now < budget.slowedAt + pauseMs || (priority === 'site' && budget.freeSlots === 0)) return 0
   const share = priority === 'review' ? 1 : now < budget.reviewAt + windowMs ? 0.2 : 0.8
   const rate = rateOf(budget.health) ?? Number.POSITIVE_INFINITY
-  return Math.max(1, Math.floor(rate * share)) - callsSince(budget, now - windowMs)
+  return Math.max(1, Math.floor(rate * share)) - callsSince(budget.posts, now - windowMs)
 }
 
 /** Lowers the rate towards what the RPC has just accepted. Posts that left before the last lowering say nothing new. */
 function slowDown(budget: Budget, { at }: Post): void {
   if (at < budget.slowedAt) return
   const now = performance.now()
-  const rate = rateOf(budget.health)
+  const [rate, answered] = [rateOf(budget.health), budget.posts.filter(({ isAnswered }) => isAnswered)]
   const lowered = rate
-    ? Math.max(minRate, Math.ceil(rate * 0.7), Math.min(callsSince(budget, at - 2 * windowMs), rate - 1))
-    : Math.max(firstRate, callsSince(budget, at - windowMs))
+    ? Math.max(minRate, Math.ceil(rate * 0.7), Math.min(callsSince(answered, at - 2 * windowMs), rate - 1))
+    : Math.max(firstRate, callsSince(answered, at - windowMs))
   budget.slowedAt = now
   learn(budget.health, 'rate', lowered)
 }
@@ -76,7 +77,7 @@ function permit(budget: Budget, priority: Priority, post: Post): Permit {
   if (priority === 'review') budget.reviewAt = post.at
   function release(throttled: number) {
     budget.freeSlots += slots
-    post.count -= throttled
+    Object.assign(post, { count: post.count - throttled, isAnswered: true })
     if (throttled > 0) slowDown(budget, post)
     serve(budget)
   }

@@ -1,6 +1,6 @@
 import { uint64 } from '../../core/action/primitives.ts'
 import { type Block, maxLagSeconds, sharedBlock } from './blocks.ts'
-import { lagOf } from './health.ts'
+import { type Health, lagOf } from './health.ts'
 import { askAll, type Network } from './network.ts'
 
 // Behind a load balancer, each request may reach a backend that is a few blocks behind. So the head that an RPC
@@ -8,9 +8,12 @@ import { askAll, type Network } from './network.ts'
 
 const lagging = ({ endpoints }: Network) => endpoints.filter(({ health }) => lagOf(health) > 0)
 
+/** The lag that is seen is a lower bound, since the highest block seen may itself be from a backend that is behind. */
+const marginOf = (health: Health) => Math.max(2, lagOf(health))
+
 /** A block that all the backends seen so far should have, if that is older than the head and not below `floor`. */
 export async function steadyBlock(network: Network, head: Block, floor: number, now: number) {
-  const steady = lagging(network).map(({ health }) => (health.highest ?? head.number) - lagOf(health))
+  const steady = lagging(network).map(({ health }) => (health.highest ?? head.number) - marginOf(health))
   const number = Math.max(floor, Math.min(head.number, ...steady))
   if (head.isDevelopment || number >= head.number) return undefined
   const block = await sharedBlock(network, number)

@@ -160,7 +160,8 @@ const withoutProbes = ({ block, calls }: Run) => calls.filter(({ from }) => from
 export function ownEvm(network: Network, limits = defaultLimits): Witness {
   const { chain } = network
   const blockStates = new Map<Hex, BlockState>()
-  const askAny = anyOf(network.endpoints)
+  // The first RPC is the first to be asked for proofs, so the last is asked for access lists.
+  const askAny = anyOf(network.endpoints.toReversed())
   const listOf = memoize((call: WitnessCall) => accessListOf(askAny, call), withoutGasAndFees)
 
   async function prepare(block: Block, calls: WitnessCall[]) {

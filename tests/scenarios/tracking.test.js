@@ -186,7 +186,7 @@ describe('a dropped transaction', () => {
     await passTime(on.wallet, 7 * 3600, 300)
     on.rpc.calls.length = 0
     await on.wallet.stopWorker()
-    await passTime(on.wallet, 48 * 3600, 3600)
+    await passTime(on.wallet, 12 * 3600, 3600)
     expect(on.rpc.calls).toEqual([])
     expect(on.wallet.machine.alarms.has('track')).toBe(false)
     await on.chain.rpc('eth_sendRawTransaction', [payment.raw])

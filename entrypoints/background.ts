@@ -20,6 +20,7 @@ import { recoverAfterStart } from '../lib/signing/queue/expiry.ts'
 import { advanceQueue } from '../lib/signing/queue/scheduler.ts'
 import { onWindowClosed } from '../lib/signing/queue/window.ts'
 import { codeStore } from '../lib/storage/code-store.ts'
+import { compactIfDue, planCompaction } from '../lib/storage/compaction.ts'
 
 const isReviewWindow = (sender?: { url?: string }) => sender?.url?.startsWith(browser.runtime.getURL('/review.html'))
 
@@ -38,10 +39,12 @@ export default defineBackground(() => {
     await tendInbox(schedule).catch(console.error)
     await tellSurprises()
   })
+  const compact = coalesced(compactIfDue)
   async function carryOn() {
     await ready
     // `isUnlocked` locks the wallet if its time is up.
     await Promise.all([isUnlocked(), schedule(), track()])
+    await compact()
   }
 
   browser.runtime.onConnect.addListener((port) => {
@@ -61,6 +64,7 @@ export default defineBackground(() => {
   browser.windows.onRemoved.addListener((id) => onWindowClosed(id).then(schedule))
   browser.notifications.onClicked.addListener(onNotificationClicked)
   onChange(() => void ready.then(schedule))
+  onChange(() => void planCompaction().catch(console.error))
   void carryOn()
 
   const host = linkToHost(ready)

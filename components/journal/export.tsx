@@ -3,33 +3,39 @@ import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { download } from '../settings/download.ts'
 import { useOverlay } from '../settings/overlay.tsx'
-import { Group, Item, Tile } from '../settings/section.tsx'
+import { Item, Tile } from '../settings/section.tsx'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 
 type PageReader = (after: number | undefined) => Promise<{ text: string; next?: number }>
 
-const pageReaders: Record<'jsonl' | 'csv', PageReader> = {
-  async jsonl(after) {
-    const { lines, next, checkpoint } = await callOwner('journal.export', { after })
-    return { text: `${lines.concat(checkpoint ?? []).join('\n')}\n`, next }
-  },
-  csv: (after) => callOwner('journal.exportCsv', { after }),
+async function readPages(readPage: PageReader): Promise<string[]> {
+  const parts: string[] = []
+  let after: number | undefined
+  do {
+    const { text, next } = await readPage(after)
+    parts.push(text)
+    after = next
+  } while (after !== undefined)
+  return parts
 }
 
-function useExport(format: keyof typeof pageReaders) {
+/** The parts of an export, or with `through` those of an archive that stops at that entry. */
+export function readJournal(through?: number): Promise<string[]> {
+  return readPages(async (after) => {
+    const { lines, next, checkpoint } = await callOwner('journal.export', { after, through })
+    return { text: `${lines.concat(checkpoint ?? []).join('\n')}\n`, next }
+  })
+}
+
+const readers = { jsonl: readJournal, csv: () => readPages((after) => callOwner('journal.exportCsv', { after })) }
+
+function useExport(format: keyof typeof readers) {
   const { close } = useOverlay()
   const { run, busy, error } = useAction()
   async function save() {
-    const parts: string[] = []
-    let after: number | undefined
-    do {
-      const { text, next } = await pageReaders[format](after)
-      parts.push(text)
-      after = next
-    } while (after !== undefined)
-    close(`Downloading ${download('journal', format, parts)}.`)
+    close(`Downloading ${download('journal', format, await readers[format]())}.`)
   }
   return { error, button: { busy, onClick: () => run(save) } }
 }
@@ -54,18 +60,16 @@ export function Fingerprint() {
   if (key.state === 'loading') return null
   const fingerprint = key.state === 'ready' ? key.data.fingerprint : undefined
   return (
-    <Group>
-      <Item
-        picture={<Tile icon="grant" />}
-        name="Fingerprint of this wallet's journal key"
-        actions={fingerprint && <CopyButton text={fingerprint}>Copy</CopyButton>}
-      >
-        {key.state === 'failed' ? <p>{key.error}</p> : <code className="fingerprint">{fingerprint}</code>}
-        <p>
-          <code>countersign verify</code> checks an exported journal, and must print this fingerprint. An export names
-          your addresses and sites, but holds no key.
-        </p>
-      </Item>
-    </Group>
+    <Item
+      picture={<Tile icon="grant" />}
+      name="Fingerprint of this wallet's journal key"
+      actions={fingerprint && <CopyButton text={fingerprint}>Copy</CopyButton>}
+    >
+      {key.state === 'failed' ? <p>{key.error}</p> : <code className="fingerprint">{fingerprint}</code>}
+      <p>
+        <code>countersign verify</code> checks an exported journal, and must print this fingerprint. An export names
+        your addresses and sites, but holds no key.
+      </p>
+    </Item>
   )
 }

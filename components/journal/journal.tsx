@@ -1,6 +1,7 @@
 import { useState } from 'react'
 import { useHash } from '../hooks/use-hash.ts'
-import { Section } from '../settings/section.tsx'
+import { Group, Section } from '../settings/section.tsx'
+import { Archive } from './archive.tsx'
 import { ExportButtons, Fingerprint } from './export.tsx'
 import { GroupList, type ListPosition } from './group-list.tsx'
 import { Timeline } from './timeline.tsx'
@@ -23,7 +24,10 @@ export function Journal() {
       actions={<ExportButtons />}
     >
       <GroupList position={position} onNavigate={setPosition} onOpen={open} />
-      <Fingerprint />
+      <Group>
+        <Fingerprint />
+        <Archive />
+      </Group>
     </Section>
   )
 }

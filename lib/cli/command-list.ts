@@ -24,8 +24,8 @@ export const commands: Command[] = [
   },
   {
     name: 'verify',
-    args: 'FILE [--fingerprint HEX]',
-    summary: 'Check an exported journal, and print the fingerprint of the key that signed it.',
+    args: '[ARCHIVE...] FILE [--fingerprint HEX]',
+    summary: 'Check an exported journal, with any archives before it, and print the fingerprint of its key.',
     load: () => import('./commands/verify.ts'),
   },
   {

@@ -30,16 +30,21 @@ export function refuse(message: string): ExitCode {
 type FlagTypes = NonNullable<ParseArgsConfig['options']>
 type Flags<Options extends FlagTypes> = ReturnType<typeof parseArgs<{ options: Options }>>['values']
 
-/** Parses a command line that must have exactly the operands in `names`, and no flags other than `options`. */
+/**
+ * Parses a command line that must have exactly the operands in `names`, and no flags other than `options`.
+ * With `takesMore`, further operands are allowed.
+ */
 export function readArgs<const Names extends string[], const Options extends FlagTypes>(
   args: string[],
   names: Names,
   options: Options = {} as Options,
+  { takesMore = false } = {},
 ): { flags: Flags<Options>; operands: { [Index in keyof Names]: string } } {
   try {
     const { values, positionals } = parseArgs({ args, options, allowPositionals: true })
     if (positionals.length < names.length) throw new Error(`${names[positionals.length]} is missing`)
-    if (positionals.length > names.length) throw new Error(`"${positionals[names.length]}" is one argument too many`)
+    if (positionals.length > names.length && !takesMore)
+      throw new Error(`"${positionals[names.length]}" is one argument too many`)
     return { flags: values, operands: positionals as { [Index in keyof Names]: string } }
   } catch (error) {
     throw new UsageError(messageOf(error))

@@ -13,6 +13,7 @@ import { type Directory, wrappedNativeIn } from '../core/policy/directory.ts'
 import { lastMinedBlock } from '../delivery/status.ts'
 import { refreshPending } from '../delivery/tracker.ts'
 import { nowSeconds } from '../platform/clock.ts'
+import { archivedSignatureOf } from '../storage/archived-reviews.ts'
 import { type Reader, read } from '../storage/database.ts'
 import type { Trace } from '../storage/journal/entry.ts'
 import { owner, type RequestScope } from '../storage/review.ts'
@@ -48,9 +49,10 @@ export async function readAccess(reader: Reader, { requester, intentId, chainId,
 }
 
 export async function readWallet(reader: Reader, scope: RequestScope): Promise<WalletFacts> {
-  const [access, revisions, policy, version, loaded] = await Promise.all([
+  const [access, revisions, archived, policy, version, loaded] = await Promise.all([
     readAccess(reader, scope),
     reviewsOfIntent(reader, scope.requester, scope.intentId),
+    archivedSignatureOf(reader, scope.requester, scope.intentId),
     attempt(loadPolicy(reader)),
     policyVersion(reader, scope.chainId),
     loadVault(reader),
@@ -58,7 +60,7 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
   const vault = loaded.state === 'present' ? loaded.vault : undefined
   return {
     ...access,
-    isIntentSigned: revisions.some(({ state }) => isSigned(state)),
+    isIntentSigned: archived !== undefined || revisions.some(({ state }) => isSigned(state)),
     policy,
     policyVersion: version,
     hasPasskey: Boolean(vault?.passkeys.length),

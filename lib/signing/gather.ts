@@ -23,6 +23,7 @@ import { pendingOf } from '../delivery/status.ts'
 import { requireConfirmed } from '../keys/confirmed-settings.ts'
 import { isUnlocked } from '../keys/lock.ts'
 import { nowSeconds } from '../platform/clock.ts'
+import { archivedExpiryOf } from '../storage/archived-reviews.ts'
 import { type Reader, read } from '../storage/database.ts'
 import { getLiveProposal } from '../storage/proposal-progress.ts'
 import type { BoundSubject, CardFields, Review } from '../storage/review.ts'
@@ -73,11 +74,13 @@ export function gatherRequest({ wallet, directory }: ReviewContext, request: Bou
 }
 
 async function readHistory(reader: Reader, { scope, hash, kind }: RequestFacts): Promise<HistoryFacts> {
-  const [sameHash, pending] = await Promise.all([
+  const [sameHash, archivedExpiry, pending] = await Promise.all([
     reviewsOfHash(reader, scope.requester, hash),
+    archivedExpiryOf(reader, scope.requester, hash),
     kind === 'action' ? pendingOf(reader, scope.chainId, scope.account) : [],
   ])
-  const earlierExpiry = sameHash.find(({ refusal }) => refusal?.reason === 'EXPIRED')?.refusal?.message
+  const earlierExpiry =
+    sameHash.find(({ refusal }) => refusal?.reason === 'EXPIRED')?.refusal?.message ?? archivedExpiry
   return { now: nowSeconds(), earlierExpiry, unmined: pending.map(({ delivery }) => delivery) }
 }
 

@@ -6,6 +6,7 @@ import type { Failure } from '../core/action/states.ts'
 import { outcomeOfIntent } from '../delivery/fate.ts'
 import { signatureFor } from '../keys/signatures.ts'
 import { until } from '../platform/changes.ts'
+import { archivedSignatureOf } from '../storage/archived-reviews.ts'
 import { type Reader, read } from '../storage/database.ts'
 import { progressOf } from '../storage/proposal-progress.ts'
 import type { Review } from '../storage/review.ts'
@@ -47,10 +48,17 @@ export function hashesOf({ delivery }: Review): Hex[] {
   return live?.map(({ hash }) => hash) ?? []
 }
 
+async function archivedIntent(requester: string, intentId: string): Promise<SignedIntent | undefined> {
+  const { hash, outcome } = (await read((reader) => archivedSignatureOf(reader, requester, intentId))) ?? {}
+  if (!hash || !outcome) return undefined
+  const { fate, sent, made } = outcome
+  return { review_hash: hash, carried_out: fate, transaction_hashes: fate === 'unknown' ? sent : made }
+}
+
 /** What became of an intent, if an action was signed under it. */
 export async function signedIntent(requester: string, intentId: string): Promise<SignedIntent | undefined> {
   const outcome = await read((reader) => outcomeOfIntent(reader, requester, intentId))
-  if (!outcome) return undefined
+  if (!outcome) return archivedIntent(requester, intentId)
   const { review, fate, made } = outcome
   const isOpen = fate === 'pending' || fate === 'unknown'
   return { review_hash: review.hash, carried_out: fate, transaction_hashes: isOpen ? hashesOf(review) : made }

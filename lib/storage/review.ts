@@ -15,6 +15,7 @@ import type { Card, Diff, Term } from '../core/card/model.ts'
 import { type Payload, payloadDigest } from '../core/decode/payload.ts'
 import type { Creates } from '../core/decode/reading.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
+import type { Deflated } from './deflate.ts'
 
 export type RequestScope = { requester: string; intentId: string; chainId: number; account: Address }
 
@@ -128,6 +129,8 @@ type Received<Of = Subject> = RequestScope & {
   /** The browser's windows when a site asked for it. They outlast a reload of the extension, but not a restart. */
   windowIds?: number[]
   duty?: Duty
+  /** Its card's `terms`, once it has ended unsigned and was compacted. ended-review.ts says what else is left out. */
+  deflatedTerms?: Deflated
 }
 
 type Bound<Of = BoundSubject> = Received<Of> & { hash: Hex }

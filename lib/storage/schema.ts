@@ -2,8 +2,11 @@ import type { DBSchema, IDBPTransaction, StoreNames } from 'idb'
 import type { Address, Hex } from 'viem'
 import type { Send } from '../core/action/action.ts'
 import type { Asset } from '../core/action/asset.ts'
+import type { Fate, NonceWinner } from '../core/action/fate.ts'
+import type { State } from '../core/action/states.ts'
 import type { Tone } from '../core/card/model.ts'
 import type { Creates } from '../core/decode/reading.ts'
+import type { Deflated } from './deflate.ts'
 import type { ProposalBody, StoredProposal } from './proposal.ts'
 import type { Duty, Review } from './review.ts'
 
@@ -19,7 +22,37 @@ export type AgentRow = {
   chainIds: number[]
   pairedAt: number
 }
-export type JournalRow = { seq: number; at: number; review?: string; hash: Hex; line: string }
+/** An entry's place in the journal's hash chain. */
+export type Link = { seq: number; at: number; hash: Hex }
+export type JournalRow = Link & { review?: string; line: string }
+
+/** The compressed rows of a review or a proposal that has ended. `seqs` are their numbers, and `seq` is the first. */
+export type JournalPack = { version: 1; seq: number; review: string; seqs: number[]; last: Link; rows: Deflated }
+/** Takes the place of a row that is in a pack. */
+export type PackedRow = { seq: number; pack: number }
+
+/** The owner archived the journal through one entry, which has this `hash`. So many of those entries were `kept` here too. */
+export type ArchiveRow = { version: 1; through: number; hash: Hex; kept: number; at: number }
+
+/**
+ * All that stays of a review that was archived with the journal, if it was signed or its hash had expired. Neither can
+ * be undone, so these rows are never removed.
+ */
+export type ArchivedReview = {
+  version: 1
+  id: string
+  requester: string
+  intentId: string
+  chainId: number
+  hash: Hex
+  proposalHash?: Hex
+  state: State
+  reason?: string
+  /** What its requester was told, if it expired. */
+  expiry?: string
+  /** What became of a signed action. `sent` are its own transactions, and `made` those that made its calls. */
+  outcome?: { fate: Fate; sent: Hex[]; made: Hex[]; winner?: NonceWinner }
+}
 
 /** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
 export type JournalGroup = {
@@ -87,7 +120,14 @@ export interface Schema extends DBSchema {
   deployments: { key: [number, Address]; value: Creates & { chainId: number } }
   lessons: { key: string; value: ImportedDecoderRow; indexes: { key: string } }
   spending: { key: string; value: SpendingRow; indexes: { requester: [string, number] } }
-  journal: { key: number; value: JournalRow; indexes: { review: string } }
+  journal: { key: number; value: JournalRow | PackedRow; indexes: { review: string } }
+  packs: { key: number; value: JournalPack; indexes: { review: string } }
+  archives: { key: number; value: ArchiveRow }
+  archivedReviews: {
+    key: string
+    value: ArchivedReview
+    indexes: Record<'intent' | 'hash' | 'proposal', [string, string]>
+  }
   topics: { key: number; value: JournalGroup; indexes: { review: string } }
   tallies: { key: string; value: Tally }
   proposals: { key: string; value: StoredProposal; indexes: { due: number; hash: [string, Hex] } }
@@ -148,5 +188,15 @@ async function eraseMessageSignatures(upgrade: Upgrade): Promise<void> {
   }
 }
 
+/** The reviews of version 2 stay as they are, and compaction.ts shrinks them afterwards, a few at a time. */
+function addPacksAndArchives({ db: database }: Upgrade): void {
+  database.createObjectStore('packs', { keyPath: 'seq' }).createIndex('review', 'review')
+  database.createObjectStore('archives', { keyPath: 'through' })
+  const archived = database.createObjectStore('archivedReviews', { keyPath: 'id' })
+  archived.createIndex('intent', ['requester', 'intentId'])
+  archived.createIndex('hash', ['requester', 'hash'])
+  archived.createIndex('proposal', ['requester', 'proposalHash'])
+}
+
 /** Migration n takes the database from version n to n + 1. Released ones never change. */
-export const migrations = [createStores, eraseMessageSignatures]
+export const migrations = [createStores, eraseMessageSignatures, addPacksAndArchives]

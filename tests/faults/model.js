@@ -95,7 +95,7 @@ export async function runModel(chain, seed, stepCount, { isPublic = false } = {}
   let lastSeq = 0
   const check = () =>
     oracle.check(async () => {
-      const rows = await wallet.all('journal', IDBKeyRange.lowerBound(lastSeq, true))
+      const rows = await wallet.journalRows(lastSeq)
       lastSeq = rows.at(-1)?.seq ?? lastSeq
       return rows.map(({ line }) => JSON.parse(line))
     })
@@ -131,7 +131,7 @@ export async function runModel(chain, seed, stepCount, { isPublic = false } = {}
     return oracle.seen
   } catch (error) {
     error.message = `Seed ${seed}, step ${taken.length} (… ${taken.slice(-8).join(', ')}): ${error.message}`
-    error.journal = (await wallet.all('journal')).map(({ line }) => line).join('\n')
+    error.journal = (await wallet.journalRows()).map(({ line }) => line).join('\n')
     throw error
   } finally {
     wallet.close()

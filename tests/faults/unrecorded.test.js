@@ -32,7 +32,7 @@ async function reviewing(request) {
 }
 
 const eventsOf = async (wallet, id) =>
-  (await wallet.all('journal'))
+  (await wallet.journalRows())
     .map(({ line }) => JSON.parse(line))
     .filter(({ review }) => review === id)
     .map(({ event, state }) => state ?? event)

@@ -7,9 +7,18 @@ const settled = (request) =>
     Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }),
   )
 
-export const toText = (value) =>
-  JSON.stringify(value, (_, item) => (typeof item === 'bigint' ? { $bigint: String(item) } : item))
-export const fromText = (text) => JSON.parse(text, (_, item) => (item?.$bigint ? BigInt(item.$bigint) : item))
+function tagged(_, item) {
+  if (item instanceof Uint8Array) return { $bytes: Buffer.from(item).toString('base64') }
+  return typeof item === 'bigint' ? { $bigint: String(item) } : item
+}
+
+function untagged(_, item) {
+  if (item?.$bytes) return Uint8Array.from(Buffer.from(item.$bytes, 'base64'))
+  return item?.$bigint ? BigInt(item.$bigint) : item
+}
+
+export const toText = (value) => JSON.stringify(value, tagged)
+export const fromText = (text) => JSON.parse(text, untagged)
 
 export async function dump(factory) {
   const database = await settled(factory.open('countersign'))

@@ -1,3 +1,4 @@
+import { inflateSync } from 'node:zlib'
 import { IDBFactory } from 'fake-indexeddb'
 import { stringify } from 'viem'
 import { shorthands } from './calls.js'
@@ -148,10 +149,18 @@ export function newProfile({ database = new IDBFactory(), offsetMs = 0 } = {}) {
         return screen?.status === 'open' && { id, ...screen.card }
       }),
     approve: ({ reviewHash }, proofs = []) => owner('review.approve', { review_hash: reviewHash, proofs }),
-    async journal() {
+    /** The stored rows after an entry, whether or not they are in a pack. */
+    async journalRows(after = 0) {
+      const rows = await inStore('journal', (store) => store.getAll(IDBKeyRange.lowerBound(after, true)))
+      const packs = rows.some(({ pack }) => pack) ? await inStore('packs', (store) => store.getAll()) : []
+      const packed = packs.flatMap((pack) => JSON.parse(inflateSync(pack.rows)))
+      return rows.map((row) => (row.pack ? packed.find(({ seq }) => seq === row.seq) : row))
+    },
+    /** An export, or with `through` an archive. */
+    async journal(through) {
       const lines = []
       for (let page = {}; !page.checkpoint; lines.push(...page.lines.concat(page.checkpoint ?? []))) {
-        page = await owner('journal.export', { after: page.next })
+        page = await owner('journal.export', { after: page.next, through })
       }
       return `${lines.join('\n')}\n`
     },

@@ -18,8 +18,10 @@ function textOf(line: Buffer): string {
 const causeOf = (error: unknown) =>
   error instanceof Fault ? error.message : `it is malformed: ${messageOf(error).split('\n')[0]?.slice(0, 300)}`
 
-async function verify(file: string): Promise<Verified | string> {
-  const { checkLine, finish } = createVerifier()
+async function verifyFile(
+  file: string,
+  { checkLine, finish }: ReturnType<typeof createVerifier>,
+): Promise<Verified | string> {
   let number = 0
   let nextLine = 1
   for await (const line of readLines(file, maxLineBytes)) {
@@ -43,13 +45,36 @@ async function verify(file: string): Promise<Verified | string> {
   }
 }
 
+/** Several files are checked as one journal. */
+async function verify(files: string[]): Promise<Verified | string> {
+  const isSeries = files.length > 1
+  const verifier = createVerifier({ isSeries })
+  let result: Verified | string = 'there is no file'
+  for (const file of files) {
+    result = await verifyFile(file, verifier)
+    if (typeof result === 'string') return isSeries ? `${file}: ${result}` : result
+  }
+  return result
+}
+
 const digitsOf = (fingerprint: string) => fingerprint.toLowerCase().replace(/[\s:-]/g, '')
 
-function report(verified: Verified): string {
+function verdictOf({ after, through, isArchive }: Verified, files: number): string[] {
+  if (after === undefined && !isArchive && files === 1) return ['The journal is whole, and agrees with itself.']
+  const [first, last] = [(after ?? 0) + 1, through].map((seq) => seq.toLocaleString('en'))
+  return [
+    `Entries ${first} to ${last} are whole, and agree with one another.`,
+    ...(files > 1 ? [`The ${files} files join with no gap.`] : []),
+    ...(after === undefined ? [] : ['The entries before them are in an archive. To check it too, name it first.']),
+    ...(isArchive ? ['The journal goes on after this archive. To check the rest too, name a later export last.'] : []),
+  ]
+}
+
+function report(verified: Verified, files: number): string {
   const count = (label: string, number: number) => `${label}: ${number.toLocaleString('en')}`
   const countIfAny = (label: string, number: number) => (number > 0 ? [count(label, number)] : [])
   return [
-    'The journal is whole, and agrees with itself.',
+    ...verdictOf(verified, files),
     count('Entries', verified.entries),
     ...countIfAny('Proposals', verified.proposals),
     count('Reviews', verified.reviews),
@@ -64,17 +89,17 @@ function report(verified: Verified): string {
 }
 
 export const run: Run = async (args) => {
-  const { flags, operands } = readArgs(args, ['FILE'], { fingerprint: { type: 'string' } })
+  const { flags, operands } = readArgs(args, ['FILE'], { fingerprint: { type: 'string' } }, { takesMore: true })
   const expected = flags.fingerprint === undefined ? undefined : digitsOf(flags.fingerprint)
   if (expected !== undefined && !/^[0-9a-f]{32}$/.test(expected)) {
     throw new UsageError('--fingerprint must be the 32 hex digits that Settings → Journal shows')
   }
-  const result = await verify(operands[0])
+  const result = await verify(operands)
   if (typeof result === 'string') return refuse(result)
   if (expected && expected !== digitsOf(result.fingerprint)) {
     return refuse(`the checkpoint is signed by another key, with the fingerprint ${result.fingerprint}`)
   }
-  console.log(report(result))
+  console.log(report(result, operands.length))
   if (!expected) warn('anyone can sign a journal: compare this fingerprint with the one in Settings → Journal')
   return exitCodes.success
 }

@@ -3,13 +3,14 @@ import { isOpen, isSigned } from '../../core/action/states.ts'
 import { diffTerms, noDiff, relationOf } from '../../core/card/diff.ts'
 import type { Diff, Term } from '../../core/card/model.ts'
 import { now } from '../../platform/clock.ts'
-import { type Reader, startingWith } from '../../storage/database.ts'
+import { recentMs } from '../../storage/compaction.ts'
+import { type Reader, read, startingWith } from '../../storage/database.ts'
+import { type ShownTerms, shownTermsOf } from '../../storage/ended-review.ts'
 import { actionOf, isWalletBound, owner, type Review, type ReviewIn } from '../../storage/review.ts'
 import { getReview, reviewsOfIntent, transition, writeOrRefuse } from '../../storage/review-transitions.ts'
 import { rebind } from '../rebind.ts'
 import { stalenessOf } from './expiry.ts'
 
-const recentMs = 10 * 60_000
 const maxRecentCards = 16
 
 /** A recent card of another intent, which the owner saw end unsigned, and which this request tries again. */
@@ -30,22 +31,30 @@ async function retriedCard(reader: Reader, review: ReviewIn<'allowed'>, askedAt:
   return undefined
 }
 
+const lastShown = (revisions: Review[]) =>
+  revisions
+    .filter(({ shownAt }) => shownAt)
+    .sort((a, b) => (a.shownAt ?? 0) - (b.shownAt ?? 0))
+    .at(-1)
+
 /** The card that the owner may mistake this one for: the last of its intent, or else one that it tries again. */
 async function previousCard(reader: Reader, review: ReviewIn<'allowed'>): Promise<Review | undefined> {
   const { requester, intentId, subject } = review
   const revisions = await reviewsOfIntent(reader, requester, intentId)
-  const shown = revisions.filter(({ shownAt }) => shownAt).sort((a, b) => (a.shownAt ?? 0) - (b.shownAt ?? 0))
-  if (shown.length > 0 || requester === owner) return shown.at(-1)
+  const shown = lastShown(revisions)
+  if (shown || requester === owner) return shown
   const proposal = subject.proposal && (await reader.objectStore('proposals').get(subject.proposal.id))
   const askedAt = proposal?.createdAt ?? Math.min(...revisions.map(({ createdAt }) => createdAt))
   return retriedCard(reader, review, askedAt)
 }
 
+type ComparedCard = ShownTerms & Pick<Review, 'retry'>
+
 /** Rejecting a card that has gone stale answers it too. */
-const unansweredOf = ({ retry, unanswered }: Review) => (retry === 'declined' ? undefined : unanswered)
+const unansweredOf = ({ retry, unanswered }: ComparedCard) => (retry === 'declined' ? undefined : unanswered)
 
 /** The terms that the owner last answered or first saw are carried forward until the owner answers. */
-function diffAgainst(previous: Review | undefined, terms: Term[]): { diff: Diff; unanswered?: Term[] } {
+function diffAgainst(previous: ComparedCard | undefined, terms: Term[]): { diff: Diff; unanswered?: Term[] } {
   if (!previous?.terms) return { diff: noDiff }
   const unanswered = unansweredOf(previous) ?? previous.terms
   return { diff: diffTerms(unanswered, terms, previous.terms), unanswered }
@@ -61,10 +70,17 @@ async function nonceTakenSince(reader: Reader, { subject, account, chainId, crea
   return isTaken ? new Refusal('NONCE_CHANGED', 'Another transaction took its nonce while it waited.') : undefined
 }
 
+/** The terms of the intent's last card. Those of a compacted review cannot be inflated inside a transaction. */
+async function earlierTermsOf({ requester, intentId }: Review) {
+  const earlier = lastShown(await read((reader) => reviewsOfIntent(reader, requester, intentId)))
+  return earlier && { id: earlier.id, ...(await shownTermsOf(earlier)) }
+}
+
 /** allowed → in_review. A review that the wallet bound, and that went stale before it was shown, is bound again. */
-export function present(id: string): Promise<void> {
+export async function present(allowed: Review): Promise<void> {
+  const earlier = await earlierTermsOf(allowed)
   return writeOrRefuse(async (writer) => {
-    const review = await getReview(writer, id)
+    const review = await getReview(writer, allowed.id)
     if (review.state !== 'allowed') return
     const [outdated, nonceTaken, previous] = await Promise.all([
       stalenessOf(writer, review),
@@ -73,7 +89,8 @@ export function present(id: string): Promise<void> {
     ])
     const staleness = outdated ?? nonceTaken
     if (staleness && isWalletBound(review)) return rebind(writer, review, staleness)
-    const { diff, unanswered } = diffAgainst(previous, review.terms)
+    const compared = previous?.deflatedTerms && previous.id === earlier?.id ? { ...previous, ...earlier } : previous
+    const { diff, unanswered } = diffAgainst(compared, review.terms)
     const shown = { ...review, state: 'in_review' as const, diff, unanswered, shownAt: now() }
     await transition(writer, review, shown, { card: review.card, diff })
   })

@@ -66,7 +66,7 @@ export async function advanceQueue(wake: () => void): Promise<void> {
   holdInFront(queue)
   const { review } = current ?? {}
   if (review?.state === 'allowed' && !current?.behind && (await isUnlocked())) {
-    await present(review.id).catch((error) => refuse(review, toRefusal(error)))
+    await present(review).catch((error) => refuse(review, toRefusal(error)))
   }
   // A step that is still ending may have a refusal to show in the window.
   if (hadWindow && entries.length === 0 && wasRunning.size === 0) await closeWindow('queue')

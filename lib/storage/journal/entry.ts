@@ -94,6 +94,9 @@ type EntryFields = Trace & {
   demands: ApproverQuorum[]
   record: RecordName
   by_ms: number
+  /** The last entry of an archive, and its hash. */
+  through: number
+  through_hash: Hex
   created_at: string
 } & Reconciliation
 

@@ -4,6 +4,7 @@ import { type Reader, read, type Writer } from '../database.ts'
 import type { JournalGroup, JournalRow } from '../schema.ts'
 import { type JournalEntry, requestedCallsIn } from './entry.ts'
 import { headlineOf, statusOf } from './headlines.ts'
+import { isPacked, rowsIn, storedRowsOf } from './rows.ts'
 import { normalise } from './search.ts'
 
 // The index behind the journal page: one group for each review, and one for each entry that belongs to no review.
@@ -79,9 +80,10 @@ export function parseLine({ seq, at, line }: JournalRow): JournalEntry {
   }
 }
 
+/** Inflating a pack outlasts the transaction, so the caller can ask nothing more of `reader` afterwards. */
 export async function entriesOf(reader: Reader, { seq, review }: Pick<JournalGroup, 'seq' | 'review'>) {
-  const journal = reader.objectStore('journal')
-  return (await (review ? journal.index('review').getAll(review) : journal.getAll(seq))).map(parseLine)
+  if (review) return (await rowsIn(await storedRowsOf(reader, review))).map(parseLine)
+  return (await reader.objectStore('journal').getAll(seq)).flatMap((row) => (isPacked(row) ? [] : parseLine(row)))
 }
 
 /** How many entry numbers one transaction scans. Short transactions keep a long search from delaying a review. */
@@ -89,10 +91,17 @@ const scanSize = { browsing: 400, searching: 4000 }
 
 /** The groups that began before entry `before`, newest first, some at a time. */
 export async function* groupsBefore(before = Infinity, pace: keyof typeof scanSize = 'searching') {
-  const newest = await read(async (reader) => (await reader.objectStore('topics').openKeyCursor(null, 'prev'))?.key)
-  for (let end = Math.min(before, (newest ?? 0) + 1); end > 1; end -= scanSize[pace]) {
-    const range = IDBKeyRange.bound(end - scanSize[pace], end, false, true)
-    yield (await read((reader) => reader.objectStore('topics').getAll(range))).reverse()
+  // Each scan starts at a group, because archiving leaves long stretches of numbers that have none.
+  async function scan(reader: Reader, end: number) {
+    const topics = reader.objectStore('topics')
+    const newest = (await topics.openKeyCursor(IDBKeyRange.upperBound(end, true), 'prev'))?.key
+    return newest === undefined ? [] : topics.getAll(IDBKeyRange.bound(newest - scanSize[pace], newest, true))
+  }
+  for (let end = before; ; ) {
+    const groups = await read((reader) => scan(reader, end))
+    if (!groups[0]) return
+    end = groups[0].seq
+    yield groups.reverse()
   }
 }
 

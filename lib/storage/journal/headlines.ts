@@ -73,6 +73,7 @@ export const events: Record<string, Wording> = {
   agent_revoked: ['Agent revoked'],
   passkeys_changed: ['Passkeys changed'],
   password_changed: ['Password changed'],
+  journal_archived: ['Old entries were moved to an archive'],
   backup_created: ['Backup created'],
   backup_restored: ['Backup restored'],
   settings_reset: ['Damaged settings were reset', 'caution'],

@@ -2,16 +2,12 @@ import { type Hex, stringToBytes, zeroHash } from 'viem'
 import { version as walletVersion } from '../../../package.json'
 import { stringify } from '../../core/action/json.ts'
 import { now } from '../../platform/clock.ts'
-import type { Reader, Writer } from '../database.ts'
-import type { JournalRow } from '../schema.ts'
+import type { Writer } from '../database.ts'
 import { addToGroup, groupOf } from './groups.ts'
 import { formatVersion, withHash } from './line.ts'
+import { lastRow } from './rows.ts'
 
 export type NewEntry = { event: string; review?: string; [detail: string]: unknown }
-
-export async function lastRow(reader: Reader): Promise<JournalRow | undefined> {
-  return (await reader.objectStore('journal').openCursor(null, 'prev'))?.value
-}
 
 /** The text of the entry that follows `last`, before it is hashed. */
 export function bodyAfter(last: { seq: number; hash: Hex } | undefined, entry: NewEntry) {

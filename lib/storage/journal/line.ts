@@ -5,7 +5,13 @@ import { bytesToHex, type Hex, hexToBytes, stringToBytes } from 'viem'
 
 export const formatVersion = 1
 
+/** Of the line that begins an export which continues an archive. Older verifiers cannot read such a file. */
+export const continuationVersion = 2
+
 export const hashOfBody = (body: string): Hex => bytesToHex(sha256(stringToBytes(body)))
+
+/** Adds one line's hash to a hash of several. */
+export const foldHash = (sofar: Hex, hash: Hex): Hex => hashOfBody(sofar + hash)
 
 export const appendField = (json: string, name: string, value: Hex) => `${json.slice(0, -1)},"${name}":"${value}"}`
 

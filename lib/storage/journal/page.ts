@@ -9,11 +9,11 @@ import type { JournalGroup } from '../schema.ts'
 import { changesBetween } from '../settings/policy-assets.ts'
 import { toCsv } from './csv.ts'
 import type { JournalEntry } from './entry.ts'
-import { readPage } from './export.ts'
 import { entriesOf, groupOf, parseLine, settingsEntries } from './groups.ts'
 import { completed, listed } from './list.ts'
 import { type NamesOf, openNames } from './naming.ts'
 import { requestedRows } from './requested.ts'
+import { readRows } from './rows.ts'
 import { type TimelineItem, timelineOf, unreadableItem } from './timeline.ts'
 
 // Reads what a timeline or a page of CSV needs, so that both say the same of an entry.
@@ -47,14 +47,14 @@ export async function readTimeline(of: string | number) {
   const stored = await read((reader) =>
     typeof of === 'string' ? groupOf(reader, of) : reader.objectStore('topics').get(of),
   )
-  if (!stored) throw invalidParams('The journal has no such entry.')
+  if (!stored) throw invalidParams('The journal has no such entry. It may be in an archive.')
   const namesOf = await openNames()
   const [group = stored] = await completed([stored], namesOf)
   return { ...listed(group), items: await itemsOf(namesOf, await read((reader) => entriesOf(reader, group))) }
 }
 
 export async function readCsvPage(after?: number): Promise<{ text: string; next?: number }> {
-  const [{ rows, next }, namesOf] = await Promise.all([readPage(after), openNames()])
+  const [{ rows, next }, namesOf] = await Promise.all([readRows(after), openNames()])
   // A review's entries may span pages, and its first entries name its chain and its tokens.
   const groups = new Map<unknown, Pick<JournalGroup, 'seq' | 'review'>>(rows.map((row) => [row.review ?? row.seq, row]))
   const entries = await read((reader) => Promise.all([...groups.values()].map((group) => entriesOf(reader, group))))

@@ -100,6 +100,7 @@ const alone = [
   [{ event: 'agent_revoked', requester: 'agent:pay' }, 'Agent revoked'],
   [{ event: 'passkeys_changed', ...passkeys }, 'Passkey Desk key Under passkey Main'],
   [{ event: 'password_changed' }, 'Password changed'],
+  [{ event: 'journal_archived', through: 1234, through_hash: hash }, 'Entries up to 1,234'],
   [{ event: 'backup_created' }, 'Backup created'],
   [{ event: 'backup_restored', created_at: '2026-01-31T10:00:00.000Z', policy, ...passkeys }, 'made 2026-01-31 10:00'],
   [{ event: 'settings_reset' }, 'Damaged settings were reset'],
@@ -136,7 +137,7 @@ function eventsInSource() {
       named.push(...[...argument.matchAll(/(?<!=== )'(\w+)'/g)].map(([, event]) => event))
     }
   }
-  return named.filter((event) => event !== 'transition' && event !== 'checkpoint')
+  return named.filter((event) => !['transition', 'checkpoint', 'continuation'].includes(event))
 }
 
 test('every kind of entry that the wallet writes has a title, and a sample here', () => {
@@ -215,7 +216,9 @@ test('a policy is compared with the one before it, whether that was saved or res
   ])
 })
 
-const released = readdirSync('tests/released', { recursive: true }).filter((file) => file.endsWith('.json.gz'))
+const released = readdirSync('tests/released', { recursive: true }).filter((file) =>
+  /^(?!chains).*\.json\.gz$/.test(file),
+)
 
 describe.each(released)('the journal in %s', (file) => {
   test('is drawn whole, in words for a person', async () => {

@@ -1,8 +1,11 @@
 import { z } from '../../../core/action/zod.ts'
+import { removeArchived } from '../../../inbox/archiving.ts'
+import { read } from '../../../storage/database.ts'
+import { minAgeDays, planArchive } from '../../../storage/journal/archive.ts'
 import { exportPage, installationFingerprint } from '../../../storage/journal/export.ts'
 import { listGroups } from '../../../storage/journal/list.ts'
 import { readCsvPage, readTimeline } from '../../../storage/journal/page.ts'
-import { noParams, query } from '../message.ts'
+import { guarded, noParams, query } from '../message.ts'
 
 const seq = z.int().min(0)
 const page = z.strictObject({ after: seq.optional() })
@@ -17,6 +20,18 @@ export const journalMessages = {
     readTimeline(of),
   ),
   'journal.key': query('unlocked', noParams, async () => ({ fingerprint: await installationFingerprint() })),
-  'journal.export': query('unlocked', page, ({ after }) => exportPage(after)),
+  'journal.export': query('unlocked', page.extend({ through: seq.optional() }), ({ after, through }) =>
+    exportPage(after, through),
+  ),
   'journal.exportCsv': query('unlocked', page, ({ after }) => readCsvPage(after)),
+  'journal.archives': query('unlocked', noParams, () => read((reader) => reader.objectStore('archives').getAll())),
+  'journal.planArchive': query(
+    'unlocked',
+    z.strictObject({ days: z.int().min(minAgeDays) }),
+    async ({ days }) => (await planArchive(days)) ?? null,
+  ),
+  // It removes evidence, so it needs as much as showing a key does.
+  'journal.archive': guarded('password', z.strictObject({ checkpoint: z.string().max(4096) }), ({ checkpoint }) =>
+    removeArchived(checkpoint),
+  ),
 }

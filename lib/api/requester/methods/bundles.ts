@@ -11,9 +11,11 @@ import { outcomeOnChain, winnerOver } from '../../../delivery/fate.ts'
 import { hurry } from '../../../delivery/tracker.ts'
 import { openWindow } from '../../../platform/windows.ts'
 import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
+import { archivedSignatureOf } from '../../../storage/archived-reviews.ts'
 import { read } from '../../../storage/database.ts'
 import { actionOf, isUndecided, type Review } from '../../../storage/review.ts'
 import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
+import type { ArchivedReview } from '../../../storage/schema.ts'
 import { findChain, listChains } from '../../../storage/settings/chains.ts'
 import { accountFor, type Caller, type Method, method, requestReview } from '../caller.ts'
 import { callFields, optional, toDraftCall } from './transactions.ts'
@@ -46,8 +48,10 @@ const intentOf = (id: string) => `calls:${keccak256(stringToHex(id))}`
 const reviewsOf = ({ requester }: Caller, id: string) =>
   read((reader) => reviewsOfIntent(reader, requester, intentOf(id)))
 
+const archivedBundle = ({ requester }: Caller, id: string) =>
+  read((reader) => archivedSignatureOf(reader, requester, intentOf(id)))
+
 async function findBundle(caller: Caller, id: string): Promise<Review> {
-  accountFor(caller)
   const reviews = (await reviewsOf(caller, id)).sort((a, b) => b.createdAt - a.createdAt)
   const found = reviews.find(({ state }) => isSigned(state)) ?? reviews.find(isUndecided) ?? reviews[0]
   if (!found) throw new RpcError(codes.unknownBundle, `This site has sent no calls with the id ${quote(id)}.`)
@@ -75,6 +79,26 @@ async function statusCodeOf(found: Review, mined: MinedCall[]): Promise<number> 
   if (found.delivery && (await read((reader) => outcomeOnChain(reader, found))).fate === 'unknown') return 100
   if (mined.length === 0) return 400
   return succeeded > 0 ? 600 : 500
+}
+
+/** Of a bundle that reverted part of the way, only the calls that were made are still known. */
+function archivedProgress({ outcome, reason }: ArchivedReview): { status: number; mined: MinedCall[] } {
+  const { fate = 'no', made = [], sent = [], winner } = outcome ?? {}
+  if (fate !== 'no') {
+    return { status: fate === 'yes' ? 200 : fate === 'partly' ? 600 : 100, mined: made.map((hash) => ({ hash })) }
+  }
+  const reverted = winner?.isSameCall ? [winner.hash] : reason === 'REVERTED' ? sent.slice(0, 1) : []
+  return { status: reverted.length > 0 ? 500 : 400, mined: reverted.map((hash) => ({ hash })) }
+}
+
+async function progressOf(caller: Caller, id: string) {
+  accountFor(caller)
+  const archived = await archivedBundle(caller, id)
+  if (archived) return { chainId: archived.chainId, ...archivedProgress(archived) }
+  const found = await findBundle(caller, id)
+  if (found.duty) hurry(found.account)
+  const mined = await minedCallsOf(found)
+  return { chainId: found.chainId, status: await statusCodeOf(found, mined), mined }
 }
 
 async function receiptsOf(chainId: number, mined: MinedCall[]) {
@@ -115,7 +139,9 @@ export const bundleMethods: Record<string, Method> = {
     }
     const earlier = await reviewsOf(caller, id)
     const isRepeat = earlier.some(({ requests }) => requests.includes(caller.callId))
-    if (!isRepeat && earlier.some((each) => isUndecided(each) || isSigned(each.state))) {
+    const isTaken =
+      earlier.some((each) => isUndecided(each) || isSigned(each.state)) || (await archivedBundle(caller, id))
+    if (!isRepeat && isTaken) {
       throw new RpcError(codes.duplicateId, `This site has already sent calls with the id ${quote(id)}.`)
     }
     const draft = { calls: parsed.map(toDraftCall) }
@@ -124,15 +150,13 @@ export const bundleMethods: Record<string, Method> = {
   }),
 
   wallet_getCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
-    const found = await findBundle(caller, id)
-    const about = { version: '2.0.0', id, chainId: numberToHex(found.chainId), atomic: false }
-    if (found.duty) hurry(found.account)
-    const mined = await minedCallsOf(found)
-    return { ...about, status: await statusCodeOf(found, mined), receipts: await receiptsOf(found.chainId, mined) }
+    const { chainId, status, mined } = await progressOf(caller, id)
+    const about = { version: '2.0.0', id, chainId: numberToHex(chainId), atomic: false }
+    return { ...about, status, receipts: await receiptsOf(chainId, mined) }
   }),
 
   wallet_showCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
-    await findBundle(caller, id)
+    await progressOf(caller, id)
     await openWindow('activity', '/popup.html#activity', true)
   }),
 

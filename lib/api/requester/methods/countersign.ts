@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { actionSchema, maxCalls } from '../../../core/action/action.ts'
-import { describeSignedIntent } from '../../../core/action/fate.ts'
+import { describeSignedIntent, type NonceWinner } from '../../../core/action/fate.ts'
 import { notesSchema } from '../../../core/action/notes.ts'
 import {
   address,
@@ -28,11 +28,13 @@ import { admit, leadingReview } from '../../../signing/intake.ts'
 import { hashesOf, outcomeOf, signedIntent } from '../../../signing/outcome.ts'
 import { prepare, report } from '../../../signing/prepare.ts'
 import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
+import { archivedReviewOf } from '../../../storage/archived-reviews.ts'
 import { read } from '../../../storage/database.ts'
 import { findProposal, type Progress, wasSigned } from '../../../storage/proposal-progress.ts'
 import { endProposal } from '../../../storage/proposal-transitions.ts'
 import { isUndecided, type RequestScope, type Review } from '../../../storage/review.ts'
 import { reviewsOfHash, writeOrRefuse } from '../../../storage/review-transitions.ts'
+import type { ArchivedReview } from '../../../storage/schema.ts'
 import { accountFor, type Caller, type Method, method, scopeOf } from '../caller.ts'
 import { agentContext } from './agents.ts'
 
@@ -70,16 +72,40 @@ async function ownReview(caller: Caller, hash: Hex): Promise<Review> {
   return found
 }
 
+const replacementOf = (winner: NonceWinner | undefined) =>
+  winner && { kind: winner.isSameCall ? 'speed_up' : 'cancel', transaction_hash: winner.hash }
+
+/** An archived review answers for its hash if it was signed, or if the hash has not been asked for again. */
+async function ownArchived(caller: Caller, hash: Hex): Promise<ArchivedReview | undefined> {
+  accountFor(caller)
+  const [archived, later] = await read((reader) =>
+    Promise.all([archivedReviewOf(reader, caller.requester, hash), reviewsOfHash(reader, caller.requester, hash)]),
+  )
+  return archived && (isSigned(archived.state) || later.length === 0) ? archived : undefined
+}
+
+function archivedStatus({ state, reason, hash, outcome }: ArchivedReview, asked: Hex) {
+  const failed = state === 'failed' ? outcome : undefined
+  return {
+    replaced_by: replacementOf(failed?.winner),
+    carried_out: failed?.fate,
+    final: (outcome && outcome.fate !== 'unknown') || undefined,
+    state,
+    reason,
+    transaction_hashes: outcome?.sent ?? [],
+    review_hash: asked === hash ? undefined : hash,
+  }
+}
+
 async function reviewStatus(review: Review) {
   const { reason } = (await unrecordedEndingOf(review.id)) ?? {}
   if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
   const { state, failure, refusal, reconciliation } = review
   const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
   const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
-  const winner = outcome?.winner
   if (review.delivery && review.duty) hurry(review.account)
   return {
-    replaced_by: winner && { kind: winner.isSameCall ? 'speed_up' : 'cancel', transaction_hash: winner.hash },
+    replaced_by: replacementOf(outcome?.winner),
     carried_out: outcome?.fate,
     final: (review.delivery && !review.duty && outcome?.fate !== 'unknown') || undefined,
     state,
@@ -172,11 +198,16 @@ export const countersignMethods: Record<string, Method> = {
   }),
 
   countersign_getStatus: method(z.tuple([bytes32]), async (caller, [hash]) => {
+    const archived = await ownArchived(caller, hash)
+    if (archived) return archivedStatus(archived, hash)
     const proposal = await ownProposal(caller, hash)
     return proposal ? proposalStatus(proposal) : reviewStatus(await ownReview(caller, hash))
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {
+    const archived = await ownArchived(caller, hash)
+    if (archived && isSigned(archived.state)) throw alreadySigned()
+    if (archived) return
     const proposal = await ownProposal(caller, hash)
     if (proposal) return cancelProposal(caller, proposal)
     const review = await ownReview(caller, hash)

@@ -1,73 +1,75 @@
-import { type Hex, zeroHash } from 'viem'
-import { parse } from '../../../core/action/parse.ts'
-import { bytes, bytes32 } from '../../../core/action/primitives.ts'
-import { z } from '../../../core/action/zod.ts'
-import { bufferOf } from '../../../core/decode/bytes.ts'
-import { checkpointScheme, fingerprintOf, formatVersion, hashOfBody, splitLastField } from '../line.ts'
+import type { Hex } from 'viem'
+import { type Checkpoint, type Continuation, createChainChecker, type Entry } from './chain.ts'
 import { ensure } from './fault.ts'
 import { createProposalVerifier } from './proposals.ts'
-import { createReviewVerifier, type ReviewCounts } from './reviews.ts'
-import { createSafeguardVerifier, type SafeguardVerifier } from './safeguards.ts'
+import { createReviewVerifier } from './reviews.ts'
+import { createSafeguardVerifier } from './safeguards.ts'
 
-const headerSchema = z.looseObject({
-  version: z.literal(formatVersion, `must be ${formatVersion}, the only version that this command reads`),
-  seq: z.int(),
-  at: z.iso.datetime(),
-  prev: bytes32,
-  event: z.string(),
-})
-
-export type Verified = ReviewCounts &
-  SafeguardVerifier['counts'] & { entries: number; proposals: number; signedAt: string; fingerprint: string }
-
-async function isSignedBy(publicKey: Hex, signature: Hex, text: string): Promise<boolean> {
-  const key = await crypto.subtle.importKey('raw', bufferOf(publicKey), checkpointScheme, false, ['verify'])
-  return crypto.subtle.verify(checkpointScheme, key, bufferOf(signature), new TextEncoder().encode(text))
-}
-
-/** Checks the checkpoint's signature, and returns the fingerprint of the key that made it. */
-async function checkCheckpoint(body: string, entry: Record<string, unknown>): Promise<string> {
-  const publicKey = parse(bytes, entry.public_key, 'public_key')
-  const signed = splitLastField(body, 'signature')
-  ensure(
-    signed && (await isSignedBy(publicKey, signed.value, signed.body).catch(() => false)),
-    "the checkpoint's signature is false: this line or an earlier one was changed, and the hashes were recomputed",
-  )
-  return fingerprintOf(publicKey)
-}
-
-/** Verifies an export line by line, keeping only what later lines are checked against. Throws at the first fault. */
-export function createVerifier() {
+/** Checks that each entry follows from those before it. */
+function createReplay() {
   const safeguards = createSafeguardVerifier()
   const proposals = createProposalVerifier(safeguards)
   const reviews = createReviewVerifier(proposals, safeguards)
-  let last: { seq: number; hash: Hex } = { seq: 0, hash: zeroHash }
-  let verified: Verified | undefined
+  let entries = 0
 
-  async function checkLine(line: string): Promise<void> {
-    ensure(!verified, 'it comes after the checkpoint, which must be last')
-    const hashed = splitLastField(line, 'hash')
-    ensure(hashed, 'it is cut off, or is no journal entry: it does not end in its hash')
-    ensure(hashOfBody(hashed.body) === hashed.value, 'it was edited: its hash is not that of its text')
-    const entry = parse(headerSchema, JSON.parse(hashed.body), 'entry')
-    ensure(
-      entry.seq === last.seq + 1,
-      `it is entry ${entry.seq} where entry ${last.seq + 1} is due: a line was removed, added or moved`,
-    )
-    ensure(entry.prev === last.hash, 'it does not follow the line before it: one of the two was replaced')
-    if (entry.event === 'checkpoint') {
-      const fingerprint = await checkCheckpoint(hashed.body, entry)
-      const counts = { entries: last.seq, proposals: proposals.count(), ...reviews.counts(), ...safeguards.counts }
-      verified = { ...counts, signedAt: entry.at, fingerprint }
-    } else if (entry.kind === 'proposal') proposals.checkEntry(entry)
+  async function checkEntry(entry: Entry): Promise<void> {
+    entries += 1
+    if (entry.kind === 'proposal') proposals.checkEntry(entry)
     else if (entry.review !== undefined || entry.event === 'transition') await reviews.checkEntry(entry)
     else safeguards.checkEntry(entry)
-    last = { seq: entry.seq, hash: hashed.value }
   }
 
+  const counts = () => ({ entries, proposals: proposals.count(), ...reviews.counts(), ...safeguards.counts })
+  return { checkEntry, counts }
+}
+
+/** If the first file continues an archive that was not given, `after` is that archive's last entry. */
+export type Verified = ReturnType<ReturnType<typeof createReplay>['counts']> & Checkpoint & { after?: number }
+
+/** The fault of a file that does not begin where the one before it ends. */
+function requireJoined(before: Checkpoint, continuation: Continuation | undefined): void {
+  const [ends, after] = [before.through, continuation?.after ?? 0]
+  const span = `the file before it ends at entry ${ends}, and this one goes on from entry ${after + 1}`
+  ensure(after <= ends, `${span}: an archive between them is missing`)
+  ensure(after === ends, `${span}: give the archives oldest first, and then an export made after the last of them`)
+  ensure(continuation?.prev === before.hash, 'it continues another journal than the file before it holds')
+}
+
+/**
+ * Verifies an export line by line, keeping only what later lines are checked against. Throws at the first fault.
+ * With `isSeries`, archives and an export are taken one after another, oldest first, and checked as one journal.
+ */
+export function createVerifier({ isSeries = false } = {}) {
+  const replay = createReplay()
+  /** A later file repeats the entries that the wallet kept, and each must be the very line that was archived. */
+  const hashes = new Set<Hex>()
+  let chain = createChainChecker()
+  let before: Checkpoint | undefined
+  let after: number | undefined
+  let isFirstLine = true
+
+  async function checkLine(text: string): Promise<void> {
+    const line = await chain.checkLine(text)
+    const continuation = line.kind === 'continuation' ? line.continuation : undefined
+    if (isFirstLine && before) requireJoined(before, continuation)
+    else if (isFirstLine) after = continuation?.after
+    isFirstLine = false
+    if (line.kind === 'checkpoint') {
+      ensure(!before || before.fingerprint === chain.finish().fingerprint, 'another key signed the file before it')
+    } else if (line.kind === 'kept' && before) {
+      ensure(hashes.has(line.hash), 'it is given as kept from the archive, which does not hold it')
+    } else if (line.kind !== 'continuation') {
+      if (isSeries) hashes.add(line.hash)
+      await replay.checkEntry(line.entry)
+    }
+  }
+
+  /** Ends a file, and gives the result for all the files so far. */
   function finish(): Verified {
-    ensure(verified, 'the checkpoint is missing: the file is cut off')
-    return verified
+    before = chain.finish()
+    chain = createChainChecker()
+    isFirstLine = true
+    return { ...replay.counts(), ...before, after }
   }
 
   return { checkLine, finish }

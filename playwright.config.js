@@ -4,7 +4,17 @@ import { defineConfig } from '@playwright/test'
 const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts', 'deployments']
   .concat('screens', 'popup', 'popup-send', 'popup-allowances', 'passkeys')
   .concat('settings', 'settings-accounts', 'settings-backup', 'settings-policy')
-  .concat('clients', 'bridge-tools', 'protocols', 'approvers', 'inbox', 'mcp', 'tracking', 'messages-permits')
+  .concat(
+    'clients',
+    'bridge-tools',
+    'protocols',
+    'approvers',
+    'inbox',
+    'mcp',
+    'tracking',
+    'messages-permits',
+    'public-rpcs',
+  )
   .map((name) => new RegExp(`[/\\\\]${name}\\.spec\\.js`))
   .concat(/@slow/)
 const endurance = ['**/endurance.spec.js']

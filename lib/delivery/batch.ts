@@ -36,7 +36,7 @@ export async function reasonToStopBatch(
   review: Sent,
   action: Action,
   mined: Receipt[],
-) {
+): Promise<{ message: string; mayPass?: boolean } | undefined> {
   try {
     const done: Step[] = await Promise.all(
       mined.map((receipt, call) => effectsOf(context, review, action, receipt, call)),
@@ -47,9 +47,11 @@ export async function reasonToStopBatch(
     const block = disguised({ ...head, next: { time } })
     const rest = requireSuccess(await simulate(context, { sendable, watchlist: action, block, ...quorum }))
     const breach = findBreach({ ...action, debt_max: review.debt_max }, { steps: [...done, ...rest.simulation.steps] })
-    return breach && `The rest would break the approved bounds: ${describeBreach(breach)}.`
+    return breach && { message: `The rest would break the approved bounds: ${describeBreach(breach)}.` }
   } catch (error) {
     if (!(error instanceof Refusal) || error.reason === 'SIMULATION_UNAVAILABLE') throw error
-    return `The rest did not pass its check: ${error.message}`
+    // Honest RPCs disagree for a moment when the newest block is replaced.
+    const mayPass = error.reason === 'PROVIDER_CONFLICT'
+    return { message: `The rest did not pass its check: ${error.message}`, mayPass }
   }
 }

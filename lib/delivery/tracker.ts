@@ -33,9 +33,10 @@ async function pollChain(chain: Chain, due: Sent[]): Promise<void> {
     const at = now()
     await follow(review.duty === 'watch' ? shared : open(), review.id).catch(console.error)
     // A poll that failed before it could look must not be due again at once.
-    await lastLooks.update((all) => ({ ...all, [review.id]: { ...all[review.id], at } })).catch(console.error)
-    const isOver = at >= watchEndOf(review) && !(await lastLooks.get())[review.id]?.doubt
-    if (isOver) await endWatch(review.id).catch(console.error)
+    const look = (await lastLooks.get())[review.id]
+    if (!look || look.at < at || look.at > now())
+      await lastLooks.update((all) => ({ ...all, [review.id]: { at } })).catch(console.error)
+    if (at >= watchEndOf(review) && !look?.doubt) await endWatch(review.id).catch(console.error)
   })
   await Promise.all(polls)
   busyChains.delete(chain.id)

@@ -124,7 +124,8 @@ export async function followUnmined(
     const head = await headOf(network, nowSeconds(), floor)
     if (head.number < floor) return
     const objection = await reasonToStopBatch(context, head, review, action, mined)
-    if (objection) return isGone('absent') ? giveUp(review, index, 'PARTIAL', objection) : undefined
+    const isFinal = objection && (objection.mayPass ? look.confirms('dropped', 'absent') : isGone('absent'))
+    if (objection) return isFinal ? giveUp(review, index, 'PARTIAL', objection.message) : undefined
   }
   await send(network.chain, review, action, index)
 }

@@ -5,7 +5,7 @@ import { type Block, describeLag, requireChainId } from '../chain/rpc/blocks.ts'
 import { newerBlock } from '../chain/rpc/pinning.ts'
 import type { Action } from '../core/action/action.ts'
 import type { Proposal } from '../core/action/proposal.ts'
-import { Refusal } from '../core/action/refusal.ts'
+import { type Reason, Refusal } from '../core/action/refusal.ts'
 import { payloadDigest } from '../core/decode/payload.ts'
 import { opaque } from '../core/decode/reading.ts'
 import { requestTermsOf } from '../core/policy/approval-request.ts'
@@ -38,6 +38,8 @@ async function bindingTerms({ wallet, chain }: ReviewContext, deadline = Number.
   return { intent_id, requester, account, policy_version: wallet.policyVersion, expires_at }
 }
 
+const mayPassLater: Reason[] = ['SIMULATION_FAILED', 'SIMULATION_UNAVAILABLE', 'OPAQUE_PAYLOAD']
+
 type Terms = Awaited<ReturnType<typeof bindingTerms>>
 
 /**
@@ -55,7 +57,7 @@ async function bindAtPin(
   const [terms, pinned] = [await bindingTerms(context, deadline), await pinning]
   const boundAt = async (head: Block) => withinDeadline(context, await bindAt(terms, head), head)
   return boundAt(pinned).catch(async (error) => {
-    const mayBeEarly = error instanceof Refusal && ['SIMULATION_FAILED', 'OPAQUE_PAYLOAD'].includes(error.reason)
+    const mayBeEarly = error instanceof Refusal && mayPassLater.includes(error.reason)
     const newer = mayBeEarly && (await newerBlock(unwrap(context.chain).network, pinned))
     if (!newer) throw error
     return boundAt(await atPresent(context, newer))

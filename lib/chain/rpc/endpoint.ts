@@ -58,8 +58,9 @@ const shortTimeoutMs = 1500
 const minTimeoutMs = 3000
 
 const transientRetries = 2
-/** These take about five seconds. If two of three backends lack a block, they all fail once in 17,000 calls. */
-const lagRetries = 24
+/** 24 take about five seconds. If two of three backends lack a block, they all fail once in 25,000 calls. */
+const lagRetries = { likely: 24, unlikely: 4 }
+const maxLagDepth = 32
 /** How long an RPC may throttle every call before it counts as silent. */
 const throttleMs = { withPeers: 3000, alone: 10_000 }
 const staleSeconds = 60
@@ -87,13 +88,14 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
   // A site chooses its calls, so it must not be able to give an RPC a bad name.
   const judgesRpc = priority !== 'site'
   const isSlow = hasPeers && judgesRpc && timedOutRecently(health)
-  const isWrittenOff = hasPeers && isFailing(health)
   let waitedMs = 0
   let hasAnswered = false
   let throttledAt: number | undefined
   let gaveUp: Reply | undefined
   let isStuck = !mayLag
   let hasFailed = false
+  const wasFailing = isFailing(health)
+  const isWrittenOff = () => hasPeers && wasFailing && !hasAnswered
 
   async function postInTime(body: unknown) {
     if (!isWanted()) return unwanted
@@ -136,6 +138,8 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
     // How far below its highest block the call reads. It is negative for a block that the RPC has not been seen to have.
     const depth = (health.highest ?? Number.NaN) - Number(params.find(isBlockNumber))
     const isExpected = !isLoopback(url) && (mustExist || (method === 'eth_getBlockByNumber' && depth >= 0))
+    // Some nodes use the same words for a block that they have pruned, and a site may ask for any block.
+    const isLagUnlikely = depth > maxLagDepth || (!judgesRpc && !(depth >= 0) && lagOf(health) === 0)
     const isLagging = (reply: Reply) =>
       isBehind(reply) ||
       (isExpected && reply.status === 'ok' && reply.value === null) ||
@@ -144,16 +148,15 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
       const reply = gaveUp ?? (await ask(send, method, params))
       if (reply === gaveUp) return reply
       if (isThrottled(reply)) {
-        const patienceMs = isWrittenOff ? 0 : throttleMs[hasPeers ? 'withPeers' : 'alone']
+        const patienceMs = isWrittenOff() ? 0 : throttleMs[hasPeers ? 'withPeers' : 'alone']
         if (performance.now() - (throttledAt ?? Number.POSITIVE_INFINITY) < patienceMs) continue
         if (hasAnswered) return reply
         gaveUp = reply
       } else if (isLagging(reply)) {
-        isStuck ||= tries.lag === lagRetries
-        if (isStuck) return reply
-        if (depth >= 0 && judgesRpc) noteLag(health, depth + 1)
+        isStuck ||= tries.lag === lagRetries.likely
+        if (isStuck || (isLagUnlikely && tries.lag === lagRetries.unlikely)) return reply
         await pause(Math.min(25 * 2 ** tries.lag++, 250))
-      } else if (isTransient(reply) && !isWrittenOff && tries.transient < transientRetries) {
+      } else if (isTransient(reply) && !isWrittenOff() && tries.transient < transientRetries) {
         await pause(100 * 3 ** tries.transient++)
       } else if (reply.status === 'silent' && reply.cause === 'timeout') {
         if (hasPeers && judgesRpc && !isSlow) remember(health, { timedOutAt: Date.now() })
@@ -161,6 +164,7 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
         if (hasPeers || !hasAnswered || tries.timeout++ > 0) gaveUp = reply
       } else {
         if (reply.status === 'silent' && reply.cause === 'connection') gaveUp = reply
+        if (reply.status === 'ok' && tries.lag > 0 && !isLagUnlikely) noteLag(health, depth + 1)
         return reply
       }
     }

@@ -8,8 +8,8 @@ import { askAll, type Network } from './network.ts'
 
 const lagging = ({ endpoints }: Network) => endpoints.filter(({ health }) => lagOf(health) > 0)
 
-/** The lag that is seen is a lower bound, since the highest block seen may itself be from a backend that is behind. */
-const marginOf = (health: Health) => Math.max(2, lagOf(health))
+/** The lag that has been seen may be less than the real one. Too wide a margin would reach state that is pruned. */
+const marginOf = (health: Health) => Math.min(Math.max(2, lagOf(health)), 16)
 
 /** A block that all the backends seen so far should have, if that is older than the head and not below `floor`. */
 export async function steadyBlock(network: Network, head: Block, floor: number, now: number) {

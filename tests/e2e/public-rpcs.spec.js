@@ -1,7 +1,7 @@
 import { shown } from '../support/approving.js'
 import { moveClock } from '../support/faults.js'
 import { expect, loopbackOnly, test } from '../support/index.js'
-import { openPopup } from '../support/popup.js'
+import { openPopup, showTab } from '../support/popup.js'
 import * as profiles from '../support/public-rpc.js'
 import { checkScreen } from '../support/screens.js'
 
@@ -57,9 +57,12 @@ test('the owner cancels a dropped payment from Activity', async ({ wallet, dapp,
   await chain.rpc('anvil_dropAllTransactions')
   await chain.rpc('evm_increaseTime', [301])
   await chain.mine()
-  const popup = await openPopup(wallet, '#activity')
+  const popup = await openPopup(wallet)
+  await showTab(popup, 'Activity')
   const entry = popup.getByRole('listitem').filter({ hasText: 'Dropped' })
-  await expect.poll(() => moveClock(wallet, 3).then(() => entry.count()), { timeout: 45_000, intervals: [500] }).toBe(1)
+  await expect
+    .poll(() => moveClock(wallet, 3).then(() => entry.count()), { timeout: 45_000, intervals: [1000] })
+    .toBe(1)
   const notice = await wallet.nextReview({ kind: 'refusal' })
   await checkScreen(notice.page, 'dropped-notice')
   await notice.reject()

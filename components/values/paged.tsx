@@ -12,16 +12,16 @@ function Paged<Item>({ items, noun, children }: PagedProps<Item>) {
   const pages = Math.ceil(items.length / pageSize)
   const page = Math.min(Math.max(Math.trunc(Number(typed)) || 1, 1), pages)
   const start = (page - 1) * pageSize
-  const shown = items.slice(start, start + pageSize)
   const turnTo = (other: number) => ({ disabled: other < 1 || other > pages, onClick: () => setTyped(String(other)) })
   return (
     <div className="paged" data-paged>
       <div className="paged-bar">
-        <span role="status">
-          {formatAmount(start + 1)}–{formatAmount(start + shown.length)} of {formatAmount(items.length)} {noun}
+        <span>
+          {formatAmount(items.length)} {noun}
         </span>
         <span className="paged-turn">
-          <IconButton icon="left" label={`Previous ${noun}`} {...turnTo(page - 1)} />
+          <IconButton icon="left" label={'Previous page'} {...turnTo(page - 1)} />
+          <span aria-hidden>Page</span>
           <input
             type="number"
             min={1}
@@ -31,11 +31,11 @@ function Paged<Item>({ items, noun, children }: PagedProps<Item>) {
             onChange={({ currentTarget }) => setTyped(currentTarget.value)}
             onBlur={() => setTyped(String(page))}
           />
-          <span aria-hidden>/ {formatAmount(pages)}</span>
-          <IconButton icon="right" label={`Next ${noun}`} {...turnTo(page + 1)} />
+          <span aria-hidden>of {formatAmount(pages)}</span>
+          <IconButton icon="right" label={'Next page'} {...turnTo(page + 1)} />
         </span>
       </div>
-      {children(shown)}
+      {children(items.slice(start, start + pageSize))}
     </div>
   )
 }

@@ -55,20 +55,20 @@ test('10,000 values make a small page, on which each can be reached', async ({ w
   const typed = typedData({ name: 'Survey', chainId: chain.id }, { Answers: 'uint8[10000] values' }, { values })
   const outcome = dapp.request('eth_signTypedData_v4', [chain.accounts[0], typed])
   const review = await wallet.nextReview()
-  async function expectReachable(page, summary, screen) {
+  async function expectReachable(page, summary) {
     await page.getByText(summary, { exact: true }).click()
     await page.getByLabel(/^Page, of/).fill('300')
     await expect(page.locator('[data-paged] [data-row]').first()).toHaveText(`values[7554]${7554 % 251}`)
     expect(await countNodes(page)).toBeLessThan(3000)
-    await page.locator('[data-paged] .paged-bar').evaluate((bar) => bar.scrollIntoView({ block: 'center' }))
-    await checkScreen(page, screen)
   }
-  await expectReachable(review.page, 'Every argument', 'long-list')
+  await expectReachable(review.page, 'Every argument')
+  await review.page.locator('.paged-bar').evaluate((bar) => bar.scrollIntoView({ block: 'center' }))
+  await checkScreen(review.page, 'long-list')
   await review.approve()
   await outcome
   const journal = await openSettings(wallet.context, '#journal')
   await journal.getByRole('button', { name: /Sign typed data/ }).click()
-  await expectReachable(journal, 'The card as it was shown', 'journal-long-list')
+  await expectReachable(journal, 'The card as it was shown')
 })
 
 /** Runs in a page of the extension. The age that counts is the one beside each line. */

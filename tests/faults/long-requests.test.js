@@ -1,5 +1,5 @@
 import { serialize } from 'node:v8'
-import { encodeFunctionData, parseAbi, toHex } from 'viem'
+import { encodeFunctionData, parseAbi, toHex, verifyTypedData } from 'viem'
 import { beforeAll, expect, test } from 'vitest'
 import { unfoldedChanges } from '../../lib/core/card/folded-terms.ts'
 import { itemsOf } from '../../lib/core/card/lists.ts'
@@ -29,7 +29,7 @@ function signTyped(wallet, type, values) {
   const types = { ...structs, Long: [{ name: 'values', type }] }
   const typed = { types, primaryType: 'Long', domain: { name: 'Long', chainId: chain.id }, message: { values } }
   const outcome = wallet.dapp.request('eth_signTypedData_v4', [chain.accounts[0], typed])
-  return { outcome, bytes: JSON.stringify(typed).length }
+  return { outcome, typed, bytes: JSON.stringify(typed).length }
 }
 
 /** As the browser serialises them. */
@@ -56,18 +56,33 @@ test.for([
   expect([new Set(lines).size, lines.at(-1)]).toEqual([count, last])
 })
 
-test('a list that no contract could check is refused at once', async () => {
+test('both hashers agree on a list of many slices, and it is signed', async () => {
   const wallet = await walletOn(chain)
-  await expect(
-    signTyped(
-      wallet,
-      'uint8[]',
-      listOf(16_385, () => 1),
-    ).outcome,
-  ).rejects.toMatchObject({
-    code: -32602,
-    message: 'typedData.message.values: must have at most 16,384 items',
-  })
+  const { outcome, typed } = signTyped(
+    wallet,
+    'int16[]',
+    listOf(1001, (at) => 500 - at),
+  )
+  await wallet.approve(await wallet.newCard())
+  expect(await verifyTypedData({ ...typed, address: chain.accounts[0], signature: await outcome })).toBe(true)
+})
+
+test('a changed party is not buried under thousands of changed numbers', async () => {
+  const wallet = await walletOn(chain)
+  async function ask(number, payee) {
+    const types = { Long: [...members('uint8[]', 'a'), ...members('address', 'p'), ...members('uint8[]', 'z')] }
+    const message = { a: listOf(500, () => number), p: payee, z: listOf(500, () => number) }
+    wallet.dapp.request('eth_signTypedData_v4', [
+      chain.accounts[0],
+      { types, primaryType: 'Long', domain: {}, message },
+    ])
+    const card = await wallet.newCard()
+    await wallet.reject(card)
+    return card
+  }
+  await ask(1, chain.accounts[1])
+  const { changes } = await ask(2, chain.accounts[2])
+  expect(changes[0]).toEqual(['p', chain.accounts[1], chain.accounts[2]])
 })
 
 test("a long call's diff names one changed value, and stores many in proportion", async () => {

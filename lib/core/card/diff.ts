@@ -1,6 +1,6 @@
 import { distanceBps } from '../action/bounds.ts'
 import { stringify } from '../action/json.ts'
-import { foldedChanges, unfoldedTerms } from './folded-terms.ts'
+import { foldedChanges, unfoldedTerms, weightiestFirst } from './folded-terms.ts'
 import type { Change, Diff, Term } from './model.ts'
 import { text } from './values.ts'
 
@@ -75,8 +75,9 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const highlighted = distinct.filter((term) => !isDrift(term))
   const lost = after.some(({ isGain }) => isGain) ? [] : highlighted.filter(({ isGain }) => isGain)
   const rest = distinct.length > 0 ? highlighted : changed.filter(({ lastResort }) => lastResort)
+  const changes = [...lossesOf(lost), ...rest.filter((term) => !lost.includes(term)).map(toChange)]
   return {
-    changes: foldedChanges([...lossesOf(lost), ...rest.filter((term) => !lost.includes(term)).map(toChange)]),
+    changes: foldedChanges(weightiestFirst(changes)),
     quiet: [...distinct.filter(isDrift), ...changed.filter(({ quiet }) => quiet)].map(toChange),
   }
 }

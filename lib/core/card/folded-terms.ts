@@ -1,6 +1,6 @@
 import { keccak256, stringToBytes } from 'viem'
 import { stringify } from '../action/json.ts'
-import { folded, type Item, itemsOf, listValue, rangeLabel } from './lists.ts'
+import { folded, type Item, itemsOf, listValue, maxUnfolded, rangeLabel } from './lists.ts'
 import type { Change, Term, Value } from './model.ts'
 
 // The arguments of a long request are stored as lists, and compared one by one all the same.
@@ -45,17 +45,21 @@ const isAbsent = (value: Value | undefined) => value?.type === 'text' && value.t
 const isPlainValue = (value: Value | undefined) =>
   value?.type !== 'address' && value?.type !== 'amount' && !isAbsent(value)
 
+const isPlainChange = ({ before, after, remarks }: Change) => !remarks && isPlainValue(before) && isPlainValue(after)
+
+/** In a long diff, changed parties and amounts come first, so that a requester cannot bury them in other changes. */
+export function weightiestFirst(changes: Change[]): Change[] {
+  if (changes.length <= maxUnfolded) return changes
+  return [...changes.filter((change) => !isPlainChange(change)), ...changes.filter(isPlainChange)]
+}
+
 /** A changed party or amount always has an entry of its own. */
 export function foldedChanges(changes: Change[]): Change[] {
-  return folded(
-    changes,
-    ({ before, after, remarks }) => !remarks && isPlainValue(before) && isPlainValue(after),
-    (stretch): Change => {
-      const listOf = (side: 'before' | 'after') =>
-        listValue(stretch.map(({ label, [side]: value = absent }) => ({ label, value })))
-      return { label: rangeLabel(stretch), before: listOf('before'), after: listOf('after') }
-    },
-  )
+  return folded(changes, isPlainChange, (stretch): Change => {
+    const listOf = (side: 'before' | 'after') =>
+      listValue(stretch.map(({ label, [side]: value = absent }) => ({ label, value })))
+    return { label: rangeLabel(stretch), before: listOf('before'), after: listOf('after') }
+  })
 }
 
 export function unfoldedChanges(changes: Change[]): Change[] {

@@ -3,12 +3,14 @@ import { defineConfig } from 'vitest/config'
 /** What `npm test` leaves out, to stay within 15 minutes on two cores. */
 const slow = ['tests/scenarios/*.test.js', 'tests/unit/cli/explain.test.js', 'tests/unit/simulate/differential.test.js']
 
+const networks = 'tests/networks/honest-requests.test.js'
+
 export default defineConfig({
   test: {
     projects: [
       { extends: true, test: { name: 'core', include: ['tests/{unit,faults,released}/**/*.test.js'], exclude: slow } },
-      { extends: true, test: { name: 'slow', include: slow } },
-      { extends: true, test: { name: 'networks', include: ['tests/networks/*.test.js'] } },
+      { extends: true, test: { name: 'slow', include: [networks, ...slow] } },
+      { extends: true, test: { name: 'networks', include: [networks], env: { COUNTERSIGN_REQUESTS: '200' } } },
     ],
     maxWorkers: 2,
     testTimeout: 30_000,

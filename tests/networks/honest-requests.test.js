@@ -8,9 +8,13 @@ import { actAsNitro } from '../support/nitro.js'
 import * as profiles from '../support/public-rpc.js'
 
 // Honest requests through RPCs that have every profile of public-rpc.js at once. A request mostly waits for a rate
-// limit, so twenty wallets work side by side, each with a chain and RPCs of its own.
+// limit, so wallets work side by side, each with a chain and RPCs of its own. `npm run test:networks` makes 200.
 
-const requestsEach = Number(process.env.COUNTERSIGN_REQUESTS ?? 200) / 20
+const requestCount = Number(process.env.COUNTERSIGN_REQUESTS ?? 25)
+const walletCount = 5 * Math.ceil(requestCount / 50)
+const requestsEach = requestCount / walletCount
+// Each anvil listens for this process's exit.
+process.setMaxListeners(walletCount + 10)
 
 const chains = {
   Ethereum: { chainId: 1, blockMs: 1000, own: [profiles.zeroTips(), profiles.leastTip(0.001)] },
@@ -92,7 +96,10 @@ async function runWallet(name, seed) {
 }
 
 test('none is blocked, none is taken for replaced or dropped, and no batch is cut short', async () => {
-  const names = Array(4).fill(Object.keys(chains)).flat().sort()
+  const names = Array(walletCount / 5)
+    .fill(Object.keys(chains))
+    .flat()
+    .sort()
   const confirmed = await Promise.all(names.map(runWallet))
-  expect(confirmed).toEqual(Array(20).fill(requestsEach))
+  expect(confirmed).toEqual(Array(walletCount).fill(requestsEach))
 }, 1_200_000)

@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url'
 import { defineConfig } from 'wxt'
 import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-packages.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
@@ -9,8 +8,6 @@ import { wordlistsAsset } from './scripts/wordlists.mjs'
 // Fixes the extension's id, and so its storage, wherever the folder is. It is a public key and guards nothing.
 const key =
   'MIIBIjANBgkqhkiG9w0BAQEFAAOCAQ8AMIIBCgKCAQEAjH4ssltz00bWc3euJFg+k4ld+TTa0FBNP48767sJPoO90qb06aKbxIZl6JUtEU4ViissevXnn5t29BTtY1kgWm/oBItuM4DBTTUQhfhEzASrxRH6g68O3JgWEe0BVU4WTs03UgZaL1fkjUaV5VwCnYcpn/hUETc6EDDu4tJAsmdsXiMgaxS3KESF7BxyDAVgn+oRnXF3u6KAQikgThrjkEqwAn9GgajZC41USVLUVGIi5wEpQifhV1/Sff/HiHz/KZXDasuHeRRCQzDPpogsdWAYYf/X4nwxhEXtD+OYl4F8gOuw+wxuTsUdpps4ToaoHBHFEkfOmt6k28GNW7QcGQIDAQAB'
-
-const slicedEncoder = fileURLToPath(new URL('scripts/sliced-abi-encoder.mjs', import.meta.url))
 
 export default defineConfig({
   modules: ['@wxt-dev/module-react'],
@@ -29,10 +26,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({
-    plugins: [recordBundledPackages()],
-    resolve: { alias: [{ find: /^@metamask\/abi-utils$/, replacement: slicedEncoder }] },
-  }),
+  vite: () => ({ plugins: [recordBundledPackages()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())

@@ -212,7 +212,7 @@ test.describe(() => {
     })
     expect(conflict.witnesses[0].said).not.toBe(conflict.witnesses[1].said)
 
-    const isOfState = ({ method }) => /^eth_(simulateV1|getProof|getBalance)$/.test(method)
+    const isOfState = ({ method }) => /^eth_(simulateV1|getProof|call)$/.test(method)
     everywhere(isOfState, (index) => `Bad ${rpcUrls[index]}: ${index ? keys.slice(1) : keys[0].toLowerCase()}`)
     await expect(dapp.send(chain.pay())).rejects.toMatchObject(refused('SIMULATION_UNAVAILABLE'))
     expect((await lastEntry()).witnesses).toMatchObject([

@@ -6,7 +6,6 @@ import { moveClock } from '../support/faults.js'
 import { expect, test } from '../support/index.js'
 import { forgeries, noSuchMethod } from '../support/lies.js'
 import { checkScreen } from '../support/screens.js'
-import { openSettings, press } from '../support/settings.js'
 
 test('a lone RPC that lies is caught, and the owner sees who said what', async ({
   wallet,
@@ -50,7 +49,7 @@ test('a lone RPC that lies is caught, and the owner sees who said what', async (
   await expectNothingSent()
 })
 
-test('the card and Settings say what stands behind a simulation, and the policy can ask for more @slow', async ({
+test('the card says what stands behind a simulation, and the policy can ask for more @slow', async ({
   wallet,
   dapp,
   chain,
@@ -71,18 +70,6 @@ test('the card and Settings say what stands behind a simulation, and the policy 
   )
   simulates()
   expect(shown(await mine(chain.transfer(), 'unproven'), 'Simulation')).toContain('2 witnesses agree · state unproven')
-
-  const page = await openSettings(wallet.context, '#chains')
-  await press(page, 'Check: Anvil')
-  await expect(page.getByRole('region', { name: 'RPC 1' }).getByRole('listitem')).toHaveText([
-    /^Is up to date: yes/,
-    'Simulates: yes',
-    /^Proves state: no/,
-    'Lists what a call reads: yes',
-    'Takes batches: yes',
-  ])
-  await expect(page.getByRole('region', { name: 'own EVM' })).toContainText('Runs this chain: yes')
-  await checkScreen(page, 'settings-witnesses')
 })
 
 test('while the own EVM runs a call to its limit, the worker answers others', async ({

@@ -56,7 +56,17 @@ test.for([
   expect([new Set(lines).size, lines.at(-1)]).toEqual([count, last])
 })
 
-test('both hashers agree on a list of many slices, and it is signed', async () => {
+test('a list that no contract could check is refused at once', async () => {
+  const { outcome } = signTyped(
+    await walletOn(chain),
+    'uint8[]',
+    listOf(16_385, () => 1),
+  )
+  const message = 'typedData.message.values: must have at most 16,384 items'
+  await expect(outcome).rejects.toMatchObject({ code: -32602, message })
+})
+
+test('both hashers agree on a long list, and it is signed', async () => {
   const wallet = await walletOn(chain)
   const { outcome, typed } = signTyped(
     wallet,

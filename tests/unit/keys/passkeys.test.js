@@ -33,7 +33,7 @@ async function signWith(wallet, passkey) {
 /** Every command that needs no passkey, with the reason that it may not. A new one must be added here, or guarded. */
 const unguarded = {
   'shows or prepares, and stores nothing': `policy.preview policy.findAsset decoders.previewSourcify decoders.previewSignature
-    send.recipient send.max passkeys.rehearse book.preview backup.preview`,
+    send.recipient send.max passkeys.rehearse book.preview backup.preview chains.probe`,
   'only leads to a card': `queue.show review.again review.displace review.edit send.review allowances.revoke activity.speedUp activity.cancel
     inbox.open approvers.cosign approvers.add approvers.askToLoosen`,
   'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset`,

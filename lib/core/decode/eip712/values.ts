@@ -41,6 +41,12 @@ function atomicValue(type: string, value: unknown, path: string): unknown {
 /** Bounds the cost of hashing the types again for each struct, as eth-sig-util does, and of labelling each value. */
 const maxWork = 16 * maxPayloadBytes
 
+/**
+ * The time that eth-sig-util takes to hash a list grows with the square of its length. A longer list would be over
+ * 512 KiB of calldata, four times what nodes take in a transaction, so no contract could check its signature.
+ */
+const maxItems = 16_384
+
 /** Reads the domain and the message by their declared types. `dropped` lists the keys that no type declares. */
 export function normalise(
   { types, primaryType, domain, message }: TypedData,
@@ -80,6 +86,7 @@ export function normalise(
     if (!array) return atomicValue(type, value, where)
     if (version === 'v3') throw invalidParams(`${where}: is a list, which needs eth_signTypedData_v4`)
     if (!Array.isArray(value)) throw invalidParams(`${where}: must be a list`)
+    if (value.length > maxItems) throw invalidParams(`${where}: must have at most 16,384 items`)
     if (value.length !== (array.length ?? value.length)) {
       throw invalidParams(`${where}: must have ${array.length} items, not ${value.length}`)
     }

@@ -1,7 +1,14 @@
 import { defineConfig } from 'vitest/config'
 
 /** What `npm test` leaves out, to stay within 15 minutes on two cores. */
-const slow = ['tests/scenarios/*.test.js', 'tests/unit/cli/explain.test.js', 'tests/unit/simulate/differential.test.js']
+const slow = [
+  'tests/scenarios/*.test.js',
+  'tests/unit/cli/explain.test.js',
+  'tests/unit/simulate/differential.test.js',
+  'tests/unit/simulate/public-rpcs.test.js',
+  'tests/unit/networks/doctor.test.js',
+  'tests/faults/archive.test.js',
+]
 
 const networks = 'tests/networks/honest-requests.test.js'
 

@@ -109,6 +109,17 @@ export async function lastMinedBlock(reader: Reader, chainId: number, account: A
   return 0
 }
 
+/** The account's next nonce by the wallet's own recent transactions: those that are mined, or with `pending` all. */
+export async function nextNonceKnown(reader: Reader, chainId: number, account: Address, tag: 'latest' | 'pending') {
+  const own = (await listFollowed(reader)).filter((review) => review.chainId === chainId && review.account === account)
+  const nonces = own.map(({ subject, delivery: { transactions, holdsNonce } }) => {
+    const isPending = (each: SignedTransaction) => tag === 'pending' && holdsNonce && each.progress === 'accepted'
+    const last = transactions.findLastIndex((each) => each.receipt || each.minedIn || isPending(each))
+    return last < 0 ? 0 : subject.action.nonce + last + 1
+  })
+  return Math.max(0, ...nonces)
+}
+
 /** The signed actions that are being sent, or watched for a reorg. */
 export const listFollowed = async (reader: Reader) =>
   [...(await withDuty(reader, 'track')), ...(await withDuty(reader, 'watch'))].map(asSent)

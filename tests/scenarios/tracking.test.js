@@ -86,6 +86,19 @@ describe('a backend that is behind', () => {
     expect(await payment.history()).toEqual(['submitted', 'REPLACED'])
   })
 
+  test('does not give a site a nonce that the wallet has used', async () => {
+    const on = await stage()
+    const payment = await sent(on)
+    const count = (tag) => on.dapp.request('eth_getTransactionCount', [on.account.toLowerCase(), tag])
+    const mend = on.rpc.rewrite('eth_getTransactionCount', () => '0x1')
+    expect([await count('latest'), await count('pending')]).toEqual(['0x1', '0x2'])
+    mend()
+    await on.chain.mine()
+    await payment.becomes({ state: 'reconciled' })
+    await lagBehind(on.rpc, on.chain, 1)
+    expect(await count('latest')).toBe('0x2')
+  })
+
   test('does not hide funds that have just arrived', async () => {
     const on = await stage()
     const { chain, rpc } = on

@@ -1,11 +1,14 @@
 import { numberToHex, recoverAddress } from 'viem'
+import { isLocal } from '../../../chain/rpc/chain.ts'
 import { askFirst, openNetwork } from '../../../chain/rpc/network.ts'
 import { maxReplyMiB } from '../../../chain/rpc/transport.ts'
-import { bytes } from '../../../core/action/primitives.ts'
+import { anyCaseAddress, bytes } from '../../../core/action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
 import { parsePersonalMessage, payloadDigest } from '../../../core/decode/payload.ts'
+import { nextNonceKnown } from '../../../delivery/status.ts'
 import { extensionVersion } from '../../../platform/runtime.ts'
+import { read } from '../../../storage/database.ts'
 import { type Method, method } from '../caller.ts'
 import { publicAccounts } from '../connections.ts'
 import { countRead } from '../read-quota.ts'
@@ -16,7 +19,7 @@ const forwardedMethods = `
   eth_getBalance eth_getBlockByHash eth_getBlockByNumber eth_getBlockReceipts eth_getBlockTransactionCountByHash
   eth_getBlockTransactionCountByNumber eth_getCode eth_getFilterChanges eth_getFilterLogs eth_getLogs eth_getProof
   eth_getStorageAt eth_getTransactionByBlockHashAndIndex eth_getTransactionByBlockNumberAndIndex
-  eth_getTransactionByHash eth_getTransactionCount eth_getTransactionReceipt eth_getUncleCountByBlockHash
+  eth_getTransactionByHash eth_getTransactionReceipt eth_getUncleCountByBlockHash
   eth_getUncleCountByBlockNumber eth_maxPriorityFeePerGas eth_newBlockFilter eth_newFilter eth_simulateV1
   eth_syncing eth_uninstallFilter net_listening`
   .trim()
@@ -36,9 +39,22 @@ const forwardToRpc = (name: string) =>
     throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
   })
 
+const ownNonceParams = z.tuple([anyCaseAddress, z.enum(['latest', 'pending'])])
+
+/** A backend that is behind gives an older nonce, and a transaction that named it would be refused as a repeat. */
+const getTransactionCount: Method = async (caller, params) => {
+  const { chain, accounts } = caller
+  const reported = await forwardToRpc('eth_getTransactionCount')(caller, params)
+  const [account, tag] = ownNonceParams.safeParse(params).data ?? []
+  if (!account || !tag || !accounts.includes(account) || isLocal(chain)) return reported
+  const known = await read((reader) => nextNonceKnown(reader, chain.id, account, tag))
+  return known > Number(reported) ? numberToHex(known) : reported
+}
+
 /** The methods that read a chain, which are all that countersign_read accepts. */
 export const chainReadMethods: Record<string, Method> = {
   ...Object.fromEntries(forwardedMethods.map((name) => [name, forwardToRpc(name)])),
+  eth_getTransactionCount: getTransactionCount,
   eth_chainId: async ({ chain }) => numberToHex(chain.id),
   net_version: async ({ chain }) => String(chain.id),
 }

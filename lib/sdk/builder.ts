@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { isDevelopmentNode } from '../chain/rpc/development.ts'
-import { dataFeeOf } from '../chain/rpc/fees.ts'
+import { dataFeeOf } from '../chain/rpc/rollup-fees.ts'
 import { maxFeeOf } from '../core/action/action.ts'
 import { hashAction, hashProposal } from '../core/action/hash.ts'
 import { toJson } from '../core/action/json.ts'

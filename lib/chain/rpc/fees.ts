@@ -8,8 +8,6 @@ import type { Block } from './blocks.ts'
 import { type Family, familyOf } from './chain.ts'
 import { type Answer, askAll, mapAnswers, type Network, unavailable, valuesOf } from './network.ts'
 
-export { dataFeeOf } from './rollup-fees.ts'
-
 type ByLevel = Record<FeeLevel, bigint>
 
 export type FeeRules = {

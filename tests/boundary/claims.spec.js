@@ -4,6 +4,7 @@ import { ether, expect, test, usdc } from '../support/index.js'
 
 test.afterEach(({ expectNothingSent }) => expectNothingSent())
 
+const readsState = ({ method, params }) => /simulateV1|getProof/.test(method) || params[1]?.blockHash
 const lessBy = (amount, [bound]) => [{ ...bound, amount: String(BigInt(bound.amount) - amount) }]
 
 test('omitted, understated and overstated bounds are refused', async ({ dapp, chain }) => {
@@ -39,7 +40,7 @@ test('of several faults, the first check to fail gives the reason', async ({ wal
     ['SIMULATION_MISMATCH', { simulation_hash: zeroHash }],
     ['CLAIM_MISMATCH', { send_max: [] }],
     ['SIMULATION_FAILED', { max_fee_per_gas: '1', max_priority_fee_per_gas: '1' }],
-    ['SIMULATION_UNAVAILABLE', {}, () => rpc.fail(({ method }) => /simulateV1|getProof|getBalance/.test(method))],
+    ['SIMULATION_UNAVAILABLE', {}, () => rpc.fail(readsState)],
     ['OPAQUE_PAYLOAD', withCall(bound, { calldata: '0xdeadbeef' })],
     ['NONCE_CHANGED', { nonce: 1 }],
     ['STATE_STALE', { state_block_hash: zeroHash }],

@@ -30,7 +30,8 @@ async function start(rules) {
   return { wallet, rpc, alter, dapp: wallet.dapp }
 }
 
-const silence = ({ rpc }) => rpc.fail(({ method }) => /simulateV1|getProof|getBalance/.test(method))
+const silence = ({ rpc }) =>
+  rpc.fail(({ method, params }) => /simulateV1|getProof/.test(method) || params[1]?.blockHash)
 const damagePolicy = ({ alter }) => alter('records', () => 'damaged', 'policy')
 const swap = () => chain.swap({ deadline: 2n ** 40n })
 

@@ -1,8 +1,6 @@
 import type { ChainContext } from '../chain/bind/context.ts'
-import { blockAt } from '../chain/rpc/blocks.ts'
-import { isLocal } from '../chain/rpc/chain.ts'
 import type { Network } from '../chain/rpc/network.ts'
-import type { Receipt } from '../chain/rpc/receipts.ts'
+import { inclusionOf, type Receipt } from '../chain/rpc/receipts.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { read } from '../storage/database.ts'
 import { getReview, ReviewMovedOn } from '../storage/review-transitions.ts'
@@ -19,26 +17,25 @@ import { followUnmined, giveUp } from './unmined.ts'
 const load = async (id: string) => asSent(await read((reader) => getReview(reader, id)))
 
 /**
- * The first call whose block has left the chain. A missing receipt does not show that, since a backend may be behind:
- * the chain must have another block at that height. Only a local node's chain can get shorter.
+ * `reorged` is the first call that has left the chain. A missing receipt does not show that, since a backend may be
+ * behind: the chain must have a block without it at that height. `isSure` is false if the RPCs did not settle it.
  */
-async function firstReorged(network: Network, { delivery }: Sent): Promise<number | undefined> {
-  const receipts = delivery.transactions.flatMap(({ receipt }) => receipt ?? [])
-  let first: number | undefined
-  for (const [call, { blockNumber, blockHash }] of [...receipts.entries()].reverse()) {
-    const block = await blockAt(network, blockNumber)
-    if (block ? block.hash === blockHash : !isLocal(network.chain)) break
-    first = call
+async function checkInclusion(network: Network, { delivery }: Sent): Promise<{ reorged?: number; isSure: boolean }> {
+  let reorged: number | undefined
+  for (const [call, { hash, receipt }] of [...delivery.transactions.entries()].reverse()) {
+    const inclusion = receipt && (await inclusionOf(network, hash, receipt))
+    if (inclusion === 'excluded') reorged = call
+    else if (inclusion) return { reorged, isSure: inclusion === 'included' }
   }
-  return first
+  return { reorged, isSure: true }
 }
 
 /** The new receipts from this call on, and what is known of the first call that has none. */
-async function findFrom(network: Network, look: Look, review: Sent, from: number) {
+async function findFrom(network: Network, review: Sent, from: number) {
   const receipts: Receipt[] = []
   let sighting: Sighting | undefined
   for (let call = from; call < review.delivery.transactions.length && receipts.at(-1)?.status !== false; call += 1) {
-    sighting = await findTransaction(network, look, review, call)
+    sighting = await findTransaction(network, review, call)
     if (!sighting.receipt) break
     receipts.push(sighting.receipt)
   }
@@ -47,11 +44,11 @@ async function findFrom(network: Network, look: Look, review: Sent, from: number
 
 async function poll(context: ChainContext, look: Look, before: Sent): Promise<void> {
   const { network } = context
-  const reorged = await firstReorged(network, before)
+  const { reorged, isSure } = await checkInclusion(network, before)
   if (reorged !== undefined && !look.confirms('reorg', 'shown')) return
   const from = reorged ?? (hasReverted(before) ? -1 : firstUnmined(before))
-  const { receipts, unmined } =
-    from < 0 ? { receipts: [], unmined: undefined } : await findFrom(network, look, before, from)
+  const { receipts, unmined } = from < 0 ? { receipts: [], unmined: undefined } : await findFrom(network, before, from)
+  if (isSure) look.noteAnswered()
   const hasNews = reorged !== undefined || receipts.length > 0 || isUnsettled(before)
   const record = { from, receipts, isReorg: reorged !== undefined, isDevelopment: look.isDevelopment }
   const review = hasNews

@@ -21,10 +21,15 @@ const needed = {
 type Doubt = { verdict: Verdict; since: number; looks: number }
 
 /** By review id. They outlive the worker, or each start would look at everything again. */
-export const lastLooks = sessionValue<Record<string, { at: number; doubt?: Doubt }>>('last looks', {})
+export const lastLooks = sessionValue<Record<string, { at: number; doubt?: Doubt; isAnswered?: boolean }>>(
+  'last looks',
+  {},
+)
 
 export type Look = {
   isDevelopment: boolean
+  /** The RPCs have said where the action stands. Only such a look can end its watch. */
+  noteAnswered(): void
   /** Notes that this look points to the verdict, and says whether enough looks in a row have. */
   confirms(verdict: Verdict, grounds: Grounds): boolean
 }
@@ -33,11 +38,15 @@ export type Look = {
 export async function takeLook(network: Network, id: string, work: (look: Look) => Promise<void>): Promise<void> {
   const [at, before] = [now(), (await lastLooks.get())[id]?.doubt]
   let doubt: Doubt | undefined
+  let isAnswered = false
   try {
     const isDevelopment = await isDevelopmentNode(network)
     const rules = needed[isDevelopment ? 'development' : isLocal(network.chain) ? 'local' : 'remote']
     await work({
       isDevelopment,
+      noteAnswered() {
+        isAnswered = true
+      },
       confirms(verdict, grounds) {
         const { since, looks } = before?.verdict === verdict ? before : { since: at, looks: 0 }
         const isSure = looks + 1 >= rules[grounds].looks && at - since >= rules[grounds].ms
@@ -46,6 +55,6 @@ export async function takeLook(network: Network, id: string, work: (look: Look) 
       },
     })
   } finally {
-    await lastLooks.update((all) => ({ ...all, [id]: { at, doubt } }))
+    await lastLooks.update((all) => ({ ...all, [id]: { at, doubt, isAnswered } }))
   }
 }

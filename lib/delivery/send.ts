@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { type Answer, askAll, openNetwork } from '../chain/rpc/network.ts'
-import { isProviderFault } from '../chain/rpc/reply.ts'
+import { isProviderFault, isTransient } from '../chain/rpc/reply.ts'
 import type { Action } from '../core/action/action.ts'
 import { quote } from '../core/action/parse.ts'
 import type { Detail } from '../core/action/refusal.ts'
@@ -12,8 +12,11 @@ import { sendAttempts } from './memory.ts'
 import { fail, type Sent, updateDelivery, withTransaction } from './status.ts'
 
 const batchGraceSeconds = 600
-/** One rejection may be a passing fault of the server, so a transaction fails only after this many. */
-const maxRejections = 3
+/**
+ * A rejection may be a passing fault of the server, so a transaction fails only after this many. Nobody is waiting for
+ * the hash of a batch's later call, and giving up leaves the batch half done, so that gets about half a minute.
+ */
+const maxRejections = { first: 3, later: 8 }
 
 export const isTooLate = ({ expires_at }: Action, index: number) =>
   nowSeconds() >= expires_at + (index > 0 ? batchGraceSeconds : 0)
@@ -72,7 +75,7 @@ function markRejected(id: string, index: number, said: string, answers: Detail[]
     const rejections = (review.delivery.transactions[index]?.rejections ?? 0) + 1
     const rejected = withTransaction(review, index, { rejections })
     await recordEvent(writer, rejected, 'send_rejected', { call: index, answers })
-    if (rejections < maxRejections) return
+    if (rejections < maxRejections[index > 0 ? 'later' : 'first']) return
     await fail(writer, rejected, index > 0 ? 'PARTIAL' : 'DROPPED', `No RPC would take it: ${said}`)
   })
 }
@@ -87,6 +90,8 @@ export async function send(chain: Chain, { id, delivery }: Sent, action: Action,
   if (answers.some(isTaken)) return void (await markAccepted(id, index, answers.map(describeAnswer)))
   // Its own earlier broadcast may be what used the nonce, which the next look will show.
   if (progress === 'accepted' || answers.some(isNonceUsed)) return
-  const errors = answers.flatMap((answer) => (answer.status === 'error' && !isProviderFault(answer) ? [answer] : []))
+  const errors = answers.flatMap((answer) =>
+    answer.status === 'error' && !isProviderFault(answer) && !isTransient(answer) ? [answer] : [],
+  )
   if (errors[0]) await markRejected(id, index, withoutSignature(errors[0].message), answers.map(describeAnswer))
 }

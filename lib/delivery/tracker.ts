@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import { openChainContext } from '../chain/bind/context.ts'
-import type { Chain } from '../chain/rpc/chain.ts'
+import { type Chain, isDevelopment } from '../chain/rpc/chain.ts'
 import { openNetwork } from '../chain/rpc/network.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { repeatAlarm, setTimer } from '../platform/alarms.ts'
@@ -36,7 +36,9 @@ async function pollChain(chain: Chain, due: Sent[]): Promise<void> {
     const look = (await lastLooks.get())[review.id]
     if (!look || look.at < at || look.at > now())
       await lastLooks.update((all) => ({ ...all, [review.id]: { at } })).catch(console.error)
-    if (at >= watchEndOf(review) && !look?.doubt) await endWatch(review.id).catch(console.error)
+    // A development chain that has been shut down will never answer.
+    const isConclusive = (look?.isAnswered && look.at >= at && !look.doubt) || isDevelopment(chain)
+    if (at >= watchEndOf(review) && isConclusive) await endWatch(review.id).catch(console.error)
   })
   await Promise.all(polls)
   busyChains.delete(chain.id)
@@ -57,9 +59,9 @@ function dueAt(chain: Chain, review: Sent, others: Review[], looks: Looks): numb
     askedAt.get(review.account) ?? 0,
     ...ofAccount.map(({ delivery }) => delivery?.settledAt ?? 0),
   )
-  const isHurried = isWaitedFor || (mayStillBeMined(review) && newsAt >= at)
+  const isHurried = isWaitedFor || ((mayStillBeMined(review) || at >= watchEndOf(review)) && newsAt >= at)
   const next = at + (isHurried ? hurriedInterval : intervalAfter)(chain, review, at)
-  return Math.min(next, Math.max(watchEndOf(review), at + 60_000))
+  return at < watchEndOf(review) ? Math.min(next, watchEndOf(review)) : next
 }
 
 /** Polls everything that is due, and keeps doing so while anything is signed and may still change. */

@@ -33,14 +33,20 @@ export async function giveUp({ id }: Sent, index: number, reason: Failure, messa
 /** `found` holds the receipts that this look has fetched. `follow` takes a look at another review. */
 type Findings = Sighting & { found: Receipt[]; follow(context: ChainContext, id: string): Promise<void> }
 
-/** Its own transaction is in a block, and no RPC gives the receipt. That is no failure, and later actions need not wait. */
-async function awaitReceipt(review: Sent, index: number, minedIn: number): Promise<void> {
+/**
+ * Its nonce is used, by its own transaction in the block `minedIn` or by one that no RPC will name, and no RPC gives a
+ * receipt. That is no failure, and later actions need not wait.
+ */
+async function awaitReceipt(review: Sent, index: number, minedIn?: number): Promise<void> {
   const isLast = index === review.delivery.transactions.length - 1
   const isBatchOver = !isLast && !review.failure && isTooLate(review.subject.action, index + 1)
-  if (review.delivery.transactions[index]?.minedIn === minedIn && !isBatchOver) return
+  const isNoted = review.delivery.transactions[index]?.minedIn === minedIn && !(isLast && review.delivery.holdsNonce)
+  if (isNoted && !isBatchOver) return
   await updateDelivery(review.id, async (writer, stored) => {
     const open =
-      stored.failure?.reason === 'DROPPED' ? await reopen(writer, stored, { cause: 'It was mined.' }) : stored
+      minedIn && stored.failure?.reason === 'DROPPED'
+        ? await reopen(writer, stored, { cause: 'It was mined.' })
+        : stored
     const noted = withTransaction(open, index, { minedIn })
     const message = `No RPC gave the receipt of call ${index + 1}, so the calls after it were discarded.`
     if (isBatchOver) return fail(writer, noted, 'PARTIAL', message)
@@ -66,6 +72,7 @@ async function loseNonce(context: ChainContext, look: Look, review: Sent, { foll
   for (const rival of isSettled ? [] : (review.outbidBy ?? [])) await follow(context, rival)
   const isKnown = await read((reader) => winnerOver(reader, review))
   if (isSettled && (isKnown || isTooLate(action, 1))) return
+  if (place === 'unanswered' && !isKnown && !review.delivery.holdsNonce) return
   // An RPC that has it in a block will most likely have its receipt in a moment.
   if (!isSettled && !look.confirms('nonce used', place === 'mined' ? 'absent' : 'shown')) return
   const replaced = (lostTo?: NonceWinner) =>
@@ -74,8 +81,11 @@ async function loseNonce(context: ChainContext, look: Look, review: Sent, { foll
 
   const [winner, own] = [await findWinner(network, review, index), action.calls[index]]
   if (winner === 'free') return
-  if (!winner || !own)
-    return place !== 'mined' && !isSettled && look.confirms('nonce used', 'absent') ? replaced() : undefined
+  if (!winner || !own) {
+    // Without the winner, it was replaced only if the RPCs say that they do not have it in a block.
+    if (isSettled || !look.confirms('nonce used', 'absent')) return
+    return place === 'mined' || place === 'unanswered' ? awaitReceipt(review, index) : replaced()
+  }
   if (winner.hash === hash) return awaitReceipt(review, index, winner.blockNumber)
   const succeeded = (await unlessRefused(minedReceipt(network, winner.hash, winner.blockNumber)))?.status
   await replaced({ hash: winner.hash, isSameCall: isSameCall(winner, own), succeeded })

@@ -112,7 +112,7 @@ describe('a replaced send says whether the payee was paid', () => {
   test('when its Cancel was turned down, and it was then sped up', async () => {
     const on = await stage()
     const original = await on.pending()
-    const mend = on.rpc.fail('eth_sendRawTransaction')
+    const mend = on.rpc.fail('eth_sendRawTransaction', { error: { code: -32000, message: 'underpriced' } })
     await on.owner('activity.cancel', { id: original.id })
     await on.wallet.approve(await on.wallet.nextCard())
     await eventually(on.statuses).toEqual(['dropped', 'pending'])

@@ -1,7 +1,7 @@
 import { toHex } from 'viem'
-import { describe, expect, test } from 'vitest'
-import { lagBehind } from '../support/lies.js'
-import { noArchive, unsealedReceipts } from '../support/public-rpc.js'
+import { describe, expect, onTestFinished, test } from 'vitest'
+import { lagBehind, noSuchMethod } from '../support/lies.js'
+import { noArchive, startPublicRpc, unsealedReceipts } from '../support/public-rpc.js'
 import { callsWhileStuck, passTime } from '../support/stuck.js'
 import { eventually, outbidding, stageWallets } from './stage.js'
 
@@ -27,6 +27,13 @@ async function sent(on, calls = [on.chain.pay()]) {
   }
   const becomes = (wanted) => eventually(() => passTime(wallet, 2).then(stored)).toMatchObject(wanted)
   return { ...card, stored, status, history, becomes }
+}
+
+async function withSecondRpc({ chain, rpc, owner }) {
+  const second = await startPublicRpc(chain)
+  onTestFinished(second.stop)
+  await owner('chains.replace', { chains: [{ id: 1, name: 'Anvil', rpcUrls: [rpc.publicUrl, second.publicUrl] }] })
+  return second
 }
 
 const nothing = () => ({ result: null })
@@ -123,6 +130,63 @@ test('a reorg is reported once another block is seen twice at its height', async
   await eventually(() => passTime(on.wallet, 2).then(on.pooled)).toMatchObject([{ hash: payment.hash }])
   await on.chain.mine()
   await payment.becomes({ state: 'reconciled' })
+})
+
+test.for(['0x0', '0x1'])('a receipt of status %s that one RPC makes up settles nothing', async (status) => {
+  const on = await stage()
+  const { chain } = on
+  const liar = await withSecondRpc(on)
+  const payment = await sent(on)
+  const { hash: blockHash, number } = await chain.rpc('eth_getBlockByNumber', ['latest', false])
+  const where = { blockHash, blockNumber: number, transactionHash: payment.hash }
+  const receipt = { ...where, status, gasUsed: '0x5208', effectiveGasPrice: '0x1', logs: [] }
+  liar.intercept(aboutTransactions, () => ({ result: receipt }))
+  liar.rewrite('eth_getBlockByNumber', (block) => ({ ...block, transactions: [payment.hash] }))
+  await passTime(on.wallet, 60, 5)
+  expect(liar.callsTo('eth_getTransactionReceipt').length).toBeGreaterThan(2)
+  liar.clear()
+  await chain.mine()
+  await payment.becomes({ state: 'reconciled' })
+  expect(await payment.history()).toEqual(['submitted', 'confirmed', 'reconciled'])
+})
+
+test("a batch goes on through one RPC's false nonce, and a passing fault of both", async () => {
+  const on = await stage()
+  const liar = await withSecondRpc(on)
+  const batch = await sent(on, [on.chain.pay(), on.chain.transfer()])
+  liar.rewrite(
+    ({ method, params }) => method === 'eth_getTransactionCount' && params[1] === 'latest',
+    () => '0x9',
+  )
+  const error = { code: -32000, message: 'something went wrong' }
+  for (const rpc of [on.rpc, liar]) rpc.fail('eth_sendRawTransaction', { error, times: 4 })
+  await on.chain.mine()
+  await batch.becomes({ delivery: { transactions: [{ progress: 'mined' }, { progress: 'accepted' }] } })
+})
+
+test('an outcome is not final while no RPC has answered for it', async () => {
+  const on = await stage()
+  const payment = await sent(on)
+  await on.chain.mine()
+  await payment.becomes({ state: 'reconciled' })
+  const mend = on.rpc.fail(() => true, noSuchMethod)
+  await on.chain.rpc('anvil_reorg', [1, []])
+  await passTime(on.wallet, 1500, 100)
+  expect((await on.dapp.status(payment.reviewHash)).final).toBeUndefined()
+  mend()
+  await eventually(() => passTime(on.wallet, 20).then(payment.history)).toContain('DROPPED')
+})
+
+test('a used nonce is not called replaced while no RPC will say what used it', async () => {
+  const on = await stage()
+  const payment = await sent(on)
+  const isWithheld = (call) => aboutTransactions(call) || (call.method === 'eth_getBlockByNumber' && call.params[1])
+  const mend = on.rpc.fail(isWithheld, { error: { code: -32000, message: 'transaction indexing is in progress' } })
+  await on.chain.mine()
+  await payment.becomes({ state: 'submitted', delivery: { holdsNonce: false } })
+  mend()
+  await payment.becomes({ state: 'reconciled' })
+  expect(await payment.history()).toEqual(['submitted', 'confirmed', 'reconciled'])
 })
 
 test('a receipt from before its block was sealed is not stored', async () => {

@@ -38,7 +38,8 @@ function chainFinding(served: Answer<number> | undefined, chain: Chain): Finding
   }
   const text = `It did not say which chain it serves${served ? `: ${describeFailure(served)}` : ''}.`
   if (served && isThrottled(served)) return problem(text, 'Check again in a minute, or replace it.')
-  if (served?.status === 'error') return problem(text, "Check the URL's API key and its plan, or replace it.")
+  if (served?.status === 'error' || (served?.status === 'silent' && served.cause === 'refused'))
+    return problem(text, "Check the URL's API key and its plan, or replace it.")
   return problem(text, "Check your connection, and that this is the provider's JSON-RPC URL and not its web page.")
 }
 

@@ -3,7 +3,7 @@ import { z } from '../../core/action/zod.ts'
 import { marketAt, suggestedTips } from '../rpc/fees.ts'
 import { limitsOf } from '../rpc/health.ts'
 import { askAll, type Network, valuesOf } from '../rpc/network.ts'
-import { receiptOf } from '../rpc/receipts.ts'
+import { receiptOf, transactionStatus } from '../rpc/receipts.ts'
 import {
   describeFailure,
   isMissingMethod,
@@ -46,8 +46,15 @@ export async function tryReceipts(network: Network, [mined]: SampleTransaction[]
     if (!mined) return ok('It answers when asked for one. Its newest blocks had no transaction to try.', 'receipts')
     if (!receipt) return note('It had none for a mined transaction.', advice)
     const filter = { blockHash: receipt.blockHash, address: [zeroAddress] }
-    const [logs] = await askAll(network, 'eth_getLogs', [filter], z.array(anything))
+    const [[logs], place] = await Promise.all([
+      askAll(network, 'eth_getLogs', [filter], z.array(anything)),
+      transactionStatus(network, mined.hash),
+    ])
     const served = ok("It gave a mined transaction's.", 'receipts')
+    if (place === 'unanswered') {
+      const lack = 'Another RPC must serve eth_getTransactionByHash, or the wallet cannot tell that one was dropped.'
+      return { ...served, ...note("It gave a mined transaction's, but not the transaction itself.", lack) }
+    }
     if (!logs || logs.status === 'ok') return served
     const text = `It gave a mined transaction's, but not that block's logs: ${describeFailure(logs)}.`
     return { ...served, ...note(text, 'Another RPC must serve eth_getLogs, to compare what was mined with the card.') }

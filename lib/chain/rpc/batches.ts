@@ -1,7 +1,7 @@
 import { type Permit, type Priority, takePermit } from './budget.ts'
 import { batchSizeOf, healthOf, learn } from './health.ts'
-import { isBatchRefusal, isThrottled, type Reply, type Silence, toReply } from './reply.ts'
-import type { Posted } from './transport.ts'
+import { isBatchRefusal, isThrottled, isTransient, type Reply, type Silence, toReply } from './reply.ts'
+import { type Posted, wholeReplyOf } from './transport.ts'
 
 // Packs calls into JSON-RPC batches of a size that the RPC takes, and sends each when the RPC's budget allows.
 
@@ -26,7 +26,7 @@ export function openBatches(url: string, priority: Priority, post: (body: unknow
   async function repliesTo(batch: Call[]): Promise<Reply[] | Reply> {
     const payloads = batch.map(({ method, params }, index) => ({ jsonrpc: '2.0', id: index + 1, method, params }))
     const posted = await post(batch.length === 1 ? payloads[0] : payloads)
-    const whole = posted.status === 'posted' ? toReply(posted.body, url) : posted
+    const whole = posted.status === 'posted' ? wholeReplyOf(posted, url) : posted
     if (batch.length === 1 || posted.status !== 'posted' || isThrottled(whole)) return batch.map(() => whole)
     const items: { id?: unknown }[] = Array.isArray(posted.body) ? posted.body : []
     if (items.length !== batch.length) return items.length === 1 ? toReply(items[0], url) : whole
@@ -48,13 +48,15 @@ export function openBatches(url: string, priority: Priority, post: (body: unknow
       return reply
     }
     const replies = await Promise.all(batch.map(sendSingly))
-    // A reply that is not JSON may be a gateway's error page, so it does not show a limit.
-    if (refusal.status === 'error' && replies.every(({ status }) => status === 'ok')) shrink()
+    // A gateway's error page for a passing fault does not show a limit.
+    if (!isTransient(refusal) && replies.every(({ status }) => status === 'ok')) shrink()
   }
 
   async function sendBatch(batch: Call[], permit: Permit): Promise<void> {
     const replies = await repliesTo(batch)
-    permit.release(Array.isArray(replies) ? replies.filter(isThrottled).length : 0)
+    permit.release(
+      Array.isArray(replies) ? replies.filter((reply, at) => isThrottled(reply, batch[at]?.method)).length : 0,
+    )
     if (!Array.isArray(replies)) return sendApart(batch, replies)
     for (const [index, reply] of replies.entries()) batch[index]?.resolve(reply)
   }

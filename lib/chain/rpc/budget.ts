@@ -32,7 +32,7 @@ const windowMs = 1050
 const pauseMs = 100
 /** Most free plans allow about this many calls a second, so one stray refusal does not slow the wallet further. */
 const firstRate = 10
-const minRate = 3
+const minRate = 2
 /** A site that reads faster than the RPC answers is told so, instead of queueing without end. */
 const maxSiteWaitMs = 10_000
 

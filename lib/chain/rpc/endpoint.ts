@@ -57,7 +57,8 @@ const shortTimeoutMs = 1500
 /** Time spent waiting for an RPC's earlier answers is deducted from its timeout, down to this minimum. */
 const minTimeoutMs = 3000
 
-const transientRetries = 2
+/** The waits before them are 0.1, 0.3, 0.9 and 2.7 s. */
+const transientRetries = { local: 2, withPeers: 3, alone: 4 }
 /** 24 take about five seconds. If two of three backends lack a block, they all fail once in 25,000 calls. */
 const lagRetries = { likely: 24, unlikely: 4 }
 const maxLagDepth = 32
@@ -88,6 +89,7 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
   // A site chooses its calls, so it must not be able to give an RPC a bad name.
   const judgesRpc = priority !== 'site'
   const isSlow = hasPeers && judgesRpc && timedOutRecently(health)
+  const company = hasPeers ? 'withPeers' : 'alone'
   let waitedMs = 0
   let hasAnswered = false
   let throttledAt: number | undefined
@@ -113,7 +115,7 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
   function observe(method: string, params: unknown[], reply: Reply, highest?: number): void {
     if (reply.status === 'ok' || (isMissingMethod(reply) && judgesRpc))
       noteAbility(health, method, reply.status === 'ok')
-    throttledAt = isThrottled(reply) ? (throttledAt ?? performance.now()) : undefined
+    throttledAt = isThrottled(reply, method) ? (throttledAt ?? performance.now()) : undefined
     if (reply.status !== 'ok') return
     hasAnswered = true
     if (health.failure && isVital(method, params)) remember(health, { failure: undefined })
@@ -147,8 +149,8 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
     for (;;) {
       const reply = gaveUp ?? (await ask(send, method, params))
       if (reply === gaveUp) return reply
-      if (isThrottled(reply)) {
-        const patienceMs = isWrittenOff() ? 0 : throttleMs[hasPeers ? 'withPeers' : 'alone']
+      if (isThrottled(reply, method)) {
+        const patienceMs = isWrittenOff() ? 0 : throttleMs[company]
         if (performance.now() - (throttledAt ?? Number.POSITIVE_INFINITY) < patienceMs) continue
         if (hasAnswered) return reply
         gaveUp = reply
@@ -156,10 +158,14 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
         isStuck ||= tries.lag === lagRetries.likely
         if (isStuck || (isLagUnlikely && tries.lag === lagRetries.unlikely)) return reply
         await pause(Math.min(25 * 2 ** tries.lag++, 250))
-      } else if (isTransient(reply) && !isWrittenOff() && tries.transient < transientRetries) {
+      } else if (
+        isTransient(reply) &&
+        !isWrittenOff() &&
+        tries.transient < transientRetries[isLoopback(url) ? 'local' : company]
+      ) {
         await pause(100 * 3 ** tries.transient++)
       } else if (reply.status === 'silent' && reply.cause === 'timeout') {
-        if (hasPeers && judgesRpc && !isSlow) remember(health, { timedOutAt: Date.now() })
+        if (hasPeers && !isSlow) remember(health, { [judgesRpc ? 'timedOutAt' : 'siteTimedOutAt']: Date.now() })
         // The only RPC gets a second chance if it is known to be up.
         if (hasPeers || !hasAnswered || tries.timeout++ > 0) gaveUp = reply
       } else {

@@ -15,6 +15,8 @@ const healthSchema = z.object({
   /** When it last said that it lacks a method, or proofs of older blocks. */
   lacks: z.record(z.string(), z.number()).optional(),
   timedOutAt: z.number().optional(),
+  /** A site's read may be slow by its own doing, so this only puts the RPC last in line. */
+  siteTimedOutAt: z.number().optional(),
   /** `count` operations in a row have had no service from it. */
   failure: z.object({ since: z.number(), cause: z.string(), count: z.number() }).optional(),
   /** The highest block that it has been seen to have. */
@@ -59,9 +61,16 @@ export const learn = (health: Health, what: 'batchSize' | 'rate' | 'lag', value:
   remember(health, { [what]: { value, at: Date.now() } })
 
 export const batchSizeOf = (health: Health) => current(health.batchSize)
-export const rateOf = (health: Health) => current(health.rate)
+
+/** A short outage looks like a very low rate, so a rate under five a second is believed only for a minute. */
+export function rateOf({ rate }: Health): number | undefined {
+  const known = current(rate)
+  return known && !isWithin(60_000, rate?.at) ? Math.max(known, 5) : known
+}
+
 export const lagOf = (health: Health) => current(health.lag) ?? 0
 export const timedOutRecently = (health: Health) => isWithin(60_000, health.timedOutAt)
+export const hungRecently = (health: Health) => timedOutRecently(health) || isWithin(60_000, health.siteTimedOutAt)
 
 export const lacks = (health: Health, ability: string) => isWithin(memoryMs, health.lacks?.[ability])
 

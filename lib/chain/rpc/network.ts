@@ -7,7 +7,7 @@ import type { z } from '../../core/action/zod.ts'
 import type { Priority } from './budget.ts'
 import { type Chain, isDevelopment } from './chain.ts'
 import { type CallOptions, type Endpoint, openEndpoint } from './endpoint.ts'
-import { isFailing, lacks, rateOf, timedOutRecently } from './health.ts'
+import { hungRecently, isFailing, lacks, rateOf } from './health.ts'
 import { memoize } from './memoize.ts'
 import { describeFailure, isProviderFault, isRevert, type Reply, readReply } from './reply.ts'
 
@@ -49,7 +49,7 @@ export function askAll<Value>(
 }
 
 const isDoubtful = ({ health }: Endpoint, method: string) =>
-  isFailing(health) || timedOutRecently(health) || lacks(health, method)
+  isFailing(health) || hungRecently(health) || lacks(health, method)
 
 /** The RPCs that are likely to answer come first. The sort is stable, so the given order decides the rest. */
 const likelyFirst = (endpoints: Endpoint[], method: string) =>

@@ -17,11 +17,11 @@ const transactionSchema = z.object({
   maxPriorityFeePerGas: uint256.nullish(),
 })
 
-/** The highest nonce that any RPC gives as the account's next. It is a hint, which nothing is decided on. */
-export async function highestNonce(network: Network, account: Address): Promise<number> {
+/** What each RPC gives as the account's next nonce, at whichever block is its newest. */
+export async function latestNonces(network: Network, account: Address): Promise<number[]> {
   const answers = await askAll(network, 'eth_getTransactionCount', [account, 'latest'], uint64)
   if (valuesOf(answers).length === 0) throw unavailable(network.chain, "the account's nonce", answers)
-  return Math.max(...valuesOf(answers))
+  return valuesOf(answers)
 }
 
 export const pendingNonces = (network: Network, account: Address) =>

@@ -2,6 +2,8 @@ import { type Hex, numberToHex, zeroHash } from 'viem'
 import { anyCaseAddress, bytes, bytes32, uint64, uint256 } from '../../core/action/primitives.ts'
 import { unlessRefused } from '../../core/action/refusal.ts'
 import { z } from '../../core/action/zod.ts'
+import { sharedBlock } from './blocks.ts'
+import { isLocal } from './chain.ts'
 import type { CallOptions } from './endpoint.ts'
 import { type Answer, agree, askAll, mapAnswers, type Network, valuesOf } from './network.ts'
 
@@ -67,6 +69,26 @@ export async function minedReceipt(network: Network, hash: Hex, block?: number):
   const byHash = (options?: CallOptions) => unlessRefused(receiptOf(network, hash, options))
   const receipt = (await byHash()) ?? (await byHash({ mustExist: true }))
   return receipt ?? (block === undefined ? receiptOf(network, hash) : receiptInBlock(network, hash, block))
+}
+
+const contentsSchema = z.object({ hash: bytes32, transactions: z.array(bytes32) }).nullable()
+
+/**
+ * Whether the chain has this block, with the transaction in it. One RPC can make a receipt up, or serve it before its
+ * block is sealed, so it is `unsure` unless every RPC that has the block says the same.
+ */
+export async function inclusionOf(
+  network: Network,
+  hash: Hex,
+  { blockNumber, blockHash }: Pick<Receipt, 'blockNumber' | 'blockHash'>,
+): Promise<'included' | 'excluded' | 'unsure'> {
+  const params = [numberToHex(blockNumber), false]
+  const blocks = valuesOf(await askAll(network, 'eth_getBlockByNumber', params, contentsSchema, { mustExist: true }))
+  const holds = blocks.flatMap((block) => (block ? block.hash === blockHash && block.transactions.includes(hash) : []))
+  // Only a local node's chain can get shorter. Any other RPC that lacks the block is behind.
+  if (holds.length === 0) return blocks.length > 0 && isLocal(network.chain) ? 'excluded' : 'unsure'
+  if (new Set(holds).size > 1 || (blocks.includes(null) && !(await sharedBlock(network, blockNumber)))) return 'unsure'
+  return holds[0] ? 'included' : 'excluded'
 }
 
 const transactionSchema = z.object({ blockNumber: uint64.nullish() }).nullable()

@@ -6,7 +6,11 @@ import { z } from '../../core/action/zod.ts'
 // kinds are mostly told by their messages.
 
 /** The RPC gave no readable answer, so the request may or may not have reached it. */
-export type Silence = { status: 'silent'; message: string; cause?: 'timeout' | 'connection' | 'size' | 'busy' }
+export type Silence = {
+  status: 'silent'
+  message: string
+  cause?: 'timeout' | 'connection' | 'size' | 'busy' | 'refused'
+}
 
 export type Reply<Value = unknown> =
   { status: 'ok'; value: Value } | { status: 'error'; code: number; message: string; data?: unknown } | Silence
@@ -52,14 +56,27 @@ const errorOf =
   (reply: Reply) =>
     reply.status === 'error' && !isRevert(reply) && (codes.includes(reply.code) || words.test(reply.message))
 
-export const isThrottled = errorOf(/rate.?limit|too many request|request limit|per second/i, 429)
+const isOverRate = errorOf(/rate.?limit|rate exceeded|too many request|request limit|per second/i, 429)
+const isOverSomeLimit = errorOf(/limit exceeded/i)
 
-export const isMissingMethod = errorOf(/method .*(not (found|supported|available|allowed)|does not exist)/i, -32601)
+/** For eth_getLogs, an unnamed limit is the one on the size of the reply. */
+export const isThrottled = (reply: Reply, method?: string) =>
+  isOverRate(reply) ||
+  (method !== 'eth_getLogs' && reply.status === 'error' && reply.code === -32005 && isOverSomeLimit(reply))
+
+export const isMissingMethod = errorOf(
+  /unsupported (rpc )?method|(method .*|\beth_\w+ is )(not (found|supported|available|allowed)|does not exist)/i,
+  -32601,
+)
+
+const lagWords = [
+  /(header|block)( for hash| \S+)? not found|unknown block|block (is )?out of range/,
+  /no state (found|available) for block|missing trie node|unfinalized data/,
+  /(ahead of|after|beyond) (the )?(last|latest|current|head)/,
+]
 
 /** The backend that took the call does not have the block yet. Behind a load balancer, the next one may. */
-export const isBehind = errorOf(
-  /(header|block)( for hash| \S+)? not found|unknown block|block (is )?out of range|no state (found|available) for block/i,
-)
+export const isBehind = errorOf(new RegExp(lagWords.map(({ source }) => source).join('|'), 'i'))
 
 /** A backend that lacks the account's last transaction turns its next one down in these words. */
 export const mayBeEarly = errorOf(/nonce too high|insufficient funds/i)
@@ -69,7 +86,9 @@ export const isOutsideProofWindow = errorOf(/proof window/i)
 
 export const isBatchRefusal = errorOf(/batch/i)
 
-const isServerFault = errorOf(/time.?out|timed out|temporar|try again|please retry|bad gateway/i)
+const isServerFault = errorOf(
+  /time.?out|timed out|temporar|try again|please retry|bad gateway|no backend|unavailable|overloaded/i,
+)
 
 const isInternalError = errorOf(/internal (server )?error/i, -32603)
 

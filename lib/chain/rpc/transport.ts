@@ -1,12 +1,18 @@
-import type { Silence } from './reply.ts'
+import { type Reply, type Silence, toReply, unreadable } from './reply.ts'
 
 /** A larger reply would stall the worker, and could not be passed on to a page. */
 export const maxReplyMiB = 16
 
 /** `body` is undefined if it is not JSON. */
-export type Posted = { status: 'posted'; body: unknown }
+export type Posted = { status: 'posted'; httpStatus: number; body: unknown }
 
-const tooManyRequests = { error: { code: 429, message: 'Too many requests' } }
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
 
 /** Stops the download as soon as it passes the limit, whatever length the headers claim. */
 async function readText({ body }: Response): Promise<string | undefined> {
@@ -33,11 +39,21 @@ export async function post(url: string, body: unknown, timeoutMs: number): Promi
     })
     const text = await readText(response)
     if (text === undefined) return { status: 'silent', cause: 'size', message: `its reply is over ${maxReplyMiB} MiB` }
-    return { status: 'posted', body: response.status === 429 ? tooManyRequests : JSON.parse(text) }
+    return { status: 'posted', httpStatus: response.status, body: parsed(text) }
   } catch (error) {
-    if (error instanceof SyntaxError) return { status: 'posted', body: undefined }
     return error instanceof DOMException && error.name === 'TimeoutError'
       ? { status: 'silent', cause: 'timeout', message: 'it did not answer in time' }
       : { status: 'silent', cause: 'connection', message: 'it could not be reached' }
   }
+}
+
+/** What a post's body says as a whole, or else what its HTTP status does. */
+export function wholeReplyOf({ httpStatus, body }: Posted, url: string): Reply {
+  const reply = toReply(body, url)
+  // nginx throttles with a 503 page of its own.
+  if (httpStatus === 429 || (httpStatus === 503 && body === undefined))
+    return { status: 'error', code: 429, message: httpStatus === 429 ? 'Too many requests' : 'Service unavailable' }
+  if (reply !== unreadable || httpStatus < 400) return reply
+  const isRefusal = httpStatus < 500 && httpStatus !== 408
+  return { status: 'silent', message: `it answered with HTTP ${httpStatus}`, ...(isRefusal && { cause: 'refused' }) }
 }

@@ -117,7 +117,7 @@ describe('one RPC of two', () => {
 
   test('that withholds its proofs leaves the state proven by the other', async () => {
     const { rpcs, backingOf } = await walletOn([], [])
-    rpcs[0].fail(suppliesState, { error: { code: -32000, message: 'missing trie node' } })
+    rpcs[0].fail(suppliesState, { error: { code: -32000, message: 'not served' } })
     expect(await backingOf()).toMatch(proven)
   })
 
@@ -131,6 +131,28 @@ describe('one RPC of two', () => {
     rpcs[0].rewrite('eth_blockNumber', () => toHex(tip - 3))
     await dapp.request('eth_blockNumber')
     expect((await dapp.prepare(chain.pay())).action.state_block).toBe(tip)
+  })
+})
+
+describe('the only RPC is asked again', () => {
+  test.for([
+    [-32005, 'limit exceeded'],
+    [-32005, 'project ID request rate exceeded'],
+    [-32011, 'no backend is currently healthy to serve traffic'],
+    [-32000, 'cannot query unfinalized data'],
+    [-32000, 'missing trie node 1a2b (path )'],
+    [-32000, 'requested block is ahead of the latest block'],
+  ])('after error %i, %s', async ([code, message]) => {
+    const { rpcs, backingOf } = await walletOn([])
+    rpcs[0].fail(({ method }) => method === 'eth_getTransactionCount', { error: { code, message }, times: 4 })
+    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
+  })
+
+  test.for([502, 503])("after a gateway's page with status %i", async (status) => {
+    const { rpcs, backingOf } = await walletOn([])
+    let pages = 6
+    rpcs[0].guard(() => pages-- > 0 && { status })
+    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
   })
 })
 
@@ -188,6 +210,14 @@ describe("a site's reads", () => {
     const reverting = chain.transfer({ amount: 2n ** 200n })
     await expect(dapp.request('eth_call', [reverting, 'latest'])).rejects.toMatchObject({ code: 3 })
     expect(rpcs[2].callsTo('eth_call')).toEqual([])
+  })
+
+  test('wait only once for an RPC that hangs', async () => {
+    const { rpcs, dapp } = await walletOn([], [])
+    const { release } = rpcs[0].hold(() => true)
+    for (let reads = 0; reads < 3; reads += 1) await dapp.request('eth_gasPrice')
+    release()
+    expect(rpcs.map(({ calls }) => calls.length)).toEqual([1, 3])
   })
 
   test('wait for reviews, though 30 are in flight on an RPC that takes ten a second', async () => {

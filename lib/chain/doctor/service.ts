@@ -63,7 +63,10 @@ export async function tryReceipts(network: Network, [mined]: SampleTransaction[]
   }
 }
 
+const isRefusal = (reply: Reply) => reply.status === 'silent' && reply.cause === 'refused'
+
 const isForbidden = (reply: Reply) =>
+  isRefusal(reply) ||
   isMissingMethod(reply) ||
   isProviderFault(reply) ||
   (reply.status === 'error' && /whitelist|allowlist|forbidden|disabled|read.?only/i.test(reply.message))
@@ -76,7 +79,7 @@ export async function trySending(network: Network): Promise<Finding> {
   const allowed = ok('It has the method. No real transaction was tried.', 'sending')
   if (!reply || reply.status === 'ok') return allowed
   // A gateway may turn down such a transaction in any way, so only its words show that it takes none.
-  if (reply.status === 'silent' || isThrottled(reply) || isTransient(reply)) {
+  if ((reply.status === 'silent' && !isRefusal(reply)) || isThrottled(reply) || isTransient(reply)) {
     return { ...allowed, ...note(`It is not known whether it takes transactions: ${describeFailure(reply)}.`) }
   }
   return isForbidden(reply)

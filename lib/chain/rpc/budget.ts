@@ -64,7 +64,7 @@ function slowDown(budget: Budget, { at }: Post): void {
   const now = performance.now()
   const [rate, answered] = [rateOf(budget.health), budget.posts.filter(({ isAnswered }) => isAnswered)]
   const lowered = rate
-    ? Math.max(minRate, Math.ceil(rate * 0.7), Math.min(callsSince(answered, at - 2 * windowMs), rate - 1))
+    ? Math.max(minRate, Math.round(rate * 0.7), Math.min(callsSince(answered, at - 2 * windowMs), rate - 1))
     : Math.max(firstRate, callsSince(answered, at - windowMs))
   budget.slowedAt = now
   learn(budget.health, 'rate', lowered)

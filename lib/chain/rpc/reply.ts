@@ -9,7 +9,7 @@ import { z } from '../../core/action/zod.ts'
 export type Silence = {
   status: 'silent'
   message: string
-  cause?: 'timeout' | 'connection' | 'size' | 'busy' | 'refused'
+  cause?: 'timeout' | 'connection' | 'size' | 'busy' | 'refused' | 'rate'
 }
 
 export type Reply<Value = unknown> =
@@ -61,6 +61,7 @@ const isOverSomeLimit = errorOf(/limit exceeded/i)
 
 /** For eth_getLogs, an unnamed limit is the one on the size of the reply. */
 export const isThrottled = (reply: Reply, method?: string) =>
+  (reply.status === 'silent' && reply.cause === 'rate') ||
   isOverRate(reply) ||
   (method !== 'eth_getLogs' && reply.status === 'error' && reply.code === -32005 && isOverSomeLimit(reply))
 

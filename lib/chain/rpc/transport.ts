@@ -50,10 +50,10 @@ export async function post(url: string, body: unknown, timeoutMs: number): Promi
 /** What a post's body says as a whole, or else what its HTTP status does. */
 export function wholeReplyOf({ httpStatus, body }: Posted, url: string): Reply {
   const reply = toReply(body, url)
+  const message = `it answered with HTTP ${httpStatus}`
   // nginx throttles with a 503 page of its own.
   if (httpStatus === 429 || (httpStatus === 503 && body === undefined))
-    return { status: 'error', code: 429, message: httpStatus === 429 ? 'Too many requests' : 'Service unavailable' }
+    return { status: 'silent', cause: 'rate', message }
   if (reply !== unreadable || httpStatus < 400) return reply
-  const isRefusal = httpStatus < 500 && httpStatus !== 408
-  return { status: 'silent', message: `it answered with HTTP ${httpStatus}`, ...(isRefusal && { cause: 'refused' }) }
+  return { status: 'silent', message, ...(httpStatus < 500 && httpStatus !== 408 && { cause: 'refused' }) }
 }

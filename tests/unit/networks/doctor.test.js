@@ -66,6 +66,12 @@ describe('one RPC', () => {
       ['note Proofs: It gave none', 'note Simulation: .*no eth_simulateV1', 'note Access lists'],
       ['note Reviews: A transaction is simulated by the wallet itself, on unproven state'],
     ],
+    [
+      'a gateway that forbids sending',
+      [(rpc) => rpc.guard(({ method }) => method === 'eth_sendRawTransaction' && { status: 403 })],
+      ['note Sending: .*HTTP 403'],
+      ['problem Sending'],
+    ],
     ['reads only', [without('eth_sendRawTransaction')], ['note Sending'], ['problem Sending']],
     [
       'a forged header',

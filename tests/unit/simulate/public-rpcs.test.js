@@ -148,6 +148,17 @@ describe('the only RPC is asked again', () => {
     expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
   })
 
+  test('more slowly, if it turns down whole posts above two calls a second', async () => {
+    const { rpcs, backingOf } = await walletOn([])
+    let times = []
+    rpcs[0].guard((body) => {
+      const [now, count] = [performance.now(), [body].flat().length]
+      times = times.filter((time) => time > now - 1000)
+      return times.length + count > 2 ? { status: 429 } : void times.push(...Array(count).fill(now))
+    })
+    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
+  })
+
   test.for([502, 503])("after a gateway's page with status %i", async (status) => {
     const { rpcs, backingOf } = await walletOn([])
     let pages = 6

@@ -34,7 +34,7 @@ const forwardToRpc = (name: string) =>
     if (reply.status === 'error') throw new RpcError(reply.code, reply.message, reply.data)
     if (reply.cause === 'size')
       throw new RpcError(codes.limitExceeded, `The reply is over ${maxReplyMiB} MiB. Ask for less at a time.`)
-    if (reply.cause === 'busy')
+    if (reply.cause === 'busy' || reply.cause === 'rate')
       throw new RpcError(codes.limitExceeded, `The RPCs of ${chain.name} cannot keep up. Make fewer reads at a time.`)
     throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
   })

@@ -11,7 +11,7 @@ import { parseLine } from '../storage/journal/groups.ts'
 import { append } from '../storage/journal/journal.ts'
 import { isPacked } from '../storage/journal/rows.ts'
 import type { StoredProposal } from '../storage/proposal.ts'
-import { type Review, replacedReviewOf } from '../storage/review.ts'
+import { type Review, reasonOf, replacedReviewOf } from '../storage/review.ts'
 import type { ArchivedReview, JournalGroup } from '../storage/schema.ts'
 
 // Removes from the browser what an archive of the journal holds, apart from what the wallet still needs.
@@ -80,10 +80,10 @@ async function isRequestEntry(writer: Writer, { seq, standing }: JournalGroup): 
 }
 
 async function remainsOf(writer: Writer, review: Review): Promise<ArchivedReview | undefined> {
-  const { id, requester, intentId, chainId, hash, state, subject, refusal, failure, reconciliation } = review
+  const { id, requester, intentId, chainId, hash, state, subject, refusal } = review
   const expiry = refusal?.reason === 'EXPIRED' ? refusal.message : undefined
   if (!hash || !(isSigned(state) || expiry)) return undefined
-  const reason = (failure ?? refusal)?.reason ?? (reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined)
+  const reason = reasonOf(review)
   const outcome = review.delivery && { ...(await outcomeOnChain(writer, review)), sent: hashesOf(review) }
   const proposalHash = isSigned(state) ? subject.proposal?.hash : undefined
   return { version: 1, id, requester, intentId, chainId, hash, proposalHash, state, reason, expiry, outcome }

@@ -235,3 +235,7 @@ export const kindOf = ({ subject }: Review): Kind =>
 export const isWalletBound = ({ subject }: Review) => subject.kind === 'message' || subject.draft !== undefined
 
 export const isUndecided = ({ state, retry }: Review) => isOpen(state) || retry === 'offered'
+
+/** The reason code that its requester is told. */
+export const reasonOf = ({ failure, refusal, reconciliation }: Review) =>
+  (failure ?? refusal)?.reason ?? (reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined)

@@ -1,7 +1,5 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { createRequire } from 'node:module'
-import { createInterface } from 'node:readline'
+import { startNode } from './node-process.js'
 
 // The package's own `bin` is a Node wrapper, which would leave the real process running when killed.
 export function foundryBinary(name) {
@@ -13,28 +11,6 @@ export function foundryBinary(name) {
 /** Starts an empty chain on loopback, on a free port unless one is given. It ends with this process at the latest. */
 export async function startAnvil({ chainId = 31337, port = 0, args = [] } = {}) {
   const flags = ['--host', '127.0.0.1', '--port', port, '--chain-id', chainId, ...args].map(String)
-  const anvil = spawn(foundryBinary('anvil'), flags, { stdio: ['ignore', 'pipe', 'pipe'] })
-  const kill = () => anvil.kill('SIGKILL')
-  process.once('exit', kill)
-  const closed = once(anvil, 'close').finally(() => process.off('exit', kill))
-
-  let complaint = ''
-  anvil.stderr.on('data', (text) => {
-    complaint += text
-  })
-  const host = await new Promise((resolve, reject) => {
-    createInterface(anvil.stdout).on('line', (line) => {
-      if (line.startsWith('Listening on ')) resolve(line.slice('Listening on '.length))
-    })
-    closed.then(() => reject(new Error(`anvil did not start: ${complaint}`)), reject)
-  })
-
-  return {
-    id: chainId,
-    url: `http://${host}`,
-    async stop() {
-      kill()
-      await closed
-    },
-  }
+  const urlIn = (line) => line.startsWith('Listening on ') && line.replace('Listening on ', 'http://')
+  return { id: chainId, ...(await startNode('anvil', [foundryBinary('anvil'), flags], urlIn)) }
 }

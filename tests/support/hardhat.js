@@ -1,8 +1,6 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
-import { createInterface } from 'node:readline'
+import { startNode } from './node-process.js'
 import { serve } from './server.js'
 
 const folder = join(import.meta.dirname, '../hardhat')
@@ -17,30 +15,7 @@ export async function startHardhat() {
   const placeholder = await serve(() => undefined)
   await placeholder.stop()
   const { url } = placeholder
-  const hardhat = spawn(node22, [command, 'node', '--hostname', '127.0.0.1', '--port', new URL(url).port], {
-    cwd: folder,
-    env: { ...process.env, CI: '1', HARDHAT_DISABLE_TELEMETRY: 'true' },
-    stdio: ['ignore', 'pipe', 'pipe'],
-  })
-  const kill = () => hardhat.kill('SIGKILL')
-  process.once('exit', kill)
-  const closed = once(hardhat, 'close').finally(() => process.off('exit', kill))
-
-  let complaint = ''
-  hardhat.stderr.on('data', (text) => {
-    complaint += text
-  })
-  await new Promise((resolve, reject) => {
-    createInterface(hardhat.stdout).on('line', (line) => line.includes(url) && resolve())
-    closed.then(() => reject(new Error(`Hardhat did not start: ${complaint}`)), reject)
-  })
-
-  return {
-    id: 31337,
-    url,
-    async stop() {
-      kill()
-      await closed
-    },
-  }
+  const args = [command, 'node', '--hostname', '127.0.0.1', '--port', new URL(url).port]
+  const options = { cwd: folder, env: { ...process.env, CI: '1', HARDHAT_DISABLE_TELEMETRY: 'true' } }
+  return { id: 31337, ...(await startNode('Hardhat', [node22, args, options], (line) => line.includes(url) && url)) }
 }

@@ -1,8 +1,7 @@
 import { uint64 } from '../../core/action/primitives.ts'
-import { hostWithoutKeys } from '../../core/action/redact.ts'
 import type { Chain } from '../rpc/chain.ts'
 import { forgetRpc } from '../rpc/health.ts'
-import { type Answer, askAll, type Network, openNetwork, valuesOf } from '../rpc/network.ts'
+import { type Answer, askAll, type Network, openNetwork, rpcName, valuesOf } from '../rpc/network.ts'
 import { describeFailure, isThrottled } from '../rpc/reply.ts'
 import { about, type Diagnosis, type Finding, fromRefusal, isProblem } from './finding.ts'
 import { pinHead, recentTransactions, type SampleTransaction } from './sample.ts'
@@ -20,12 +19,10 @@ const maxSecondsPerRpc = 60
 /** Opens the RPCs anew for each trial, so that one trial's cached or failed replies do not decide the next. */
 type Open = (urls: string[]) => Network
 
-const nameOf = (url: string, index: number) => `RPC ${index + 1} (${hostWithoutKeys(url)})`
-
 function openerFor(chain: Chain): Open {
   return (urls) => {
     const network = openNetwork({ ...chain, rpcUrls: urls }, 'upkeep')
-    const names = urls.map((url) => nameOf(url, chain.rpcUrls.indexOf(url)))
+    const names = urls.map((url) => rpcName(url, chain.rpcUrls.indexOf(url)))
     return { ...network, endpoints: network.endpoints.map((each, at) => ({ ...each, name: names[at] ?? each.name })) }
   }
 }
@@ -90,7 +87,7 @@ export async function diagnose(urls: string[], chainFor: (id: number) => Omit<Ch
     urls.map(async (url, index) => {
       const ofChain = chainFinding(served[index], chain)
       const { findings, sample } = isProblem(ofChain) ? { findings: [], sample: [] } : await examine(url, open)
-      return { url, name: nameOf(url, index), findings: [ofChain, ...findings], sample }
+      return { url, name: rpcName(url, index), findings: [ofChain, ...findings], sample }
     }),
   )
   const report = {

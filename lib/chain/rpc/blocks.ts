@@ -2,7 +2,7 @@ import { type Address, type Hex, numberToHex } from 'viem'
 import { bytes32, uint64, uint256 } from '../../core/action/primitives.ts'
 import { type Detail, Refusal } from '../../core/action/refusal.ts'
 import { z } from '../../core/action/zod.ts'
-import { type Chain, type Family, familyOf } from './chain.ts'
+import { type Chain, type Family, familyOf, maxLagSeconds } from './chain.ts'
 import { isDevelopmentNode } from './development.ts'
 import { checkHeader, type Header } from './header.ts'
 import {
@@ -82,8 +82,6 @@ function agreedBlock(chain: Chain, number: number, answers: Answer<BlockReply>[]
   return { ...agree(chain, `block ${number}`, blocks), header, ...(isDevelopment && { isDevelopment }) }
 }
 
-/** An RPC whose newest block is this far behind another's is left out when the head is chosen. */
-export const maxLagSeconds = 60
 /** No chain makes this many blocks in `maxLagSeconds`. With a wider gap, honest RPCs may have pruned the lower head. */
 const maxLagBlocks = 10_000
 

@@ -21,6 +21,9 @@ export const chainSchema = z.strictObject({
 
 export type Chain = z.output<typeof chainSchema>
 
+/** An RPC whose newest block is this far behind another's is left out when the head is chosen. */
+export const maxLagSeconds = 60
+
 export const isLocal = ({ rpcUrls }: Chain) => rpcUrls.every(isLoopback)
 
 export const isDevelopment = (chain: Chain) => isLocal(chain) && (chain.id === 31337 || chain.id === 1337)

@@ -2,7 +2,7 @@ import { uint64 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
 import { openBatches, type Send } from './batches.ts'
 import type { Priority } from './budget.ts'
-import { isLoopback } from './chain.ts'
+import { isLoopback, maxLagSeconds } from './chain.ts'
 import {
   type Health,
   healthOf,
@@ -64,7 +64,6 @@ const lagRetries = { likely: 24, unlikely: 4 }
 const maxLagDepth = 32
 /** How long an RPC may throttle every call before it counts as silent. */
 const throttleMs = { withPeers: 3000, alone: 10_000 }
-const staleSeconds = 60
 
 const unwanted: Silence = { status: 'silent', cause: 'busy', message: 'it was too late to ask' }
 
@@ -125,7 +124,7 @@ export function openEndpoint(url: string, name: string, options: EndpointOptions
     if (newest !== undefined) noteBlock(health, newest, highest)
     if (mined) noteBlock(health, mined.blockNumber - 1)
     // A node that has stopped following the chain will not get the block in the next seconds.
-    if (head && hasPeers && lagOf(health) === 0 && Date.now() / 1000 - head.timestamp > staleSeconds) isStuck = true
+    if (head && hasPeers && lagOf(health) === 0 && Date.now() / 1000 - head.timestamp > maxLagSeconds) isStuck = true
   }
 
   async function ask(sender: Send, method: string, params: unknown[]): Promise<Reply> {

@@ -22,9 +22,12 @@ export function networkOver(chain: Chain, endpoints: Endpoint[]): Network {
   return { chain, endpoints: endpoints.map(withReplyCache) }
 }
 
+/** It holds no API key. */
+export const rpcName = (url: string, index: number) => `RPC ${index + 1} (${hostWithoutKeys(url)})`
+
 export function openNetwork(chain: Chain, priority: Priority = 'review', isWanted?: () => boolean): Network {
   const options = { priority, isWanted, hasPeers: chain.rpcUrls.length > 1, mayLag: !isDevelopment(chain) }
-  const open = (url: string, index: number) => openEndpoint(url, `RPC ${index + 1} (${hostWithoutKeys(url)})`, options)
+  const open = (url: string, index: number) => openEndpoint(url, rpcName(url, index), options)
   return networkOver(chain, chain.rpcUrls.map(open))
 }
 

@@ -1,5 +1,6 @@
 import { uint64 } from '../../core/action/primitives.ts'
-import { type Block, maxLagSeconds, sharedBlock } from './blocks.ts'
+import { type Block, sharedBlock } from './blocks.ts'
+import { maxLagSeconds } from './chain.ts'
 import { type Health, lagOf } from './health.ts'
 import { askAll, type Network } from './network.ts'
 

@@ -6,7 +6,7 @@ import type { Log } from '../rpc/receipts.ts'
 import { erc20, wordOf } from '../rpc/tokens.ts'
 import { type AllowanceReader, allowanceReader, isRaised, loggedCandidates } from './allowances.ts'
 import { nftTransfers, possibleTokens } from './logs.ts'
-import { type Query, queryKey, type Snapshot } from './probe.ts'
+import { accountQuery, type Query, queryKey, type Snapshot } from './probe.ts'
 
 /** The account, recipients, assets and allowances to measure, in addition to any that the logs reveal. */
 export type Watchlist = Bounds & { account: Address }
@@ -20,7 +20,7 @@ export type MeasurementPlan = {
 
 /** Asks for a token balance or, without `token`, for the native balance. */
 export const balanceQuery = (holder: Address, token?: Address): Query =>
-  token ? { to: token, data: erc20.balanceOf(holder) } : { to: holder, data: '0x' }
+  token ? { to: token, data: erc20.balanceOf(holder) } : accountQuery(holder)
 
 export function planMeasurement(
   { account, send_max, receive_min, grant_max }: Watchlist,

@@ -63,10 +63,7 @@ export async function measureMined(
   const queries = queriesOf({ ...plan, balances: plan.balances.filter(({ asset }) => !isFromLogs(asset)) })
   async function snapshotAt(block: number): Promise<Snapshot> {
     if (queries.length === 0) return new Map()
-    const what = `the balances at block ${block}`
-    const snapshot = await probeAt(network, what, queries, block)
-    if (!snapshot) throw unavailable(network.chain, what, [])
-    return snapshot
+    return probeAt(network, `the balances at block ${block}`, queries, block)
   }
   const [before, after] = await Promise.all([snapshotAt(receipt.blockNumber - 1), snapshotAt(receipt.blockNumber)])
   const fee = feePaid(receipt)

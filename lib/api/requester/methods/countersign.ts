@@ -32,7 +32,7 @@ import { archivedReviewOf } from '../../../storage/archived-reviews.ts'
 import { read } from '../../../storage/database.ts'
 import { findProposal, type Progress, wasSigned } from '../../../storage/proposal-progress.ts'
 import { endProposal } from '../../../storage/proposal-transitions.ts'
-import { isUndecided, type RequestScope, type Review } from '../../../storage/review.ts'
+import { isUndecided, type RequestScope, type Review, reasonOf } from '../../../storage/review.ts'
 import { reviewsOfHash, writeOrRefuse } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { accountFor, type Caller, type Method, method, scopeOf } from '../caller.ts'
@@ -100,8 +100,7 @@ function archivedStatus({ state, reason, hash, outcome }: ArchivedReview, asked:
 async function reviewStatus(review: Review) {
   const { reason } = (await unrecordedEndingOf(review.id)) ?? {}
   if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
-  const { state, failure, refusal, reconciliation } = review
-  const difference = reconciliation?.verdict === 'outside' ? 'OUTSIDE_BOUNDS' : undefined
+  const { state, failure, refusal } = review
   const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
   if (review.delivery && review.duty) hurry(review.account)
   return {
@@ -109,7 +108,7 @@ async function reviewStatus(review: Review) {
     carried_out: outcome?.fate,
     final: (review.delivery && !review.duty && outcome?.fate !== 'unknown') || undefined,
     state,
-    reason: (failure ?? refusal)?.reason ?? difference,
+    reason: reasonOf(review),
     rule: refusal?.rule,
     transaction_hashes: hashesOf(review),
   }

@@ -1,5 +1,6 @@
 import { defineConfig } from 'wxt'
 import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-packages.mjs'
+import { contractNamesAsset } from './scripts/contract-names.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
@@ -31,6 +32,7 @@ export default defineConfig({
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())
       files.push(...registryAssets())
+      files.push(contractNamesAsset())
       files.push(wordlistsAsset())
       files.push(noticesAsset())
     },

@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs'
 import { CLEARSIG_REPO_FULL } from 'micro-eth-signer/clearsig/repo-full.js'
 import { loadDescriptors } from '../lib/core/decode/erc7730/load.ts'
 import { contractKey, indexPath, packPath } from '../lib/core/decode/erc7730/registry.ts'
@@ -18,16 +19,33 @@ const withdrawn = Object.entries(withdrawnPermits).flatMap(([chain, tokens]) =>
   tokens.map((token) => `registry/permit/eip712-permit-${chain}-${token}.json`),
 )
 
-/** The ERC-7730 registry, checked as an owner's import is, as files beside the worker's script. */
-export function registryAssets() {
+const ownFolder = new URL('../descriptors/', import.meta.url)
+
+function ownFiles() {
+  const paths = readdirSync(ownFolder, { recursive: true }).filter((path) => path.endsWith('.json'))
+  return paths
+    .map((path) => path.replaceAll('\\', '/'))
+    .sort()
+    .map((path) => ({ path: `descriptors/${path}`, json: JSON.parse(readFileSync(new URL(path, ownFolder), 'utf8')) }))
+}
+
+/** The ERC-7730 registry and then Countersign's own descriptors, checked as an owner's import is. */
+export function bundledDescriptors() {
   const files = Object.entries(CLEARSIG_REPO_FULL).map(([path, json]) => ({ path, json }))
-  const loaded = loadDescriptors(files.filter(({ path }) => !withdrawn.includes(path)))
+  return [
+    ...loadDescriptors(files.filter(({ path }) => !withdrawn.includes(path))),
+    ...loadDescriptors(ownFiles()).map((loaded) => ({ ...loaded, isOwn: true })),
+  ]
+}
+
+/** The descriptors as files beside the worker's script. */
+export function registryAssets() {
   const index = {}
   const packs = {}
-  for (const { path, name, descriptor, contracts } of loaded) {
+  for (const { path, name, descriptor, contracts, isOwn } of bundledDescriptors()) {
     const project = path.split('/')[1]
     packs[project] ??= []
-    const place = packs[project].push({ name, descriptor }) - 1
+    const place = packs[project].push({ name, descriptor, isOwn }) - 1
     for (const key of new Set(contracts.map(({ chainId, address }) => contractKey(chainId, address)))) {
       index[key] = [...(index[key] ?? []), [project, place]]
     }

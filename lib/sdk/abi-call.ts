@@ -82,7 +82,9 @@ export function planCall(view: View, intent: IntentOf<'call'>): CallPlan {
     artifacts: async () => [],
     descriptorsFor: async () => [],
     functionsFor: async (contract, selector) =>
-      contract === target && selector === toFunctionSelector(item) ? [{ item, source: 'The given ABI' }] : [],
+      contract === target && selector === toFunctionSelector(item)
+        ? [{ item, source: 'The given ABI', voucher: 'owner' }]
+        : [],
     trustsType: async () => false,
   }
   return { calls: [{ target, value: intent.value, calldata }], evidence: [], library }

@@ -12,6 +12,7 @@ import { uniswapV3 } from './calls/uniswap-v3.ts'
 import { universalRouter } from './calls/universal-router.ts'
 import { type CallContext, type CallInput, complete, type Decoder } from './decoder.ts'
 import { asBuiltIn } from './fields.ts'
+import { isKnownAs } from './known-contract.ts'
 import { type Caution, caution, noCode, notCanonical, OtherContract, type Reading, type TokenFacts } from './reading.ts'
 
 /** Where standards share a selector, the first one listed is what an offline reading assumes. */
@@ -28,6 +29,13 @@ export const builtIn: Decoder[] = [
   ...multicall,
   ...safe,
 ]
+
+/** The decoders with the call's selector: those that know this very contract, or else those for any contract. */
+function candidatesFor({ target, calldata }: CallInput, { library }: CallContext): Decoder[] {
+  const all = builtIn.filter(({ selector }) => calldata.startsWith(selector))
+  const bound = all.filter(({ contracts }) => contracts && isKnownAs(contracts, library?.chainId, target))
+  return bound.length > 0 ? bound : all.filter(({ contracts }) => !contracts)
+}
 
 const nameOf = (standard: Decoder['standard']) => `${standard}`.replace('erc', 'ERC-')
 
@@ -55,18 +63,18 @@ function chooseByStandard(
 }
 
 /** Reads a call by nothing but the name and types that go with its selector, if a built-in decoder has that selector. */
-export function readBySelector(call: CallInput, { checksum }: CallContext): Reading | undefined {
-  const decoder = builtIn.find(({ selector }) => call.calldata.startsWith(selector))
+export function readBySelector(call: CallInput, context: CallContext): Reading | undefined {
+  const [decoder] = candidatesFor(call, context)
   if (!decoder) return undefined
   const name = decoder.method.slice(0, decoder.method.indexOf('('))
   const item = { type: 'function', name, inputs: decoder.inputs, outputs: [], stateMutability: 'payable' } as const
-  return readByAbi(call, item, 'A guess from the selector', checksum)
+  return readByAbi(call, { item, source: 'A guess from the selector', voucher: 'selector' }, context.checksum)
 }
 
 /** Returns undefined if no built-in decoder has the call's selector, or if the one that has is for another token. */
 export async function readBuiltIn(call: CallInput, context: CallContext): Promise<Reading | undefined> {
   const { target, calldata } = call
-  const candidates = builtIn.filter(({ selector }) => calldata.startsWith(selector))
+  const candidates = candidatesFor(call, context)
   const [first] = candidates
   if (!first) return undefined
 
@@ -80,10 +88,10 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
 
   // The target is checked if the call carries value, because a call to an address without code keeps that value.
   const { decoder, cautions } =
-    first.standard || call.value > 0n
+    first.standard || first.contracts || call.value > 0n
       ? chooseByStandard(candidates, await context.tokenFacts(target), target, first.method)
       : { decoder: first, cautions: [] }
   const draft = await decoder.read(decoded.values, call, context)
   const tagged = { ...draft, summary: asBuiltIn(draft.summary), cautions: [...cautions, ...(draft.cautions ?? [])] }
-  return complete(tagged, call, decoder, decoded.trailing)
+  return { ...complete(tagged, call, decoder, decoded.trailing), ...(decoder.contracts && { isIdentified: true }) }
 }

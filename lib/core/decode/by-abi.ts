@@ -1,9 +1,17 @@
-import { type AbiFunction, checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
+import { checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
 import type { Checksum } from './abi.ts'
 import { type CallContext, type CallInput, complete } from './decoder.ts'
 import { beneficiaryNamed, limitNamed, mentionsBridging, namesDestinationChain, notSimulated } from './names.ts'
 import { partiesAmong } from './parties.ts'
-import { type Beneficiary, caution, type LooseLimit, noCode, notCanonical, type Reading } from './reading.ts'
+import {
+  type Beneficiary,
+  caution,
+  type LooseLimit,
+  type NamedFunction,
+  noCode,
+  notCanonical,
+  type Reading,
+} from './reading.ts'
 import { asField, decodeTree, integerOf, isUnexplained, leafNodes, type Node, rawValue } from './value-tree.ts'
 
 const maxSummary = 12
@@ -29,8 +37,7 @@ function limitsIn(argument: Node): LooseLimit[] {
 /** Returns undefined unless the calldata holds the canonical encoding of this function's arguments. */
 export function readByAbi(
   call: CallInput,
-  item: AbiFunction,
-  source: string,
+  { item, ...source }: NamedFunction,
   checksum?: Checksum,
 ): Reading | undefined {
   const decoded = decodeTree(item.inputs, `0x${call.calldata.slice(10)}`, checksum)
@@ -61,7 +68,7 @@ export function readByAbi(
       ...(bridges ? [notSimulated] : []),
     ],
   }
-  return complete(draft, call, { method: toFunctionSignature(item), source, isBuiltIn: false }, decoded.trailing)
+  return complete(draft, call, { method: toFunctionSignature(item), ...source, isBuiltIn: false }, decoded.trailing)
 }
 
 /** Reads a call by an ABI or a signature that the owner imported. Returns undefined if none has the selector. */
@@ -73,8 +80,8 @@ export async function readByImportedAbi(
   const [first] = imported
   if (!first) return undefined
   if (!(await tokenFacts(call.target)).hasCode) throw noCode(call.target, first.item.name, 'name')
-  for (const { item, source } of imported) {
-    const reading = readByAbi(call, item, source, checksum)
+  for (const named of imported) {
+    const reading = readByAbi(call, named, checksum)
     if (reading) return reading
   }
   throw notCanonical(call.target, toFunctionSignature(first.item))

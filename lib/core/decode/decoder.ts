@@ -13,6 +13,7 @@ import {
 import { sends } from './effects.ts'
 import type { DescriptorContext } from './erc7730/descriptor.ts'
 import { field, trailingFields } from './fields.ts'
+import type { KnownContract } from './known-contract.ts'
 import { builtInSource, caution, type Reading, type Source, type TokenFacts } from './reading.ts'
 
 /** `account` is the sender, which is unknown offline. In a `delegated` call, the target's code runs as the sender. */
@@ -55,6 +56,8 @@ export type Decoder = Source & {
   standard?: TokenFacts['standard']
   /** Set if it applies only to the chain's wrapped native token. Many other tokens have the same functions. */
   needsWrappedNative?: boolean
+  /** Set if it applies only to these contracts, whose code it was written from. */
+  contracts?: KnownContract[]
   read: Read<readonly unknown[]>
 }
 
@@ -86,11 +89,17 @@ export function decodersOf(protocol: string, standard?: Decoder['standard']) {
   }
 }
 
+/** As `decodersOf`, for decoders that apply only to the given contracts. */
+export function decodersAt(protocol: string, ...contracts: KnownContract[]): ReturnType<typeof decodersOf> {
+  const define = decodersOf(protocol)
+  return (signature, read) => ({ ...define(signature, read), contracts })
+}
+
 /** Turns a draft into a reading, by adding what all calls share: the target, the value and any trailing bytes. */
 export function complete(
   draft: CallDraft,
   { target, value }: CallInput,
-  { method, source, isBuiltIn }: Source & { method: string },
+  { method, source, isBuiltIn, voucher }: Source & { method: string },
   trailing: Hex,
 ): Reading {
   const { payment, limits = [], beneficiaries = [], unexplained = [], cautions = [], children = [] } = draft
@@ -110,6 +119,7 @@ export function complete(
     cautions: [...cautions, ...(pays && !payment ? [caution(strayValue)] : [])],
     source,
     isBuiltIn,
+    voucher,
     revokes: draft.revokes,
     children,
   }

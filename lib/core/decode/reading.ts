@@ -29,7 +29,27 @@ export type Artifact = { name: string; source: string; creation: Creation }
 /** The contract that a call deploys. `artifact` is its key, and is absent for unknown code on a development chain. */
 export type Creates = { address: Address; name: string; artifact?: string }
 
-/** The decoders for one chain beyond the built-in ones. They come only from the owner and the bundled registry. */
+/**
+ * Who gives the name and types of a function whose meaning nothing knows. `selector` is a built-in decoder's signature
+ * on a contract of another kind. Nobody vouches for what a `dictionary` or a `selectorLookUp` gives.
+ */
+export type Voucher = 'owner' | 'verifiedAbi' | 'selector' | 'dictionary' | 'selectorLookUp'
+
+export type NamedFunction = { item: AbiFunction; source: string; voucher: Voucher }
+
+/** The code that holds a call's function: the contract's own, or its implementation's behind any proxies. */
+export type Implementation = { address: Address; codeHash: Hex }
+
+/** `failure` says why the server gave no answer. It is absent if the server answered that it knows nothing. */
+export type LookUpResult = { functions: NamedFunction[]; failure?: string }
+
+/** Look-ups on a server. They contact nothing, and find nothing, unless the owner has allowed them. */
+export type OnlineLookUps = {
+  verified(implementation: Implementation, selector: Hex): Promise<LookUpResult>
+  bySelector(selector: Hex): Promise<LookUpResult>
+}
+
+/** The decoders for one chain beyond the built-in ones. None of them comes from a requester. */
 export type DecoderLibrary = {
   chainId: number
   /** The chain's wrapped native token, if the bundled list has it. */
@@ -40,13 +60,23 @@ export type DecoderLibrary = {
   /** The ERC-7730 descriptors that may apply to a contract, the owner's first, each with its includes merged in. */
   descriptorsFor(contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
   /** `artifact` is given for a contract that an earlier call of the batch deploys: it is the key of its artifact. */
-  functionsFor(contract: Address, selector: Hex, artifact?: string): Promise<{ item: AbiFunction; source: string }[]>
+  functionsFor(contract: Address, selector: Hex, artifact?: string): Promise<NamedFunction[]>
+  /** The bundled dictionary's functions with this selector. */
+  dictionary?(selector: Hex): Promise<NamedFunction[]>
+  online?: OnlineLookUps
   /** Whether the owner trusts one typed-data type of a contract. `encodedType` is EIP-712's `encodeType`. */
   trustsType(contract: Address, encodedType: string): Promise<boolean>
 }
 
 export type DecodeContext = {
   tokenFacts(contract: Address): Promise<TokenFacts>
+  /** Gives undefined if the contract has no function with the call's selector. It is absent offline. */
+  implementationOf?(call: {
+    account?: Address
+    target: Address
+    value: bigint
+    calldata: Hex
+  }): Promise<Implementation | undefined>
   library?: DecoderLibrary
   /** Token and chain lookups. They are given only if a `Rendering` is wanted, which a card does not need. */
   lookups?: ExternalDataProvider
@@ -153,7 +183,9 @@ export type Reading = {
   source: string
   /** Whether the wallet's own code chose every label, with no descriptor, ABI or requester involved. */
   isBuiltIn: boolean
-  /** Set if a descriptor names the target by its address, and so says what contract it is. */
+  /** Set if the call is read by its function's name and types alone. */
+  voucher?: Voucher
+  /** Set if a descriptor or a built-in decoder names the target by its address, and so says what contract it is. */
   isIdentified?: true
   /** Whether the payload only takes an allowance away. */
   revokes?: boolean
@@ -170,7 +202,7 @@ export type Reading = {
   mayFail?: boolean
 }
 
-export type Source = Pick<Reading, 'source' | 'isBuiltIn'>
+export type Source = Pick<Reading, 'source' | 'isBuiltIn' | 'voucher'>
 export const builtInSource = (protocol: string): Source => ({ source: `Built-in ${protocol} decoder`, isBuiltIn: true })
 
 export const caution = (text: string): Caution => ({ text, tone: 'caution' })

@@ -39,13 +39,16 @@ export function loadKnownAddresses(): Promise<{ booked: Address[]; familiar: Set
 
 /** Every address that has a name on one chain. Where sources differ, the later one below wins. */
 export async function loadDirectory(chainId: number): Promise<Directory> {
-  const [tokens, [book, accounts, deployments]] = await Promise.all([
+  const [tokens, contracts, [book, accounts, deployments]] = await Promise.all([
     listedTokens(chainId),
+    bundledJson<Record<number, Record<Address, string>>>('contracts.json'),
     read((reader) => Promise.all([listBook(reader, chainId), listAccounts(reader), listDeployments(reader, chainId)])),
   ])
   const directory = new Map<Address, Listing>()
   const list = (address: Address, listing: Listing) => directory.set(address, { ...directory.get(address), ...listing })
   list(create2Deployer, { source: 'contract', name: 'CREATE2 deployer' })
+  for (const [address, name] of Object.entries(contracts[chainId] ?? {}))
+    list(address as Address, { source: 'contract', name })
   for (const { address, name } of protocolsOn(chainId)) list(address, { source: 'contract', name })
   for (const { address, name, symbol, decimals } of tokens)
     list(address, { source: 'token', name, token: { symbol, decimals } })

@@ -24,7 +24,10 @@ async function decodeWith(decoder: ImportedDecoder, { contract }: z.output<typeo
   const selector = data.slice(0, 10)
   const item = 'functions' in decoder && decoder.functions.find((each) => toFunctionSelector(each) === selector)
   if (!item) throw invalidParams(`${decoder.name} has no function with this call's selector, ${selector}.`)
-  const reading = readByAbi({ account: undefined, target: contract.address, value: 0n, calldata: data }, item, '')
+  const reading = readByAbi(
+    { account: undefined, target: contract.address, value: 0n, calldata: data },
+    { item, source: '', voucher: 'owner' },
+  )
   if (!reading)
     throw invalidParams(`The call's bytes are not the encoding of the arguments of ${toFunctionSignature(item)}.`)
   // A short signature can be made to match any selector, and would push the real arguments into trailing bytes.

@@ -8,7 +8,8 @@ export const contractKey = (chainId: number, contract: Address) => `${chainId}:$
 
 /** Lists each contract's descriptors, by project and by index in that project's pack. */
 type Index = Record<string, [project: string, place: number][]>
-type Pack = { name: string; descriptor: unknown }[]
+/** `isOwn` marks a descriptor that Countersign wrote, and not the contract's makers. */
+type Pack = { name: string; descriptor: unknown; isOwn?: true }[]
 
 type Registry = (chainId: number, contract: Address | undefined) => Promise<{ descriptor: unknown; source: string }[]>
 
@@ -25,7 +26,8 @@ export function bundledRegistry(readAsset: (path: string) => Promise<unknown>): 
     const found = []
     for (const [project, place] of index[contractKey(chainId, contract)] ?? []) {
       const entry = ((await read(packPath(project))) as Pack)[place]
-      if (entry) found.push({ descriptor: entry.descriptor, source: `Bundled ERC-7730 descriptor: ${entry.name}` })
+      const kind = entry?.isOwn ? "Countersign's descriptor" : 'Bundled ERC-7730 descriptor'
+      if (entry) found.push({ descriptor: entry.descriptor, source: `${kind}: ${entry.name}` })
     }
     return found
   }

@@ -97,8 +97,9 @@ export function libraryOf(
         ...(anyAddress ? await find(selector) : []),
       ]
       return decoders.flatMap((decoder) => {
+        const voucher = decoder.kind === 'sourcify' ? ('verifiedAbi' as const) : ('owner' as const)
         const items = functionsIn(decoder).filter((item) => toFunctionSelector(item) === selector)
-        return items.map((item) => ({ item, source: sourceOf(decoder) }))
+        return items.map((item) => ({ item, source: sourceOf(decoder), voucher }))
       })
     },
     errorsFor: async (selector) =>

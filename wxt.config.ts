@@ -1,6 +1,7 @@
 import { defineConfig } from 'wxt'
 import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-packages.mjs'
 import { contractNamesAsset } from './scripts/contract-names.mjs'
+import { dictionaryAssets } from './scripts/dictionary.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
@@ -33,6 +34,7 @@ export default defineConfig({
       files.push(tokenListAsset())
       files.push(...registryAssets())
       files.push(contractNamesAsset())
+      files.push(...dictionaryAssets())
       files.push(wordlistsAsset())
       files.push(noticesAsset())
     },

@@ -3,14 +3,21 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { dictionaryPackages } from './dictionary.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
 /** Each build writes this file: for each part of the extension, the `{ name, version }` of every package in it. */
 export const bundledPackagesFile = join(root, 'dist', 'bundled-packages.json')
 
-// The build copies token lists, wordlists and descriptors out of these packages, so the bundler does not see them.
-const dataPackages = ['@uniswap/default-token-list', '@scure/bip39', 'bip39-mnemonic', 'micro-eth-signer']
+// The build copies token lists, wordlists, descriptors and signatures out of these packages, so the bundler does not see them.
+const dataPackages = [
+  '@uniswap/default-token-list',
+  '@scure/bip39',
+  'bip39-mnemonic',
+  'micro-eth-signer',
+  ...dictionaryPackages,
+]
 
 const folders = {
   worker: new Set(),

@@ -1,5 +1,6 @@
 import { useState } from 'react'
 import { effectiveRules, ownRules } from '../../lib/core/policy/comparison.ts'
+import { overrulerOf } from '../../lib/core/policy/document.ts'
 import { inheritedRules, withRule } from '../../lib/core/policy/edits.ts'
 import { witnessesWarning } from '../../lib/core/policy/warnings.ts'
 import {
@@ -20,6 +21,13 @@ import { DialogButton, Group } from '../settings/section.tsx'
 import { Field } from '../ui/field.tsx'
 import type { Editing } from './draft.tsx'
 import { EditDialog, fallbackOf, RadioOption, RuleRow, Warning } from './rule-controls.tsx'
+
+const overruledNotes = {
+  limits: 'While limits are on',
+  approvers: 'While approvers are on',
+  known_addresses_only: 'While unknown addresses are',
+  allow_undescribed_typed_data: 'While signatures of unknown effect are',
+}
 
 function SwitchDialog({ rule, policy, audience, edit }: Editing & { rule: Switch }) {
   const { title, meaning, allowing } = switches[rule]
@@ -69,8 +77,8 @@ function Rule({ rule, ...editing }: Editing & { rule: SimpleRule }) {
   const { title, meaning } = simpleRules[rule]
   const rules = effectiveRules(policy, audience)
   const fallback = fallbackOf(audience)
-  const isOverruled =
-    rule === 'allow_undescribed_typed_data' && rules[rule] && (rules.known_addresses_only || rules.limits)
+  const canBeOverruled = rule === 'allow_undescribed_typed_data' || rule === 'allow_unverified_readings'
+  const overruler = canBeOverruled && rules[rule] && overrulerOf(rule, rules)
   const note =
     rule in ownRules(policy, audience)
       ? `The ${fallback} is ${showRule(rule, inheritedRules(policy, audience)).replace(/^\D/, (letter) => letter.toLowerCase())}`
@@ -79,8 +87,8 @@ function Rule({ rule, ...editing }: Editing & { rule: SimpleRule }) {
   return (
     <RuleRow
       name={title}
-      value={isOverruled ? 'Refused' : showRule(rule, rules)}
-      note={isOverruled ? `While ${rules.limits ? 'limits are on' : 'unknown addresses are'}` : note}
+      value={overruler ? 'Refused' : showRule(rule, rules)}
+      note={overruler ? overruledNotes[overruler] : note}
       actions={
         <DialogButton of={title} dialog={dialog}>
           Change

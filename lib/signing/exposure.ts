@@ -63,7 +63,9 @@ export function exposureOf(effects: ActionEffects | MessageEffects, now: number)
     fee: feeOf(effects),
   }
   // A replacement's call was judged when it was signed, perhaps by another requester's rules. Only its fee is new.
-  return effects.replaces ? { ...exposure, parties: [], grants: [], slippageBps: 0, trailingBytes: 0 } : exposure
+  return effects.replaces
+    ? { ...exposure, parties: [], grants: [], slippageBps: 0, trailingBytes: 0, unverified: undefined }
+    : exposure
 }
 
 /** What the thresholds of `require_passkey` and `approvers` are compared with. */

@@ -1,4 +1,4 @@
-import type { Address, Hex, TransactionSerialized } from 'viem'
+import type { Hex, TransactionSerialized } from 'viem'
 import { checksumAddress, parseTransaction, recoverTransactionAddress, zeroAddress } from 'viem'
 import { bindProposal } from '../chain/bind/bind.ts'
 import { askWitnesses, decodeCalls, watchlistOf } from '../chain/bind/context.ts'
@@ -184,10 +184,13 @@ async function simulateAction(
 
 async function decodeMessage(context: ReviewContext, message: Message, payload: Payload): Promise<MessageEffects> {
   const signing = { account: message.account, origin: message.requester, now: nowSeconds() }
-  const tokenFacts = (contract: Address) => fetchTokenFacts(context, contract)
-  const reading = await readMessage(payload, signing, { tokenFacts, library: unwrap(context.chain).library })
+  const { decodeContextAt, library, network } = unwrap(context.chain)
+  const reading = await readMessage(payload, signing, {
+    tokenFacts: (contract) => fetchTokenFacts(context, contract),
+    implementationOf: async (call) => decodeContextAt(await latestBlock(context)).implementationOf?.(call),
+    library,
+  })
   context.trace.decoders = decodersOf([reading])
-  const { network } = unwrap(context.chain)
   const safes = await runSafesOfMessage(network, payload, reading, () => fetchHead(context))
   const grants = [...messageFacts(reading, 0).grants, ...safeGrantsOf(safes)]
   const reported = await fetchSupplies(network, grants, () => latestBlock(context))

@@ -5,7 +5,7 @@ import { planExecution, type Sendable } from '../../core/action/plan.ts'
 import { decodeCall } from '../../core/decode/call.ts'
 import { afterDeploying, isDeployment } from '../../core/decode/deployment.ts'
 import { namedBy } from '../../core/decode/limits.ts'
-import type { DecodeContext, DecoderLibrary, Reading } from '../../core/decode/reading.ts'
+import type { DecodeContext, DecoderLibrary, DispatchedCall, Reading } from '../../core/decode/reading.ts'
 import type { ErrorLibrary } from '../../core/decode/revert.ts'
 import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { familyOf } from '../rpc/chain.ts'
@@ -44,11 +44,17 @@ export function openChainContext(
   ownWitness?: (network: Network) => Witness,
 ): ChainContext {
   const factsAt = memoize((block: number, contract: Address) => readTokenFacts(network, contract, block))
+  const own = ownWitness?.(network)
+  const find = own?.implementationOf
   const decodeContextAt = memoize(
-    ({ number }: Block): DecodeContext => ({ tokenFacts: (contract) => factsAt(number, contract), library }),
+    (block: Block): DecodeContext => ({
+      tokenFacts: (contract) => factsAt(block.number, contract),
+      implementationOf: find && memoize((call: DispatchedCall) => find(call, block)),
+      library,
+    }),
     ({ number }) => number,
   )
-  return { network, panel: openPanel(network, ownWitness?.(network)), library, decodeContextAt, readings: new Map() }
+  return { network, panel: openPanel(network, own), library, decodeContextAt, readings: new Map() }
 }
 
 async function decodeInOrder(

@@ -1,5 +1,6 @@
 import type { Address, Hex } from 'viem'
 import type { FeeFields } from '../../core/action/plan.ts'
+import type { DispatchedCall, Implementation } from '../../core/decode/reading.ts'
 import type { Block } from '../rpc/blocks.ts'
 import type { Log } from '../rpc/receipts.ts'
 
@@ -39,6 +40,8 @@ export type Witness = {
   isOwn?: true
   /** Announces the calls that will be run, so that the witness can start fetching the state for them. */
   prefetch?(calls: WitnessCall[], block: Promise<Block>): void
+  /** Only the wallet's own EVM can say which code holds a call's function. */
+  implementationOf?(call: DispatchedCall, block: Block): Promise<Implementation | undefined>
   /** Throws PROVIDER_CONFLICT if an RPC gives state that is provably false or that another RPC contradicts. */
   run(run: Run): Promise<RunResult>
 }

@@ -4,6 +4,7 @@ import { type Address, checksumAddress } from 'viem'
 import * as chains from 'viem/chains'
 import { memoize } from '../../chain/rpc/memoize.ts'
 import type { Currency, DisplayContext } from '../../core/card/values.ts'
+import { bundledDictionary } from '../../core/decode/dictionary.ts'
 import { bundledRegistry } from '../../core/decode/erc7730/registry.ts'
 import { type ImportedDecoder, keysOf, libraryOf } from '../../core/decode/imported/decoder.ts'
 import type { DecodeContext, DecoderLibrary } from '../../core/decode/reading.ts'
@@ -43,11 +44,12 @@ function offlineChain(list: TokenList, library: DecoderLibrary): OfflineChain {
 
 const readAsset = (path: string) => JSON.parse(readFileSync(join(extensionPath(), path), 'utf8'))
 
-/** What is known of a chain without an RPC: its currency, and the extension's bundled token list and descriptors. */
+/** What is known of a chain without an RPC: its currency, and the extension's bundled token list, descriptors and dictionary. */
 export function offlineChains(decoders: ImportedDecoder[] = []): (chainId: number) => OfflineChain {
   const list: TokenList = readAsset('tokens.json')
-  const bundled = bundledRegistry(async (path) => readAsset(path))
+  const read = memoize(async (path: string) => readAsset(path))
+  const [bundled, dictionary] = [bundledRegistry(read), bundledDictionary(read)]
   const keyed = decoders.map((decoder) => ({ decoder, keys: new Set(keysOf(decoder)) }))
   const find = async (key: string) => keyed.filter(({ keys }) => keys.has(key)).map(({ decoder }) => decoder)
-  return memoize((chainId: number) => offlineChain(list, libraryOf({ find, bundled }, chainId, true)))
+  return memoize((chainId: number) => offlineChain(list, libraryOf({ find, bundled, dictionary }, chainId, true)))
 }

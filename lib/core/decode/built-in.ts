@@ -13,7 +13,7 @@ import { universalRouter } from './calls/universal-router.ts'
 import { type CallContext, type CallInput, complete, type Decoder } from './decoder.ts'
 import { asBuiltIn } from './fields.ts'
 import { isKnownAs } from './known-contract.ts'
-import { type Caution, caution, noCode, notCanonical, OtherContract, type Reading, type TokenFacts } from './reading.ts'
+import { type Caution, caution, noCode, notCanonical, OtherKind, type Reading, type TokenFacts } from './reading.ts'
 
 /** Where standards share a selector, the first one listed is what an offline reading assumes. */
 export const builtIn: Decoder[] = [
@@ -52,7 +52,7 @@ function chooseByStandard(
   )
   if (!decoder) {
     const expected = candidates.map((one) => nameOf(one.standard)).join(' or ')
-    throw new OtherContract(
+    throw new OtherKind(
       `${contract} does not answer as an ${expected} token, so Countersign cannot read ${method} on it.`,
     )
   }

@@ -6,6 +6,7 @@ import { partiesAmong } from './parties.ts'
 import {
   type Beneficiary,
   caution,
+  isUnverified,
   type LooseLimit,
   type NamedFunction,
   noCode,
@@ -49,6 +50,7 @@ export function readByAbi(
     atoms: all.filter((each) => each.kind === 'atom'),
     named: all.flatMap(beneficiariesIn),
     own: [call.account, call.target],
+    hasUnverifiedNames: isUnverified(source),
   })
   const bridges = mentionsBridging(item.name) || all.some(({ name }) => namesDestinationChain(name))
   const draft = {

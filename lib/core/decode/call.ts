@@ -2,6 +2,7 @@ import { type Hex, size } from 'viem'
 import { lowerHex } from '../action/primitives.ts'
 import { readBuiltIn, readBySelector } from './built-in.ts'
 import { readByImportedAbi } from './by-abi.ts'
+import { readBySignature, readByVerifiedAbi } from './by-signature.ts'
 import { textOf } from './bytes.ts'
 import { type CallContext, type CallDraft, type CallInput, complete } from './decoder.ts'
 import { isDeployment, readDeployment } from './deployment.ts'
@@ -9,7 +10,15 @@ import { receives, recipient } from './effects.ts'
 import { readDescribedCall } from './erc7730/call.ts'
 import { field } from './fields.ts'
 import { nestedContext } from './nested.ts'
-import { builtInSource, type DecodeContext, type Field, OtherContract, opaque, type Reading } from './reading.ts'
+import {
+  builtInSource,
+  type DecodeContext,
+  type Field,
+  OtherContract,
+  OtherKind,
+  opaque,
+  type Reading,
+} from './reading.ts'
 
 function nativeSend({ target, value }: CallInput): CallDraft {
   return {
@@ -40,19 +49,38 @@ function readPayment(call: CallInput, note?: Field): Reading {
 const readByKnowledge = async (call: CallInput, context: CallContext) =>
   (await readDescribedCall(call, context)) ?? (await readByImportedAbi(call, context))
 
+/** Gives the first reading that one of these sources has, or refuses with `message` and whatever kept them from one. */
+async function readOrRefuse(
+  sources: (typeof readBySignature)[],
+  call: CallInput,
+  context: CallContext,
+  message: string,
+) {
+  const causes = new Set<string>()
+  for (const read of sources) {
+    const { reading, cause } = await read(call, context)
+    if (reading) return reading
+    if (cause) causes.add(cause)
+  }
+  throw opaque([message, ...causes].join(' '), { contract: call.target, calldata: call.calldata })
+}
+
 /** A built-in decoder recognises a selector, which any contract can have. So it never has the last word. */
-async function readFunction(call: CallInput, context: CallContext): Promise<Reading | undefined> {
+async function readFunction(call: CallInput, context: CallContext): Promise<Reading> {
   const readOtherwise = async () => (await readByKnowledge(call, context)) ?? readBySelector(call, context)
   let known: Reading | undefined
   try {
     known = await readBuiltIn(call, context)
   } catch (error) {
     if (!(error instanceof OtherContract)) throw error
-    const reading = await readByKnowledge(call, context)
-    if (reading) return reading
-    throw opaque(error.message, { contract: call.target, calldata: call.calldata })
+    // A signature must not make a router's step that could not be read pass as plain bytes.
+    const sources = error instanceof OtherKind ? [readByVerifiedAbi, readBySignature] : [readByVerifiedAbi]
+    return (await readByKnowledge(call, context)) ?? readOrRefuse(sources, call, context, error.message)
   }
-  if (!known) return readOtherwise()
+  if (!known) {
+    const unknown = `Countersign cannot read the function with selector ${call.calldata.slice(0, 10)} on ${call.target}.`
+    return (await readOtherwise()) ?? readOrRefuse([readByVerifiedAbi, readBySignature], call, context, unknown)
+  }
   const reading = (await readDescribedCall(call, context, known)) ?? known
   // Only a payment that it names can show a reading to be wrong.
   return known.limits.some(({ kind }) => kind === 'receive') ? { ...reading, fallback: await readOtherwise() } : reading
@@ -66,10 +94,7 @@ async function readCall(given: CallInput, context: CallContext): Promise<Reading
   const note = noteIn(calldata)
   if (note && !(await context.tokenFacts(target)).hasCode) return readPayment(call, note)
   if (size(calldata) < 4) throw opaque(`The calldata ${calldata} for ${target} is too short to name a function.`)
-  const reading = await readFunction(call, context)
-  if (reading) return reading
-  const unknown = `Countersign cannot read the function with selector ${calldata.slice(0, 10)} on ${target}.`
-  throw opaque(unknown, { contract: target, calldata })
+  return readFunction(call, context)
 }
 
 /** The context for decoding the inner calls of one call or message that `account` signs. */

@@ -86,10 +86,12 @@ type Arguments = {
   explained?: ReadonlySet<Atom | undefined>
   /** The sender and the contract, which are judged in their own right. */
   own: (Address | undefined)[]
+  /** A dictionary's name for an argument may be another contract's, so it cannot show an address to be a token. */
+  hasUnverifiedNames?: boolean
 }
 
 /** The parties among the arguments of a call or a message that no built-in decoder understands. */
-export function partiesAmong({ name, atoms, named, explained, own }: Arguments) {
+export function partiesAmong({ name, atoms, named, explained, own, hasUnverifiedNames }: Arguments) {
   const [power, addresses] = [powerIn(givenBy, name), atoms.filter(({ datum }) => datum.type === 'address')]
   const isTaken = takenBy.test(wordOf(name)) || isSwitchedOff(power, atoms)
   const holders = power || isTaken ? holdersIn(addresses) : []
@@ -106,7 +108,9 @@ export function partiesAmong({ name, atoms, named, explained, own }: Arguments) 
     gains.some((gain) => gain.address === address) ||
     (holders.some((atom) => addressOf(atom) === address) && !rest.some((atom) => addressOf(atom) === address))
   const others = rest
-    .flatMap((atom) => (explained?.has(atom) || namesToken(atom.name) ? [] : (addressOf(atom) ?? [])))
+    .flatMap((atom) =>
+      explained?.has(atom) || (namesToken(atom.name) && !hasUnverifiedNames) ? [] : (addressOf(atom) ?? []),
+    )
     .filter((address) => !isPlaceholder(address) && !own.includes(address))
     .filter((address) => !named.some((party) => party.address === address))
   const isAbandoned =

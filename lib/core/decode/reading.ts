@@ -37,6 +37,8 @@ export type Voucher = 'owner' | 'verifiedAbi' | 'selector' | 'dictionary' | 'sel
 
 export type NamedFunction = { item: AbiFunction; source: string; voucher: Voucher }
 
+export type DispatchedCall = { account?: Address; target: Address; calldata: Hex }
+
 /** The code that holds a call's function: the contract's own, or its implementation's behind any proxies. */
 export type Implementation = { address: Address; codeHash: Hex }
 
@@ -71,12 +73,7 @@ export type DecoderLibrary = {
 export type DecodeContext = {
   tokenFacts(contract: Address): Promise<TokenFacts>
   /** Gives undefined if the contract has no function with the call's selector. It is absent offline. */
-  implementationOf?(call: {
-    account?: Address
-    target: Address
-    value: bigint
-    calldata: Hex
-  }): Promise<Implementation | undefined>
+  implementationOf?(call: DispatchedCall): Promise<Implementation | undefined>
   library?: DecoderLibrary
   /** Token and chain lookups. They are given only if a `Rendering` is wanted, which a card does not need. */
   lookups?: ExternalDataProvider
@@ -185,6 +182,8 @@ export type Reading = {
   isBuiltIn: boolean
   /** Set if the call is read by its function's name and types alone. */
   voucher?: Voucher
+  /** What the owner could teach or trust, where that would make the reading count for more. */
+  unread?: Unread
   /** Set if a descriptor or a built-in decoder names the target by its address, and so says what contract it is. */
   isIdentified?: true
   /** Whether the payload only takes an allowance away. */
@@ -213,6 +212,9 @@ export function flatten(reading: Reading): Reading[] {
   return [reading, ...reading.children.flatMap(flatten)]
 }
 
+export const isUnverified = ({ voucher }: Pick<Reading, 'voucher'>) =>
+  voucher === 'dictionary' || voucher === 'selectorLookUp'
+
 export const limitsOf = (reading: Reading): Limit[] => flatten(reading).flatMap(({ limits }) => limits)
 
 export function beneficiariesOf(reading: Reading): Beneficiary[] {
@@ -236,6 +238,9 @@ export class OtherContract extends Refusal {
     super('OPAQUE_PAYLOAD', message)
   }
 }
+
+/** The contract is not of the kind that the selector suggests, so even a dictionary may read the call. */
+export class OtherKind extends OtherContract {}
 
 /** The times after which the calls revert, in Unix seconds. */
 export const deadlinesOf = (readings: Reading[]): bigint[] =>

@@ -51,6 +51,7 @@ const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rul
   known_addresses_only: falls,
   allow_unlimited_grants: rises,
   allow_undescribed_typed_data: rises,
+  allow_unverified_readings: rises,
   max_slippage_bps: rises,
   max_trailing_bytes: rises,
   max_lifetime_seconds: rises,

@@ -48,6 +48,7 @@ const rules = z.strictObject({
   known_addresses_only: z.boolean(),
   allow_unlimited_grants: z.boolean(),
   allow_undescribed_typed_data: z.boolean(),
+  allow_unverified_readings: z.boolean(),
   max_slippage_bps: whole(0, 65535),
   max_trailing_bytes: whole(0, 128 * 1024),
   max_lifetime_seconds: whole(1, 7 * 24 * 3600),
@@ -103,6 +104,7 @@ const siteDefaults: Rules = {
   known_addresses_only: false,
   allow_unlimited_grants: true,
   allow_undescribed_typed_data: true,
+  allow_unverified_readings: true,
   max_slippage_bps: 1000,
   max_trailing_bytes: 512,
   max_lifetime_seconds: 600,
@@ -119,6 +121,7 @@ const agentDefaults: Rules = {
   known_addresses_only: true,
   allow_unlimited_grants: false,
   allow_undescribed_typed_data: false,
+  allow_unverified_readings: false,
   max_slippage_bps: 100,
   max_trailing_bytes: 64,
 }
@@ -126,6 +129,15 @@ const agentDefaults: Rules = {
 export function rulesFor(policy: Policy, requester: string): Rules {
   const general = isAgent(requester) ? { ...agentDefaults, ...policy.agents } : { ...siteDefaults, ...policy.sites }
   return { ...general, ...policy.requesters?.[requester] }
+}
+
+/** The rule that turns one of these two off, whatever it is set to. The first three must know what a request does. */
+export function overrulerOf(rule: 'allow_undescribed_typed_data' | 'allow_unverified_readings', rules: Rules) {
+  if (rules.limits) return 'limits'
+  if (rules.approvers) return 'approvers'
+  if (rules.known_addresses_only) return 'known_addresses_only'
+  const isStrict = rule === 'allow_unverified_readings' && !rules.allow_undescribed_typed_data
+  return isStrict ? 'allow_undescribed_typed_data' : undefined
 }
 
 export const quorumOf = (rules: Rules) => ({ minWitnesses: rules.min_witnesses, requireProofs: rules.require_proofs })

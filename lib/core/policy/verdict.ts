@@ -6,10 +6,10 @@ import { maxBps } from '../action/bounds.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
-import { type Beneficiary, beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
+import { type Beneficiary, beneficiariesOf, flatten, isUnverified, type Reading } from '../decode/reading.ts'
 import { feeCapOn } from './comparison.ts'
 import type { Directory } from './directory.ts'
-import type { Rules } from './document.ts'
+import { overrulerOf, type Rules } from './document.ts'
 import { boundSlippage, forwardedSlippage, priceSlippage } from './slippage.ts'
 import { limitBroken, type Spending } from './spending.ts'
 
@@ -23,6 +23,8 @@ export type RuleInputs = {
   trailingBytes: number
   lifetimeSeconds: number
   undescribed: boolean
+  /** The first call whose name nobody vouches for. */
+  unverified?: Reading
   anyChain?: boolean
   unread?: Unread
   /** Why a Safe's slippage or spending could not be measured. */
@@ -46,6 +48,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
     lifetimeSeconds,
     undescribed: false,
+    unverified: all.find(isUnverified),
   }
 }
 
@@ -113,6 +116,8 @@ function unknownPayee(facts: RuleInputs, directory: Directory): Address | undefi
 const notMeasured = (what: string, cause: string) =>
   `The Safe's transaction fails in the simulation, so the policy cannot judge ${what}. ${cause} Execute the Safe's earlier transactions first, or put them in the same batch.`
 
+const allows = (rule: Parameters<typeof overrulerOf>[0], rules: Rules) => rules[rule] && !overrulerOf(rule, rules)
+
 /** The simulation enforces the first two of these, and safeguards.ts the other two. */
 type EnforcedElsewhere = 'min_witnesses' | 'require_proofs' | 'require_passkey' | 'approvers'
 
@@ -135,11 +140,12 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
   },
   allow_undescribed_typed_data: ({ undescribed }, rules) =>
     undescribed &&
-    (!rules.allow_undescribed_typed_data ||
-      rules.known_addresses_only ||
-      rules.limits !== null ||
-      rules.approvers !== null) &&
+    !allows('allow_undescribed_typed_data', rules) &&
     'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
+  allow_unverified_readings: ({ unverified }, rules) =>
+    unverified &&
+    !allows('allow_unverified_readings', rules) &&
+    `Only a list of signatures names the function ${unverified.method} on ${unverified.target}, and the policy allows no unverified names. The owner can teach the wallet this contract.`,
   max_slippage_bps({ slippageBps, unmeasured }, { max_slippage_bps: most }) {
     const slippage = slippageBps === maxBps ? 'has no real limit' : `is ${slippageBps / 100}%`
     if (slippageBps > most) return `The slippage ${slippage}, and the policy allows at most ${most / 100}%.`
@@ -171,7 +177,9 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
 export function requireAllowed(facts: RuleContext, rules: Rules, directory: Directory): void {
   for (const [rule, check] of Object.entries(ruleChecks)) {
     const denial = check(facts, rules, directory)
-    const unread = rule === 'allow_undescribed_typed_data' ? facts.unread : undefined
+    const unread = { allow_undescribed_typed_data: facts.unread, allow_unverified_readings: facts.unverified?.unread }[
+      rule
+    ]
     const payee = rule === 'known_addresses_only' ? unknownPayee(facts, directory) : undefined
     if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread, payee })
   }

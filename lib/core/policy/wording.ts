@@ -33,6 +33,11 @@ export const switches: Record<Switch, Words & { allowing: boolean }> = {
       'Data that Countersign can show but not explain. Always refused if unknown addresses are, or limits or approvers are on.',
     allowing: true,
   },
+  allow_unverified_readings: {
+    title: 'Unverified function names',
+    meaning: 'Calls that only a list of signatures can name. Always refused if signatures of unknown effect are.',
+    allowing: true,
+  },
   require_proofs: {
     title: 'Unproven simulations',
     meaning: "Transactions that Countersign could not run itself on proven state, and that rest on the RPCs' word.",

@@ -3,6 +3,7 @@ import { type Chain, isDevelopment } from '../../chain/rpc/chain.ts'
 import { stringify } from '../../core/action/json.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { z } from '../../core/action/zod.ts'
+import { bundledDictionary } from '../../core/decode/dictionary.ts'
 import { bundledRegistry } from '../../core/decode/erc7730/registry.ts'
 import { type ImportedDecoder, importedDecoderSchema, keysOf, libraryOf } from '../../core/decode/imported/decoder.ts'
 import { summaryOf } from '../../core/decode/imported/summary.ts'
@@ -109,9 +110,10 @@ async function find(key: string): Promise<ImportedDecoder[]> {
 }
 
 const bundled = bundledRegistry(bundledJson)
+const dictionary = bundledDictionary(bundledJson)
 
 const artifactAt = async (chainId: number, contract: Address) =>
   (await read((reader) => reader.objectStore('deployments').get([chainId, contract])))?.artifact
 
 export const decoderLibraryFor = (chain: Chain) =>
-  libraryOf({ find, bundled, artifactAt }, chain.id, isDevelopment(chain), isDevelopment(chain))
+  libraryOf({ find, bundled, dictionary, artifactAt }, chain.id, isDevelopment(chain), isDevelopment(chain))

@@ -25,6 +25,7 @@ export const ruleValues = {
   known_addresses_only: fc.boolean(),
   allow_unlimited_grants: fc.boolean(),
   allow_undescribed_typed_data: fc.boolean(),
+  allow_unverified_readings: fc.boolean(),
   max_slippage_bps: fc.constantFrom(0, 100, 1000, 2000),
   max_trailing_bytes: fc.constantFrom(0, 64, 512, 600),
   max_lifetime_seconds: fc.constantFrom(1, 600, 900),

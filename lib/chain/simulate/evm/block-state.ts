@@ -1,8 +1,9 @@
 import { SimpleStateManager } from '@ethereumjs/statemanager'
 import { Account, bigIntToUnpaddedBytes, bytesToBigInt, bytesToHex, type Address as EvmAddress } from '@ethereumjs/util'
 import { type Address, hexToBytes } from 'viem'
+import type { Block } from '../../rpc/blocks.ts'
 import type { Network } from '../../rpc/network.ts'
-import { emptyCodeHash, type VerifiedBlock } from '../../rpc/state.ts'
+import { emptyCodeHash } from '../../rpc/state.ts'
 import { type KnownAccount, provenByBlock, type Reads } from './cache.ts'
 import { isCodeKnown, recallCode, rememberCode } from './code-cache.ts'
 import { type AccountReading, allOrConflict, stateReader } from './state-reader.ts'
@@ -30,7 +31,7 @@ function inChunks(slots: bigint[]): bigint[][] {
   return starts.map((start) => slots.slice(start, start + slotsPerRequest))
 }
 
-export function openBlockState(network: Network, block: VerifiedBlock): BlockState {
+export function openBlockState(network: Network, block: Block): BlockState {
   const reader = stateReader(network, block)
   // A development node's state is never cached, because a developer can change its state without mining a block.
   const mayCache = !block.isDevelopment

@@ -1,17 +1,10 @@
 import { type Address, type Hex, keccak256, numberToHex, zeroHash } from 'viem'
 import { bytes, uint256 } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
+import type { Block } from '../../rpc/blocks.ts'
 import { isLocal } from '../../rpc/chain.ts'
 import { agree, anyOf, askAll, conflict, mapAnswers, type Network, unavailable, valuesOf } from '../../rpc/network.ts'
-import {
-  type AccountState,
-  accountAt,
-  emptyCodeHash,
-  emptyRoot,
-  laterProof,
-  provenAccount,
-  type VerifiedBlock,
-} from '../../rpc/state.ts'
+import { type AccountState, accountAt, emptyCodeHash, emptyRoot, laterProof, provenAccount } from '../../rpc/state.ts'
 import { wordOf } from '../../rpc/tokens.ts'
 import { accountQuery, agreedSnapshot, askProbe, codeHashIn, type Query, queryKey } from '../probe.ts'
 
@@ -43,7 +36,7 @@ const slotReader = '0x6000355460005260206000f3'
 const slotQuery = (to: Address, slot: bigint): Query => ({ to, data: numberToHex(slot, { size: 32 }) })
 
 /** Two calls read every balance, code hash and slot. The EVM cannot read a nonce, so each of those takes a call. */
-async function agreedAccounts(network: Network, block: VerifiedBlock, wanted: Wanted[]): Promise<AccountReading[]> {
+async function agreedAccounts(network: Network, block: Block, wanted: Wanted[]): Promise<AccountReading[]> {
   const at = { blockHash: block.hash }
   async function probe(what: string, queries: Query[], overrides?: object) {
     if (queries.length === 0) return new Map<string, Hex>()
@@ -104,11 +97,12 @@ export async function allOrConflict<Value>(reads: Promise<Value>[]): Promise<Val
   return Promise.all(reads)
 }
 
-export function stateReader(network: Network, block: VerifiedBlock): StateReader {
+export function stateReader(network: Network, block: Block): StateReader {
   // Proofs and code check themselves, so one RPC is enough. A development node's proofs may not, so all are compared.
   const askAny = anyOf(network.endpoints)
   const ask: typeof askAny = block.isDevelopment ? (...call) => askAll(network, ...call) : askAny
   const askedCode = new Map<Address, ReturnType<typeof askAny<Hex>>>()
+  const { header } = block
   let hasProofs = true
 
   function askCode(address: Address) {
@@ -118,7 +112,7 @@ export function stateReader(network: Network, block: VerifiedBlock): StateReader
   }
 
   async function unproven(wanted: Wanted[]): Promise<AccountReading[]> {
-    const proving = wanted.map(({ address, slots }) => laterProof(network, block, address, slots, askAny))
+    const proving = header ? wanted.map(({ address, slots }) => laterProof(network, block, address, slots, askAny)) : []
     const reading = agreedAccounts(network, block, wanted)
     await allOrConflict<unknown>([reading, ...proving])
     const later = await Promise.all(proving)
@@ -129,7 +123,8 @@ export function stateReader(network: Network, block: VerifiedBlock): StateReader
     async accounts(wanted) {
       if ((await forkBlocksOf(network)).includes(block.number)) hasProofs = false
       async function prove({ address, slots }: Wanted): Promise<AccountReading | undefined> {
-        const proof = hasProofs ? await provenAccount(network, block, address, slots, ask) : undefined
+        const proof =
+          header && hasProofs ? await provenAccount(network, { ...block, header }, address, slots, ask) : undefined
         return proof && { ...proof, address, hasNoStorage: proof.storageRoot === emptyRoot, proven: true }
       }
       const proofs = await allOrConflict(wanted.map(prove))

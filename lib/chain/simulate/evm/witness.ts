@@ -1,4 +1,4 @@
-import { type Address, type Hex, numberToHex, zeroAddress } from 'viem'
+import { type Address, numberToHex, zeroAddress } from 'viem'
 import { stringify } from '../../../core/action/json.ts'
 import { bytes, lowerHex, uint256 } from '../../../core/action/primitives.ts'
 import { Refusal } from '../../../core/action/refusal.ts'
@@ -19,10 +19,12 @@ import {
   type Witness,
   type WitnessCall,
 } from '../witness.ts'
-import { addRead, type BlockState, countOf, Overlay, openBlockState } from './block-state.ts'
+import { addRead, type BlockState, openBlockState } from './block-state.ts'
 import { type Budget, limits as defaultLimits, openBudget } from './budget.ts'
 import { type Reads, recallReads, rememberReads } from './cache.ts'
+import { findImplementation } from './dispatch.ts'
 import { type ExecutionSetup, execute } from './machine.ts'
+import { runFetchingState } from './passes.ts'
 import { forkRulesAt, requirePlainCode } from './rules.ts'
 import { forkBlocksOf } from './state-reader.ts'
 
@@ -72,33 +74,11 @@ async function hintsFor(
   return hints
 }
 
-/** A pass reads missing state as empty, which could make a contract loop for ever, so such a pass is cut short. */
-const maxStepsWithoutState = 20_000
-
 type RunContext = Omit<ExecutionSetup, 'state' | 'tick'> & { blockState: BlockState; budget: Budget }
 
-/** Runs the calls repeatedly, fetching the state that each pass missed, until a pass misses nothing. */
-async function runFetchingState({ blockState, budget, ...setup }: RunContext, run: Run) {
-  async function onCode(address: Address, code: Uint8Array) {
-    requirePlainCode(setup.rules, address, code)
-    // The library scans a contract's whole code at each call into it. That takes time even if no JUMPDEST is run.
-    await budget.tick()
-  }
-  for (let fetched = 0; ; ) {
-    const state = new Overlay(blockState, onCode)
-    let stepsWithoutState = 0
-    function tick() {
-      if (state.missing.size > 0 && ++stepsWithoutState > maxStepsWithoutState) throw new Abstention('it lacks state')
-      return budget.tick()
-    }
-    const [pass] = await Promise.allSettled([execute({ ...setup, state, tick }, run)])
-    if (state.missing.size === 0) {
-      if (pass.status === 'rejected') throw pass.reason
-      return { results: pass.value, reads: state.reads }
-    }
-    fetched += countOf(state.missing)
-    await budget.trip(fetched, () => blockState.load(state.missing))
-  }
+function runCalls({ blockState, budget, ...setup }: RunContext, run: Run) {
+  const checkCode = (address: Address, code: Uint8Array) => requirePlainCode(setup.rules, address, code)
+  return runFetchingState({ blockState, budget, checkCode }, (state, tick) => execute({ ...setup, state, tick }, run))
 }
 
 const effectsOf = (results: CallResult[] | Invalidity) =>
@@ -115,9 +95,9 @@ async function runCheckingGasUse(context: Omit<RunContext, 'adjustGas'>, run: Ru
     wasRead = true
     return (gas * tenths) / 10n
   }
-  const exact = await runFetchingState({ ...context, adjustGas: scaled(10n) }, run)
+  const exact = await runCalls({ ...context, adjustGas: scaled(10n) }, run)
   if (context.rules.hasSameGas || !wasRead) return exact
-  const reduced = await runFetchingState({ ...context, adjustGas: scaled(9n) }, run)
+  const reduced = await runCalls({ ...context, adjustGas: scaled(9n) }, run)
   if (effectsOf(reduced.results) === effectsOf(exact.results)) return exact
   throw new Abstention('the outcome depends on the gas left, which this chain counts in its own way')
 }
@@ -159,15 +139,18 @@ const withoutProbes = ({ block, calls }: Run) => calls.filter(({ from }) => from
 /** The wallet's own EVM, on state that is proven against the block's header wherever an RPC serves proofs. */
 export function ownEvm(network: Network, limits = defaultLimits): Witness {
   const { chain } = network
-  const blockStates = new Map<Hex, BlockState>()
+  const stateAt = memoize(
+    (block: Block) => openBlockState(network, block),
+    ({ hash }) => hash,
+  )
+  let prefetching: Promise<unknown> | undefined
   // The first RPC is the first to be asked for proofs, so the last is asked for access lists.
   const askAny = anyOf(network.endpoints.toReversed())
   const listOf = memoize((call: WitnessCall) => accessListOf(askAny, call), withoutGasAndFees)
 
   async function prepare(block: Block, calls: WitnessCall[]) {
     const { rules, parent } = forkRulesAt(chain, block)
-    const blockState = blockStates.get(block.hash) ?? openBlockState(network, parent)
-    blockStates.set(block.hash, blockState)
+    const blockState = stateAt(block)
     const senders = [...new Set(calls.map(({ from }) => from))]
     for (const sender of senders) nonceAt(network, sender, block).catch(() => undefined)
     const payees = calls.flatMap(({ to, data }) => (to && data === '0x' ? [to] : []))
@@ -186,7 +169,19 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
     prefetch(calls, block) {
       void Promise.all([...calls.map((call) => listOf(call)), forkBlocksOf(network)])
       // An error is ignored here, because `run` meets the same error and reports it.
-      block.then((pinned) => prepared(pinned, calls)).catch(() => undefined)
+      prefetching = block.then((pinned) => prepared(pinned, calls)).catch(() => undefined)
+    },
+    async implementationOf(call, block) {
+      // The prefetch brings the contract and its proxies, which would otherwise be fetched twice.
+      await prefetching
+      const context = { blockState: stateAt(block), budget: openBudget(limits) }
+      try {
+        return (await runFetchingState(context, (state, tick) => findImplementation(chain.id, call, state, tick)))
+          .results
+      } catch (error) {
+        if (error instanceof Abstention) return undefined
+        throw error
+      }
     },
     async run(run) {
       try {

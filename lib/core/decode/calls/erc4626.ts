@@ -3,7 +3,7 @@ import { type Asset, isUnlimited, toAsset } from '../../action/asset.ts'
 import { type CallContext, decodersOf, type Read } from '../decoder.ts'
 import { lossCautions, receives, recipient, sends } from '../effects.ts'
 import { field } from '../fields.ts'
-import { caution, OtherContract } from '../reading.ts'
+import { caution, OtherKind } from '../reading.ts'
 
 const decoder = decodersOf('ERC-4626', 'erc20')
 
@@ -13,7 +13,7 @@ async function underlyingOf(vault: Address, { tokenFacts }: CallContext): Promis
   if (!links) return undefined
   const { vaultAsset } = links
   if (vaultAsset && (await tokenFacts(vaultAsset)).standard === 'erc20') return toAsset('erc20', vaultAsset)
-  throw new OtherContract(`${vault} does not answer as an ERC-4626 vault, so Countersign cannot read this call on it.`)
+  throw new OtherKind(`${vault} does not answer as an ERC-4626 vault, so Countersign cannot read this call on it.`)
 }
 
 type Args = { amount: bigint; receiver: Address; owner?: Address }

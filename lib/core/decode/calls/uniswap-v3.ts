@@ -2,7 +2,7 @@ import { type Address, type Hex, maxUint256, zeroAddress } from 'viem'
 import type { CallContext, CallDraft, CallInput, Decoder } from '../decoder.ts'
 import { grantEffects } from '../effects.ts'
 import { field, signatureFields } from '../fields.ts'
-import { builtInSource, type Field, OtherContract } from '../reading.ts'
+import { builtInSource, type Field, OtherKind } from '../reading.ts'
 import { basisPoint, Ledger } from './router/ledger.ts'
 import { formatShare, outcomeOf, planOf } from './router/outcome.ts'
 import {
@@ -177,7 +177,7 @@ export const uniswapV3 = [...steps.values()].map(
     async read(values, call, context) {
       const ledger = await openLedger(call, context)
       if (!ledger)
-        throw new OtherContract(
+        throw new OtherKind(
           `${call.target} does not answer as a Uniswap V3 router, so Countersign cannot read ${method} on it.`,
         )
       const { intent, revokes, fields, limits = [], beneficiaries = [], cautions = [] } = read(values, ledger)

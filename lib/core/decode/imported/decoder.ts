@@ -61,12 +61,13 @@ type DecoderStore = {
   find(key: string): Promise<ImportedDecoder[]>
   /** The key of the artifact that the owner deployed a contract from. */
   artifactAt?(chainId: number, contract: Address): Promise<string | undefined>
+  dictionary?: DecoderLibrary['dictionary']
   bundled(chainId: number, contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
 }
 
 /** `anyAddress` lets an unbound ABI apply to any contract. Only `isDevelopment` allows deploying unknown code. */
 export function libraryOf(
-  { find, bundled, artifactAt }: DecoderStore,
+  { find, bundled, dictionary, artifactAt }: DecoderStore,
   chain: number,
   anyAddress: boolean,
   isDevelopment = false,
@@ -75,6 +76,7 @@ export function libraryOf(
   return {
     chainId: chain,
     isDevelopment,
+    dictionary,
     artifacts: async () =>
       (await find(deployable)).flatMap((decoder) => {
         const creation = creationOf(decoder)

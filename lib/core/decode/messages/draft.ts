@@ -1,6 +1,5 @@
 import type { Address } from 'viem'
 import type { TypedData } from '../../action/hash.ts'
-import type { Unread } from '../../action/refusal.ts'
 import type { DecodeContext, Field, Reading } from '../reading.ts'
 
 /** `origin` is the requester's origin. It and `account` are absent offline. `now` is in Unix seconds. */
@@ -11,8 +10,6 @@ export type MessageReading = Reading & {
   described: boolean
   /** Unknown for undescribed data, and also for a type that the owner trusts: trust explains nothing. */
   effects: 'known' | 'unknown'
-  /** The type that the owner could trust, which would make the message count as described. */
-  unread?: Unread
   /** When the signature itself stops being valid, in Unix seconds. */
   deadline?: bigint
   /** True when nothing that is signed names a chain. */

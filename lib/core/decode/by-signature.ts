@@ -1,0 +1,62 @@
+import { type Hex, size, slice, toFunctionSelector, toFunctionSignature } from 'viem'
+import { decodeCanonical } from './abi.ts'
+import { readByAbi } from './by-abi.ts'
+import type { CallContext, CallInput } from './decoder.ts'
+import { caution, type NamedFunction, type Reading } from './reading.ts'
+
+// The last sources of a reading: a verified ABI that is looked up, and then a signature that has the call's selector.
+
+/** `cause` says why a source that might have read the call did not. */
+export type Attempt = { reading?: Reading; cause?: string }
+
+const erc8021Marker = '8021'.repeat(8)
+
+/** The size of an ERC-8021 attribution tag of schema 0 at the end: its codes, their length, the schema and the marker. */
+function tagSizeOf(trailing: Hex): number {
+  const length = new RegExp(`(..)00${erc8021Marker}$`).exec(trailing)?.[1]
+  const tagSize = length ? Number.parseInt(length, 16) + 18 : 0
+  return tagSize <= size(trailing) ? tagSize : 0
+}
+
+/** Any call starts like a function without arguments, so a signature must explain at least half of the bytes. */
+function explainsCall({ item }: NamedFunction, { calldata }: CallInput, { checksum }: CallContext): boolean {
+  if (!calldata.startsWith(toFunctionSelector(item))) return false
+  const trailing = decodeCanonical(item.inputs, `0x${calldata.slice(10)}`, checksum)?.trailing
+  return trailing !== undefined && size(trailing) - tagSizeOf(trailing) <= size(calldata) - size(trailing)
+}
+
+const notAsked = caution('Read without asking the contract whether it has this function.')
+
+async function readByCandidates(candidates: NamedFunction[], call: CallInput, context: CallContext): Promise<Attempt> {
+  const [fitting, ...others] = candidates.filter((candidate) => explainsCall(candidate, call, context))
+  if (!fitting) return {}
+  if (others.some(({ item }) => toFunctionSignature(item) !== toFunctionSignature(fitting.item)))
+    return { cause: 'Several known functions share that selector and fit the call.' }
+  const { implementationOf, checksum } = context
+  if (implementationOf && !(await implementationOf(call))) return { cause: "The contract's code has no such function." }
+  // A signature does not say whether the function is payable, and the simulation fails if it is not.
+  const reading = readByAbi(call, { ...fitting, item: { ...fitting.item, stateMutability: 'payable' } }, checksum)
+  const unread = { contract: call.target, calldata: call.calldata }
+  const cautions = [...(reading?.cautions ?? []), ...(implementationOf ? [] : [notAsked])]
+  return { reading: reading && { ...reading, cautions, unread } }
+}
+
+/** Reads a call by the verified ABI of the code that holds its function, if the owner allows look-ups. */
+export async function readByVerifiedAbi(call: CallInput, context: CallContext): Promise<Attempt> {
+  const { library, implementationOf, checksum } = context
+  const implementation = library?.online && (await implementationOf?.(call))
+  if (!library?.online || !implementation) return {}
+  const { functions, failure } = await library.online.verified(implementation, slice(call.calldata, 0, 4))
+  const [reading] = functions.flatMap((named) => readByAbi(call, named, checksum) ?? [])
+  return { reading, cause: failure }
+}
+
+/** Reads a call by a signature that nobody vouches for: the dictionary's, or else one that is looked up. */
+export async function readBySignature(call: CallInput, context: CallContext): Promise<Attempt> {
+  const { library, implementationOf } = context
+  const selector = slice(call.calldata, 0, 4)
+  const offline = await readByCandidates((await library?.dictionary?.(selector)) ?? [], call, context)
+  if (offline.reading || offline.cause || !library?.online || !(await implementationOf?.(call))) return offline
+  const { functions, failure } = await library.online.bySelector(selector)
+  return failure ? { cause: failure } : readByCandidates(functions, call, context)
+}

@@ -57,11 +57,11 @@ const plainName = (name = '') => name.replace(/^_+|_+$/g, '')
 /** Where makers name an argument differently, it gets no name: `asset` in one contract can be `to` in the next. */
 function formatInputs(versions) {
   const formatted = versions[0].map((parameter, at) => {
-    const names = versions.map((inputs) => plainName(inputs[at].name)).filter(Boolean)
+    const names = versions.map((inputs) => plainName(inputs[at].name))
     const isAgreed = new Set(names.map((name) => name.toLowerCase().replaceAll('_', ''))).size === 1
     const members = parameter.components && formatInputs(versions.map((inputs) => inputs[at].components))
     const type = members ? parameter.type.replace('tuple', members) : parameter.type
-    return isAgreed && isParameterName(names[0]) ? `${type} ${names[0]}` : type
+    return isAgreed && names[0] && isParameterName(names[0]) ? `${type} ${names[0]}` : type
   })
   return `(${formatted.join(',')})`
 }

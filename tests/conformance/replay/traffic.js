@@ -63,7 +63,7 @@ export function readTraffic() {
     })
 }
 
-const only = process.env.COUNTERSIGN_REPLAY_ONLY
+const only = process.env.COUNTERSIGN_REPLAY_ONLY?.split(',')
 
-/** COUNTERSIGN_REPLAY_ONLY narrows a run to one id, hash or block. */
-export const isSelected = ({ id, hash }) => !only || [id, hash, id.split('/')[0]].includes(only)
+/** COUNTERSIGN_REPLAY_ONLY narrows a run to some ids, hashes or blocks, separated by commas. */
+export const isSelected = ({ id, hash }) => !only || [id, hash, id.split('/')[0]].some((name) => only.includes(name))

@@ -10,7 +10,7 @@ import { cardVerdict, isCrash, refusalVerdict, summaryTable } from './verdicts.j
 //
 //   COUNTERSIGN_REPLAY_OUT=file        writes every verdict to the file
 //   COUNTERSIGN_REPLAY_BASELINE=file   fails where a verdict differs from that file's
-//   COUNTERSIGN_REPLAY_ONLY=id         replays one BLOCK/INDEX, hash or block
+//   COUNTERSIGN_REPLAY_ONLY=id,id      replays each BLOCK/INDEX, hash or block
 
 const { COUNTERSIGN_REPLAY_OUT: outFile, COUNTERSIGN_REPLAY_BASELINE: baselineFile } = process.env
 const baseline = baselineFile && JSON.parse(readFileSync(baselineFile, 'utf8'))

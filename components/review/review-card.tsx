@@ -136,10 +136,11 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           />
         ))}
       {isLongDiff && diffBox}
+      <Rows rows={card.rows.filter((row) => row.role === 'voucher')} />
       <AttributedRows rows={card.rows} />
       <CallTree tree={card.tree} />
       <Rows
-        rows={card.rows.filter((row) => !row.flow && !row.wordedBy)}
+        rows={card.rows.filter((row) => !row.flow && !row.wordedBy && row.role !== 'voucher')}
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
       <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>

@@ -10,6 +10,7 @@ import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
+import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
 import { noApprovalRows, powerWarnings } from './powers.ts'
 import { safeRows, safeWarnings } from './safes.ts'
@@ -170,6 +171,7 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
     warnings: loudestFirst(warnings),
     rows: [
       ...movementRows(context, action, evidence),
+      ...noMovementRows(evidence),
       ...grants.flatMap((grant) => grantRows(context, grant)),
       ...safeRows(context, safes),
       ...otherParties.map((one) => beneficiaryRow(context, one)),
@@ -182,6 +184,7 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
       feeRow(context, input),
       simulationRow(action.state_block, witnesses),
       sourceRow(readings),
+      ...voucherRows(readings),
     ],
     tree: callTree(context, readings, action.account),
     notes: noteRows(input.notes),

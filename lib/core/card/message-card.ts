@@ -8,6 +8,7 @@ import { breakdownOf, sourceRow, summaryRows } from './breakdown.ts'
 import { limitRows } from './flows.ts'
 import { grantWarnings, innerGrantWarnings } from './grants.ts'
 import type { Card, Warning } from './model.ts'
+import { voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
 import { powerWarnings } from './powers.ts'
 import { safeRows, safeWarnings } from './safes.ts'
@@ -69,6 +70,7 @@ export function messageCard(
       textRow('Signature deadline', deadlineText(reading)),
       ...(run ? [simulationRow(run.block, run.witnesses)] : []),
       sourceRow([reading]),
+      ...voucherRows([reading]),
     ],
     tree: callTree(context, [reading], message.account),
     notes: [],

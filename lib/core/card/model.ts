@@ -37,7 +37,7 @@ export type Tone = 'plain' | 'good' | 'caution' | 'danger'
 export type Remark = { text: string; tone: Tone }
 
 /** What one of the card's own rows is about. Code finds a row by its role, and never by its label. */
-export type RowRole = 'signer' | 'recipient' | 'spender' | 'contract' | 'replaces' | 'fee' | 'message'
+export type RowRole = 'signer' | 'recipient' | 'spender' | 'contract' | 'replaces' | 'fee' | 'message' | 'voucher'
 
 export type Row = {
   /** A label may be untrusted text, such as the name of a field in typed data. */

@@ -1,4 +1,4 @@
-import { checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
+import { type Address, checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
 import type { Checksum } from './abi.ts'
 import { type CallContext, type CallInput, complete } from './decoder.ts'
 import { beneficiaryNamed, limitNamed, mentionsBridging, namesDestinationChain, notSimulated } from './names.ts'
@@ -6,6 +6,7 @@ import { partiesAmong } from './parties.ts'
 import {
   type Beneficiary,
   caution,
+  type Field,
   isUnverified,
   type LooseLimit,
   type NamedFunction,
@@ -17,7 +18,7 @@ import { asField, decodeTree, integerOf, isUnexplained, leafNodes, type Node, ra
 
 const maxSummary = 12
 
-function beneficiariesIn(argument: Node): Beneficiary[] {
+function beneficiariesIn(argument: Node, account: Address | undefined): Beneficiary[] {
   const [name, value] = [argument.name, rawValue(argument)]
   // Bridges pad a receiver to 32 bytes, or pass it as 20.
   const padded = value.type === 'bytes' && /^0x(?:0{24})?(.{40})$/.exec(value.hex)?.[1]
@@ -25,9 +26,20 @@ function beneficiariesIn(argument: Node): Beneficiary[] {
   if (value.type !== 'address' || value.address === zeroAddress) return []
   // An address with no name or a vague one could be a beneficiary, so it is treated as one.
   const isVague = /^#|^_?(account|user|owner|who|addr(ess)?)_?$/i.test(name)
+  if (isVague && value.address === account) return []
   return isVague
     ? [{ role: 'recipient', address: value.address, label: 'Address in the call', isGuess: true }]
     : beneficiaryNamed(name, value.address)
+}
+
+/** A number of ten digits under such a name is in Unix seconds, and a shorter one is a duration or a block. */
+const isTime = (name: string, value: bigint) =>
+  /deadline$|expir(y|ation)(time)?$/i.test(name) && /^\d{10}$/.test(`${value}`)
+
+function argumentField(argument: Node): Field {
+  const [field, seconds] = [asField(argument), integerOf(argument)]
+  const label = field.label.replace(/^#/, 'Argument ')
+  return seconds && isTime(argument.name, seconds) ? { label, value: { type: 'time', seconds } } : { ...field, label }
 }
 
 function limitsIn(argument: Node): LooseLimit[] {
@@ -44,11 +56,11 @@ export function readByAbi(
   const decoded = decodeTree(item.inputs, `0x${call.calldata.slice(10)}`, checksum)
   if (!decoded) return undefined
   const all = leafNodes(decoded.tree)
-  const fields = all.filter((each) => !isUnexplained(each)).map(asField)
+  const fields = all.filter((each) => !isUnexplained(each)).map(argumentField)
   const parties = partiesAmong({
     name: item.name,
     atoms: all.filter((each) => each.kind === 'atom'),
-    named: all.flatMap(beneficiariesIn),
+    named: all.flatMap((each) => beneficiariesIn(each, call.account)),
     own: [call.account, call.target],
     hasUnverifiedNames: isUnverified(source),
   })
@@ -58,7 +70,7 @@ export function readByAbi(
     payment: item.stateMutability === 'payable' ? { label: 'Value sent', exact: true } : undefined,
     fields,
     summary: fields.slice(0, maxSummary),
-    unexplained: all.filter(isUnexplained).map(asField),
+    unexplained: all.filter(isUnexplained).map(argumentField),
     beneficiaries: parties.beneficiaries,
     // A bridge's minimum is due on the other chain.
     looseLimits: bridges ? [] : all.flatMap(limitsIn),

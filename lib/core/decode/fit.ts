@@ -148,11 +148,13 @@ function withNamedAmounts(reading: Reading, { account, step }: Observed): Readin
   return { ...reading, limits: [...reading.limits, ...named] }
 }
 
-/** Gives a bare number the unit of the limit that it turned out to be, and says so where zero stood for the sender. */
+/** Gives a bare number the unit of the limit or the measured amount that it equals, and says so where zero stood for the sender. */
 function withMeanings(reading: Reading, { account, step }: Observed): Reading {
-  const amounts = reading.limits
+  const payments = reading.limits
     .filter(({ kind }) => kind !== 'grant')
     .sort((a, b) => Number(b.kind === 'send') - Number(a.kind === 'send'))
+  const moved = step.movements.map(({ asset, change }) => ({ asset, amount: change < 0n ? -change : change }))
+  const amounts = [...payments, ...[...moved, ...step.grants].filter(({ asset }) => isFungible(asset))]
   function explain(field: Field): Field {
     const { integer } = field
     const asset: Asset | undefined = amounts.find(

@@ -3,7 +3,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { dictionaryPackages } from './dictionary.mjs'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
@@ -16,7 +15,7 @@ const dataPackages = [
   '@scure/bip39',
   'bip39-mnemonic',
   'micro-eth-signer',
-  ...dictionaryPackages,
+  ...['sevm', '@0x/contract-artifacts', '@ensdomains/resolver', '@maticnetwork/meta', '@openzeppelin/contracts'],
 ]
 
 const folders = {

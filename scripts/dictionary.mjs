@@ -6,7 +6,8 @@ import { functionOf } from '../lib/core/decode/erc7730/descriptor.ts'
 import { functionsOf } from '../lib/core/decode/imported/abi.ts'
 import { bundledDescriptors } from './registry.mjs'
 
-// Only JSON is read from these packages, so none of their code runs in the build.
+// Only JSON is read from these packages, so none of their code runs in the build. bundled-packages.mjs lists them
+// too, for the licences and the audit.
 
 /** Makers' packages, each with the folder that holds its compiled contracts. */
 const makers = {
@@ -15,8 +16,6 @@ const makers = {
   '@maticnetwork/meta': 'network/mainnet/v1/artifacts',
   '@openzeppelin/contracts': 'build/contracts',
 }
-
-export const dictionaryPackages = [...Object.keys(makers), 'sevm']
 
 const fromRoot = (path) => new URL(`../${path}`, import.meta.url)
 const readText = (path) => readFileSync(fromRoot(path), 'utf8')

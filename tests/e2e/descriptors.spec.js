@@ -37,5 +37,17 @@ test('the bundled registry reads a call to its contract, and to no other, and th
     args: [bob],
   })
   expect(supplied).toBe(usdc(250))
-  await expect(dapp.send({ ...supply, to: elsewhere })).rejects.toMatchObject({ data: { reason: 'OPAQUE_PAYLOAD' } })
+
+  await test.step('at another address, only the dictionary names the function', async () => {
+    await chain.send(chain.approve({ spender: elsewhere, amount: usdc(250) }))
+    const outcome = dapp.send({ ...supply, to: elsewhere })
+    const review = await wallet.nextReview()
+    expect(review.card.title).toBe('Call supply')
+    expect(shown(review.card, 'Send')).toBe('250 USDC predicted')
+    expect(shown(review.card, 'Read by')).toBe('The bundled dictionary')
+    await expect(review.page.getByText('the name is an unverified guess')).toBeInViewport()
+    await checkScreen(review.page, 'name-only')
+    await review.approve()
+    expect((await chain.receipt(await outcome)).status).toBe('success')
+  })
 })

@@ -29,7 +29,8 @@ test("gives a bundled descriptor's own words, and all else as unexplained", () =
   expect(pairs(unlisted.unexplained)).toContainEqual(['Amount to supply is in base units of', nft])
   expect(all.fields[0].value).toBe('Max USDC')
   expect(all.unexplained.map(({ value }) => value)).toEqual([`${maxUint256}`])
-  expect(elsewhere.refused.reason).toBe('OPAQUE_PAYLOAD')
+  expect(elsewhere).toMatchObject({ intent: 'Call supply', source: 'The bundled dictionary' })
+  expect(elsewhere.warnings).toEqual([expect.stringContaining('The name is an unverified guess')])
 })
 
 test('an inner call is given on one line, in parts, and as a tree', () => {

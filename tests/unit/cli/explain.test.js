@@ -167,7 +167,7 @@ test.each([
 test('--abi and --descriptors teach it what the wallet can be taught', ({ onTestFinished }) => {
   const folder = mkdtempSync(join(tmpdir(), 'countersign-explain-'))
   onTestFinished(() => rmSync(folder, { recursive: true }))
-  const method = 'stake(uint256 lockDays)'
+  const method = 'stakeForDays(uint256 lockDays)'
   const call = { chainId: 1, to: nft, data: encode(method, [30n]) }
   const explained = (...flags) => JSON.parse(explain(call, '--json', ...flags).stdout)
   writeFileSync(join(folder, 'Staking.json'), JSON.stringify([`function ${method}`]))
@@ -179,7 +179,7 @@ test('--abi and --descriptors teach it what the wallet can be taught', ({ onTest
 
   expect(explained()).toMatchObject({ refused: { reason: 'OPAQUE_PAYLOAD' } })
   expect(explained('--abi', join(folder, 'Staking.json'))).toMatchObject({
-    intent: 'Call stake',
+    intent: 'Call stakeForDays',
     fields: [{ label: 'lockDays', value: '30' }],
   })
   expect(explained('--descriptors', folder)).toMatchObject({

@@ -104,9 +104,9 @@ test('a chain whose rules the own EVM lacks gets the same check', async () => {
   try {
     const theirs = await deployEveryday(other, 'Farm', [other.addresses.usdc])
     const wallet = await walletOn(other)
-    // A header that does not match its hash cannot be checked, so no proof can be either.
+    // A header with a field of the chain's own cannot be checked, so no proof can be either.
     for (const method of ['eth_getBlockByNumber', 'eth_getBlockByHash'])
-      wallet.rpc.rewrite(method, (block) => block && { ...block, extraData: '0x1234' })
+      wallet.rpc.rewrite(method, (block) => block && { ...block, extraData: '0x1234', epoch: '0x1' })
     expect((await ask(wallet, at(other.addresses.usdc, theirs.call('checkIn')))).error).toMatchObject(noSuchFunction)
     const card = await ask(wallet, theirs.call('checkIn'))
     expect(card.title).toBe('Call checkIn')

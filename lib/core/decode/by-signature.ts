@@ -25,7 +25,9 @@ function explainsCall({ item }: NamedFunction, { calldata }: CallInput, { checks
   return trailing !== undefined && size(trailing) - tagSizeOf(trailing) <= size(calldata) - size(trailing)
 }
 
-const notAsked = caution('The name is an unverified guess, and the contract was not asked whether it has this function.')
+const notAsked = caution(
+  'The name is an unverified guess, and the contract was not asked whether it has this function.',
+)
 
 async function readByCandidates(candidates: NamedFunction[], call: CallInput, context: CallContext): Promise<Attempt> {
   const [fitting, ...others] = candidates.filter((candidate) => explainsCall(candidate, call, context))

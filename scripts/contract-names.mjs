@@ -1,4 +1,5 @@
 import { builtIn } from '../lib/core/decode/built-in.ts'
+import { reactors } from '../lib/core/decode/messages/uniswapx.ts'
 import { bundledDescriptors } from './registry.mjs'
 
 /** The name of each contract that a built-in decoder or a bundled descriptor knows by its address, by chain. */
@@ -8,7 +9,7 @@ export function contractNamesAsset() {
     names[chainId] ??= {}
     names[chainId][address] ??= name
   }
-  for (const { name, at } of builtIn.flatMap(({ contracts = [] }) => contracts)) {
+  for (const { name, at } of [...builtIn.flatMap(({ contracts = [] }) => contracts), ...reactors]) {
     for (const [chainId, addresses] of Object.entries(at)) for (const address of addresses) add(chainId, address, name)
   }
   for (const { name, descriptor, contracts } of bundledDescriptors()) {

@@ -15,7 +15,15 @@ export const kindNames: Record<Summary['kind'], string> = {
 
 export const countOf = (count: number, noun: string) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 
-function Scope({ kind, contracts }: Summary) {
+function Scope({ kind, contracts, site }: Summary) {
+  if (site) {
+    return (
+      <p>
+        Only from <UntrustedText text={site.origin} />, in the domain{' '}
+        <UntrustedText text={site.domain || 'with no values'} />
+      </p>
+    )
+  }
   const [first] = contracts
   if (!first)
     return <p>{kind === 'descriptor' ? 'For the domain that it names' : 'For any address on a development chain'}</p>

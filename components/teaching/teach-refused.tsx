@@ -12,8 +12,8 @@ import { Field, Form, PasswordField } from '../ui/field.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { Rows } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { HexView } from '../values/value.tsx'
 import { UnlockForm } from '../vault/unlock-form.tsx'
+import { TrustTerms, trustedType } from './trust-terms.tsx'
 import './teaching.css'
 
 type Unread = NonNullable<RefusalNotice['unread']>
@@ -22,7 +22,6 @@ type Preview = { decoder: ImportedDecoder; call?: Breakdown | undefined }
 const risks: Partial<Record<ImportedDecoder['kind'], string>> = {
   sourcify: 'Verified means that the source is public, not that it is safe. Its author chose these names.',
   signature: 'Anyone can make a harmless name fit a selector. Never use a signature that the site gave you.',
-  type: 'Countersign will show these fields, but cannot tell what signing them does. It could give away your funds.',
 }
 
 function Confirm({
@@ -46,16 +45,17 @@ function Confirm({
   const add = () => run(() => store().then(done))
   return (
     <>
-      <h2>
-        <UntrustedText text={call ? `${decoder.name} reads this as` : `Trust ${decoder.name} for this contract?`} />
-      </h2>
-      {call ? <Rows rows={call.rows} /> : <HexView hex={unread.contract} />}
-      {decoder.kind === 'type' && (
-        <p className="decoder decoder-reads">
-          <UntrustedText text={decoder.encodedType} />
-        </p>
+      {'calldata' in unread ? (
+        <>
+          <h2>
+            <UntrustedText text={`${decoder.name} reads this as`} />
+          </h2>
+          <Rows rows={call?.rows ?? []} />
+          <Notice tone="caution">{risks[decoder.kind]}</Notice>
+        </>
+      ) : (
+        <TrustTerms type={unread} />
       )}
-      <Notice tone="caution">{risks[decoder.kind]}</Notice>
       {!call && <PasswordField label="Your password" value={password} onChange={setPassword} />}
       <ErrorNotice error={error} />
       <div className="button-row" ref={(row) => void row?.scrollIntoView({ block: 'nearest' })}>
@@ -74,17 +74,10 @@ const openImport = () => window.open('/options.html#contracts', '_blank', 'noope
 function Choices({ unread, show }: { unread: Unread; show(preview: Preview): void }) {
   const [signature, setSignature] = useState<string>()
   const { run, busy, error } = useAction(signature)
-  const contract = { chainId: unread.chainId, address: unread.contract }
   if (!('calldata' in unread)) {
-    const decoder: ImportedDecoder = {
-      kind: 'type',
-      name: unread.primaryType,
-      encodedType: unread.encodedType,
-      contracts: [contract],
-    }
-    return <Button onClick={() => show({ decoder })}>Trust this type…</Button>
+    return <Button onClick={() => show({ decoder: trustedType(unread) })}>Trust this type…</Button>
   }
-  const asked = { contract, calldata: unread.calldata }
+  const asked = { contract: { chainId: unread.chainId, address: unread.contract }, calldata: unread.calldata }
   if (signature !== undefined) {
     return (
       <Form onSubmit={() => run(() => callOwner('decoders.previewSignature', { ...asked, signature }).then(show))}>
@@ -134,7 +127,8 @@ export function TeachRefused({ unread }: { unread: Unread }) {
       return <Confirm preview={step} unread={unread} back={() => setStep(undefined)} done={() => setStep('done')} />
     return (
       <Notice tone="good" role="status">
-        Countersign can read this now. Go back to the site and ask again.
+        {'calldata' in unread ? 'Countersign can read this now.' : 'This type is trusted.'} Go back to the site and ask
+        again.
       </Notice>
     )
   }

@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import { memoize } from '../chain/rpc/memoize.ts'
 import { stringify } from '../core/action/json.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
+import { titleOf } from '../core/decode/imported/summary.ts'
 import type { Reader, Writer } from '../storage/database.ts'
 import { settingsEntries } from '../storage/journal/groups.ts'
 import { listBook } from '../storage/settings/book.ts'
@@ -190,7 +191,7 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
       if (importedIds.has(idOf(lesson))) return []
       const [id, isHeld] = [`decoder ${idOf(lesson)}`, imported.some((held) => isVersionOf(held, lesson))]
       const isTouched = wasTouched(id) || wasTouched(`decoder ${digestOf(lesson)}`)
-      return { id, kind: 'Decoder', name: lesson.name, undoes: undoes(isHeld, isTouched), value }
+      return { id, kind: 'Decoder', name: titleOf(lesson), undoes: undoes(isHeld, isTouched), value }
     }),
     tokens: Object.entries(backup.tokens).flatMap(([chainId, listed]) =>
       listed

@@ -121,7 +121,7 @@ test('a pasted signature must re-encode the call, and a trusted type holds for o
   await expect(page.getByRole('alert')).toContainText('password is wrong')
   await page.getByLabel('Your password').fill(wallet.password)
   await page.getByRole('button', { name: 'Trust it' }).click()
-  await expect(page.getByText('can read this now')).toBeVisible()
+  await expect(page.getByText('This type is trusted')).toBeVisible()
   const signature = sign(address)
   const review = await wallet.nextReview()
   expect(review.card.warnings.join()).toContain('Effects unknown')

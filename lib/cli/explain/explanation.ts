@@ -100,7 +100,7 @@ async function explainTypedData(json: unknown, chains: Chains): Promise<Explanat
   const reading = await readMessage(payload, {}, offline)
   return explanationOf(offline, reading, payloadDigest(payload), [
     ...(reading.described ? [] : ['Effects unknown: nothing describes what a contract will do with this signature.']),
-    ...(reading.anyChain ? ['Valid on any chain: the domain names none.'] : []),
+    ...(reading.anyChain && !reading.service ? ['Valid on any chain: the domain names none.'] : []),
   ])
 }
 

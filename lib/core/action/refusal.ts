@@ -31,8 +31,20 @@ export type Reason = keyof typeof outcomes
 /** A detail is shown to the owner and journalled. The requester never gets it, as it may name the owner's RPCs. */
 export type Detail = { label: string; value: string }
 
+/** What typed data can hold in place of saying what it does. */
+export type Concealed = 'hash' | 'call'
+
+/** One site, and one EIP-712 domain that names no contract. `domain` lists its values, for display. */
+export type SiteScope = { origin: string; domainSeparator: Hex; domain: string }
+
+/** An EIP-712 type that the owner could trust: for its contract, or else for the site that asked. */
+export type UnreadType = { primaryType: string; encodedType: string } & (
+  | { contract: Address; conceals?: Concealed }
+  | { site: SiteScope }
+)
+
 /** A call or an EIP-712 type that the wallet cannot decode, and for which the owner could import a decoder. */
-export type Unread = { contract: Address } & ({ calldata: Hex } | { primaryType: string; encodedType: string })
+export type Unread = { contract: Address; calldata: Hex } | UnreadType
 
 /** `payee` is a recipient whom the owner could add to the address book. `revert` is what a failed call returned. */
 type RefusalExtras = { rule?: string; details?: Detail[]; unread?: Unread; payee?: Address; revert?: Hex }

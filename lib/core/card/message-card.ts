@@ -66,7 +66,7 @@ export function messageCard(
       ...summaryRows(context, reading, alreadyShown),
       ...(reading.target ? [roleRow(context, 'contract', reading.target)] : []),
       { label: 'Signed by', role: 'signer', value: addressValue(context, message.account) },
-      textRow('Valid on', reading.anyChain ? 'any chain' : validOn),
+      textRow('Valid on', reading.service ?? (reading.anyChain ? 'any chain' : validOn)),
       textRow('Signature deadline', deadlineText(reading)),
       ...(run ? [simulationRow(run.block, run.witnesses)] : []),
       sourceRow([reading]),

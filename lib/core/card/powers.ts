@@ -25,8 +25,8 @@ const sentences: Record<Power, (holder: string, contract: string, whose: string)
 export function powerWarnings({ directory }: DisplayContext, readings: Reading[], account?: Address): Warning[] {
   const nameOf = (address: Address) => directory.get(address)?.name
   return readings.flatMap(flatten).flatMap(({ beneficiaries, target, sentBy }) =>
-    beneficiaries.flatMap(({ address, power }): Warning[] => {
-      if (!power || isPlaceholder(address) || address === (sentBy?.sender ?? account)) return []
+    beneficiaries.flatMap(({ address, power, isExplained }): Warning[] => {
+      if (!power || isExplained || isPlaceholder(address) || address === (sentBy?.sender ?? account)) return []
       const contract = (target && nameOf(target)) ?? 'the contract'
       const text = `By its name, ${sentences[power](nameOf(address) ?? address, contract, sentBy ? "its sender's" : 'your')}`
       return [{ text, tone: power === 'votes' || (power !== 'code' && nameOf(address)) ? 'caution' : 'danger' }]

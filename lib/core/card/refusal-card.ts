@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { isAgent } from '../action/agent.ts'
-import { outcomes, type Reason, type RefusalJson } from '../action/refusal.ts'
+import { outcomes, type Reason, type RefusalJson, type Unread } from '../action/refusal.ts'
 import type { Rules } from '../policy/document.ts'
 import { type SimpleRule, simpleRules } from '../policy/wording.ts'
 import type { Card, RefusalCard, Row } from './model.ts'
@@ -144,12 +144,19 @@ const rules: Record<string, { title: string }> = { ...simpleRules, ...otherRules
 /** A rule under the name that it has in Settings. */
 export const titleOfRule = (rule: string) => rules[rule]?.title ?? rule
 
+function adviceOn(unread: Unread): string {
+  if ('calldata' in unread) return 'If you trust this contract, teach Countersign to read it. Then ask again.'
+  if ('site' in unread) return 'If you know what this is for, you can trust its type for this site. Then ask again.'
+  if (!unread.conceals) return 'If you know what this is for, you can trust its type for this contract. Then ask again.'
+  return `Ask for a plain transaction instead, which can be read. Trusting this type for its contract would let you sign it, but with the ${unread.conceals} in it still unread.`
+}
+
 export function refusalCard(
   { reason, message, rule, details, unread }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
-  const importAdvice = unread && { wayOut: 'If you trust this contract, teach Countersign to read it. Then ask again.' }
+  const importAdvice = unread && { wayOut: adviceOn(unread) }
   return {
     outcome: outcomes[reason],
     reason,

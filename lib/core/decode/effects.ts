@@ -1,11 +1,16 @@
 import { type Address, zeroAddress } from 'viem'
 import type { Asset } from '../action/asset.ts'
-import { type Beneficiary, type Caution, caution, distinct, type Limit, type Reading } from './reading.ts'
+import { type Beneficiary, type Caution, caution, distinct, type Limit, type Power, type Reading } from './reading.ts'
 
 type Effects = Pick<Reading, 'limits' | 'beneficiaries' | 'cautions'>
 
 export const recipient = (address: Address): Beneficiary => ({ role: 'recipient', address })
 export const spender = (address: Address): Beneficiary => ({ role: 'spender', address })
+
+/** The holder of a power that the decoder itself warns of, since it knows what the power allows. */
+export function empowered(power: Power, label: string, address: Address): Beneficiary {
+  return { ...spender(address), power, label, isExplained: true }
+}
 
 export const sends = (asset: Asset, amount: bigint, exact: boolean): Limit => ({ kind: 'send', asset, amount, exact })
 

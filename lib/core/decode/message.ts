@@ -6,7 +6,9 @@ import { type Caution, caution, type DecodeContext } from './reading.ts'
 
 export type { MessageReading }
 
-export const hasUnknownEffects = ({ effects }: MessageReading) => effects === 'unknown'
+/** Whether a signature could put more at stake than its limits say. */
+export const hasUnknownEffects = ({ effects, unjudged }: MessageReading) =>
+  effects === 'unknown' || unjudged !== undefined
 
 const maxNamed = 5
 

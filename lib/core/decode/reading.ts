@@ -1,7 +1,7 @@
 import type { ExternalDataProvider } from '@ethereum-sourcify/clear-signing'
 import type { AbiFunction, Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
-import { Refusal, type Unread } from '../action/refusal.ts'
+import { Refusal, type SiteScope, type Unread } from '../action/refusal.ts'
 import type { Creation } from './imported/abi.ts'
 
 /** What a contract reports about itself. `standard` is `unchecked` offline, where no contract can be asked. */
@@ -51,6 +51,8 @@ export type OnlineLookUps = {
   bySelector(selector: Hex): Promise<LookUpResult>
 }
 
+export type FoundDescriptor = { descriptor: unknown; source: string; isBundled?: true }
+
 /** The decoders for one chain beyond the built-in ones. None of them comes from a requester. */
 export type DecoderLibrary = {
   chainId: number
@@ -60,7 +62,7 @@ export type DecoderLibrary = {
   isDevelopment: boolean
   artifacts(): Promise<Artifact[]>
   /** The ERC-7730 descriptors that may apply to a contract, the owner's first, each with its includes merged in. */
-  descriptorsFor(contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
+  descriptorsFor(contract: Address | undefined): Promise<FoundDescriptor[]>
   /** `artifact` is given for a contract that an earlier call of the batch deploys: it is the key of its artifact. */
   functionsFor(contract: Address, selector: Hex, artifact?: string): Promise<NamedFunction[]>
   /** The bundled dictionary's functions with this selector. */
@@ -68,6 +70,8 @@ export type DecoderLibrary = {
   online?: OnlineLookUps
   /** Whether the owner trusts one typed-data type of a contract. `encodedType` is EIP-712's `encodeType`. */
   trustsType(contract: Address, encodedType: string): Promise<boolean>
+  /** Whether the owner trusts it from one site, in a domain that names no contract. */
+  trustsTypeFrom?(site: SiteScope, encodedType: string): Promise<boolean>
 }
 
 export type DecodeContext = {
@@ -142,6 +146,8 @@ export type Beneficiary = {
   /** Replaces "Recipient" or "Spender" on the card, as "New owner" does. */
   label?: string
   power?: Power
+  /** Set if the reading's own caution says what the power allows. */
+  isExplained?: true
   /** Set on a line of credit that is unlimited. */
   hasNoLimit?: true
   /** Set if the address is measured as a recipient only because it might be one. */

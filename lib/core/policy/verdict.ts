@@ -26,6 +26,7 @@ export type RuleInputs = {
   /** The first call whose name nobody vouches for. */
   unverified?: Reading
   anyChain?: boolean
+  unjudged?: MessageReading['unjudged']
   unread?: Unread
   /** Why a Safe's slippage or spending could not be measured. */
   unmeasured?: { slippage?: string; spending?: string }
@@ -74,7 +75,7 @@ export function actionFacts(action: Action, evidence: Evidence, now: number): Ru
 }
 
 export function messageFacts(reading: MessageReading, lifetimeSeconds: number): RuleInputs {
-  const decoded = decodedFacts([reading], lifetimeSeconds)
+  const decoded = decodedFacts([{ ...reading, target: reading.paidToken ?? reading.target }], lifetimeSeconds)
   // A signed transfer of an unlimited amount can take as much as an unlimited allowance can.
   const transfers = limitsOfKind([reading], 'receive').map((limit) => ({ ...limit, spender: limit.recipient }))
   const orders = limitsOfKind([reading], 'send').flatMap((limit) =>
@@ -86,6 +87,7 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
     undescribed: !reading.described,
     unread: reading.unread,
     anyChain: reading.anyChain,
+    unjudged: reading.unjudged,
   }
 }
 
@@ -123,6 +125,8 @@ type EnforcedElsewhere = 'min_witnesses' | 'require_proofs' | 'require_passkey' 
 
 const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
   known_addresses_only(facts, rules, directory) {
+    if (rules.known_addresses_only && facts.unjudged === 'party')
+      return 'This can give power to someone whom it names by no address, and the policy allows known addresses only.'
     const [party] = unknownParties(facts, directory)
     return (
       rules.known_addresses_only &&
@@ -165,6 +169,8 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
   },
   limits(facts, rules) {
     if (!rules.limits) return undefined
+    if (facts.unjudged === 'spending')
+      return 'This can spend more than it names, or funds outside this chain, so the spending limits cannot count it.'
     if (facts.anyChain && facts.spending.length > 0)
       return 'This signature is valid on any chain, so the limits of one cannot hold it.'
     return facts.unmeasured?.spending

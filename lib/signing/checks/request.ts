@@ -12,6 +12,7 @@ import { departureFrom } from '../../core/action/proposal-terms.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { smaller } from '../../core/action/simulation.ts'
 import { formatTime } from '../../core/card/values.ts'
+import { refuseTradingAction } from '../../core/decode/messages/hyperliquid.ts'
 import { type Payload, payloadChainId, payloadDigest } from '../../core/decode/payload.ts'
 import { hashApprovalRequest } from '../../core/policy/approval-request.ts'
 import { type BoundSubject, hashedObjectOf, hashOf, matchesHash } from '../../storage/review.ts'
@@ -74,6 +75,8 @@ export function accountIsConnected({ scope: { account }, accounts }: AccessFacts
 function requireDomainOn({ chain_id }: Message, payload: Payload): void {
   const named = payloadChainId(payload)
   if (payload.scheme !== 'eip712' || named === undefined || named === BigInt(chain_id)) return
+  // Switching chains would be no way out for this one.
+  refuseTradingAction(payload.typedData)
   throw new Refusal('CHAIN_MISMATCH', `The message is for chain ${named}, but the site is on chain ${chain_id}.`)
 }
 

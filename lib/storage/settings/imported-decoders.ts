@@ -5,8 +5,14 @@ import { Refusal } from '../../core/action/refusal.ts'
 import { z } from '../../core/action/zod.ts'
 import { bundledDictionary } from '../../core/decode/dictionary.ts'
 import { bundledRegistry } from '../../core/decode/erc7730/registry.ts'
-import { type ImportedDecoder, importedDecoderSchema, keysOf, libraryOf } from '../../core/decode/imported/decoder.ts'
-import { summaryOf } from '../../core/decode/imported/summary.ts'
+import {
+  type ImportedDecoder,
+  importedDecoderSchema,
+  keysOf,
+  libraryOf,
+  siteOf,
+} from '../../core/decode/imported/decoder.ts'
+import { summaryOf, titleOf } from '../../core/decode/imported/summary.ts'
 import { now } from '../../platform/clock.ts'
 import { bundledJson } from '../../platform/files.ts'
 import { type Reader, read, type Writer } from '../database.ts'
@@ -18,6 +24,8 @@ export const digestOf = (value: unknown) => keccak256(stringToHex(stringify(valu
 /** A name is not enough to tell decoders apart: overloads share one, as do the files of two folders. */
 export function idOf(decoder: ImportedDecoder): string {
   const { kind, name, contracts } = decoder
+  const site = siteOf(decoder)
+  if (site) return digestOf([kind, site.origin, site.domainSeparator, summaryOf(decoder).reads])
   if (kind === 'descriptor') return digestOf([kind, name, contracts, decoder.descriptor])
   return digestOf(
     kind === 'sourcify'
@@ -63,7 +71,7 @@ export function importDecoders(decoders: ImportedDecoder[], group: string): Prom
   const taught = decoders.map((decoder) => ({
     id: idOf(decoder),
     kind: decoder.kind,
-    name: decoder.name,
+    name: titleOf(decoder),
     digest: digestOf(decoder),
   }))
   return commit({ event: 'taught', lessons: taught }, async (writer) => {
@@ -85,7 +93,7 @@ export function removeDecoders(ids: string[]): Promise<void> {
     const removed = rows.flatMap((row) =>
       row ? [{ id: row.id, decoder: rowSchema.safeParse(row).data?.decoder }] : [],
     )
-    lessons.push(...removed.map(({ id, decoder }) => ({ id, name: decoder?.name ?? 'A damaged one' })))
+    lessons.push(...removed.map(({ id, decoder }) => ({ id, name: decoder ? titleOf(decoder) : 'A damaged one' })))
     return scopeOf(removed.map(({ decoder }) => decoder ?? { contracts: [] }))
   })
 }

@@ -112,10 +112,10 @@ function parseDescriptor(json: unknown, source: string) {
 
 /** The descriptors that may apply to a contract. The caller must still check each one's binding context. */
 export async function candidatesFor({ library, descriptors }: DescriptorContext, contract: Address | undefined) {
-  return ((await library?.descriptorsFor(contract)) ?? []).map(({ descriptor: json, source }) => {
+  return ((await library?.descriptorsFor(contract)) ?? []).map(({ descriptor: json, source, isBundled }) => {
     const parsed = descriptors.get(json) ?? parseDescriptor(json, source)
     descriptors.set(json, parsed)
-    return { ...parsed, source }
+    return { ...parsed, source, isBundled }
   })
 }
 

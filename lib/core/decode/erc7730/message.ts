@@ -35,16 +35,16 @@ export async function findMessageFormat(
   verifier: Address | undefined,
   account: Address | undefined,
   context: CallContext,
-): Promise<MatchedFormat | undefined> {
+): Promise<(MatchedFormat & { isBundled?: true }) | undefined> {
   const { types, primaryType } = typedData
   if (!context.library || primaryType === 'EIP712Domain') return undefined
   const { chainId } = context.library
   const encodedType = eip712.computeEncodeType(primaryType, types)
-  for (const { descriptor, source } of await candidatesFor(context, verifier)) {
+  for (const { descriptor, source, isBundled } of await candidatesFor(context, verifier)) {
     const format = descriptor.display.formats[encodedType ?? '']
     if (!format || !bindsTo(descriptor, typedData, chainId, verifier)) continue
     const container = { chainId, to: verifier, from: account }
-    return { descriptor, format, name: primaryType, source, tree: treeOfMessage(typedData), container }
+    return { descriptor, format, name: primaryType, source, isBundled, tree: treeOfMessage(typedData), container }
   }
   return undefined
 }

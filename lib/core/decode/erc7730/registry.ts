@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import type { FoundDescriptor } from '../reading.ts'
 
 // The build writes an index, and one pack of descriptors for each project in the registry (scripts/registry.mjs).
 
@@ -11,7 +12,7 @@ type Index = Record<string, [project: string, place: number][]>
 /** `isOwn` marks a descriptor that Countersign wrote, and not the contract's makers. */
 type Pack = { name: string; descriptor: unknown; isOwn?: true }[]
 
-type Registry = (chainId: number, contract: Address | undefined) => Promise<{ descriptor: unknown; source: string }[]>
+type Registry = (chainId: number, contract: Address | undefined) => Promise<FoundDescriptor[]>
 
 /** `readAsset` gives the parsed JSON at a path relative to the built extension's folder. */
 export function bundledRegistry(readAsset: (path: string) => Promise<unknown>): Registry {
@@ -23,11 +24,11 @@ export function bundledRegistry(readAsset: (path: string) => Promise<unknown>): 
   return async (chainId, contract) => {
     if (!contract) return []
     const index = (await read(indexPath)) as Index
-    const found = []
+    const found: FoundDescriptor[] = []
     for (const [project, place] of index[contractKey(chainId, contract)] ?? []) {
       const entry = ((await read(packPath(project))) as Pack)[place]
       const kind = entry?.isOwn ? "Countersign's descriptor" : 'Bundled ERC-7730 descriptor'
-      if (entry) found.push({ descriptor: entry.descriptor, source: `${kind}: ${entry.name}` })
+      if (entry) found.push({ descriptor: entry.descriptor, source: `${kind}: ${entry.name}`, isBundled: true })
     }
     return found
   }

@@ -1,7 +1,7 @@
 import { type Address, type Hex, toFunctionSelector } from 'viem'
-import { address, chainId, listOf } from '../../action/primitives.ts'
+import { address, bytes32, chainId, listOf } from '../../action/primitives.ts'
 import { z } from '../../action/zod.ts'
-import type { DecoderLibrary } from '../reading.ts'
+import type { DecoderLibrary, FoundDescriptor } from '../reading.ts'
 import type { ErrorLibrary } from '../revert.ts'
 import { artifactKey, creationSchema, functionSchema } from './abi.ts'
 
@@ -10,7 +10,13 @@ export type Contract = z.output<typeof contractSchema>
 
 const common = { name: z.string().min(1).max(256), contracts: listOf(contractSchema, 0, 5000) }
 
-/** An ABI with no `contracts` applies to any address, but only on a development chain. */
+const siteSchema = z.strictObject({
+  origin: z.string().regex(/^https?:\/\/[^\s/]+$/, 'must be a site, such as https://app.example'),
+  domainSeparator: bytes32,
+  domain: z.string(),
+})
+
+/** An ABI with no `contracts` applies to any address, but only on a development chain. A type with a `site` has none. */
 export const importedDecoderSchema = z.discriminatedUnion('kind', [
   z.strictObject({ ...common, kind: z.literal('descriptor'), descriptor: z.unknown(), formats: z.array(z.string()) }),
   z.strictObject({
@@ -20,12 +26,16 @@ export const importedDecoderSchema = z.discriminatedUnion('kind', [
     errors: listOf(functionSchema, 0, 5000).optional(),
     creation: creationSchema.optional(),
   }),
-  z.strictObject({ ...common, kind: z.literal('type'), encodedType: z.string() }),
+  z.strictObject({ ...common, kind: z.literal('type'), encodedType: z.string(), site: siteSchema.optional() }),
 ])
 
 export type ImportedDecoder = z.output<typeof importedDecoderSchema>
 
 const contractKey = (chain: number, contract: Address) => `${chain} ${contract}`
+
+const siteKey = (origin: string) => `site ${origin}`
+
+export const siteOf = (decoder: ImportedDecoder) => (decoder.kind === 'type' ? decoder.site : undefined)
 
 const deployable = 'deployable'
 const functionsIn = (decoder: ImportedDecoder) => ('functions' in decoder ? decoder.functions : [])
@@ -42,6 +52,8 @@ export function keysOf(decoder: ImportedDecoder): string[] {
 }
 
 function scopeKeysOf(decoder: ImportedDecoder): string[] {
+  const site = siteOf(decoder)
+  if (site) return [siteKey(site.origin)]
   if (decoder.contracts.length > 0) return decoder.contracts.map((each) => contractKey(each.chainId, each.address))
   return 'functions' in decoder ? decoder.functions.map((item) => toFunctionSelector(item)) : ['unbound']
 }
@@ -62,7 +74,7 @@ type DecoderStore = {
   /** The key of the artifact that the owner deployed a contract from. */
   artifactAt?(chainId: number, contract: Address): Promise<string | undefined>
   dictionary?: DecoderLibrary['dictionary']
-  bundled(chainId: number, contract: Address | undefined): Promise<{ descriptor: unknown; source: string }[]>
+  bundled(chainId: number, contract: Address | undefined): Promise<FoundDescriptor[]>
 }
 
 /** `anyAddress` lets an unbound ABI apply to any contract. Only `isDevelopment` allows deploying unknown code. */
@@ -108,5 +120,12 @@ export function libraryOf(
       (await find(errorKey(selector))).flatMap(errorsIn).filter((item) => toFunctionSelector(item) === selector),
     trustsType: async (contract, encodedType) =>
       (await boundTo(contract)).some((decoder) => decoder.kind === 'type' && decoder.encodedType === encodedType),
+    trustsTypeFrom: async ({ origin, domainSeparator }, encodedType) =>
+      (await find(siteKey(origin))).some(
+        (decoder) =>
+          decoder.kind === 'type' &&
+          decoder.encodedType === encodedType &&
+          decoder.site?.domainSeparator === domainSeparator,
+      ),
   }
 }

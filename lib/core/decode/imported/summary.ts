@@ -1,11 +1,13 @@
 import { formatAbiItem } from 'viem/utils'
-import type { Contract, ImportedDecoder } from './decoder.ts'
+import type { SiteScope } from '../../action/refusal.ts'
+import { type Contract, type ImportedDecoder, siteOf } from './decoder.ts'
 
 /** What the owner is shown of a decoder, before adding it and afterwards. */
 export type Summary = {
   kind: ImportedDecoder['kind']
   name: string
   contracts: Contract[]
+  site?: SiteScope
   reads: string[]
   deploys: boolean
 }
@@ -19,5 +21,11 @@ function readsOf(decoder: ImportedDecoder): string[] {
 export function summaryOf(decoder: ImportedDecoder): Summary {
   const { kind, name, contracts } = decoder
   const deploys = 'creation' in decoder && decoder.creation !== undefined
-  return { kind, name, contracts, reads: readsOf(decoder), deploys }
+  return { kind, name, contracts, site: siteOf(decoder), reads: readsOf(decoder), deploys }
+}
+
+/** A decoder's name where its scope is not shown, as in the journal and in a backup's list. */
+export function titleOf(decoder: ImportedDecoder): string {
+  const site = siteOf(decoder)
+  return site ? `${decoder.name}, from ${site.origin}` : decoder.name
 }

@@ -1,10 +1,11 @@
 import { type Address, type Hex, zeroAddress, zeroHash } from 'viem'
-import { isUnlimited, toAsset } from '../../action/asset.ts'
+import { toAsset } from '../../action/asset.ts'
 import { quote } from '../../action/parse.ts'
 import { lossCautions, receives, recipient, sends } from '../effects.ts'
 import { field } from '../fields.ts'
-import { caution, danger, opaque } from '../reading.ts'
+import { caution, opaque } from '../reading.ts'
 import type { Protocol, ProtocolContext } from './draft.ts'
+import { amountCautions, divertedProceeds, filledInPart } from './orders.ts'
 
 type Order = {
   sellToken: Address
@@ -45,10 +46,7 @@ function read(order: Order, { account }: ProtocolContext) {
     summary: [
       ...(isFirm ? [] : [field.amount('If filled in full, at least', bought, buyAmount)]),
       ...(feeAmount > 0n ? [field.amount('Fee, included', sold, feeAmount)] : []),
-      field.text(
-        'Filled',
-        partiallyFillable ? 'In whole or in part, at this price or better' : 'In whole or not at all',
-      ),
+      partiallyFillable ? filledInPart : field.text('Filled', 'In whole or not at all'),
     ],
     fields: [
       field.amount(kind === 'sell' ? 'Sell' : 'Sell at most', sold, sellAmount),
@@ -67,9 +65,8 @@ function read(order: Order, { account }: ProtocolContext) {
     ],
     beneficiaries: to ? [recipient(to)] : [],
     cautions: [
-      ...(buyAmount === 0n ? [danger('This order sets no minimum, so it can return nothing at all.')] : []),
-      ...(isUnlimited(sellAmount + feeAmount) ? [danger('This order can sell any amount of your tokens.')] : []),
-      ...(account && to !== account ? [danger('You pay, and the proceeds go to another address.')] : []),
+      ...amountCautions(sellAmount + feeAmount, buyAmount),
+      ...(account && to !== account ? [divertedProceeds] : []),
       ...(isInVault ? [caution("The proceeds go to a balance inside Balancer's vault, and not to the wallet.")] : []),
       ...(to ? lossCautions(bought, to) : []),
     ],

@@ -1,106 +1,35 @@
 import type { Address } from 'viem'
 import { permit2Address, toAsset } from '../../action/asset.ts'
-import { domainName, struct, type TypedData, type TypeField } from '../../action/hash.ts'
-import { quote } from '../../action/parse.ts'
-import type { Unread } from '../../action/refusal.ts'
+import { domainName, struct, type TypedData } from '../../action/hash.ts'
 import { callContextOf } from '../call.ts'
 import { formatMembers, membersOf } from '../eip712/types.ts'
 import { findMessageFormat, readDescribedMessage } from '../erc7730/message.ts'
 import { asBuiltIn, field } from '../fields.ts'
-import { beneficiaryNamed, namedField } from '../names.ts'
-import { partiesAmong } from '../parties.ts'
-import { builtInSource, caution, type DecodeContext, type Field, opaque } from '../reading.ts'
-import { leafNodes, memberNodes, type Node, rawValue } from '../value-tree.ts'
+import { builtInSource, caution, type DecodeContext, danger, opaque } from '../reading.ts'
 import { cowOrder } from './cow.ts'
-import type { MessageDraft, Protocol, ProtocolContext, SigningContext } from './draft.ts'
+import { declaredVerifier, hasDomain, verifierOf } from './domain.ts'
+import type { MessageDraft, Protocol, ProtocolContext, SigningContext, TypeContext, TypeDraft } from './draft.ts'
+import { farcaster } from './farcaster.ts'
+import { governance } from './governance.ts'
+import { hyperliquid, refuseTradingAction } from './hyperliquid.ts'
+import { leavesOf, messageLeaves, messageMembers, partiesIn, summarised, toField } from './leaves.ts'
+import { lens } from './lens.ts'
 import { type Permit, permits } from './permits.ts'
+import { polymarket } from './polymarket.ts'
+import { rarible } from './rarible.ts'
 import { safeTx } from './safe-tx.ts'
 import { seaportBulkOrder, seaportOrder } from './seaport.ts'
+import { snapshot } from './snapshot.ts'
+import { encodedTypeOf, isTrusted, readTrusted, refuseUnbounded, showUndescribed, typeToTrust } from './trust.ts'
+import { uniswapX } from './uniswapx.ts'
+import { velora } from './velora.ts'
+import { x402 } from './x402.ts'
 
-/** A signed value, labelled with its path. `name` is the member that holds it. */
-type Leaf = Field & { name: string }
+const protocols = [safeTx, seaportOrder, seaportBulkOrder, cowOrder]
+const messageTypes = [snapshot, hyperliquid, polymarket, farcaster, governance, rarible, velora, lens].flat()
+const witnessTypes = [...uniswapX, ...x402]
 
-/** Every value under these members of a normalised struct, in the order that they are hashed. */
-function leavesOf(types: TypedData['types'], members: TypeField[], values: unknown): Leaf[] {
-  function visit(node: Node): Leaf[] {
-    const { name, path } = node
-    if (node.kind === 'atom') return [{ name, label: path, value: rawValue(node) }]
-    return node.children.length > 0 ? node.children.flatMap(visit) : [{ name, ...field.text(path, 'Empty') }]
-  }
-  return memberNodes(types, members, values).flatMap(visit)
-}
-
-const toField = ({ label, value }: Leaf): Field => namedField(label, value)
-
-const maxSummary = 64
-
-/** The fields that the card shows first, and the caution that it needs if those are not all. */
-function summarised(fields: Field[]) {
-  const count = fields.length.toLocaleString('en')
-  const more = caution(
-    `This has ${count} fields. The first ${maxSummary} are shown, and “Every argument” lists them all.`,
-  )
-  return { summary: fields.slice(0, maxSummary), more: fields.length > maxSummary ? [more] : [] }
-}
-
-/** Whether a value is bytes that could hide a meaning. Bytes that are all zero cannot. */
-const holdsBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)
-
-/** What the owner's trust applies to: one contract, and the primary type with every type that it uses. */
-function typeToTrust({ types, primaryType }: TypedData, contract: Address): Unread & { encodedType: string } {
-  const others = Object.keys(types).filter((name) => name !== primaryType && name !== 'EIP712Domain')
-  const encodedType = [primaryType, ...others.sort()].map((name) => `${name}(${formatMembers(types[name])})`).join('')
-  return { contract, primaryType, encodedType }
-}
-
-/** The parties among these members of the message. Names that the requester chose are not taken for roles. */
-function partiesIn(typedData: TypedData, members: TypeField[], account: Address | undefined, isTrusted: boolean) {
-  const atoms = memberNodes(typedData.types, members, typedData.message)
-    .flatMap(leafNodes)
-    .filter((node) => node.kind === 'atom')
-  const named = atoms.flatMap(({ name, datum }) =>
-    isTrusted && datum.type === 'address' ? beneficiaryNamed(name, datum.value) : [],
-  )
-  return partiesAmong({ name: typedData.primaryType, atoms, named, own: [account, verifierOf(typedData)] })
-}
-
-/** Returns undefined unless the owner trusts this type for this contract. */
-async function readTrusted(typedData: TypedData, account: Address | undefined, { library }: DecodeContext) {
-  const contract = verifierOf(typedData)
-  const { types, primaryType, message } = typedData
-  if (!contract || !(await library?.trustsType(contract, typeToTrust(typedData, contract).encodedType)))
-    return undefined
-  const leaves = leavesOf(types, types[primaryType] ?? [], message)
-  const fields = leaves.filter((leaf) => !holdsBytes(leaf)).map(toField)
-  const { beneficiaries, cautions } = partiesIn(typedData, types[primaryType] ?? [], account, true)
-  const { summary, more } = summarised(fields)
-  return {
-    intent: 'Sign typed data',
-    source: 'A type that you trust for this contract',
-    fields,
-    summary,
-    unexplained: leaves.filter(holdsBytes).map(toField),
-    beneficiaries,
-    effects: 'unknown',
-    cautions: [
-      ...cautions,
-      ...more,
-      caution('Effects unknown: you trust this type, but Countersign cannot tell what a contract will do with it.'),
-    ],
-  } satisfies MessageDraft
-}
-
-/** Shows undescribed values as they are. Bytes, other than a nonce or a salt, are refused: they could mean anything. */
-function showUndescribed(leaves: Leaf[], primaryType: string, unread?: Unread): Field[] {
-  const hidden = leaves.find((leaf) => holdsBytes(leaf) && leaf.name !== 'nonce' && leaf.name !== 'salt')
-  if (hidden) {
-    const where = `the field ${quote(hidden.label)} of ${quote(primaryType)}`
-    throw opaque(`Countersign cannot read ${where}: it holds bytes, which could stand for anything.`, unread)
-  }
-  return leaves.map(toField)
-}
-
-function hasTypesOf(known: Permit | Protocol, { types, primaryType }: TypedData): boolean {
+function hasTypesOf(known: Pick<Protocol, 'primaryType' | 'structs'>, { types, primaryType }: TypedData): boolean {
   if (known.primaryType !== primaryType) return false
   return Object.entries(known.structs).every(([name, expected]) => {
     const actual = formatMembers(membersOf(types, name))
@@ -108,11 +37,6 @@ function hasTypesOf(known: Permit | Protocol, { types, primaryType }: TypedData)
     const hasWitness = 'witnessed' in known && name === primaryType
     return hasWitness ? actual.startsWith(`${expected},`) : actual === expected
   })
-}
-
-function verifierOf({ types, domain }: TypedData): Address | undefined {
-  const isAddress = types.EIP712Domain?.some(({ name, type }) => name === 'verifyingContract' && type === 'address')
-  return isAddress ? (domain.verifyingContract as Address) : undefined
 }
 
 function isPermit2Domain({ types, domain }: TypedData): boolean {
@@ -123,10 +47,24 @@ function isPermit2Domain({ types, domain }: TypedData): boolean {
   )
 }
 
+const builtInDraft = (name: string, draft: TypeDraft, fields: MessageDraft['fields']): MessageDraft => ({
+  ...draft,
+  fields,
+  summary: asBuiltIn(draft.summary) ?? [],
+  ...builtInSource(name),
+})
+
 async function readPermit(permit: Permit, signing: ProtocolContext, hasDescriptor: boolean): Promise<MessageDraft> {
   const { typedData, verifier, account, context } = signing
-  const { types, primaryType, message } = typedData
+  const { types, primaryType, domain, message } = typedData
   const { owner, ...draft } = permit.read(message as never, toAsset('erc20', verifier))
+  const witnessMembers = types[primaryType]?.slice(struct(permit.structs[primaryType] ?? '').length) ?? []
+  const witnessType = witnessTypes.find((one) => hasTypesOf(one, typedData))
+  if (witnessType?.isSpender(message.spender as Address, Number(domain.chainId))) {
+    const fields = [...draft.fields, ...leavesOf(types, witnessMembers, message).map(toField)]
+    const read = witnessType.read(message as never, account)
+    return builtInDraft(witnessType.name, { deadline: draft.deadline, ...read }, fields)
+  }
   const notes: string[] = []
   // The limits still count, because the permit's owner may be a contract account that accepts this key's signature.
   if (owner && account && owner !== account) notes.push(`This concerns the tokens of ${owner}, not of your account.`)
@@ -136,28 +74,27 @@ async function readPermit(permit: Permit, signing: ProtocolContext, hasDescripto
       notes.push(`${verifier} does not answer as an ERC-20 token on this chain, so this may mean something else.`)
     }
   }
-  const known = struct(permit.structs[primaryType] ?? '').length
-  const members = hasDescriptor ? [] : (types[primaryType]?.slice(known) ?? [])
-  const unread = members.length > 0 ? typeToTrust(typedData, verifier) : undefined
-  const isTrusted = unread !== undefined && (await context.library?.trustsType(verifier, unread.encodedType)) === true
+  const members = hasDescriptor ? [] : witnessMembers
+  const unread =
+    members.length > 0 ? { contract: verifier, primaryType, encodedType: encodedTypeOf(typedData) } : undefined
+  const trusted = await isTrusted(unread, context)
   const leaves = leavesOf(types, members, message)
-  const witness = isTrusted ? leaves.map(toField) : showUndescribed(leaves, primaryType, unread)
+  const witness = trusted ? leaves.map(toField) : showUndescribed(leaves, primaryType, unread)
   const { summary, more } = summarised(witness)
-  if (isTrusted) notes.push('Effects unknown: you trust this type, but Countersign cannot tell what its witness means.')
+  if (trusted) notes.push('Effects unknown: you trust this type, but Countersign cannot tell what its witness means.')
+  const lookalike = `This looks like ${witnessType?.name}, but its spender is not the ${witnessType?.name} contract for it on this chain. The spender can take the tokens, whatever the rest says.`
   return {
     ...draft,
     ...builtInSource(permit.protocol),
-    described: !permit.witnessed || isTrusted,
-    ...(isTrusted && { effects: 'unknown' }),
+    described: !permit.witnessed || trusted,
+    ...(trusted && { effects: 'unknown' }),
     unread,
-    beneficiaries: [...(draft.beneficiaries ?? []), ...partiesIn(typedData, members, account, isTrusted).beneficiaries],
+    beneficiaries: [...(draft.beneficiaries ?? []), ...partiesIn(typedData, members, account, trusted).beneficiaries],
     fields: [...draft.fields, ...witness],
     summary: [...(draft.summary ?? []), ...summary],
-    cautions: [...(draft.cautions ?? []), ...notes.map(caution), ...more],
+    cautions: [...(witnessType ? [danger(lookalike)] : (draft.cautions ?? [])), ...notes.map(caution), ...more],
   }
 }
-
-const protocols = [safeTx, seaportOrder, seaportBulkOrder, cowOrder]
 
 /** Returns undefined unless the types and the domain's name exactly match a protocol that has a decoder. */
 async function readProtocol(signing: ProtocolContext): Promise<MessageDraft | undefined> {
@@ -167,28 +104,31 @@ async function readProtocol(signing: ProtocolContext): Promise<MessageDraft | un
   const { name, verifiers } = protocol
   const draft = await protocol.read(typedData.message as never, signing)
   const unknownVerifier = `${verifier} is not a known address of ${name}. It may do something else with this signature.`
-  return {
-    ...draft,
-    summary: asBuiltIn(draft.summary) ?? [],
-    ...builtInSource(name),
-    cautions: [
-      ...(draft.cautions ?? []),
-      ...(verifiers && !verifiers.includes(verifier) ? [caution(unknownVerifier)] : []),
-    ],
-  }
+  const cautions = [
+    ...(draft.cautions ?? []),
+    ...(verifiers && !verifiers.includes(verifier) ? [caution(unknownVerifier)] : []),
+  ]
+  return builtInDraft(name, { ...draft, cautions }, draft.fields)
 }
 
-function readUndescribed(
-  typedData: TypedData,
-  account: Address | undefined,
-  resembles: Permit | undefined,
-): MessageDraft {
-  const { types, primaryType, message } = typedData
-  const verifier = verifierOf(typedData)
-  const unread = verifier && typeToTrust(typedData, verifier)
-  const members = primaryType === 'EIP712Domain' ? [] : (types[primaryType] ?? [])
-  const fields = showUndescribed(leavesOf(types, members, message), primaryType, unread)
-  const { beneficiaries, cautions } = partiesIn(typedData, members, account, false)
+/** Returns undefined unless the types and the whole domain are those of a known type. */
+async function readKnownType(signing: TypeContext): Promise<MessageDraft | undefined> {
+  const { typedData, verifier } = signing
+  const type = messageTypes.find(
+    (one) => hasTypesOf(one, typedData) && (one.domains?.some((each) => hasDomain(typedData, each)) ?? verifier),
+  )
+  const draft = await type?.read(typedData.message as never, signing)
+  if (!type || !draft) return undefined
+  const amounts = (draft.summary ?? []).filter(({ value }) => value.type === 'amount')
+  return builtInDraft(type.name, draft, [...amounts, ...messageLeaves(typedData).map(toField)])
+}
+
+function readUndescribed(typedData: TypedData, signer: SigningContext, resembles: Permit | undefined): MessageDraft {
+  refuseTradingAction(typedData)
+  refuseUnbounded(typedData)
+  const unread = typeToTrust(typedData, signer)
+  const fields = showUndescribed(messageLeaves(typedData), typedData.primaryType, unread)
+  const { beneficiaries, cautions } = partiesIn(typedData, messageMembers(typedData), signer.account, false)
   const { summary, more } = summarised(fields)
   const lookalike = `This has the form of a permit (${resembles?.protocol}) but not its domain. It may still let someone take tokens.`
   return {
@@ -201,6 +141,23 @@ function readUndescribed(
     beneficiaries,
     cautions: [...cautions, ...(resembles ? [caution(lookalike)] : []), ...more],
   }
+}
+
+async function readBody(typedData: TypedData, signer: SigningContext, context: DecodeContext): Promise<MessageDraft> {
+  const [{ account }, verifier] = [signer, verifierOf(typedData)]
+  const permit = permits.find((one) => hasTypesOf(one, typedData))
+  const isPermit = permit && (permit.verifier === 'token' || isPermit2Domain(typedData))
+  const callContext = callContextOf(context, account)
+  const found = await findMessageFormat(typedData, declaredVerifier(typedData), account, callContext)
+  const knownType = await readKnownType({ typedData, verifier, account, context })
+  // A bundled descriptor adds nothing to a known type. Of a witness it could mislead, as it holds for any spender.
+  const format = found?.isBundled && (knownType || (isPermit && permit.witnessed)) ? undefined : found
+  const signing = verifier && { typedData, verifier, account, context }
+  const known =
+    knownType ??
+    (signing && (await (isPermit ? readPermit(permit, signing, format !== undefined) : readProtocol(signing))))
+  if (format) return readDescribedMessage(format, callContext, known)
+  return known ?? (await readTrusted(typedData, signer, context)) ?? readUndescribed(typedData, signer, permit)
 }
 
 export async function readTyped(
@@ -217,19 +174,7 @@ export async function readTyped(
     domainLeaves.map((leaf) => ({ ...leaf, label: `Domain ${leaf.label}` })),
     primaryType,
   )
-  const target = verifierOf(typedData)
-  const permit = permits.find((one) => hasTypesOf(one, typedData))
-  const callContext = callContextOf(context, signer.account)
-  const format = await findMessageFormat(typedData, target, signer.account, callContext)
-  const signing = target && { typedData, verifier: target, account: signer.account, context }
-  const isPermit = permit && (permit.verifier === 'token' || isPermit2Domain(typedData))
-  const known =
-    signing && (await (isPermit ? readPermit(permit, signing, format !== undefined) : readProtocol(signing)))
-  const draft = format
-    ? await readDescribedMessage(format, callContext, known)
-    : (known ??
-      (await readTrusted(typedData, signer.account, context)) ??
-      readUndescribed(typedData, signer.account, permit))
+  const draft = await readBody(typedData, signer, context)
   const fields = [...draft.fields, field.foreign('Primary type', primaryType), ...domainFields]
-  return { ...draft, target, method: primaryType, fields }
+  return { ...draft, target: verifierOf(typedData), method: primaryType, fields }
 }

@@ -15,9 +15,13 @@ const withdrawnPermits = {
   polygon: ['link', 'stmatic', 'wbtc', 'weth'],
 }
 
-const withdrawn = Object.entries(withdrawnPermits).flatMap(([chain, tokens]) =>
-  tokens.map((token) => `registry/permit/eip712-permit-${chain}-${token}.json`),
-)
+const withdrawn = [
+  ...Object.entries(withdrawnPermits).flatMap(([chain, tokens]) =>
+    tokens.map((token) => `registry/permit/eip712-permit-${chain}-${token}.json`),
+  ),
+  // This one hides the call that a meta-transaction makes, so any call would count as described.
+  'registry/rarible/eip712-rarible-exchange-v2-meta-tx.json',
+]
 
 const ownFolder = new URL('../descriptors/', import.meta.url)
 

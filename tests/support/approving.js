@@ -7,15 +7,7 @@ export const valuesOf = ({ rows }, label) => rows.filter((row) => row.label === 
 /** The card's own row with this label, which comes before any folded one. */
 export const shown = (card, label) => valuesOf(card, label)[0]
 
-/** EIP-712 data, with each struct's members written as in its type hash: `address owner,uint256 value`. */
-export function typedData(domain, structs, message) {
-  const membersOf = (members) => members.split(',').map((member) => member.split(' '))
-  const types = Object.entries(structs).map(([name, members]) => [
-    name,
-    membersOf(members).map(([type, name]) => ({ name, type })),
-  ])
-  return { domain, types: Object.fromEntries(types), primaryType: types[0][0], message }
-}
+export { typedData } from './typed-messages.js'
 
 /** Requests from account 0 that the owner approves. With a `screen` name, the card is checked and saved first. */
 export function approving({ wallet, dapp, chain }) {

@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { x402ExactPermit2ProxyAddress } from '@x402/evm'
 import { expect, inject, test } from 'vitest'
 import { offlineChains } from '../../dist/node/cli/explain/offline.js'
 import { readMessage } from '../../dist/node/core/decode/message.js'
 import { parseTypedData } from '../../dist/node/core/decode/payload.js'
+import { uniswapXKinds } from '../support/typed-messages.js'
 
 // Messages from wallets' and SDKs' tests. They are no sample of traffic, and many have invented values.
 
@@ -80,6 +82,31 @@ const kindOf = (each) => Object.keys(kinds).find((kind) => kinds[kind].fits(each
 
 test.each(cases.map((each) => ({ ...each, kind: kindOf(each) })))('$name is $kind', (each) => {
   expect(each).toMatchObject(kinds[each.kind].holds)
+})
+
+/** What the makers' SDKs and descriptors have in place of a fixture's invented value. */
+const corrections = {
+  LensHub: { domain: { name: 'Lens Protocol Profiles' } },
+  DeGate: { domain: { name: 'DeGate Protocol', version: '3.0.1' } },
+  'Velora Order': { domain: { name: 'AUGUSTUS RFQ' } },
+  'Rarible Mint721': { domain: { name: 'Mint721' } },
+  'Rarible Mint1155': { domain: { name: 'Mint1155' } },
+  'UniswapX priority': { message: { spender: uniswapXKinds.PriorityOrder.reactor } },
+  'UniswapX V3': { message: { spender: uniswapXKinds.V3DutchOrder.reactor } },
+  'x402 Permit2': { message: { spender: x402ExactPermit2ProxyAddress } },
+}
+
+test.each(Object.entries(corrections))('%s is described once its invented value is corrected', async (start, real) => {
+  const some = cases.filter(({ name }) => name.startsWith(start))
+  expect(some).not.toEqual([])
+  for (const { data, chainId } of some) {
+    const corrected = {
+      ...data,
+      domain: { ...data.domain, ...real.domain },
+      message: { ...data.message, ...real.message },
+    }
+    expect(await outcomeOf(corrected, chainId)).toMatchObject({ outcome: 'described' })
+  }
 })
 
 test('every kind occurs, and the counts are printed', () => {

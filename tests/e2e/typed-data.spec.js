@@ -53,7 +53,8 @@ test('a Snapshot vote and a UniswapX order are read, and a type is trusted for a
   await expect(page.getByText('This type is trusted')).toBeVisible()
   expect((await approve(guestbookEntry(), 'typed-trusted')).warnings.join()).toContain('Effects unknown')
 
-  const settings = await wallet.open('options.html#contracts')
+  const settings = await wallet.context.newPage()
+  await settings.goto(`chrome-extension://${wallet.extensionId}/options.html#contracts`)
   await expect(settings.getByText('Only from')).toContainText('Guestbook')
   await checkScreen(settings, 'typed-trust-settings')
 })

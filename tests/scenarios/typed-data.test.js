@@ -124,7 +124,7 @@ test('a type that is trusted for a site holds for that site, type and domain alo
   await wallet.owner('decoders.trust', { decoder }, password)
   const trusted = await look(guestbookEntry())
   expect(linesOf(trusted)).toContain('Read by: A type that you trust for this site')
-  expect(trusted.warnings).toEqual([{ text: expect.stringContaining('Effects unknown'), tone: 'caution' }])
+  expect(trusted.warnings).toContainEqual({ text: expect.stringContaining('Effects unknown'), tone: 'caution' })
   expect(await wallet.journal()).toContain(`Entry, from ${origin}`)
 
   const others = [

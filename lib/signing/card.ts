@@ -126,6 +126,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     parties,
     creates,
     simulation,
+    records: effects.records,
     debt_max,
     dataFee,
     ...shownOfSafes(safes),
@@ -166,10 +167,12 @@ async function drawPolicyChange({ before, after }: PolicyChange) {
 async function drawCoapproval(context: ReviewContext, facts: Facts, message: Message, request: ApprovalRequest) {
   const { effects, notes, hash: reviewHash } = facts
   const names = await lookUpNames(context, [], [])
+  const records = effects.kind === 'action' ? effects.records : undefined
   const drawn = await (effects.kind === 'policyChange' ? drawPolicyChange(effects.change) : drawEffects(context, facts))
   return {
     card: coapprovalCard(names, { request, message, reviewHash, notes, shown: drawn.card }),
     terms: drawn.terms,
+    records,
   }
 }
 

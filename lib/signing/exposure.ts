@@ -20,9 +20,16 @@ import { unwrap } from './facts.ts'
 export const rulesOf = ({ policy, scope }: WalletFacts) => rulesFor(unwrap(policy), scope.requester)
 
 /** At approval the policy judges the simulation that was approved: a price that has since improved is no slippage. */
-export function evidenceOf({ action, chain, readings, witnesses, approvedSimulation }: ActionEffects): Evidence {
+export function evidenceOf({
+  action,
+  chain,
+  readings,
+  witnesses,
+  records,
+  approvedSimulation,
+}: ActionEffects): Evidence {
   const simulation = approvedSimulation ?? requireSuccess(consensusOf(chain, witnesses)).simulation
-  return evidenceFrom(action.account, readings, simulation, action.receive_min)
+  return { ...evidenceFrom(action.account, readings, simulation, action.receive_min), records }
 }
 
 /** The most that the action can cost in fees. */

@@ -3,6 +3,7 @@ import type { Block } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
 import type { Market } from '../chain/rpc/fees.ts'
 import type { WitnessAnswer } from '../chain/simulate/consensus.ts'
+import type { AccountRecords } from '../core/action/account-records.ts'
 import type { Action, Send } from '../core/action/action.ts'
 import type { Asset, Supplies } from '../core/action/asset.ts'
 import type { Message } from '../core/action/message.ts'
@@ -89,6 +90,8 @@ type Request = {
   hash: Hex
   notes: Notes
   approved?: Pick<CardFields, 'simulation' | 'safeSimulations' | 'dataFee'>
+  /** The records of the stored card, if there is one and the wallet's own EVM ran for it. */
+  shownRecords?: AccountRecords
 }
 
 /** Step 1, which contacts no RPC. */
@@ -130,6 +133,8 @@ export type ActionEffects = {
   supplies: Supplies
   /** The account's debt tokens that the calls move. */
   debts: Asset[]
+  /** What else the calls change about the account at `block`. It is absent unless the wallet's own EVM ran them. */
+  records?: AccountRecords
   /** At approval, the simulation that the card showed. */
   approvedSimulation?: Simulation
   dataFee: Result<bigint>

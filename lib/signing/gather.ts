@@ -7,8 +7,9 @@ import { type Block, blockAt, describeLag, nonceAt, requireChainId } from '../ch
 import { marketAt } from '../chain/rpc/fees.ts'
 import { pooledNonce } from '../chain/rpc/nonces.ts'
 import { dataFeeOf } from '../chain/rpc/rollup-fees.ts'
-import { outcomesOf } from '../chain/simulate/consensus.ts'
+import { outcomesOf, tracedRecordsOf } from '../chain/simulate/consensus.ts'
 import { disguised } from '../chain/simulate/disguise.ts'
+import { settleRecords } from '../chain/simulate/records/records.ts'
 import type { Action } from '../core/action/action.ts'
 import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
@@ -71,7 +72,7 @@ export type BoundRequest = { subject: BoundSubject; hash: Hex; notes: Notes; bou
 export function gatherRequest({ wallet, directory }: ReviewContext, request: BoundRequest, phase: Phase): RequestFacts {
   const { subject, hash, notes, simulation, safeSimulations, dataFee } = request
   const approved = phase === 'approval' ? { simulation, safeSimulations, dataFee } : undefined
-  return freeze({ ...subject, ...wallet, directory, phase, hash, notes, approved })
+  return freeze({ ...subject, ...wallet, directory, phase, hash, notes, approved, shownRecords: request.records })
 }
 
 async function readHistory(reader: Reader, { scope, hash, kind }: RequestFacts): Promise<HistoryFacts> {
@@ -165,6 +166,7 @@ async function simulateAction(
   const grants = [...watchlist.grant_max, ...innerGrantsOf(readings), ...safeGrantsOf(safes)]
   const supplies = await fetchSupplies(network, grants, async () => block)
   const simulations = outcomesOf(witnesses).flatMap((outcome) => (outcome.ok ? [outcome.simulation] : []))
+  const traced = tracedRecordsOf(witnesses)
   const approvedSimulation = approved && (approved.simulation ?? { steps: [] })
   const fees = { dataFee: await dataFee, rollupCosts: await rollupCosts, market: await market }
   return {
@@ -177,6 +179,7 @@ async function simulateAction(
     safes,
     supplies: withGains(supplies, [witnesses, ...safes.map((run) => run.witnesses)]),
     debts: await findDebts(chain.decodeContextAt(block), action.account, readings, simulations),
+    records: traced && (await settleRecords(traced, context.directory, chain.decodeContextAt(block))),
     approvedSimulation,
     ...fees,
   }

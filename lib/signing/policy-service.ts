@@ -38,7 +38,12 @@ function inputOf({ scope, hash, now }: EffectFacts, effects: ActionEffects | Mes
   const { requester, chainId: chain_id } = scope
   const decoded =
     effects.kind === 'action'
-      ? { action: effects.action, decoded: effects.readings, simulation: evidenceOf(effects).simulation }
+      ? {
+          action: effects.action,
+          decoded: effects.readings,
+          simulation: evidenceOf(effects).simulation,
+          records: effects.records ?? null,
+        }
       : { message: effects.message, payload: effects.payload, decoded: [effects.reading] }
   const about = { version: 1, kind: effects.kind, requester, chain_id, account, review_hash: hash }
   return { ...about, ...decoded, parties, grants, slippage_bps, max_fee, spending, spent }

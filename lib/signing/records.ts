@@ -29,9 +29,9 @@ import { markUnrecorded, requireNotEnded } from './unrecorded.ts'
 
 // What each step of the pipeline stores and journals once it has passed.
 
-function simulationDetails({ chain, witnesses }: ActionEffects): Details {
+function simulationDetails({ chain, witnesses, records }: ActionEffects): Details {
   const consensus = consensusOf(chain, witnesses)
-  return { simulation: requireSuccess(consensus).simulation, witnesses: consensus.reports }
+  return { simulation: requireSuccess(consensus).simulation, records, witnesses: consensus.reports }
 }
 
 /** A worker that resumes a review runs every check again, and journals only the states that are new. */

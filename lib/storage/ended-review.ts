@@ -67,6 +67,7 @@ export function slimmed(review: Review, deflatedTerms: Deflated | undefined): Re
     card: card && outlineOf(card, wasSigned),
     terms: terms && [],
     unanswered: undefined,
+    records: undefined,
     diff: diff && noDiff,
     deflatedTerms,
     delivery: delivery && withoutMinedBytes(delivery),

@@ -1,5 +1,6 @@
 import type { Address, Hex } from 'viem'
 import type { Draft } from '../chain/bind/draft.ts'
+import type { AccountRecords } from '../core/action/account-records.ts'
 import type { Action, Send } from '../core/action/action.ts'
 import { isAgent } from '../core/action/agent.ts'
 import type { Asset } from '../core/action/asset.ts'
@@ -141,6 +142,8 @@ export type CardFields = {
   terms: Term[]
   /** The simulation that the card shows. The action's `simulation_hash` vouches for it. */
   simulation?: Simulation
+  /** The account's other records that the card shows, if the wallet's own EVM ran for it. */
+  records?: AccountRecords
   /** What each Safe did in the simulation that the card shows. */
   safeSimulations?: Record<Address, Simulation>
   /** The most that each of the account's debts may rise by. */

@@ -1,5 +1,3 @@
-import { readdirSync } from 'node:fs'
-import { join } from 'node:path'
 import { createBlockHeaderFromRLP } from '@ethereumjs/block'
 import { createCustomCommon, Mainnet } from '@ethereumjs/common'
 import { MerklePatriciaTrie } from '@ethereumjs/mpt'
@@ -7,8 +5,8 @@ import { MerkleStateManager, SimpleStateManager } from '@ethereumjs/statemanager
 import { createTxFromRLP } from '@ethereumjs/tx'
 import { Account, createAddressFromString, MapDB, unpadBytes, ValueEncoding } from '@ethereumjs/util'
 import { runTx } from '@ethereumjs/vm'
-import { bytesToHex, getAddress, hexToBytes, keccak256, parseTransaction } from 'viem'
-import { describe, expect, inject, onTestFinished, test } from 'vitest'
+import { bytesToHex, hexToBytes, keccak256 } from 'viem'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import { blockAt } from '../../lib/chain/rpc/blocks.ts'
 import { checkHeader } from '../../lib/chain/rpc/header.ts'
 import { emptyCodeHash } from '../../lib/chain/rpc/state.ts'
@@ -20,15 +18,10 @@ import { ownEvm } from '../../lib/chain/simulate/evm/witness.ts'
 import { Abstention } from '../../lib/chain/simulate/witness.ts'
 import { rpcHeader, serveRpc, stateMethods } from '../support/state-rpc.js'
 import { networkOf } from '../unit/simulate/support.js'
-import { readCorpus } from './corpus.js'
+import { blocks, callOf, runIn } from './prestate.js'
 
 // The wallet's own EVM runs real mainnet transactions, and must give the status, gas and logs recorded for each.
 // It abstains on none of them.
-
-const files = readdirSync(join(inject('corpus'), 'traffic/replay')).sort()
-const blocks = files
-  .map((file) => readCorpus(`traffic/replay/${file}`))
-  .map((block) => ({ ...block, number: Number(block.header.number) }))
 
 /**
  * How many transactions of each block read nothing that an earlier one had changed. `own` counts those that the wallet
@@ -42,32 +35,6 @@ const runnableCounts = {
 }
 
 const commonOf = (hardfork) => createCustomCommon({ chainId: 1 }, Mainnet, { hardfork, customCrypto: { kzg: {} } })
-
-/** The call that makes this transaction, unless it has an access list, blobs or authorizations, which the wallet never signs. */
-function callOf({ raw, from, nonce }) {
-  const {
-    type,
-    to,
-    value = 0n,
-    data = '0x',
-    gas,
-    gasPrice,
-    maxFeePerGas,
-    maxPriorityFeePerGas = 0n,
-    accessList,
-  } = parseTransaction(raw)
-  if (accessList?.length > 0 || type === 'eip4844' || type === 'eip7702') return undefined
-  const fees = type === 'eip1559' ? { type, maxFeePerGas, maxPriorityFeePerGas } : { type: 'legacy', gasPrice }
-  return { from: getAddress(from), to: to ?? undefined, value, data, gas, fees, nonce }
-}
-
-/** A run in the real block, with its time, base fee, gas limit, coinbase and prevrandao. */
-function runIn({ header }, parent, calls) {
-  const time = Number(header.timestamp)
-  const next = { time, coinbase: { address: getAddress(header.coinbase) }, prevRandao: header.mixHash }
-  const block = { ...parent, baseFee: BigInt(header.baseFeePerGas), gasLimit: BigInt(header.gasLimit), next }
-  return { block, time, calls, overrides: {} }
-}
 
 const asRecorded = ({ status, gasUsed, logs }) => ({
   status: Number(status),

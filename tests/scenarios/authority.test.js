@@ -65,9 +65,9 @@ test('the card marks a stranger of unknown role, and says "none" only of what it
   const { dapp, look, signTyped } = await open()
   const linked = linesOf(await look(dapp.send(call('link', stranger))))
   expect(linked).toContain(`friend: ${stranger} (first time: never seen before)`)
-  expect(linked).toContain('Approvals: no token allowance (other rights are not checked)')
+  expect(linesOf(await look(dapp.send(call('linkUnnamed', stranger))))).toContain('Approvals: no token allowance')
   expect(linesOf(await look(dapp.send(call('linkPadded', pad(stranger)))))).toContain(
-    `Other party: ${stranger} (first time: never seen before)`,
+    `May gain power: ${stranger} (first time: never seen before)`,
   )
   expect(linesOf(await look(dapp.send(chain.transfer())))).toContain('Approvals: none')
   const signed = await look(signTyped(typed(authority.address, 'Link', 'address friend', { friend: stranger })))

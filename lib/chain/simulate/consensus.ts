@@ -59,6 +59,10 @@ export function askEach(simulators: Simulator[], question: (simulator: Simulator
 export const outcomesOf = (answers: WitnessAnswer[]) =>
   answers.flatMap(({ result }) => (result.kind === 'answered' ? [result.outcome] : []))
 
+/** The account's other records, if the wallet's own EVM ran the calls and they succeeded. */
+export const tracedRecordsOf = (answers: WitnessAnswer[]) =>
+  answers.flatMap(({ result }) => (result.kind === 'answered' && result.records ? [result.records] : []))[0]
+
 const reportsOf = (answers: WitnessAnswer[], describe?: typeof describeOutcome) =>
   answers.map(({ witness, result }) => reportOf(witness, result, describe))
 

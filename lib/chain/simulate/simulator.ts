@@ -7,7 +7,8 @@ import type { Log } from '../rpc/receipts.ts'
 import { balanceIn, balanceQuery, measureStep, planMeasurement, queriesOf, type Watchlist } from './measure.ts'
 import { findRevert, invalid, type Outcome, tooLarge } from './outcome.ts'
 import { decodeProbe, probeCall, probeOverrides, type Query, queryKey, type Snapshot } from './probe.ts'
-import type { CallResult, Invalidity, Run, RunResult, Witness, WitnessCall } from './witness.ts'
+import { otherRecords, type TracedRecords } from './records/records.ts'
+import type { CallResult, CallTrace, Invalidity, Run, RunResult, Witness, WitnessCall } from './witness.ts'
 
 /** `account` sends the transactions. It need not be the account that is measured. */
 export type SimulationInput = {
@@ -18,8 +19,10 @@ export type SimulationInput = {
 }
 export type GasRun = { block: Block; calls: WitnessCall[] }
 
+/** Only the wallet's own EVM gives `records`, and only for calls that succeed. */
 export type WitnessResult =
-  { kind: 'answered'; outcome: Outcome; proven?: boolean } | Extract<RunResult, { cause: string }>
+  | { kind: 'answered'; outcome: Outcome; proven?: boolean; records?: TracedRecords }
+  | Extract<RunResult, { cause: string }>
 
 /** Runs calls on one witness and measures their effects. It caches its last run, so it serves one operation only. */
 export type Simulator = Omit<Witness, 'run'> & {
@@ -29,8 +32,8 @@ export type Simulator = Omit<Witness, 'run'> & {
   simulate(input: SimulationInput, watchlist: Watchlist): Promise<WitnessResult>
 }
 
-/** The calls' results, with a snapshot before the first and after each. */
-type ProbedRun = { results: CallResult[]; snapshots: Snapshot[]; proven?: boolean }
+/** The calls' results, with a snapshot before the first and after each. `traces` are of probes and calls in turn. */
+type ProbedRun = { results: CallResult[]; snapshots: Snapshot[]; traces: (CallTrace | undefined)[]; proven?: boolean }
 
 const answered = (outcome: Outcome): WitnessResult => ({ kind: 'answered', outcome })
 
@@ -49,7 +52,13 @@ async function runWithProbes(
   const { coinbase } = block.next ?? {}
   const funded = coinbase?.balance ? { [coinbase.address]: { balance: coinbase.balance } } : {}
   const overrides = { ...probeOverrides(block), ...funded, ...input.overrides }
-  const result = await witness.run({ block, time: timeAfter(block), calls: [probe, ...calls], overrides })
+  const result = await witness.run({
+    block,
+    time: timeAfter(block),
+    calls: [probe, ...calls],
+    overrides,
+    isTraced: true,
+  })
   if (result.kind !== 'answered') return witnessResultOf(result)
   const snapshots = result.results
     .filter((_, index) => index % 2 === 0)
@@ -59,10 +68,10 @@ async function runWithProbes(
   const results = result.results
     .filter((_, index) => index % 2 === 1)
     // Clients differ on whether a deployment returns its code.
-    .map((result, index) =>
+    .map(({ trace: _, ...result }, index) =>
       result.status && !transactions[index]?.to ? { ...result, returnData: '0x' as const } : result,
     )
-  return { results, snapshots, proven: result.proven }
+  return { results, snapshots, traces: result.results.map(({ trace }) => trace), proven: result.proven }
 }
 
 const logsOf = (results: CallResult[]) => results.flatMap(({ logs }) => logs)
@@ -87,6 +96,19 @@ function outcomeOf({ block, account, transactions }: SimulationInput, watchlist:
   }
   const isHuge = steps.some(({ movements }) => movements.some(({ change }) => change > maxInt256 || change < minInt256))
   return isHuge ? tooLarge : { ok: true, simulation: { steps }, results }
+}
+
+function recordsOf({ transactions }: SimulationInput, watchlist: Watchlist, run: ProbedRun, outcome: Outcome) {
+  if (!outcome.ok) return undefined
+  const plan = planMeasurement(watchlist, logsOf(run.results))
+  const records = transactions.map((transaction, index) => {
+    const [trace, probe] = run.traces.slice(2 * index + 1)
+    const [step, result] = [outcome.simulation.steps[index], run.results[index]]
+    return (
+      trace && probe && step && result && otherRecords(transaction, trace, { plan, step, logs: result.logs, probe })
+    )
+  })
+  return records.every((each) => each !== undefined) ? records : undefined
 }
 
 /** Catches gas limits and fees so far out of range that nodes cannot parse them, or give nonstandard errors. */
@@ -136,7 +158,8 @@ export function simulatorOf(witness: Witness, lastGasRun: { logs: Log[] }): Simu
       if (invalidity) return answered(invalid(invalidity))
       const run = await probedRunFor(input, watchlist)
       if ('kind' in run) return run
-      return { kind: 'answered', outcome: outcomeOf(input, watchlist, run), proven: run.proven }
+      const outcome = outcomeOf(input, watchlist, run)
+      return { kind: 'answered', outcome, proven: run.proven, records: recordsOf(input, watchlist, run, outcome) }
     },
   }
 }

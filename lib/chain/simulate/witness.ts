@@ -21,9 +21,30 @@ export type Run = {
   time: number
   calls: WitnessCall[]
   overrides: Record<Address, { balance?: bigint; code?: Hex; slots?: Record<Hex, Hex> }>
+  /** Asks for a trace of each call, which only the wallet's own EVM can give. */
+  isTraced?: boolean
 }
 
-export type CallResult = { status: boolean; returnData: Hex; logs: Log[]; gasUsed: bigint }
+/** One slot's net change. `callers` are the contracts that the call passed through before it first reached `contract`. */
+export type StorageWrite = { contract: Address; slot: bigint; before: bigint; after: bigint; callers: Address[] }
+
+/**
+ * A call within a transaction. `reads` holds values by "contract slot". What a deeper frame reads counts for its
+ * caller at depth 1.
+ */
+export type Frame = { to?: Address; depth: number; input?: Hex; reads: Map<string, bigint> }
+
+/** What one transaction did to storage, with the input of each hash that it computed. Addresses are in lower case. */
+export type CallTrace = {
+  writes: StorageWrite[]
+  preimages: Map<bigint, Hex>
+  frames: Frame[]
+  codes: Uint8Array[]
+  /** The code of each contract that it deployed. */
+  created: Map<Address, Hex>
+}
+
+export type CallResult = { status: boolean; returnData: Hex; logs: Log[]; gasUsed: bigint; trace?: CallTrace }
 
 /** The reason why one of the calls is not a valid transaction, so that no block could include it. */
 export type Invalidity = 'funds' | 'gas' | 'fee' | 'block'

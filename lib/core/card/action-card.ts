@@ -1,4 +1,5 @@
 import { formatGwei, type Hex, zeroAddress } from 'viem'
+import { partiesIn } from '../action/account-records.ts'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
 import type { Notes } from '../action/notes.ts'
 import { largest, sum } from '../action/simulation.ts'
@@ -13,6 +14,7 @@ import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
 import { noApprovalRows, powerWarnings } from './powers.ts'
+import { handoverRows, handoverWarnings, recordRows } from './records.ts'
 import { safeRows, safeWarnings } from './safes.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
 import {
@@ -130,13 +132,14 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
   const grants = grantsShown(action, evidence)
   const recipients = recipientsOf(action, evidence)
   const spenders = grants.map(({ spender }) => spender)
+  const appointed = partiesIn(evidence.records)
   // Some calls, such as increaseAllowance, name a spender without fixing the resulting allowance.
-  const otherParties = ownBeneficiaries(context, readings).filter(
-    ({ role, address, power }) => power || (role !== 'recipient' && !spenders.includes(address)),
-  )
+  const otherParties = ownBeneficiaries(context, readings)
+    .filter(({ role, address, power }) => power || (role !== 'recipient' && !spenders.includes(address)))
+    .filter(({ role, address }) => role !== 'unknown' || !appointed.includes(address))
   const named = readings.flatMap(beneficiariesOf).map(({ address }) => address)
   const targets = readings.flatMap(flatten).flatMap(({ target }) => target ?? [])
-  const parties = [...recipients, ...spenders, ...named, ...targets]
+  const parties = [...recipients, ...spenders, ...named, ...targets, ...appointed]
   const moved = evidence.simulation.steps.flatMap(({ movements }) => movements)
   const alreadyShown = {
     amounts: [
@@ -147,12 +150,13 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
     ],
     parties: [...recipients, ...spenders, ...otherParties.map(({ address }) => address)],
   }
-  const approvesNothing = [...grants, ...innerGrantsOf(readings), ...safeGrantsOf(safes)].length === 0
+  const approvesNothing = [...grants, ...innerGrantsOf(readings), ...safeGrantsOf(safes), ...appointed].length === 0
   const warnings = [
     ...partyWarnings(context, parties),
     ...grantWarnings(context, grants),
     ...innerGrantWarnings(context, readings),
     ...powerWarnings(context, readings, action.account),
+    ...handoverWarnings(context, evidence),
     ...safeWarnings(context, safes),
     ...feeWarnings(action, input.market),
     ...lowTipWarnings(context, action, input.market),
@@ -175,12 +179,14 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
       ...grants.flatMap((grant) => grantRows(context, grant)),
       ...safeRows(context, safes),
       ...otherParties.map((one) => beneficiaryRow(context, one)),
+      ...handoverRows(context, evidence),
       ...(readings.length > 2 ? readings.map(({ intent }, at) => textRow(`Step ${at + 1}`, intent)) : []),
       ...readings.flatMap((reading) => withPayee(summaryRows(context, reading, alreadyShown), reading, readings)),
       ...(replaces ? [replacedRow(replaces)] : []),
       ...contractRows(context, action),
       { label: 'From', role: 'signer', value: addressValue(context, action.account) },
       ...(approvesNothing ? noApprovalRows(context, readings) : []),
+      ...recordRows(context, evidence),
       feeRow(context, input),
       simulationRow(action.state_block, witnesses),
       sourceRow(readings),

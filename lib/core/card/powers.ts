@@ -35,15 +35,13 @@ export function powerWarnings({ directory }: DisplayContext, readings: Reading[]
 }
 
 /**
- * The row for an action that grants no allowance. A simulation looks for token allowances only, so "none" is said just
- * of plain payments, and of calls that the wallet itself understands on contracts that it knows.
+ * The row for an action that grants no allowance. Other rights are the business of the row of other records, so "none"
+ * is said just of plain payments, and of calls that the wallet itself understands on contracts that it knows.
  */
 export function noApprovalRows({ directory }: DisplayContext, readings: Reading[]): Row[] {
   const all = readings.flatMap(flatten)
   if (all.some(({ beneficiaries }) => beneficiaries.some(({ role }) => role === 'spender'))) return []
   const isUnderstood = ({ isBuiltIn, method, target, delegated, creates }: Reading) =>
     isBuiltIn && !delegated && !creates && (method === '' || !target || directory.has(target))
-  if (all.every(isUnderstood)) return [textRow('Approvals', 'none')]
-  const remarks = [{ text: 'other rights are not checked', tone: 'plain' as const }]
-  return [{ ...textRow('Approvals', 'no token allowance'), remarks }]
+  return [textRow('Approvals', all.every(isUnderstood) ? 'none' : 'no token allowance')]
 }

@@ -11,6 +11,7 @@ import { recipientsOf } from './flows.ts'
 import { foldedTerms } from './folded-terms.ts'
 import type { Term, Value } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
+import { handoverLabel, unnamedHandovers } from './records.ts'
 import {
   addressValue,
   amountValue,
@@ -162,6 +163,11 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
   return [
     ...partyTerms(context, 'Recipient', recipients),
     ...partyTerms(context, 'Spender', spenders),
+    ...partyTerms(
+      context,
+      handoverLabel,
+      unnamedHandovers(context, evidence).map(({ party }) => party),
+    ),
     ...boundTerms(context, action.account, action, recipients, spenders, isPromised).map((bound) => {
       const figure = bound.market?.figure
       return figure !== undefined && priceLimitsOf(readings).includes(figure) ? { ...bound, price: figure } : bound

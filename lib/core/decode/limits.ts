@@ -1,11 +1,18 @@
 import type { Address } from 'viem'
+import type { AccountRecords } from '../action/account-records.ts'
 import type { Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import { changeIn, peakOutflow, type Simulation, smaller, sum } from '../action/simulation.ts'
 import { flatten, type Limit, limitsOf, type Reading, withRole } from './reading.ts'
 
 /** An action's calls as decoded and as simulated: one reading and one simulation step for each call. */
-export type Evidence = { account: Address; readings: Reading[]; simulation: Simulation }
+export type Evidence = {
+  account: Address
+  readings: Reading[]
+  simulation: Simulation
+  /** Absent unless the wallet's own EVM ran the calls. */
+  records?: AccountRecords
+}
 
 /**
  * One call's change to one balance: as simulated, and the worst that its calldata allows, if that sets a limit.

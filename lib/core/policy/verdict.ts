@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { handoversIn } from '../action/account-records.ts'
 import type { Action, Grant } from '../action/action.ts'
 import { amountOf } from '../action/amount-notation.ts'
 import { isUnlimitedIn, type Supplies } from '../action/asset.ts'
@@ -13,7 +14,8 @@ import { overrulerOf, type Rules } from './document.ts'
 import { boundSlippage, forwardedSlippage, priceSlippage } from './slippage.ts'
 import { limitBroken, type Spending } from './spending.ts'
 
-type Party = Omit<Beneficiary, 'role'> & { role: Beneficiary['role'] | 'target' }
+/** `recordIn` is the contract in which the party gains a record of the account. */
+type Party = Omit<Beneficiary, 'role'> & { role: Beneficiary['role'] | 'target'; recordIn?: Address }
 
 /** What the rules are checked against. It has the same shape for an action and a message. */
 export type RuleInputs = {
@@ -63,6 +65,11 @@ export function actionFacts(action: Action, evidence: Evidence, now: number): Ru
       ...decoded.parties,
       ...action.receive_min.map(({ recipient }) => ({ role: 'recipient' as const, address: recipient })),
       ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
+      ...handoversIn(evidence.records).map(({ party, contract }) => ({
+        role: 'spender' as const,
+        address: party,
+        recordIn: contract,
+      })),
     ],
     grants: [...decoded.grants, ...raised],
     slippageBps: Math.max(
@@ -128,11 +135,12 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
     if (rules.known_addresses_only && facts.unjudged === 'party')
       return 'This can give power to someone whom it names by no address, and the policy allows known addresses only.'
     const [party] = unknownParties(facts, directory)
-    return (
-      rules.known_addresses_only &&
-      party &&
-      `The ${party.role === 'unknown' || party.power ? 'address' : party.role} ${party.address} is not in the address book, and the policy allows known addresses only.`
-    )
+    if (!rules.known_addresses_only || !party) return false
+    const { role, address, power, recordIn } = party
+    const who = recordIn
+      ? `This may give ${address} power over the account in ${recordIn}. That address`
+      : `The ${role === 'unknown' || power ? 'address' : role} ${address}`
+    return `${who} is not in the address book, and the policy allows known addresses only.`
   },
   allow_unlimited_grants({ grants, parties, supplies }, rules) {
     const grant = grants.find(({ asset, amount }) => isUnlimitedIn(supplies, asset, amount))

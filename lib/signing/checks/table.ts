@@ -1,4 +1,5 @@
 import type { ChainFacts, EffectFacts, Facts, LastFacts, OwnerFacts, Phase, RequestFacts } from '../facts.ts'
+import * as records from './account-records.ts'
 import * as effects from './effects.ts'
 import * as fees from './fees.ts'
 import * as policy from './policy.ts'
@@ -11,6 +12,7 @@ const always: Phase[] = ['dryRun', 'card', 'redraw', 'approval']
 const beforeApproval: Phase[] = ['dryRun', 'card', 'redraw']
 /** A proposal gets its nonce when the owner opens it, and its approvers sign while it waits. */
 const exceptDryRun: Phase[] = ['card', 'redraw', 'approval']
+const afterCard: Phase[] = ['redraw', 'approval']
 const atApproval: Phase[] = ['approval']
 
 /**
@@ -51,6 +53,9 @@ export const checks = {
     { check: effects.simulationMatches, phases: always }, // 15
     { check: safes.safeWitnessesAgree, phases: always }, // 11 and 12
     { check: safes.safesDoAsShown, phases: atApproval },
+    { check: records.recordsAreTracedAgain, phases: afterCard },
+    { check: records.nobodyElseGainsPower, phases: afterCard },
+    { check: records.redrawnCardShowsEveryone, phases: ['redraw'] },
   ] satisfies Check<EffectFacts>[],
   policy: [
     { check: policy.policyAllows, phases: always }, // 16

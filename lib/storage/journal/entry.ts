@@ -1,6 +1,7 @@
 import type { Address, Hex } from 'viem'
 import type { Draft } from '../../chain/bind/draft.ts'
 import type { WitnessReport } from '../../chain/simulate/consensus.ts'
+import type { AccountRecords } from '../../core/action/account-records.ts'
 import type { Action } from '../../core/action/action.ts'
 import type { Json } from '../../core/action/json.ts'
 import type { Message } from '../../core/action/message.ts'
@@ -58,6 +59,7 @@ type EntryFields = Trace & {
   /** The message to sign when a message review enters `bound`, and otherwise a sentence that explains the entry. */
   message: string | Message
   simulation: Simulation
+  records: AccountRecords
   policy_version: string
   card: Card
   diff: Diff

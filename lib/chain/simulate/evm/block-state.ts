@@ -7,6 +7,7 @@ import { emptyCodeHash } from '../../rpc/state.ts'
 import { type KnownAccount, provenByBlock, type Reads } from './cache.ts'
 import { isCodeKnown, recallCode, rememberCode } from './code-cache.ts'
 import { type AccountReading, allOrConflict, stateReader } from './state-reader.ts'
+import type { Tracer } from './tracer.ts'
 
 export function addRead(reads: Reads, address: Address, slot?: bigint): void {
   const slots = reads.get(address) ?? new Set()
@@ -80,6 +81,8 @@ const isEmpty = ({ nonce, balance, codeHash }: KnownAccount) =>
 export class Overlay extends SimpleStateManager {
   readonly reads: Reads = new Map()
   readonly missing: Reads = new Map()
+  /** Set while a traced transaction runs. */
+  tracer?: Tracer
   private readonly blockState: BlockState
   private readonly onCode: (address: Address, code: Uint8Array) => Promise<void>
 
@@ -108,6 +111,7 @@ export class Overlay extends SimpleStateManager {
     const stored = () => this.topCodeStack().get(address.toString()) ?? this.fetched(address.toString())?.code
     const code = (!isDeleted && stored()) || new Uint8Array()
     await this.onCode(address.toString(), code)
+    this.tracer?.noteCode(code)
     return code
   }
 
@@ -118,6 +122,17 @@ export class Overlay extends SimpleStateManager {
   }
 
   override async getStorage(address: EvmAddress, key: Uint8Array): Promise<Uint8Array> {
+    const value = this.storageAt(address, key)
+    this.tracer?.noteRead(address.toString(), key, value)
+    return value
+  }
+
+  override async putStorage(address: EvmAddress, key: Uint8Array, value: Uint8Array): Promise<void> {
+    this.tracer?.noteWrite(address.toString(), key, this.storageAt(address, key), value)
+    await super.putStorage(address, key, value)
+  }
+
+  private storageAt(address: EvmAddress, key: Uint8Array): Uint8Array {
     const written = this.topStorageStack().get(`${address}_${bytesToHex(key)}`)
     if (written) return written
     const known = this.fetched(address.toString())

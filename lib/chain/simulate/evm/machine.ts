@@ -4,7 +4,7 @@ import { createEVM, EVMMockBlockchain } from '@ethereumjs/evm'
 import { createFeeMarket1559Tx, createLegacyTx, getCalldataFloorGas } from '@ethereumjs/tx'
 import { Account, createAddressFromString, unpadBytes } from '@ethereumjs/util'
 import { runTx, VM } from '@ethereumjs/vm'
-import { bytesToHex, checksumAddress, type Hex, hexToBytes, size } from 'viem'
+import { bytesToHex, checksumAddress, type Hex, hexToBytes, keccak256, size } from 'viem'
 import { feeCapOf, maxTransactionGas } from '../../../core/action/plan.ts'
 import { largest, smaller } from '../../../core/action/simulation.ts'
 import { isAmsterdamDue } from '../../rpc/amsterdam.ts'
@@ -15,6 +15,7 @@ import type { Overlay } from './block-state.ts'
 import type { Limits } from './budget.ts'
 import { foreignOpcodes, gasOpcode, guardedPrecompiles, jumpdest, oversizedCode, requireCertainEnd } from './guards.ts'
 import type { ForkRules } from './rules.ts'
+import { Tracer } from './tracer.ts'
 
 export type ExecutionSetup = {
   chainId: number
@@ -60,6 +61,8 @@ async function openVm(
   const customPrecompiles = guardedPrecompiles(common, rules, tick)
   const evm = await createEVM({ common, stateManager, blockchain, customOpcodes, customPrecompiles })
   evm.events.on('afterMessage', requireCertainEnd)
+  evm.events.on('beforeMessage', (message) => stateManager.tracer?.enter(message))
+  evm.events.on('afterMessage', (result) => stateManager.tracer?.leave(result))
   // The library's createVM is avoided, because it would bundle a state manager that is never used.
   return new VM({ common, stateManager, blockchain, evm })
 }
@@ -82,10 +85,11 @@ function transactionOf(common: Common, { from, to, value, data, fees }: WitnessC
 
 /** A VM with the wallet's guards, and the block after `parent` for it to run transactions in. */
 export async function openMachine(setup: ExecutionSetup, { block: { next }, time }: Run, baseFeePerGas: bigint) {
-  const { chainId, rules, parent } = setup
+  const { chainId, rules, parent, state } = setup
   if (isAmsterdamDue(chainId, parent, time))
     throw new Abstention('Amsterdam is due in the next block, and no header shows it yet')
-  const common = createCustomCommon({ chainId }, Mainnet, { hardfork: rules.fork })
+  const customCrypto = { keccak256: (input: Uint8Array) => state.tracer?.hash(input) ?? keccak256(input, 'bytes') }
+  const common = createCustomCommon({ chainId }, Mainnet, { hardfork: rules.fork, customCrypto })
   const vm = await openVm(common, setup)
   const header = {
     number: parent.number + 1,
@@ -136,7 +140,11 @@ export async function execute(setup: ExecutionSetup, run: Run): Promise<CallResu
     // A new contract's address depends on the transaction's nonce, which may be ahead of the nonce at the pinned block.
     if (nonce !== undefined && !to) await state.modifyAccountFields(sender, { nonce: BigInt(nonce) })
 
+    const tracer = run.isTraced ? new Tracer() : undefined
+    state.tracer = tracer
     const { execResult, totalGasSpent, txRegularGas } = await runTx(vm, { tx, block, skipNonce: true })
+    state.tracer = undefined
+    const trace = await tracer?.finish((contract, key) => state.getStorage(createAddressFromString(contract), key))
     gasLeft -= txRegularGas ?? totalGasSpent
     const status = !execResult.exceptionError
     const logs = (execResult.logs ?? []).map(([address, topics, data]) => ({
@@ -145,7 +153,7 @@ export async function execute(setup: ExecutionSetup, run: Run): Promise<CallResu
       data: bytesToHex(data),
     }))
     const returnData = bytesToHex(execResult.returnValue)
-    results.push({ status, returnData, logs: status ? logs : [], gasUsed: totalGasSpent })
+    results.push({ status, returnData, logs: status ? logs : [], gasUsed: totalGasSpent, ...(trace && { trace }) })
   }
   return results
 }

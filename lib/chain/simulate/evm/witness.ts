@@ -82,7 +82,7 @@ function runCalls({ blockState, budget, ...setup }: RunContext, run: Run) {
 }
 
 const effectsOf = (results: CallResult[] | Invalidity) =>
-  stringify(typeof results === 'string' ? results : results.map((result) => ({ ...result, gasUsed: undefined })))
+  stringify(typeof results === 'string' ? results : results.map(({ gasUsed: _, trace: __, ...effects }) => effects))
 
 /**
  * On a chain that charges gas differently, the result of the GAS opcode cannot be known. If a contract reads it, the

@@ -20,7 +20,7 @@ import { owner, type RequestScope } from '../storage/review.ts'
 import { reviewsOfIntent } from '../storage/review-transitions.ts'
 import { findChain } from '../storage/settings/chains.ts'
 import { policyVersion } from '../storage/settings/commit.ts'
-import { loadDirectory } from '../storage/settings/directory.ts'
+import { listedToken, loadDirectory } from '../storage/settings/directory.ts'
 import { decoderLibraryFor } from '../storage/settings/imported-decoders.ts'
 import { loadPolicy } from '../storage/settings/policy.ts'
 import { connectionOf } from '../storage/settings/sites.ts'
@@ -78,6 +78,7 @@ export async function openReviewContext(scope: RequestScope, trace: Trace = {}):
   const libraryOf = (of: Chain) => ({
     ...decoderLibraryFor(of),
     wrappedNative: wrappedNativeIn(directory, of.currency),
+    listedToken,
   })
   const opened = wallet.chain && openChainContext(openNetwork(wallet.chain), libraryOf(wallet.chain), ownEvm)
   const chain = opened ? { value: tracingWitnesses(opened, trace) } : { refusal: noSuchChain(scope.chainId) }

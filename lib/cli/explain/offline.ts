@@ -34,7 +34,11 @@ function offlineChain(list: TokenList, library: DecoderLibrary): OfflineChain {
       standard: directory.has(contract) ? 'erc20' : 'unchecked',
       hasCode: true,
     }),
-    library: { ...library, wrappedNative: wrappedNativeIn(directory, currency) },
+    library: {
+      ...library,
+      wrappedNative: wrappedNativeIn(directory, currency),
+      listedToken: async (id, token) => list[id]?.[token.toLowerCase() as Address],
+    },
     lookups: {
       resolveToken: async (id, address) => list[id]?.[address as Address] ?? null,
       resolveChainInfo: async (id) => chainWithId(id) ?? null,

@@ -3,8 +3,17 @@ import type { Action, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf } from '../action/asset.ts'
 import { debtCapsOf, distanceBps, isRounding } from '../action/bounds.ts'
 import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
-import { type Evidence, isPriced, type Leg, legsOf, limitsOfKind, worstOf, worstOutflow } from '../decode/limits.ts'
-import { type Beneficiary, type Limit, withRole } from '../decode/reading.ts'
+import {
+  type Evidence,
+  isPriced,
+  type Leg,
+  legsOf,
+  limitsOfKind,
+  localPayees,
+  worstOf,
+  worstOutflow,
+} from '../decode/limits.ts'
+import type { Beneficiary, Limit } from '../decode/reading.ts'
 import { assuranceOf, heldByWallet, predicted } from './assurance.ts'
 import { grantRows } from './grants.ts'
 import type { AmountValue, Remark, Row, Warning } from './model.ts'
@@ -155,14 +164,14 @@ function unboundGainRows(context: CardContext, { account, receive_min }: Action,
 }
 
 export function recipientsOf({ account, receive_min }: Action, { readings }: Evidence): Address[] {
-  const named = withRole(readings, 'recipient')
+  const named = localPayees(readings)
   const all = new Set([...receive_min.map(({ recipient }) => recipient), ...named.map(({ address }) => address)])
   return [...all].sort((a, b) => Number(b === account) - Number(a === account))
 }
 
 export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
   const recipients = recipientsOf(action, evidence)
-  const named = withRole(evidence.readings, 'recipient')
+  const named = localPayees(evidence.readings)
   const isPlain = (payee: Address) => named.some(({ address, label }) => address === payee && !label)
   const labelOf = (payee: Address) => named.find(({ address }) => address === payee && !isPlain(payee))?.label
   const receipts = action.receive_min.filter(

@@ -66,7 +66,7 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
   const notAtomic = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
   const noReturn = 'Nothing comes back to your account that Countersign can measure.'
   return [
-    ...(unreturned.length > 0 && !paysOthers ? [caution(noReturn)] : []),
+    ...(unreturned.some(({ isBridge }) => !isBridge) && !paysOthers ? [caution(noReturn)] : []),
     ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
     ...(paysOthers ? [danger('You pay, and the proceeds go to an address that is not yours.')] : []),
     ...(action.calls.length > 1 ? [caution(notAtomic)] : []),

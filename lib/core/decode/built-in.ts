@@ -7,6 +7,7 @@ import { multicall } from './calls/multicall.ts'
 import { erc721, erc1155 } from './calls/nft.ts'
 import { permit2 } from './calls/permit2.ts'
 import { safe } from './calls/safe.ts'
+import { routes } from './calls/trade/routes.ts'
 import { uniswapV2 } from './calls/uniswap-v2.ts'
 import { uniswapV3 } from './calls/uniswap-v3.ts'
 import { universalRouter } from './calls/universal-router.ts'
@@ -28,6 +29,7 @@ export const builtIn: Decoder[] = [
   ...universalRouter,
   ...multicall,
   ...safe,
+  ...routes,
 ]
 
 /** The decoders with the call's selector: those that know this very contract, or else those for any contract. */
@@ -78,7 +80,7 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
   const [first] = candidates
   if (!first) return undefined
 
-  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(10)}`, context.checksum)
+  const decoded = decodeCanonical(first.inputs, `0x${calldata.slice(first.selector.length)}`, context.checksum)
   if (!decoded) throw notCanonical(target, first.method)
 
   if (first.needsWrappedNative && target !== context.library?.wrappedNative) {

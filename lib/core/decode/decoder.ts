@@ -30,7 +30,9 @@ export type CallInput = {
 /** The part of a reading that a decoder, a descriptor or an ABI supplies. `complete` adds the rest. */
 export type CallDraft = Pick<Reading, 'intent' | 'fields'> &
   Partial<Pick<Reading, 'summary' | 'limits' | 'looseLimits' | 'beneficiaries' | 'unexplained'>> &
-  Partial<Pick<Reading, 'cautions' | 'children' | 'revokes'>> & {
+  Partial<Pick<Reading, 'cautions' | 'children' | 'revokes' | 'isBridge' | 'hidesRecipient'>> & {
+    /** Set if `fields` lists the bytes after the arguments: how many of those the decoder did not read. */
+    trailingBytes?: number
     /** How the function uses the call's value. It is inexact where it is the most that a swap may cost. */
     payment?: { label: string; exact: boolean }
   }
@@ -49,6 +51,7 @@ export type Read<Args, Call = CallInput> = (
 ) => CallDraft | Promise<CallDraft>
 
 export type Decoder = Source & {
+  /** It is shorter than four bytes for a contract whose fallback function reads the calldata. */
   selector: Hex
   method: string
   inputs: AbiFunction['inputs']
@@ -67,13 +70,17 @@ export type ArgsOf<Signature extends string> =
     : never
 
 /** The signature must spell its types in full, such as uint256 for uint, because the selector is hashed from it. */
-export function parseSignature(signature: string) {
+export function methodOf(signature: string) {
   const method = signature.replace(/\s+\w+(?=\s*[,)])|\s/g, '')
+  return { method, selector: slice(keccak256(stringToBytes(method)), 0, 4) }
+}
+
+export function parseSignature(signature: string) {
   const declaration: string = `function ${signature}`
   const { inputs } = parseAbiItem(declaration) as AbiFunction
   const byName = (values: readonly unknown[]): unknown =>
     Object.fromEntries(inputs.map(({ name }, index) => [name, values[index]]))
-  return { selector: slice(keccak256(stringToBytes(method)), 0, 4), method, inputs, byName }
+  return { ...methodOf(signature), inputs, byName }
 }
 
 /** Returns a function that defines a decoder from a Solidity signature and a reader of its named arguments. */
@@ -114,13 +121,15 @@ export function complete(
     limits: [...(pays ? [sends('native', value, payment?.exact ?? true)] : []), ...limits],
     looseLimits: draft.looseLimits,
     beneficiaries,
-    unexplained: [...unexplained, ...trailingFields(trailing)],
-    trailingBytes: size(trailing),
+    unexplained: [...unexplained, ...(draft.trailingBytes === undefined ? trailingFields(trailing) : [])],
+    trailingBytes: draft.trailingBytes ?? size(trailing),
     cautions: [...cautions, ...(pays && !payment ? [caution(strayValue)] : [])],
     source,
     isBuiltIn,
     voucher,
     revokes: draft.revokes,
+    isBridge: draft.isBridge,
+    hidesRecipient: draft.hidesRecipient,
     children,
   }
 }

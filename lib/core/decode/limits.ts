@@ -67,9 +67,11 @@ export function isSpentLater(legs: Leg[], call: number): boolean {
   return gain > 0n && 2n * spent >= gain
 }
 
+export const localPayees = (readings: Reading[]) => withRole(readings, 'recipient').filter(({ isRemote }) => !isRemote)
+
 /** Every asset and party that the calls name, as bounds, so that the simulation measures them even without a log. */
 export function namedBy(readings: Reading[]): Bounds {
-  const payees = withRole(readings, 'recipient')
+  const payees = localPayees(readings)
   return {
     send_max: limitsOfKind(readings, 'send'),
     receive_min: [

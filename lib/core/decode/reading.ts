@@ -58,6 +58,8 @@ export type DecoderLibrary = {
   chainId: number
   /** The chain's wrapped native token, if the bundled list has it. */
   wrappedNative?: Address
+  /** A token of any chain in the bundled list, for an amount that a bridge is to pay there. */
+  listedToken?(chainId: number, token: Address): Promise<{ symbol: string; decimals: number } | undefined>
   /** On a development chain, code may be deployed without a matching artifact. */
   isDevelopment: boolean
   artifacts(): Promise<Artifact[]>
@@ -152,6 +154,8 @@ export type Beneficiary = {
   hasNoLimit?: true
   /** Set if the address is measured as a recipient only because it might be one. */
   isGuess?: true
+  /** Set on a recipient that is paid on another chain, whose balance here says nothing. */
+  isRemote?: true
 }
 
 /** A descriptor's output as ERC-7730 specifies it, with nothing added by a built-in decoder. */
@@ -192,6 +196,10 @@ export type Reading = {
   unread?: Unread
   /** Set if a descriptor or a built-in decoder names the target by its address, and so says what contract it is. */
   isIdentified?: true
+  /** Set if the call pays for something that is due on another chain. */
+  isBridge?: true
+  /** Set if the money may reach someone whom the reading cannot name by an address. */
+  hidesRecipient?: true
   /** Whether the payload only takes an allowance away. */
   revokes?: boolean
   children: Reading[]

@@ -25,6 +25,7 @@ export type RuleInputs = {
   trailingBytes: number
   lifetimeSeconds: number
   undescribed: boolean
+  hidesRecipient?: boolean
   /** The first call whose name nobody vouches for. */
   unverified?: Reading
   anyChain?: boolean
@@ -52,6 +53,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
     lifetimeSeconds,
     undescribed: false,
     unverified: all.find(isUnverified),
+    hidesRecipient: all.some(({ hidesRecipient }) => hidesRecipient),
   }
 }
 
@@ -135,7 +137,12 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
     if (rules.known_addresses_only && facts.unjudged === 'party')
       return 'This can give power to someone whom it names by no address, and the policy allows known addresses only.'
     const [party] = unknownParties(facts, directory)
-    if (!rules.known_addresses_only || !party) return false
+    if (!rules.known_addresses_only) return false
+    if (!party)
+      return (
+        facts.hidesRecipient &&
+        'Countersign cannot name everyone whom this call may pay, and the policy allows known addresses only. Use a route whose call names its recipient.'
+      )
     const { role, address, power, recordIn } = party
     const who = recordIn
       ? `This may give ${address} power over the account in ${recordIn}. That address`

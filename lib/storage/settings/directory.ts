@@ -26,6 +26,9 @@ export async function listedTokens(chainId: number): Promise<ListedToken[]> {
   return Object.entries(listed).map(([address, token]) => ({ ...token, address: checksumAddress(address as Address) }))
 }
 
+export const listedToken = async (chainId: number, token: Address) =>
+  (await bundledJson<TokenList>('tokens.json'))[chainId]?.[token.toLowerCase() as Address]
+
 /** What look-alike addresses are compared with: the address book of every chain, and everyone paid or granted to. */
 export function loadKnownAddresses(): Promise<{ booked: Address[]; familiar: Set<Address> }> {
   return read(async (reader) => {

@@ -23,7 +23,7 @@ function tally(names) {
 }
 
 /** `asked` counts the transactions that crashed or hung too, which have no verdict. */
-export function summaryTable(asked, verdicts) {
+export function summaryTable(asked, verdicts, limitTrials = []) {
   const cards = verdicts.filter(({ card }) => card)
   const refusals = verdicts.flatMap(({ refusal }) => refusal ?? [])
   const nested = (rows) => rows.map(([name, count]) => [`  ${name}`, count])
@@ -33,6 +33,9 @@ export function summaryTable(asked, verdicts) {
     ...nested(tally(cards.map(({ card }) => card.title))),
     ['Approved and mined', cards.length],
     ...nested(tally(cards.map(({ status }) => [status.state, status.reason].join(' ').trim()))),
+    ...(limitTrials.length > 0
+      ? [['Trials of promised limits', limitTrials.length], ...nested(tally(limitTrials))]
+      : []),
     ['Refusals', refusals.length],
     ...nested(tally(refusals.map(({ code, reason, rule }) => [reason ?? `Error ${code}`, rule].join(' ').trim()))),
     ['Failed without a verdict', asked - verdicts.length],

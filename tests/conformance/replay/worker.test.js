@@ -3,6 +3,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
 import { hostedWallet } from '../../support/hosted.js'
 import { actionOf, findBreaches } from './bounds.js'
 import { startReplayChain } from './chain.js'
+import { tightenLimits } from './limits.js'
 import { isSelected, readTraffic } from './traffic.js'
 import { cardVerdict, isCrash, refusalVerdict, summaryTable } from './verdicts.js'
 
@@ -16,6 +17,7 @@ const { COUNTERSIGN_REPLAY_OUT: outFile, COUNTERSIGN_REPLAY_BASELINE: baselineFi
 const baseline = baselineFile && JSON.parse(readFileSync(baselineFile, 'utf8'))
 const transactions = readTraffic().filter(isSelected)
 const verdicts = {}
+const limitTrials = []
 if (transactions.length === 0) throw new Error('No transaction of the corpus is selected.')
 
 const hangMs = 30_000
@@ -53,6 +55,9 @@ async function replay({ request }, { chain, wallet }) {
   const action = actionOf(await wallet.journal(), card.reviewHash)
   expect.soft(status, "the wallet's reconciliation").toEqual({ state: 'reconciled', transaction_hashes: [hash] })
   expect.soft(await findBreaches(chain.client, hash, request, action), 'the mined result').toEqual([])
+  const { faults, trials } = await tightenLimits(chain.client, hash, request, card, action)
+  expect.soft(faults, 'the limits that the card promises').toEqual([])
+  limitTrials.push(...trials)
   return cardVerdict(card, action, status)
 }
 
@@ -76,6 +81,6 @@ test.runIf(baseline)('the baseline holds the same transactions', () => {
 })
 
 afterAll(() => {
-  process.stdout.write(`\n${summaryTable(transactions.length, Object.values(verdicts))}\n\n`)
+  process.stdout.write(`\n${summaryTable(transactions.length, Object.values(verdicts), limitTrials)}\n\n`)
   if (outFile) writeFileSync(outFile, `${JSON.stringify(verdicts, null, 2)}\n`)
 })

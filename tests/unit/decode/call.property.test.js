@@ -6,6 +6,7 @@ import { breakdownOf } from '../../../lib/core/card/breakdown.ts'
 import { builtIn } from '../../../lib/core/decode/built-in.ts'
 import { decodeCall } from '../../../lib/core/decode/call.ts'
 import { v4Actions } from '../../../lib/core/decode/calls/router/v4.ts'
+import { routes } from '../../../lib/core/decode/calls/trade/routes.ts'
 import { commands } from '../../../lib/core/decode/calls/universal-router.ts'
 import {
   ALL,
@@ -113,11 +114,14 @@ const composed = {
 }
 
 const subjects = [
-  ...builtIn.map((decoder) => ({
-    name: decoder.method,
-    target: targetOf(decoder),
-    calldata: argumentsOf(decoder).map((data) => concat([decoder.selector, data])),
-  })),
+  // Aggregators and bridges are tested at their own addresses, in routes.property.test.js.
+  ...builtIn
+    .filter((decoder) => !routes.includes(decoder))
+    .map((decoder) => ({
+      name: decoder.method,
+      target: targetOf(decoder),
+      calldata: argumentsOf(decoder).map((data) => concat([decoder.selector, data])),
+    })),
   ...formsIn(commands).map((form) => ({
     name: form.method,
     target: router,

@@ -5,6 +5,8 @@ import { type KnownContract, onChains } from '../../known-contract.ts'
 import { lowAddress, packedReader, rawRoute, routesAt } from '../trade/route.ts'
 import { assetAt, type Fee, type Holder, type Trade, unlessZero } from '../trade/trade.ts'
 
+const routerOfApril2025 = '0x156ACd2bc5fC336D59BAAE602a2BD9b5e20D6672'
+
 /** Each chain's routers since April 2025, the latest first. */
 const okxRouter: KnownContract = {
   name: 'OKX DEX Router',
@@ -16,7 +18,7 @@ const okxRouter: KnownContract = {
       '0x2E1Dee213BA8d7af0934C49a23187BabEACa8764',
       '0xDd5E9B947c99Aa60bab00ca4631Dce63b49983E7',
       '0x6088d94C5a40CEcd3ae2D4e0710cA687b91c61d0',
-      '0x156ACd2bc5fC336D59BAAE602a2BD9b5e20D6672',
+      routerOfApril2025,
     ],
     10: [
       '0xDd5E9B947c99Aa60bab00ca4631Dce63b49983E7',
@@ -45,14 +47,16 @@ const okxRouter: KnownContract = {
   },
 }
 
+const liquidMesh = '0x3d90f66B534Dd8482b181e24655A9e8265316BE9'
+
 /** It has OKX's functions and suffixes, but its source is not published. */
 const liquidMeshRouter: KnownContract = {
   name: 'LiquidMesh Router',
-  at: onChains([1, 8453], '0x3d90f66B534Dd8482b181e24655A9e8265316BE9'),
+  at: onChains([1, 8453], liquidMesh),
 }
 
 /** LiquidMesh, and OKX before May 2025, count a commission in basis points. Later routers count in billionths. */
-const rateUnitAt = (router: Address) => (/^0x(3d90f66b534d|156acd2bc5fc)/i.test(router) ? 10_000n : 1_000_000_000n)
+const rateUnitAt = (router: Address) => ([liquidMesh, routerOfApril2025].includes(router) ? 10_000n : 1_000_000_000n)
 
 /**
  * Reads the words after the arguments, from the end: commissions and their token, and then a share of any surplus.
@@ -92,8 +96,9 @@ function swapOf(swap: Swap, heldBy: Holder, { target, value, trailing }: Call, c
   const unit = rateUnitAt(target)
   const { inputRate, leavesOutputWhole, ...suffix } = suffixOf(trailing, unit, context)
   const { sold = value > 0n ? zeroAddress : undefined, bought, least, to = zeroAddress, deadline } = swap
-  // A commission on the input is taken on top of the amount.
-  const amount = swap.amount + (inputRate < unit ? (swap.amount * inputRate) / (unit - inputRate) : 0n)
+  // OKX takes a commission on the input on top of the amount, and LiquidMesh out of it.
+  const isOnTop = target !== liquidMesh && inputRate < unit
+  const amount = swap.amount + (isOnTop ? (swap.amount * inputRate) / (unit - inputRate) : 0n)
   return {
     ...suffix,
     deadline,

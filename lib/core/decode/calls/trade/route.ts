@@ -21,8 +21,8 @@ type NamedArgs<Signature extends string> = ArgsOf<Signature> extends readonly un
 /** A decoder whose trade can also be read inside another contract's call. */
 export type Route = Decoder & { contracts: KnownContract[]; trade: ReadTrade<readonly unknown[]> }
 
-/** Sites append a tag of up to two words to say who brought the trade. It needs no warning, but the policy counts it. */
-const maxTagBytes = 64
+/** Sites append a tag of up to three words to say who brought the trade. It needs no warning, but the policy counts it. */
+const maxTagBytes = 96
 
 const after = (prefix: Hex, data: Hex): Hex => `0x${data.slice(prefix.length)}`
 
@@ -39,8 +39,7 @@ type Form = Pick<Route, 'selector' | 'method' | 'contracts' | 'trade'>
 
 function routeOf(protocol: string, form: Form, inputs: () => Route['inputs']): Route {
   const read: Decoder['read'] = async (values, call, context) => {
-    const { tree, trailing = '0x' } =
-      decodeTree(inputs(), after(form.selector, call.calldata), context.checksum) ?? {}
+    const { tree, trailing = '0x' } = decodeTree(inputs(), after(form.selector, call.calldata), context.checksum) ?? {}
     const trade = await form.trade(values, { ...call, trailing }, context)
     const draft = await draftOf(trade, protocol, call, context)
     const unread = size(trailing) - (trade.packedBytes ?? 0)
@@ -49,14 +48,22 @@ function routeOf(protocol: string, form: Form, inputs: () => Route['inputs']): R
     const all = tree ? leafNodes(tree).map(asField) : []
     return { ...draft, fields: [...draft.fields, ...all, ...rest], trailingBytes: isListed ? unread : undefined }
   }
-  return { ...form, ...builtInSource(protocol), read, get inputs() { return inputs() } }
+  return {
+    ...form,
+    ...builtInSource(protocol),
+    read,
+    get inputs() {
+      return inputs()
+    },
+  }
 }
 
 /** Returns a function that defines a route at these contracts. Every argument is listed, whatever its reader uses. */
 export function routesAt(protocol: string, ...contracts: KnownContract[]) {
   return <const Signature extends string>(signature: Signature, read: ReadTrade<NamedArgs<Signature>>): Route => {
     const parsed = parsedLater(signature)
-    const trade: Route['trade'] = (values, call, context) => read(parsed().byName(values) as NamedArgs<Signature>, call, context)
+    const trade: Route['trade'] = (values, call, context) =>
+      read(parsed().byName(values) as NamedArgs<Signature>, call, context)
     return routeOf(protocol, { ...methodOf(signature), contracts, trade }, () => parsed().inputs)
   }
 }

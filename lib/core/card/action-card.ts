@@ -135,7 +135,10 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
   const appointed = partiesIn(evidence.records)
   // Some calls, such as increaseAllowance, name a spender without fixing the resulting allowance.
   const otherParties = ownBeneficiaries(context, readings)
-    .filter(({ role, address, power, isRemote }) => power || isRemote || (role !== 'recipient' && !spenders.includes(address)))
+    .filter(
+      ({ role, address, power, isRemote }) =>
+        power || isRemote || (role !== 'recipient' && !spenders.includes(address)),
+    )
     .filter(({ role, address }) => role !== 'unknown' || !appointed.includes(address))
   const named = readings.flatMap(beneficiariesOf).map(({ address }) => address)
   const targets = readings.flatMap(flatten).flatMap(({ target }) => target ?? [])

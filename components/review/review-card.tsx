@@ -2,6 +2,7 @@ import { useState } from 'react'
 import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
+import type { Row } from '../../lib/core/card/model.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed, useSecondsLeft } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
@@ -15,6 +16,12 @@ import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
 import { Frame } from './frame.tsx'
 import { QueuePager } from './pager.tsx'
+
+/** The rows above the fields that a descriptor, an ABI or a requester names: the effects, and who vouches for the names. */
+function leadingRows(rows: Row[]): Row[] {
+  const before = rows.slice(0, Math.max(0, rows.findIndex(({ wordedBy }) => wordedBy)))
+  return [...before.filter(({ flow }) => !flow), ...rows.filter(({ role }) => role === 'voucher')]
+}
 
 function Countdown({ expiresAt }: { expiresAt: number }) {
   const left = useSecondsLeft(expiresAt)
@@ -66,6 +73,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     return undefined
   }
   const hint = whyDisabled()
+  const leading = leadingRows(card.rows)
   const diffBox = hasChanges && (
     <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
   )
@@ -136,11 +144,11 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           />
         ))}
       {isLongDiff && diffBox}
-      <Rows rows={card.rows.filter((row) => row.role === 'voucher')} />
+      <Rows rows={leading} />
       <AttributedRows rows={card.rows} />
       <CallTree tree={card.tree} />
       <Rows
-        rows={card.rows.filter((row) => !row.flow && !row.wordedBy && row.role !== 'voucher')}
+        rows={card.rows.filter((row) => !row.flow && !row.wordedBy && !leading.includes(row))}
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
       <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>

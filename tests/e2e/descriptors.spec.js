@@ -6,7 +6,7 @@ const aavePool = '0x87870Bca3F3fD6335C3F4ce8392D69350B4fA4E2'
 
 test.use({ chainOptions: { chainId: 1 } })
 
-test('the bundled registry reads a call to its contract, and to no other, and the call is mined', async ({
+test('the bundled registry reads a call to its contract, and the dictionary one to another, and each call is mined', async ({
   wallet,
   dapp,
   chain,
@@ -45,7 +45,7 @@ test('the bundled registry reads a call to its contract, and to no other, and th
     expect(review.card.title).toBe('Call supply')
     expect(shown(review.card, 'Send')).toBe('250 USDC predicted')
     expect(shown(review.card, 'Read by')).toBe('The bundled dictionary')
-    await expect(review.page.getByText('the name is an unverified guess')).toBeInViewport()
+    await expect(review.page.getByText('Nobody: the name is a guess')).toBeInViewport()
     await checkScreen(review.page, 'name-only')
     await review.approve()
     expect((await chain.receipt(await outcome)).status).toBe('success')

@@ -5,33 +5,29 @@ import { textRow } from './values.ts'
 
 // What the card adds for a call of which only the function's name and types are known.
 
-type Standing = { who: string; remark: Remark }
-
-const nobody: Standing = {
-  who: 'Nobody',
-  remark: { text: 'the name is an unverified guess, so go by the simulated effects', tone: 'caution' },
-}
-const namesOnly: Remark = { text: 'for the names only, and not for what the function does', tone: 'plain' }
+const nobody = 'Nobody: the name is a guess'
 
 /** The weakest comes first. */
-const standings: [Voucher, Standing][] = [
+const vouchers: [Voucher, string][] = [
   ['selectorLookUp', nobody],
   ['dictionary', nobody],
   ['selector', nobody],
-  ['verifiedAbi', { who: "The contract's verified source", remark: namesOnly }],
-  ['owner', { who: 'You', remark: namesOnly }],
+  ['verifiedAbi', 'Its verified source, for names only'],
+  ['owner', 'You, for names only'],
 ]
 
 /** Who vouches for the least certain of the calls, inner ones included. */
 export function voucherRows(readings: Reading[]): Row[] {
   const all = readings.flatMap(flatten)
-  const [, standing] = standings.find(([voucher]) => all.some((reading) => reading.voucher === voucher)) ?? []
-  if (!standing) return []
-  const theirs = all.filter(({ voucher }) => standings.some(([each, its]) => each === voucher && its === standing))
+  const [, who] = vouchers.find(([voucher]) => all.some((reading) => reading.voucher === voucher)) ?? []
+  if (!who) return []
+  const theirs = all.filter(({ voucher }) => vouchers.some(([each, words]) => each === voucher && words === who))
   const names = new Set(theirs.map(({ method }) => method.slice(0, method.indexOf('('))))
-  const which: Remark[] =
-    theirs.length < all.length ? [{ text: `concerns ${[...names].join(', ')}`, tone: 'plain' }] : []
-  return [{ ...textRow('Vouched for by', standing.who), role: 'voucher', remarks: [standing.remark, ...which] }]
+  const remarks: Remark[] = [
+    ...(who === nobody ? [{ text: 'unverified: go by the effects', tone: 'caution' as const }] : []),
+    ...(theirs.length < all.length ? [{ text: `concerns ${[...names].join(', ')}`, tone: 'plain' as const }] : []),
+  ]
+  return [{ ...textRow('Vouched by', who), role: 'voucher', remarks }]
 }
 
 /** A name says too little for a card without amounts to be clear, so the card says that there are none. */

@@ -17,7 +17,7 @@ beforeAll(async () => {
 afterAll(() => chain.stop())
 
 const at = (to, call) => ({ ...call, to })
-const nobody = ['Vouched for by', 'Nobody', 'the name is an unverified guess, so go by the simulated effects']
+const nobody = ['Vouched by', 'Nobody: the name is a guess', 'unverified: go by the effects']
 const noSuchFunction = { data: { reason: 'OPAQUE_PAYLOAD' }, message: expect.stringContaining('has no such function') }
 const denied = { data: { reason: 'POLICY_DENIED', rule: 'allow_unverified_readings' } }
 
@@ -96,7 +96,7 @@ test.each([
   for (const each of [call, farm.call('multicall', [[call.data]])])
     expect((await ask(wallet, each)).error).toMatchObject(denied)
   await teach(wallet, chain, farm)
-  expect((await ask(wallet, call)).lines).toContainEqual(expect.arrayContaining(['Vouched for by', 'You']))
+  expect((await ask(wallet, call)).lines).toContainEqual(['Vouched by', 'You, for names only'])
 })
 
 test('a chain whose rules the own EVM lacks gets the same check', async () => {

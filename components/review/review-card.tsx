@@ -19,7 +19,13 @@ import { QueuePager } from './pager.tsx'
 
 /** The rows above the fields that a descriptor, an ABI or a requester names: the effects, and who vouches for the names. */
 function leadingRows(rows: Row[]): Row[] {
-  const before = rows.slice(0, Math.max(0, rows.findIndex(({ wordedBy }) => wordedBy)))
+  const before = rows.slice(
+    0,
+    Math.max(
+      0,
+      rows.findIndex(({ wordedBy }) => wordedBy),
+    ),
+  )
   return [...before.filter(({ flow }) => !flow), ...rows.filter(({ role }) => role === 'voucher')]
 }
 

@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react'
 import { titleOfRule } from '../../lib/core/card/refusal-card.ts'
 import type { RefusalNotice } from '../../lib/signing/queue/notices.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
+import { LookUpOffer } from '../teaching/look-up-offer.tsx'
 import { TeachRefused } from '../teaching/teach-refused.tsx'
 import { Button } from '../ui/button.tsx'
 import { Heading, Hero } from '../ui/heading.tsx'
@@ -12,6 +13,7 @@ import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddPayee } from './add-payee.tsx'
 import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
+import { MakeException } from './make-exception.tsx'
 import { Pager } from './pager.tsx'
 
 const verdicts = {
@@ -24,13 +26,22 @@ const verdicts = {
 } as const
 
 export function RefusalView({
-  notice: { id, card, unread, payee },
+  notice: { id, card, unread, payee, exception },
   pager,
 }: {
   notice: RefusalNotice
   pager: ReactNode
 }) {
   const { tone, icon, words } = verdicts[card.outcome]
+  const advice = (
+    <section className="panel" aria-labelledby="way-out">
+      <h2 id="way-out">What you can do</h2>
+      <p>
+        <UntrustedText text={card.wayOut} />
+      </p>
+    </section>
+  )
+  const teaching = unread && <TeachRefused unread={unread} />
   return (
     <Frame
       data-card="refusal"
@@ -60,13 +71,15 @@ export function RefusalView({
           <UntrustedText text={card.cause} />
         </p>
         <Rows rows={card.rows} />
-        <section className="panel" aria-labelledby="way-out">
-          <h2 id="way-out">What you can do</h2>
-          <p>
-            <UntrustedText text={card.wayOut} />
-          </p>
-        </section>
-        {unread && <TeachRefused unread={unread} />}
+        {unread && 'lookUp' in unread && unread.lookUp === 'needsConsent' ? (
+          <LookUpOffer advice={advice}>{teaching}</LookUpOffer>
+        ) : (
+          <>
+            {advice}
+            {teaching}
+          </>
+        )}
+        {exception && <MakeException id={id} requester={card.requester} />}
         {payee && <AddPayee id={id} requester={card.requester} payee={payee} />}
       </div>
       <p className="review-hash">

@@ -6,6 +6,7 @@ import { countOf, DecoderView, kindNames } from '../teaching/decoder-view.tsx'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { FormDialog } from './dialog.tsx'
+import { LookUps } from './look-ups.tsx'
 import { DialogButton, Empty, Group, Item, Section } from './section.tsx'
 import { AddSignature, FromSourcify, ImportFiles } from './teach-dialogs.tsx'
 
@@ -92,6 +93,7 @@ export function Contracts() {
   const chainList = useOwnerQuery('chains.list', {})
   return (
     <Section title="Contracts" lead="Countersign refuses what it cannot read. Teach it more here. No site can.">
+      <LookUps />
       <Loaded query={chainList}>
         {(chains) => (
           <Loaded query={taught}>

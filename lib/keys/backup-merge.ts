@@ -118,15 +118,17 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
   const imported = decoders.flatMap(({ decoder }) => decoder ?? [])
   const importedIds = new Set(imported.map(idOf))
   const preference = (
-    key: 'autoLockMinutes' | 'sourcify',
+    key: 'autoLockMinutes' | 'sourcify' | 'lookUps',
     name: string,
     show: (value: unknown) => string,
   ): Plan['preferences'] => {
     const [id, ours, theirs] = [`preference ${key}`, preferred?.[key], backup.preferences[key]]
-    if (ours === theirs) return []
+    if (ours === theirs || (key === 'lookUps' && theirs === undefined)) return []
     // The owner may have gone back to the default, so a longer time to lock is never restored unasked.
     const isLonger = key === 'autoLockMinutes' && Number(theirs) > Number(ours)
-    const isSet = preferred && (wasTouched(id) || isLonger || ours !== defaultPreferences[key])
+    // Nor does a backup make this wallet contact a server unasked.
+    const allowsLookUps = key === 'lookUps' && theirs === true
+    const isSet = preferred && (wasTouched(id) || isLonger || allowsLookUps || ours !== defaultPreferences[key])
     return [
       {
         id,
@@ -212,6 +214,7 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
     preferences: [
       ...preference('autoLockMinutes', 'Time to lock', (minutes) => `${minutes} min`),
       ...preference('sourcify', 'Sourcify server', (url) => (url ? new URL(String(url)).host : 'The default')),
+      ...preference('lookUps', 'Look-ups', (isAllowed) => (isAllowed ? 'On' : 'Off')),
     ],
   }
   return plan

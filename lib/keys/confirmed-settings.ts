@@ -2,6 +2,7 @@ import { sha256 } from '@noble/hashes/sha2.js'
 import { type Address, bytesToHex, type Hex, hexToString, stringToBytes, stringToHex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { stringify } from '../core/action/json.ts'
+import { hostWithoutKeys } from '../core/action/redact.ts'
 import { type Detail, Refusal } from '../core/action/refusal.ts'
 import { z } from '../core/action/zod.ts'
 import type { Creates } from '../core/decode/reading.ts'
@@ -11,6 +12,7 @@ import { type Reader, read, write } from '../storage/database.ts'
 import { listBook } from '../storage/settings/book.ts'
 import { listChains } from '../storage/settings/chains.ts'
 import { chainsVersion, defaultUpgrades } from '../storage/settings/default-chains.ts'
+import { lookUpSettings } from '../storage/settings/look-ups.ts'
 import { policyIfReadable } from '../storage/settings/policy.ts'
 import { ciphertextSchema, listAccounts, listPasskeys } from '../storage/vault.ts'
 import { decrypt, encrypt } from './cipher.ts'
@@ -57,7 +59,7 @@ function deployment(chainId: number, { address, name, artifact }: Creates): Conf
 }
 
 async function currentSettings(reader: Reader): Promise<CurrentSettings> {
-  const [accounts, passkeys, chains, book, agents, decoders, deployments, policy] = await Promise.all([
+  const [accounts, passkeys, chains, book, agents, decoders, deployments, policy, lookUps] = await Promise.all([
     listAccounts(reader),
     listPasskeys(reader),
     // An unreadable chain list already blocks every review, so it needs no fingerprint.
@@ -67,6 +69,7 @@ async function currentSettings(reader: Reader): Promise<CurrentSettings> {
     reader.objectStore('lessons').getAll(),
     reader.objectStore('deployments').getAll(),
     policyIfReadable(reader),
+    lookUpSettings(reader).catch(() => undefined),
   ])
   const settings = [
     ...accounts.map(({ name, address }) => setting('Account', `${name} ${address}`)),
@@ -76,6 +79,7 @@ async function currentSettings(reader: Reader): Promise<CurrentSettings> {
     ...agents.map((agent) => setting('Agent', agent.name, agent.credentialHash, agent.accounts, agent.chainIds)),
     ...decoders.map(({ id, group, lesson }) => setting('Taught contract', group || id, lesson)),
     ...deployments.map((row) => deployment(row.chainId, row)),
+    ...(lookUps?.isAllowed ? [setting('Look-ups', hostWithoutKeys(lookUps.server), lookUps.server)] : []),
   ]
   return { settings, policy }
 }

@@ -64,7 +64,8 @@ export async function tellOwner(refused: Refused, refusal: RefusalJson) {
   Object.assign(card, await earlierOutcome(refused, refusal).catch(() => undefined))
   const unread = refusal.unread && { ...refusal.unread, chainId }
   const payee = refusal.payee && (await payeeOffer(chainId, refusal.payee).catch(() => undefined))
-  await showRefusal({ id, card, unread, payee }).catch(console.error)
+  const exception = refusal.exception && { ...refusal.exception, chainId }
+  await showRefusal({ id, card, unread, payee, exception }).catch(console.error)
 }
 
 function receptionOf(review: Sent): Reception {

@@ -1,7 +1,6 @@
-import type { Address } from 'viem'
+import type { Address, Hex } from 'viem'
 import { type ChainContext, openChainContext } from '../chain/bind/context.ts'
 import { type Block, headOf, nextBlockTime, sharedBlock } from '../chain/rpc/blocks.ts'
-import type { Chain } from '../chain/rpc/chain.ts'
 import { openNetwork } from '../chain/rpc/network.ts'
 import { pooledNonce } from '../chain/rpc/nonces.ts'
 import { steadyBlock } from '../chain/rpc/pinning.ts'
@@ -26,6 +25,7 @@ import { loadPolicy } from '../storage/settings/policy.ts'
 import { connectionOf } from '../storage/settings/sites.ts'
 import { accountsUnderPasskey, listAccounts, loadVault } from '../storage/vault.ts'
 import { type AccessFacts, attempt, type Result, unwrap, type WalletFacts } from './facts.ts'
+import { type CardsAnswers, openLookUps, type ReviewLookUps } from './look-ups/review.ts'
 import { blockSeen, tracingWitnesses } from './trace.ts'
 
 /** What one pass through the pipeline does its I/O with. No check sees it, and an approval opens a new one. */
@@ -34,6 +34,7 @@ export type ReviewContext = {
   directory: Directory
   /** Binding and checking share its RPC answers, so that nothing is asked twice. */
   chain: Result<ChainContext>
+  lookUps?: ReviewLookUps
   /** What has been learnt so far, so that a refusal is journalled with everything that led to it. */
   trace: Trace
 }
@@ -70,19 +71,32 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
 
 export const noSuchChain = (chainId: number) => new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
 
-export async function openReviewContext(scope: RequestScope, trace: Trace = {}): Promise<ReviewContext> {
+/** `card` is given for a review whose card has been drawn. */
+export async function openReviewContext(
+  scope: RequestScope,
+  trace: Trace = {},
+  card?: CardsAnswers,
+): Promise<ReviewContext> {
   const [wallet, directory] = await Promise.all([
     read((reader) => readWallet(reader, scope)),
     loadDirectory(scope.chainId),
   ])
-  const libraryOf = (of: Chain) => ({
-    ...decoderLibraryFor(of),
-    wrappedNative: wrappedNativeIn(directory, of.currency),
+  if (!wallet.chain) return { wallet, directory, chain: { refusal: noSuchChain(scope.chainId) }, trace }
+  const network = openNetwork(wallet.chain)
+  const lookUps = openLookUps({ network, directory, requester: scope.requester, usesDisk: !wallet.hasPasskey }, card)
+  const decoders = decoderLibraryFor(wallet.chain)
+  const library = {
+    ...decoders,
+    wrappedNative: wrappedNativeIn(directory, wallet.chain.currency),
     listedToken,
-  })
-  const opened = wallet.chain && openChainContext(openNetwork(wallet.chain), libraryOf(wallet.chain), ownEvm)
-  const chain = opened ? { value: tracingWitnesses(opened, trace) } : { refusal: noSuchChain(scope.chainId) }
-  return { wallet, directory, chain, trace }
+    online: lookUps,
+    errorsFor: async (selector: Hex) => [
+      ...((await decoders.errorsFor?.(selector)) ?? []),
+      ...(await lookUps.errorsFor(selector)),
+    ],
+  }
+  const chain = { value: tracingWitnesses(openChainContext(network, library, ownEvm), trace) }
+  return { wallet, directory, chain, lookUps, trace }
 }
 
 const floorOf = ({ wallet: { scope } }: ReviewContext) =>

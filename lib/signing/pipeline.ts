@@ -75,7 +75,8 @@ async function prepareCard(review: ReviewIn<'received' | 'bound' | 'simulated'>)
       const facts = await inspect(context, request, 'card', (state, passed) =>
         recordPassed(review, request, state, passed, trace),
       )
-      await recordCard(review.id, withReplacementNotes(await drawCard(context, facts), facts), facts, trace)
+      const drawn = withReplacementNotes(await drawCard(context, facts), facts)
+      await recordCard(review.id, { ...drawn, lookedUp: context.lookUps?.answers() }, facts, trace)
     } catch (error) {
       if (!(error instanceof ApproversMissing) || !isWalletBound(review)) throw error
       await deferToInbox(context, review, error.facts)
@@ -91,7 +92,7 @@ async function prepareCard(review: ReviewIn<'received' | 'bound' | 'simulated'>)
 /** A card that needs a passkey is shown only from memory, so after a restart it is checked and drawn again. */
 async function redrawCard(review: ReviewIn<'in_review'>): Promise<void> {
   try {
-    const context = await openReviewContext(review)
+    const context = await openReviewContext(review, {}, { lookedUp: review.lookedUp, mustConfirm: true })
     const facts = await inspect(context, review, 'redraw')
     const { card } = withReplacementNotes(await drawCard(context, facts), facts)
     drawnCards.set(review.id, card)
@@ -148,7 +149,8 @@ function signApproved({ id, account }: Review): Promise<void> {
 async function checkAndConsume(review: ReviewIn<'approved'>): Promise<ConsumedApproval | undefined> {
   const trace: Trace = {}
   try {
-    const facts = await inspect(await openReviewContext(review, trace), review, 'approval')
+    const context = await openReviewContext(review, trace, { lookedUp: review.lookedUp })
+    const facts = await inspect(context, review, 'approval')
     runChecks(checks.owner, await gatherOwner(facts, review, passkeyKeys.get(review.id)))
     const pinned = facts.kind === 'action' ? unwrap(facts.pinned) : undefined
     return await consumeUnderLock(review.id, () =>

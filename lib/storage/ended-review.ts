@@ -68,6 +68,7 @@ export function slimmed(review: Review, deflatedTerms: Deflated | undefined): Re
     terms: terms && [],
     unanswered: undefined,
     records: undefined,
+    lookedUp: undefined,
     diff: diff && noDiff,
     deflatedTerms,
     delivery: delivery && withoutMinedBytes(delivery),

@@ -14,7 +14,7 @@ import type { Simulation, Step } from '../core/action/simulation.ts'
 import { type Failure, isOpen, type Kind, type State } from '../core/action/states.ts'
 import type { Card, Diff, Term } from '../core/card/model.ts'
 import { type Payload, payloadDigest } from '../core/decode/payload.ts'
-import type { Creates } from '../core/decode/reading.ts'
+import type { Creates, Implementation, NamedFunction } from '../core/decode/reading.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import type { Deflated } from './deflate.ts'
 
@@ -136,6 +136,9 @@ type Received<Of = Subject> = RequestScope & {
 
 type Bound<Of = BoundSubject> = Received<Of> & { hash: Hex }
 
+/** What a look-up gave for a selector: from the verified ABI of `implementation`, or else from the signature database. */
+export type LookedUp = { selector: Hex; implementation?: Implementation; functions: NamedFunction[] }
+
 export type CardFields = {
   card: Card
   /** What the diff compares between two cards. */
@@ -156,6 +159,8 @@ export type CardFields = {
   parties?: Address[]
   /** What a rollup was estimated to charge beyond gas. */
   dataFee?: bigint
+  /** The look-ups that its calls were read by. */
+  lookedUp?: LookedUp[]
 }
 
 /** `unanswered` holds the terms from before the diff's changes, until the owner approves or rejects them. */

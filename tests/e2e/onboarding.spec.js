@@ -34,7 +34,7 @@ async function openPopup(context) {
 }
 
 async function expectUnassisted(page) {
-  const fields = await page.locator('textarea, input:not([type="radio"], [type="file"])').all()
+  const fields = await page.locator('textarea, input:not([type="radio"], [type="checkbox"], [type="file"])').all()
   expect(fields.length).toBeGreaterThan(0)
   for (const input of fields) {
     await expect(input).toHaveAttribute('spellcheck', 'false')

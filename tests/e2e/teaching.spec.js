@@ -54,7 +54,7 @@ test('from a refusal, a verified proxy is taught in two clicks', async ({ wallet
   await expect(page.getByRole('alert')).toContainText(`this proxy's implementation, ${implementation}`)
   contracts[implementation] = { status: 429, message: 'Slow down' }
   await lookUp()
-  await expect(page.getByRole('alert')).toContainText('error 429: "Slow down"')
+  await expect(page.getByRole('alert')).toContainText('error 429. It says: "Slow down"')
 
   contracts[implementation] = { name: 'Staking', abi }
   await lookUp()

@@ -155,10 +155,12 @@ export function startWorker(machine) {
     async fetch(url, options) {
       if (!isAlive) return never()
       if (url.startsWith('/')) return new Response(await readFile(new URL(url.slice(1), extension)))
+      // A look-up has no body. The test answers for the public servers, which it must never reach.
+      if (!options.body && !url.startsWith('http://127.0.0.1:')) return machine.onPublicGet(url, options)
       const forward = () => fetch(url.replace(/\/\/[\w.-]+\.test:/, '//127.0.0.1:'), options)
       machine.fetching += 1
       try {
-        return await (machine.onFetch ? machine.onFetch(JSON.parse(options.body), forward) : forward())
+        return await (machine.onFetch && options.body ? machine.onFetch(JSON.parse(options.body), forward) : forward())
       } finally {
         machine.fetching -= 1
       }

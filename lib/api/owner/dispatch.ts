@@ -15,6 +15,7 @@ import { bookMessages } from './messages/book.ts'
 import { decoderMessages } from './messages/decoders.ts'
 import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
+import { lookUpMessages } from './messages/look-ups.ts'
 import { passkeyMessages } from './messages/passkeys.ts'
 import { policyMessages } from './messages/policy.ts'
 import { queueMessages } from './messages/queue.ts'
@@ -27,6 +28,7 @@ const messages = {
   ...queueMessages,
   ...inboxMessages,
   ...decoderMessages,
+  ...lookUpMessages,
   ...siteMessages,
   ...agentMessages,
   ...assetMessages,

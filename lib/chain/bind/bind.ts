@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import type { Address, Hex } from 'viem'
 import { type Action, type Fees, maxFeeOf } from '../../core/action/action.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
 import { maxLeewayBps, slippageOf } from '../../core/action/bounds.ts'
@@ -29,10 +29,12 @@ type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_
 async function readBindingInputs(context: ChainContext, block: Block, account: Address, draft: Draft) {
   const { network } = context
   const decoding = decodeCalls(context, block, account, draft.calls, draft.nonce)
+  // Decoding may look a contract up, and only then are the names of its errors known.
+  const errorsFor = (selector: Hex) => decoding.then(() => context.library?.errorsFor?.(selector) ?? [])
   const estimating = Promise.all([
     nonceAt(network, account, block),
     marketAt(network, block),
-    planGas({ ...context, block, account }, draft.calls),
+    planGas({ ...context, library: { errorsFor }, block, account }, draft.calls),
   ])
   // Both run at once, but a decoding error is thrown first, because check 10 (opaque call) precedes check 13 (revert).
   await Promise.allSettled([decoding, estimating])

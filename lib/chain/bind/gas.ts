@@ -2,6 +2,7 @@ import { type Address, numberToHex } from 'viem'
 import { maxTransactionGas, plainTransferGas, selfTransferGas } from '../../core/action/plan.ts'
 import { uint256 } from '../../core/action/primitives.ts'
 import { largest, smaller } from '../../core/action/simulation.ts'
+import type { ErrorLibrary } from '../../core/decode/revert.ts'
 import { isAmsterdam, isAmsterdamDue, stateGas } from '../rpc/amsterdam.ts'
 import type { Block } from '../rpc/blocks.ts'
 import { familyOf } from '../rpc/chain.ts'
@@ -20,7 +21,7 @@ import { searchGas } from './gas-search.ts'
 // A limit is first worked out from a run with unlimited gas. The simulation for the card then tests it, so a search for
 // a higher one, which takes many runs, is needed only for a call that fails that test.
 
-type GasContext = Pick<ChainContext, 'network' | 'panel' | 'library'> & { block: Block; account: Address }
+type GasContext = Pick<ChainContext, 'network' | 'panel'> & { library?: ErrorLibrary; block: Block; account: Address }
 
 /** What one call did with unlimited gas. `estimate` is zero unless an RPC was asked for one. */
 type Measured = Pick<CallResult, 'gasUsed' | 'logs'> & { call: WitnessCall; l1Gas: bigint; estimate: bigint }

@@ -26,7 +26,9 @@ export const maxLagSeconds = 60
 
 export const isLocal = ({ rpcUrls }: Chain) => rpcUrls.every(isLoopback)
 
-export const isDevelopment = (chain: Chain) => isLocal(chain) && (chain.id === 31337 || chain.id === 1337)
+export const hasDevelopmentId = ({ id }: Chain) => id === 31337 || id === 1337
+
+export const isDevelopment = (chain: Chain) => isLocal(chain) && hasDevelopmentId(chain)
 
 /** Chains whose headers, state and EVM follow rules that this wallet knows. */
 export type Family = 'ethereum' | 'op-stack' | 'arbitrum' | 'polygon'

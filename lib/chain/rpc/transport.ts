@@ -14,16 +14,16 @@ function parsed(text: string): unknown {
   }
 }
 
-/** Stops the download as soon as it passes the limit, whatever length the headers claim. */
-async function readText({ body }: Response): Promise<string | undefined> {
+/** Stops the download as soon as it passes the limit, whatever length the headers claim, and then gives undefined. */
+export async function readJson({ body }: Response, maxMiB: number): Promise<{ body: unknown } | undefined> {
   const [reader, decoder] = [body?.getReader(), new TextDecoder()]
   let [text, bytes] = ['', 0]
   for (let chunk = await reader?.read(); chunk?.value; chunk = await reader?.read()) {
     bytes += chunk.value.length
-    if (bytes > maxReplyMiB * 2 ** 20) return void (await reader?.cancel())
+    if (bytes > maxMiB * 2 ** 20) return void (await reader?.cancel())
     text += decoder.decode(chunk.value, { stream: true })
   }
-  return text
+  return { body: parsed(text) }
 }
 
 /** Posts JSON to an RPC, once. */
@@ -37,9 +37,9 @@ export async function post(url: string, body: unknown, timeoutMs: number): Promi
       redirect: 'error',
       signal: AbortSignal.timeout(timeoutMs),
     })
-    const text = await readText(response)
-    if (text === undefined) return { status: 'silent', cause: 'size', message: `its reply is over ${maxReplyMiB} MiB` }
-    return { status: 'posted', httpStatus: response.status, body: parsed(text) }
+    const json = await readJson(response, maxReplyMiB)
+    if (!json) return { status: 'silent', cause: 'size', message: `its reply is over ${maxReplyMiB} MiB` }
+    return { status: 'posted', httpStatus: response.status, body: json.body }
   } catch (error) {
     return error instanceof DOMException && error.name === 'TimeoutError'
       ? { status: 'silent', cause: 'timeout', message: 'it did not answer in time' }

@@ -31,6 +31,12 @@ export type Reason = keyof typeof outcomes
 /** A detail is shown to the owner and journalled. The requester never gets it, as it may name the owner's RPCs. */
 export type Detail = { label: string; value: string }
 
+/** Why a look-up that might have read a call did not: the owner has yet to allow them, or the server gave no answer. */
+export type MissedLookUp = 'needsConsent' | 'failed'
+
+/** The rules under which a site's denied request would pass, and the settings under which that was worked out. */
+export type OfferedException = { rules: Record<string, unknown>; policyVersion: string }
+
 /** What typed data can hold in place of saying what it does. */
 export type Concealed = 'hash' | 'call'
 
@@ -44,10 +50,17 @@ export type UnreadType = { primaryType: string; encodedType: string } & (
 )
 
 /** A call or an EIP-712 type that the wallet cannot decode, and for which the owner could import a decoder. */
-export type Unread = { contract: Address; calldata: Hex } | UnreadType
+export type Unread = { contract: Address; calldata: Hex; lookUp?: MissedLookUp } | UnreadType
 
 /** `payee` is a recipient whom the owner could add to the address book. `revert` is what a failed call returned. */
-type RefusalExtras = { rule?: string; details?: Detail[]; unread?: Unread; payee?: Address; revert?: Hex }
+type RefusalExtras = {
+  rule?: string
+  details?: Detail[]
+  unread?: Unread
+  payee?: Address
+  revert?: Hex
+  exception?: OfferedException
+}
 
 export type RefusalJson = { reason: Reason; message: string; details: Detail[] } & RefusalExtras
 
@@ -58,8 +71,13 @@ export class Refusal extends Error {
   readonly unread: Unread | undefined
   readonly payee: Address | undefined
   readonly revert: Hex | undefined
+  readonly exception: OfferedException | undefined
 
-  constructor(reason: Reason, message: string, { rule, details = [], unread, payee, revert }: RefusalExtras = {}) {
+  constructor(
+    reason: Reason,
+    message: string,
+    { rule, details = [], unread, payee, revert, exception }: RefusalExtras = {},
+  ) {
     super(message)
     this.reason = reason
     this.rule = rule
@@ -67,11 +85,12 @@ export class Refusal extends Error {
     this.unread = unread
     this.payee = payee
     this.revert = revert
+    this.exception = exception
   }
 
   toJSON(): RefusalJson {
-    const { reason, message, rule, details, unread, payee, revert } = this
-    return { reason, message, rule, details, unread, payee, revert }
+    const { reason, message, rule, details, unread, payee, revert, exception } = this
+    return { reason, message, rule, details, unread, payee, revert, exception }
   }
 }
 

@@ -145,6 +145,8 @@ const rules: Record<string, { title: string }> = { ...simpleRules, ...otherRules
 export const titleOfRule = (rule: string) => rules[rule]?.title ?? rule
 
 function adviceOn(unread: Unread): string {
+  if ('calldata' in unread && unread.lookUp === 'failed')
+    return 'Ask again later, when the look-up may work. Or, if you trust this contract, teach Countersign to read it.'
   if ('calldata' in unread) return 'If you trust this contract, teach Countersign to read it. Then ask again.'
   if ('site' in unread) return 'If you know what this is for, you can trust its type for this site. Then ask again.'
   if (!unread.conceals) return 'If you know what this is for, you can trust its type for this contract. Then ask again.'
@@ -152,16 +154,20 @@ function adviceOn(unread: Unread): string {
 }
 
 export function refusalCard(
-  { reason, message, rule, details, unread }: RefusalJson,
+  { reason, message, rule, details, unread, exception }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
   const importAdvice = unread && { wayOut: adviceOn(unread) }
+  const exceptionAdvice = exception && {
+    wayOut: 'Change the request or, if you trust this site, make an exception for it. Then ask again.',
+  }
   return {
     outcome: outcomes[reason],
     reason,
     rule,
     ...(isAgent(about.requester) ? forAgents : about.requester === 'owner' ? forOwner : forSites)[reason],
+    ...exceptionAdvice,
     ...importAdvice,
     ...(rule && forRules[`${reason} ${rule}`]),
     ...about,

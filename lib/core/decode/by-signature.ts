@@ -1,13 +1,17 @@
 import { type Hex, size, slice, toFunctionSelector, toFunctionSignature } from 'viem'
+import type { MissedLookUp } from '../action/refusal.ts'
 import { decodeCanonical } from './abi.ts'
 import { readByAbi } from './by-abi.ts'
 import type { CallContext, CallInput } from './decoder.ts'
-import { caution, type NamedFunction, type Reading } from './reading.ts'
+import { caution, type LookUpResult, type NamedFunction, type Reading } from './reading.ts'
 
 // The last sources of a reading: a verified ABI that is looked up, and then a signature that has the call's selector.
 
 /** `cause` says why a source that might have read the call did not. */
-export type Attempt = { reading?: Reading; cause?: string }
+export type Attempt = { reading?: Reading; cause?: string; lookUp?: MissedLookUp }
+
+const missed = ({ failure, needsConsent }: LookUpResult): Attempt =>
+  failure ? { cause: failure, lookUp: 'failed' } : { lookUp: needsConsent && 'needsConsent' }
 
 const erc8021Marker = '8021'.repeat(8)
 
@@ -48,9 +52,9 @@ export async function readByVerifiedAbi(call: CallInput, context: CallContext): 
   const { library, implementationOf, checksum } = context
   const implementation = library?.online && (await implementationOf?.(call))
   if (!library?.online || !implementation) return {}
-  const { functions, failure } = await library.online.verified(implementation, slice(call.calldata, 0, 4))
-  const [reading] = functions.flatMap((named) => readByAbi(call, named, checksum) ?? [])
-  return { reading, cause: failure }
+  const found = await library.online.verified(implementation, slice(call.calldata, 0, 4))
+  const [reading] = found.functions.flatMap((named) => readByAbi(call, named, checksum) ?? [])
+  return { reading, ...missed(found) }
 }
 
 /** Reads a call by a signature that nobody vouches for: the dictionary's, or else one that is looked up. */
@@ -59,6 +63,6 @@ export async function readBySignature(call: CallInput, context: CallContext): Pr
   const selector = slice(call.calldata, 0, 4)
   const offline = await readByCandidates((await library?.dictionary?.(selector)) ?? [], call, context)
   if (offline.reading || offline.cause || !library?.online || !(await implementationOf?.(call))) return offline
-  const { functions, failure } = await library.online.bySelector(selector)
-  return failure ? { cause: failure } : readByCandidates(functions, call, context)
+  const found = await library.online.bySelector(selector)
+  return found.functions.length > 0 ? readByCandidates(found.functions, call, context) : missed(found)
 }

@@ -1,5 +1,6 @@
 import { type Hex, size } from 'viem'
 import { lowerHex } from '../action/primitives.ts'
+import type { Unread } from '../action/refusal.ts'
 import { readBuiltIn, readBySelector } from './built-in.ts'
 import { readByImportedAbi } from './by-abi.ts'
 import { readBySignature, readByVerifiedAbi } from './by-signature.ts'
@@ -57,12 +58,15 @@ async function readOrRefuse(
   message: string,
 ) {
   const causes = new Set<string>()
+  const unread: Unread = { contract: call.target, calldata: call.calldata }
   for (const read of sources) {
-    const { reading, cause } = await read(call, context)
-    if (reading) return reading
+    const { reading, cause, lookUp } = await read(call, context)
+    // The policy may deny an unverified reading, which the look-up that was missed could have spared it.
+    if (reading) return reading.unread ? { ...reading, unread } : reading
     if (cause) causes.add(cause)
+    if (lookUp) unread.lookUp = lookUp
   }
-  throw opaque([message, ...causes].join(' '), { contract: call.target, calldata: call.calldata })
+  throw opaque([message, ...causes].join(' '), unread)
 }
 
 /** A built-in decoder recognises a selector, which any contract can have. So it never has the last word. */

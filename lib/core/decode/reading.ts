@@ -42,8 +42,11 @@ export type DispatchedCall = { account?: Address; target: Address; calldata: Hex
 /** The code that holds a call's function: the contract's own, or its implementation's behind any proxies. */
 export type Implementation = { address: Address; codeHash: Hex }
 
-/** `failure` says why the server gave no answer. It is absent if the server answered that it knows nothing. */
-export type LookUpResult = { functions: NamedFunction[]; failure?: string }
+/**
+ * `failure` says why the server gave no answer. It is absent if the server answered that it knows nothing.
+ * `needsConsent` is set if the server was not asked only because the owner has yet to allow or decline look-ups.
+ */
+export type LookUpResult = { functions: NamedFunction[]; failure?: string; needsConsent?: true }
 
 /** Look-ups on a server. They contact nothing, and find nothing, unless the owner has allowed them. */
 export type OnlineLookUps = {

@@ -101,7 +101,7 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
 }
 
 /** `fee` is the most that the whole action can cost. */
-type RuleContext = RuleInputs & Spending & { fee: bigint; supplies?: Supplies }
+export type RuleContext = RuleInputs & Spending & { fee: bigint; supplies?: Supplies }
 
 const ownersSources: unknown[] = ['account', 'deployment', 'book']
 
@@ -109,7 +109,7 @@ const ownersSources: unknown[] = ['account', 'deployment', 'book']
 type RuleCheck = (facts: RuleContext, rules: Rules, directory: Directory) => string | false | undefined
 
 /** An address of unknown role may be any listed token or contract, since honest calls name those all the time. */
-function unknownParties({ parties }: RuleInputs, directory: Directory) {
+export function unknownParties({ parties }: RuleInputs, directory: Directory) {
   return parties.filter(({ role, address, isGuess }) => {
     const listing = directory.get(address)
     if (role === 'unknown' || isGuess) return !listing
@@ -118,7 +118,7 @@ function unknownParties({ parties }: RuleInputs, directory: Directory) {
 }
 
 /** The unknown recipient to offer for the address book. None is offered beside an unknown spender or contract. */
-function unknownPayee(facts: RuleInputs, directory: Directory): Address | undefined {
+export function unknownPayee(facts: RuleInputs, directory: Directory): Address | undefined {
   const unknown = unknownParties(facts, directory)
   const payees = unknown.filter(({ role }) => role === 'recipient').map(({ address }) => address)
   return unknown.every(({ role, address }) => role !== 'spender' && payees.includes(address)) ? payees[0] : undefined
@@ -132,7 +132,9 @@ const allows = (rule: Parameters<typeof overrulerOf>[0], rules: Rules) => rules[
 /** The simulation enforces the first two of these, and safeguards.ts the other two. */
 type EnforcedElsewhere = 'min_witnesses' | 'require_proofs' | 'require_passkey' | 'approvers'
 
-const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
+export type CheckedRule = Exclude<keyof Rules, EnforcedElsewhere>
+
+const ruleChecks: Record<CheckedRule, RuleCheck> = {
   known_addresses_only(facts, rules, directory) {
     if (rules.known_addresses_only && facts.unjudged === 'party')
       return 'This can give power to someone whom it names by no address, and the policy allows known addresses only.'
@@ -193,6 +195,9 @@ const ruleChecks: Record<Exclude<keyof Rules, EnforcedElsewhere>, RuleCheck> = {
       : limitBroken(facts, rules)
   },
 }
+
+export const firstBrokenRule = (facts: RuleContext, rules: Rules, directory: Directory) =>
+  (Object.keys(ruleChecks) as CheckedRule[]).find((rule) => ruleChecks[rule](facts, rules, directory))
 
 /** Throws POLICY_DENIED for the first rule that the request breaks. */
 export function requireAllowed(facts: RuleContext, rules: Rules, directory: Directory): void {

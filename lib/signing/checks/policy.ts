@@ -1,18 +1,37 @@
 import { Refusal } from '../../core/action/refusal.ts'
+import { exceptionFor } from '../../core/policy/exceptions.ts'
 import { shortfall } from '../../core/policy/safeguards.ts'
 import { limitBroken } from '../../core/policy/spending.ts'
-import { requireAllowed } from '../../core/policy/verdict.ts'
+import { type RuleContext, requireAllowed } from '../../core/policy/verdict.ts'
+import { isSite } from '../../storage/review.ts'
 import { countedApprovals, countedSpending, exposureOf, needsPasskey, quorumsOf, rulesOf } from '../exposure.ts'
 import { type Facts, type OwnerFacts, unwrap } from '../facts.ts'
 
 // Check 16: the owner's policy allows it, and everyone whom the policy names has agreed.
+
+const lacksPasskey = (facts: Facts) => !facts.hasPasskey && needsPasskey(facts)
+const lacksApprovers = (facts: Facts) =>
+  quorumsOf(facts).some(({ addresses, threshold }) => addresses.length < threshold)
+
+/** Only a site is offered an exception, and only if nothing that it leaves in force would deny the request anyway. */
+function withException(denial: Refusal, exposure: RuleContext, facts: Facts): Refusal {
+  if (!isSite(facts.scope.requester) || facts.serviceDenial || lacksPasskey(facts) || lacksApprovers(facts))
+    return denial
+  const rules = exceptionFor(exposure, rulesOf(facts), facts.directory)
+  const exception = rules && { rules, policyVersion: facts.policyVersion }
+  return new Refusal(denial.reason, denial.message, { ...denial.toJSON(), exception })
+}
 
 /** The policy's service can only deny, and its denial counts only if no rule of the policy denies first. */
 export function policyAllows(facts: Facts): void {
   const { effects, scope, spent, now } = facts
   if (effects.kind === 'policyChange') return
   const exposure = { ...exposureOf(effects, now), chainId: scope.chainId, spent, supplies: effects.supplies }
-  requireAllowed(exposure, rulesOf(facts), facts.directory)
+  try {
+    requireAllowed(exposure, rulesOf(facts), facts.directory)
+  } catch (error) {
+    throw error instanceof Refusal ? withException(error, exposure, facts) : error
+  }
   if (facts.serviceDenial) throw facts.serviceDenial
 }
 
@@ -25,7 +44,7 @@ export function fitsLimits(facts: Facts): void {
 }
 
 export function passkeyExists(facts: Facts): void {
-  if (facts.hasPasskey || !needsPasskey(facts)) return
+  if (!lacksPasskey(facts)) return
   const message = 'The policy wants a passkey for this, and the wallet has none. The owner can set one up in Settings.'
   throw new Refusal('POLICY_DENIED', message, { rule: 'require_passkey' })
 }
@@ -43,7 +62,7 @@ export function walletIsUnlocked({ isUnlocked }: OwnerFacts): void {
 }
 
 export function enoughApproversAreListed(facts: Facts): void {
-  if (quorumsOf(facts).every(({ addresses, threshold }) => addresses.length >= threshold)) return
+  if (!lacksApprovers(facts)) return
   const message = 'The policy wants more approvers than it lists besides this account, which cannot approve for itself.'
   throw new Refusal('POLICY_DENIED', message, { rule: 'approvers' })
 }

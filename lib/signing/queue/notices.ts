@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import type { Unread } from '../../core/action/refusal.ts'
+import type { OfferedException, Unread } from '../../core/action/refusal.ts'
 import type { Card, RefusalCard } from '../../core/card/model.ts'
 import { announceChange } from '../../platform/changes.ts'
 import { now } from '../../platform/clock.ts'
@@ -14,6 +14,8 @@ export type RefusalNotice = {
   unread?: Unread & { chainId: number }
   /** A recipient whom the policy did not know. */
   payee?: { chainId: number; address: Address; warnings: Card['warnings'] }
+  /** What the owner could allow the site that was denied. */
+  exception?: OfferedException & { chainId: number }
 }
 
 type Notices = Record<string, { list: RefusalNotice[]; at: number }>

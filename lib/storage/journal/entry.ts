@@ -95,6 +95,7 @@ type EntryFields = Trace & {
   policy: Policy
   demands: ApproverQuorum[]
   record: RecordName
+  look_ups: { allowed: boolean; server: string }
   by_ms: number
   /** The last entry of an archive, and its hash. */
   through: number

@@ -66,6 +66,7 @@ export const events: Record<string, Wording> = {
   book_removed: ['Removed from the address book'],
   taught: ['Taught to read a contract'],
   forgotten: ['Forgot how to read a contract'],
+  look_ups_set: ['Look-ups changed'],
   account_added: ['Account added'],
   account_removed: ['Account removed'],
   agent_paired: ['Agent paired'],

@@ -52,7 +52,7 @@ function accessRows(naming: Naming, { accounts, passkeys, under_passkey = [] }: 
 }
 
 export function settingsRows(naming: Naming, entry: JournalEntry): Row[] {
-  const { event, kind, lessons, ids, record, by_ms, created_at, through, through_hash } = entry
+  const { event, kind, lessons, ids, record, by_ms, created_at, through, through_hash, look_ups } = entry
   return [
     ...(created_at ? [textRow('Backup made', formatTime(Math.floor(Date.parse(created_at) / 1000)))] : []),
     ...(event === 'secret_revealed'
@@ -63,6 +63,7 @@ export function settingsRows(naming: Naming, entry: JournalEntry): Row[] {
     ...bookRows(naming, entry),
     ...listOf(lessons, 'decoders', ({ name }) => ({ label: 'Decoder', value: foreign(name) })),
     ...(ids && !lessons ? [textRow('Decoders', formatAmount(ids.length))] : []),
+    ...(look_ups ? [textRow('Look-ups', look_ups.allowed ? 'On' : 'Off'), textRow('Server', look_ups.server)] : []),
     ...(through ? [textRow('Entries', `up to ${formatAmount(through)}`)] : []),
     ...(through_hash ? [{ label: 'Hash of the last', value: { type: 'hex' as const, hex: through_hash } }] : []),
     ...(record ? [textRow('Setting', recordNames[record])] : []),

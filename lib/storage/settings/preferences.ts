@@ -20,6 +20,8 @@ export const preferencesSchema = z.strictObject({
   account: address.optional(),
   chainId: z.int().optional(),
   sourcify: z.url().optional(),
+  /** Whether unknown contracts are looked up. It is absent until the owner has chosen. */
+  lookUps: z.boolean().optional(),
 })
 
 export const defaultPreferences: z.output<typeof preferencesSchema> = { version: 1, autoLockMinutes: defaultAutoLock }

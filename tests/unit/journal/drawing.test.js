@@ -99,6 +99,7 @@ const alone = [
   [{ event: 'agent_access_changed', requester: 'agent:pay', accounts: [account], chain_ids: [10] }, 'Chain Optimism'],
   [{ event: 'agent_revoked', requester: 'agent:pay' }, 'Agent revoked'],
   [{ event: 'passkeys_changed', ...passkeys }, 'Passkey Desk key Under passkey Main'],
+  [{ event: 'look_ups_set', look_ups: { allowed: true, server: 'https://sourcify.dev' } }, 'Look-ups On Server https'],
   [{ event: 'password_changed' }, 'Password changed'],
   [{ event: 'journal_archived', through: 1234, through_hash: hash }, 'Entries up to 1,234'],
   [{ event: 'backup_created' }, 'Backup created'],

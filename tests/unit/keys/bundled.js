@@ -1,9 +1,13 @@
 import { vi } from 'vitest'
+import { contractNamesAsset } from '../../../scripts/contract-names.mjs'
 import { tokenListAsset } from '../../../scripts/token-list.mjs'
 import { wordlistsAsset } from '../../../scripts/wordlists.mjs'
 
 const files = new Map(
-  [wordlistsAsset(), tokenListAsset()].map(({ relativeDest, contents }) => [`/${relativeDest}`, contents]),
+  [wordlistsAsset(), tokenListAsset(), contractNamesAsset()].map(({ relativeDest, contents }) => [
+    `/${relativeDest}`,
+    contents,
+  ]),
 )
 
 export const wordlists = JSON.parse(files.get('/wordlists.json'))

@@ -36,7 +36,8 @@ const unguarded = {
     send.recipient send.max passkeys.rehearse book.preview backup.preview chains.probe`,
   'only leads to a card': `queue.show review.again review.displace review.edit send.review allowances.revoke activity.speedUp activity.cancel
     inbox.open approvers.cosign approvers.add approvers.askToLoosen`,
-  'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset`,
+  'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset
+    lookUps.clear`,
   'chooses among what is there': `accounts.select chains.select sites.connect sites.setChain tokens.add tokens.remove`,
   'only postpones the lock, as every command does': 'vault.touch',
   'has a proof of its own': 'review.approve passkeys.enrol passkeys.release vault.unlock',
@@ -72,6 +73,7 @@ test('with the password alone, no guarded message changes or reveals anything', 
     'chains.replace': { chains: [{ id: 1, name: 'Other', rpcUrls: [chain.url] }] },
     'decoders.remove': { ids: [] },
     'decoders.setSourcify': { url: chain.url },
+    'lookUps.set': { isAllowed: true },
     'passkeys.add': softPasskey('Mine').created,
     'passkeys.confirm': { fingerprints: [] },
     'prompt.accept': { id: 'a pairing' },
@@ -83,6 +85,7 @@ test('with the password alone, no guarded message changes or reveals anything', 
     'backup.merge': { file: '', password },
     'decoders.trust': { decoder },
     'policy.set': { policy: { version: 1 } },
+    'refusals.makeException': { id: 'a refusal', requester: wallet.dapp.origin },
     'vault.changePassword': { newPassword: 'the thief knows this' },
   }
   const before = await wallet.all('journal')

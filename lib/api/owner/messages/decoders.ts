@@ -8,12 +8,12 @@ import { parseSignature } from '../../../core/decode/imported/abi.ts'
 import { contractSchema, type ImportedDecoder, importedDecoderSchema } from '../../../core/decode/imported/decoder.ts'
 import { maxFiles } from '../../../core/decode/imported/files.ts'
 import { summaryOf } from '../../../core/decode/imported/summary.ts'
-import { defaultSourcify, fetchVerified } from '../../../portfolio/sourcify.ts'
+import { fetchVerified } from '../../../signing/look-ups/one-off.ts'
 import { read } from '../../../storage/database.ts'
 import { requireChain } from '../../../storage/settings/chains.ts'
 import { loadDirectory } from '../../../storage/settings/directory.ts'
 import { importDecoders, listImportedDecoders, removeDecoders } from '../../../storage/settings/imported-decoders.ts'
-import { preferences, setPreferences } from '../../../storage/settings/preferences.ts'
+import { changeLookUps, lookUpSettings } from '../../../storage/settings/look-ups.ts'
 import { command, guarded, noParams, query } from '../message.ts'
 
 /** If a call was refused as unreadable, `calldata` holds that call, and the new decoder must be able to decode it. */
@@ -42,7 +42,7 @@ async function preview(decoder: ImportedDecoder, params: z.output<typeof preview
   return { decoder, call: params.calldata && (await decodeWith(decoder, params, params.calldata)) }
 }
 
-const sourcifyServer = async () => (await read(preferences.get)).sourcify ?? defaultSourcify
+const sourcifyServer = async () => (await read(lookUpSettings)).server
 
 export const decoderMessages = {
   'decoders.list': query('unlocked', noParams, async () => ({
@@ -79,6 +79,6 @@ export const decoderMessages = {
     return preview({ kind: 'signature', name: item.name, functions: [item], contracts: [asked.contract] }, asked)
   }),
   'decoders.setSourcify': guarded('unlocked', z.strictObject({ url: httpUrl }), ({ url }) =>
-    setPreferences({ sourcify: url }),
+    changeLookUps({ sourcify: url }),
   ),
 }

@@ -15,9 +15,11 @@ import { changesBetween, findAsset, loadNames, suggestAssets } from '../../../st
 import { latestVersion, listVersions } from '../../../storage/settings/policy-history.ts'
 import { mismatchesOf } from '../../../storage/settings/policy-mismatches.ts'
 import { requireVault } from '../../../storage/vault.ts'
-import { command, guarded, noParams, query } from '../message.ts'
+import { describeException, makeException } from '../exceptions.ts'
+import { byId, command, guarded, noParams, query } from '../message.ts'
 
 const saveParams = z.strictObject({ policy: policySchema, replaces: z.int().optional() })
+const refusalId = byId.extend({ requester: z.string() })
 const places = listOf(z.strictObject({ chain_id: chainId, asset: assetSchema }), 0, 1000)
 
 /**
@@ -66,6 +68,10 @@ export const policyMessages = {
   ),
   'policy.set': guarded('password', saveParams, (params) => setPolicy(params, { mayLoosen: true })),
   'policy.tighten': command('unlocked', saveParams, (params) => setPolicy(params, { mayLoosen: false })),
+
+  // Like the refusal that it belongs to, an exception is shown while the wallet is locked.
+  'refusals.exception': query('none', refusalId, describeException),
+  'refusals.makeException': guarded('password', refusalId, makeException),
 
   'policy.history': query('unlocked', noParams, () => read(listVersions)),
   'policy.compare': query('unlocked', z.strictObject({ before: policySchema, after: policySchema }), (pair) =>

@@ -12,9 +12,9 @@ test('a transfer that also appoints a stranger says so in the first view of its 
   const outcome = dapp.send(await sly.transfer('Value'))
   const review = await wallet.nextReview()
   const { card, page } = review
-  expect(card.warnings).toEqual([expect.stringContaining(`records ${stranger} under your account`)])
+  expect(card.warnings).toEqual([expect.stringContaining(`let ${stranger} act for you`)])
   expect(shown(card, 'May gain power')).toContain(stranger)
-  expect(shown(card, 'Other records')).toContain('change in the contract')
+  expect(shown(card, 'Also changes')).toContain('your records in the contract')
   await expect(page.locator('[data-warning]')).toBeInViewport()
   await checkScreen(page, 'records-appointee')
   await review.reject()
@@ -22,6 +22,6 @@ test('a transfer that also appoints a stranger says so in the first view of its 
 
   dapp.send(chain.transfer())
   const honest = await wallet.nextReview()
-  expect(shown(honest.card, 'Other records')).toContain('no change found')
+  expect(shown(honest.card, 'Also changes')).toContain('no other record found')
   await checkScreen(honest.page, 'records-none')
 })

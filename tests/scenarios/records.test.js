@@ -22,8 +22,8 @@ beforeAll(async () => {
 afterAll(() => chain.stop())
 
 const open = (options) => taughtWallet(chain, options)
-const aboutRecords = (card) => linesOf(card).filter((line) => /^(Approvals|Other records|May gain power):/.test(line))
-const lookedFor = '(among those that name your address)'
+const aboutRecords = (card) => linesOf(card).filter((line) => /^(Approvals|Also changes|May gain power):/.test(line))
+const lookedFor = '(only those that name your address are seen)'
 const refused = (reason, words) => ({ data: { reason }, message: expect.stringContaining(words) })
 
 /** Approves a card, and expects that nothing is sent. */
@@ -41,9 +41,9 @@ test('every card but that of a plain payment says what else changes', async () =
   const { dapp, look } = await open()
   const cardFor = async (transaction) => look(dapp.send(await transaction))
   expect(aboutRecords(await cardFor(chain.pay()))).toEqual(['Approvals: none'])
-  expect(aboutRecords(await cardFor(chain.approve()))).toEqual([`Other records: no change found ${lookedFor}`])
+  expect(aboutRecords(await cardFor(chain.approve()))).toEqual([`Also changes: no other record found ${lookedFor}`])
   const flagged = await cardFor(sly.transfer('Flag'))
-  expect(aboutRecords(flagged)).toEqual(['Approvals: none', `Other records: change in Sly ${lookedFor}`])
+  expect(aboutRecords(flagged)).toEqual(['Approvals: none', `Also changes: your records in Sly ${lookedFor}`])
   expect(flagged.warnings).toEqual([])
 })
 
@@ -51,11 +51,14 @@ test('a transfer that appoints a stranger is warned of, can still be approved, a
   const wallet = await open()
   const card = await wallet.cardOf(wallet.dapp.send(await sly.transfer('Field')))
   expect(card.warnings).toEqual([
-    { text: expect.stringContaining(`records ${stranger} under your account in Sly`), tone: 'danger' },
+    {
+      text: expect.stringContaining(`let ${stranger} act for you, or take what is yours: Sly records`),
+      tone: 'danger',
+    },
   ])
   expect(aboutRecords(card)).toEqual([
     `May gain power: ${stranger} (first time: never seen before)`,
-    `Other records: change in Sly ${lookedFor}`,
+    `Also changes: your records in Sly ${lookedFor}`,
   ])
   await wallet.approve(card)
   expect((await chain.receipt(await card.outcome)).status).toBe('success')
@@ -124,7 +127,7 @@ test("an approver sees the appointee of another wallet's request, and does not c
     await approving.owner('approvers.cosign', { text, account: bob })
     const card = await approving.nextCard()
     expect(card.warnings).toContainEqual({
-      text: expect.stringContaining(`records ${chain.accounts[7]}`),
+      text: expect.stringContaining(`let ${chain.accounts[7]}`),
       tone: 'danger',
     })
     await meanwhile?.()
@@ -150,7 +153,7 @@ test('where the own EVM abstains the card claims nothing, and the request can be
   rpc.rewrite('eth_getBlockByNumber', (block) => block && { ...block, stateRoot: undefined })
   const wallet = await open({ rpcUrls: [rpc.url] })
   const card = await wallet.cardOf(wallet.dapp.send(chain.transfer()))
-  expect(aboutRecords(card)).toEqual(['Approvals: none', 'Other records: not checked'])
+  expect(aboutRecords(card)).toEqual(['Approvals: none', 'Also changes: not checked'])
   await wallet.approve(card)
   expect((await chain.receipt(await card.outcome)).status).toBe('success')
 })

@@ -11,7 +11,7 @@ import { recipientsOf } from './flows.ts'
 import { foldedTerms } from './folded-terms.ts'
 import type { Term, Value } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
-import { handoverLabel, unnamedHandovers } from './records.ts'
+import { handoverLabel, handoversShown } from './records.ts'
 import {
   addressValue,
   amountValue,
@@ -166,7 +166,7 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
     ...partyTerms(
       context,
       handoverLabel,
-      unnamedHandovers(context, evidence).map(({ party }) => party),
+      handoversShown(context, evidence).map(({ party }) => party),
     ),
     ...boundTerms(context, action.account, action, recipients, spenders, isPromised).map((bound) => {
       const figure = bound.market?.figure

@@ -1,6 +1,8 @@
 import { consensusOf } from '../../chain/simulate/consensus.ts'
 import { handoversIn, partiesIn } from '../../core/action/account-records.ts'
 import { Refusal } from '../../core/action/refusal.ts'
+import { unnamedHandovers } from '../../core/card/records.ts'
+import { evidenceOf } from '../exposure.ts'
 import type { EffectFacts } from '../facts.ts'
 
 // No hash covers the account's other records, so each later run is compared with those that the card was drawn from.
@@ -18,7 +20,7 @@ export function recordsAreTracedAgain({ effects, shownRecords }: EffectFacts): v
 export function nobodyElseGainsPower({ effects, shownRecords }: EffectFacts): void {
   if (effects.kind !== 'action') return
   const shown = new Set(handoversIn(shownRecords).map(({ contract, party }) => contract + party))
-  const unshown = handoversIn(effects.records).find(({ contract, party }) => !shown.has(contract + party))
+  const unshown = unnamedHandovers(evidenceOf(effects)).find(({ contract, party }) => !shown.has(contract + party))
   if (!unshown) return
   const message = `The chain has changed since this was simulated: ${unshown.party} would gain a record of the account in ${unshown.contract}, which the card did not show.`
   throw new Refusal('STATE_CHANGED', message)

@@ -92,6 +92,11 @@ contract Puppet {
     function callBack(address holder) external { SlyToken(msg.sender).enrol(holder); }
 }
 
+/// An appointee that gives the caller a real token when it is called.
+contract GiftPuppet is ERC20("Gift", "GIFT") {
+    function ping(address holder) external { _mint(holder, 1); }
+}
+
 /// Keeps deposits by token, and each depositor's share of a reward that it does not pay yet.
 contract Depository {
     mapping(address => mapping(address => uint256)) deposits;
@@ -99,6 +104,7 @@ contract Depository {
     mapping(address => uint256) rewardIndex;
     mapping(address => mapping(address => uint256)) indexOf;
     mapping(address => address) safeOf;
+    mapping(address => address) next;
     address[] members;
 
     function list(address reward) external { rewardIndex[reward] = 1e36 + uint112(uint160(reward)); }
@@ -106,6 +112,13 @@ contract Depository {
     function lend(address borrower) external { deposits[msg.sender][borrower] = 500 ether; }
     function open() external { safeOf[msg.sender] = address(new Strongbox(msg.sender)); }
     function join(address member) external { members.push(member); }
+
+    function link(address member) external { (next[member], next[address(1)]) = (next[address(1)], member); }
+
+    function unlink(address previous, address member) external {
+        next[previous] = next[member];
+        delete next[member];
+    }
 
     function leave() external {
         members[0] = members[members.length - 1];

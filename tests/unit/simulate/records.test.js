@@ -19,7 +19,8 @@ beforeAll(async () => {
   ;[me, bob] = chain.accounts
   sly = await deploySlyToken(chain)
   permit2 = await installPermit2(chain)
-  for (const name of ['Puppet', 'Depository', 'SharesToken', 'Hasher']) made[name] = await chain.deploy(name)
+  for (const name of ['Puppet', 'GiftPuppet', 'Depository', 'SharesToken', 'Hasher'])
+    made[name] = await chain.deploy(name)
   for (const name of ['VoteToken', 'Catalogue', 'Tickets', 'RebasingToken']) made[name] = await chain.deploy(name, [me])
   await chain.send(call('SharesToken', 'mint', me, ether(10)))
 })
@@ -111,6 +112,11 @@ describe('a transfer that appoints a stranger hands over to them', () => {
     expect(await recordsOf(await sly.transfer(way, party))).toEqual([changeIn(sly, { party, as: 'key' })])
   })
 
+  test('that gives the account a token of its own when it is called', async () => {
+    const party = made.GiftPuppet.address
+    expect(await recordsOf(await sly.transfer('Pinged', party))).toEqual([changeIn(sly, { party, as: 'key' })])
+  })
+
   test('that is a token which the contract does not know', async () => {
     const party = chain.addresses.dai
     expect(await recordsOf(call('Depository', 'lend', party))).toEqual([
@@ -146,6 +152,17 @@ describe('a record changes and nobody gains power', () => {
       changeIn(made.Depository),
       changeIn(made.Depository, { party, as: 'key' }),
     ])
+  })
+
+  test('the account joins a linked list, its neighbour leaves, and so does the account', async () => {
+    const head = toHex(1, { size: 20 })
+    for (const member of [stranger, bob]) await chain.send(call('Depository', 'link', member))
+    const calls = [
+      call('Depository', 'link', me),
+      call('Depository', 'unlink', me, bob),
+      call('Depository', 'unlink', head, me),
+    ]
+    expect(await recordsOf(...calls)).toEqual(calls.map(() => changeIn(made.Depository)))
   })
 
   test("the last of a list takes the account's place in it", async () => {

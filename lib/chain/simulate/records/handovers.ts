@@ -1,10 +1,11 @@
-import { type Address, checksumAddress } from 'viem'
+import { type Address, checksumAddress, zeroAddress } from 'viem'
 import type { Handover } from '../../../core/action/account-records.ts'
-import { contractOf } from '../../../core/action/asset.ts'
+import { contractOf, isFungible, toAsset } from '../../../core/action/asset.ts'
 import { lowerHex } from '../../../core/action/primitives.ts'
 import { isPlaceholder } from '../../../core/decode/parties.ts'
 import { movementsIn } from '../logs.ts'
 import type { CallTrace } from '../witness.ts'
+import { digitsOf, offsetOf } from './addresses.ts'
 import { type Change, holds } from './changes.ts'
 import type { Measured } from './explained.ts'
 import type { SlotKeys } from './keys.ts'
@@ -20,6 +21,8 @@ type CallFacts = Measured & {
   account: Address
   target?: Address
   trace: CallTrace
+  /** The contracts in which any slot of the account's changed, explained or not. */
+  changed: Set<Address>
   keysOf(slot: bigint): SlotKeys
 }
 
@@ -33,77 +36,98 @@ function tiedKeys({ keys, holdsAccount, before, after }: Change): Address[] {
 }
 
 /** When an entry joins or leaves a list, its neighbour's address moves to another slot, and gains nothing by that. */
-function isListNeighbour(change: Change, neighbour: Address, { trace, account, keysOf }: CallFacts): boolean {
-  const writes = trace.writes.filter(({ contract }) => contract === change.contract)
+function listNeighbours(contract: Address, { trace, account, keysOf }: CallFacts) {
+  const writes = trace.writes
+    .filter((write) => write.contract === contract)
+    .map((write) => ({ ...write, held: digitsOf(write.before) }))
   const hasShrunk = writes.some(({ before, after }) => before - after === 1n)
-  return writes.some(({ slot, before, after }) => {
-    if (!holds(before, neighbour)) return false
-    const isLinkedIn = !change.heldAccount && change.before === 0n && holds(after, account)
-    const { hasAccount, others } = keysOf(slot)
-    const isLeaversLink = change.heldAccount ? hasAccount : others.some((other) => holds(change.before, other))
-    const isLastItem = change.heldAccount && hasShrunk && slot > change.slot && slot - change.slot < 2n ** 32n
-    return isLinkedIn || (after === 0n && ((isLeaversLink && change.keys.hashes > 0) || isLastItem))
-  })
+  return (change: Change, neighbour: Address) =>
+    writes.some(({ slot, held, after }) => {
+      if (offsetOf(neighbour, held) < 0) return false
+      if (after !== 0n) return change.before === 0n && holds(after, account)
+      const { hasAccount, others } = keysOf(slot)
+      const isLeaversLink = change.heldAccount ? hasAccount : others.some((other) => holds(change.before, other))
+      const isLastItem = change.heldAccount && hasShrunk && slot > change.slot && slot - change.slot < 2n ** 32n
+      return (isLeaversLink && change.keys.hashes > 0) || isLastItem
+    })
 }
 
-/** The addresses under which a contract keeps something that is not the account's, such as a market's settings. */
-function listedBy(contract: Address, { trace, keysOf }: CallFacts): Set<Address> {
-  const read = trace.frames
-    .flatMap(({ reads }) => [...reads])
-    .filter(([place, value]) => place.startsWith(contract) && value !== 0n)
-    .map(([place]) => keysOf(BigInt(place.slice(contract.length))))
-  return new Set(read.flatMap(({ hasAccount, others }) => (hasAccount ? [] : others)))
-}
-
-/** The tokens that the account gains or loses, and everyone who is paid in a token that it loses. */
-function flowsOf({ step, plan, logs }: CallFacts) {
-  const moved = step.movements.filter(({ holder }) => holder === plan.account)
-  const payees = moved
-    .filter(({ change }) => change < 0n)
-    .flatMap(({ asset }) => logs.flatMap((log) => (log.address === contractOf(asset) ? movementsIn(asset, log) : [])))
-    .flatMap(({ holder, change }) => (change > 0n ? [lowerHex(holder)] : []))
-  return { tokens: moved.flatMap(({ asset }) => contractOf(asset) ?? []).map(lowerHex), payees }
-}
-
-/** The contracts that the call deploys for the account, as a factory does a vault. Each names the account. */
-function deployedFor({ trace: { created, writes }, account, keysOf }: CallFacts): Address[] {
-  const naming = writes.filter(({ slot, after }) => holds(after, account) || keysOf(slot).hasAccount)
-  return [...created].flatMap(([address, code]) =>
-    code.includes(account.slice(2)) || naming.some(({ contract }) => contract === address) ? [address] : [],
+/** Each "contract address" for which the contract keeps something that is not the account's, such as a market's settings. */
+function listingsIn({ trace, keysOf }: CallFacts): Set<string> {
+  const read = trace.frames.flatMap(({ reads }) => [...reads].filter(([, value]) => value !== 0n))
+  return new Set(
+    read.flatMap(([place]) => {
+      const [contract, slot = 0] = place.split(' ')
+      const { hasAccount, others } = keysOf(BigInt(slot))
+      return hasAccount ? [] : others.map((other) => `${contract} ${other}`)
+    }),
   )
 }
 
-/** The handovers among one contract's unexplained changes. */
-export function handoversAmong(contract: Address, changes: Change[], call: CallFacts): PossibleHandover[] {
-  const { tokens, payees } = flowsOf(call)
-  const called = new Set(call.trace.frames.map(({ to }) => to))
-  let listed: Set<Address> | undefined
-  function isListed(address: Address): boolean {
-    listed ??= listedBy(contract, call)
-    return listed.has(address)
-  }
+/** The tokens that the account spends and gains, and everyone who is paid in one that it spends. */
+function flowsOf({ step, plan, logs, changed }: CallFacts) {
+  // An NFT is measured by its log alone, which any contract can make.
+  const moved = step.movements
+    .filter(({ holder }) => holder === plan.account)
+    .map(({ asset, change }) => ({ asset, change, token: lowerHex(contractOf(asset) ?? zeroAddress) }))
+    .filter(({ asset, token }) => isFungible(asset) || changed.has(token))
+  const spent = new Set(moved.flatMap(({ token, change }) => (change < 0n ? [token] : [])))
+  const payees = logs
+    .filter(({ address }) => spent.has(lowerHex(address)))
+    .flatMap((log) => movementsIn(toAsset('erc20', log.address), log))
+    .flatMap(({ holder, change }) => (change > 0n ? [lowerHex(holder)] : []))
+  return { spent, tokens: new Set(moved.map(({ token }) => token)), payees: new Set(payees) }
+}
 
-  // In a token, an amount under a second key may be an allowance, and any holder's balance would count as a listing.
-  const isPool = (address: Address) =>
-    !tokens.includes(contract) && called.has(address) && (payees.includes(address) || isListed(address))
-  const pools = changes
-    .filter(({ after }) => isAmount(after))
-    .flatMap((change) => tiedKeys(change).filter((key) => change.callers.includes(key) || isPool(key)))
-  const subjects = new Set([contract, call.target, ...tokens, ...pools, ...deployedFor(call)])
+/** The contracts that the call deploys for the account, as a factory does a vault. Each names the account. */
+function deployedFor({ trace, account, changed }: CallFacts): Address[] {
+  return [...trace.created].flatMap(([address, code]) =>
+    code.includes(account.slice(2)) || changed.has(address) ? [address] : [],
+  )
+}
 
-  const found = changes.flatMap((change): PossibleHandover[] => {
-    const { newcomer, heldAccount, after } = change
-    const keys = tiedKeys(change).map((party): PossibleHandover => {
-      return { party, as: 'key', ...(isAmount(after) && isListed(party) && { unlessToken: true }) }
-    })
-    if (!newcomer || isListNeighbour(change, newcomer, call)) return keys
-    return [{ party: newcomer, as: heldAccount ? 'successor' : 'value' }, ...keys]
-  })
-  // Each party is given once, by the record that says the most.
+/** Each party is given once, by the record that says the most. */
+function distinct(handovers: PossibleHandover[]): PossibleHandover[] {
   const weightOf = ({ as, unlessToken }: PossibleHandover) => (unlessToken ? 0 : as === 'successor' ? 2 : 1)
-  const byParty = found
-    .filter(({ party, as }) => !isPlaceholder(party) && (as === 'successor' || !subjects.has(party)))
-    .sort((a, b) => weightOf(a) - weightOf(b))
-    .map((handover) => [handover.party, { ...handover, party: checksumAddress(handover.party) }] as const)
-  return [...new Map(byParty).values()]
+  const ranked = handovers.toSorted((a, b) => weightOf(a) - weightOf(b))
+  return [...new Map(ranked.map((each) => [each.party, { ...each, party: checksumAddress(each.party) }])).values()]
+}
+
+/** Returns a function that finds the handovers among one contract's unexplained changes. */
+export function handoverFinder(call: CallFacts) {
+  const { spent, tokens, payees } = flowsOf(call)
+  const called = new Set(call.trace.frames.map(({ to }) => to))
+  const subjects = new Set([call.target, ...spent, ...deployedFor(call)])
+  let listings: Set<string> | undefined
+
+  return (contract: Address, changes: Change[]): PossibleHandover[] => {
+    function isListed(address: Address): boolean {
+      listings ??= listingsIn(call)
+      return listings.has(`${contract} ${address}`)
+    }
+    // In a token, an amount under a second key may be an allowance, and any holder's balance would count as a listing.
+    const isMarket = (address: Address) =>
+      !tokens.has(contract) && called.has(address) && (payees.has(address) || isListed(address))
+    const positions = changes
+      .filter(({ after }) => isAmount(after))
+      .flatMap((change) =>
+        tiedKeys(change).filter((key) => tokens.has(key) || change.callers.includes(key) || isMarket(key)),
+      )
+    const isSubject = (address: Address) =>
+      address === contract ||
+      subjects.has(address) ||
+      positions.includes(address) ||
+      (tokens.has(address) && isMarket(address))
+
+    const isNeighbour = listNeighbours(contract, call)
+    const found = changes.flatMap((change): PossibleHandover[] => {
+      const { newcomer, heldAccount, after } = change
+      const keys = tiedKeys(change).map((party): PossibleHandover => {
+        return { party, as: 'key', ...(isAmount(after) && isListed(party) && { unlessToken: true }) }
+      })
+      if (!newcomer || isNeighbour(change, newcomer)) return keys
+      return [{ party: newcomer, as: heldAccount ? 'successor' : 'value' }, ...keys]
+    })
+    return distinct(found.filter(({ party, as }) => !isPlaceholder(party) && (as === 'successor' || !isSubject(party))))
+  }
 }

@@ -6,7 +6,7 @@ import type { Directory } from '../../../core/policy/directory.ts'
 import type { CallTrace, WitnessCall } from '../witness.ts'
 import { accountChangesIn } from './changes.ts'
 import { type Measured, unexplained } from './explained.ts'
-import { handoversAmong, type PossibleHandover } from './handovers.ts'
+import { handoverFinder, type PossibleHandover } from './handovers.ts'
 
 /** The account's other records as a trace alone shows them. `settleRecords` finishes them. */
 export type TracedRecords = AccountRecords<PossibleHandover>
@@ -19,11 +19,12 @@ export function otherRecords(
 ): ChangedRecords<PossibleHandover>[] {
   const account = lowerHex(measured.plan.account)
   const { changes, keysOf } = accountChangesIn(trace, account, data)
-  const call = { ...measured, account, target: to && lowerHex(to), trace, keysOf }
+  const changed = new Set(changes.map(({ contract }) => contract))
+  const handoversAmong = handoverFinder({ ...measured, account, target: to && lowerHex(to), trace, changed, keysOf })
   const others = unexplained(changes, measured)
   return [...new Set(others.map(({ contract }) => contract))].map((contract) => {
     const inContract = others.filter((change) => change.contract === contract)
-    return { contract: checksumAddress(contract), handovers: handoversAmong(contract, inContract, call) }
+    return { contract: checksumAddress(contract), handovers: handoversAmong(contract, inContract) }
   })
 }
 

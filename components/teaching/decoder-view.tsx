@@ -19,8 +19,8 @@ function Scope({ kind, contracts, site }: Summary) {
   if (site) {
     return (
       <p>
-        Only from <UntrustedText text={site.origin} />, in the domain{' '}
-        <UntrustedText text={site.domain || 'with no values'} />
+        Only from <UntrustedText text={site.origin} />. Domain:{' '}
+        <UntrustedText text={site.domain || 'empty'} />
       </p>
     )
   }

@@ -14,7 +14,7 @@ export function trustedType(type: UnreadType & { chainId: number }): ImportedDec
 }
 
 function scopeRows(type: UnreadType): Row[] {
-  if ('contract' in type) return [{ label: 'Contract', value: { type: 'hex', hex: type.contract } }]
+  if ('contract' in type) return [{ label: 'Contract', value: { type: 'address', address: type.contract } }]
   return [
     { label: 'Only from', value: foreign(type.site.origin) },
     { label: 'Domain', value: foreign(type.site.domain || 'empty') },
@@ -29,10 +29,7 @@ export function TrustTerms({ type }: { type: UnreadType }) {
       <h2>
         <UntrustedText text={`Trust ${type.primaryType} for this ${'site' in type ? 'site' : 'contract'}?`} />
       </h2>
-      <Rows rows={scopeRows(type)} />
-      <p className="decoder decoder-reads">
-        <UntrustedText text={type.encodedType} />
-      </p>
+      <Rows rows={[...scopeRows(type), { label: 'Type', value: foreign(type.encodedType) }]} />
       <Notice tone={conceals ? 'danger' : 'caution'}>
         {conceals
           ? `You would sign a ${conceals} that Countersign cannot read. It could do anything that this contract allows.`

@@ -48,6 +48,7 @@ test('a Snapshot vote and a UniswapX order are read, and a type is trusted for a
   await page.getByRole('button', { name: 'Trust this type' }).click()
   await expect(page.getByRole('heading', { name: 'Trust Entry for this site?' })).toBeVisible()
   await page.getByLabel('Your password').fill(wallet.password)
+  await expect(page.getByRole('button', { name: 'Trust it' })).toBeEnabled()
   await checkScreen(page, 'typed-trust-for-site')
   await page.getByRole('button', { name: 'Trust it' }).click()
   await expect(page.getByText('This type is trusted')).toBeVisible()

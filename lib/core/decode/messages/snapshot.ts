@@ -1,4 +1,4 @@
-import type { Address } from 'viem'
+import { type Address, type Hex, isHash } from 'viem'
 import { quote } from '../../action/parse.ts'
 import { empowered } from '../effects.ts'
 import { field } from '../fields.ts'
@@ -15,10 +15,10 @@ type Message = Record<string, unknown> & { from: string }
 
 /** The members that the card shows first, in its order. */
 const labels = {
+  choice: 'Your choice',
   space: 'Space',
   title: 'Title',
   proposal: 'Proposal',
-  choice: 'Your choice',
   choices: 'Choices',
   start: 'Voting starts',
   end: 'Voting ends',
@@ -44,6 +44,7 @@ function summaryOf(message: Message): Field[] {
     const value = message[name]
     if (value === undefined || value === '' || value === '{}') return []
     if (name === 'choice') return [choiceField(label, value)]
+    if (name === 'proposal' && isHash(`${value}`)) return [field.bytes(label, value as Hex)]
     if (typeof value === 'bigint') return [field.time(label, value)]
     if (Array.isArray(value)) return [field.foreign(label, value.map((one, at) => `${at + 1}. ${one}`).join('\n'))]
     return [field.foreign(label, `${value}`)]

@@ -2,7 +2,7 @@ import { type Address, type Hex, zeroAddress } from 'viem'
 import { type Asset, toAsset } from '../../action/asset.ts'
 import { smaller, sum } from '../../action/simulation.ts'
 import { lossCautions, receives, recipient, sends, spender } from '../effects.ts'
-import { field } from '../fields.ts'
+import { field, numbered } from '../fields.ts'
 import { isKnownAs, type KnownContract, onChains } from '../known-contract.ts'
 import { type Beneficiary, distinct } from '../reading.ts'
 import { type TypeDraft, type Witnessed, type WitnessType, witnessStructs } from './draft.ts'
@@ -11,18 +11,18 @@ import { amountCautions, divertedProceeds, makerCautions } from './orders.ts'
 // A reactor takes the input through Permit2, and reverts unless every output is paid. An auction or a cosigner can only
 // improve on the signed amounts. Uniswap's limit orders are exclusive Dutch orders whose amounts do not decay.
 
-const reactor = (kind: string, at: KnownContract['at']): KnownContract => ({ name: `UniswapX ${kind} reactor`, at })
+const reactor = (at: KnownContract['at']): KnownContract => ({ name: 'UniswapX reactor', at })
 
-const exclusiveDutch = reactor('Dutch order', {
+const exclusiveDutch = reactor({
   ...onChains([1, 137], '0x6000da47483062A0D734Ba3dc7576Ce6A0B645C4'),
   11155111: ['0xD6c073F2A3b676B8f9002b276B618e0d8bA84Fad'],
 })
-const dutchV2 = reactor('V2 Dutch order', {
+const dutchV2 = reactor({
   1: ['0x00000011F84B9aa48e5f8aA8B9897600006289Be'],
   42161: ['0x1bd1aAdc9E230626C44a139d7E70d842749351eb'],
   11155111: ['0x0e22B6638161A89533940Db590E67A52474bEBcd'],
 })
-const dutchV3 = reactor('V3 Dutch order', {
+const dutchV3 = reactor({
   1: ['0x0000000015757c461808EA25Eb309638B62681cf'],
   10: ['0x000000000923439A92daE8930613568824108631'],
   56: ['0x00000000a55e50C71b70Db3C8B58749cd1E18eB2'],
@@ -40,7 +40,7 @@ const dutchV3 = reactor('V3 Dutch order', {
   ...onChains([130, 196, 1868], '0x000000005aF66799D1a6317714D66800f9CA1406'),
   ...onChains([4663, 57073], '0x000000007A1C8e570011EeDF86A2A35593013cBA'),
 })
-const priority = reactor('priority order', {
+const priority = reactor({
   130: ['0x00000006021a6Bce796be7ba509BBBA71e956e37'],
   8453: ['0x000000001Ec5656dcdB24D90DFa42742738De729'],
 })
@@ -91,19 +91,21 @@ function read(permit: Witnessed<Order>, account: Address | undefined): TypeDraft
   const owner = account ?? swapper
   const payouts = payoutsOf('outputs' in witness ? witness.outputs : witness.baseOutputs)
   const fees = feesAmong(payouts, owner)
+  const proceeds = payouts.filter((payout) => !fees.has(payout))
   const payee = (payout: Payout): Beneficiary =>
     fees.has(payout) ? { ...recipient(payout.to), label: 'Fee recipient' } : recipient(payout.to)
   return {
     intent: 'Place a swap order on UniswapX',
     limits: [
       sends(toAsset('erc20', permitted.token), permitted.amount, false),
-      ...payouts.map(({ asset, least, to }) => receives(asset, least, to, false)),
+      ...proceeds.map(({ asset, least, to }) => receives(asset, least, to, false)),
     ],
+    summary: numbered([...fees], ({ asset, least }) => [field.amount('Fee, at least', asset, least)]),
     beneficiaries: [...payouts.map(payee), { ...spender(permit.spender), label: 'Settled by' }],
     unexplained: additionalValidationData === '0x' ? [] : [field.bytes('Validation data', additionalValidationData)],
     cautions: distinct([
       ...amountCautions(permitted.amount, sum(payouts.map(({ least }) => least))),
-      ...(payouts.some((payout) => payout.to !== owner && !fees.has(payout)) ? [divertedProceeds] : []),
+      ...(proceeds.some(({ to }) => to !== owner) ? [divertedProceeds] : []),
       ...makerCautions(swapper, account),
       ...payouts.flatMap(({ asset, to }) => lossCautions(asset, to)),
     ]),

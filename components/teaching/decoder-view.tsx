@@ -19,8 +19,7 @@ function Scope({ kind, contracts, site }: Summary) {
   if (site) {
     return (
       <p>
-        Only from <UntrustedText text={site.origin} />. Domain:{' '}
-        <UntrustedText text={site.domain || 'empty'} />
+        Only from <UntrustedText text={site.origin} />. Domain: <UntrustedText text={site.domain || 'empty'} />
       </p>
     )
   }

@@ -62,7 +62,7 @@ export async function installV3(chain) {
     [[...tokens, 3000, ...fullRange, ...amounts, 0n, 0n, chain.deployer, maxUint256]],
     ether(1000),
   )
-  return { factory, router }
+  return { factory, router, positions }
 }
 
 /** An ETH/USDC pool on the same terms. */
@@ -81,6 +81,14 @@ async function installV4(chain) {
     ether(1001),
   )
   return { manager, key }
+}
+
+/** Needs `permit2ChainOptions`. */
+export async function installV4Positions(chain) {
+  const [permit2, { manager, key }] = [await installPermit2(chain), await installV4(chain)]
+  const { abi, bytecode } = require('@uniswap/v4-periphery/foundry-out/PositionManager.sol/PositionManager.json')
+  const settings = [manager.address, permit2.address, 300_000n, zeroAddress, chain.addresses.weth]
+  return { permit2, poolKey: key, positions: await deployBuilt(chain, { abi, bytecode: bytecode.object }, settings) }
 }
 
 /** Needs `permit2ChainOptions`. The router reaches the V2, V3 and V4 pools. */

@@ -10,7 +10,7 @@ import type { ErrorLibrary } from '../../core/decode/revert.ts'
 import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { familyOf } from '../rpc/chain.ts'
 import { memoize } from '../rpc/memoize.ts'
-import type { Network } from '../rpc/network.ts'
+import { agreedCall, type Network } from '../rpc/network.ts'
 import { isNitro } from '../rpc/nitro.ts'
 import {
   askEach,
@@ -49,6 +49,8 @@ export function openChainContext(
   const decodeContextAt = memoize(
     (block: Block): DecodeContext => ({
       tokenFacts: (contract) => factsAt(block.number, contract),
+      view: (to, data) =>
+        agreedCall(network, `the contract at ${to}`, { to, data, gas: '0x100000', block: block.number }),
       implementationOf: find && memoize((call: DispatchedCall) => find(call, block)),
       library,
     }),

@@ -62,11 +62,16 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
     return recipients.length > 0 && recipients.every(isStranger)
   })
   const paysOthers = divertsProceeds(context, action.account, evidence.readings) || paysStranger
+  const isExplained = (reading: Reading) =>
+    reading.isBridge ||
+    (reading.target &&
+      context.directory.has(reading.target) &&
+      flatten(reading).some(({ paysForRecord }) => paysForRecord))
   const rest = discards === 1 ? 'last call' : `last ${discards} calls`
   const notAtomic = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
   const noReturn = 'Nothing comes back to your account that Countersign can measure.'
   return [
-    ...(unreturned.some(({ isBridge }) => !isBridge) && !paysOthers ? [caution(noReturn)] : []),
+    ...(!unreturned.every(isExplained) && !paysOthers ? [caution(noReturn)] : []),
     ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
     ...(paysOthers ? [danger('You pay, and the proceeds go to an address that is not yours.')] : []),
     ...(action.calls.length > 1 ? [caution(notAtomic)] : []),

@@ -1,12 +1,25 @@
 import type { Address } from 'viem'
 import { decodeCanonical } from './abi.ts'
 import { readByAbi } from './by-abi.ts'
-import { erc20, weth } from './calls/erc20.ts'
+import { aerodrome } from './calls/aerodrome.ts'
+import { compound } from './calls/compound.ts'
+import { cow } from './calls/cow.ts'
+import { curve } from './calls/curve.ts'
+import { disperse } from './calls/disperse.ts'
+import { ens } from './calls/ens.ts'
+import { erc20, erc3009, weth } from './calls/erc20.ts'
 import { erc4626 } from './calls/erc4626.ts'
+import { governance } from './calls/governance.ts'
+import { merkl } from './calls/merkl.ts'
 import { multicall } from './calls/multicall.ts'
 import { erc721, erc1155 } from './calls/nft.ts'
+import { pendle } from './calls/pendle.ts'
 import { permit2 } from './calls/permit2.ts'
+import { v3Positions } from './calls/positions/v3.ts'
+import { v4Positions } from './calls/positions/v4.ts'
 import { safe } from './calls/safe.ts'
+import { openSea } from './calls/seaport/opensea.ts'
+import { seaport } from './calls/seaport/seaport.ts'
 import { routes } from './calls/trade/routes.ts'
 import { uniswapV2 } from './calls/uniswap-v2.ts'
 import { uniswapV3 } from './calls/uniswap-v3.ts'
@@ -22,7 +35,21 @@ export const builtIn: Decoder[] = [
   ...erc721,
   ...erc1155,
   ...weth,
+  ...erc3009,
   ...permit2,
+  ...aerodrome,
+  ...compound,
+  ...cow,
+  ...curve,
+  ...disperse,
+  ...ens,
+  ...governance,
+  ...merkl,
+  ...pendle,
+  ...v3Positions,
+  ...v4Positions,
+  ...seaport,
+  ...openSea,
   ...uniswapV2,
   ...erc4626,
   ...uniswapV3,

@@ -30,7 +30,8 @@ export type CallInput = {
 /** The part of a reading that a decoder, a descriptor or an ABI supplies. `complete` adds the rest. */
 export type CallDraft = Pick<Reading, 'intent' | 'fields'> &
   Partial<Pick<Reading, 'summary' | 'limits' | 'looseLimits' | 'beneficiaries' | 'unexplained'>> &
-  Partial<Pick<Reading, 'cautions' | 'children' | 'revokes' | 'isBridge' | 'hidesRecipient'>> & {
+  Partial<Pick<Reading, 'cautions' | 'children' | 'revokes' | 'isBridge' | 'hidesRecipient'>> &
+  Partial<Pick<Reading, 'placesOrder' | 'paysForRecord'>> & {
     /** Set if `fields` lists the bytes after the arguments: how many of those the decoder did not read. */
     trailingBytes?: number
     /** How the function uses the call's value. It is inexact where it is the most that a swap may cost. */
@@ -130,6 +131,8 @@ export function complete(
     revokes: draft.revokes,
     isBridge: draft.isBridge,
     hidesRecipient: draft.hidesRecipient,
+    placesOrder: draft.placesOrder,
+    paysForRecord: draft.paysForRecord,
     children,
   }
 }

@@ -81,6 +81,8 @@ export type DecoderLibrary = {
 
 export type DecodeContext = {
   tokenFacts(contract: Address): Promise<TokenFacts>
+  /** What a view function returns, which is empty if it reverts. It is absent offline. */
+  view?(contract: Address, calldata: Hex): Promise<Hex>
   /** Gives undefined if the contract has no function with the call's selector. It is absent offline. */
   implementationOf?(call: DispatchedCall): Promise<Implementation | undefined>
   library?: DecoderLibrary
@@ -205,6 +207,10 @@ export type Reading = {
   hidesRecipient?: true
   /** Whether the payload only takes an allowance away. */
   revokes?: boolean
+  /** Set on a call that signs an order, whose filling comes later and shows in no simulation. */
+  placesOrder?: boolean
+  /** Set where the payment buys the sender a record in the contract, such as a name's term, and no token. */
+  paysForRecord?: boolean
   children: Reading[]
   /** The next source's reading, which takes over if the simulation shows that the contract does something else. */
   fallback?: Reading

@@ -51,7 +51,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
     slippageBps: all.some(hasNoMinimum) ? 10_000 : 0,
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
     lifetimeSeconds,
-    undescribed: false,
+    undescribed: all.some(({ placesOrder }) => placesOrder),
     unverified: all.find(isUnverified),
     hidesRecipient: all.some(({ hidesRecipient }) => hidesRecipient),
   }
@@ -93,7 +93,7 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
   return {
     ...decoded,
     grants: [...decoded.grants, ...transfers, ...orders],
-    undescribed: !reading.described,
+    undescribed: decoded.undescribed || !reading.described,
     unread: reading.unread,
     anyChain: reading.anyChain,
     unjudged: reading.unjudged,

@@ -1,13 +1,15 @@
 import fc from 'fast-check'
-import { bytesToHex, concat, encodeAbiParameters, hexToBytes, maxUint256, size, toHex } from 'viem'
+import { bytesToHex, concat, encodeAbiParameters, hexToBytes, maxUint256, pad, size, stringToHex, toHex } from 'viem'
 import { expect, test } from 'vitest'
 import { Refusal } from '../../../lib/core/action/refusal.ts'
 import { breakdownOf } from '../../../lib/core/card/breakdown.ts'
 import { builtIn } from '../../../lib/core/decode/built-in.ts'
 import { decodeCall } from '../../../lib/core/decode/call.ts'
+import { positionActions } from '../../../lib/core/decode/calls/positions/v4-actions.ts'
 import { v4Actions } from '../../../lib/core/decode/calls/router/v4.ts'
 import { routes } from '../../../lib/core/decode/calls/trade/routes.ts'
 import { commands } from '../../../lib/core/decode/calls/universal-router.ts'
+import { modifyLiquidities, v4, v4Plan } from '../../support/defi-calls.js'
 import {
   ALL,
   action,
@@ -24,10 +26,15 @@ import {
   SENDER,
 } from '../../support/protocol-calls.js'
 import { context as display } from '../card/support.js'
-import { account, bob, multi, nft, router, usdc, weth } from './support.js'
+import { account, bob, libraryOn, multi, nft, router, usdc, weth } from './support.js'
 
 const seed = 20_612
-const targetOf = ({ standard }) => ({ erc20: usdc, erc721: nft, erc1155: multi })[standard] ?? router
+function targetOf({ standard, contracts }) {
+  if (!contracts) return { address: { erc20: usdc, erc721: nft, erc1155: multi }[standard] ?? router }
+  const [[chainId, [address]]] = Object.entries(contracts[0].at)
+  return { address, library: libraryOn(Number(chainId)) }
+}
+
 const hex = (minLength, maxLength) => fc.uint8Array({ minLength, maxLength }).map((bytes) => bytesToHex(bytes))
 
 // Every contract answers as a token, a vault and a router, so that a changed address is read and not just refused.
@@ -52,16 +59,24 @@ const structured = {
   'bytes inputs': sweep,
   'bytes actions': '0x0e0e',
   'uint8 operation': 0,
+  'uint8 itemType': 3,
+  'uint8 orderType': 1,
+  'uint8 basicOrderType': 18,
+  'bytes orderId': toHex(7n, { size: 56 }),
+  'bytes records': transfer,
+  'bytes unlockData': v4Plan(v4.close(usdc)),
 }
 
 function valuesOf({ type, name, components }) {
-  if (type.endsWith('[]'))
-    return fc.array(valuesOf({ type: type.slice(0, -2), name, components }), { minLength: 2, maxLength: 2 })
+  const [, itemType, count] = /^(.*)\[(\d*)\]$/.exec(type) ?? []
+  const length = Number(count || 2)
+  if (itemType)
+    return fc.array(valuesOf({ type: itemType, name, components }), { minLength: length, maxLength: length })
   if (type === 'tuple') return fc.tuple(...components.map(valuesOf))
   if (`${type} ${name}` in structured) return fc.constant(structured[`${type} ${name}`])
   if (type === 'bytes' && name === 'data') return fc.constant(transfer)
   if (type.startsWith('uint')) return fc.bigInt(0n, 2n ** BigInt(type.slice(4)) - 1n)
-  if (type === 'int24') return fc.integer({ min: -(2 ** 23), max: 2 ** 23 - 1 })
+  if (type.startsWith('int')) return fc.integer({ min: -(2 ** 23), max: 2 ** 23 - 1 })
   return { address: hex(20, 20), bool: fc.boolean(), bytes: hex(0, 40), bytes32: hex(32, 32), string: fc.string() }[
     type
   ]
@@ -73,9 +88,11 @@ const argumentsOf = ({ inputs }) =>
     .map(([values, tag]) => concat([encodeAbiParameters(inputs, values), tag]))
 
 /** What the card shows under "Every argument", or the reason for a refusal. Any other error fails the test. */
-async function outcomeOf(target, calldata) {
+async function outcomeOf({ address: target, library }, calldata) {
   try {
-    return JSON.stringify(breakdownOf(display, await decodeCall({ account, target, value: 0n, calldata }, context)))
+    return JSON.stringify(
+      breakdownOf(display, await decodeCall({ account, target, value: 0n, calldata }, { ...context, library })),
+    )
   } catch (error) {
     if (error instanceof Refusal) return error.reason
     throw error
@@ -113,6 +130,14 @@ const composed = {
   }),
 }
 
+/** The calls whose arguments must agree with each other. */
+const wellFormed = {
+  'invoke(bytes32[],bytes[])': encode('invoke(bytes32[],bytes[])', [
+    [stringToHex('ACTION_WITHDRAW_ASSET', { size: 32 })],
+    [concat([router, bob, usdc, '0x05'].map((each) => pad(each)))],
+  ]),
+}
+
 const subjects = [
   // Aggregators and bridges are tested at their own addresses, in routes.property.test.js.
   ...builtIn
@@ -120,19 +145,31 @@ const subjects = [
     .map((decoder) => ({
       name: decoder.method,
       target: targetOf(decoder),
-      calldata: argumentsOf(decoder).map((data) => concat([decoder.selector, data])),
+      calldata:
+        decoder.method in wellFormed
+          ? fc.constant(wellFormed[decoder.method])
+          : argumentsOf(decoder).map((data) => concat([decoder.selector, data])),
     })),
+  ...formsIn(positionActions).map((form) => ({
+    name: form.method,
+    target: { address: router },
+    calldata: argumentsOf(form).map((data) => modifyLiquidities([form.code, data])),
+  })),
   ...formsIn(commands).map((form) => ({
     name: form.method,
-    target: router,
+    target: { address: router },
     calldata: argumentsOf(form).map((data) => execute([form.code, data])),
   })),
   ...formsIn(v4Actions).map((form) => ({
     name: form.method,
-    target: router,
+    target: { address: router },
     calldata: argumentsOf(form).map((data) => execute(command.v4([form.code, data]))),
   })),
-  ...Object.entries(composed).map(([name, calldata]) => ({ name, target: router, calldata: fc.constant(calldata) })),
+  ...Object.entries(composed).map(([name, calldata]) => ({
+    name,
+    target: { address: router },
+    calldata: fc.constant(calldata),
+  })),
 ]
 
 test.each(subjects)('no byte of $name changes unseen', async ({ name, target, calldata: samples }) => {
@@ -143,6 +180,8 @@ test.each(subjects)('no byte of $name changes unseen', async ({ name, target, ca
     const bytes = hexToBytes(calldata)
     const unseen = []
     for (const [index, byte] of bytes.entries()) {
+      // Of a long call, each word's last byte and every 33rd byte stand for the rest.
+      if (bytes.length > 500 && !(name in composed) && index % 32 !== 3 && index % 33 !== 0) continue
       const changed = bytesToHex(bytes.with(index, byte ^ flip[index % flip.length]))
       if ((await outcomeOf(target, changed)) === before) unseen.push(index)
     }

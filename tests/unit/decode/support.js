@@ -44,7 +44,15 @@ export const receive = (asset, amount, recipient, exact = true) => ({
   amount,
   recipient,
   exact,
-  forwardable: asset === 'native' || undefined,
+  ...(asset === 'native' && { forwardable: true }),
 })
 
 export const cautioned = (words, tone = 'caution') => ({ text: expect.stringContaining(words), tone })
+
+export const libraryOn = (chainId) => ({ chainId, descriptorsFor: async () => [], functionsFor: async () => [] })
+
+/** A reader of calls to a contract that a built-in decoder knows on this chain. `view` answers the contract's getters. */
+export const readerAt =
+  (target, { chainId = 1, view } = {}) =>
+  (calldata, value = 0n) =>
+    decodeCall({ account, target, value, calldata }, { ...offline, view, library: libraryOn(chainId) })

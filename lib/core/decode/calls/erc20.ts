@@ -1,3 +1,4 @@
+import type { Address, Hex } from 'viem'
 import { type Asset, toAsset } from '../../action/asset.ts'
 import { type ArgsOf, type CallInput, type Decoder, decodersOf, type Read } from '../decoder.ts'
 import { grantEffects, receives, sends, spender as spenderRole, submittedPermit, transferEffects } from '../effects.ts'
@@ -58,6 +59,49 @@ export const erc20 = [
     }),
   ),
 ]
+
+const authorizer = tokenDecodersOf('ERC-3009')
+
+type Signature = { v: number; r: Hex; s: Hex } | { signature: Hex }
+type Authorization = Signature & {
+  from: Address
+  to: Address
+  amount: bigint
+  validAfter: bigint
+  validBefore: bigint
+  nonce: Hex
+}
+
+const signedWith = (signed: Signature) =>
+  'signature' in signed ? [field.bytes('Signature', signed.signature)] : signatureFields(signed)
+
+const submitTransfer: Read<Authorization, TokenCall> = (args, { account, asset }) => {
+  const { from, to, amount } = args
+  return {
+    intent: from === account ? 'Send' : 'Submit a signed transfer',
+    fields: [
+      field.amount('Amount', asset, amount),
+      field.address('From', from),
+      field.address('Recipient', to),
+      field.time('Valid after', args.validAfter),
+      field.deadline('Signature deadline', args.validBefore),
+      field.bytes('Nonce', args.nonce),
+      ...signedWith(args),
+    ],
+    ...transferEffects([{ asset, amount, from, to }], account),
+  }
+}
+
+const authorized = 'address from, address to, uint256 amount, uint256 validAfter, uint256 validBefore, bytes32 nonce'
+
+export const erc3009 = (['uint8 v, bytes32 r, bytes32 s', 'bytes signature'] as const).flatMap((signed) => [
+  authorizer(`transferWithAuthorization(${authorized}, ${signed})`, submitTransfer),
+  authorizer(`receiveWithAuthorization(${authorized}, ${signed})`, submitTransfer),
+  authorizer(`cancelAuthorization(address signer, bytes32 nonce, ${signed})`, (args) => ({
+    intent: 'Cancel a signed transfer',
+    fields: [field.address('Signer', args.signer), field.bytes('Nonce', args.nonce), ...signedWith(args)],
+  })),
+])
 
 const wrapper = tokenDecodersOf('WETH')
 

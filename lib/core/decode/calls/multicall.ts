@@ -3,6 +3,7 @@ import { decodersOf, type Read } from '../decoder.ts'
 import { field, numbered } from '../fields.ts'
 import { emptyBatch, readEach, titleOfBatch } from '../nested.ts'
 import { caution } from '../reading.ts'
+import { readPositionCalls } from './positions/v3.ts'
 import { readRouterCalls } from './uniswap-v3.ts'
 
 const own = decodersOf('multicall')
@@ -10,13 +11,14 @@ const own = decodersOf('multicall')
 type SelfCalls = { calls: readonly Hex[]; deadline?: bigint; parent?: Hex }
 
 /** The contract delegatecalls itself for each item. Every item sees the same msg.value, which is paid only once. */
-const callSelf: Read<SelfCalls> = async ({ calls, deadline, parent }, call, context) => {
+export const callSelf: Read<SelfCalls> = async ({ calls, deadline, parent }, call, context) => {
   const fields = [
     ...(deadline === undefined ? [] : [field.deadline('Deadline', deadline)]),
     ...(parent ? [field.bytes('Only after the block', parent)] : []),
   ]
   if (calls.length === 0) return emptyBatch(call, fields)
-  const plan = await readRouterCalls(calls, fields, call, context)
+  const plan =
+    (await readRouterCalls(calls, fields, call, context)) ?? (await readPositionCalls(calls, fields, call, context))
   if (plan) return plan
   const children = await readEach(calls, (calldata) => context.inner({ ...call, value: 0n, calldata }))
   return { intent: titleOfBatch(children), payment: { label: 'Value sent', exact: true }, fields, children }

@@ -62,7 +62,7 @@ const decoder = decodersOf('Permit2')
 
 type Signed<Permit> = { permit: Permit; owner: Address; signature: Hex }
 
-function submitPermit({ owner, permit, signature }: Signed<AllowancePermit>, { account }: CallInput): CallDraft {
+export function submitPermit({ owner, permit, signature }: Signed<AllowancePermit>, { account }: CallInput): CallDraft {
   const { allowances, fields } = readAllowancePermit(permit)
   return {
     fields: [field.address('Owner', owner), ...fields, field.bytes('Signature', signature)],

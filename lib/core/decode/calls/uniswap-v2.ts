@@ -18,7 +18,7 @@ const deliveryFields = ({ to, deadline }: Delivery) => [
 type Swap = Delivery & { path: readonly Address[]; amountIn?: bigint; amountOut: bigint }
 
 /** A swap without `amountIn` is paid for with the call's value. */
-function swap(exact: 'in' | 'out', output: 'token' | 'native') {
+export function swap(exact: 'in' | 'out', output: 'token' | 'native') {
   return ({ amountIn, amountOut, path, to, deadline }: Swap): CallDraft => {
     const [first, last] = [path[0], path.slice(1).at(-1)]
     if (!first || !last)
@@ -63,7 +63,7 @@ type Pool = Delivery & { tokenA: Address; tokenB?: Address; minA: bigint; minB: 
 const sidesOf = ({ tokenA, tokenB }: Pool): [Asset, Asset] => [token(tokenA), tokenB ? token(tokenB) : 'native']
 
 // The calldata does not name the pool's LP token, so neither adding nor removing liquidity sets a limit on it.
-function addLiquidity(args: Pool & { maxA: bigint; maxB?: bigint }): CallDraft {
+export function addLiquidity(args: Pool & { maxA: bigint; maxB?: bigint }): CallDraft {
   const { maxA, maxB, minA, minB, to } = args
   const [a, b] = sidesOf(args)
   const label = 'Second deposit at most'
@@ -86,7 +86,7 @@ function addLiquidity(args: Pool & { maxA: bigint; maxB?: bigint }): CallDraft {
 type Permit = { approveMax: boolean; v: number; r: Hex; s: Hex }
 type Removal = Pool & { liquidity: bigint }
 
-function removeLiquidity(taxed = false): Read<Removal | (Removal & Permit)> {
+export function removeLiquidity(taxed = false): Read<Removal | (Removal & Permit)> {
   return (args, { target }) => {
     const { liquidity, minA, minB, to } = args
     const [a, b] = sidesOf(args)

@@ -138,14 +138,21 @@ const permits = (['', 'IfNecessary'] as const).flatMap((when) => [
   step(`selfPermitAllowed${when}(address permitted, uint256 nonce, ${signed})`, selfPermit),
 ])
 
-const steps = new Map([...swaps, ...payments, ...permits].map((each) => [each.selector as string, each]))
+/** The steps that V3's position manager has too. */
+export const peripherySteps = [...payments, ...permits]
+
+const steps = new Map([...swaps, ...peripherySteps].map((each) => [each.selector as string, each]))
 
 /** Returns undefined if the contract does not answer as a V3 router. Offline, it is assumed to be one. */
-async function openLedger(call: CallInput, context: CallContext): Promise<Ledger | undefined> {
+export async function openLedger(call: CallInput, context: CallContext, readBy = source): Promise<Ledger | undefined> {
   const { links } = await context.tokenFacts(call.target)
   if (links && !links.wrappedNative) return undefined
   const wrapped = (links ?? context.library)?.wrappedNative
-  const ledger = new Ledger(call, context.checksum, { source, isLocked: false, wrapped: wrapped && token(wrapped) })
+  const ledger = new Ledger(call, context.checksum, {
+    source: readBy,
+    isLocked: false,
+    wrapped: wrapped && token(wrapped),
+  })
   // If the wrapped token is unknown, any swap may be paid for with the call's value.
   if (!wrapped) ledger.unspentValue = 0n
   return ledger

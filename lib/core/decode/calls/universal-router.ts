@@ -23,9 +23,8 @@ import {
   v2Route,
   v3Route,
 } from './router/steps.ts'
-import { poolFields, poolKey, priceFields, readV4Actions } from './router/v4.ts'
+import { type PoolKey, poolFields, poolKey, priceFields, readV4Actions } from './router/v4.ts'
 
-const decoder = decodersOf('Universal Router')
 const command = stepDefiner<Ledger>()
 
 type SwapArgs = {
@@ -87,6 +86,15 @@ const portion = (unit: bigint) => (payment: Payment, ledger: Ledger) => {
   ledger.portion(currency(payment.paid), share, destination.to)
   return shareDraft(currency(payment.paid), share, destination)
 }
+
+export const openPool = ({ key, price }: { key: PoolKey; price: bigint }): CallDraft => ({
+  intent: 'Open a V4 pool',
+  fields: [
+    ...numbered([key.currency0, key.currency1], (each) => [field.asset('Asset', currency(each))]),
+    ...poolFields(key),
+    field.text('Price (square root, X96)', price),
+  ],
+})
 
 const exactIn = 'address recipient, uint256 amountIn, uint256 amountOut'
 const exactOut = 'address recipient, uint256 amountOut, uint256 amountIn'
@@ -153,14 +161,7 @@ export const commands: StepTable<Ledger> = {
     fields: [field.bytes('Actions', actions)],
     children: readV4Actions(actions, inputs, ledger),
   })),
-  19: command(`V4_INITIALIZE_POOL(${poolKey}, uint160 price)`, ({ key, price }) => ({
-    intent: 'Open a V4 pool',
-    fields: [
-      ...numbered([key.currency0, key.currency1], (each) => [field.asset('Asset', currency(each))]),
-      ...poolFields(key),
-      field.text('Price (square root, X96)', price),
-    ],
-  })),
+  19: command(`V4_INITIALIZE_POOL(${poolKey}, uint160 price)`, openPool),
   33: command('EXECUTE_SUB_PLAN(bytes plan, bytes[] inputs)', ({ plan, inputs }, ledger) => ({
     intent: 'Run a group of steps',
     fields: [field.bytes('Commands', plan)],
@@ -172,13 +173,13 @@ const allowRevert = 0x80
 /** The allow-revert flag works only for these commands. A swap or a payment that fails reverts the whole call. */
 const canFail = new Set([0x03, 0x0a, 0x0e, 0x13, 0x21])
 
-function readCommands(plan: Hex, inputs: readonly Hex[], ledger: Ledger): Reading[] {
+function readCommands(plan: Hex, inputs: readonly Hex[], ledger: Ledger, table = commands): Reading[] {
   const bytes = [...hexToBytes(plan)]
   if (bytes.length !== inputs.length)
     throw new OtherContract(`The router is given ${bytes.length} commands, and inputs for ${inputs.length}.`)
   return bytes.map((byte, index) => {
     const code = byte & ~allowRevert
-    const step = commands[code]
+    const step = table[code]
     if (!step)
       throw new OtherContract(
         `Countersign cannot read the Universal Router command ${numberToHex(code, { size: 1 })} for ${ledger.call.target}.`,
@@ -190,16 +191,21 @@ function readCommands(plan: Hex, inputs: readonly Hex[], ledger: Ledger): Readin
 
 type Execution = { plan: Hex; inputs: readonly Hex[]; deadline?: bigint }
 
-const execute: Read<Execution> = ({ plan, inputs, deadline }, call, { checksum }) => {
-  const ledger = new Ledger(call, checksum, { source: builtInSource('Universal Router'), isLocked: true })
-  const fields = [
-    field.bytes('Commands', plan),
-    ...(deadline === undefined ? [] : [field.deadline('Deadline', deadline)]),
-  ]
-  return planOf(ledger, readCommands(plan, inputs, ledger), fields)
-}
+const executeBy =
+  (table: StepTable<Ledger>): Read<Execution> =>
+  ({ plan, inputs, deadline }, call, { checksum }) => {
+    const ledger = new Ledger(call, checksum, { source: builtInSource('Universal Router'), isLocked: true })
+    const fields = [
+      field.bytes('Commands', plan),
+      ...(deadline === undefined ? [] : [field.deadline('Deadline', deadline)]),
+    ]
+    return planOf(ledger, readCommands(plan, inputs, ledger, table), fields)
+  }
 
-export const universalRouter = [
-  decoder('execute(bytes plan, bytes[] inputs)', execute),
-  decoder('execute(bytes plan, bytes[] inputs, uint256 deadline)', execute),
+/** A fork of the router has the same functions, and its own commands. */
+export const executions = (decoder: ReturnType<typeof decodersOf>, table: StepTable<Ledger>) => [
+  decoder('execute(bytes plan, bytes[] inputs)', executeBy(table)),
+  decoder('execute(bytes plan, bytes[] inputs, uint256 deadline)', executeBy(table)),
 ]
+
+export const universalRouter = executions(decodersOf('Universal Router'), commands)

@@ -8,7 +8,7 @@ import type { Protocol, ProtocolContext } from './draft.ts'
 
 type Item = { itemType: bigint; token: Address; identifierOrCriteria: bigint; startAmount: bigint; endAmount: bigint }
 
-type Order = {
+export type Order = {
   offerer: Address
   zone: Address
   offer: Item[]
@@ -31,13 +31,13 @@ const orderTypes = [
 ]
 
 /** An item "by criteria" has no id: it is any item of the collection, or any on a list whose hash is signed. */
-function assetOf({ itemType, token, identifierOrCriteria }: Item): Asset {
+export function assetOf({ itemType, token, identifierOrCriteria }: Item): Asset {
   if (itemType > 5n) throw opaque(`This Seaport order has an item of type ${itemType}, which Seaport does not know.`)
   if (itemType < 2n) return itemType === 0n ? 'native' : toAsset('erc20', token)
   return toAsset(itemType % 2n === 0n ? 'erc721' : 'erc1155', token, itemType < 4n ? identifierOrCriteria : undefined)
 }
 
-function itemFields(side: string, item: Item): Field[] {
+export function itemFields(side: string, item: Item): Field[] {
   const { itemType, token, identifierOrCriteria, startAmount, endAmount } = item
   return [
     field.amount(side, assetOf(item), startAmount),
@@ -48,7 +48,7 @@ function itemFields(side: string, item: Item): Field[] {
   ]
 }
 
-function readOrder(order: Order, account: Address | undefined) {
+export function readOrder(order: Order, account: Address | undefined) {
   const { offerer, offer, consideration, orderType } = order
   const filled = orderTypes[Number(orderType)]
   if (!filled) throw opaque(`A Seaport order of type ${orderType} is not one that an account signs.`)

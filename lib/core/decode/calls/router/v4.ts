@@ -35,6 +35,7 @@ const deltaField = (label: string, asset: Asset, amount: bigint | 'all') =>
   amount === 0n ? field.text(label, 'All that is open with the pool manager') : amountField(label, asset, amount)
 
 type Pool = { fee: number; tickSpacing: number; hooks: Address; hookData?: Hex }
+export type PoolKey = Pool & { currency0: Address; currency1: Address }
 
 export const poolFields = ({ fee, tickSpacing, hooks }: Pool): Field[] => [
   fee === 0x800000 ? field.text('Pool fee', 'Set by the hook') : poolFee(fee),
@@ -86,7 +87,7 @@ function swap(
 }
 
 type Single = Amounts & {
-  key: Pool & { currency0: Address; currency1: Address }
+  key: PoolKey
   zeroForOne: boolean
   price?: bigint
   hookData: Hex

@@ -1,6 +1,7 @@
 import type { DescriptorFieldFormat } from '@ethereum-sourcify/clear-signing'
 import { type Address, zeroAddress } from 'viem'
 import { type Asset, isUnlimited, toAsset } from '../../action/asset.ts'
+import { chainNames } from '../chain-names.ts'
 import type { FieldValue } from '../reading.ts'
 import { type Atom, addressIn, integerIn, rawValue } from '../value-tree.ts'
 import { type MatchedFormat, metadataAt, parameterValue, type Slot, undecodable } from './slots.ts'
@@ -177,7 +178,7 @@ const formatters: Record<string, Formatter> = {
     return { phrase: { format: 'unit', value: `${number}`, params } }
   }),
   chainId: numeric((id, _, { container }) => ({
-    value: text(`Chain ${id}`),
+    value: text(`Chain ${id}${chainNames[Number(id)] ? ` (${chainNames[Number(id)]})` : ''}`),
     phrase: { format: 'chainId', value: `${id}` },
     elsewhere: id === BigInt(container.chainId) ? undefined : id,
   })),

@@ -60,7 +60,11 @@ const swap =
 export const odos = [
   v2('swapCompact()', compactSwap(2)),
   v3('swapCompact()', compactSwap(3)),
-  v2(`swap(${swap}, uint32 referralCode)`, ({ info }) => swapOf(info)),
+  v2(`swap(${swap}, uint32 referralCode)`, ({ info }) => {
+    // Only the compact form of V2 reads a recipient of zero as the sender.
+    const trade = swapOf(info)
+    return { ...trade, proceeds: trade.proceeds?.map((each) => ({ ...each, to: info.outputTo })) }
+  }),
   v3(`swap(${swap}, (uint64 code, uint64 fee, address feeTo) referral)`, ({ info, referral }) =>
     swapOf(info, [feeOf(referral.fee, referral.feeTo)]),
   ),

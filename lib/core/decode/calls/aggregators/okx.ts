@@ -3,7 +3,7 @@ import { sum } from '../../../action/simulation.ts'
 import type { CallContext } from '../../decoder.ts'
 import { type KnownContract, onChains } from '../../known-contract.ts'
 import { lowAddress, packedReader, rawRoute, routesAt } from '../trade/route.ts'
-import { assetAt, type Fee, type Holder, type Trade, unlessZero } from '../trade/trade.ts'
+import { assetAt, type Fee, type Holder, surplusCollector, type Trade, unlessZero } from '../trade/trade.ts'
 
 const routerOfApril2025 = '0x156ACd2bc5fC336D59BAAE602a2BD9b5e20D6672'
 
@@ -82,7 +82,7 @@ function suffixOf(trailing: Hex, unit: bigint, context: CallContext) {
   return {
     fees: commissions satisfies Fee[],
     inputRate: side === 'aaa' ? sum(commissions.map(({ rate }) => rate[0])) : 0n,
-    parties: collectors.map((address) => ({ role: 'unknown' as const, address, label: 'Part of any surplus goes to' })),
+    parties: collectors.map(surplusCollector),
     packedBytes: 32 * (count - words.length),
     leavesOutputWhole: side !== 'bbb' && !shares && size(trailing) === 32 * (count - words.length),
   }
@@ -163,9 +163,11 @@ function routesOf(protocol: string, contract: KnownContract, balanceCheck: Holde
 const liquidMeshSwap = rawRoute('LiquidMesh', liquidMeshRouter, '0x47ee97ff', (_, call, context) => {
   const { number, bytes } = packedReader(call.trailing, context)
   const address = () => lowAddress(number(32), context)
-  const [, to] = [bytes(32), address(), bytes(4 * 32)]
-  const swap = { to, sold: address(), bought: address(), amount: number(32), least: number(32) }
-  return swapOf(swap, 'loose', call, context)
+  // The second word has been zero in every call seen, so what any other value does is not known.
+  const [, unknown, , surplusTo] = [bytes(32), number(32), bytes(3 * 32), address()]
+  const swap = { sold: address(), bought: address(), amount: number(32), least: number(32), deadline: number(32) }
+  const trade = swapOf(swap, 'loose', call, context)
+  return { ...trade, parties: [...(trade.parties ?? []), surplusCollector(surplusTo)], isOpen: unknown !== 0n }
 })
 
 export const okx = [

@@ -3,7 +3,7 @@ import type { CallContext, CallInput } from '../../decoder.ts'
 import { onChains } from '../../known-contract.ts'
 import { lifi, lifiDiamond } from '../bridges/lifi.ts'
 import { lowAddress, mainChains, routesAt, tradeIn } from '../trade/route.ts'
-import { assetAt, handler, spend, type Trade } from '../trade/trade.ts'
+import { assetAt, feeCollector, handler, spend, type Trade } from '../trade/trade.ts'
 import { innerSwap } from './inner-swap.ts'
 
 // The routers of Rainbow and Binance Wallet. Both pay the sender whatever the aggregator returns, less a fee.
@@ -61,11 +61,7 @@ async function proxied(args: Proxied, call: CallInput, context: CallContext): Pr
   return {
     spends,
     proceeds: least > 0n ? [{ asset, least, heldBy: 'loose' }] : inner.proceeds,
-    parties: [
-      ...inner.parties,
-      ...(router ? [handler(router)] : []),
-      ...collectors.map((address) => ({ role: 'unknown' as const, address, label: 'Service fee goes to' })),
-    ],
+    parties: [...inner.parties, ...(router ? [handler(router)] : []), ...collectors.map(feeCollector)],
   }
 }
 

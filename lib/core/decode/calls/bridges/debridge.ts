@@ -2,7 +2,7 @@ import type { Address, Hex } from 'viem'
 import { chainWithId, solana } from '../../chain-names.ts'
 import { onChains } from '../../known-contract.ts'
 import { mainChains, routesAt, tradeIn } from '../trade/route.ts'
-import { assetAt, handler, spend, type Trade } from '../trade/trade.ts'
+import { assetAt, handler, spend, surplusCollector, type Trade } from '../trade/trade.ts'
 
 const source = routesAt('deBridge', {
   name: 'deBridge DLN Source',
@@ -51,7 +51,7 @@ export const deBridge = [
       return {
         spends: [spend(token, amount, 'route')],
         delivery: { ...inner?.delivery, bridged: { asset: assetAt(bought), amount: least } },
-        parties: [handler(target), { role: 'unknown', address: surplusTo, label: 'Any surplus goes to' }],
+        parties: [handler(target), surplusCollector(surplusTo)],
       }
     },
   ),

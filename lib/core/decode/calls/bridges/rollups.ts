@@ -2,7 +2,7 @@ import { type Address, type Hex, size, zeroAddress } from 'viem'
 import { chainNames, chainWithId } from '../../chain-names.ts'
 import type { CallContext, CallInput } from '../../decoder.ts'
 import { type KnownContract, onChains } from '../../known-contract.ts'
-import { OtherContract } from '../../reading.ts'
+import { opaque } from '../../reading.ts'
 import { routesAt } from '../trade/route.ts'
 import { type Delivery, type Holder, spend, spendValue, type Trade } from '../trade/trade.ts'
 
@@ -71,7 +71,7 @@ const opStackRoutes = [
     'depositTransaction(address to, uint256 amount, uint64 gasLimit, bool isCreation, bytes data)',
     (args, call) => {
       if (args.data === '0x' && !args.isCreation && args.amount <= call.value) return overOpStack(args, call)
-      throw new OtherContract(
+      throw opaque(
         'This deposit would act as your account on another chain, where Countersign cannot simulate it. Send that transaction on the other chain itself.',
       )
     },

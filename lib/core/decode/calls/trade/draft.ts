@@ -4,7 +4,7 @@ import { lossCautions, noMinimum, receives, recipient, sends } from '../../effec
 import { field } from '../../fields.ts'
 import { type Beneficiary, caution, distinct, type Limit, type LooseLimit } from '../../reading.ts'
 import { deliveryParts, percentOf } from './delivery.ts'
-import type { Fee, Holder, Trade } from './trade.ts'
+import { type Fee, feeCollector, type Holder, type Trade } from './trade.ts'
 
 const openRoute = caution(
   'Countersign cannot read all of this route, which decides where your payment goes. Go by the simulated amounts.',
@@ -45,9 +45,7 @@ const feeField = (fee: Fee) =>
 
 function partiesOf({ proceeds = [], parties = [] }: Trade, fees: Fee[], { account, target }: CallInput): Beneficiary[] {
   const payees = proceeds.flatMap(({ to = account }) => (to ? [recipient(to)] : []))
-  const collectors = fees.flatMap(({ to }): Beneficiary[] =>
-    to ? [{ role: 'unknown', address: to, label: 'Service fee goes to' }] : [],
-  )
+  const collectors = fees.flatMap(({ to }) => (to ? [feeCollector(to)] : []))
   const others = [...parties, ...collectors].filter(({ address }) => ![account, target, zeroAddress].includes(address))
   const all = [...payees, ...others]
   return all.filter(({ address }, index) => all.findIndex((first) => first.address === address) === index)

@@ -71,3 +71,16 @@ export const unlessZero = (address: Address) => (address === zeroAddress ? undef
 
 /** A contract that is handed the money, and that the call itself chooses. */
 export const handler = (address: Address): Beneficiary => ({ role: 'unknown', address, label: 'Routed through' })
+
+/** Someone who gets what a swap returns beyond its quote, or a part of that. */
+export const surplusCollector = (address: Address): Beneficiary => ({
+  role: 'unknown',
+  address,
+  label: 'A surplus goes to',
+})
+
+export const feeCollector = (address: Address): Beneficiary => ({
+  role: 'unknown',
+  address,
+  label: 'Service fee goes to',
+})

@@ -33,9 +33,7 @@ export function summaryTable(asked, verdicts, limitTrials = []) {
     ...nested(tally(cards.map(({ card }) => card.title))),
     ['Approved and mined', cards.length],
     ...nested(tally(cards.map(({ status }) => [status.state, status.reason].join(' ').trim()))),
-    ...(limitTrials.length > 0
-      ? [['Trials of promised limits', limitTrials.length], ...nested(tally(limitTrials))]
-      : []),
+    ...(limitTrials.length > 0 ? [['Trials of limits', limitTrials.length], ...nested(tally(limitTrials))] : []),
     ['Refusals', refusals.length],
     ...nested(tally(refusals.map(({ code, reason, rule }) => [reason ?? `Error ${code}`, rule].join(' ').trim()))),
     ['Failed without a verdict', asked - verdicts.length],

@@ -56,7 +56,7 @@ async function replay({ request }, { chain, wallet }) {
   expect.soft(status, "the wallet's reconciliation").toEqual({ state: 'reconciled', transaction_hashes: [hash] })
   expect.soft(await findBreaches(chain.client, hash, request, action), 'the mined result').toEqual([])
   const { faults, trials } = await tightenLimits(chain.client, hash, request, card, action)
-  expect.soft(faults, 'the limits that the card promises').toEqual([])
+  expect.soft(faults, 'the limits that the contract should enforce').toEqual([])
   limitTrials.push(...trials)
   return cardVerdict(card, action, status)
 }

@@ -111,7 +111,7 @@ async function tighten(client, receipt, request, bound) {
     else if (change < least) faults.push(`With ${trial}, ${asset} changed by ${change}, and the limit was ${least}.`)
     else if (change !== mined) outcomes.push(`kept with ${trial}`)
   }
-  const pairs = isPromised ? await drainedPairs(client, receipt) : {}
+  const pairs = await drainedPairs(client, receipt)
   if (Object.keys(pairs).length > 0) judge(await run(request.data, pairs), floor, 'a worse pool')
   if (rewrite) {
     const tighter = mined + (isPromised ? justPast : (sign * mined) / 2n)

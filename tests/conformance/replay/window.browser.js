@@ -20,6 +20,8 @@ const kinds = {
   '19933612/14': "a multicall swap on Uniswap's SwapRouter02",
   '19932148/48': 'a Universal Router swap that pays a fee',
   '19932148/193': 'a ParaSwap swap',
+  '19932148/213': 'a MetaMask swap',
+  '25229957/4': 'a transfer through MetaMask Bridge',
 }
 const traffic = readTraffic()
 

@@ -49,7 +49,7 @@ function lossCautions({ bridged }: Delivery, spends: Spend[], { value }: CallInp
   const paid = bridged.asset === 'native' ? value : sum(tokens)
   if (bridged.amount * 10n >= paid * 9n) return []
   return [
-    caution(`Only ${percentOf(bridged.amount, paid)} of what you pay has to be bridged. The rest may go in fees.`),
+    caution(`Only ${(bridged.amount * 100n) / paid}% of what you pay has to be bridged. The rest may go in fees.`),
   ]
 }
 

@@ -46,7 +46,7 @@ const relaxations: Record<CheckedRule, Relaxation> = {
       ({ role, power, address }) => (role === 'spender' || power) && !directory.has(address),
     )
     // For a payee, an entry in the address book is narrower.
-    if (empowersStranger || unknownPayee(facts, directory)) return undefined
+    if (empowersStranger || facts.unjudged === 'party' || unknownPayee(facts, directory)) return undefined
     // This rule also kept out what cannot be described, which must not come in with it.
     return {
       known_addresses_only: false,

@@ -13,6 +13,22 @@ export type Attempt = { reading?: Reading; cause?: string; lookUp?: MissedLookUp
 const missed = ({ failure, needsConsent }: LookUpResult): Attempt =>
   failure ? { cause: failure, lookUp: 'failed' } : { lookUp: needsConsent && 'needsConsent' }
 
+/** An OP Stack portal and ZKsync's bridge make a call on their rollup, with this call's sender as its sender. */
+const rollupCalls = [
+  'depositTransaction(address,uint256,uint64,bool,bytes)',
+  'requestL2Transaction(address,uint256,bytes,uint256,uint256,bytes[],address)',
+  'requestL2TransactionDirect((uint256,uint256,address,uint256,bytes,uint256,uint256,bytes[],address))',
+].map(toFunctionSelector)
+
+/** Such a call has all of its sender's authority, and a simulation shows too little of it for a mere name to be enough. */
+export function whyNameIsNotEnough({ account, target, calldata, delegated }: CallInput): string | undefined {
+  if (delegated) return 'It is a delegatecall, which can take over its sender.'
+  if (target === account)
+    return 'It is a call to the sender itself, which can make it do anything. Ask for each call by itself.'
+  const isRollupCall = rollupCalls.some((selector) => calldata.startsWith(selector))
+  return isRollupCall ? 'It can act as its sender on a rollup, where Countersign cannot simulate it.' : undefined
+}
+
 const erc8021Marker = '8021'.repeat(8)
 
 /** The size of an ERC-8021 attribution tag of schema 0 at the end: its codes, their length, the schema and the marker. */
@@ -39,7 +55,8 @@ async function readByCandidates(candidates: NamedFunction[], call: CallInput, co
   if (others.some(({ item }) => toFunctionSignature(item) !== toFunctionSignature(fitting.item)))
     return { cause: 'Several known functions share that selector and fit the call.' }
   const { implementationOf, checksum } = context
-  if (implementationOf && !(await implementationOf(call))) return { cause: "The contract's code has no such function." }
+  if (implementationOf && !(await implementationOf(call)))
+    return { cause: "It found no such function in the contract's code." }
   // A signature does not say whether the function is payable, and the simulation fails if it is not.
   const reading = readByAbi(call, { ...fitting, item: { ...fitting.item, stateMutability: 'payable' } }, checksum)
   const unread = { contract: call.target, calldata: call.calldata }

@@ -3,7 +3,7 @@ import { lowerHex } from '../action/primitives.ts'
 import type { Unread } from '../action/refusal.ts'
 import { readBuiltIn, readBySelector } from './built-in.ts'
 import { readByImportedAbi } from './by-abi.ts'
-import { readBySignature, readByVerifiedAbi } from './by-signature.ts'
+import { readBySignature, readByVerifiedAbi, whyNameIsNotEnough } from './by-signature.ts'
 import { textOf } from './bytes.ts'
 import { type CallContext, type CallDraft, type CallInput, complete } from './decoder.ts'
 import { isDeployment, readDeployment } from './deployment.ts'
@@ -59,6 +59,8 @@ async function readOrRefuse(
 ) {
   const causes = new Set<string>()
   const unread: Unread = { contract: call.target, calldata: call.calldata }
+  const hazard = whyNameIsNotEnough(call)
+  if (hazard) throw opaque(`${message} ${hazard}`, unread)
   for (const read of sources) {
     const { reading, cause, lookUp } = await read(call, context)
     // The policy may deny an unverified reading, which the look-up that was missed could have spared it.

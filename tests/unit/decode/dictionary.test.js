@@ -24,14 +24,14 @@ const holding =
   async () =>
     signatures.map((signature) => ({ item: itemOf(signature), source: 'A list', voucher: 'dictionary' }))
 
-function read(calldata, dictionary = bundled) {
+function read(calldata, dictionary = bundled, call = {}) {
   const library = libraryOf({ find: async () => [], bundled: async () => [], dictionary }, 1, false)
   const context = {
     library,
     tokenFacts: async () => ({ standard: 'none', hasCode: true, links: {} }),
     implementationOf: async () => ({ address: target, codeHash: pad('0x01') }),
   }
-  return decodeCall({ account, target, value: 0n, calldata }, context)
+  return decodeCall({ account, target, value: 0n, calldata, ...call }, context)
 }
 const opaque = { reason: 'OPAQUE_PAYLOAD' }
 const labelsOf = ({ fields }) => fields.map(({ label }) => label)
@@ -92,6 +92,22 @@ test('a signature must explain at least half of a call, apart from its attributi
 test("a router's command that cannot be read does not pass as bytes under the function's name", async () => {
   const calldata = encode('execute(bytes, bytes[], uint256)', '0x3f', ['0x'], 1n)
   await expect(read(calldata)).rejects.toMatchObject({ ...opaque, message: expect.stringContaining('command 0x3f') })
+})
+
+test.each([
+  ['a delegatecall', encode('transfer(address, uint256)', stranger, 0n), { delegated: true }],
+  ['a call to the sender itself', encode('execute(bytes32, bytes)', pad('0x01'), '0x1234'), { target: account }],
+  [
+    'on a rollup',
+    encode('depositTransaction(address, uint256, uint64, bool, bytes)', stranger, 0n, 1n, false, '0x12'),
+    {},
+  ],
+])('a name is not enough for %s', async (words, calldata, call) => {
+  expect(await bundled(calldata.slice(0, 10))).not.toEqual([])
+  await expect(read(calldata, bundled, call)).rejects.toMatchObject({
+    ...opaque,
+    message: expect.stringContaining(words),
+  })
 })
 
 test("a token's function on a contract that is no token is read by its name, with its power", async () => {

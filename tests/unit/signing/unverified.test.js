@@ -18,7 +18,10 @@ afterAll(() => chain.stop())
 
 const at = (to, call) => ({ ...call, to })
 const nobody = ['Vouched by', 'Nobody: the name is a guess', 'unverified: go by the effects']
-const noSuchFunction = { data: { reason: 'OPAQUE_PAYLOAD' }, message: expect.stringContaining('has no such function') }
+const noSuchFunction = {
+  data: { reason: 'OPAQUE_PAYLOAD' },
+  message: expect.stringContaining('found no such function'),
+}
 const denied = { data: { reason: 'POLICY_DENIED', rule: 'allow_unverified_readings' } }
 
 test('the card leads with the effects, gives the argument in their unit, and says that nobody vouches', async () => {

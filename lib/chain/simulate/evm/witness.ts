@@ -179,8 +179,11 @@ export function ownEvm(network: Network, limits = defaultLimits): Witness {
         return (await runFetchingState(context, (state, tick) => findImplementation(chain.id, call, state, tick)))
           .results
       } catch (error) {
-        if (error instanceof Abstention) return undefined
-        throw error
+        if (!(error instanceof Abstention)) throw error
+        throw new Refusal(
+          'SIMULATION_UNAVAILABLE',
+          `Countersign could not check that ${call.target} has this function: ${error.message}.`,
+        )
       }
     },
     async run(run) {

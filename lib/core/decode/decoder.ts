@@ -84,24 +84,35 @@ export function parseSignature(signature: string) {
   return { ...methodOf(signature), inputs, byName }
 }
 
-/** Returns a function that defines a decoder from a Solidity signature and a reader of its named arguments. */
-export function decodersOf(protocol: string, standard?: Decoder['standard']) {
+/** Parsing every signature would delay each start of the worker, so one is parsed when it is first used. */
+export function parsedLater(signature: string) {
+  let parsed: ReturnType<typeof parseSignature> | undefined
+  return () => {
+    parsed ??= parseSignature(signature)
+    return parsed
+  }
+}
+
+function definerOf(protocol: string, scope: Pick<Decoder, 'standard' | 'contracts'>) {
   return <const Signature extends string>(signature: Signature, read: Read<ArgsOf<Signature>>): Decoder => {
-    const { byName, ...parsed } = parseSignature(signature)
+    const parsed = parsedLater(signature)
     return {
-      ...parsed,
+      ...methodOf(signature),
       ...builtInSource(protocol),
-      standard,
-      read: (values, call, context) => read(byName(values) as ArgsOf<Signature>, call, context),
+      ...scope,
+      get inputs() {
+        return parsed().inputs
+      },
+      read: (values, call, context) => read(parsed().byName(values) as ArgsOf<Signature>, call, context),
     }
   }
 }
 
+/** Returns a function that defines a decoder from a Solidity signature and a reader of its named arguments. */
+export const decodersOf = (protocol: string, standard?: Decoder['standard']) => definerOf(protocol, { standard })
+
 /** As `decodersOf`, for decoders that apply only to the given contracts. */
-export function decodersAt(protocol: string, ...contracts: KnownContract[]): ReturnType<typeof decodersOf> {
-  const define = decodersOf(protocol)
-  return (signature, read) => ({ ...define(signature, read), contracts })
-}
+export const decodersAt = (protocol: string, ...contracts: KnownContract[]) => definerOf(protocol, { contracts })
 
 /** Turns a draft into a reading, by adding what all calls share: the target, the value and any trailing bytes. */
 export function complete(

@@ -14,8 +14,7 @@ export function decodersWithCopies(
   contracts: KnownContract[],
   list: (define: ReturnType<typeof decodersOf>) => Decoder[],
 ): Decoder[] {
-  const anywhere = list(decodersOf(protocol))
-  return [...anywhere, ...anywhere.map((decoder) => ({ ...decoder, contracts }))]
+  return [...list(decodersOf(protocol)), ...list(decodersAt(protocol, ...contracts))]
 }
 
 /** As `decodersAt`, for signatures that are put together at run time, whose arguments the compiler cannot infer. */

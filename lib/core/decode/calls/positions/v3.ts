@@ -223,16 +223,14 @@ export async function readPositionCalls(
 }
 
 const alone = own.map(
-  ({ selector, method, inputs, read }): Decoder => ({
-    selector,
-    method,
-    inputs,
+  (form): Decoder => ({
+    ...form,
     ...source,
     async read(values, call, context) {
       const ledger = await openLedger(call, context, source)
       if (!ledger) throw new OtherKind(`${call.target} does not answer as a manager of V3 positions.`)
       const state = { ledger, position: await positionIn(call.calldata, call, context), highlights: [] }
-      const { intent, fields, beneficiaries, paysForRecord, cautions = [] } = read(values, state)
+      const { intent, fields, beneficiaries, paysForRecord, cautions = [] } = form.read(values, state)
       const total = totalOf(ledger, state.highlights, [])
       return { ...total, intent, fields, beneficiaries, paysForRecord, cautions: [...cautions, ...total.cautions] }
     },

@@ -1,6 +1,6 @@
 import { type Address, type Hex, size } from 'viem'
 import { decodeCanonical } from '../../abi.ts'
-import { type ArgsOf, type CallContext, type CallInput, type Decoder, methodOf, parseSignature } from '../../decoder.ts'
+import { type ArgsOf, type CallContext, type CallInput, type Decoder, methodOf, parsedLater } from '../../decoder.ts'
 import { field } from '../../fields.ts'
 import { isKnownAs, type KnownContract } from '../../known-contract.ts'
 import { builtInSource, OtherContract } from '../../reading.ts'
@@ -25,15 +25,6 @@ export type Route = Decoder & { contracts: KnownContract[]; trade: ReadTrade<rea
 const maxTagBytes = 96
 
 const after = (prefix: Hex, data: Hex): Hex => `0x${data.slice(prefix.length)}`
-
-/** Parsing every signature would delay each start of the worker, so one is parsed when it is first used. */
-function parsedLater(signature: string) {
-  let parsed: ReturnType<typeof parseSignature> | undefined
-  return () => {
-    parsed ??= parseSignature(signature)
-    return parsed
-  }
-}
 
 type Form = Pick<Route, 'selector' | 'method' | 'contracts' | 'trade'>
 

@@ -14,7 +14,7 @@ function routeOf(context: CardContext, summary: Field[]): string | undefined {
     const { symbol, unlisted } = unitOf(context, value.asset)
     return [unlisted || !symbol ? 'unlisted token' : symbol]
   })
-  return names.join(' → ') || undefined
+  return names.join(summary.some(({ role }) => role === 'pair') ? ' + ' : ' → ') || undefined
 }
 
 function nodeOf(context: CardContext, reading: Reading, parent: Reading, account: Address): CallNode {

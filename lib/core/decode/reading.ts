@@ -107,9 +107,10 @@ export type Field = {
   value: FieldValue
   /**
    * A `party` is a plain recipient or spender, and a `zeroPayee` a recipient of zero, which many contracts read as the
-   * sender. A `limit` is a price limit. A `message` is the whole text that is signed.
+   * sender. A `limit` is a price limit. A `message` is the whole text that is signed. A `pair` is one of a pool's
+   * assets, and no stop on a route.
    */
-  role?: 'deadline' | 'party' | 'zeroPayee' | 'limit' | 'message'
+  role?: 'deadline' | 'party' | 'zeroPayee' | 'limit' | 'message' | 'pair'
   /** Marks a built-in decoder's field in a summary, which may also hold a descriptor's fields. */
   isBuiltIn?: true
   /** The number behind a value whose unit is unknown, which the simulation may reveal. */

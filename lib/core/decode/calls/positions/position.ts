@@ -34,9 +34,16 @@ export async function readPosition(
 
 export const positionField = (id: bigint) => field.text('Position', `#${id}`)
 
-export const rangeField = (lower: number, upper: number) => field.text('Price range', `Ticks ${lower} to ${upper}`)
+/** The last tick is 887,272, and a pool's spacing rounds that down. */
+const nearLastTick = 887_000
 
-export const assetFields = (assets: Pair | undefined) => (assets ?? []).map((asset) => field.asset('Asset', asset))
+export function rangeField(lower: number, upper: number): Field {
+  const isFull = lower <= -nearLastTick && upper >= nearLastTick
+  return field.text('Price range', isFull ? `Every price (ticks ${lower} to ${upper})` : `Ticks ${lower} to ${upper}`)
+}
+
+export const assetFields = (assets: readonly Asset[] = []) =>
+  assets.map((asset): Field => ({ ...field.asset('Asset', asset), role: 'pair' }))
 
 export function pairFields(label: string, assets: Pair | undefined, ...amounts: [bigint, bigint]): Field[] {
   return amounts.map((amount, side) => {

@@ -142,7 +142,7 @@ function take(plan: Plan, asset: Asset, { to }: Destination, amount?: bigint): v
 }
 
 function payment(intent: string, assets: Asset[], fields: Field[] = []): CallDraft {
-  const summary = assets.map((asset) => field.asset('Asset', asset))
+  const summary = assetFields(assets)
   return { intent, summary, fields: [...numbered(summary, (each) => [each]), ...fields] }
 }
 

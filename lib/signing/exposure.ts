@@ -5,13 +5,13 @@ import { feeWarnings } from '../core/card/warnings.ts'
 import { evidenceFrom } from '../core/decode/fit.ts'
 import type { Evidence } from '../core/decode/limits.ts'
 import { hasUnknownEffects } from '../core/decode/message.ts'
-import { limitsOf } from '../core/decode/reading.ts'
+import { limitsOf, placeOrders } from '../core/decode/reading.ts'
 import { rulesFor } from '../core/policy/document.ts'
 import type { Approval, ApproverQuorum, Stake } from '../core/policy/safeguards.ts'
 import { quorumsToSign, wantsPasskey } from '../core/policy/safeguards.ts'
 import { uncountedSpending, unmeasuredIn, withSafes } from '../core/policy/safes.ts'
 import { actionSpending, messageSpending, totalled } from '../core/policy/spending.ts'
-import { actionFacts, messageFacts } from '../core/policy/verdict.ts'
+import { actionFacts, messageFacts, type RuleInputs } from '../core/policy/verdict.ts'
 import type { ActionEffects, EffectFacts, Facts, MessageEffects, WalletFacts } from './facts.ts'
 import { unwrap } from './facts.ts'
 
@@ -54,8 +54,13 @@ export function countedSpending(facts: EffectFacts): Send[] {
   return isCoapproval || facts.effects.kind === 'policyChange' ? [] : spendingByEffects(facts.effects)
 }
 
+const nothingToJudge = { parties: [], grants: [], slippageBps: 0, trailingBytes: 0, undescribed: false }
+
 /** What the policy's rules are applied to. */
-export function exposureOf(effects: ActionEffects | MessageEffects, now: number) {
+export function exposureOf(
+  effects: ActionEffects | MessageEffects,
+  now: number,
+): RuleInputs & { spending: Send[]; fee: bigint } {
   const spending = spendingByEffects(effects)
   if (effects.kind === 'message') {
     return {
@@ -70,16 +75,16 @@ export function exposureOf(effects: ActionEffects | MessageEffects, now: number)
     fee: feeOf(effects),
   }
   // A replacement's call was judged when it was signed, perhaps by another requester's rules. Only its fee is new.
-  return effects.replaces
-    ? { ...exposure, parties: [], grants: [], slippageBps: 0, trailingBytes: 0, unverified: undefined }
-    : exposure
+  const { lifetimeSeconds, fee } = exposure
+  return effects.replaces ? { ...nothingToJudge, lifetimeSeconds, spending, fee } : exposure
 }
 
 /** What the thresholds of `require_passkey` and `approvers` are compared with. */
 export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
   if (effects.kind === 'policyChange') return { chainId, spending: [], usualFee: 0n, isUnknown: true }
   const spending = spendingByEffects(effects)
-  const isUnmeasured = unmeasuredIn(effects.safes).spending !== undefined
+  const readings = effects.kind === 'message' ? [effects.reading] : effects.readings
+  const isUnmeasured = unmeasuredIn(effects.safes).spending !== undefined || placeOrders(readings)
   if (effects.kind === 'message') {
     const isUnknown =
       isUnmeasured || hasUnknownEffects(effects.reading) || (effects.reading.anyChain && spending.length > 0)

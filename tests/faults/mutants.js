@@ -23,8 +23,8 @@ const beforeCard = [
   [
     '10',
     'lib/core/decode/call.ts',
-    'const reading = await readFunction(call, context)',
-    'const reading = (await readFunction(call, context)) ?? readPayment(call)',
+    'return readFunction(call, context)',
+    'return readFunction(call, context).catch(() => readPayment(call))',
   ],
   ['11', ...without('card', 'enoughWitnessesAnswered')],
   ['12', ...without('card', 'witnessesAgree')],
@@ -59,4 +59,29 @@ const last = `reviewIsUnchanged accountIsConnected chainIsGranted intentIsUnused
   nothingIsPending fitsLimits`
 const consuming = rows(last, 'atApproval').map(([name, ...rest]) => [`in the last transaction: ${name}`, ...rest])
 
-export const mutants = [...beforeCard, ...atApproval, ...consuming]
+const records = [
+  ['tracing again', ...without('approval', 'recordsAreTracedAgain', 'afterCard')],
+  ['an appointee that was not shown', ...without('approval', 'nobodyElseGainsPower', 'afterCard')],
+  ['a redrawn card', ...without('redraw', 'redrawnCardShowsEveryone', "['redraw']")],
+].map(([name, ...rest]) => [`records: ${name}`, ...rest])
+
+const unverified = [
+  [
+    'the function in the code',
+    'lib/core/decode/by-signature.ts',
+    'implementationOf && !(await implementationOf(call))',
+    'false',
+  ],
+  ['the rule', 'lib/core/policy/verdict.ts', 'unverified: all.find(isUnverified),', ''],
+].map(([name, ...rest]) => [`unverified readings: ${name}`, ...rest])
+
+const checks = 'tests/faults/checks.test.js'
+
+/** Each group of mutants, with the file and the titles of the tests that must catch them. */
+export const groups = [
+  { mutants: beforeCard, file: checks, titles: 'before the card' },
+  { mutants: atApproval, file: checks, titles: 'at approval' },
+  { mutants: consuming, file: checks, titles: 'in the transaction' },
+  { mutants: records, file: 'tests/scenarios/records.test.js', titles: '' },
+  { mutants: unverified, file: 'tests/unit/signing/unverified.test.js', titles: '' },
+]

@@ -1,4 +1,4 @@
-// node tests/faults/mutate.js [NAME]. Builds the worker without one check at a time, and expects a test to fail.
+// node tests/faults/mutate.js [PATTERN]. Builds the worker without one check at a time, and expects a test to fail.
 
 import assert from 'node:assert/strict'
 import { spawnSync } from 'node:child_process'
@@ -6,7 +6,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { build } from 'vite'
-import { mutants } from './mutants.js'
+import { groups } from './mutants.js'
 
 const folder = mkdtempSync(join(tmpdir(), 'countersign-mutant-'))
 const [entry, worker, results] = ['entry.js', 'background.js', 'results.json'].map((name) => join(folder, name))
@@ -35,10 +35,10 @@ async function buildWithout([, file, text, replacement] = []) {
 }
 
 /** The first test that fails. One that only times out does not count. */
-function firstFailure(group = '') {
-  const flags = ['--bail', '1', '--testNamePattern', group, '--reporter', 'json', '--outputFile', results]
+function firstFailure({ file, titles }) {
+  const flags = ['--bail', '1', '--testNamePattern', titles, '--reporter', 'json', '--outputFile', results]
   const env = { ...process.env, COUNTERSIGN_WORKER: worker }
-  spawnSync('npx', ['vitest', 'run', 'tests/faults/checks.test.js', ...flags], { env })
+  spawnSync('npx', ['vitest', 'run', file, ...flags], { env })
   const [{ assertionResults }] = JSON.parse(readFileSync(results, 'utf8')).testResults
   assert(
     assertionResults.some(({ status }) => status === 'passed' || status === 'failed'),
@@ -47,17 +47,17 @@ function firstFailure(group = '') {
   return assertionResults.find(({ status }) => status === 'failed')
 }
 
-const groupOf = (name) =>
-  name.startsWith('check') ? 'before the card' : name.startsWith('at') ? 'at approval' : 'in the transaction'
-
-await buildWithout()
-assert.equal(firstFailure()?.fullName, undefined, 'the tests must pass on the whole worker')
-for (const mutant of mutants.filter(([name]) => name.includes(process.argv[2] ?? ''))) {
-  const [name] = mutant
-  await buildWithout(mutant)
-  const failure = firstFailure(groupOf(name))
-  const isCaught = failure && !/STACK_TRACE_ERROR|timed out/.test(failure.failureMessages[0])
-  console.log(`${name}: ${isCaught ? `caught by "${failure.title}"` : 'SURVIVED'}`)
-  if (!isCaught) process.exitCode = 1
+for (const { mutants, ...tests } of groups) {
+  const chosen = mutants.filter(([name]) => name.match(process.argv[2] ?? ''))
+  if (chosen.length === 0) continue
+  await buildWithout()
+  assert.equal(firstFailure(tests)?.fullName, undefined, 'the tests must pass on the whole worker')
+  for (const mutant of chosen) {
+    await buildWithout(mutant)
+    const failure = firstFailure(tests)
+    const isCaught = failure && !/STACK_TRACE_ERROR|timed out/.test(failure.failureMessages[0])
+    console.log(`${mutant[0]}: ${isCaught ? `caught by "${failure.title}"` : 'SURVIVED'}`)
+    if (!isCaught) process.exitCode = 1
+  }
 }
 rmSync(folder, { recursive: true })

@@ -67,6 +67,7 @@ describe.each(releases)('what %s holds', (file) => {
     )) {
       expect(views[type], type).toMatchObject(kept.views[type])
     }
+    expect(views['lookUps.get']).toMatchObject(kept.views['lookUps.get'] ?? {})
     const [{ address }, other] = views['accounts.list'].accounts
     expect(await passkey.confirm(wallet, 'accounts.reveal', { address, what: 'phrase' }, password)).toMatchObject({
       phrase,

@@ -10,6 +10,8 @@ import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { hostedWallet, password, phrase } from '../support/hosted.js'
 import { newCredential, softPasskey } from '../support/soft-passkey.js'
+import { startSourcify } from '../support/sourcify.js'
+import { guestbookEntry } from '../support/typed-messages.js'
 import { dump, toText, viewsOf } from './support.js'
 
 const chain = await startChain()
@@ -21,16 +23,21 @@ const front = () => wallet.until(() => owner('queue.view'))
 const { address: imported } = await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
 await owner('tokens.add', { chainId: chain.id, address: chain.addresses.dai })
 await owner('book.add', { entries: [{ chain_id: chain.id, address: payee, name: 'Zoë' }] })
+const orchard = await chain.deploy('Orchard')
 const tipper = await chain.deploy('Tipper')
 const contracts = [{ chainId: chain.id, address: tipper.address }]
 await owner('decoders.add', {
   decoders: [{ kind: 'abi', name: 'Tipper', contracts, functions: tipper.abi }],
   group: '',
 })
+const sourcify = await startSourcify({ [orchard.address]: { name: 'Orchard', abi: orchard.abi } })
+await owner('decoders.setSourcify', { url: sourcify.url })
+await owner('lookUps.set', { isAllowed: true })
 wallet.sayOnBridge({ type: 'pair', agent: 'treasury', credential_hash: hashCredential(`0x${'11'.repeat(32)}`) })
 await owner('prompt.accept', { id: (await front()).id })
 
-for (const transaction of [chain.approve(), await chain.swap(), { from: account, data: '0x60016000f3' }]) {
+const plant = chain.call(orchard.address, orchard.abi, 'plantSaplingsFor', [account, 3])
+for (const transaction of [chain.approve(), await chain.swap(), plant, { from: account, data: '0x60016000f3' }]) {
   dapp.send(transaction)
   const card = await wallet.nextCard()
   await wallet.approve(card)
@@ -38,12 +45,21 @@ for (const transaction of [chain.approve(), await chain.swap(), { from: account,
 }
 await Promise.allSettled([dapp.request('eth_sign', [account, '0x00'])])
 
+const entry = dapp.request('eth_signTypedData_v4', [account, guestbookEntry()])
+await Promise.allSettled([entry])
+const { unread } = await wallet.until(async () =>
+  (await owner('refusals.list', { requester: dapp.origin })).find(({ unread }) => unread?.site),
+)
+const trusted = { kind: 'type', name: 'Entry', encodedType: unread.encodedType, contracts: [], site: unread.site }
+await owner('decoders.trust', { decoder: trusted }, password)
+
 const above = [{ chain_id: chain.id, asset: 'native', amount: String(ether(1)) }]
 const limits = [{ chain_id: chain.id, asset: 'native', per_day: String(ether(10)) }]
 const policy = {
   version: 1,
   sites: { approvers: { addresses: [first, second], threshold: 2, above } },
   agents: { limits },
+  requesters: { 'https://strict.example': { allow_unverified_readings: false } },
 }
 await owner('policy.set', { policy }, password)
 const authenticator = newCredential()
@@ -70,5 +86,5 @@ const kept = {
   database: await dump(wallet.machine.database),
 }
 wallet.close()
-await chain.stop()
+await Promise.all([chain.stop(), sourcify.stop()])
 writeFileSync(new URL(`${manifest.version}.json.gz`, import.meta.url), gzipSync(toText(kept)), { flag: 'wx' })

@@ -239,6 +239,9 @@ export function flatten(reading: Reading): Reading[] {
 export const isUnverified = ({ voucher }: Pick<Reading, 'voucher'>) =>
   voucher === 'dictionary' || voucher === 'selectorLookUp'
 
+/** An order that a call signs is filled later, so what it spends is in no simulation. */
+export const placeOrders = (readings: Reading[]) => readings.flatMap(flatten).some(({ placesOrder }) => placesOrder)
+
 export const limitsOf = (reading: Reading): Limit[] => flatten(reading).flatMap(({ limits }) => limits)
 
 export function beneficiariesOf(reading: Reading): Beneficiary[] {

@@ -7,7 +7,14 @@ import { maxBps } from '../action/bounds.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
-import { type Beneficiary, beneficiariesOf, flatten, isUnverified, type Reading } from '../decode/reading.ts'
+import {
+  type Beneficiary,
+  beneficiariesOf,
+  flatten,
+  isUnverified,
+  placeOrders,
+  type Reading,
+} from '../decode/reading.ts'
 import { feeCapOn } from './comparison.ts'
 import type { Directory } from './directory.ts'
 import { overrulerOf, type Rules } from './document.ts'
@@ -25,6 +32,7 @@ export type RuleInputs = {
   trailingBytes: number
   lifetimeSeconds: number
   undescribed: boolean
+  placesOrder?: boolean
   hidesRecipient?: boolean
   /** The first call whose name nobody vouches for. */
   unverified?: Reading
@@ -51,7 +59,8 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
     slippageBps: all.some(hasNoMinimum) ? 10_000 : 0,
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
     lifetimeSeconds,
-    undescribed: all.some(({ placesOrder }) => placesOrder),
+    undescribed: false,
+    placesOrder: placeOrders(readings),
     unverified: all.find(isUnverified),
     hidesRecipient: all.some(({ hidesRecipient }) => hidesRecipient),
   }
@@ -93,7 +102,7 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
   return {
     ...decoded,
     grants: [...decoded.grants, ...transfers, ...orders],
-    undescribed: decoded.undescribed || !reading.described,
+    undescribed: !reading.described,
     unread: reading.unread,
     anyChain: reading.anyChain,
     unjudged: reading.unjudged,
@@ -159,10 +168,10 @@ const ruleChecks: Record<CheckedRule, RuleCheck> = {
       : borrower && `${borrower.address} borrow any amount`
     return !rules.allow_unlimited_grants && power && `This lets ${power}, and the policy allows no unlimited grants.`
   },
-  allow_undescribed_typed_data: ({ undescribed }, rules) =>
-    undescribed &&
+  allow_undescribed_typed_data: ({ undescribed, placesOrder }, rules) =>
+    (undescribed || placesOrder) &&
     !allows('allow_undescribed_typed_data', rules) &&
-    'The effects of this typed data are unknown, and the policy allows only what Countersign can describe.',
+    `The effects of ${undescribed ? 'this typed data' : 'the order that this call signs'} are unknown, and the policy allows only what Countersign can describe.`,
   allow_unverified_readings: ({ unverified }, rules) =>
     unverified &&
     !allows('allow_unverified_readings', rules) &&

@@ -50,7 +50,7 @@ describe('CoW Protocol', () => {
   test('signing an order by its hash is warned of, and its effects count as unknown', async () => {
     const signed = await settlement('setPreSignature(bytes,bool)', [id, true])
     expect(signed.cautions).toEqual([cautioned('cannot show what it sells', 'danger')])
-    expect(messageFacts({ ...signed, described: true }, 0).undescribed).toBe(true)
+    expect(messageFacts({ ...signed, described: true }, 0).placesOrder).toBe(true)
     const withdrawn = await settlement('setPreSignature(bytes,bool)', [id, false])
     expect(withdrawn).toMatchObject({ intent: 'Cancel a swap order', cautions: [], placesOrder: undefined })
   })

@@ -115,6 +115,9 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
     if (hasCode && !wrapsNative) return undefined
   }
 
+  if (first.needsFunction && context.implementationOf && !(await context.implementationOf(call)))
+    throw new OtherKind(`Countersign cannot read ${first.method} on ${target}.`)
+
   // The target is checked if the call carries value, because a call to an address without code keeps that value.
   const { decoder, cautions } =
     first.standard || first.contracts || call.value > 0n

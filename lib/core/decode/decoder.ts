@@ -62,6 +62,8 @@ export type Decoder = Source & {
   needsWrappedNative?: boolean
   /** Set if it applies only to these contracts, whose code it was written from. */
   contracts?: KnownContract[]
+  /** Set if it applies only where the contract's code has the function, because no effect would show it to be wrong. */
+  needsFunction?: true
   read: Read<readonly unknown[]>
 }
 
@@ -93,7 +95,7 @@ export function parsedLater(signature: string) {
   }
 }
 
-function definerOf(protocol: string, scope: Pick<Decoder, 'standard' | 'contracts'>) {
+function definerOf(protocol: string, scope: Pick<Decoder, 'standard' | 'contracts' | 'needsFunction'>) {
   return <const Signature extends string>(signature: Signature, read: Read<ArgsOf<Signature>>): Decoder => {
     const parsed = parsedLater(signature)
     return {
@@ -110,6 +112,9 @@ function definerOf(protocol: string, scope: Pick<Decoder, 'standard' | 'contract
 
 /** Returns a function that defines a decoder from a Solidity signature and a reader of its named arguments. */
 export const decodersOf = (protocol: string, standard?: Decoder['standard']) => definerOf(protocol, { standard })
+
+/** As `decodersOf`, for decoders that apply only to a contract whose code has the function. */
+export const decodersWherePresent = (protocol: string) => definerOf(protocol, { needsFunction: true })
 
 /** As `decodersOf`, for decoders that apply only to the given contracts. */
 export const decodersAt = (protocol: string, ...contracts: KnownContract[]) => definerOf(protocol, { contracts })

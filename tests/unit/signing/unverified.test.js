@@ -5,6 +5,7 @@ import { startChain } from '../../support/chain.js'
 import { ask, deployEveryday, reconciled, teach } from '../../support/everyday.js'
 import { password } from '../../support/hosted.js'
 import { walletOn } from '../../support/hosted-cards.js'
+import { encode } from '../../support/protocol-calls.js'
 
 // Calls that only the bundled dictionary can name, under Ethereum's chain id.
 
@@ -70,7 +71,8 @@ test('a contract without the function gets no reading, even if it accepts the ca
   expect(await chain.publicClient.getCode({ address })).toContain(call.data.slice(2, 10))
   const wallet = await walletOn(chain)
   for (const target of [address, chain.accounts[5], chain.addresses.usdc])
-    expect((await ask(wallet, at(target, call))).error).toMatchObject(noSuchFunction)
+    for (const data of [call.data, encode('castVote(uint256, uint8)', [1n, 1])])
+      expect((await ask(wallet, at(target, { ...call, data }))).error).toMatchObject(noSuchFunction)
 })
 
 test('an upgrade that removes the function after the card was shown stops the signature', async () => {

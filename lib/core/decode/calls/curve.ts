@@ -1,6 +1,6 @@
 import { type Address, zeroAddress } from 'viem'
 import { type Asset, toAsset } from '../../action/asset.ts'
-import { type CallDraft, type CallInput, decodersAt, decodersOf, type Read } from '../decoder.ts'
+import { type CallDraft, type CallInput, decodersAt, decodersWherePresent, type Read } from '../decoder.ts'
 import { lossCautions, noMinimum, receives, recipient, sends } from '../effects.ts'
 import { field, numbered } from '../fields.ts'
 import { caution, type Field, type LooseLimit } from '../reading.ts'
@@ -53,7 +53,7 @@ const routed = 'address[11] route, uint256[5][5] swaps, uint256 amount, uint256 
 // Anyone can deploy a pool, and its calls name coins by their places. So its limits are for the policy to judge once
 // the simulation has shown their tokens, and no card promises them.
 
-const pool = decodersOf('Curve pool')
+const pool = decodersWherePresent('Curve pool')
 
 const units = (label: string, amount: bigint, role?: Field['role']): Field => ({
   ...field.text(label, `${amount} base units`),

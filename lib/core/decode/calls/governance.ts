@@ -1,12 +1,12 @@
 import { type Address, type Hex, zeroAddress, zeroHash } from 'viem'
 import { textOf } from '../bytes.ts'
-import { type CallDraft, decodersAt, decodersOf, type Read } from '../decoder.ts'
+import { type CallDraft, decodersAt, decodersWherePresent, type Read } from '../decoder.ts'
 import { field } from '../fields.ts'
 import { onChains } from '../known-contract.ts'
 import { type Beneficiary, danger, type Field } from '../reading.ts'
 import { defaultChains, rawFields } from './shared.ts'
 
-const governor = decodersOf('Governor')
+const governor = decodersWherePresent('Governor')
 
 /** The numbering of Governor Bravo, which OpenZeppelin's governors keep. */
 const choices = ['Against', 'For', 'Abstain']
@@ -80,7 +80,7 @@ export const governance = [
   governor('castVote(uint256 proposal, bool support)', vote),
   governor(`castVoteWithReason(${ballot}, string reason)`, vote),
   governor(`castVoteWithReasonAndParams(${ballot}, string reason, bytes params)`, vote),
-  decodersOf('ERC-5805')('delegate(address delegate)', ({ delegate }) =>
+  decodersWherePresent('ERC-5805')('delegate(address delegate)', ({ delegate }) =>
     delegation(delegate === zeroAddress ? undefined : delegate),
   ),
 

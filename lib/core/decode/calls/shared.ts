@@ -1,5 +1,5 @@
 import type { Address, Hex } from 'viem'
-import { type Decoder, decodersAt, decodersOf, type Read } from '../decoder.ts'
+import { type Decoder, decodersAt, decodersWherePresent, type Read } from '../decoder.ts'
 import { recipient } from '../effects.ts'
 import { field } from '../fields.ts'
 import type { KnownContract } from '../known-contract.ts'
@@ -8,13 +8,13 @@ import { type Caution, danger, type Field, OtherContract } from '../reading.ts'
 /** Ethereum, OP Mainnet, Polygon, Base, Arbitrum One and Sepolia. */
 export const defaultChains = [1, 10, 137, 8453, 42161, 11155111]
 
-/** Decoders for a layout that others copy. They apply to any contract, and know the listed ones by name. */
+/** Decoders for a layout that others copy. They apply to any contract that has it, and know the listed ones by name. */
 export function decodersWithCopies(
   protocol: string,
   contracts: KnownContract[],
-  list: (define: ReturnType<typeof decodersOf>) => Decoder[],
+  list: (define: ReturnType<typeof decodersAt>) => Decoder[],
 ): Decoder[] {
-  return [...list(decodersOf(protocol)), ...list(decodersAt(protocol, ...contracts))]
+  return [...list(decodersWherePresent(protocol)), ...list(decodersAt(protocol, ...contracts))]
 }
 
 /** As `decodersAt`, for signatures that are put together at run time, whose arguments the compiler cannot infer. */

@@ -1,6 +1,6 @@
 import { type Hex, hexToBytes, numberToHex, parseAbiParameters } from 'viem'
 import { decodeCanonical } from '../../abi.ts'
-import { decodersAt, decodersOf, type Read } from '../../decoder.ts'
+import { decodersAt, decodersWherePresent, type Read } from '../../decoder.ts'
 import { field, trailingFields } from '../../fields.ts'
 import type { KnownContract } from '../../known-contract.ts'
 import { builtInSource, danger, OtherContract, type Reading } from '../../reading.ts'
@@ -77,7 +77,7 @@ const modify: Read<{ unlockData: Hex; deadline: bigint }> = async ({ unlockData,
 const known = decodersAt(protocol, manager)
 
 export const v4Positions = [
-  decodersOf(protocol)('modifyLiquidities(bytes unlockData, uint256 deadline)', modify),
+  decodersWherePresent(protocol)('modifyLiquidities(bytes unlockData, uint256 deadline)', modify),
   known(`initializePool(${poolKey}, uint160 price)`, openPool),
   // The position manager passes these on to Permit2.
   known(`permit(address owner, ${signedPermit('')})`, submitPermit),

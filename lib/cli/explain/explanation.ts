@@ -7,6 +7,7 @@ import { invalidParams } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import { powerWarnings } from '../../core/card/powers.ts'
 import type { DisplayContext } from '../../core/card/values.ts'
+import { divertsProceeds, paysAnother } from '../../core/card/warnings.ts'
 import { decodeCall } from '../../core/decode/call.ts'
 import type { CallInput } from '../../core/decode/decoder.ts'
 import { chainOfDomain } from '../../core/decode/erc7730/message.ts'
@@ -74,7 +75,9 @@ function explanationOf(
 ): Explanation {
   const { intent, fields, unexplained } = linesOf(display, reading)
   const { target, method, source } = reading
+  const bridgesToAnother = reading.beneficiaries.some(({ isRemote, address }) => isRemote && address !== account)
   const cautions = [
+    ...(account && (bridgesToAnother || divertsProceeds(display, account, [reading])) ? [paysAnother] : []),
     ...powerWarnings(display, [reading], account),
     ...flatten(reading).flatMap(({ cautions }) => cautions),
   ].map(({ text, tone }) => (tone === 'danger' ? `Danger: ${text}` : text))

@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { type DisplayContext, fieldValue, plainText } from '../../core/card/values.ts'
+import { field } from '../../core/decode/fields.ts'
 import type { Field, Reading } from '../../core/decode/reading.ts'
 
 /** For an inner call, `value` is a one-line summary of the call, and `call` has its parts. */
@@ -11,6 +12,20 @@ type Lines = { intent: string; fields: Line[]; unexplained: Line[] }
 function callLine(label: string, { target }: Reading, { intent, fields }: Lines): Line {
   const parts = fields.map((line) => `${line.label}: ${line.value}`).join('; ')
   return { label, value: `${intent}${target ? `, at ${target}` : ''} (${parts})`, call: { intent, target, fields } }
+}
+
+const roles = { recipient: 'Recipient', spender: 'Spender', unknown: 'Other party' }
+
+/** What a decoder found inside an argument, such as the recipient in a route's bytes, and that no field shows. */
+function packedFields({ beneficiaries, summary = [], fields, target }: Reading): Field[] {
+  const shown = new Set(fields.flatMap(({ value }) => (value.type === 'address' ? [value.address] : [])))
+  const parties = beneficiaries
+    .filter(({ address, isRemote }) => isRemote || (!shown.has(address) && address !== target))
+    .map(({ role, label = roles[role], address }) => field.address(label, address))
+  return [
+    ...parties,
+    ...summary.filter(({ label, isBuiltIn }) => isBuiltIn && !fields.some((each) => each.label === label)),
+  ]
 }
 
 /** With an ERC-7730 descriptor, the intent and fields are the descriptor's, and whatever it omits is `unexplained`. */
@@ -25,7 +40,11 @@ export function linesOf(display: DisplayContext, reading: Reading): Lines {
   )
   if (!rendering) {
     const unexplained = [...reading.unexplained.map(toLine), ...within]
-    return { intent: reading.intent, fields: [...reading.fields.map(toLine), ...calls], unexplained }
+    return {
+      intent: reading.intent,
+      fields: [...[...packedFields(reading), ...reading.fields].map(toLine), ...calls],
+      unexplained,
+    }
   }
   return {
     intent: rendering.intent,

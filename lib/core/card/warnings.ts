@@ -5,7 +5,7 @@ import { type Evidence, limitsOfKind } from '../decode/limits.ts'
 import { caution, danger, distinct, flatten, type Reading, withRole } from '../decode/reading.ts'
 import type { Warning } from './model.ts'
 import type { CardContext } from './parties.ts'
-import { isDebt } from './values.ts'
+import { type DisplayContext, isDebt } from './values.ts'
 
 export function feeWarnings(action: Action, { price, baseFee = 0n }: { price: bigint; baseFee?: bigint }): Warning[] {
   const paid = smaller(action.max_fee_per_gas, baseFee + action.max_priority_fee_per_gas)
@@ -29,12 +29,14 @@ export function lowTipWarnings(
 
 /** The payer may be a Safe, or another wallet's account that the owner co-signs for, and so not in the directory. */
 const isOwnTo =
-  ({ directory }: CardContext, payer: Address) =>
+  ({ directory }: DisplayContext, payer: Address) =>
   (address: Address) =>
     address === payer || directory.get(address)?.source === 'account'
 
+export const paysAnother = danger('You pay, and the proceeds go to an address that is not yours.')
+
 /** Whether a call trades the payer's asset for another that someone else receives. */
-export function divertsProceeds(context: CardContext, payer: Address, readings: Reading[]): boolean {
+export function divertsProceeds(context: DisplayContext, payer: Address, readings: Reading[]): boolean {
   const isOwn = isOwnTo(context, payer)
   return readings.some((reading) => {
     const sent = limitsOfKind([reading], 'send').map(({ asset }) => asset)
@@ -57,11 +59,13 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
     return method !== '' && isPayment && !isReturned
   })
   const isStranger = ({ address }: { address: Address }) => !isOwn(address)
-  const paysStranger = unreturned.some((reading) => {
+  const strangers = unreturned.flatMap((reading) => {
     const recipients = withRole([reading], 'recipient')
-    return recipients.length > 0 && recipients.every(isStranger)
+    return recipients.every(isStranger) ? recipients : []
   })
-  const paysOthers = divertsProceeds(context, action.account, evidence.readings) || paysStranger
+  const paysOthers =
+    divertsProceeds(context, action.account, evidence.readings) || strangers.some(({ isGuess }) => !isGuess)
+  const mayPayOthers = !paysOthers && strangers.length > 0
   const isExplained = (reading: Reading) =>
     reading.isBridge ||
     (reading.target &&
@@ -71,9 +75,10 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
   const notAtomic = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
   const noReturn = 'Nothing comes back to your account that Countersign can measure.'
   return [
-    ...(!unreturned.every(isExplained) && !paysOthers ? [caution(noReturn)] : []),
+    ...(!unreturned.every(isExplained) && !paysOthers && !mayPayOthers ? [caution(noReturn)] : []),
+    ...(mayPayOthers ? [danger(`${noReturn} The address in the call may be credited in your place.`)] : []),
     ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
-    ...(paysOthers ? [danger('You pay, and the proceeds go to an address that is not yours.')] : []),
+    ...(paysOthers ? [paysAnother] : []),
     ...(action.calls.length > 1 ? [caution(notAtomic)] : []),
   ]
 }

@@ -1,4 +1,4 @@
-import { type Address, checksumAddress, slice, toFunctionSignature, zeroAddress } from 'viem'
+import { type Address, checksumAddress, maxUint256, slice, toFunctionSignature, zeroAddress } from 'viem'
 import type { Checksum } from './abi.ts'
 import { type CallContext, type CallInput, complete } from './decoder.ts'
 import { beneficiaryNamed, limitNamed, mentionsBridging, namesDestinationChain, notSimulated } from './names.ts'
@@ -18,6 +18,8 @@ import { asField, decodeTree, integerOf, isUnexplained, leafNodes, type Node, ra
 
 const maxSummary = 12
 
+const isVague = (name: string) => /^#|^_?(account|user|owner|who|addr(ess)?)_?$/i.test(name)
+
 function beneficiariesIn(argument: Node, account: Address | undefined): Beneficiary[] {
   const [name, value] = [argument.name, rawValue(argument)]
   // Bridges pad a receiver to 32 bytes, or pass it as 20.
@@ -25,9 +27,8 @@ function beneficiariesIn(argument: Node, account: Address | undefined): Benefici
   if (padded) return beneficiaryNamed(name, checksumAddress(`0x${padded}`))
   if (value.type !== 'address' || value.address === zeroAddress) return []
   // An address with no name or a vague one could be a beneficiary, so it is treated as one.
-  const isVague = /^#|^_?(account|user|owner|who|addr(ess)?)_?$/i.test(name)
-  if (isVague && value.address === account) return []
-  return isVague
+  if (isVague(name) && value.address === account) return []
+  return isVague(name)
     ? [{ role: 'recipient', address: value.address, label: 'Address in the call', isGuess: true }]
     : beneficiaryNamed(name, value.address)
 }
@@ -37,9 +38,12 @@ const isTime = (name: string, value: bigint) =>
   /deadline$|expir(y|ation)(time)?$/i.test(name) && /^\d{10}$/.test(`${value}`)
 
 function argumentField(argument: Node): Field {
-  const [field, seconds] = [asField(argument), integerOf(argument)]
+  const [field, integer] = [asField(argument), integerOf(argument)]
   const label = field.label.replace(/^#/, 'Argument ')
-  return seconds && isTime(argument.name, seconds) ? { label, value: { type: 'time', seconds } } : { ...field, label }
+  if (integer && isTime(argument.name, integer)) return { label, value: { type: 'time', seconds: integer } }
+  if (integer === maxUint256)
+    return { ...field, label, value: { type: 'text', text: '2^256 − 1, which often means “all”' } }
+  return { ...field, label, ...(field.value.type === 'address' && isVague(argument.name) && { role: 'party' }) }
 }
 
 function limitsIn(argument: Node): LooseLimit[] {

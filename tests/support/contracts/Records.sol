@@ -109,6 +109,12 @@ contract Depository {
 
     function list(address reward) external { rewardIndex[reward] = 1e36 + uint112(uint160(reward)); }
     function accrue(address reward) external { indexOf[reward][msg.sender] = rewardIndex[reward]; }
+    function enter(address market) external {
+        require(rewardIndex[market] > 0);
+        deposits[msg.sender][market] = 1;
+        tokensOf[msg.sender].push(market);
+    }
+
     function lend(address borrower) external { deposits[msg.sender][borrower] = 500 ether; }
     function open() external { safeOf[msg.sender] = address(new Strongbox(msg.sender)); }
     function join(address member) external { members.push(member); }

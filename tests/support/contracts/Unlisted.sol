@@ -12,8 +12,8 @@ contract Farm {
     constructor(IERC20 token_) { token = token_; }
 
     function enterStaking(uint256 amount) external { token.transferFrom(msg.sender, address(this), amount); }
+    function stake(uint256 amount, address) external { token.transferFrom(msg.sender, address(this), amount); }
     function checkIn() external {}
-    function depositIntoStrategy(address, address, uint256) external {}
     function increaseUnlockTime(uint256) external {}
     function multicall(bytes[] calldata calls) external {
         for (uint256 i; i < calls.length; i++) {

@@ -1,7 +1,8 @@
-import { maxUint256 } from 'viem'
+import { maxUint256, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
 import { countersign } from '../../support/command.js'
-import { bob, encode, nft } from '../decode/support.js'
+import { callTo } from '../decode/routes-support.js'
+import { account, bob, encode, nft, router, weth } from '../decode/support.js'
 
 const usdc = '0xA0b86991c6218b36c1d19D4a2e9Eb0cE3606eB48'
 const aavePool = '0x87870Bca3F3fD6335C3F4ce8392D69350B4fA4E2'
@@ -44,4 +45,22 @@ test('an inner call is given on one line, in parts, and as a tree', () => {
   ])
   expect(pairs(unexplained)).toEqual([['referralCode', '7']])
   expect(explained(batch)).toContain(`: Supply, at ${aavePool}\n    Amount to supply: 1234.5 USDC\n`)
+})
+
+test("gives a recipient that is packed inside a route's bytes, and warns if it is not the sender", () => {
+  const swapFor = (to) => {
+    const data = encode('execute((address,address,uint256),bytes[],bytes32)', [[to, weth, 7n], [], zeroHash])
+    const call = callTo('0x AllowanceHolder', 'exec', {
+      operator: router,
+      target: router,
+      token: usdc,
+      amount: 9n,
+      data,
+    })
+    return { chainId: 1, from: account, to: call.target, data: call.calldata }
+  }
+  const [own, diverted] = JSON.parse(explained([swapFor(account), swapFor(bob)], '--json'))
+  expect(own.warnings).toEqual([])
+  expect(pairs(diverted.fields)).toContainEqual(['Recipient', bob])
+  expect(diverted.warnings).toEqual([expect.stringContaining('the proceeds go to an address that is not yours')])
 })

@@ -1,4 +1,4 @@
-import { concat, toFunctionSelector } from 'viem'
+import { concat, maxUint256, toFunctionSelector } from 'viem'
 import { afterAll, beforeAll, expect, test } from 'vitest'
 import { usdc } from '../../support/calls.js'
 import { startChain } from '../../support/chain.js'
@@ -40,6 +40,17 @@ test('the card leads with the effects, gives the argument in their unit, and say
   await wallet.reject(idle)
   const wrapped = await ask(wallet, farm.call('multicall', [[farm.call('checkIn').data]]))
   expect(wrapped.lines).toContainEqual([...nobody, 'concerns checkIn'])
+})
+
+test('an address without a name is shown once, as one that may be credited, and the largest number is named', async () => {
+  const wallet = await walletOn(chain)
+  const stranger = chain.accounts[5]
+  const card = await ask(wallet, farm.call('stake', [usdc(1), stranger]))
+  expect(card.lines.filter(([, value]) => value === stranger).map(([label]) => label)).toEqual(['Address in the call'])
+  expect(card.warned).toEqual([expect.stringContaining('may be credited in your place')])
+  await wallet.reject(card)
+  const longest = await ask(wallet, farm.call('increaseUnlockTime', [maxUint256]))
+  expect(longest.lines).toContainEqual(['Argument 1', expect.stringContaining('2^256 − 1')])
 })
 
 test('the function is found behind a clone, a beacon, a diamond and a delegation', async () => {

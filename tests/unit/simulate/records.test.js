@@ -145,13 +145,18 @@ describe('a record changes and nobody gains power', () => {
     expect(await recordsOf(...calls)).toEqual([[], changeIn(made.Depository), changeIn(made.Depository)])
   })
 
-  test('a reward under a token that the contract lists, though not under a listed address that is no token', async () => {
+  test('a reward or a flag under a token that the contract lists, though not under a listed address that is no token', async () => {
     const [{ dai }, party] = [chain.addresses, made.Puppet.address]
     for (const reward of [dai, party]) await chain.send(call('Depository', 'list', reward))
-    expect(await recordsOf(call('Depository', 'accrue', dai), call('Depository', 'accrue', party))).toEqual([
-      changeIn(made.Depository),
-      changeIn(made.Depository, { party, as: 'key' }),
-    ])
+    for (const [method, as] of [
+      ['accrue', 'key'],
+      ['enter', expect.any(String)],
+    ]) {
+      expect(await recordsOf(call('Depository', method, dai), call('Depository', method, party))).toEqual([
+        changeIn(made.Depository),
+        changeIn(made.Depository, { party, as }),
+      ])
+    }
   })
 
   test('the account joins a linked list, its neighbour leaves, and so does the account', async () => {

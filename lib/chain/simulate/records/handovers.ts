@@ -122,11 +122,14 @@ export function handoverFinder(call: CallFacts) {
     const isNeighbour = listNeighbours(contract, call)
     const found = changes.flatMap((change): PossibleHandover[] => {
       const { newcomer, heldAccount, after } = change
-      const keys = tiedKeys(change).map((party): PossibleHandover => {
-        return { party, as: 'key', ...(isAmount(after) && isListed(party) && { unlessToken: true }) }
-      })
+      // A lender keeps flags and lists by market too. In a token, any holder's balance would pass for a listing.
+      const tied = (party: Address, as: 'key' | 'value'): PossibleHandover => {
+        const mayBeToken = (!tokens.has(contract) || (as === 'key' && isAmount(after))) && isListed(party)
+        return { party, as, ...(mayBeToken && { unlessToken: true }) }
+      }
+      const keys = tiedKeys(change).map((party) => tied(party, 'key'))
       if (!newcomer || isNeighbour(change, newcomer)) return keys
-      return [{ party: newcomer, as: heldAccount ? 'successor' : 'value' }, ...keys]
+      return [heldAccount ? { party: newcomer, as: 'successor' } : tied(newcomer, 'value'), ...keys]
     })
     return distinct(found.filter(({ party, as }) => !isPlaceholder(party) && (as === 'successor' || !isSubject(party))))
   }

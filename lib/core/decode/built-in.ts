@@ -124,6 +124,9 @@ export async function readBuiltIn(call: CallInput, context: CallContext): Promis
       ? chooseByStandard(candidates, await context.tokenFacts(target), target, first.method)
       : { decoder: first, cautions: [] }
   const draft = await decoder.read(decoded.values, call, context)
+  // The same selector with a value is another function: `delegate(address)` then stakes with a validator.
+  if (decoder.needsFunction && call.value > 0n && !draft.payment)
+    throw new OtherKind(`Countersign cannot read ${first.method} with a value on ${target}.`)
   const tagged = { ...draft, summary: asBuiltIn(draft.summary), cautions: [...cautions, ...(draft.cautions ?? [])] }
   return { ...complete(tagged, call, decoder, decoded.trailing), ...(decoder.contracts && { isIdentified: true }) }
 }

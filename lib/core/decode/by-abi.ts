@@ -66,6 +66,7 @@ export function readByAbi(
     atoms: all.filter((each) => each.kind === 'atom'),
     named: all.flatMap((each) => beneficiariesIn(each, call.account)),
     own: [call.account, call.target],
+    pays: call.value > 0n,
     hasUnverifiedNames: isUnverified(source),
   })
   const bridges = mentionsBridging(item.name) || all.some(({ name }) => namesDestinationChain(name))

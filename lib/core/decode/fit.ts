@@ -17,8 +17,8 @@ import {
 
 // A decoder sees only bytes. Here its reading meets the simulation, which refutes a wrong guess and completes a right one.
 
-/** What one call did. Only the balances of `holders` were measured. */
-type Observed = { account: Address; step: Step; holders: Address[] }
+/** What one call did. Only the balances of `holders` were measured. `isShared` is set for one of several inner calls. */
+type Observed = { account: Address; step: Step; holders: Address[]; isShared?: boolean }
 
 type Receipt = Extract<Limit, { kind: 'receive' }>
 
@@ -111,21 +111,51 @@ function resolve(loose: LooseLimit, reading: Reading, { account, step }: Observe
   return { ...limit, basis: other && !loose.asset ? 'guess' : basis } as Limit
 }
 
+/** A swap's name, unless it goes on to something else, as `swapAndStake` does, or is settled later. */
+const isPlainSwap = (method: string) =>
+  /^(swap|exchange)(?!\w*(order|request|queue|chain|debt))/i.test(method) && !/And[A-Z]|_and_/.test(method)
+
+/** Whether the minimum is due at once, to someone whose balance would show it. */
+function isDueNow({ asset, recipient }: LooseLimit, reading: Reading, observed: Observed): boolean {
+  const { account, holders, isShared } = observed
+  if (isShared || reading.isBridge || reading.placesOrder || reading.hidesRecipient) return false
+  if (!reading.isBuiltIn && !isPlainSwap(reading.method)) return false
+  if (reading.limits.some((limit) => limit.kind === 'send' && limit.asset === asset && limit.amount > 0n)) return false
+  if (recipient) return holders.includes(recipient) && (recipient === account || asset !== 'native')
+  const roles = reading.beneficiaries.map(({ role }) => role)
+  const isMeasured = reading.beneficiaries.every(
+    ({ role, address }) => role !== 'recipient' || holders.includes(address),
+  )
+  // Where no argument is named as the recipient, any other address may be.
+  return isMeasured && (roles.includes('recipient') || !roles.includes('unknown'))
+}
+
+/** Whether a swap ignores its minimum. A fee or a tax may follow the check, but does not take half. */
+function isIgnored(loose: LooseLimit, reading: Reading, observed: Observed): boolean {
+  if (loose.kind !== 'receive' || !isDueNow(loose, reading, observed)) return false
+  const gains = (loose.recipient ? [loose.recipient] : observed.holders).flatMap((to) => gainsOf(observed.step, to))
+  // An argument's name does not say in which token its minimum is counted.
+  return !gains.some(({ change }) => !reading.isBuiltIn || 2n * change >= loose.amount)
+}
+
 /** Limits on one balance add up, so a loose limit takes the place of any other that is about the same payment. */
 function withLooseLimits(reading: Reading, observed: Observed): Reading {
   let { limits } = reading
-  const looseLimits: LooseLimit[] = []
+  const unmatched: LooseLimit[] = []
   // A call that costs nothing, such as one that only stores a minimum, has no price.
   const pays = observed.step.movements.some(({ holder, change }) => holder === observed.account && change < 0n)
   const keyOf = (limit: Limit) => `${limit.kind} ${limit.asset} ${'recipient' in limit && limit.recipient}`
   for (const loose of reading.looseLimits ?? []) {
     const limit = resolve(loose, reading, observed)
     const same = limit && limits.find((other) => keyOf(other) === keyOf(limit))
-    if (!limit) looseLimits.push(...(pays ? [loose] : []))
+    if (!limit) unmatched.push(...(pays ? [loose] : []))
     else if (!same || (limit.kind === 'send' && same.amount === limit.amount))
       limits = [...limits.filter((other) => other !== same), limit]
   }
-  return { ...reading, limits, looseLimits }
+  const ignored = unmatched.filter((loose) => loose.amount > 1n && isIgnored(loose, reading, observed))
+  const looseLimits = unmatched.map((loose) => (ignored.includes(loose) ? { ...loose, amount: 0n } : loose))
+  const warning = danger('In the simulation this takes your payment, and does not return the minimum that it names.')
+  return { ...reading, limits, looseLimits, cautions: [...(ignored.length > 0 ? [warning] : []), ...reading.cautions] }
 }
 
 /** An argument that equals a measured movement is that amount, so it needs no leeway. */
@@ -172,7 +202,8 @@ function fit(reading: Reading, observed: Observed): Reading {
   if (reading.sentBy) return reading
   const steps = [withWholeBalance, giveWay, withLooseLimits, withNamedAmounts, withMeanings]
   const fitted = steps.reduce((each, next) => next(each, observed), reading)
-  return { ...fitted, children: fitted.children.map((child) => fit(child, observed)) }
+  const isShared = observed.isShared || fitted.children.length > 1
+  return { ...fitted, children: fitted.children.map((child) => fit(child, { ...observed, isShared })) }
 }
 
 /** Fits each call's reading to its simulated step. `payees` are those whose balances were measured besides the account's. */

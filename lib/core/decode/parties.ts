@@ -88,11 +88,14 @@ type Arguments = {
   own: (Address | undefined)[]
   /** A dictionary's name for an argument may be another contract's, so it cannot show an address to be a token. */
   hasUnverifiedNames?: boolean
+  /** Set if the call has a value. What it delegates is then a stake, and not votes. */
+  pays?: boolean
 }
 
 /** The parties among the arguments of a call or a message that no built-in decoder understands. */
-export function partiesAmong({ name, atoms, named, explained, own, hasUnverifiedNames }: Arguments) {
-  const [power, addresses] = [powerIn(givenBy, name), atoms.filter(({ datum }) => datum.type === 'address')]
+export function partiesAmong({ name, atoms, named, explained, own, hasUnverifiedNames, pays }: Arguments) {
+  const powers = givenBy.filter(([power]) => !pays || power !== 'votes')
+  const [power, addresses] = [powerIn(powers, name), atoms.filter(({ datum }) => datum.type === 'address')]
   const isTaken = takenBy.test(wordOf(name)) || isSwitchedOff(power, atoms)
   const holders = power || isTaken ? holdersIn(addresses) : []
   const gains = addresses.flatMap((atom): Beneficiary[] => {

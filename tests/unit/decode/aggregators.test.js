@@ -142,6 +142,14 @@ describe('Rango', () => {
     expect(limits).toEqual([send(USDC, 102n), send(USDC, 5n), receive(WETH, 7n, account, false)])
   })
 
+  test('the receiver of a swap that buys nothing is a recipient', async () => {
+    const reading = await readRoute('Rango', 'onChainSwaps', { request, steps: [{ target: router }], receiver: bob })
+    expect(parties(reading)).toEqual([
+      ['recipient', bob],
+      ['Routed through', router],
+    ])
+  })
+
   test('a swap that buys nothing is a payment to its route, and one that buys needs a minimum', async () => {
     const payment = await swap(0n, { target: router })
     expect(payment).toMatchObject({ intent: 'Send through Rango', cautions: [openRoute], hidesRecipient: true })

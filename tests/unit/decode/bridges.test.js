@@ -53,6 +53,32 @@ describe('LI.FI', () => {
     expect(shown(reading.summary)).toEqual({ 'Asked for on Base': 'at least 99% of the amount' })
   })
 
+  test("with a call, the recipient is whoever the bridge pays, unless that is LI.FI's own contract", async () => {
+    const message = encodeAbiParameters(parseAbiParameters('bytes32, bytes[], address'), [zeroHash, [], router])
+    const paying = async (facet, terms) =>
+      parties(
+        await readRoute('LI.FI', `startBridgeTokensVia${facet}`, { transfer: { ...transfer, hasCall: true }, terms }),
+      )
+    const paid = (address) => [['Recipient on OP Mainnet', address]]
+    expect(await paying('AcrossV3', { to: bob, message })).toEqual(paid(bob))
+    expect(await paying('Stargate', { send: { endpoint: 30111, to: pad(bob), message } })).toEqual(paid(bob))
+    expect(await paying('Chainflip', { callReceiver: bob })).toEqual(paid(bob))
+    expect(await paying('AcrossV3', { to: '0xca6e6B692F568055adA0bF72A06D1EBbC938Fb23', message })).toEqual(
+      paid(router),
+    )
+  })
+
+  test.each([
+    [54n, 'Base'],
+    [999n, 'Gas.zip chain 999'],
+    [(54n << 16n) | 55n, 'several chains'],
+  ])("Gas.zip's own number %s decides the chain", async (chains, name) => {
+    const terms = { to: pad(account, { dir: 'right' }), chains }
+    expect((await readRoute('LI.FI', 'startBridgeTokensViaGasZip', { transfer, terms })).intent).toBe(
+      `Bridge to ${name}`,
+    )
+  })
+
   test('swaps that keep much of the payment are warned of', async () => {
     const swapped = (amount) =>
       readRoute('LI.FI', 'swapAndStartBridgeTokensViaOmniBridge', {
@@ -116,6 +142,50 @@ test("a rollup's portal is read only as a payment, never as a call in the accoun
   expect(parties(await deposit({}))).toEqual([['Recipient on Base', bob]])
   for (const args of [{ data: '0x095ea7b3' }, { isCreation: true }, { amount: 6n }])
     await expect(deposit(args)).rejects.toMatchObject(refusal('act as your account on another chain'))
+})
+
+test('a portal pays its recipient only the amount, and leaves the rest of the value with the sender', async () => {
+  const deposit = (amount) => readRoute('Base Portal', 'depositTransaction', { to: bob, amount }, { value: 5n })
+  expect(parties(await deposit(0n))).toEqual([['Recipient on Base', account]])
+  expect(shown((await deposit(2n)).summary)).toEqual({
+    'The recipient gets': [2n, 'native'],
+    'Stays with the sender there': [3n, 'native'],
+  })
+})
+
+const paid = { token: usdc, receiver: account, amount: 100n, chainId: 10n }
+
+test.each([
+  ['Linea Bridge', 'sendMessage', (least) => ({ to: account, fee: 100n - least }), 100n],
+  ['Scroll Messenger', 'sendMessage', (amount) => ({ to: account, amount }), 100n],
+  ['Stargate ETH Pool', 'send', (amount) => ({ send: { endpoint: 30184, to: pad(account), amount } }), 100n],
+  ['deBridge DLN Source', 'createOrder', (amount) => ({ order: { amount, to: account, chainId: 10n } }), 100n],
+  [
+    'Circle CCTP TokenMessenger V2',
+    'depositForBurn',
+    (least) => ({ ...paid, to: pad(account), maxFee: 100n - least }),
+    0n,
+  ],
+  ['LI.FI', 'startBridgeTokensViaPolymerCCTP', (least) => ({ transfer: paid, terms: { fee: 100n - least } }), 0n],
+])('%s warns if fees may take over a tenth', async (contract, name, bridging, value) => {
+  const read = (least) => readRoute(contract, name, bridging(least), { value })
+  expect(await read(90n)).toMatchObject({ cautions: [notSimulated], hidesRecipient: undefined })
+  expect(await read(89n)).toMatchObject({ cautions: [cautioned('Only 89%'), notSimulated], hidesRecipient: true })
+})
+
+test("THORChain's memo gives what is bought, the minimum, the fee and the refund", async () => {
+  const swap = (rest) =>
+    readRoute('THORChain Router', 'deposit', { memo: `=:ETH.USDC:${account}/${bob}:${rest}` }, { value: 1000n })
+  const reading = await swap('15e7/1/0:a/b:500')
+  expect(reading.intent).toBe('Swap through THORChain')
+  expect(shown(reading.summary)).toMatchObject({
+    Buys: 'ETH.USDC',
+    'Asked for': 'at least 1.5 of that asset',
+    'Service fee': '10%',
+  })
+  expect(parties(reading)).toContainEqual(['A refund goes to', bob])
+  expect(reading.cautions).not.toContainEqual(cautioned('no minimum'))
+  expect((await swap('0')).cautions).toContainEqual(cautioned('no minimum'))
 })
 
 test("THORChain's vault is a party, beside the memo's recipient", async () => {

@@ -3,6 +3,7 @@ import {
   encodeAbiParameters,
   maxUint256,
   pad,
+  parseAbiItem,
   parseAbiParameters,
   stringToHex,
   toFunctionSelector,
@@ -12,6 +13,7 @@ import {
 } from 'viem'
 import { describe, expect, test } from 'vitest'
 import { builtIn } from '../../../lib/core/decode/built-in.ts'
+import { decodeCall } from '../../../lib/core/decode/call.ts'
 import { limitsOf } from '../../../lib/core/decode/reading.ts'
 import { messageFacts } from '../../../lib/core/policy/verdict.ts'
 import {
@@ -20,6 +22,8 @@ import {
   bob,
   cautioned,
   encode,
+  libraryOn,
+  offline,
   read,
   readerAt,
   receive,
@@ -161,6 +165,13 @@ describe('Aerodrome', () => {
 })
 
 describe('ENS', () => {
+  test('a resolver is warned of unless it is one of ENS’s own', async () => {
+    const set = (resolver) => reader('ENS Registry')('setResolver(bytes32,address)', [zeroHash, resolver])
+    expect((await set(bob)).cautions).toEqual([cautioned('decides where payments to the name go')])
+    for (const resolver of [reader('ENS Public Resolver').address, zeroAddress])
+      expect((await set(resolver)).cautions).toEqual([])
+  })
+
   const register = (owner, pointsTo) =>
     reader('ENS Registrar Controller')(
       'register((string,address,uint256,bytes32,address,bytes[],uint8,bytes32))',
@@ -170,7 +181,7 @@ describe('ENS', () => {
           owner,
           31_536_000n,
           zeroHash,
-          router,
+          reader('ENS Public Resolver').address,
           [encode('setAddr(bytes32,uint256,bytes)', [zeroHash, 60n, pointsTo])],
           0,
           zeroHash,
@@ -257,6 +268,15 @@ test('a vote shows its choice, and a delegate is a party', async () => {
     reader('delegate.xyz Registry V2')('delegateAll(address,bytes32,bool)', [bob, zeroHash, isOn])
   expect((await appoint(true)).cautions).toEqual([cautioned('in your place', 'danger')])
   expect(await appoint(false)).toMatchObject({ intent: 'End a delegation', beneficiaries: [], cautions: [] })
+})
+
+test('a delegation with a value is a stake, which the next source reads without any voting power', async () => {
+  const item = parseAbiItem('function delegate(address validator) payable')
+  const library = { ...libraryOn(1), dictionary: async () => [{ item, source: 'Dictionary', voucher: 'dictionary' }] }
+  const call = { account, target: router, value: 5n, calldata: encode('delegate(address)', [bob]) }
+  const reading = await decodeCall(call, { ...offline, library })
+  expect(reading).toMatchObject({ voucher: 'dictionary', cautions: [], limits: [send('native', 5n)] })
+  expect(reading.beneficiaries).toEqual([{ role: 'unknown', address: bob }])
 })
 
 test('a submitted ERC-3009 authorisation spends the account’s tokens only if the account signed it', async () => {

@@ -1,7 +1,7 @@
 import { type Address, type Hex, numberToHex, size, zeroAddress } from 'viem'
 import { type CallDraft, type CallInput, decodersAt, type Read } from '../decoder.ts'
 import { field, numbered } from '../fields.ts'
-import type { KnownContract } from '../known-contract.ts'
+import { isKnownAs, type KnownContract } from '../known-contract.ts'
 import { readEach } from '../nested.ts'
 import { unknownParty } from '../parties.ts'
 import { caution, danger, type Field } from '../reading.ts'
@@ -52,6 +52,16 @@ function pointing(address: Address | undefined, { account }: CallInput) {
   }
 }
 
+/** A name's resolver answers for all of its records, so any but ENS's own can send its payments anywhere. */
+function resolving(resolver: Address | undefined) {
+  if (!resolver || resolver === zeroAddress) return { beneficiaries: [], cautions: [] }
+  const text = `The resolver ${resolver} is not one of ENS's public resolvers. It decides where payments to the name go.`
+  return {
+    beneficiaries: [unknownParty(resolver)],
+    cautions: isKnownAs([resolvers], 1, resolver) ? [] : [caution(text)],
+  }
+}
+
 type Registration = {
   label: string
   owner: Address
@@ -72,14 +82,14 @@ const register: Read<Registration> = async (args, call, context) => {
     ...rawFields('', rest),
   ]
   const [delivery, pointer] = [deliveredTo('The name goes', owner, call.account), pointing(address, call)]
-  const custom = resolver && resolver !== zeroAddress ? [unknownParty(resolver)] : []
+  const custom = resolving(resolver)
   return {
     intent: 'Register an ENS name',
     payment,
     summary: fields.slice(0, 2),
     fields,
-    beneficiaries: [...delivery.beneficiaries, ...pointer.beneficiaries, ...custom],
-    cautions: [...delivery.cautions, ...pointer.cautions],
+    beneficiaries: [...delivery.beneficiaries, ...pointer.beneficiaries, ...custom.beneficiaries],
+    cautions: [...delivery.cautions, ...pointer.cautions, ...custom.cautions],
     children: await readEach(records, (calldata) =>
       context.inner({ account: call.account, target: resolver ?? zeroAddress, value: 0n, calldata }),
     ),
@@ -159,12 +169,13 @@ function control(intent: string): Read<Control> {
       ],
       beneficiaries: [
         ...strangers.map((address) => ({ role: 'spender' as const, address, label: 'Gains control' })),
-        ...(resolver && resolver !== zeroAddress ? [unknownParty(resolver)] : []),
+        ...resolving(resolver).beneficiaries,
       ],
       cautions: [
         ...strangers.map((holder) =>
           danger(`This gives ${holder} control of the name, and of where payments to it go.`),
         ),
+        ...resolving(resolver).cautions,
         ...(holders.includes(zeroAddress) ? [caution('This leaves the name without an owner.')] : []),
         ...(rest.fuses ? [caution('This burns fuses, which gives up rights over the name until it expires.')] : []),
       ],

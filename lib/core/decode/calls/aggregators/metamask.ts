@@ -78,6 +78,8 @@ export const metaMask = [
     return {
       spends,
       delivery: { ...inner?.delivery, chain, bridged },
+      terms: inner?.terms,
+      cautions: inner?.cautions,
       fees: [{ asset, amount: fee, to: feeTo }, ...(inner?.fees ?? [])],
       parties: [handler(target), handler(terms.spender), ...(inner?.parties ?? [])],
     }

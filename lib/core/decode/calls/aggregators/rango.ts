@@ -1,6 +1,7 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import { textOf } from '../../bytes.ts'
 import { chainWithId, nonEvm } from '../../chain-names.ts'
+import { recipient } from '../../effects.ts'
 import { onChains } from '../../known-contract.ts'
 import { mainChains, routesAt } from '../trade/route.ts'
 import { assetAt, type Delivery, type Fee, handler, spend, type Trade } from '../trade/trade.ts'
@@ -42,7 +43,8 @@ function paymentsOf({ request, steps }: Swap): Trade {
 function swap(args: Swap & { receiver: Address }): Trade {
   const { request, steps, receiver } = args
   const buys = request.least > 0n || steps.some(({ toToken }) => toToken === request.toToken && toToken !== zeroAddress)
-  if (!buys) return { ...paymentsOf(args), parties: [...steps.map(({ target }) => target), receiver].map(handler) }
+  if (!buys)
+    return { ...paymentsOf(args), parties: [recipient(receiver), ...steps.map(({ target }) => handler(target))] }
   const proceeds = { asset: assetAt(request.toToken), least: request.least, to: receiver, heldBy: 'contract' } as const
   return { ...paymentsOf(args), proceeds: [proceeds] }
 }
@@ -53,11 +55,11 @@ const otherChains = { 4346947: nonEvm('Bitcoin'), 1414680398: nonEvm('Tron'), 12
 type Bridge = { calls: readonly { target: Address }[]; recipient: Address; chainId: bigint }
 
 /** The recipient and the chain only go into Rango's log. On another kind of chain, the log has just an address's start. */
-function bridgeOf({ calls, recipient, chainId }: Bridge, bridged: Delivery['bridged']): Trade {
+function bridgeOf({ calls, recipient: to, chainId }: Bridge, bridged: Delivery['bridged']): Trade {
   const chain = chainWithId(chainId, otherChains)
-  const start = chain.format && textOf(recipient.toLowerCase() as Hex)
+  const start = chain.format && textOf(to.toLowerCase() as Hex)
   return {
-    delivery: { chain, to: start ? { text: `${start}…` } : recipient, bridged, isStated: true },
+    delivery: { chain, to: start ? { text: `${start}…` } : to, bridged, isStated: true },
     parties: calls.map(({ target }) => handler(target)),
   }
 }

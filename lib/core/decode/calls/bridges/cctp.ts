@@ -33,10 +33,10 @@ function burn(
   _: unknown,
   context: CallContext,
 ): Trade {
-  const bridged = { asset: assetAt(token), amount: amount > maxFee ? amount - maxFee : 0n }
+  const bridged = { asset: assetAt(token), amount }
   return {
     spends: [spend(token, amount, 'route')],
-    delivery: { chain: cctpDomain(domain), to, bridged, runsCall: hook !== '0x' },
+    delivery: { chain: cctpDomain(domain), to, bridged, fee: maxFee, runsCall: hook !== '0x' },
     parties: [{ role: 'unknown', address: lowAddress(caller, context), label: 'Can be completed only by' }],
   }
 }

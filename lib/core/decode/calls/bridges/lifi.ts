@@ -1,12 +1,14 @@
 import { type Address, type Hex, size, slice } from 'viem'
-import { chainWithId, nonEvm, solana } from '../../chain-names.ts'
+import { chainNumbered, chainWithId, nonEvm, solana } from '../../chain-names.ts'
 import type { ArgsOf, CallContext } from '../../decoder.ts'
-import { type KnownContract, onChains } from '../../known-contract.ts'
-import { lowAddress, mainChains, packedReader, type Route, routesAt } from '../trade/route.ts'
-import { assetAt, type Delivery, spend, spendValue, type Trade } from '../trade/trade.ts'
+import { isKnownAs, type KnownContract, onChains } from '../../known-contract.ts'
+import { addressIn } from '../trade/delivery.ts'
+import { layout, lowAddress, mainChains, packedReader, type Route, routesAt } from '../trade/route.ts'
+import { assetAt, type Delivery, handler, spend, spendValue, type Trade } from '../trade/trade.ts'
 import { acrossDelivery } from './across.ts'
 import { mayanDelivery } from './mayan.ts'
 import { stargateDelivery, stargateTerms } from './stargate.ts'
+import { thorchainSwap, vaultOf } from './thorchain.ts'
 
 // LI.FI has a facet for each bridge. All take the same record of the transfer, and then terms of their own.
 
@@ -29,22 +31,43 @@ const swapList =
 type Transfer = ArgsOf<`f(${typeof record})`>['transfer']
 type Swaps = ArgsOf<`f(${typeof swapList} swaps)`>['swaps']
 
-/** What a facet's own terms say. The bridge goes by them, so they replace what the record says. */
-type ReadTerms<Terms> = (terms: Terms, context: CallContext) => Delivery & { otherReceiver?: Hex }
+/** LI.FI's contracts that take a delivery from Across V3 and V4, Stargate and Chainflip, and make its swaps. */
+const receivers: KnownContract = {
+  name: 'LI.FI Receiver',
+  at: onChains(
+    mainChains,
+    '0xca6e6B692F568055adA0bF72A06D1EBbC938Fb23',
+    '0x33b255b5db44A78c34381f89f1a454bc0Ef49871',
+    '0x1493e7B8d4DfADe0a178dAD9335470337A3a219A',
+    '0x37F584941242C8eada60bd6D8480cC0B6E36a0Cf',
+  ),
+}
+const instructions = layout(`f(bytes32 id, ${swapList} swaps, address receiver)`, 'bare')
 
-function tradeOf(transfer: Transfer, swaps: Swaps | undefined, terms: ReturnType<ReadTerms<unknown>>): Trade {
+/**
+ * What a facet's own terms say. The bridge goes by them, so they replace what the record says.
+ * `callReceiver` is paid only if the record has a call, and `message` is what the bridge hands over with the funds.
+ */
+type OwnTerms = Delivery & { otherReceiver?: Hex; callReceiver?: Address; message?: Hex; trade?: Trade }
+type ReadTerms<Terms> = (terms: Terms, context: CallContext, transfer: Transfer) => OwnTerms
+
+function tradeOf(transfer: Transfer, swaps: Swaps | undefined, terms: OwnTerms, context: CallContext): Trade {
   const { token, amount, receiver, chainId, hasCall } = transfer
-  const { otherReceiver, ...delivery } = terms
+  const { otherReceiver, callReceiver, message = '0x', trade, ...delivery } = terms
   const paid = swaps?.filter(({ takesFromSender }) => takesFromSender).map((swap) => spend(swap.fromToken, swap.amount))
   const stated = receiver === nonEvmReceiver ? otherReceiver : receiver
-  // With a call on the other chain, the bridge pays LI.FI's executor there, and the record has the final recipient.
-  const to = hasCall ? stated : (delivery.to ?? stated)
+  const chain = delivery.chain ?? lifiChain(chainId)
+  const payee = delivery.to ?? (hasCall ? callReceiver : undefined) ?? stated
+  const address = typeof payee === 'string' ? addressIn(payee, context, chain) : undefined
+  // Only LI.FI's own contract is known to pass the funds on. It pays whom the message names, whatever the record says.
+  const isPassedOn = hasCall && address && isKnownAs([receivers], chain.id, address)
   return {
+    ...trade,
     spends: paid ?? [spend(token, amount)],
     delivery: {
       ...delivery,
-      chain: delivery.chain ?? lifiChain(chainId),
-      to,
+      chain,
+      to: isPassedOn ? (instructions(message, context)?.receiver ?? stated) : payee,
       bridged: { asset: assetAt(token), amount },
       runsCall: hasCall || delivery.runsCall,
     },
@@ -63,7 +86,7 @@ function facet<const Terms extends string>(
     `swapAndStartBridgeTokensVia${name}(${record}, ${swapList} swaps${own})`,
   ].map((signature) =>
     diamond(signature, (args: { transfer: Transfer; swaps?: Swaps; terms: ArgsOf<`f(${Terms})`> }, _, context) =>
-      tradeOf(args.transfer, args.swaps, read?.(args.terms, context) ?? {}),
+      tradeOf(args.transfer, args.swaps, read?.(args.terms, context, args.transfer) ?? {}, context),
     ),
   )
 }
@@ -88,12 +111,30 @@ const viaAcross = ({
   to,
   refundTo,
   due: { token, amount },
+  message,
   runsCall: message !== '0x',
 })
 
 const viaMayan: ReadTerms<{ otherReceiver: Hex; order: Hex }> = ({ otherReceiver, order }, context) => {
   const delivery = mayanDelivery(order, context)
   return delivery.to ? { ...delivery, otherReceiver } : stated({ otherReceiver })
+}
+
+const gasZipChain = chainNumbered('Gas.zip chain', {
+  ...{ 15: 43114, 16: 100, 17: 137, 21: 42220, 54: 8453, 55: 10, 57: 42161, 96: 81457, 110: 2741, 143: 80094 },
+  ...{ 255: 1, 296: 33139 },
+})
+
+/** Gas.zip pads an Ethereum address on the right, and splits the amount among chains of two bytes each. */
+const viaGasZip: ReadTerms<{ to: Hex; chains: bigint }> = ({ to, chains }) => ({
+  to: /0{24}$/.test(to) ? slice(to, 0, 20) : to,
+  chain: chains >> 16n > 0n ? { name: 'several chains' } : gasZipChain(chains),
+})
+
+const viaThorchain: ReadTerms<{ vault: Address; memo: string }> = ({ vault, memo }, _, { amount }) => {
+  const swap = thorchainSwap(memo, amount)
+  const chain = swap && (swap.delivery?.chain ?? { name: 'another chain' })
+  return { ...swap?.delivery, chain, isStated: true, trade: { ...swap, parties: [vaultOf(vault)] } }
 }
 
 const facets = [
@@ -111,17 +152,17 @@ const facets = [
   facet(
     'AllBridge',
     'bytes32 to, uint256 fees, bytes32 token, uint256 nonce, uint8 messenger, bool paysInToken',
-    ({ to }) => ({ to }),
+    ({ to, fees, paysInToken }) => ({ to, fee: paysInToken ? fees : 0n }),
   ),
   facet('ArbitrumBridge', 'uint256 submissionCost, uint256 maxGas, uint256 gasPrice', () => ({
     chain: chainWithId(42161),
   })),
   facet('CelerCircleBridge'),
-  facet('CelerCircleBridge', 'uint256 maxFee, uint32 minFinality'),
+  facet('CelerCircleBridge', 'uint256 maxFee, uint32 minFinality', ({ maxFee }) => ({ fee: maxFee })),
   facet(
     'Chainflip',
     `bytes otherReceiver, uint32 token, address callReceiver, ${swapList} swaps, uint256 gas, bytes parameters`,
-    stated,
+    (terms) => ({ ...stated(terms), callReceiver: terms.callReceiver }),
   ),
   facet('DeBridgeDln', 'bytes token, bytes to, bytes refundTo, uint256 amount', (terms) =>
     viaAcross({ ...terms, message: '0x' }),
@@ -134,10 +175,9 @@ const facets = [
   facet(
     'Garden',
     'address redeemer, address refundTo, uint256 timelock, bytes32 secretHash, bytes32 otherReceiver',
-    stated,
+    (terms) => ({ ...stated(terms), trade: { parties: [handler(terms.redeemer)] } }),
   ),
-  // Gas.zip pads an Ethereum address on the right.
-  facet('GasZip', 'bytes32 to, uint256 chains', ({ to }) => ({ to: /0{24}$/.test(to) ? slice(to, 0, 20) : to })),
+  facet('GasZip', 'bytes32 to, uint256 chains', viaGasZip),
   facet('Glacis', 'bytes32 to, address refundTo, uint256 nativeFee, bytes32 token', ({ to, refundTo }) => ({
     to,
     refundTo,
@@ -147,18 +187,16 @@ const facets = [
   facet(
     'NEARIntents',
     'bytes32 otherReceiver, address depositTo, bytes32 quoteId, uint256 expiry, uint256 least, address refundTo, bytes signature',
-    stated,
+    (terms) => ({ ...stated(terms), trade: { parties: [handler(terms.depositTo)] } }),
   ),
-  facet('OmniBridge'),
+  facet('OmniBridge', undefined, () => ({ chain: chainWithId(100) })),
   facet('OptimismBridge', 'address remoteToken, uint32 gasLimit, bool isSynthetix', () => ({ chain: chainWithId(10) })),
   facet('Pioneer', 'address refundTo', stated),
   facet('PolygonBridge', undefined, () => ({ chain: chainWithId(137) })),
   facet(
     'PolymerCCTP',
     'uint256 fee, uint256 maxFee, bytes32 otherReceiver, bytes32 tokenAccount, uint32 minFinality',
-    ({ otherReceiver }) => ({
-      otherReceiver,
-    }),
+    ({ otherReceiver, fee, maxFee }) => ({ otherReceiver, fee: fee + maxFee }),
   ),
   facet('Relay', 'bytes32 orderId, bytes32 otherReceiver, bytes32 token, bytes signature', stated),
   facet('RelayDepository', 'bytes32 orderId, address refundTo', stated),
@@ -167,13 +205,16 @@ const facets = [
     'uint8 routeType, string chain, string target, string symbol, address token, (uint8 kind, address target, uint256 value, bytes callData, bytes payload)[] calls, bytes payload, uint256 fee, bool isExpress',
     () => stated({}),
   ),
-  facet('Stargate', `uint16 assetId, ${stargateTerms}`, stargateDelivery),
+  facet('Stargate', `uint16 assetId, ${stargateTerms}`, (terms) => ({
+    ...stargateDelivery(terms),
+    message: terms.send.message,
+  })),
   facet(
     'Symbiosis',
     'bytes firstSwap, bytes secondSwap, address middleToken, address firstRouter, address secondRouter, address[] tokens, address target, bytes callData',
     () => stated({}),
   ),
-  facet('ThorSwap', 'address vault, string memo, uint256 expiry', () => stated({})),
+  facet('ThorSwap', 'address vault, string memo, uint256 expiry', viaThorchain),
 ]
 
 const packedAcross = routesAt('LI.FI', contract, {

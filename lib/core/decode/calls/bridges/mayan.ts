@@ -1,6 +1,6 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import { chainNumbered, nonEvm, solana } from '../../chain-names.ts'
-import type { CallContext } from '../../decoder.ts'
+import type { CallContext, CallInput } from '../../decoder.ts'
 import { onChains } from '../../known-contract.ts'
 import { layout, mainChains, routesAt } from '../trade/route.ts'
 import { assetAt, type Delivery, spend, type Trade } from '../trade/trade.ts'
@@ -43,7 +43,8 @@ const transfer = layout(
 /** Reads the call that Mayan's forwarder passes to one of Mayan's protocols. Any other names no recipient. */
 export function mayanDelivery(data: Hex, context: CallContext): Delivery {
   const plain = transfer(data, context)
-  if (plain) return { chain: cctpDomain(plain.domain), to: plain.to, runsCall: plain.payload !== '0x' }
+  if (plain)
+    return { chain: cctpDomain(plain.domain), to: plain.to, fee: plain.redeemFee, runsCall: plain.payload !== '0x' }
   const { order, payload = '0x' } = orders.map((read) => read(data, context)).find(Boolean) ?? {}
   if (!order) return {}
   const due = { token: order.tokenOut, amount: order.least, maxDecimals: 8 }
@@ -52,9 +53,9 @@ export function mayanDelivery(data: Hex, context: CallContext): Delivery {
 
 type Forward = { token?: Address; amount?: bigint; order: Hex; middleToken?: Address; middleLeast?: bigint }
 
-function forward(args: Forward, _: unknown, context: CallContext): Trade {
-  const { token = zeroAddress, amount = 0n, order, middleToken, middleLeast = 0n } = args
-  const bridged = middleToken && { asset: assetAt(middleToken), amount: middleLeast }
+function forward(args: Forward, call: CallInput, context: CallContext): Trade {
+  const { token = zeroAddress, amount = call.value, order, middleToken, middleLeast = 0n } = args
+  const bridged = { asset: assetAt(middleToken ?? token), amount: middleToken ? middleLeast : amount }
   return { spends: [spend(token, amount, 'route')], delivery: { ...mayanDelivery(order, context), bridged } }
 }
 

@@ -1,6 +1,7 @@
 import { type Address, type Hex, size, zeroAddress } from 'viem'
 import { chainNames, chainWithId } from '../../chain-names.ts'
 import type { CallContext, CallInput } from '../../decoder.ts'
+import { field } from '../../fields.ts'
 import { type KnownContract, onChains } from '../../known-contract.ts'
 import { opaque } from '../../reading.ts'
 import { routesAt } from '../trade/route.ts'
@@ -50,6 +51,35 @@ function overOpStack(args: Transfer & { remoteToken?: Address; gasLimit: number 
   return transferTo(chainId, { due })({ ...args, token: token === legacyEther ? zeroAddress : token }, call)
 }
 
+/** Whom a chain credits with a deposit that names nobody. A sender with code is credited under an alias of its address. */
+async function senderThere({ account }: CallInput, context: CallContext): Promise<Delivery> {
+  const isAliased = account && (await context.tokenFacts(account)).hasCode
+  return {
+    to: isAliased
+      ? { text: "An alias of the sender's address, if the sender has code" }
+      : (account ?? { text: 'The sender' }),
+  }
+}
+
+/** The portal credits the whole value to the sender, who then pays `amount` of it to the recipient. */
+async function overPortal(
+  args: { to: Address; amount: bigint; gasLimit: bigint },
+  call: CallInput,
+  context: CallContext,
+): Promise<Trade> {
+  const trade = overOpStack(args, call)
+  if (args.amount === call.value) return trade
+  const sender = await senderThere(call, context)
+  if (args.amount === 0n || sender.to === args.to) return { ...trade, delivery: { ...trade.delivery, ...sender } }
+  const terms = [
+    field.amount('The recipient gets', 'native', args.amount),
+    field.amount('Stays with the sender there', 'native', call.value - args.amount),
+  ]
+  // What stays with an alias is out of the account's own reach.
+  const bridged = sender.to === call.account ? undefined : ({ asset: 'native', amount: args.amount } as const)
+  return { ...trade, terms, delivery: { ...trade.delivery, bridged } }
+}
+
 const note = 'uint32 gasLimit, bytes note'
 const tokens = 'address token, address remoteToken'
 
@@ -69,8 +99,8 @@ const opStackRoutes = [
   withdrawals(`withdrawTo(address token, address to, uint256 amount, ${note})`, overOpStack),
   portal(
     'depositTransaction(address to, uint256 amount, uint64 gasLimit, bool isCreation, bytes data)',
-    (args, call) => {
-      if (args.data === '0x' && !args.isCreation && args.amount <= call.value) return overOpStack(args, call)
+    (args, call, context) => {
+      if (args.data === '0x' && !args.isCreation && args.amount <= call.value) return overPortal(args, call, context)
       throw opaque(
         'This deposit would act as your account on another chain, where Countersign cannot simulate it. Send that transaction on the other chain itself.',
       )
@@ -90,14 +120,7 @@ const arbitrumRoutes = [
     'Inbox',
     1,
     '0x4Dbd4fc535Ac27206064B68FfCf827b0A60BAB3f',
-  )('depositEth()', async (_, call, context) => {
-    // A sender with code is credited under an alias of its address.
-    const isAliased = call.account && (await context.tokenFacts(call.account)).hasCode
-    return transferTo(
-      42161,
-      isAliased ? { to: { text: "An alias of the sender's address, if the sender has code" } } : {},
-    )({}, call)
-  }),
+  )('depositEth()', async (_, call, context) => transferTo(42161, await senderThere(call, context))({}, call)),
   l1Gateway(`outboundTransfer(address token, ${ticket})`, transferTo(42161, {}, 'route')),
   l1Gateway(`outboundTransferCustomRefund(address token, address refundTo, ${ticket})`, (args, call) =>
     transferTo(42161, { refundTo: args.refundTo }, 'route')(args, call),
@@ -135,7 +158,10 @@ export const rollups = [
   polygon('depositEtherFor(address to)', transferTo(137)),
   polygon('depositFor(address to, address token, bytes data)', depositOnPolygon),
   linea('sendMessage(address to, uint256 fee, bytes message)', ({ to, fee, message }, call) => ({
-    ...transferTo(59144, { runsCall: message !== '0x' })({ to }, call),
+    ...transferTo(59144, { runsCall: message !== '0x', bridged: { asset: 'native', amount: call.value }, fee })(
+      { to },
+      call,
+    ),
     fees: [{ asset: 'native', amount: fee }],
   })),
   scroll('sendMessage(address to, uint256 amount, bytes message, uint256 gasLimit)', ({ to, amount, message }, call) =>

@@ -60,10 +60,11 @@ export const stargateDelivery = ({ send, refundTo }: Terms): Delivery => ({
 })
 
 function send(terms: Terms, call: CallInput, { library }: CallContext): Trade {
+  const { amount } = terms.send
   const isNative = isKnownAs([nativePool], library?.chainId, call.target)
   return {
-    spends: [isNative ? spendValue(call) : { amount: terms.send.amount, heldBy: 'loose' }],
-    delivery: stargateDelivery(terms),
+    spends: [isNative ? spendValue(call) : { amount, heldBy: 'loose' }],
+    delivery: { ...stargateDelivery(terms), bridged: isNative ? { asset: 'native', amount } : undefined },
   }
 }
 

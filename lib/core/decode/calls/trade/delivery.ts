@@ -16,7 +16,7 @@ export const percentOf = (part: bigint, whole: bigint) =>
   `${formatUnits(whole > 0n ? (part * 1_000_000n) / whole : 0n, 4)}%`
 
 /** The Ethereum address in 20 bytes, or padded to 32. On a chain of another kind the same bytes are nobody's. */
-function addressIn(hex: Hex | undefined, { checksum }: CallContext, chain?: Destination): Address | undefined {
+export function addressIn(hex: Hex | undefined, { checksum }: CallContext, chain?: Destination): Address | undefined {
   const digits = chain?.format ? undefined : /^0x(?:0{24})?(.{40})$/.exec(hex ?? '')?.[1]
   return digits ? checksum(`0x${digits.toLowerCase()}`) : undefined
 }
@@ -42,8 +42,14 @@ async function dueText({ due, chain }: Delivery, context: CallContext): Promise<
   return `${amount} ${units} of ${address ?? written(token, chain)}`
 }
 
+const afterFee = ({ bridged, fee = 0n }: Delivery) =>
+  bridged && { ...bridged, amount: bridged.amount > fee ? bridged.amount - fee : 0n }
+
 /** Swaps and fees before a bridge can pay anyone. Without a price, only a loss within one asset can be seen. */
-function lossCautions({ bridged }: Delivery, spends: Spend[], { value }: CallInput): Caution[] {
+function lossCautions(stated: Delivery['bridged'], spends: Spend[], { value }: CallInput): Caution[] {
+  // Whatever the value holds beyond the amount that a call names is not bridged.
+  const [first] = spends
+  const bridged = stated ?? (first?.asset === 'native' ? first : undefined)
   if (!bridged) return []
   const tokens = spends.filter(({ asset }) => asset === bridged.asset).map(({ amount }) => amount)
   const paid = bridged.asset === 'native' ? value : sum(tokens)
@@ -65,7 +71,8 @@ function uncertaintyOf({ to, isStated, runsCall }: Delivery): Caution | undefine
 }
 
 export async function deliveryParts(delivery: Delivery, spends: Spend[], call: CallInput, context: CallContext) {
-  const { chain, to, bridged, refundTo } = delivery
+  const { chain, to, refundTo } = delivery
+  const bridged = afterFee(delivery)
   const place = chain?.name ?? 'the other chain'
   const label = `Recipient on ${place}`
   const payee = typeof to === 'string' ? addressIn(to, context, chain) : undefined
@@ -82,7 +89,7 @@ export async function deliveryParts(delivery: Delivery, spends: Spend[], call: C
     ...(payee ? [{ role: 'recipient', address: payee, label, isRemote: true } as const] : []),
     ...(isOtherRefundee ? [{ role: 'unknown', address: refundee, label: 'A refund goes to' } as const] : []),
   ]
-  const [uncertainty, losses] = [uncertaintyOf(delivery), lossCautions(delivery, spends, call)]
+  const [uncertainty, losses] = [uncertaintyOf(delivery), lossCautions(bridged, spends, call)]
   const isLost = payee && isPlaceholder(payee)
   return {
     summary,

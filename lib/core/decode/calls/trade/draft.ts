@@ -10,10 +10,11 @@ const openRoute = caution(
   'Countersign cannot read all of this route, which decides where your payment goes. Go by the simulated amounts.',
 )
 
-function titleOf({ intent, spends = [], proceeds = [], delivery }: Trade, protocol: string): string {
+function titleOf({ intent, spends = [], proceeds = [], delivery }: Trade, protocol: string, chainId?: number): string {
   if (intent) return intent
   if (!delivery) return proceeds.length > 0 ? `Swap on ${protocol}` : `Send through ${protocol}`
   const { bridged, chain } = delivery
+  if (chainId && chain?.id === chainId) return `Swap through ${protocol}`
   const swaps = bridged && spends.some(({ asset }) => asset !== bridged.asset)
   return `${swaps ? 'Swap and bridge' : 'Bridge'} ${chain ? `to ${chain.name}` : `through ${protocol}`}`
 }
@@ -63,12 +64,12 @@ export async function draftOf(
   const far = delivery && (await deliveryParts(delivery, spends, call, context))
   const isOpen = trade.isOpen || (!delivery && proceeds.length === 0)
   const usesValue = far || isOpen || spends.some(({ asset = 'native' }) => asset === 'native')
-  const summary = [...(far?.summary ?? []), ...fees.map(feeField)]
+  const summary = [...(far?.summary ?? []), ...(trade.terms ?? []), ...fees.map(feeField)]
   const minimums = proceeds.map(({ asset, least }) =>
     asset ? field.amount('Receive at least', asset, least) : field.text('Receive at least, in base units', least),
   )
   return {
-    intent: titleOf(trade, protocol),
+    intent: titleOf(trade, protocol, context.library?.chainId),
     payment: usesValue ? { label: 'Value sent', exact: true } : undefined,
     fields: [
       ...spends.flatMap(({ asset, amount }) =>

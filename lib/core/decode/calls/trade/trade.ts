@@ -1,7 +1,7 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import { type Asset, toAsset } from '../../../action/asset.ts'
 import type { Destination } from '../../chain-names.ts'
-import type { Beneficiary, Caution } from '../../reading.ts'
+import type { Beneficiary, Caution, Field } from '../../reading.ts'
 
 // What an aggregator's or a bridge's calldata says of a trade. Its decoder fills this in, and draft.ts words it.
 
@@ -24,6 +24,8 @@ export type Delivery = {
   to?: Hex | { text: string }
   /** The least that is handed to the bridge, after any swap and fees. */
   bridged?: { asset: Asset; amount: bigint }
+  /** The most that the bridge keeps of that. */
+  fee?: bigint
   /** The least that is due, in a token of the other chain. Some bridges count in at most `maxDecimals`. */
   due?: { token: Hex; amount: bigint; maxDecimals?: number } | { share: [part: bigint, whole: bigint] }
   refundTo?: Hex
@@ -45,6 +47,8 @@ export type Trade = {
   delivery?: Delivery
   fees?: Fee[]
   parties?: Beneficiary[]
+  /** What else the card shows first. */
+  terms?: Field[]
   deadline?: bigint
   cautions?: Caution[]
   /** Set if unread bytes can send the money elsewhere, although the call names proceeds. */

@@ -275,7 +275,11 @@ test('a delegation with a value is a stake, which the next source reads without 
   const library = { ...libraryOn(1), dictionary: async () => [{ item, source: 'Dictionary', voucher: 'dictionary' }] }
   const call = { account, target: router, value: 5n, calldata: encode('delegate(address)', [bob]) }
   const reading = await decodeCall(call, { ...offline, library })
-  expect(reading).toMatchObject({ voucher: 'dictionary', cautions: [], limits: [send('native', 5n)] })
+  expect(reading).toMatchObject({
+    voucher: 'dictionary',
+    cautions: [cautioned('unverified guess')],
+    limits: [send('native', 5n)],
+  })
   expect(reading.beneficiaries).toEqual([{ role: 'unknown', address: bob }])
 })
 

@@ -117,6 +117,7 @@ function partiesIn(atoms: Atom[], shown: FormattedSlot[], { name, container }: M
     named: [...byName, ...byLabel],
     explained: new Set([...ignored, ...tokens]),
     own: [container.from, container.to],
+    pays: Boolean(container.value),
   })
 }
 

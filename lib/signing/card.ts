@@ -140,6 +140,7 @@ async function drawMessage(context: ReviewContext, effects: MessageEffects): Pro
   const names = {
     ...(await lookUpNames(context, [...assetsIn([reading]), ...assetsOfSafes(safes)], spenders)),
     supplies,
+    units: reading.units,
   }
   const [first] = safes
   const run = first && { safes, block: first.block, witnesses: consensusOf(first.chain, first.witnesses) }

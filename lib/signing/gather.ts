@@ -15,7 +15,7 @@ import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
 import { planExecution } from '../core/action/plan.ts'
 import { innerGrantsOf } from '../core/decode/limits.ts'
-import { readMessage } from '../core/decode/message.ts'
+import { outlaysOf, readMessage } from '../core/decode/message.ts'
 import type { Payload } from '../core/decode/payload.ts'
 import { safeGrantsOf } from '../core/decode/safe-effects.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
@@ -196,7 +196,7 @@ async function decodeMessage(context: ReviewContext, message: Message, payload: 
   context.trace.decoders = decodersOf([reading])
   const safes = await runSafesOfMessage(network, payload, reading, () => fetchHead(context))
   const grants = [...messageFacts(reading, 0).grants, ...safeGrantsOf(safes)]
-  const reported = await fetchSupplies(network, grants, () => latestBlock(context))
+  const reported = await fetchSupplies(network, [...grants, ...outlaysOf(reading)], () => latestBlock(context))
   const supplies = withGains(
     reported,
     safes.map((run) => run.witnesses),

@@ -1,9 +1,9 @@
-import { zeroAddress } from 'viem'
+import { zeroAddress, zeroHash } from 'viem'
 import { refused } from '../support/actions.js'
 import { shown } from '../support/approving.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
-import { guestbookEntry, snapshotVote, uniswapXOrder } from '../support/typed-messages.js'
+import { guestbookEntry, snapshotVote, typedData, uniswapXOrder } from '../support/typed-messages.js'
 
 // UniswapX's reactors and the listed tokens are known by chain.
 test.use({ chainOptions: { chainId: 1 } })
@@ -58,4 +58,40 @@ test('a Snapshot vote and a UniswapX order are read, and a type is trusted for a
   await settings.goto(`chrome-extension://${wallet.extensionId}/options.html#contracts`)
   await expect(settings.getByText('Only from')).toContainText('Guestbook')
   await checkScreen(settings, 'typed-trust-settings')
+})
+
+test.describe('on Polygon', () => {
+  test.use({ chainOptions: { chainId: 137 } })
+
+  test('a Polymarket order counts in shares and in its collateral', async ({ wallet, dapp, chain }) => {
+    const [account] = chain.accounts
+    const verifyingContract = '0xE111180000d2663C0091e4f400237545B87B996B'
+    const domain = { name: 'Polymarket CTF Exchange', version: '2', chainId: 137, verifyingContract }
+    const Order =
+      'uint256 salt,address maker,address signer,uint256 tokenId,uint256 makerAmount,uint256 takerAmount,uint8 side,uint8 signatureType,uint256 timestamp,bytes32 metadata,bytes32 builder'
+    const common = {
+      salt: 1,
+      maker: account,
+      signer: account,
+      tokenId: '71'.repeat(38),
+      signatureType: 0,
+      timestamp: 1,
+    }
+    for (const [side, makerAmount, takerAmount, label, given] of [
+      [0, 55e6, 100e6, 'Pay at most, before fees', '55 pUSD'],
+      [1, 100e6, 55e6, 'Send at most', '100 shares'],
+    ]) {
+      const order = { ...common, side, makerAmount, takerAmount, metadata: zeroHash, builder: zeroHash }
+      const signature = dapp.request('eth_signTypedData_v4', [
+        account,
+        JSON.stringify(typedData(domain, { Order }, order)),
+      ])
+      const review = await wallet.nextReview()
+      expect(shown(review.card, label)).toContain(given)
+      expect(shown(review.card, 'Price of a share')).toContain('0.55 pUSD')
+      await checkScreen(review.page, `typed-polymarket-${side}`)
+      await review.approve()
+      await signature
+    }
+  })
 })

@@ -1,13 +1,20 @@
 import { ExactEvmScheme } from '@x402/evm'
 import { UptoEvmScheme } from '@x402/evm/upto/client'
-import { stringify, verifyTypedData } from 'viem'
+import { maxUint256, stringify, verifyTypedData } from 'viem'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { hashCredential } from '../../lib/core/action/agent.ts'
 import { usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { password } from '../support/hosted.js'
 import { deniedBy, linesOf, taughtWallet } from '../support/taught.js'
-import { guestbookEntry, onHyperliquid, onSnapshot, snapshotVote, tradingAction } from '../support/typed-messages.js'
+import {
+  guestbookEntry,
+  never,
+  onHyperliquid,
+  onSnapshot,
+  snapshotVote,
+  tradingAction,
+} from '../support/typed-messages.js'
 
 let chain, account, payee, stranger
 beforeAll(async () => {
@@ -73,6 +80,17 @@ describe("an agent's x402 payment through Permit2", () => {
     await refusalOf({ payTo: stranger }).toMatchObject(deniedBy('known_addresses_only'))
     await refusalOf({ asset: stranger }).toMatchObject(deniedBy('known_addresses_only'))
     await refusalOf({ change: { spender: stranger } }).toMatchObject({ data: { reason: 'POLICY_DENIED' } })
+
+    // An agent may make no unlimited payment, so a site asks for these.
+    const fromSite = (data) => wallet.dapp.request('eth_signTypedData_v4', [account, stringify(data)])
+    for (const [terms, text, tone] of [
+      [{ amount: maxUint256 }, 'too large to be a limit', 'danger'],
+      [{ amount: 2n ** 127n }, 'too large to be a limit', 'danger'],
+      [{ change: { deadline: never } }, 'more than a year', 'caution'],
+    ]) {
+      const { warnings } = await wallet.look(pay(fromSite, Scheme, terms))
+      expect(warnings).toEqual([{ text: expect.stringContaining(text), tone }])
+    }
 
     const limit = { chain_id: chain.id, asset: `erc20:${chain.addresses.usdc.toLowerCase()}`, per_day: `${usdc(8)}` }
     await wallet.owner('policy.tighten', { policy: { version: 1, agents: { limits: [limit] } } })

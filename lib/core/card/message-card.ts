@@ -1,19 +1,21 @@
 import type { Hex } from 'viem'
+import { isUnlimitedIn } from '../action/asset.ts'
 import type { Message } from '../action/message.ts'
 import { limitsOfKind } from '../decode/limits.ts'
-import type { MessageReading } from '../decode/message.ts'
+import { type MessageReading, outlaysOf } from '../decode/message.ts'
+import { unlimitedAmount } from '../decode/messages/orders.ts'
 import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
 import type { SafeEffects } from '../decode/safe-effects.ts'
 import { breakdownOf, sourceRow, summaryRows } from './breakdown.ts'
 import { limitRows } from './flows.ts'
 import { grantWarnings, innerGrantWarnings } from './grants.ts'
-import type { Card, Warning } from './model.ts'
+import type { Card, Row, Warning } from './model.ts'
 import { voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
 import { powerWarnings } from './powers.ts'
 import { safeRows, safeWarnings } from './safes.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
-import { addressValue, foreign, formatTime, isNever, textRow } from './values.ts'
+import { addressValue, ceilingValue, foreign, formatTime, isNever, textRow } from './values.ts'
 import { loudestFirst, readingWarnings } from './warnings.ts'
 import { simulationRow, type Witnesses } from './witnesses.ts'
 
@@ -26,6 +28,12 @@ function deadlineText({ deadline, isBuiltIn, described }: MessageReading): strin
   if (deadline !== undefined) return isNever(deadline) ? 'none' : formatTime(deadline)
   // Unless a built-in decoder read the whole message, any of its fields could be a deadline.
   return isBuiltIn && described ? 'none' : 'none that Countersign can read'
+}
+
+function beforeFeesRows(context: CardContext, { beforeFees }: MessageReading): Row[] {
+  if (!beforeFees) return []
+  const value = ceilingValue(context, beforeFees.asset, beforeFees.amount)
+  return [{ label: 'Pay at most, before fees', value, flow: 'out' }]
 }
 
 export function messageCard(
@@ -44,6 +52,7 @@ export function messageCard(
   // Only a sign-in may name another chain, because many sites write a fixed chain id into theirs.
   const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
   const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
+  const hasNoLimit = outlaysOf(reading).some(({ asset, amount }) => isUnlimitedIn(context.supplies, asset, amount))
   return {
     kind: 'message',
     title: reading.intent,
@@ -53,6 +62,7 @@ export function messageCard(
     expiresAt: message.expires_at,
     warnings: loudestFirst([
       ...partyWarnings(context, addresses),
+      ...(hasNoLimit ? [unlimitedAmount] : []),
       ...grantWarnings(context, grants),
       ...powerWarnings(context, [reading], message.account),
       ...(reading.described ? [] : [unknownEffects]),
@@ -61,6 +71,7 @@ export function messageCard(
       ...readingWarnings([reading]),
     ]),
     rows: [
+      ...beforeFeesRows(context, reading),
       ...limitRows(context, limits, ownParties, message.account),
       ...safeRows(context, safes),
       ...summaryRows(context, reading, alreadyShown),

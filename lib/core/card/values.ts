@@ -1,5 +1,6 @@
 import { type Address, formatUnits } from 'viem'
 import { type Asset, assetParts, isUnlimited, isUnlimitedIn, type Supplies } from '../action/asset.ts'
+import type { Units } from '../decode/messages/draft.ts'
 import type { FieldValue, TokenFacts } from '../decode/reading.ts'
 import type { Directory } from '../policy/directory.ts'
 import { itemsOf } from './lists.ts'
@@ -13,6 +14,7 @@ export type DisplayContext = {
   directory: Directory
   tokens: ReadonlyMap<Address, TokenFacts>
   supplies?: Supplies
+  units?: Units
 }
 
 export const text = (words: string): Value => ({ type: 'text', text: words })
@@ -59,6 +61,8 @@ export function isDebt({ tokens }: DisplayContext, asset: Asset): boolean {
 }
 
 export function amountValue(display: DisplayContext, asset: Asset, amount: bigint): AmountValue {
+  const known = display.units?.[asset]
+  if (known) return { type: 'amount', number: formatAmount(amount, known.decimals), unit: known.symbol }
   const { symbol, decimals, unlisted } = unitOf(display, asset)
   const parts = assetParts(asset)
   const value = (number: string, unit: string): AmountValue => ({ type: 'amount', number, unit, unlisted })

@@ -1,4 +1,5 @@
-import type { MessageReading, SigningContext } from './messages/draft.ts'
+import { limitsOfKind } from './limits.ts'
+import type { MessageDraft, MessageReading, SigningContext } from './messages/draft.ts'
 import { readText } from './messages/text.ts'
 import { readTyped } from './messages/typed.ts'
 import { type Payload, payloadChainId } from './payload.ts'
@@ -9,6 +10,21 @@ export type { MessageReading }
 /** Whether a signature could put more at stake than its limits say. */
 export const hasUnknownEffects = ({ effects, unjudged }: MessageReading) =>
   effects === 'unknown' || unjudged !== undefined
+
+/** The most that a signature gives of each asset, apart from allowances. */
+export const outlaysOf = (reading: MessageReading) => [
+  ...limitsOfKind([reading], 'send'),
+  ...(reading.beforeFees ? [reading.beforeFees] : []),
+]
+
+const year = 366 * 24 * 60 * 60
+
+function deadlineCautions({ deadline, shouldExpire }: MessageDraft, now: number | undefined): Caution[] {
+  if (now === undefined) return []
+  if (deadline !== undefined && deadline < now) return [caution("The signature's deadline has already passed.")]
+  const isLasting = shouldExpire && (deadline === undefined || deadline > now + year)
+  return isLasting ? [caution('This stays valid for more than a year, and can be used without asking you again.')] : []
+}
 
 const maxNamed = 5
 
@@ -28,7 +44,6 @@ export async function readMessage(
 ): Promise<MessageReading> {
   const draft =
     payload.scheme === 'eip191' ? readText(payload.bytes, signer) : await readTyped(payload.typedData, signer, context)
-  const isLate = draft.deadline !== undefined && signer.now !== undefined && draft.deadline < signer.now
   return {
     method: '',
     limits: [],
@@ -42,10 +57,6 @@ export async function readMessage(
     summary: [],
     ...draft,
     anyChain: payloadChainId(payload) === undefined,
-    cautions: [
-      ...(draft.cautions ?? []),
-      ...(isLate ? [caution("The signature's deadline has already passed.")] : []),
-      ...droppedCautions(payload),
-    ],
+    cautions: [...(draft.cautions ?? []), ...deadlineCautions(draft, signer.now), ...droppedCautions(payload)],
   }
 }

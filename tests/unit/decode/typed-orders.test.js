@@ -54,12 +54,25 @@ describe('UniswapX', () => {
   })
 
   test('a small share for another is a fee, and anything more is a danger', async () => {
-    const fee = await order([output(95n), output(5n, bob)])
-    expect(fee.cautions).toEqual([])
+    const fee = await order([output(190n), output(5n, bob)])
+    expect([fee.cautions, shown(fee.summary)]).toEqual([[], { 'Highest signed fee': [10n, wrapped] }])
     expect(fee.beneficiaries).toContainEqual({ role: 'recipient', address: bob, label: 'Fee recipient' })
-    for (const outputs of [[output(94n), output(6n, bob)], [output(1n, bob)], [output(95n), output(1n, bob, usdc)]]) {
+    for (const outputs of [[output(189n), output(5n, bob)], [output(1n, bob)], [output(95n), output(1n, bob, usdc)]]) {
       expect((await order(outputs)).cautions).toEqual([diverted])
     }
+  })
+
+  test.each([
+    ['ExclusiveDutchOrder', { startAmount: 300n, endAmount: 0n }, 300n],
+    ['V3DutchOrder', { curve: { relativeBlocks: 4, relativeAmounts: [-298] } }, 300n],
+    ['V3DutchOrder', { adjustmentPerGweiBaseFee: 300 }, 2n],
+    ['PriorityOrder', { mpsPerPriorityFeeWei: 300 }, 1n],
+  ])("another's output in a %s is judged at its highest: %o", async (kind, change, most) => {
+    const data = uniswapXOrder(kind, account, { token: usdc, amount: 500n }, [output(100n), output(1n, bob)])
+    const { outputs, baseOutputs } = data.message.witness
+    Object.assign((outputs ?? baseOutputs)[1], change)
+    const { cautions, summary } = await read(data)
+    expect([cautions, shown(summary)]).toEqual([[diverted], { 'Highest signed amount for others': [most, wrapped] }])
   })
 
   test('an order with no minimum is a danger', async () => {
@@ -101,13 +114,19 @@ describe('Polymarket', () => {
         'uint256 salt,address maker,address signer,address taker,uint256 tokenId,uint256 makerAmount,uint256 takerAmount,uint256 expiration,uint256 nonce,uint256 feeRateBps,uint8 side,uint8 signatureType',
     }
     const reading = await read(
-      typedData(v1, structs, { ...buy, taker: zeroAddress, expiration: 0, nonce: 0, feeRateBps: 0 }),
+      typedData(v1, structs, { ...buy, taker: router, expiration: 0, nonce: 0, feeRateBps: 0 }),
     )
     expect(reading).toMatchObject({ intent: 'Buy shares on Polymarket', deadline: undefined, cautions: [] })
     expect(reading.limits).toEqual([
       send(asset('erc20', '0x2791Bca1f2de4661ED88A30C99A7a9449Aa84174'), 5_500_000n, false),
     ])
-    expect(shown(reading.summary)).toMatchObject({ Shares: '10', 'Price of a share': '0.55', 'Trading wallet': bob })
+    expect(shown(reading.summary)).toMatchObject({
+      'If filled in full, you get': [10_000_000n, shares],
+      'Price of a share': [550_000n, reading.limits[0].asset],
+      'Only for': router,
+      'Trading wallet': bob,
+    })
+    expect(partiesOf(reading)).toEqual([['unknown', router]])
   })
 
   test('in version 2 a sale is limited, and a purchase is not, since its fee comes on top', async () => {
@@ -168,7 +187,11 @@ describe('Rarible', () => {
   })
 
   test('an offer has no limit, since fees come on top', async () => {
-    expect(await order({ makeAsset: money, takeAsset: item() })).toMatchObject({ limits: [], unjudged: 'spending' })
+    expect(await order({ makeAsset: money, takeAsset: item() })).toMatchObject({
+      limits: [],
+      unjudged: 'spending',
+      beforeFees: { asset: wrapped, amount: 700n },
+    })
   })
 
   test('a payout to another and a large fee are dangers', async () => {

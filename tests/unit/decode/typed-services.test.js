@@ -67,6 +67,14 @@ describe('Snapshot', () => {
     )
   })
 
+  test('deleting a space is a danger', async () => {
+    const data = onSnapshot(
+      { DeleteSpace: 'address from,string space,uint64 timestamp' },
+      { from: account, space: 'a.eth' },
+    )
+    expect((await read(data)).cautions).toEqual([cautioned('deletes the space', 'danger')])
+  })
+
   test("a vote in another's name says so", async () => {
     expect((await read(snapshotVote(bob))).cautions).toEqual([cautioned(`in the name of "${bob}"`)])
   })
@@ -107,6 +115,15 @@ describe('Hyperliquid', () => {
     const reading = await read(onHyperliquid(name, `${members},uint64 nonce`, { ...message, nonce: 1 }))
     expect([partiesOf(reading), reading.unjudged]).toEqual([[[power, bob]], 'spending'])
     expect(reading.cautions).toEqual([cautioned('Hyperliquid', 'danger')])
+  })
+
+  test("a builder's fee above 1% is a danger", async () => {
+    const members = 'string maxFeeRate,address builder,uint64 nonce'
+    const fee = (maxFeeRate) =>
+      read(onHyperliquid('ApproveBuilderFee', members, { maxFeeRate, builder: bob, nonce: 1 }))
+    expect((await fee('1%')).cautions).toEqual([])
+    expect((await fee('100%')).cautions).toEqual([cautioned('100% of each order', 'danger')])
+    await expect(fee('1e2%')).rejects.toMatchObject(refusal('not a percentage'))
   })
 
   test('staking counts in HYPE', async () => {
@@ -222,6 +239,12 @@ describe('what conceals its action', () => {
       { owner: account, id: key, nonce: 1, deadline: never },
     ],
     ['hash', 'string note,bytes32 txHash', { note: 'Sign in', txHash: key }],
+    ['hash', 'uint256 hash', { hash: key }],
+    ['hash', 'string actionHash', { actionHash: key }],
+    ['hash', 'bytes32 orderHash,uint8 v', { orderHash: key, v: 1 }],
+    ['hash', 'address owner,bytes salt', { owner: account, salt: `${key}4b` }],
+    ['call', 'address to,bytes nonce', { to: router, nonce: `0x12345678${key.slice(2)}` }],
+    ['call', 'address to,string data', { to: router, data: `0x12345678${key.slice(2)}` }],
     ['call', 'address sender,uint256 gas,bytes callData', { sender: account, gas: 1, callData: '0x12345678' }],
     ['call', 'address to,uint256 value,bytes data', { to: router, value: 0, data: '0x12345678' }],
   ]
@@ -253,6 +276,30 @@ describe('what conceals its action', () => {
       expect(cautions).toEqual([cautioned('anything that this contract allows', 'danger')])
     },
   )
+
+  test('a salt with nothing beside it is a hash', async () => {
+    await expect(read(request(undefined, 'bytes32 salt', { salt: key }))).rejects.toMatchObject(refusal('only a hash'))
+  })
+
+  test.each([
+    'bytes32 nonce',
+    'address wallet,bytes32 nonce',
+    'address wallet,string challenge',
+    'string statement,string hash,bytes32 salt',
+  ])('Login(%s) conceals nothing', async (Login) => {
+    const message = { wallet: account, statement: 'Sign in', nonce: key, salt: key, challenge: key, hash: key }
+    expect(await read(typedData({ name: 'App' }, { Login }, message))).toMatchObject({ described: false })
+  })
+
+  test("a trusted type's bytes are shown first, and an address in a string is a party", async () => {
+    const members = 'string recipient,bytes32 picture'
+    for (const recipient of [bob.toLowerCase(), ` eip155:1:${bob}`]) {
+      const data = (picture) => request(router, members, { recipient, picture })
+      expect(partiesOf(await read(data(zeroHash)))).toEqual([['unknown', bob]])
+      const trusted = await read(data(key), { imported: trusting(members) })
+      expect([partiesOf(trusted), shown(trusted.summary).picture]).toEqual([[['recipient', bob]], key])
+    }
+  })
 
   test("a site's trust, gained with empty bytes, does not extend to a hash", async () => {
     const { unread } = await read(request(undefined, 'bytes32 payload', { payload: zeroHash }), { origin })

@@ -1,10 +1,13 @@
 import type { Address } from 'viem'
+import type { Asset } from '../../action/asset.ts'
 import type { TypedData } from '../../action/hash.ts'
 import type { DecodeContext, Field, Reading } from '../reading.ts'
 import type { Domain } from './domain.ts'
 
 /** `origin` is the requester's origin. It and `account` are absent offline. `now` is in Unix seconds. */
 export type SigningContext = { account?: Address; origin?: string; now?: number }
+
+export type Units = Partial<Record<Asset, { symbol: string; decimals: number }>>
 
 export type MessageReading = Reading & {
   /** False where no decoder knows the typed data, or the witness in it, and the owner does not trust its type. */
@@ -22,6 +25,12 @@ export type MessageReading = Reading & {
   service?: string
   /** When the signature itself stops being valid, in Unix seconds. */
   deadline?: bigint
+  /** Set on a payment or an order, which anyone who holds it can use until its deadline. */
+  shouldExpire?: true
+  /** The most that an order pays before fees that are not signed. It is no limit, because those come on top. */
+  beforeFees?: { asset: Asset; amount: bigint }
+  /** How the protocol counts assets that no token list has. */
+  units?: Units
   /** True when nothing that is signed names a chain. */
   anyChain: boolean
   /** What the card shows first, besides the limits and beneficiaries. */

@@ -62,12 +62,22 @@ function approveAgent({ agentAddress, agentName }: { agentAddress: Address; agen
   }
 }
 
-const approveBuilderFee = ({ builder, maxFeeRate }: { builder: Address; maxFeeRate: string }): TypeDraft => ({
-  intent: "Allow a builder's fee on Hyperliquid",
-  unjudged: 'spending',
-  beneficiaries: [{ ...recipient(builder), label: 'Fee recipient' }],
-  summary: [field.foreign('Fee on each order, at most', maxFeeRate)],
-})
+/** In percent. Hyperliquid lets a builder charge this much on a spot order, and a tenth of it on a perp. */
+const maxBuilderFee = 1
+
+function approveBuilderFee({ builder, maxFeeRate }: { builder: Address; maxFeeRate: string }): TypeDraft {
+  if (!/^\d{1,40}(\.\d{1,40})?%$/.test(maxFeeRate)) throw malformed('fee', maxFeeRate, 'a percentage')
+  const tooHigh = danger(
+    `This allows a fee of ${maxFeeRate} of each order. Builders ask for ${maxBuilderFee}% at most.`,
+  )
+  return {
+    intent: "Allow a builder's fee on Hyperliquid",
+    unjudged: 'spending',
+    beneficiaries: [{ ...recipient(builder), label: 'Fee recipient' }],
+    cautions: Number.parseFloat(maxFeeRate) > maxBuilderFee ? [tooHigh] : [],
+    summary: [field.text('Fee on each order, at most', maxFeeRate)],
+  }
+}
 
 const multiSig = z.object({ authorizedUsers: z.array(anyCaseAddress), threshold: z.int() }).nullable()
 

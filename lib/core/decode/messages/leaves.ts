@@ -1,10 +1,10 @@
-import type { Address } from 'viem'
+import { type Address, checksumAddress, size } from 'viem'
 import type { TypedData, TypeField } from '../../action/hash.ts'
 import { field } from '../fields.ts'
 import { beneficiaryNamed, namedField } from '../names.ts'
 import { partiesAmong } from '../parties.ts'
 import { caution, type Field } from '../reading.ts'
-import { leafNodes, memberNodes, type Node, rawValue } from '../value-tree.ts'
+import { type Atom, leafNodes, memberNodes, type Node, rawValue } from '../value-tree.ts'
 import { verifierOf } from './domain.ts'
 
 // The values of typed data as they are signed, with no decoder's meaning.
@@ -38,6 +38,13 @@ export function summarised(fields: Field[]) {
 /** Whether a value is bytes that could hide a meaning. Bytes that are all zero cannot. */
 export const holdsBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)
 
+/** A service may take an address as a string, bare or after its chain as in CAIP-10. */
+function withAddress(atom: Atom): Atom {
+  const digits =
+    atom.datum.type === 'string' && /^(?:eip155:\d+:)?0x([0-9a-f]{40})$/i.exec(atom.datum.value.trim())?.[1]
+  return digits ? { ...atom, datum: { type: 'address', value: checksumAddress(`0x${digits}`) } } : atom
+}
+
 /** The parties among these members of the message. Names that the requester chose are not taken for roles. */
 export function partiesIn(
   typedData: TypedData,
@@ -48,6 +55,7 @@ export function partiesIn(
   const atoms = memberNodes(typedData.types, members, typedData.message)
     .flatMap(leafNodes)
     .filter((node) => node.kind === 'atom')
+    .map(withAddress)
   const named = atoms.flatMap(({ name, datum }) =>
     isTrusted && datum.type === 'address' ? beneficiaryNamed(name, datum.value) : [],
   )
@@ -61,6 +69,10 @@ export const messageMembers = ({ types, primaryType }: TypedData) =>
 export const messageLeaves = (typedData: TypedData) =>
   leavesOf(typedData.types, messageMembers(typedData), typedData.message)
 
-/** The bytes that could mean anything. A nonce or a salt only makes a message unique. */
-export const hiddenAmong = (leaves: Leaf[]) =>
-  leaves.filter((leaf) => holdsBytes(leaf) && leaf.name !== 'nonce' && leaf.name !== 'salt')
+export const isNonceName = (name: string) => name === 'nonce' || name === 'salt'
+
+/** A nonce or a salt only makes a message unique, for which 32 bytes are enough. */
+const isNonce = ({ name, value }: Leaf) => isNonceName(name) && value.type === 'bytes' && size(value.hex) <= 32
+
+/** The bytes that could mean anything. */
+export const hiddenAmong = (leaves: Leaf[]) => leaves.filter((leaf) => holdsBytes(leaf) && !isNonce(leaf))

@@ -7,10 +7,14 @@ import { type Caution, caution, danger } from '../reading.ts'
 
 export const divertedProceeds = danger('You pay, and the proceeds go to another address.')
 
+export const unlimitedAmount = danger(
+  'The amount is too large to be a limit. This could take any amount of your tokens.',
+)
+
 /** The dangers of an order that gives at most `given` for at least `asked`. */
 export const amountCautions = (given: bigint, asked: bigint): Caution[] => [
   ...(asked === 0n ? [danger('This order sets no minimum, so it can return nothing at all.')] : []),
-  ...(isUnlimited(given) ? [danger('This order can sell any amount of your tokens.')] : []),
+  ...(isUnlimited(given) ? [unlimitedAmount] : []),
 ]
 
 /** The limits still count, because the maker may be a contract account that accepts this key's signature. */

@@ -71,6 +71,7 @@ function readAuthorization(submitter: string) {
       intent: 'Authorise a payment',
       owner: from,
       deadline: validBefore,
+      shouldExpire: true,
       summary: [...(validAfter > 0n ? [start] : []), submittedBy],
       fields: [
         field.address('From', from),

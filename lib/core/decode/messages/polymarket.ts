@@ -1,7 +1,8 @@
-import { type Address, formatUnits } from 'viem'
+import { type Address, zeroAddress } from 'viem'
 import { toAsset } from '../../action/asset.ts'
 import { sends } from '../effects.ts'
 import { field } from '../fields.ts'
+import { unknownParty } from '../parties.ts'
 import { opaque } from '../reading.ts'
 import { domainsAt } from './domain.ts'
 import { type TypeContext, type TypeDraft, typesOf } from './draft.ts'
@@ -27,30 +28,37 @@ type Order = {
   makerAmount: bigint
   takerAmount: bigint
   side: bigint
-  /** Only version 1 has these two. */
+  /** Only version 1 has these three. */
+  taker?: Address
   expiration?: bigint
   feeRateBps?: bigint
 }
 
 function readOrder(order: Order, { account }: TypeContext): TypeDraft {
-  const { maker, tokenId, makerAmount, takerAmount, side, expiration, feeRateBps } = order
+  const { maker, tokenId, makerAmount, takerAmount, side, taker = zeroAddress, expiration, feeRateBps } = order
   if (side > 1n) throw opaque(`The side of this Polymarket order is ${side}, and not 0 (buy) or 1 (sell).`)
   const [isBuy, isV1] = [side === 0n, feeRateBps !== undefined]
   const collateral = isV1 ? collateralV1 : collateralV2
   const [cash, shares] = isBuy ? [makerAmount, takerAmount] : [takerAmount, makerAmount]
   // Version 2 takes a buyer's fee on top of the price, at a rate that is not signed, so no limit holds the total.
   const hasLimit = isV1 || !isBuy
-  const given = isBuy ? collateral : toAsset('erc1155', conditionalTokens, tokenId)
+  const outcome = toAsset('erc1155', conditionalTokens, tokenId)
+  const takers = taker === zeroAddress ? [] : [taker]
   const unsignedFee = `Set by Polymarket, and ${isBuy ? 'added to the price' : 'taken from the proceeds'}`
   return {
     intent: `${isBuy ? 'Buy' : 'Sell'} shares on Polymarket`,
     deadline: expiration || undefined,
-    ...(hasLimit ? { limits: [sends(given, makerAmount, false)] } : { unjudged: 'spending' }),
+    ...(hasLimit
+      ? { limits: [sends(isBuy ? collateral : outcome, makerAmount, false)] }
+      : { unjudged: 'spending', beforeFees: { asset: collateral, amount: cash } }),
+    units: { [outcome]: { symbol: 'shares', decimals }, [collateralV2]: { symbol: 'pUSD', decimals } },
+    beneficiaries: takers.map(unknownParty),
     summary: [
-      ...(hasLimit ? [] : [field.amount('Pay at most, before the fee', collateral, cash)]),
-      ...(isBuy ? [] : [field.amount('If filled in full, before the fee', collateral, cash)]),
-      field.text('Shares', formatUnits(shares, decimals)),
-      ...(shares > 0n ? [field.text('Price of a share', formatUnits((cash * 10n ** 6n) / shares, 6))] : []),
+      isBuy
+        ? field.amount('If filled in full, you get', outcome, shares)
+        : field.amount('If filled in full, before the fee', collateral, cash),
+      ...(shares > 0n ? [field.amount('Price of a share', collateral, (cash * 10n ** BigInt(decimals)) / shares)] : []),
+      ...takers.map((one) => field.address('Only for', one)),
       field.text('Outcome id', tokenId),
       field.text('Fee', isV1 ? `At a base rate of ${percentOf(feeRateBps ?? 0n)}, from what you get` : unsignedFee),
       filledInPart,

@@ -4,6 +4,7 @@ import { sum } from '../../action/simulation.ts'
 import { decodeCanonical } from '../abi.ts'
 import { recipient, sends } from '../effects.ts'
 import { field } from '../fields.ts'
+import { unknownParty } from '../parties.ts'
 import { danger } from '../reading.ts'
 import { domainsAt } from './domain.ts'
 import { type TypeContext, type TypeDraft, typesOf } from './draft.ts'
@@ -78,13 +79,16 @@ function read(order: Order, { account }: TypeContext): TypeDraft | undefined {
   return {
     intent: isBid ? 'Make an offer on Rarible' : 'List for sale on Rarible',
     deadline: end || undefined,
-    ...(isBid ? { unjudged: 'spending' } : { limits: [sends(given, makeAsset.value, false)] }),
+    shouldExpire: true,
+    ...(isBid
+      ? { unjudged: 'spending', beforeFees: { asset: given, amount: makeAsset.value } }
+      : { limits: [sends(given, makeAsset.value, false)] }),
     beneficiaries: [
       ...payees.map(recipient),
       ...parts.fees.map((part) => ({ ...recipient(part.account), label: 'Fee recipient' })),
+      ...(taker === zeroAddress ? [] : [unknownParty(taker)]),
     ],
     summary: [
-      ...(isBid ? [field.amount('Pay at most, before fees', given, makeAsset.value)] : []),
       field.amount(isBid ? 'For' : 'Price, before fees and royalties', asked, takeAsset.value),
       field.text('Fees', `${fee > 0n ? `${percentOf(fee)}, and any` : 'Any'} that the exchange sets`),
       ...(taker === zeroAddress ? [] : [field.address('Only for', taker)]),

@@ -2,7 +2,7 @@ import { type Address, type Hex, isHash } from 'viem'
 import { quote } from '../../action/parse.ts'
 import { empowered } from '../effects.ts'
 import { field } from '../fields.ts'
-import { caution, type Field } from '../reading.ts'
+import { caution, danger, type Field } from '../reading.ts'
 import { type TypeContext, type TypeDraft, typesOf } from './draft.ts'
 
 // Snapshot's server checks these signatures, and no contract does. It accepts each type in several versions.
@@ -77,6 +77,9 @@ const settings = () => ({
   cautions: [caution("This replaces all of the space's settings, among them its admins and how votes are counted.")],
 })
 
+const spaceDeletion = () => ({ cautions: [danger('This deletes the space for all of its members.')] })
+const proposalDeletion = () => ({ cautions: [caution('This deletes the proposal, and ends any vote on it.')] })
+
 /** In `members`, "a|b name" is a member of either type, and a final "?" marks one that some versions lack. */
 function versionsOf(members: string): RegExp {
   const patterns = members.split(',').map((member) => {
@@ -109,7 +112,7 @@ const types: [primaryType: string, members: string, read: ReturnType<typeof read
     `${proposal},${inSpace},${text},string plugins,string privacy?`,
     reader('Edit a proposal on Snapshot'),
   ],
-  ['CancelProposal', `${inSpace},${proposal}`, reader('Delete a proposal on Snapshot')],
+  ['CancelProposal', `${inSpace},${proposal}`, reader('Delete a proposal on Snapshot', proposalDeletion)],
   ['FlagProposal', `${from},string space,${proposal},uint64 timestamp?`, reader('Flag a proposal on Snapshot')],
   ['Follow', following, reader('Follow a space on Snapshot')],
   ['Unfollow', following, reader('Unfollow a space on Snapshot')],
@@ -123,7 +126,7 @@ const types: [primaryType: string, members: string, read: ReturnType<typeof read
   ],
   ['Alias', `${from},address alias,uint64 timestamp?`, reader('Appoint a Snapshot alias', alias)],
   ['Space', `${inSpace},string settings`, reader('Set up a space on Snapshot', settings)],
-  ['DeleteSpace', spaceAlone, reader('Delete a space on Snapshot')],
+  ['DeleteSpace', spaceAlone, reader('Delete a space on Snapshot', spaceDeletion)],
 ]
 
 export const snapshot = types.map(([primaryType, members, read]) => type(primaryType, versionsOf(members), read))

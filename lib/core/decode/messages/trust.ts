@@ -4,6 +4,7 @@ import { quote } from '../../action/parse.ts'
 import type { Concealed, UnreadType } from '../../action/refusal.ts'
 import { formatMembers } from '../eip712/types.ts'
 import { caution, type DecodeContext, danger, opaque } from '../reading.ts'
+import { concealedIn } from './concealed.ts'
 import { declaredVerifier, verifierOf } from './domain.ts'
 import type { MessageDraft, SigningContext } from './draft.ts'
 import {
@@ -25,22 +26,6 @@ export function encodedTypeOf({ types, primaryType }: TypedData): string {
   return [primaryType, ...others.sort()].map((name) => `${name}(${formatMembers(types[name])})`).join('')
 }
 
-const callName = /^(call_?data|functionsignature|encodedfunction)$/i
-const hashName = /^(digest|(\w*(action|tx|transaction|message|op|operation))?_?hash)$/i
-/** Who signs, where and until when. None of that says what is signed for. */
-const envelopeName =
-  /^(owner|account|from|signer|sender|user|wallet|address|source|version|salt)$|nonce|deadline|expir|time|valid|chain/i
-
-/** What the message holds in place of saying what it does, if anything. */
-function concealedIn(leaves: Leaf[]): Concealed | undefined {
-  const hidden = hiddenAmong(leaves)
-  if (hidden.length === 0) return undefined
-  const hasCallee = leaves.some(({ name }) => name === 'to' || name === 'target')
-  if (hidden.some(({ name }) => callName.test(name) || (hasCallee && name === 'data'))) return 'call'
-  const saysNothing = leaves.every(({ name, value }) => value.type === 'bytes' || envelopeName.test(name))
-  return saysNothing || hidden.some(({ name }) => hashName.test(name)) ? 'hash' : undefined
-}
-
 /**
  * The trust that would let the message be signed. A contract bounds what a concealed action can reach. Without one,
  * nothing does, so such a message cannot be trusted. Nor can any for an agent, which has no origin.
@@ -48,7 +33,7 @@ function concealedIn(leaves: Leaf[]): Concealed | undefined {
 export function typeToTrust(typedData: TypedData, { origin }: SigningContext): UnreadType | undefined {
   const { types, primaryType, domain } = typedData
   const type = { primaryType, encodedType: encodedTypeOf(typedData) }
-  const [contract, conceals] = [verifierOf(typedData), concealedIn(messageLeaves(typedData))]
+  const [contract, conceals] = [verifierOf(typedData), concealedIn(typedData)]
   if (contract) return { ...type, contract, ...(conceals && { conceals }) }
   if (conceals || !origin || !/^https?:\/\//.test(origin)) return undefined
   const values = Object.entries(domain).map(
@@ -66,7 +51,7 @@ export async function isTrusted(type: UnreadType | undefined, { library }: Decod
 
 /** Version 0.3.0 stored trust for the zero address as for a contract. It still holds, unless the action is concealed. */
 async function isTrustedAtZero(typedData: TypedData, { library }: DecodeContext): Promise<boolean> {
-  if (declaredVerifier(typedData) !== zeroAddress || concealedIn(messageLeaves(typedData))) return false
+  if (declaredVerifier(typedData) !== zeroAddress || concealedIn(typedData)) return false
   return (await library?.trustsType(zeroAddress, encodedTypeOf(typedData))) === true
 }
 
@@ -83,9 +68,9 @@ export async function readTrusted(typedData: TypedData, signer: SigningContext, 
   const leaves = messageLeaves(typedData)
   const fields = leaves.filter((leaf) => !holdsBytes(leaf)).map(toField)
   const { beneficiaries, cautions } = partiesIn(typedData, messageMembers(typedData), signer.account, true)
-  const { summary, more } = summarised(fields)
+  const { summary, more } = summarised(leaves.map(toField))
   const isForSite = isForType && type !== undefined && 'site' in type
-  const conceals = concealedIn(leaves)
+  const conceals = concealedIn(typedData)
   return {
     intent: 'Sign typed data',
     source: `A type that you trust for this ${isForSite ? 'site' : 'contract'}`,
@@ -114,11 +99,10 @@ export function showUndescribed(leaves: Leaf[], primaryType: string, unread?: Un
   throw opaque(`Countersign cannot read ${where}: it holds bytes, which could stand for anything.`, unread)
 }
 
-/** Refuses a concealed action that no contract bounds, and says that trust is no way out. */
-export function refuseUnbounded(typedData: TypedData): void {
-  const conceals = verifierOf(typedData) ? undefined : concealedIn(messageLeaves(typedData))
+/** Refuses a concealed action. If no contract bounds it, the refusal says that trust is no way out. */
+export function refuseConcealed(typedData: TypedData, unread: UnreadType | undefined): void {
+  const conceals = concealedIn(typedData)
   if (!conceals) return
-  throw opaque(
-    `Countersign cannot read ${quote(typedData.primaryType)}: ${concealments[conceals]}. It names no contract, so its type cannot be trusted either.`,
-  )
+  const cause = `Countersign cannot read ${quote(typedData.primaryType)}: ${concealments[conceals]}.`
+  throw opaque(unread ? cause : `${cause} It names no contract, so its type cannot be trusted either.`, unread)
 }

@@ -20,7 +20,7 @@ import { rarible } from './rarible.ts'
 import { safeTx } from './safe-tx.ts'
 import { seaportBulkOrder, seaportOrder } from './seaport.ts'
 import { snapshot } from './snapshot.ts'
-import { encodedTypeOf, isTrusted, readTrusted, refuseUnbounded, showUndescribed, typeToTrust } from './trust.ts'
+import { encodedTypeOf, isTrusted, readTrusted, refuseConcealed, showUndescribed, typeToTrust } from './trust.ts'
 import { uniswapX } from './uniswapx.ts'
 import { velora } from './velora.ts'
 import { x402 } from './x402.ts'
@@ -119,15 +119,21 @@ async function readKnownType(signing: TypeContext): Promise<MessageDraft | undef
   )
   const draft = await type?.read(typedData.message as never, signing)
   if (!type || !draft) return undefined
-  const amounts = (draft.summary ?? []).filter(({ value }) => value.type === 'amount')
+  const { beforeFees, summary = [] } = draft
+  const amounts = [
+    ...(beforeFees ? [field.amount('Price before fees', beforeFees.asset, beforeFees.amount)] : []),
+    ...summary.filter(({ value }) => value.type === 'amount'),
+  ]
   return builtInDraft(type.name, draft, [...amounts, ...messageLeaves(typedData).map(toField)])
 }
 
 function readUndescribed(typedData: TypedData, signer: SigningContext, resembles: Permit | undefined): MessageDraft {
   refuseTradingAction(typedData)
-  refuseUnbounded(typedData)
   const unread = typeToTrust(typedData, signer)
+  // Where trust is a way out, the refusal that names the field with the bytes comes first.
+  if (!unread) refuseConcealed(typedData, unread)
   const fields = showUndescribed(messageLeaves(typedData), typedData.primaryType, unread)
+  refuseConcealed(typedData, unread)
   const { beneficiaries, cautions } = partiesIn(typedData, messageMembers(typedData), signer.account, false)
   const { summary, more } = summarised(fields)
   const lookalike = `This has the form of a permit (${resembles?.protocol}) but not its domain. It may still let someone take tokens.`

@@ -1,6 +1,6 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import { type Asset, toAsset } from '../../action/asset.ts'
-import { smaller, sum } from '../../action/simulation.ts'
+import { largest, smaller, sum } from '../../action/simulation.ts'
 import { lossCautions, receives, recipient, sends, spender } from '../effects.ts'
 import { field, numbered } from '../fields.ts'
 import { isKnownAs, type KnownContract, onChains } from '../known-contract.ts'
@@ -49,38 +49,58 @@ export const reactors = [exclusiveDutch, dutchV2, dutchV3, priority]
 
 type Output = { token: Address; recipient: Address } & (
   | { startAmount: bigint; endAmount: bigint }
-  | { minAmount: bigint }
-  | { amount: bigint }
+  | { startAmount: bigint; minAmount: bigint; curve: { relativeAmounts: bigint[] }; adjustmentPerGweiBaseFee: bigint }
+  | { amount: bigint; mpsPerPriorityFeeWei: bigint }
 )
 type Order = {
   info: { swapper: Address; additionalValidationData: Hex }
 } & ({ outputs: Output[] } | { baseOutputs: Output[] })
 
-type Payout = { asset: Asset; to: Address; least: bigint }
+/** `least` and `most` are the ends of the signed auction. `growth` is how fast the price of gas moves the amount. */
+type Range = { least: bigint; most: bigint; growth: bigint }
+type Payout = Range & { asset: Asset; to: Address }
 
-function leastOf(output: Output): bigint {
-  if ('minAmount' in output) return output.minAmount
-  return 'amount' in output ? output.amount : smaller(output.startAmount, output.endAmount)
+function rangeOf(output: Output): Range {
+  if ('amount' in output) {
+    return { least: output.amount, most: output.amount, growth: output.amount * output.mpsPerPriorityFeeWei }
+  }
+  const { startAmount } = output
+  if ('endAmount' in output) {
+    return { least: smaller(startAmount, output.endAmount), most: largest([startAmount, output.endAmount]), growth: 0n }
+  }
+  // A curve's points are taken off the start, so a negative one raises the amount.
+  const points = output.curve.relativeAmounts.map((relative) => startAmount - relative)
+  const most = largest([startAmount, output.minAmount, ...points])
+  return { least: output.minAmount, most, growth: output.adjustmentPerGweiBaseFee }
 }
 
-/** The least that each recipient gets of each asset. */
+const total = (ranges: Range[]): Range => ({
+  least: sum(ranges.map(({ least }) => least)),
+  most: sum(ranges.map(({ most }) => most)),
+  growth: sum(ranges.map(({ growth }) => growth)),
+})
+
+/** What each recipient gets of each asset. */
 function payoutsOf(outputs: Output[]): Payout[] {
   const payouts = new Map<string, Payout>()
   for (const output of outputs) {
     const asset = output.token === zeroAddress ? 'native' : toAsset('erc20', output.token)
     const key = `${asset} ${output.recipient}`
-    payouts.set(key, { asset, to: output.recipient, least: (payouts.get(key)?.least ?? 0n) + leastOf(output) })
+    const earlier = payouts.get(key)
+    payouts.set(key, { asset, to: output.recipient, ...total([rangeOf(output), ...(earlier ? [earlier] : [])]) })
   }
   return [...payouts.values()]
 }
 
-/** As in a router's swap, what others get is a fee if it is at most 5% of all that is paid in that asset. */
+const isSmallShare = (theirs: bigint, own: bigint) => theirs * 20n <= theirs + own
+
+/** As in a router's swap, what others get is a fee if it is at most 5% of all that is paid in that asset, at worst. */
 function feesAmong(payouts: Payout[], owner: Address): Set<Payout> {
   const own = payouts.filter(({ to, least }) => to === owner && least > 0n)
-  const fees = own.flatMap(({ asset, least }) => {
+  const fees = own.flatMap(({ asset, least, growth }) => {
     const others = payouts.filter((other) => other.asset === asset && other.to !== owner)
-    const total = sum(others.map((other) => other.least))
-    return total * 20n <= total + least ? others : []
+    const theirs = total(others)
+    return isSmallShare(theirs.most, least) && isSmallShare(theirs.growth, growth) ? others : []
   })
   return new Set(fees)
 }
@@ -92,20 +112,27 @@ function read(permit: Witnessed<Order>, account: Address | undefined): TypeDraft
   const payouts = payoutsOf('outputs' in witness ? witness.outputs : witness.baseOutputs)
   const fees = feesAmong(payouts, owner)
   const proceeds = payouts.filter((payout) => !fees.has(payout))
+  const diverted = proceeds.filter(({ to }) => to !== owner)
   const payee = (payout: Payout): Beneficiary =>
     fees.has(payout) ? { ...recipient(payout.to), label: 'Fee recipient' } : recipient(payout.to)
   return {
     intent: 'Place a swap order on UniswapX',
+    shouldExpire: true,
     limits: [
       sends(toAsset('erc20', permitted.token), permitted.amount, false),
-      ...proceeds.map(({ asset, least, to }) => receives(asset, least, to, false)),
+      ...proceeds
+        .filter(({ to, least }) => to === owner || least > 0n)
+        .map(({ asset, least, to }) => receives(asset, least, to, false)),
     ],
-    summary: numbered([...fees], ({ asset, least }) => [field.amount('Fee, at least', asset, least)]),
+    summary: [
+      ...numbered([...fees], ({ asset, most }) => [field.amount('Highest signed fee', asset, most)]),
+      ...numbered(diverted, ({ asset, most }) => [field.amount('Highest signed amount for others', asset, most)]),
+    ],
     beneficiaries: [...payouts.map(payee), { ...spender(permit.spender), label: 'Settled by' }],
     unexplained: additionalValidationData === '0x' ? [] : [field.bytes('Validation data', additionalValidationData)],
     cautions: distinct([
-      ...amountCautions(permitted.amount, sum(payouts.map(({ least }) => least))),
-      ...(proceeds.some(({ to }) => to !== owner) ? [divertedProceeds] : []),
+      ...amountCautions(permitted.amount, total(payouts).least),
+      ...(diverted.length > 0 ? [divertedProceeds] : []),
       ...makerCautions(swapper, account),
       ...payouts.flatMap(({ asset, to }) => lossCautions(asset, to)),
     ]),

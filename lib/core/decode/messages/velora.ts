@@ -46,6 +46,7 @@ function read(order: Order, { account }: TypeContext): TypeDraft {
   return {
     intent: 'Place a limit order on Velora',
     deadline: order.expiry || undefined,
+    shouldExpire: true,
     limits: [sends(given.asset, given.amount, false)],
     summary: [
       field.amount('If filled in full, you get', asked.asset, asked.amount),

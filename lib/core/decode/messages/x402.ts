@@ -16,6 +16,7 @@ function readExact({ permitted: { token, amount }, witness }: Payment, account: 
     ...transferEffects([{ asset: toAsset('erc20', token), amount, from: account, to: witness.to }], account),
     intent: 'Authorise a payment',
     paidToken: token,
+    shouldExpire: true,
     summary: [...start(witness.validAfter), field.text('Can be submitted by', 'Anyone')],
   }
 }
@@ -25,6 +26,7 @@ function readCapped({ permitted: { token, amount }, witness }: CappedPayment): T
   return {
     intent: 'Authorise a payment up to a limit',
     paidToken: token,
+    shouldExpire: true,
     limits: [sends(asset, amount, false)],
     beneficiaries: [recipient(witness.to)],
     cautions: lossCautions(asset, witness.to),

@@ -10,7 +10,7 @@ import { Icon } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { Rows } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AddPayee } from './add-payee.tsx'
+import { AddAddresses } from './add-addresses.tsx'
 import { ReviewHash } from './card-details.tsx'
 import { Frame } from './frame.tsx'
 import { MakeException } from './make-exception.tsx'
@@ -26,7 +26,7 @@ const verdicts = {
 } as const
 
 export function RefusalView({
-  notice: { id, card, unread, payee, exception },
+  notice: { id, card, unread, addresses, exception },
   pager,
 }: {
   notice: RefusalNotice
@@ -80,7 +80,7 @@ export function RefusalView({
           </>
         )}
         {exception && <MakeException id={id} requester={card.requester} />}
-        {payee && <AddPayee id={id} requester={card.requester} payee={payee} />}
+        {addresses && <AddAddresses id={id} requester={card.requester} offer={addresses} />}
       </div>
       <p className="review-hash">
         <span>Reason</span> <code>{card.reason}</code>

@@ -126,9 +126,9 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
     if (ours === theirs || (key === 'lookUps' && theirs === undefined)) return []
     // The owner may have gone back to the default, so a longer time to lock is never restored unasked.
     const isLonger = key === 'autoLockMinutes' && Number(theirs) > Number(ours)
-    // Nor does a backup make this wallet contact a server unasked.
-    const allowsLookUps = key === 'lookUps' && theirs === true
-    const isSet = preferred && (wasTouched(id) || isLonger || allowsLookUps || ours !== defaultPreferences[key])
+    // Nor does a backup make this wallet contact a server, or another server, unasked.
+    const reachesServer = key === 'sourcify' || (key === 'lookUps' && theirs === true)
+    const isSet = reachesServer || (preferred && (wasTouched(id) || isLonger || ours !== defaultPreferences[key]))
     return [
       {
         id,

@@ -1,7 +1,8 @@
-import type { Address, Hex } from 'viem'
+import type { Hex } from 'viem'
 import { describeSignedIntent } from '../core/action/fate.ts'
 import { keepsProposalOpen } from '../core/action/proposal.ts'
-import type { RefusalJson } from '../core/action/refusal.ts'
+import type { RefusalJson, UnknownAddress } from '../core/action/refusal.ts'
+import { addressesCard } from '../core/card/exception-card.ts'
 import type { RefusalCard } from '../core/card/model.ts'
 import {
   failureWording,
@@ -10,7 +11,6 @@ import {
   signedIntentWording,
   tooLate,
 } from '../core/card/outcome-card.ts'
-import { partyWarnings } from '../core/card/parties.ts'
 import { aboutAction, differenceCard, refusalCard } from '../core/card/refusal-card.ts'
 import { firstUnmined, outcomeOnChain, overtakerOf } from '../delivery/fate.ts'
 import { asSent, type Sent } from '../delivery/status.ts'
@@ -22,18 +22,14 @@ import { getReview } from '../storage/review-transitions.ts'
 import { chainName } from '../storage/settings/chains.ts'
 import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
 import { signedIntent } from './outcome.ts'
-import { type RefusalNotice, showRefusal } from './queue/notices.ts'
+import { showRefusal } from './queue/notices.ts'
 import { inOwnersUnits } from './units.ts'
 
 // Tells the owner of a refusal, or of a signed action that did not end as approved.
 
-const payeeCaution =
-  'The requester chose this address, and may have been misled. Check it with the payee by another route.'
-
-/** What the owner is told before adding a payee that the policy did not know. */
-async function payeeOffer(chainId: number, address: Address): Promise<RefusalNotice['payee']> {
+async function bookOffer(chainId: number, unknown: UnknownAddress[]) {
   const known = { directory: await loadDirectory(chainId), ...(await loadKnownAddresses()) }
-  return { chainId, address, warnings: [...partyWarnings(known, [address]), { text: payeeCaution, tone: 'caution' }] }
+  return { chainId, ...addressesCard(known, unknown) }
 }
 
 type Refused = { id: string; requester: string; chainId: number; intentId?: string; hash?: Hex; subject?: Subject }
@@ -63,9 +59,10 @@ export async function tellOwner(refused: Refused, refusal: RefusalJson) {
   }
   Object.assign(card, await earlierOutcome(refused, refusal).catch(() => undefined))
   const unread = refusal.unread && { ...refusal.unread, chainId }
-  const payee = refusal.payee && (await payeeOffer(chainId, refusal.payee).catch(() => undefined))
+  const addresses =
+    refusal.unknownAddresses && (await bookOffer(chainId, refusal.unknownAddresses).catch(() => undefined))
   const exception = refusal.exception && { ...refusal.exception, chainId }
-  await showRefusal({ id, card, unread, payee, exception }).catch(console.error)
+  await showRefusal({ id, card, unread, addresses, exception }).catch(console.error)
 }
 
 function receptionOf(review: Sent): Reception {

@@ -74,7 +74,7 @@ export const isWithdrawal = (reason: Reason) => reason === 'SUPERSEDED' || reaso
 /** What the journal is told of a refusal. The policy version is the one in force, unless it cannot be read. */
 export async function refusalDetails(reader: Reader, chainId: number, refusal: RefusalJson): Promise<Details> {
   const policy_version = await policyVersion(reader, chainId).catch(() => undefined)
-  const offers = { unread: undefined, payee: undefined, exception: undefined }
+  const offers = { unread: undefined, unknownAddresses: undefined, exception: undefined }
   return { outcome: outcomes[refusal.reason], ...refusal, ...offers, policy_version }
 }
 

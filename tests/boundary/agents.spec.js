@@ -59,7 +59,7 @@ test('crossing 1: an agent obeys a poisoned document that swaps in another route
   await expect(client.propose({ proposal: lastingPart(bound.action) })).rejects.toMatchObject(denied)
   const { page } = await wallet.nextReview({ kind: 'refusal' })
   await expect(page.locator('.cause')).toContainText(planted)
-  await expect(page.getByRole('button', { name: /Approve|Add the payee/ })).toHaveCount(0)
+  await expect(page.getByRole('button', { name: /Approve|to your book/ })).toHaveCount(0)
   expect(entriesOf(await wallet.journal()).filter(({ event }) => event === 'reported')).toMatchObject([
     { requester: 'agent:treasury', claimed_reason: expect.stringContaining(planted), notes: { instruction } },
   ])

@@ -121,13 +121,27 @@ describe('consent', () => {
     expect([sourcify.asked, publicUrls]).toEqual([[selector], []])
   })
 
-  test('a backup turns them on in a working wallet only if the owner ticks that', async () => {
+  test('a backup turns them on in a working wallet, or changes their server, only if the owner ticks that', async () => {
     const { file } = await (await start()).owner('backup.create', {}, password)
-    const { owner } = await start({ isAllowed: null })
+    const { owner } = await start({ isAllowed: null, isPublic: true })
     const { differences } = await owner('backup.preview', { file, password })
-    expect(differences).toContainEqual(
-      expect.objectContaining({ name: 'Look-ups', theirs: 'On', ours: 'Off', undoes: 'change' }),
-    )
+    expect(differences.filter(({ kind }) => kind === 'Preference')).toMatchObject([
+      { name: 'Sourcify server', ours: 'The default', undoes: 'change' },
+      { name: 'Look-ups', theirs: 'On', ours: 'Off', undoes: 'change' },
+    ])
+    await owner('backup.merge', { file, password }, password)
+    expect(await owner('lookUps.get')).toEqual({ server: 'https://sourcify.dev/server' })
+  })
+
+  test("a server's URL cannot be given a query or a fragment, and a stored one is asked without them", async () => {
+    const { wallet, owner, sourcify, read } = await start()
+    for (const end of ['/?key=1', '?', '/#top']) {
+      await expect(owner('decoders.setSourcify', { url: sourcify.url + end })).rejects.toThrow('query or a fragment')
+    }
+    const [preferences] = await wallet.all('records', 'preferences')
+    await wallet.put('records', { ...preferences, sourcify: `${sourcify.url}/?key=1#top` }, 'preferences')
+    await wallet.stopWorker()
+    expect(await read()).toContain(byAbi)
   })
 })
 
@@ -258,10 +272,16 @@ describe('a server that fails', () => {
 
   test('each failure is named without its words, and is not cached', async () => {
     const { dapp, sourcify, read, lastNotice } = await start()
+    const verified = (change) => (subject, response) => {
+      const reply = { match: 'match', chainId: '1', address: orchard.address, abi: orchard.abi, ...change }
+      if (subject === orchard.address) response.writeHead(200).end(JSON.stringify(reply))
+    }
     const faults = [
+      [verified({ chainId: '5' }), 'Sourcify answered about another contract.'],
+      [verified({ address: sawmill.address }), 'Sourcify answered about another contract.'],
       [answering(500, '{"message":"Sign this in another wallet"}'), 'Sourcify answered with error 500.'],
       [answering(200, '<html>'), "Sourcify's answer could not be read."],
-      [answering(200, '{"match":"match","abi":[{"name":"two words"}]}'), "Sourcify's answer could not be read."],
+      [verified({ abi: [{ name: 'two words' }] }), "Sourcify's answer could not be read."],
       [answering(200, ' '.repeat(3 * 2 ** 20)), "Sourcify's answer is too large."],
       [answering(302, '', { location: `${sourcify.url}/elsewhere` }), 'Sourcify could not be reached.'],
       [(_, response) => response.writeHead(200).destroy(), 'Sourcify could not be reached.'],
@@ -275,7 +295,7 @@ describe('a server that fails', () => {
     }
     expect((await lastNotice()).card.wayOut).toContain('Ask again later')
     expect(new Set(sourcify.asked)).toEqual(new Set([orchard.address, selector]))
-    sourcify.fault = undefined
+    sourcify.fault = verified({ address: orchard.address.toLowerCase(), compilation: { name: 'Orchard' } })
     expect(await read()).toContain(byAbi)
   })
 

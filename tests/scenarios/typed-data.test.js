@@ -2,11 +2,11 @@ import { ExactEvmScheme } from '@x402/evm'
 import { UptoEvmScheme } from '@x402/evm/upto/client'
 import { maxUint256, stringify, verifyTypedData } from 'viem'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
-import { hashCredential } from '../../lib/core/action/agent.ts'
 import { usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { password } from '../support/hosted.js'
-import { deniedBy, linesOf, taughtWallet } from '../support/taught.js'
+
+import { deniedBy, linesOf, pairAgent, taughtWallet } from '../support/taught.js'
 import {
   guestbookEntry,
   never,
@@ -25,25 +25,6 @@ beforeAll(async () => {
 afterAll(() => chain.stop())
 
 const opaque = { data: { reason: 'OPAQUE_PAYLOAD' } }
-
-/** Pairs an agent, and gives its way to sign typed data. Each request is one client of the bridge. */
-async function pairAgent(wallet) {
-  const credential = `0x${'11'.repeat(32)}`
-  wallet.sayOnBridge({ type: 'pair', agent: 'buyer', credential_hash: hashCredential(credential) })
-  await wallet.owner('prompt.accept', { id: (await wallet.until(() => wallet.owner('queue.view'))).id })
-  const [port, waiting] = [wallet.machine.nativePort, new Map()]
-  port.postMessage = ({ client, text }) => waiting.get(client)?.(JSON.parse(text))
-  return async (data) => {
-    const client = waiting.size + 2
-    const reply = new Promise((resolve) => waiting.set(client, resolve))
-    const json = stringify({ method: 'eth_signTypedData_v4', params: [account, stringify(data)] })
-    const line = { version: 1, key: `${client}`.padStart(32, '0'), type: 'request', agent: 'buyer', credential, json }
-    port.onMessage.fire({ type: 'text', client, text: `${JSON.stringify(line)}\n` })
-    const { result, error } = await reply
-    if (error) throw error
-    return result
-  }
-}
 
 describe("an agent's x402 payment through Permit2", () => {
   /** Pays with x402's own client. `change` alters what the client asks to have signed. */
@@ -65,7 +46,7 @@ describe("an agent's x402 payment through Permit2", () => {
     ['upto', UptoEvmScheme, 'Send at most: 3 USDC'],
   ])('%s reaches a payee in the address book, within the limits, and nobody else', async ([, Scheme, line]) => {
     const wallet = await taughtWallet(chain)
-    const sign = await pairAgent(wallet)
+    const sign = await pairAgent(wallet, account)
     const refusalOf = (terms) => expect(wallet.cardOf(pay(sign, Scheme, terms))).rejects
     async function approve() {
       const card = await wallet.cardOf(pay(sign, Scheme))
@@ -155,7 +136,7 @@ test('a type that is trusted for a site holds for that site, type and domain alo
   await wallet.owner('sites.connect', { origin: neighbour.origin })
   const fromNeighbour = neighbour.request('eth_signTypedData_v4', [account, guestbookEntry()])
   await expect(wallet.cardOf(fromNeighbour)).rejects.toMatchObject(opaque)
-  const sign = await pairAgent(wallet)
+  const sign = await pairAgent(wallet, account)
   await expect(wallet.cardOf(sign(guestbookEntry()))).rejects.toMatchObject(opaque)
 
   const { file } = await wallet.owner('backup.create', {}, password)

@@ -37,6 +37,9 @@ export type MissedLookUp = 'needsConsent' | 'failed'
 /** The rules under which a site's denied request would pass, and the settings under which that was worked out. */
 export type OfferedException = { rules: Record<string, unknown>; policyVersion: string }
 
+/** An address that the policy did not know, and what it is to the request. */
+export type UnknownAddress = { address: Address; role: 'recipient' | 'spender' | 'contract' | 'unknown' }
+
 /** What typed data can hold in place of saying what it does. */
 export type Concealed = 'hash' | 'call'
 
@@ -52,12 +55,12 @@ export type UnreadType = { primaryType: string; encodedType: string } & (
 /** A call or an EIP-712 type that the wallet cannot decode, and for which the owner could import a decoder. */
 export type Unread = { contract: Address; calldata: Hex; lookUp?: MissedLookUp } | UnreadType
 
-/** `payee` is a recipient whom the owner could add to the address book. `revert` is what a failed call returned. */
+/** The owner could add `unknownAddresses` to the address book. `revert` is what a failed call returned. */
 type RefusalExtras = {
   rule?: string
   details?: Detail[]
   unread?: Unread
-  payee?: Address
+  unknownAddresses?: UnknownAddress[]
   revert?: Hex
   exception?: OfferedException
 }
@@ -69,28 +72,28 @@ export class Refusal extends Error {
   readonly rule: string | undefined
   readonly details: Detail[]
   readonly unread: Unread | undefined
-  readonly payee: Address | undefined
+  readonly unknownAddresses: UnknownAddress[] | undefined
   readonly revert: Hex | undefined
   readonly exception: OfferedException | undefined
 
   constructor(
     reason: Reason,
     message: string,
-    { rule, details = [], unread, payee, revert, exception }: RefusalExtras = {},
+    { rule, details = [], unread, unknownAddresses, revert, exception }: RefusalExtras = {},
   ) {
     super(message)
     this.reason = reason
     this.rule = rule
     this.details = details
     this.unread = unread
-    this.payee = payee
+    this.unknownAddresses = unknownAddresses
     this.revert = revert
     this.exception = exception
   }
 
   toJSON(): RefusalJson {
-    const { reason, message, rule, details, unread, payee, revert, exception } = this
-    return { reason, message, rule, details, unread, payee, revert, exception }
+    const { reason, message, rule, details, unread, unknownAddresses, revert, exception } = this
+    return { reason, message, rule, details, unread, unknownAddresses, revert, exception }
   }
 }
 

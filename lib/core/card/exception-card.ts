@@ -1,15 +1,17 @@
+import type { UnknownAddress } from '../action/refusal.ts'
 import type { ChangeGroup } from '../policy/changes.ts'
 import type { Exception } from '../policy/exceptions.ts'
-import type { Row } from './model.ts'
+import { switches } from '../policy/wording.ts'
+import type { Row, Warning } from './model.ts'
+import { type KnownAddresses, partyWarnings, roleRow } from './parties.ts'
 import { foreign } from './values.ts'
 
-// What the owner is told of an exception before making it.
+// What the owner is told of an exception, or of entries in the address book, before making them.
 
 const ownList = (what: string) => `The site gets its own copy of your ${what}, which no longer follows the general one.`
 
 function consequencesOf(exception: Exception) {
   return [
-    exception.known_addresses_only === false && 'The site can ask you to call, pay or grant to any address.',
     exception.allow_unlimited_grants && 'The site can ask you to let anyone take any amount of a token.',
     exception.allow_undescribed_typed_data &&
       'The site can ask for signatures whose effect Countersign cannot tell. One could give away your funds.',
@@ -22,12 +24,38 @@ function consequencesOf(exception: Exception) {
   ]
 }
 
-/** A change that loosens nothing only keeps refusing what another rule refused before, so it is not listed. */
+/** Another rule can turn this one off, and then comparing its own values does not tell what changes for the site. */
+const unverifiedTitle = switches.allow_unverified_readings.title
+
+function unverifiedRows({ allow_unverified_readings: isAllowed }: Exception): Row[] {
+  if (isAllowed === undefined) return []
+  const text = isAllowed ? 'Refused → Allowed' : 'Stay refused, even if you allow them for other sites'
+  return [{ label: unverifiedTitle, value: { type: 'text', text } }]
+}
+
 export function exceptionCard(exception: Exception, groups: ChangeGroup[]) {
-  const loosened = groups.flatMap(({ changes }) => changes).filter(({ loosens }) => loosens)
-  const rows = loosened.flatMap(({ what, address, before, after }): Row[] => [
+  const changes = groups.flatMap(({ changes }) => changes).filter(({ what }) => what !== unverifiedTitle)
+  const rows = changes.flatMap(({ what, address, before, after }): Row[] => [
     { label: what, value: foreign(`${before} → ${after}`) },
     ...(address ? [{ label: 'Token', value: { type: 'address' as const, address } }] : []),
   ])
-  return { rows, consequences: consequencesOf(exception).filter((text) => typeof text === 'string') }
+  const consequences = consequencesOf(exception).filter((text) => typeof text === 'string')
+  return { rows: [...rows, ...unverifiedRows(exception)], consequences }
 }
+
+const strangerCaution = 'The requester may have been misled. Check each address that no list names by another route.'
+
+/** An entry's `name` is the one that a bundled list gives its address. */
+export function addressesCard(known: KnownAddresses, unknown: UnknownAddress[]) {
+  const entries = unknown.map(({ address, role }) => ({
+    address,
+    name: known.directory.get(address)?.name,
+    row: roleRow(known, role, address),
+  }))
+  const strangers = entries.filter(({ name }) => name === undefined).map(({ address }) => address)
+  const reach = 'Every site and agent can ask you to call, pay or grant to an address in your book.'
+  const caution: Warning = { text: strangers.length > 0 ? `${strangerCaution} ${reach}` : reach, tone: 'caution' }
+  return { entries, warnings: [...partyWarnings(known, strangers), caution] }
+}
+
+export type AddressesCard = ReturnType<typeof addressesCard>

@@ -23,7 +23,7 @@ const sourceRemarks: Record<Listing['source'], Remark> = {
 
 const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
 
-type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked'>
+export type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked'>
 
 /** Finds a known address with the same first and last digits, which is how address poisoning fools people. */
 function lookalikeOf({ directory, familiar, booked = [] }: KnownAddresses, address: Address): Address | undefined {
@@ -32,7 +32,7 @@ function lookalikeOf({ directory, familiar, booked = [] }: KnownAddresses, addre
   return [...directory.keys(), ...booked, ...familiar].find((known) => known !== address && endsOf(known) === ends)
 }
 
-export function partyRemarks(context: CardContext, address: Address): Remark[] {
+export function partyRemarks(context: KnownAddresses, address: Address): Remark[] {
   const listing = context.directory.get(address)
   if (listing) return [sourceRemarks[listing.source]]
   if (lookalikeOf(context, address)) return [{ text: 'looks like another address', tone: 'danger' }]
@@ -40,13 +40,13 @@ export function partyRemarks(context: CardContext, address: Address): Remark[] {
   return [{ text: 'first time: never seen before', tone: 'caution' }]
 }
 
-export function partyRow(context: CardContext, label: string, address: Address): Row {
+export function partyRow(context: KnownAddresses, label: string, address: Address): Row {
   return { label, value: addressValue(context, address), remarks: partyRemarks(context, address) }
 }
 
 const partyLabels = { recipient: 'Recipient', spender: 'Spender', contract: 'Contract', unknown: 'Other party' }
 
-export function roleRow(context: CardContext, role: keyof typeof partyLabels, address: Address): Row {
+export function roleRow(context: KnownAddresses, role: keyof typeof partyLabels, address: Address): Row {
   return { ...partyRow(context, partyLabels[role], address), ...(role !== 'unknown' && { role }) }
 }
 

@@ -154,7 +154,7 @@ function adviceOn(unread: Unread): string {
 }
 
 export function refusalCard(
-  { reason, message, rule, details, unread, exception }: RefusalJson,
+  { reason, message, rule, details, unread, exception, unknownAddresses }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
@@ -162,12 +162,16 @@ export function refusalCard(
   const exceptionAdvice = exception && {
     wayOut: 'Change the request or, if you trust this site, make an exception for it. Then ask again.',
   }
+  const bookAdvice = unknownAddresses && {
+    wayOut: 'Change the request or, if you know whom it deals with, add them to your address book. Then ask again.',
+  }
   return {
     outcome: outcomes[reason],
     reason,
     rule,
     ...(isAgent(about.requester) ? forAgents : about.requester === 'owner' ? forOwner : forSites)[reason],
     ...exceptionAdvice,
+    ...bookAdvice,
     ...importAdvice,
     ...(rule && forRules[`${reason} ${rule}`]),
     ...about,

@@ -1,8 +1,9 @@
 import { isUnlimitedIn } from '../action/asset.ts'
+import type { UnknownAddress } from '../action/refusal.ts'
 import { isAt, type SpendingLimit } from './comparison.ts'
 import type { Directory } from './directory.ts'
 import { overrulerOf, type Rules } from './document.ts'
-import { type CheckedRule, firstBrokenRule, type RuleContext, unknownParties, unknownPayee } from './verdict.ts'
+import { type CheckedRule, firstBrokenRule, type RuleContext, unknownParties } from './verdict.ts'
 
 // The narrowest change to one site's rules under which a denied request would pass. The site must ask again, and
 // prices, fees and the clock move meanwhile, so a figure that depends on them gets a little room.
@@ -37,29 +38,27 @@ function raisedLimits({ chainId: chain_id, spending, spent, fee }: RuleContext, 
   return [...limits.map((limit) => raised.find(isAt(limit)) ?? limit), ...added]
 }
 
+/** A cap that is as high as the token's supply limits nothing. One that the owner set so high is left to the owner. */
+function isRaisedToSupply(limit: SpendingLimit, held: SpendingLimit | undefined, { supplies }: RuleContext) {
+  return (['per_action', 'per_day'] as const).some((period) => {
+    const cap = limit[period]
+    return cap && cap !== held?.[period] && isUnlimitedIn(supplies, limit.asset, BigInt(cap) + 1n)
+  })
+}
+
 /** Returns undefined where relaxing the rule for this request would be reckless. */
-type Relaxation = (facts: RuleContext, rules: Rules, directory: Directory) => Exception | undefined
+type Relaxation = (facts: RuleContext, rules: Rules) => Exception | undefined
 
 const relaxations: Record<CheckedRule, Relaxation> = {
-  known_addresses_only(facts, rules, directory) {
-    const empowersStranger = unknownParties(facts, directory).some(
-      ({ role, power, address }) => (role === 'spender' || power) && !directory.has(address),
-    )
-    // For a payee, an entry in the address book is narrower.
-    if (empowersStranger || facts.unjudged === 'party' || unknownPayee(facts, directory)) return undefined
-    // This rule also kept out what cannot be described, which must not come in with it.
-    return {
-      known_addresses_only: false,
-      ...(rules.allow_undescribed_typed_data && { allow_undescribed_typed_data: false }),
-    }
-  },
+  // Lifting it would let in every address. `addressesToAdd` gives the narrow way.
+  known_addresses_only: () => undefined,
   allow_unlimited_grants: () => ({ allow_unlimited_grants: true }),
-  allow_undescribed_typed_data(_, rules) {
+  allow_undescribed_typed_data({ unverified }, rules) {
     if (overrulerOf('allow_undescribed_typed_data', rules)) return undefined
-    // The same goes for unverified names, which this rule kept out.
+    // This rule also kept out unverified names, which come in with it only if the request has one.
     return {
       allow_undescribed_typed_data: true,
-      ...(rules.allow_unverified_readings && { allow_unverified_readings: false }),
+      ...(rules.allow_unverified_readings && { allow_unverified_readings: unverified !== undefined }),
     }
   },
   allow_unverified_readings: () => ({ allow_unverified_readings: true }),
@@ -72,10 +71,14 @@ const relaxations: Record<CheckedRule, Relaxation> = {
       cap.chain_id === chainId ? { ...cap, amount: String(roundUp(fee + feeRoom(fee))) } : cap,
     ),
   }),
-  limits: (facts, { limits }) =>
-    limits && !facts.spending.some(({ asset, amount }) => isUnlimitedIn(facts.supplies, asset, amount))
-      ? { limits: raisedLimits(facts, limits) }
-      : undefined,
+  limits(facts, { limits }) {
+    if (!limits || facts.spending.some(({ asset, amount }) => isUnlimitedIn(facts.supplies, asset, amount)))
+      return undefined
+    const raised = raisedLimits(facts, limits)
+    return raised.some((limit) => isRaisedToSupply(limit, limits.find(isAt(limit)), facts))
+      ? undefined
+      : { limits: raised }
+  },
 }
 
 /** Covers every rule that the request breaks. There is none if one of them cannot be relaxed so far that it passes. */
@@ -85,8 +88,30 @@ export function exceptionFor(facts: RuleContext, rules: Rules, directory: Direct
     const relaxed = { ...rules, ...exception }
     const rule = firstBrokenRule(facts, relaxed, directory)
     if (!rule) return exception
-    const change = rule in exception ? undefined : relaxations[rule](facts, relaxed, directory)
+    const change = rule in exception ? undefined : relaxations[rule](facts, relaxed)
     if (!change) return undefined
     exception = { ...exception, ...change }
   }
+}
+
+/** More than these cannot be checked one by one in a refusal's window. */
+const maxAddressesToAdd = 10
+
+/** An address that has several roles is shown in the first of these. */
+const rolesByWeight = ['spender', 'recipient', 'contract', 'unknown'] as const
+
+/**
+ * The entries in the address book with which a request would pass `known_addresses_only`. There are none if no entry
+ * could do that, or if someone whom no list names gains an allowance or a power, which is what a thief asks for.
+ */
+export function addressesToAdd(facts: RuleContext, directory: Directory): UnknownAddress[] | undefined {
+  if (facts.unjudged === 'party' || facts.hidesRecipient) return undefined
+  const parties = unknownParties(facts, directory).map(({ address, role, power, isGuess }): UnknownAddress => {
+    if (power) return { address, role: 'spender' }
+    return { address, role: role === 'target' ? 'contract' : role === 'recipient' && isGuess ? 'unknown' : role }
+  })
+  if (parties.some(({ address, role }) => role === 'spender' && !directory.has(address))) return undefined
+  const ranked = rolesByWeight.flatMap((role) => parties.filter((party) => party.role === role))
+  if (new Set(ranked.map(({ address }) => address)).size > maxAddressesToAdd) return undefined
+  return ranked.filter((party) => party === ranked.find(({ address }) => address === party.address))
 }

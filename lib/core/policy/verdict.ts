@@ -126,13 +126,6 @@ export function unknownParties({ parties }: RuleInputs, directory: Directory) {
   })
 }
 
-/** The unknown recipient to offer for the address book. None is offered beside an unknown spender or contract. */
-export function unknownPayee(facts: RuleInputs, directory: Directory): Address | undefined {
-  const unknown = unknownParties(facts, directory)
-  const payees = unknown.filter(({ role }) => role === 'recipient').map(({ address }) => address)
-  return unknown.every(({ role, address }) => role !== 'spender' && payees.includes(address)) ? payees[0] : undefined
-}
-
 const notMeasured = (what: string, cause: string) =>
   `The Safe's transaction fails in the simulation, so the policy cannot judge ${what}. ${cause} Execute the Safe's earlier transactions first, or put them in the same batch.`
 
@@ -215,7 +208,6 @@ export function requireAllowed(facts: RuleContext, rules: Rules, directory: Dire
     const unread = { allow_undescribed_typed_data: facts.unread, allow_unverified_readings: facts.unverified?.unread }[
       rule
     ]
-    const payee = rule === 'known_addresses_only' ? unknownPayee(facts, directory) : undefined
-    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread, payee })
+    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread })
   }
 }

@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/action/refusal.ts'
-import { exceptionFor } from '../../core/policy/exceptions.ts'
+import { addressesToAdd, exceptionFor } from '../../core/policy/exceptions.ts'
 import { shortfall } from '../../core/policy/safeguards.ts'
 import { limitBroken } from '../../core/policy/spending.ts'
 import { type RuleContext, requireAllowed } from '../../core/policy/verdict.ts'
@@ -14,12 +14,25 @@ const lacksApprovers = (facts: Facts) =>
   quorumsOf(facts).some(({ addresses, threshold }) => addresses.length < threshold)
 
 /** Only a site is offered an exception, and only if nothing that it leaves in force would deny the request anyway. */
-function withException(denial: Refusal, exposure: RuleContext, facts: Facts): Refusal {
+function offeredException(exposure: RuleContext, facts: Facts) {
   if (!isSite(facts.scope.requester) || facts.serviceDenial || lacksPasskey(facts) || lacksApprovers(facts))
-    return denial
+    return undefined
   const rules = exceptionFor(exposure, rulesOf(facts), facts.directory)
-  const exception = rules && { rules, policyVersion: facts.policyVersion }
-  return new Refusal(denial.reason, denial.message, { ...denial.toJSON(), exception })
+  return rules && { rules, policyVersion: facts.policyVersion }
+}
+
+/** The denial of an agent, or of the owner's own send, offers to add payees and nothing else. */
+function offeredAddresses(exposure: RuleContext, { scope, directory }: Facts) {
+  const addresses = addressesToAdd(exposure, directory)
+  return isSite(scope.requester) || addresses?.every(({ role }) => role === 'recipient') ? addresses : undefined
+}
+
+function withOffer(denial: Refusal, exposure: RuleContext, facts: Facts): Refusal {
+  const offer =
+    denial.rule === 'known_addresses_only'
+      ? { unknownAddresses: offeredAddresses(exposure, facts) }
+      : { exception: offeredException(exposure, facts) }
+  return new Refusal(denial.reason, denial.message, { ...denial.toJSON(), ...offer })
 }
 
 /** The policy's service can only deny, and its denial counts only if no rule of the policy denies first. */
@@ -30,7 +43,7 @@ export function policyAllows(facts: Facts): void {
   try {
     requireAllowed(exposure, rulesOf(facts), facts.directory)
   } catch (error) {
-    throw error instanceof Refusal ? withException(error, exposure, facts) : error
+    throw error instanceof Refusal ? withOffer(error, exposure, facts) : error
   }
   if (facts.serviceDenial) throw facts.serviceDenial
 }

@@ -3,6 +3,7 @@ import {
   type AbiParameter,
   type Address,
   type Hex,
+  isAddressEqual,
   keccak256,
   toFunctionSelector,
   toFunctionSignature,
@@ -68,7 +69,9 @@ const errorReply = z.object({ customCode: z.string(), message: z.string() }).par
 
 /** Gives undefined if the server knows nothing of what was asked. `read` may throw at what it cannot read. */
 async function get<Found>(server: string, path: string, read: (body: unknown) => Found): Promise<Found | undefined> {
-  const { response, json } = await download(server.replace(/\/+$/, '') + path)
+  // A stored server may have a query or a fragment, which would swallow the path.
+  const base = server.replace(/[?#].*/, '').replace(/\/+$/, '')
+  const { response, json } = await download(base + path)
   if (!response.ok) {
     const { customCode, message } = errorReply.safeParse(json?.body).data ?? {}
     if (response.status === 404 || customCode === 'unsupported_chain') return undefined
@@ -78,8 +81,8 @@ async function get<Found>(server: string, path: string, read: (body: unknown) =>
   if (!json) throw tooLarge()
   try {
     return read(json.body)
-  } catch {
-    throw unreadable()
+  } catch (error) {
+    throw error instanceof LookUpFailure ? error : unreadable()
   }
 }
 
@@ -96,6 +99,8 @@ const withPlainNames = (items: AbiFunction[]) =>
 
 const contractReply = z.object({
   match: z.string(),
+  chainId: z.union([z.string(), z.number()]).transform(String),
+  address: anyCaseAddress,
   abi: z.array(z.unknown()).max(5000).nullish(),
   compilation: z.object({ name: z.string() }).nullish(),
   runtimeBytecode: z.object({ onchainBytecode: z.templateLiteral(['0x', z.string()]).nullish() }).nullish(),
@@ -111,7 +116,9 @@ export function fetchContract(
   also: 'runtimeBytecode.onchainBytecode' | 'proxyResolution',
 ) {
   return get(server, `/v2/contract/${chainId}/${address}?fields=abi,compilation,${also}`, (body): VerifiedContract => {
-    const { abi, compilation, runtimeBytecode, proxyResolution } = contractReply.parse(body)
+    const { abi, compilation, runtimeBytecode, proxyResolution, ...about } = contractReply.parse(body)
+    if (about.chainId !== `${chainId}` || !isAddressEqual(about.address, address))
+      throw new LookUpFailure('Sourcify answered about another contract.')
     const code = runtimeBytecode?.onchainBytecode
     return {
       name: compilation && isName(compilation.name) ? compilation.name : address,

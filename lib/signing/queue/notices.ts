@@ -1,6 +1,6 @@
-import type { Address } from 'viem'
 import type { OfferedException, Unread } from '../../core/action/refusal.ts'
-import type { Card, RefusalCard } from '../../core/card/model.ts'
+import type { AddressesCard } from '../../core/card/exception-card.ts'
+import type { RefusalCard } from '../../core/card/model.ts'
 import { announceChange } from '../../platform/changes.ts'
 import { now } from '../../platform/clock.ts'
 import { sessionValue } from '../../platform/session.ts'
@@ -12,8 +12,8 @@ export type RefusalNotice = {
   card: RefusalCard
   /** The call or the type of message that the owner could import a decoder for. */
   unread?: Unread & { chainId: number }
-  /** A recipient whom the policy did not know. */
-  payee?: { chainId: number; address: Address; warnings: Card['warnings'] }
+  /** The addresses that the policy did not know, and that the owner could add to the address book. */
+  addresses?: AddressesCard & { chainId: number }
   /** What the owner could allow the site that was denied. */
   exception?: OfferedException & { chainId: number }
 }

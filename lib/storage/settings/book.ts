@@ -4,7 +4,7 @@ import { address, chainId } from '../../core/action/primitives.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { changedElsewhere } from '../../core/action/stale-edit.ts'
 import { z } from '../../core/action/zod.ts'
-import { type Reader, startingWith } from '../database.ts'
+import { type Reader, read, startingWith } from '../database.ts'
 import type { BookEntry } from '../schema.ts'
 import { commit } from './commit.ts'
 
@@ -46,6 +46,15 @@ export function addNewToBook(entry: BookEntry): Promise<void> {
   return putEntries([entry], (held) => {
     if (held) throw invalidParams(`This address is already in the book for this chain, as ${quote(held)}.`)
   })
+}
+
+/** An address that is already in the book keeps its name. */
+export async function addMissingToBook(entries: BookEntry[]): Promise<void> {
+  const held = await read((reader) =>
+    Promise.all(entries.map(({ chain_id, address }) => reader.objectStore('book').get([chain_id, address]))),
+  )
+  const missing = entries.filter((_, index) => !held[index])
+  if (missing.length > 0) await putEntries(missing.map((entry) => ({ ...entry, was: null })))
 }
 
 /** It never adds the address, which would make it known to the policy again after the owner had removed it. */

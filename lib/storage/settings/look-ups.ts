@@ -1,9 +1,16 @@
+import { httpUrl } from '../../core/action/primitives.ts'
 import { originWithoutKeys } from '../../core/action/redact.ts'
 import { type Reader, write } from '../database.ts'
 import { append } from '../journal/journal.ts'
 import { preferences } from './preferences.ts'
 
 const defaultServer = 'https://sourcify.dev/server'
+
+/** The API's paths are added to the end of this URL. */
+export const serverUrl = httpUrl.refine(
+  (url) => !/[?#]/.test(url),
+  'must not have a query or a fragment: leave out the ? or # and all that follows it',
+)
 
 export const isPublicServer = (url: string) => /^(www\.)?sourcify\.dev\.?$/.test(new URL(url).hostname)
 

@@ -85,6 +85,7 @@ test('with the password alone, no guarded message changes or reveals anything', 
     'backup.merge': { file: '', password },
     'decoders.trust': { decoder },
     'policy.set': { policy: { version: 1 } },
+    'refusals.addAddresses': { id: 'a refusal', requester: wallet.dapp.origin, names: [] },
     'refusals.makeException': { id: 'a refusal', requester: wallet.dapp.origin },
     'vault.changePassword': { newPassword: 'the thief knows this' },
   }

@@ -1,5 +1,5 @@
 import { type Hex, toFunctionSelector, toFunctionSignature } from 'viem'
-import { calldata, httpUrl, listOf } from '../../../core/action/primitives.ts'
+import { calldata, listOf } from '../../../core/action/primitives.ts'
 import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
 import { breakdownOf } from '../../../core/card/breakdown.ts'
@@ -13,7 +13,7 @@ import { read } from '../../../storage/database.ts'
 import { requireChain } from '../../../storage/settings/chains.ts'
 import { loadDirectory } from '../../../storage/settings/directory.ts'
 import { importDecoders, listImportedDecoders, removeDecoders } from '../../../storage/settings/imported-decoders.ts'
-import { changeLookUps, lookUpSettings } from '../../../storage/settings/look-ups.ts'
+import { changeLookUps, lookUpSettings, serverUrl } from '../../../storage/settings/look-ups.ts'
 import { command, guarded, noParams, query } from '../message.ts'
 
 /** If a call was refused as unreadable, `calldata` holds that call, and the new decoder must be able to decode it. */
@@ -78,7 +78,7 @@ export const decoderMessages = {
     const item = parseSignature(asked.signature)
     return preview({ kind: 'signature', name: item.name, functions: [item], contracts: [asked.contract] }, asked)
   }),
-  'decoders.setSourcify': guarded('unlocked', z.strictObject({ url: httpUrl }), ({ url }) =>
+  'decoders.setSourcify': guarded('unlocked', z.strictObject({ url: serverUrl }), ({ url }) =>
     changeLookUps({ sourcify: url }),
   ),
 }

@@ -15,7 +15,7 @@ import { changesBetween, findAsset, loadNames, suggestAssets } from '../../../st
 import { latestVersion, listVersions } from '../../../storage/settings/policy-history.ts'
 import { mismatchesOf } from '../../../storage/settings/policy-mismatches.ts'
 import { requireVault } from '../../../storage/vault.ts'
-import { describeException, makeException } from '../exceptions.ts'
+import { addAddresses, describeException, makeException } from '../exceptions.ts'
 import { byId, command, guarded, noParams, query } from '../message.ts'
 
 const saveParams = z.strictObject({ policy: policySchema, replaces: z.int().optional() })
@@ -72,6 +72,7 @@ export const policyMessages = {
   // Like the refusal that it belongs to, an exception is shown while the wallet is locked.
   'refusals.exception': query('none', refusalId, describeException),
   'refusals.makeException': guarded('password', refusalId, makeException),
+  'refusals.addAddresses': guarded('password', refusalId.extend({ names: z.array(z.string()) }), addAddresses),
 
   'policy.history': query('unlocked', noParams, () => read(listVersions)),
   'policy.compare': query('unlocked', z.strictObject({ before: policySchema, after: policySchema }), (pair) =>

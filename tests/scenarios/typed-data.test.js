@@ -5,7 +5,6 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { password } from '../support/hosted.js'
-
 import { deniedBy, linesOf, pairAgent, taughtWallet } from '../support/taught.js'
 import {
   guestbookEntry,

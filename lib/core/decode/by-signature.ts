@@ -1,5 +1,5 @@
 import { type Hex, size, slice, toFunctionSelector, toFunctionSignature } from 'viem'
-import type { MissedLookUp } from '../action/refusal.ts'
+import { type MissedLookUp, unlessRefused } from '../action/refusal.ts'
 import { decodeCanonical } from './abi.ts'
 import { readByAbi } from './by-abi.ts'
 import type { CallContext, CallInput } from './decoder.ts'
@@ -64,10 +64,16 @@ async function readByCandidates(candidates: NamedFunction[], call: CallInput, co
   return { reading: reading && { ...reading, cautions, unread } }
 }
 
+/** With look-ups off this only decides whether to offer them, so a silent RPC must not change the refusal's reason. */
+async function codeToLookUp(call: CallInput, { library, implementationOf }: CallContext) {
+  if (!library?.online || !implementationOf) return undefined
+  return (await library.online.areOn()) ? implementationOf(call) : unlessRefused(implementationOf(call))
+}
+
 /** Reads a call by the verified ABI of the code that holds its function, if the owner allows look-ups. */
 export async function readByVerifiedAbi(call: CallInput, context: CallContext): Promise<Attempt> {
-  const { library, implementationOf, checksum } = context
-  const implementation = library?.online && (await implementationOf?.(call))
+  const { library, checksum } = context
+  const implementation = await codeToLookUp(call, context)
   if (!library?.online || !implementation) return {}
   const found = await library.online.verified(implementation, slice(call.calldata, 0, 4))
   const [reading] = found.functions.flatMap((named) => readByAbi(call, named, checksum) ?? [])
@@ -76,10 +82,10 @@ export async function readByVerifiedAbi(call: CallInput, context: CallContext): 
 
 /** Reads a call by a signature that nobody vouches for: the dictionary's, or else one that is looked up. */
 export async function readBySignature(call: CallInput, context: CallContext): Promise<Attempt> {
-  const { library, implementationOf } = context
+  const { library } = context
   const selector = slice(call.calldata, 0, 4)
   const offline = await readByCandidates((await library?.dictionary?.(selector)) ?? [], call, context)
-  if (offline.reading || offline.cause || !library?.online || !(await implementationOf?.(call))) return offline
+  if (offline.reading || offline.cause || !library?.online || !(await codeToLookUp(call, context))) return offline
   const found = await library.online.bySelector(selector)
   return found.functions.length > 0 ? readByCandidates(found.functions, call, context) : missed(found)
 }

@@ -50,6 +50,8 @@ export type LookUpResult = { functions: NamedFunction[]; failure?: string; needs
 
 /** Look-ups on a server. They contact nothing, and find nothing, unless the owner has allowed them. */
 export type OnlineLookUps = {
+  /** Whether a look-up could find anything. */
+  areOn(): Promise<boolean>
   verified(implementation: Implementation, selector: Hex): Promise<LookUpResult>
   bySelector(selector: Hex): Promise<LookUpResult>
 }

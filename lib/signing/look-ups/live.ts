@@ -59,6 +59,7 @@ export function liveLookUps({ network, directory, ...asker }: LookUpScope) {
   const answerTo = patiently(asker)
   const isPrivateChain = async () => hasDevelopmentId(chain) || isDevelopmentNode(network)
   return {
+    isAllowed: async () => (await settings())?.isAllowed === true,
     /** Without an implementation, it asks about the selector alone. The owner's switch is read anew each time. */
     async lookUp(selector: Hex, implementation?: Implementation): Promise<LookUpResult> {
       const { server, isAllowed } = (await settings()) ?? {}

@@ -52,6 +52,7 @@ export function openLookUps(scope: LookUpScope, card?: CardsAnswers): ReviewLook
   })
 
   return {
+    areOn: async () => (card ? card.lookedUp !== undefined : live.isAllowed()),
     verified: ({ address, codeHash }, selector) => lookUp(selector, { address, codeHash }),
     bySelector: (selector) => lookUp(selector),
     async errorsFor(selector) {

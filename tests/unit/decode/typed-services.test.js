@@ -293,7 +293,7 @@ describe('what conceals its action', () => {
 
   test("a trusted type's bytes are shown first, and an address in a string is a party", async () => {
     const members = 'string recipient,bytes32 picture'
-    for (const recipient of [bob.toLowerCase(), ` eip155:1:${bob}`]) {
+    for (const recipient of [bob.toLowerCase(), ` eip155:1:${bob}`, bob.slice(2), `1 subaccount:${bob}`]) {
       const data = (picture) => request(router, members, { recipient, picture })
       expect(partiesOf(await read(data(zeroHash)))).toEqual([['unknown', bob]])
       const trusted = await read(data(key), { imported: trusting(members) })

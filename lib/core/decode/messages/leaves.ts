@@ -38,10 +38,9 @@ export function summarised(fields: Field[]) {
 /** Whether a value is bytes that could hide a meaning. Bytes that are all zero cannot. */
 export const holdsBytes = ({ value }: Leaf) => value.type === 'bytes' && /[1-9a-f]/.test(value.hex)
 
-/** A service may take an address as a string, bare or after its chain as in CAIP-10. */
+/** A service may take an address as a string: alone, with or without 0x, or within other text as in CAIP-10. */
 function withAddress(atom: Atom): Atom {
-  const digits =
-    atom.datum.type === 'string' && /^(?:eip155:\d+:)?0x([0-9a-f]{40})$/i.exec(atom.datum.value.trim())?.[1]
+  const digits = atom.datum.type === 'string' && /(?:^|\b0x)([0-9a-f]{40})\b/i.exec(atom.datum.value.trim())?.[1]
   return digits ? { ...atom, datum: { type: 'address', value: checksumAddress(`0x${digits}`) } } : atom
 }
 

@@ -136,6 +136,11 @@ test('MetaMask Bridge believes an inner call only if it goes to the contract tha
   expect(await bridge(router)).toMatchObject({ intent: 'Bridge to OP Mainnet', cautions: [cautioned('who is paid')] })
 })
 
+test('MetaMask Bridge, whose source is unknown, is promised to keep to nothing', async () => {
+  const { limits } = await readRoute('MetaMask Bridge', 'bridge', { token: usdc, amount: 100n })
+  expect(limits).toEqual([{ ...send(USDC, 100n), basis: 'guess' }])
+})
+
 test("a rollup's portal is read only as a payment, never as a call in the account's name", async () => {
   const deposit = (args) =>
     readRoute('Base Portal', 'depositTransaction', { to: bob, amount: 5n, ...args }, { value: 5n })

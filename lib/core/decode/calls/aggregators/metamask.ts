@@ -9,7 +9,7 @@ import { socket } from '../bridges/socket.ts'
 import { layout, routesAt, tradeIn } from '../trade/route.ts'
 import { assetAt, handler, spend } from '../trade/trade.ts'
 
-// Both contracts take exactly `amount`, and hand it to an adapter that MetaMask has registered under the given name.
+// Both contracts take `amount`, and hand it to an adapter that MetaMask has registered under the given name.
 
 const swaps = routesAt('MetaMask Swaps', {
   name: 'MetaMask Swaps',
@@ -60,7 +60,8 @@ export const metaMask = [
     }
   }),
   bridges('bridge(string adapter, address token, uint256 amount, bytes terms)', async (args, call, context) => {
-    const spends = [spend(args.token, args.amount)]
+    // No source of this contract was found, so no card promises what it takes.
+    const spends = [spend(args.token, args.amount, 'route')]
     const terms = bridgeTerms(withSender(args.terms), context)
     if (terms?.sold !== args.token) return { spends, delivery: {} }
     const { target, sold, amount, route, fee, feeTo } = terms

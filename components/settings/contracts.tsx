@@ -93,12 +93,12 @@ export function Contracts() {
   const chainList = useOwnerQuery('chains.list', {})
   return (
     <Section title="Contracts" lead="Countersign refuses what it cannot read. Teach it more here. No site can.">
-      <LookUps />
       <Loaded query={chainList}>
         {(chains) => (
           <Loaded query={taught}>
             {({ decoders, sourcify }) => (
               <>
+                <LookUps />
                 <div className="teach-choices">
                   <DialogButton look="primary" dialog={<ImportFiles {...chains} />}>
                     Import files

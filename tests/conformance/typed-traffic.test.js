@@ -53,6 +53,10 @@ const kinds = {
     fits: ({ data }) => ['ElementEx', 'CryptoFights Trading'].includes(data.domain.name),
     holds: { outcome: 'refused', error: { code: -32602 } },
   },
+  'a fee that is no number': {
+    fits: ({ data }) => data.message.maxFeeRate === 'text',
+    holds: { outcome: 'refused', error: { message: expect.stringContaining('not a percentage') } },
+  },
   'a bare hash': {
     fits: ({ data }) => 'connectionId' in data.message,
     holds: { outcome: 'refused', error: { unread: undefined } },
@@ -93,6 +97,7 @@ const corrections = {
   'Rarible Mint1155': { domain: { name: 'Mint1155' } },
   'UniswapX priority': { message: { spender: uniswapXKinds.PriorityOrder.reactor } },
   'UniswapX V3': { message: { spender: uniswapXKinds.V3DutchOrder.reactor } },
+  'Hyperliquid ApproveBuilderFee': { message: { maxFeeRate: '0.01%' } },
   'x402 Permit2': { message: { spender: x402ExactPermit2ProxyAddress } },
 }
 

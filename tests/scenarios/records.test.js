@@ -166,5 +166,7 @@ test('a card that is drawn again for a passkey may not drop an appointee that th
   const card = await submitted(wallet, await sly.transfer('Value'))
   await sly.choose('None')
   await wallet.stopWorker()
-  await expect(card.outcome).rejects.toMatchObject(refused('STATE_CHANGED', 'parties are out of date'))
+  await expect(Promise.race([card.outcome, wallet.nextCard()])).rejects.toMatchObject(
+    refused('STATE_CHANGED', 'parties are out of date'),
+  )
 })

@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { partyLabels } from '../../core/card/parties.ts'
 import { type DisplayContext, fieldValue, plainText } from '../../core/card/values.ts'
 import { field } from '../../core/decode/fields.ts'
 import type { Field, Reading } from '../../core/decode/reading.ts'
@@ -14,14 +15,12 @@ function callLine(label: string, { target }: Reading, { intent, fields }: Lines)
   return { label, value: `${intent}${target ? `, at ${target}` : ''} (${parts})`, call: { intent, target, fields } }
 }
 
-const roles = { recipient: 'Recipient', spender: 'Spender', unknown: 'Other party' }
-
 /** What a decoder found inside an argument, such as the recipient in a route's bytes, and that no field shows. */
 function packedFields({ beneficiaries, summary = [], fields, target }: Reading): Field[] {
   const shown = new Set(fields.flatMap(({ value }) => (value.type === 'address' ? [value.address] : [])))
   const parties = beneficiaries
     .filter(({ address, isRemote }) => isRemote || (!shown.has(address) && address !== target))
-    .map(({ role, label = roles[role], address }) => field.address(label, address))
+    .map(({ role, label = partyLabels[role], address }) => field.address(label, address))
   return [
     ...parties,
     ...summary.filter(({ label, isBuiltIn }) => isBuiltIn && !fields.some((each) => each.label === label)),

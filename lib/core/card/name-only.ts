@@ -5,29 +5,31 @@ import { textRow } from './values.ts'
 
 // What the card adds for a call of which only the function's name and types are known.
 
-const nobody = 'Nobody: the name is a guess'
+type Standing = { vouchers: (Voucher | undefined)[]; who: string; remarks: Remark[] }
 
 /** The weakest comes first. */
-const vouchers: [Voucher, string][] = [
-  ['selectorLookUp', nobody],
-  ['dictionary', nobody],
-  ['selector', nobody],
-  ['verifiedAbi', 'Its verified source, for names only'],
-  ['owner', 'You, for names only'],
+const standings: Standing[] = [
+  {
+    vouchers: ['selectorLookUp', 'dictionary', 'selector'],
+    who: 'Nobody: the name is a guess',
+    remarks: [{ text: 'unverified: go by the effects', tone: 'caution' }],
+  },
+  { vouchers: ['verifiedAbi'], who: 'Its verified source, for names only', remarks: [] },
+  { vouchers: ['owner'], who: 'You, for names only', remarks: [] },
 ]
 
 /** Who vouches for the least certain of the calls, inner ones included. */
 export function voucherRows(readings: Reading[]): Row[] {
   const all = readings.flatMap(flatten)
-  const [, who] = vouchers.find(([voucher]) => all.some((reading) => reading.voucher === voucher)) ?? []
-  if (!who) return []
-  const theirs = all.filter(({ voucher }) => vouchers.some(([each, words]) => each === voucher && words === who))
-  const names = new Set(theirs.map(({ method }) => method.slice(0, method.indexOf('('))))
-  const remarks: Remark[] = [
-    ...(who === nobody ? [{ text: 'unverified: go by the effects', tone: 'caution' as const }] : []),
-    ...(theirs.length < all.length ? [{ text: `concerns ${[...names].join(', ')}`, tone: 'plain' as const }] : []),
-  ]
-  return [{ ...textRow('Vouched by', who), role: 'voucher', remarks }]
+  for (const { vouchers, who, remarks } of standings) {
+    const theirs = all.filter(({ voucher }) => vouchers.includes(voucher))
+    if (theirs.length === 0) continue
+    const names = new Set(theirs.map(({ method }) => method.slice(0, method.indexOf('('))))
+    const which: Remark[] =
+      theirs.length < all.length ? [{ text: `concerns ${[...names].join(', ')}`, tone: 'plain' }] : []
+    return [{ ...textRow('Vouched by', who), role: 'voucher', remarks: [...remarks, ...which] }]
+  }
+  return []
 }
 
 /** A name says too little for a card without amounts to be clear, so the card says that there are none. */

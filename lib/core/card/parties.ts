@@ -44,7 +44,7 @@ export function partyRow(context: KnownAddresses, label: string, address: Addres
   return { label, value: addressValue(context, address), remarks: partyRemarks(context, address) }
 }
 
-const partyLabels = { recipient: 'Recipient', spender: 'Spender', contract: 'Contract', unknown: 'Other party' }
+export const partyLabels = { recipient: 'Recipient', spender: 'Spender', contract: 'Contract', unknown: 'Other party' }
 
 export function roleRow(context: KnownAddresses, role: keyof typeof partyLabels, address: Address): Row {
   return { ...partyRow(context, partyLabels[role], address), ...(role !== 'unknown' && { role }) }

@@ -59,9 +59,8 @@ async function readByCandidates(candidates: NamedFunction[], call: CallInput, co
     return { cause: "It found no such function in the contract's code." }
   // A signature does not say whether the function is payable, and the simulation fails if it is not.
   const reading = readByAbi(call, { ...fitting, item: { ...fitting.item, stateMutability: 'payable' } }, checksum)
-  const unread = { contract: call.target, calldata: call.calldata }
   const cautions = [...(reading?.cautions ?? []), ...(implementationOf ? [] : [notAsked])]
-  return { reading: reading && { ...reading, cautions, unread } }
+  return { reading: reading && { ...reading, cautions } }
 }
 
 /** With look-ups off this only decides whether to offer them, so a silent RPC must not change the refusal's reason. */

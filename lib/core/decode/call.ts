@@ -15,6 +15,7 @@ import {
   builtInSource,
   type DecodeContext,
   type Field,
+  isUnverified,
   OtherContract,
   OtherKind,
   opaque,
@@ -64,7 +65,7 @@ async function readOrRefuse(
   for (const read of sources) {
     const { reading, cause, lookUp } = await read(call, context)
     // The policy may deny an unverified reading, which the look-up that was missed could have spared it.
-    if (reading) return reading.unread ? { ...reading, unread } : reading
+    if (reading) return isUnverified(reading) ? { ...reading, unread } : reading
     if (cause) causes.add(cause)
     if (lookUp) unread.lookUp = lookUp
   }

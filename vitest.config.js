@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config'
 
 /** What `npm test` leaves out, to stay within 15 minutes on two cores. */
 const slow = [
-  'tests/scenarios/*.test.js',
+  'tests/scenarios/**/*.test.js',
   'tests/unit/cli/explain.test.js',
   'tests/unit/simulate/differential.test.js',
   'tests/unit/simulate/public-rpcs.test.js',

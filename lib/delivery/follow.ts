@@ -10,7 +10,7 @@ import { hasReverted, isUnsettled, recordReceipts, successfulReceipts } from './
 import { reconcile } from './reconcile.ts'
 import { isTooLate, send } from './send.ts'
 import { findTransaction, type Sighting } from './sighting.ts'
-import { asSent, type Sent, updateDelivery } from './status.ts'
+import { asSent, asSigned, type Sent, updateDelivery } from './status.ts'
 import { noteSurprises } from './surprises.ts'
 import { followUnmined, giveUp } from './unmined.ts'
 
@@ -58,7 +58,7 @@ async function poll(context: ChainContext, look: Look, before: Sent): Promise<vo
   if (unmined) await followUnmined(context, look, review, { ...unmined, found: receipts, follow })
   const isDone = review.state === 'confirmed' || review.failure?.reason === 'PARTIAL'
   if (!isDone || review.reconciliation) return
-  await reconcile(network, review, review.subject.action, await successfulReceipts(network, review, receipts))
+  await reconcile(network, review, asSigned(review), await successfulReceipts(network, review, receipts))
 }
 
 /** While no RPC answers, a transaction that none has accepted must still fail when it is too late to send. */

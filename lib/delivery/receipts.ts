@@ -1,8 +1,10 @@
+import { zeroAddress } from 'viem'
 import { type Network, unavailable } from '../chain/rpc/network.ts'
 import { feePaid, minedReceipt, type Receipt } from '../chain/rpc/receipts.ts'
 import type { Writer } from '../storage/database.ts'
 import { getReview, recordEvent } from '../storage/review-transitions.ts'
 import { putDeployment } from '../storage/settings/directory.ts'
+import { setGuard } from '../storage/settings/guards.ts'
 import {
   asSent,
   fail,
@@ -36,6 +38,9 @@ async function recordMined(writer: Writer, review: Sent, call: number, found: Re
   const receipt = { status, blockNumber, blockHash, fee: feePaid(found) }
   const creates = review.creates?.[call]
   if (creates && status) await putDeployment(writer, review.chainId, creates)
+  // An authorisation takes effect even if its transaction reverts.
+  const delegate = review.subject.guard?.delegate
+  if (delegate) await setGuard(writer, review, delegate !== zeroAddress)
   const { hash, raw, progress } = review.delivery.transactions[call] ?? {}
   const next = moved(withTransaction(review, call, { progress: 'mined', receipt }))
   await recordEvent(writer, next, 'mined', {

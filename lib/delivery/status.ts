@@ -1,14 +1,18 @@
 import type { Address } from 'viem'
+import type { Action } from '../core/action/action.ts'
 import type { Failure } from '../core/action/states.ts'
 import { now } from '../platform/clock.ts'
 import { type Reader, startingWith, type Writer, withDuty, write } from '../storage/database.ts'
-import type { Delivery, Review, SignedTransaction } from '../storage/review.ts'
+import { type Delivery, executionIn, type Review, type SignedTransaction } from '../storage/review.ts'
 import { type Details, getReview, ReviewMovedOn, recordEvent, transition } from '../storage/review-transitions.ts'
 
 // The stored side of a signed action: what has been sent, and how it ended.
 
 /** The review of a signed action. */
 export type Sent = Extract<Review, { delivery: Delivery }>
+
+/** The action with one call for each of its transactions. Under the guard that is one call, which makes them all. */
+export const asSigned = (review: Sent): Action => ({ ...review.subject.action, calls: executionIn(review).sent })
 
 export const isInFlight = ({ progress }: SignedTransaction) => progress === 'offered' || progress === 'accepted'
 

@@ -55,8 +55,13 @@ async function dryRun({ scope, proposal }: Proposing, trace: Trace): Promise<Dry
     throw new Refusal('REQUESTER_MISMATCH', message)
   }
   const context = await openReviewContext(scope, trace)
-  const { action, head } = await bindProposed(context, proposal)
-  const request = { subject: { kind: 'action' as const, action }, hash: hashAction(action), notes: {}, boundAt: head }
+  const { action, head, guard } = await bindProposed(context, proposal)
+  const request = {
+    subject: { kind: 'action' as const, action, guard },
+    hash: hashAction(action),
+    notes: {},
+    boundAt: head,
+  }
   const facts = await inspect(context, request, 'dryRun')
   const { card, simulation } = await drawEffects(context, facts)
   const details = { ...trace, simulation, policy_version: action.policy_version }

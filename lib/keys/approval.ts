@@ -1,12 +1,13 @@
 import type { Hex } from 'viem'
 import type { Block } from '../chain/rpc/blocks.ts'
 import type { Action } from '../core/action/action.ts'
+import { planExecution } from '../core/action/execution.ts'
 import type { TypedData } from '../core/action/hash.ts'
-import { planExecution, type Transaction } from '../core/action/plan.ts'
+import type { Transaction } from '../core/action/plan.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { now } from '../platform/clock.ts'
 import { read, type Writer } from '../storage/database.ts'
-import { matchesHash, type ReviewIn } from '../storage/review.ts'
+import { executionIn, matchesHash, type ReviewIn } from '../storage/review.ts'
 import { type Details, getReviewIn, ReviewMovedOn, transition, writeOrRefuse } from '../storage/review-transitions.ts'
 
 // An approval is consumed once, durably, before any key is used. Only this file can make the value that says so.
@@ -41,7 +42,7 @@ export type { ConsumedApproval }
 export const needsHeader = (action: Action) => action.max_fee_per_gas === action.max_priority_fee_per_gas
 
 /** The payload follows from the review hash alone. `pinned` is the block that an action names, and must have its hash. */
-function payloadOf({ subject, hash }: ReviewIn<'approved' | 'signed'>, pinned: Block | undefined): Signable {
+function payloadOf({ subject, hash, caps }: ReviewIn<'approved' | 'signed'>, pinned: Block | undefined): Signable {
   if (!matchesHash(subject, hash)) throw new Refusal('HASH_MISMATCH', 'The request changed after it was approved.')
   if (subject.kind === 'message') {
     const { payload } = subject
@@ -55,7 +56,7 @@ function payloadOf({ subject, hash }: ReviewIn<'approved' | 'signed'>, pinned: B
   if (header?.hash !== action.state_block_hash) {
     throw new Refusal('STATE_STALE', `The pinned block ${action.state_block} has changed. Bind the action again.`)
   }
-  return { kind: 'transactions', transactions: planExecution(action, header).transactions }
+  return { kind: 'transactions', transactions: planExecution(action, executionIn({ subject, caps }), header) }
 }
 
 /**

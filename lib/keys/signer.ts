@@ -1,5 +1,6 @@
 import type { Address, Hex } from 'viem'
 import type { LocalAccount } from 'viem/accounts'
+import type { Transaction } from '../core/action/plan.ts'
 import { read } from '../storage/database.ts'
 import { hashedObjectOf } from '../storage/review.ts'
 import { requireVault } from '../storage/vault.ts'
@@ -25,6 +26,15 @@ async function decryptKey(address: Address, passkeyKey?: Hex): Promise<LocalAcco
   return key
 }
 
+async function signTransaction(key: LocalAccount, { authorization, ...transaction }: Transaction): Promise<Hex> {
+  if (!authorization) return key.signTransaction(transaction)
+  const { to } = transaction
+  if (transaction.type !== 'eip1559' || !to || !key.signAuthorization)
+    throw new Error('This cannot carry an authorisation.')
+  const authorizationList = [await key.signAuthorization(authorization)]
+  return key.signTransaction({ ...transaction, type: 'eip7702', to, authorizationList })
+}
+
 /** Signs with a key of the vault, which it decrypts for that one use. A key under a passkey needs `passkeyKey`. */
 export function vaultSigner(passkeyKey?: Hex): Signer {
   return {
@@ -32,7 +42,7 @@ export function vaultSigner(passkeyKey?: Hex): Signer {
       const key = await decryptKey(hashedObjectOf(review.subject).account, passkeyKey)
       if (payload.kind === 'text') return [await key.signMessage({ message: { raw: payload.bytes } })]
       if (payload.kind === 'typedData') return [await key.signTypedData(payload.typedData)]
-      return Promise.all(payload.transactions.map((transaction) => key.signTransaction(transaction)))
+      return Promise.all(payload.transactions.map((transaction) => signTransaction(key, transaction)))
     },
   }
 }

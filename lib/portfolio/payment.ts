@@ -11,7 +11,7 @@ import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { balanceQuery } from '../chain/simulate/measure.ts'
 import { type Action, maxFeeOf } from '../core/action/action.ts'
 import { type Asset, toAsset } from '../core/action/asset.ts'
-import { planExecution } from '../core/action/plan.ts'
+import { planSequential } from '../core/action/plan.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { largest, sum } from '../core/action/simulation.ts'
 import { parseAmount } from '../core/action/user-input.ts'
@@ -39,7 +39,7 @@ async function feeReserve({ network, block }: ChainView, account: Address, call:
     calls: [{ ...call, method: '', gas_limit }],
     ...chooseFees(market, { calls: [call], feeLevel: 'fast' }),
   }
-  return maxFeeOf(sendable) + 2n * (await dataFeeOf(network, planExecution(sendable, block).transactions, block))
+  return maxFeeOf(sendable) + 2n * (await dataFeeOf(network, planSequential(sendable, block).transactions, block))
 }
 
 /** The most of an asset that a bound action can take, with its fee. */

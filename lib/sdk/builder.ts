@@ -6,7 +6,7 @@ import { hashAction, hashProposal } from '../core/action/hash.ts'
 import { toJson } from '../core/action/json.ts'
 import { type Notes, notesSchema } from '../core/action/notes.ts'
 import { parse } from '../core/action/parse.ts'
-import { planExecution } from '../core/action/plan.ts'
+import { planSequential } from '../core/action/plan.ts'
 import { intentId, uint256 } from '../core/action/primitives.ts'
 import { maxProposalSeconds, proposalOf } from '../core/action/proposal.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
@@ -142,7 +142,7 @@ function builderOn(client: Client, view: View, requireCurrent: () => void): Buil
       return run(async () => {
         const { action, ...basis } = await buildOnce(intent, intent_id, lifetime_seconds)
         const marketFee =
-          maxFeeOf(action) + (await dataFeeOf(network, planExecution(action, block).transactions, block))
+          maxFeeOf(action) + (await dataFeeOf(network, planSequential(action, block).transactions, block))
         const proposal = proposalOf(action, {
           max_fee: max_fee ?? marketFee * feeHeadroom,
           deadline: action.expires_at,

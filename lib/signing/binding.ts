@@ -1,9 +1,12 @@
-import { bind, bindProposal, FeesTooHigh } from '../chain/bind/bind.ts'
+import type { Address } from 'viem'
+import { bind, bindProposal, FeesTooHigh, feesToFit } from '../chain/bind/bind.ts'
 import { decodeCalls } from '../chain/bind/context.ts'
 import type { Draft, DraftCall } from '../chain/bind/draft.ts'
 import { type Block, describeLag, requireChainId } from '../chain/rpc/blocks.ts'
 import { newerBlock } from '../chain/rpc/pinning.ts'
 import type { Action } from '../core/action/action.ts'
+import { canBeGuarded, executionOf } from '../core/action/execution.ts'
+import { type GuardTerms, versionWithTerms } from '../core/action/guard/terms.ts'
 import type { Proposal } from '../core/action/proposal.ts'
 import { type Reason, Refusal } from '../core/action/refusal.ts'
 import { payloadDigest } from '../core/decode/payload.ts'
@@ -20,6 +23,7 @@ import { endOfCalls, endOfMessage } from './deadline.ts'
 import { rulesOf } from './exposure.ts'
 import { unwrap } from './facts.ts'
 import type { BoundRequest } from './gather.ts'
+import { recallTerms, termsFor } from './guard/terms.ts'
 import { prefetch } from './prefetch.ts'
 import { decodersOf } from './trace.ts'
 
@@ -50,12 +54,14 @@ async function bindAtPin(
   context: ReviewContext,
   { calls, deadline }: { calls: DraftCall[]; deadline?: number },
   bindAt: (terms: Terms, head: Block) => Promise<Action>,
+  choices: GuardChoices,
 ): Promise<BoundCalls> {
   chainIsGranted(context.wallet)
   const pinning = fetchBlockToPin(context)
   prefetch(context, calls, pinning)
   const [terms, pinned] = [await bindingTerms(context, deadline), await pinning]
-  const boundAt = async (head: Block) => withinDeadline(context, await bindAt(terms, head), head)
+  const boundAt = async (head: Block) =>
+    underGuard(context, await withinDeadline(context, await bindAt(terms, head), head), choices)
   return boundAt(pinned).catch(async (error) => {
     const mayBeEarly = error instanceof Refusal && mayPassLater.includes(error.reason)
     const newer = mayBeEarly && (await newerBlock(unwrap(context.chain).network, pinned))
@@ -69,7 +75,19 @@ function endingBy<Bound extends { expires_at: number }>(bound: Bound, end: numbe
   return end <= bound.expires_at ? [{ ...bound, expires_at: end }, end] : [bound]
 }
 
-type BoundCalls = { action: Action; head: Block; lapsesAt?: number }
+type BoundCalls = { action: Action; head: Block; lapsesAt?: number; guard?: GuardTerms }
+
+/** `maxFee` is a proposal's, which must also cover the guard's gas. */
+type GuardChoices = { delegate?: Address; maxFee?: bigint }
+
+async function underGuard(context: ReviewContext, bound: BoundCalls, { delegate, maxFee }: GuardChoices) {
+  if (!context.wallet.hasGuard && !delegate) return bound
+  const guard = await termsFor(context, bound.action, bound.head, delegate)
+  const action = { ...bound.action, policy_version: versionWithTerms(bound.action.policy_version, guard) }
+  const sendable = { ...action, calls: executionOf(action, { terms: guard, caps: [] }).sent }
+  const fees = maxFee === undefined ? {} : await feesToFit(unwrap(context.chain), bound.head, sendable, maxFee)
+  return { ...bound, action: { ...action, ...fees }, guard }
+}
 
 async function withinDeadline(context: ReviewContext, bound: Action, head: Block): Promise<BoundCalls> {
   const readings = await decodeCalls(unwrap(context.chain), head, bound.account, bound.calls, bound.nonce)
@@ -92,15 +110,19 @@ async function bindDraftAt(context: ReviewContext, draft: Draft, terms: Terms, h
     (readings) => Object.assign(trace, { decoders: decodersOf(readings) }),
     () => undefined,
   )
-  const maxSlippageBps = rulesOf(wallet).max_slippage_bps
-  return bind(chain, head, draft, { ...terms, maxSlippageBps }).finally(() => traced)
+  const { max_slippage_bps: maxSlippageBps, approvers } = rulesOf(wallet)
+  // An approver's wallet cannot know of this one's guard, and would take a tightened bound for a false claim.
+  const mayTighten = wallet.hasGuard && canBeGuarded(draft.calls) && !approvers
+  return bind(chain, head, draft, { ...terms, maxSlippageBps, mayTighten }).finally(() => traced)
 }
 
 export const bindDraft = (context: ReviewContext, draft: Draft) =>
-  bindAtPin(context, draft, (terms, head) => bindDraftAt(context, draft, terms, head))
+  bindAtPin(context, draft, (terms, head) => bindDraftAt(context, draft, terms, head), draft)
 
 export const bindProposed = (context: ReviewContext, proposal: Proposal) =>
-  bindAtPin(context, proposal, (terms, head) => bindProposal(unwrap(context.chain), head, proposal, terms))
+  bindAtPin(context, proposal, (terms, head) => bindProposal(unwrap(context.chain), head, proposal, terms), {
+    maxFee: proposal.max_fee,
+  })
 
 async function bindOpened(context: ReviewContext, proposalId: string) {
   // `petition` is the stored name of what was proposed.
@@ -118,8 +140,8 @@ async function bindSubject(
 ): Promise<Pick<BoundRequest, 'subject' | 'boundAt'>> {
   if (subject.kind === 'action' && subject.draft) {
     const { proposal, draft } = subject
-    const { action, head, lapsesAt } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft))
-    return { subject: { ...subject, action, lapsesAt }, boundAt: head }
+    const { head, ...bound } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft))
+    return { subject: { ...subject, ...bound }, boundAt: head }
   }
   if (subject.kind === 'message' && subject.payload) {
     const { payload, cosigns, proposal } = subject
@@ -136,7 +158,10 @@ export async function bindReview(
   context: ReviewContext,
   { subject, hash, notes }: Pick<Review, 'subject' | 'hash' | 'notes'>,
 ): Promise<BoundRequest> {
-  if (isBound(subject) && hash) return { subject, hash, notes }
+  if (isBound(subject) && hash) {
+    const guard = subject.kind === 'action' && (subject.guard ?? (await recallTerms(subject.action)))
+    return { subject: guard ? { ...subject, guard } : subject, hash, notes }
+  }
   const bound = await bindSubject(context, subject)
   const review_hash = hashOf(bound.subject)
   context.trace.binding = { review_hash, [subject.kind]: hashedObjectOf(bound.subject) }

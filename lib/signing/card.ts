@@ -100,6 +100,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
   const [market, dataFee] = [unwrap(effects.market), unwrap(effects.dataFee)]
   const card = actionCard(names, {
     action,
+    execution: effects.execution,
     reviewHash: hashAction(action),
     evidence,
     notes: facts.notes,
@@ -129,6 +130,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     records: effects.records,
     debt_max,
     dataFee,
+    ...(effects.guard && { caps: effects.guard.caps }),
     ...shownOfSafes(safes),
   }
 }

@@ -20,6 +20,7 @@ import { reviewsOfIntent } from '../storage/review-transitions.ts'
 import { findChain } from '../storage/settings/chains.ts'
 import { policyVersion } from '../storage/settings/commit.ts'
 import { listedToken, loadDirectory } from '../storage/settings/directory.ts'
+import { hasGuard } from '../storage/settings/guards.ts'
 import { decoderLibraryFor } from '../storage/settings/imported-decoders.ts'
 import { loadPolicy } from '../storage/settings/policy.ts'
 import { connectionOf } from '../storage/settings/sites.ts'
@@ -50,13 +51,14 @@ export async function readAccess(reader: Reader, { requester, intentId, chainId,
 }
 
 export async function readWallet(reader: Reader, scope: RequestScope): Promise<WalletFacts> {
-  const [access, revisions, archived, policy, version, loaded] = await Promise.all([
+  const [access, revisions, archived, policy, version, loaded, isGuarded] = await Promise.all([
     readAccess(reader, scope),
     reviewsOfIntent(reader, scope.requester, scope.intentId),
     archivedSignatureOf(reader, scope.requester, scope.intentId),
     attempt(loadPolicy(reader)),
     policyVersion(reader, scope.chainId),
     loadVault(reader),
+    hasGuard(reader, scope),
   ])
   const vault = loaded.state === 'present' ? loaded.vault : undefined
   return {
@@ -64,6 +66,7 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
     isIntentSigned: archived !== undefined || revisions.some(({ state }) => isSigned(state)),
     policy,
     policyVersion: version,
+    hasGuard: isGuarded,
     hasPasskey: Boolean(vault?.passkeys.length),
     isAccountUnderPasskey: vault !== undefined && accountsUnderPasskey(vault).includes(scope.account),
   }

@@ -1,5 +1,6 @@
 import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
-import { maxFeeOf, type Send } from '../core/action/action.ts'
+import type { Send } from '../core/action/action.ts'
+import { maxFeeUnder } from '../core/action/execution.ts'
 import { largest } from '../core/action/simulation.ts'
 import { feeWarnings } from '../core/card/warnings.ts'
 import { evidenceFrom } from '../core/decode/fit.ts'
@@ -27,13 +28,18 @@ export function evidenceOf({
   witnesses,
   records,
   approvedSimulation,
+  execution,
 }: ActionEffects): Evidence {
   const simulation = approvedSimulation ?? requireSuccess(consensusOf(chain, witnesses)).simulation
-  return { ...evidenceFrom(action.account, readings, simulation, action.receive_min), records }
+  return {
+    ...evidenceFrom(action.account, readings, simulation, action.receive_min),
+    records,
+    checks: execution.kind === 'guarded' ? execution.batch.checks : undefined,
+  }
 }
 
 /** The most that the action can cost in fees. */
-export const feeOf = ({ action, dataFee }: ActionEffects) => maxFeeOf(action) + unwrap(dataFee)
+export const feeOf = ({ action, execution, dataFee }: ActionEffects) => maxFeeUnder(action, execution) + unwrap(dataFee)
 
 /** A speed-up or a cancellation counts only for its higher fee: what it replaces was counted when that was signed. */
 function spendingByEffects(effects: ActionEffects | MessageEffects): Send[] {
@@ -42,8 +48,9 @@ function spendingByEffects(effects: ActionEffects | MessageEffects): Send[] {
     const named = messageSpending(effects.reading)
     return totalled([...named, ...uncountedSpending(safes, named)])
   }
-  const { action, replaces } = effects
-  if (replaces) return totalled([{ asset: 'native', amount: largest([maxFeeOf(action) - replaces.maxFee]) }])
+  const { action, execution, replaces } = effects
+  if (replaces)
+    return totalled([{ asset: 'native', amount: largest([maxFeeUnder(action, execution) - replaces.maxFee]) }])
   const named = safes.flatMap(({ readings }) => readings.flatMap(limitsOf)).filter(({ kind }) => kind !== 'receive')
   return totalled([...actionSpending(action, evidenceOf(effects), feeOf(effects)), ...uncountedSpending(safes, named)])
 }
@@ -76,7 +83,10 @@ export function exposureOf(
   }
   // A replacement's call was judged when it was signed, perhaps by another requester's rules. Only its fee is new.
   const { lifetimeSeconds, fee } = exposure
-  return effects.replaces ? { ...nothingToJudge, lifetimeSeconds, spending, fee } : exposure
+  // A delegation calls nothing that matters.
+  return effects.replaces || effects.execution.kind === 'delegation'
+    ? { ...nothingToJudge, lifetimeSeconds, spending, fee }
+    : exposure
 }
 
 /** What the thresholds of `require_passkey` and `approvers` are compared with. */
@@ -91,7 +101,12 @@ export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
     return { chainId, spending, usualFee: 0n, isUnknown }
   }
   const isFeeUnusual = feeWarnings(effects.action, unwrap(effects.market)).length > 0
-  return { chainId, spending, usualFee: isFeeUnusual ? 0n : feeOf(effects), isUnknown: isUnmeasured }
+  return {
+    chainId,
+    spending,
+    usualFee: isFeeUnusual ? 0n : feeOf(effects),
+    isUnknown: isUnmeasured || effects.execution.kind === 'delegation',
+  }
 }
 
 export function needsPasskey(facts: EffectFacts): boolean {
@@ -99,10 +114,13 @@ export function needsPasskey(facts: EffectFacts): boolean {
   return facts.isAccountUnderPasskey || (rules.require_passkey !== false && wantsPasskey(rules, stakeOf(facts)))
 }
 
-/** A replacement sends what approvers already approved, and an approver's own signature needs no further approvers. */
+/**
+ * A replacement sends what approvers already approved, and an approver's own signature needs no further approvers.
+ * Nor does a delegation, which moves nothing, and on which no approver's card relies.
+ */
 export function quorumsOf(facts: EffectFacts): ApproverQuorum[] {
   const rules = rulesOf(facts)
-  const isExempt = facts.kind === 'action' ? facts.replaces : facts.cosigns
+  const isExempt = facts.kind === 'action' ? (facts.replaces ?? facts.guard?.delegate) : facts.cosigns
   return rules.approvers && !isExempt ? quorumsToSign(rules, facts.scope.account, stakeOf(facts)) : []
 }
 

@@ -1,4 +1,6 @@
 import type { Address, Hex } from 'viem'
+import type { Exposure } from '../chain/guard/exposure.ts'
+import type { GuardState } from '../chain/guard/state.ts'
 import type { Block } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
 import type { Market } from '../chain/rpc/fees.ts'
@@ -6,6 +8,8 @@ import type { WitnessAnswer } from '../chain/simulate/consensus.ts'
 import type { AccountRecords } from '../core/action/account-records.ts'
 import type { Action, Send } from '../core/action/action.ts'
 import type { Asset, Supplies } from '../core/action/asset.ts'
+import type { Execution } from '../core/action/execution.ts'
+import type { Guard } from '../core/action/guard/terms.ts'
 import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
 import type { PolicyChange } from '../core/action/proposal.ts'
@@ -80,6 +84,8 @@ export type WalletFacts = AccessFacts & {
   isIntentSigned: boolean
   policy: Result<Policy>
   policyVersion: string
+  /** Whether the owner has guarded the account on this chain. */
+  hasGuard: boolean
   hasPasskey: boolean
   isAccountUnderPasskey: boolean
 }
@@ -92,6 +98,8 @@ type Request = {
   approved?: Pick<CardFields, 'simulation' | 'safeSimulations' | 'dataFee'>
   /** The records of the stored card, if there is one and the wallet's own EVM ran for it. */
   shownRecords?: AccountRecords
+  /** The stored card's caps on the guard's checks. */
+  caps?: Send[]
 }
 
 /** Step 1, which contacts no RPC. */
@@ -119,6 +127,14 @@ type AccountFacts = { nextNonce: Result<number>; pooledNonce?: number; unminedCa
 export type ChainFacts = RequestFacts &
   HistoryFacts & { rpcChainId: Result<void> } & ((BoundAction & BlockFacts & AccountFacts) | BoundMessage)
 
+export type GuardFacts = Guard & {
+  /** It is read only where something rests on the guard's contracts, so that a plain send always works. */
+  state?: GuardState
+  /** What the targets could take, if the terms were chosen before the calls were known. */
+  exposed?: Exposure[]
+  run?: { witnesses: WitnessAnswer[]; records?: AccountRecords }
+}
+
 export type ActionEffects = {
   kind: 'action'
   action: Action
@@ -127,6 +143,8 @@ export type ActionEffects = {
   pinned: Block
   /** The only block whose state was read: the pinned one for a new card, and the head afterwards. */
   block: Block
+  execution: Execution
+  guard?: GuardFacts
   readings: Reading[]
   witnesses: WitnessAnswer[]
   safes: SafeRun[]

@@ -11,9 +11,9 @@ import { outcomesOf, tracedRecordsOf } from '../chain/simulate/consensus.ts'
 import { disguised } from '../chain/simulate/disguise.ts'
 import { settleRecords } from '../chain/simulate/records/records.ts'
 import type { Action } from '../core/action/action.ts'
+import { executionOf, planExecution } from '../core/action/execution.ts'
 import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
-import { planExecution } from '../core/action/plan.ts'
 import { innerGrantsOf } from '../core/decode/limits.ts'
 import { outlaysOf, readMessage } from '../core/decode/message.ts'
 import type { Payload } from '../core/decode/payload.ts'
@@ -49,6 +49,7 @@ import type {
   UnminedCall,
 } from './facts.ts'
 import { attempt, readsHead, unknownBlock, unwrap } from './facts.ts'
+import { type GuardRequest, readGuard, runGuarded } from './guard/run.ts'
 import { askService } from './policy-service.ts'
 import { prefetch } from './prefetch.ts'
 import { fetchRollupCosts } from './rollup-costs.ts'
@@ -72,7 +73,17 @@ export type BoundRequest = { subject: BoundSubject; hash: Hex; notes: Notes; bou
 export function gatherRequest({ wallet, directory }: ReviewContext, request: BoundRequest, phase: Phase): RequestFacts {
   const { subject, hash, notes, simulation, safeSimulations, dataFee } = request
   const approved = phase === 'approval' ? { simulation, safeSimulations, dataFee } : undefined
-  return freeze({ ...subject, ...wallet, directory, phase, hash, notes, approved, shownRecords: request.records })
+  return freeze({
+    ...subject,
+    ...wallet,
+    directory,
+    phase,
+    hash,
+    notes,
+    approved,
+    shownRecords: request.records,
+    caps: readsHead(phase) ? (request.caps ?? []) : undefined,
+  })
 }
 
 async function readHistory(reader: Reader, { scope, hash, kind }: RequestFacts): Promise<HistoryFacts> {
@@ -137,32 +148,36 @@ export async function gatherChain(context: ReviewContext, facts: RequestFacts, b
 }
 
 type SimulationTerms = Pick<ActionEffects, 'action' | 'replaces' | 'pinned'> &
-  Pick<RequestFacts, 'approved'> & { head?: Block; newest?: Block }
+  Pick<RequestFacts, 'approved'> & { head?: Block; newest?: Block; guarding?: GuardRequest }
 
 /** Reads the state of one block: `head` if that is given, and otherwise the pinned one. `newest` gives the present time. */
 async function simulateAction(
   context: ReviewContext,
-  { approved, head, newest, ...terms }: SimulationTerms,
+  { approved, head, newest, guarding, ...terms }: SimulationTerms,
 ): Promise<ActionEffects> {
   const { action, pinned } = terms
   const block = head ?? pinned
   const chain = unwrap(context.chain)
   const { network } = chain
   const market = attempt(marketAt(network, pinned))
-  const dataFee = attempt(
-    Promise.resolve(approved?.dataFee ?? dataFeeOf(network, planExecution(action, pinned).transactions, block)),
-  )
-  const rollupCosts = approved ? undefined : attempt(fetchRollupCosts(network, action, block))
+  const guard = guarding && (await readGuard(context, action, guarding, block))
+  const execution = executionOf(action, guard)
+  const transactions = planExecution(action, execution, pinned)
+  const dataFee = attempt(Promise.resolve(approved?.dataFee ?? dataFeeOf(network, transactions, block)))
+  const rollupCosts = approved ? undefined : attempt(fetchRollupCosts(network, action.account, transactions, block))
   const readings = await decodeCalls(chain, block, action.account, action.calls, action.nonce)
   context.trace.decoders = decodersOf(readings)
   const watchlist = watchlistOf(action, readings)
   const run = (on: Block) => askWitnesses(chain, { sendable: action, watchlist, block: on })
+  const present = head ?? { ...pinned, next: (newest ?? pinned).next }
   const [witnesses, safes] = await Promise.all([
     head ? run(head) : runAsHashed(action, pinned, newest ?? pinned, run),
-    terms.replaces
-      ? []
-      : runSafesOfAction(network, action, readings, head ?? { ...pinned, next: (newest ?? pinned).next }),
+    terms.replaces ? [] : runSafesOfAction(network, action, readings, present),
   ])
+  const guarded =
+    execution.kind === 'guarded'
+      ? await runGuarded(context, action, execution, { watchlist, block: present })
+      : undefined
   const grants = [...watchlist.grant_max, ...innerGrantsOf(readings), ...safeGrantsOf(safes)]
   const supplies = await fetchSupplies(network, grants, async () => block)
   const simulations = outcomesOf(witnesses).flatMap((outcome) => (outcome.ok ? [outcome.simulation] : []))
@@ -174,6 +189,8 @@ async function simulateAction(
     ...terms,
     block,
     chain: network.chain,
+    execution,
+    guard: guard && { ...guard, run: guarded },
     readings,
     witnesses,
     safes,
@@ -220,7 +237,7 @@ function effectsOf(context: ReviewContext, facts: ChainFacts): Promise<Effects> 
     const { message, payload, cosigns } = facts
     return cosigns ? coapprovedEffects(context, cosigns, message) : decodeMessage(context, message, payload)
   }
-  const { action, replaces, approved } = facts
+  const { action, replaces, approved, guard: terms, caps, draft, phase } = facts
   const head = readsHead(facts.phase) ? unwrap(facts.head) : undefined
   return simulateAction(context, {
     action,
@@ -228,6 +245,7 @@ function effectsOf(context: ReviewContext, facts: ChainFacts): Promise<Effects> 
     pinned: unwrap(facts.pinned),
     head,
     newest: unwrap(facts.head),
+    guarding: terms && { terms, caps, isSubmitted: !draft && phase === 'card' },
     approved,
   })
 }

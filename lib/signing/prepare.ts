@@ -10,6 +10,7 @@ import { type Details, refusalDetails, writeOrRefuse } from '../storage/review-t
 import { bindDraft } from './binding.ts'
 import { openReviewContext } from './context.ts'
 import { toRefusal } from './facts.ts'
+import { rememberTerms } from './guard/terms.ts'
 import { rememberTime } from './simulation-time.ts'
 
 /** Journals the refusal of a request that never became a review, with what had been learnt of it. */
@@ -27,8 +28,9 @@ export function prepare(scope: RequestScope, draft: Draft) {
     await read((reader) => requireRoom(reader, scope.requester, 0))
     const trace: Trace = {}
     try {
-      const { action, head } = await bindDraft(await openReviewContext(scope, trace), draft)
+      const { action, head, guard } = await bindDraft(await openReviewContext(scope, trace), draft)
       await rememberTime(action, head)
+      if (guard) await rememberTerms(guard)
       return { action, review_hash: hashAction(action) }
     } catch (error) {
       const refusal = toRefusal(error)

@@ -47,9 +47,17 @@ export async function recordPassed(
   const effects = 'effects' in facts ? facts.effects : undefined
   const simulated =
     effects?.kind === 'action'
-      ? { block, decoders: decodersOf(evidenceOf(effects).readings), ...simulationDetails(effects) }
+      ? {
+          block,
+          caps: effects.guard?.caps,
+          decoders: decodersOf(evidenceOf(effects).readings),
+          ...simulationDetails(effects),
+        }
       : { decoders }
-  const details = state === 'bound' ? { [subject.kind]: hashedObjectOf(subject) } : simulated
+  const details =
+    state === 'bound'
+      ? { [subject.kind]: hashedObjectOf(subject), guard: subject.kind === 'action' ? subject.guard : undefined }
+      : simulated
   // Only one of these changes needs announcing: the window of a submitted action opens once it is bound.
   const mode = state === 'bound' && !isWalletBound(review) ? 'relaxed' : 'quiet'
   await writeOrRefuse(async (writer) => {

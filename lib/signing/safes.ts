@@ -10,7 +10,7 @@ import type { SimulationInput } from '../chain/simulate/simulator.ts'
 import { readTokenFacts } from '../chain/simulate/token-facts.ts'
 import type { Action } from '../core/action/action.ts'
 import type { Asset } from '../core/action/asset.ts'
-import { planExecution } from '../core/action/plan.ts'
+import { planSequential } from '../core/action/plan.ts'
 import { namedBy } from '../core/decode/limits.ts'
 import type { Payload } from '../core/decode/payload.ts'
 import { opaque, type Reading } from '../core/decode/reading.ts'
@@ -42,7 +42,7 @@ function runEach(network: Network, safes: Address[], all: Reading[], input: Simu
 }
 
 export async function runSafesOfAction(network: Network, action: Action, readings: Reading[], block: Block) {
-  const { transactions } = planExecution(action, block)
+  const { transactions } = planSequential(action, block)
   const input = { block, account: action.account, transactions }
   return runEach(network, safesIn(readings), readings, input)
 }

@@ -4,7 +4,9 @@ import type { AccountRecords } from '../core/action/account-records.ts'
 import type { Action, Send } from '../core/action/action.ts'
 import { isAgent } from '../core/action/agent.ts'
 import type { Asset } from '../core/action/asset.ts'
+import { executionOf } from '../core/action/execution.ts'
 import type { NonceWinner } from '../core/action/fate.ts'
+import type { GuardTerms } from '../core/action/guard/terms.ts'
 import { hashAction, hashMessage } from '../core/action/hash.ts'
 import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
@@ -54,6 +56,8 @@ type ActionSubject = SubjectFields & {
   kind: 'action'
   action?: Action
   draft?: Draft
+  /** The terms that the action's policy version names, if the account is guarded or the action delegates it. */
+  guard?: GuardTerms
   replaces?: Replaced
   displaces?: Displaced
   /** What the owner entered in the popup, to show while it waits for its card. Nothing is approved from it. */
@@ -159,6 +163,8 @@ export type CardFields = {
   parties?: Address[]
   /** What a rollup was estimated to charge beyond gas. */
   dataFee?: bigint
+  /** The balances that cap the guard's checks. */
+  caps?: Send[]
   /** The look-ups that its calls were read by. */
   lookedUp?: LookedUp[]
 }
@@ -232,6 +238,10 @@ export const matchesHash = (subject: BoundSubject, hash: Hex) =>
   hashOf(subject) === hash && (subject.kind === 'action' || payloadDigest(subject.payload) === subject.message.digest)
 
 export const actionOf = ({ subject }: Review) => (subject.kind === 'action' ? subject.action : undefined)
+
+/** How the review's action is carried out. Until it has a card, the amounts of its checks are not yet capped. */
+export const executionIn = ({ subject: { action, guard }, caps = [] }: { subject: BoundAction; caps?: Send[] }) =>
+  executionOf(action, guard && { terms: guard, caps })
 
 /** The review of this wallet whose unmined transaction this one competes with. */
 export const replacedReviewOf = ({ subject }: { subject: Subject }) =>

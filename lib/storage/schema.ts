@@ -106,6 +106,7 @@ export type RecordName =
   | 'confirmed'
   | 'used approvals'
   | 'coapprovals'
+  | 'guards'
 
 /** The stores keep the names under which they were released, such as `lessons`, `topics` and `enclosures`. */
 export interface Schema extends DBSchema {

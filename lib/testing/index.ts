@@ -1,6 +1,7 @@
 export { expect } from '@playwright/test'
 export type { Card } from './card.ts'
 export { test } from './fixture.ts'
+export { deployGuard } from './guard.ts'
 export type { Review } from './review.ts'
 export type { WalletOptions } from './setup.ts'
 export { launchWallet, type Wallet } from './wallet.ts'

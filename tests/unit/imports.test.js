@@ -24,7 +24,7 @@ const importersOf = (target) =>
   [...new Set(imports.filter(({ to, isType }) => !isType && target.test(to)).map(({ from }) => from))].sort()
 
 const layers =
-  `core/action core/decode core/policy core/card chain/rpc chain/simulate chain/bind chain/doctor platform storage keys
+  `core/action core/decode core/policy core/card chain/rpc chain/simulate chain/bind chain/guard chain/doctor platform storage keys
   delivery signing inbox portfolio api/requester api/bridge api/owner inpage sdk cli testing`.split(/\s+/)
 const depthOf = (file) => layers.findIndex((layer) => file.startsWith(`lib/${layer}/`))
 

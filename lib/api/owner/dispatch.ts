@@ -13,6 +13,7 @@ import { agentMessages } from './messages/agents.ts'
 import { assetMessages } from './messages/assets.ts'
 import { bookMessages } from './messages/book.ts'
 import { decoderMessages } from './messages/decoders.ts'
+import { guardMessages } from './messages/guard.ts'
 import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lookUpMessages } from './messages/look-ups.ts'
@@ -27,6 +28,7 @@ import { runWithPasskey } from './passkey-gate.ts'
 const messages = {
   ...queueMessages,
   ...inboxMessages,
+  ...guardMessages,
   ...decoderMessages,
   ...lookUpMessages,
   ...siteMessages,

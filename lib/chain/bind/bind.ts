@@ -3,7 +3,7 @@ import { type Action, type Fees, maxFeeOf } from '../../core/action/action.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
 import { maxLeewayBps, slippageOf } from '../../core/action/bounds.ts'
 import { hashSimulation } from '../../core/action/hash.ts'
-import { planExecution, type Sendable } from '../../core/action/plan.ts'
+import { planSequential, type Sendable } from '../../core/action/plan.ts'
 import type { Proposal } from '../../core/action/proposal.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { largest, smaller, sum } from '../../core/action/simulation.ts'
@@ -20,9 +20,12 @@ import { findDebts } from './debts.ts'
 import type { Draft, DraftCall } from './draft.ts'
 import { chooseFees, type GasTerms, gasChoices } from './fees.ts'
 import { type GasPlan, planGas } from './gas.ts'
+import { tightened } from './tighten.ts'
 
 type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_version' | 'expires_at'> & {
   maxSlippageBps: number
+  /** Set if the guard will enforce the bounds. */
+  mayTighten?: boolean
 }
 
 /** Decodes the calls and reads the nonce, gas price and gas limits, all of which a simulation needs. */
@@ -47,7 +50,7 @@ async function readBindingInputs(context: ChainContext, block: Block, account: A
 async function firstThatWorks(context: ChainContext, block: Block, watchlist: Watchlist, choices: Sendable[]) {
   for (const sendable of choices) {
     // The review needs the L1 data fee later. Requesting it here lets it share the simulation's round trip.
-    dataFeeOf(context.network, planExecution(sendable, block).transactions, block).catch(() => undefined)
+    dataFeeOf(context.network, planSequential(sendable, block).transactions, block).catch(() => undefined)
     const consensus = await simulate(context, { sendable, watchlist, block, minWitnesses: 1 })
     if (consensus.outcome.ok || sendable === choices.at(-1)) return { sendable, consensus }
   }
@@ -77,7 +80,7 @@ function withoutLimitsBelow(floors: number[], draft: Draft): Draft {
 /** Turns calls into an action by adding a nonce, gas, fees and bounds. The action must still pass every check. */
 export async function bind(context: ChainContext, block: Block, draft: Draft, options: BindOptions): Promise<Action> {
   const { network } = context
-  const { maxSlippageBps, account, ...identity } = options
+  const { maxSlippageBps, mayTighten, account, ...identity } = options
   const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, draft)
 
   const sendableWith = ({ gasLimits: limits, ...fees }: GasTerms): Sendable => ({
@@ -110,7 +113,8 @@ export async function bind(context: ChainContext, block: Block, draft: Draft, op
     Math.min(maxLeewayBps, maxSlippageBps),
   )
   // A debt is a cost, so it gets a cap and no minimum.
-  const bounds = { ...derived, receive_min: derived.receive_min.filter(({ asset }) => !debts.includes(asset)) }
+  const loose = { ...derived, receive_min: derived.receive_min.filter(({ asset }) => !debts.includes(asset)) }
+  const bounds = mayTighten ? tightened(loose, evidence, maxSlippageBps) : loose
   // The simulation hash covers only recipients that have a bound, so the calls are measured again with the final
   // bounds.
   const { simulation } = await run(watchlistOf({ account, ...bounds }, readings))
@@ -149,6 +153,21 @@ function feesWithin(maxFee: bigint, priced: Omit<Sendable, 'chain_id' | 'nonce'>
   return { max_fee_per_gas: cap, max_priority_fee_per_gas: smaller(priced.max_priority_fee_per_gas, cap) }
 }
 
+/** Fees at which these calls, and what a rollup charges for their data, cost no more than `maxFee`. */
+export async function feesToFit(
+  { network }: ChainContext,
+  block: Block,
+  priced: Sendable,
+  maxFee: bigint,
+): Promise<Fees> {
+  const [market, dataFee] = await Promise.all([
+    marketAt(network, block),
+    dataFeeOf(network, planSequential(priced, block).transactions, block),
+  ])
+  // Changing the fees changes the transaction's bytes, which can raise the L1 data fee, so an eighth more is reserved.
+  return feesWithin(maxFee, priced, market, dataFee + dataFee / 8n)
+}
+
 /** Turns a proposal into an action, adding only what it leaves open. The action must still pass every check. */
 export async function bindProposal(
   context: ChainContext,
@@ -156,7 +175,6 @@ export async function bindProposal(
   proposal: Proposal,
   options: Pick<Action, 'policy_version' | 'expires_at'>,
 ): Promise<Action> {
-  const { network } = context
   const { max_fee, deadline, calls: proposed, ...fixed } = proposal
   const { account, chain_id } = fixed
   const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, { calls: proposed })
@@ -164,9 +182,7 @@ export async function bindProposal(
   const { sendable, outcome } = await withEnoughGas(gas, async (limits) => {
     const calls = proposed.map((call, index) => ({ ...call, gas_limit: limits[index] ?? 0 }))
     const priced = { chain_id, nonce, calls, ...chooseFees(market, { calls }) }
-    const dataFee = await dataFeeOf(network, planExecution(priced, block).transactions, block)
-    // Changing the fees changes the transaction's bytes, which can raise the L1 data fee, so an eighth more is reserved.
-    const sendable = { ...priced, ...feesWithin(max_fee, priced, market, dataFee + dataFee / 8n) }
+    const sendable = { ...priced, ...(await feesToFit(context, block, priced, max_fee)) }
     const request = { sendable, watchlist: watchlistOf(fixed, readings), block, minWitnesses: 1 }
     return { sendable, consensus: await simulate(context, request) }
   })

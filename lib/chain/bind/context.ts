@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import type { Action, Bounds } from '../../core/action/action.ts'
 import { stringify } from '../../core/action/json.ts'
-import { planExecution, type Sendable } from '../../core/action/plan.ts'
+import { planSequential, type Sendable } from '../../core/action/plan.ts'
 import { decodeCall } from '../../core/decode/call.ts'
 import { afterDeploying, isDeployment } from '../../core/decode/deployment.ts'
 import { namedBy } from '../../core/decode/limits.ts'
@@ -120,7 +120,7 @@ export async function askWitnesses(
   const onNitro = isNitro(panel.chain.id, block)
   const paid =
     onNitro || familyOf(panel.chain.id) === 'arbitrum' ? { ...sendable, max_priority_fee_per_gas: 0n } : sendable
-  const { transactions } = planExecution(paid, block)
+  const { transactions } = planSequential(paid, block)
   const input = { block, account: watchlist.account, transactions }
   const answers = await askEach(panel.simulators, async (simulator) => {
     const result = await simulator.simulate(input, watchlist)

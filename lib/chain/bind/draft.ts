@@ -14,6 +14,8 @@ export type Draft = {
   feeLevel?: FeeLevel
   /** The fees of the unmined transaction that this one must outbid. */
   outbid?: Fees
+  /** Set if the owner asks to delegate the account to this address. No requester can set it. */
+  delegate?: Address
 }
 
 export const witnessCalls = (from: Address, calls: DraftCall[]) =>

@@ -1,5 +1,5 @@
 import { type Address, getAddress } from 'viem'
-import { planExecution } from '../../core/action/plan.ts'
+import { planSequential } from '../../core/action/plan.ts'
 import { bind } from '../bind/bind.ts'
 import { openChainContext } from '../bind/context.ts'
 import type { Network } from '../rpc/network.ts'
@@ -18,7 +18,7 @@ async function bindPayment(network: Network, account: Address): Promise<void> {
   const block = await pinHead(network)
   const calls = [{ target: payee, value: 1n, calldata: '0x' as const }]
   const action = await bind(openChainContext(network, undefined, ownEvm), block, { calls }, { ...identity, account })
-  await dataFeeOf(network, planExecution(action, block).transactions, block)
+  await dataFeeOf(network, planSequential(action, block).transactions, block)
 }
 
 const maxPayers = 3

@@ -25,7 +25,7 @@ export type WitnessResult =
   | Extract<RunResult, { cause: string }>
 
 /** Runs calls on one witness and measures their effects. It caches its last run, so it serves one operation only. */
-export type Simulator = Omit<Witness, 'run'> & {
+export type Simulator = Witness & {
   /** Runs the calls without fees or probes, to learn how much gas they need. */
   measureGas(gasRun: GasRun): Promise<WitnessResult>
   /** Runs the transactions with a probe before and after each, to learn what they move and grant. */

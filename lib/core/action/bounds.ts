@@ -20,7 +20,7 @@ export type Breach = {
 const roundingUnits = 4n
 
 /** What rounding can move an amount by. It is never over a basis point, so a token with few decimals gets none. */
-const roundingOf = (asset: Asset, amount: bigint) =>
+export const roundingOf = (asset: Asset, amount: bigint) =>
   asset.startsWith('erc20:') ? smaller(roundingUnits, amount / 10_000n) : 0n
 
 export const isRounding = (asset: Asset, a: bigint, b: bigint) => (a > b ? a - b : b - a) <= roundingOf(asset, b)

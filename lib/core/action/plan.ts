@@ -20,18 +20,20 @@ export type Transaction = FeeFields & {
   value: bigint
   data: Hex
   gas: bigint
+  /** An EIP-7702 authorisation, which the account signs too. */
+  authorization?: { chainId: number; address: Address; nonce: number }
 }
 
 export type Sendable = Pick<Action, 'chain_id' | 'nonce' | 'calls' | 'max_fee_per_gas' | 'max_priority_fee_per_gas'>
 
-/** How an action is carried out. `sequential` is one transaction for each call, at consecutive nonces. */
-export type ExecutionPlan = { kind: 'sequential'; transactions: Transaction[] }
-
 /**
- * The only source of what is simulated and signed. Every field comes from the action, so the review hash covers it.
+ * One transaction for each call, at consecutive nonces. Every field comes from the action, so the review hash covers it.
  * The transaction type follows from whether `block`, which the action names by its hash, has a base fee.
  */
-export function planExecution(action: Sendable, block: { baseFee: bigint | undefined }): ExecutionPlan {
+export function planSequential(
+  action: Sendable,
+  block: { baseFee: bigint | undefined },
+): { transactions: Transaction[] } {
   const fees: FeeFields =
     block.baseFee === undefined
       ? { type: 'legacy', gasPrice: action.max_fee_per_gas }
@@ -45,7 +47,7 @@ export function planExecution(action: Sendable, block: { baseFee: bigint | undef
     data: call.calldata,
     gas: BigInt(call.gas_limit),
   }))
-  return { kind: 'sequential', transactions }
+  return { transactions }
 }
 
 export const feeCapOf = (fees: FeeFields) => (fees.type === 'legacy' ? fees.gasPrice : fees.maxFeePerGas)

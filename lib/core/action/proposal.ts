@@ -31,7 +31,13 @@ export function proposalOf(action: Action, { max_fee, deadline }: ProposalLimits
   return { intent_id, requester, chain_id, account, calls, ...bounds, quote_id, max_fee, deadline }
 }
 
-const outages: Reason[] = ['SIMULATION_UNAVAILABLE', 'PROVIDER_CONFLICT', 'POLICY_UNAVAILABLE', 'JOURNAL_UNAVAILABLE']
+const outages: Reason[] = [
+  'SIMULATION_UNAVAILABLE',
+  'PROVIDER_CONFLICT',
+  'POLICY_UNAVAILABLE',
+  'JOURNAL_UNAVAILABLE',
+  'GUARD_UNAVAILABLE',
+]
 
 /** A proposal stays open when its action expired or could not be checked, since neither is the proposal's fault. */
 export const keepsProposalOpen = (reason: Reason) => outcomes[reason] === 'EXPIRE' || outages.includes(reason)

@@ -1,6 +1,7 @@
 import { formatGwei, type Hex, zeroAddress } from 'viem'
 import { partiesIn } from '../action/account-records.ts'
 import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
+import type { Execution } from '../action/execution.ts'
 import type { Notes } from '../action/notes.ts'
 import { largest, sum } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
@@ -33,6 +34,8 @@ import { simulationRow, type Witnesses } from './witnesses.ts'
 
 type ActionCardInput = {
   action: Action
+  /** One transaction for each call, unless this says otherwise. */
+  execution?: Execution
   reviewHash: Hex
   evidence: Evidence
   notes: Notes

@@ -63,6 +63,10 @@ function wordingsFor(who: 'site' | 'agent' | 'wallet'): Record<Reason, Wording> 
       wayOut:
         'Countersign signs nothing that it cannot record. Free some disk space or restart the browser, and ask again.',
     },
+    GUARD_UNAVAILABLE: {
+      title: 'The guard is not in place',
+      wayOut: 'Nothing was sent. In Settings, under Guard, turn it on again or turn it off. Then ask again.',
+    },
     EXPIRED: { title: 'The request expired', wayOut: askAgain },
     POLICY_CHANGED: { title: 'Your settings changed meanwhile', wayOut: askAgain },
     STATE_STALE: { title: 'The request is out of date', wayOut: askAgain },

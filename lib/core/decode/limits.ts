@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import type { AccountRecords } from '../action/account-records.ts'
 import type { Bounds } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
+import type { BalanceCheck } from '../action/guard/checks.ts'
 import { changeIn, peakOutflow, type Simulation, smaller, sum } from '../action/simulation.ts'
 import { flatten, type Limit, limitsOf, type Reading, withRole } from './reading.ts'
 
@@ -12,6 +13,8 @@ export type Evidence = {
   simulation: Simulation
   /** Absent unless the wallet's own EVM ran the calls. */
   records?: AccountRecords
+  /** What the chain will check, if the calls run under the guard. */
+  checks?: BalanceCheck[]
 }
 
 /**

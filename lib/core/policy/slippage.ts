@@ -1,6 +1,7 @@
 import type { Bounds } from '../action/action.ts'
 import { type Asset, isFungible } from '../action/asset.ts'
 import { distanceBps, isRounding } from '../action/bounds.ts'
+import { type BalanceCheck, checkOn } from '../action/guard/checks.ts'
 import { changesOf, sum } from '../action/simulation.ts'
 import { type Evidence, isPriced, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
 import { flatten, limitsOf } from '../decode/reading.ts'
@@ -9,17 +10,29 @@ import { safesIn } from '../decode/safe-effects.ts'
 // Slippage is how much worse than its simulation a request may turn out. Change, rounding and tax are not slippage.
 
 /** A dapp rounds its limit to a whole base unit, which must not turn its 0.5% into more than a policy's 0.5%. */
-function gapBps(limit: bigint, simulated: bigint): number {
+export function gapBps(limit: bigint, simulated: bigint): number {
   const unit = simulated < 10_000n || limit === simulated ? 0n : 1n
   return distanceBps(limit < simulated ? limit + unit : limit - unit, simulated)
+}
+
+/**
+ * How far the guard lets a balance end below its simulation. It sees only the net change, so this limits one call only
+ * if no other can make up for a bad price by moving whatever is there.
+ */
+function slackUnder(check: BalanceCheck | undefined, legs: Leg[]): bigint | undefined {
+  if (!check || legs.some(({ simulated, limit }) => simulated < 0n && limit === undefined)) return undefined
+  return sum(legs.map(({ simulated }) => simulated)) - check.least
 }
 
 /** The widest gap between a call's price limit and its result. Net bounds hide it if a later call spends the output. */
 export function priceSlippage(evidence: Evidence): number {
   const gaps = evidence.readings.flatMap(limitsOf).flatMap((named) => {
     if (named.kind === 'grant' || !isFungible(named.asset)) return []
-    const legs = legsOf(evidence, named.asset, named.kind === 'send' ? evidence.account : named.recipient)
-    return legs.filter(isPriced).map(({ simulated, limit = simulated }) => {
+    const holder = named.kind === 'send' ? evidence.account : named.recipient
+    const legs = legsOf(evidence, named.asset, holder)
+    const slack = slackUnder(checkOn(evidence.checks, named.asset, holder), legs)
+    return legs.filter(isPriced).map(({ simulated, limit: asked = simulated }) => {
+      const limit = slack !== undefined && simulated - slack > asked ? simulated - slack : asked
       if (limit >= simulated) return 0
       return simulated < 0n ? gapBps(-limit, -simulated) : gapBps(limit, simulated)
     })

@@ -2,6 +2,7 @@ import { consensusOf, requireAgreement, requireQuorum, requireSuccess } from '..
 import type { Action } from '../../core/action/action.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
 import { debtCapsOf, describeBreach, findBreach, slippageOf } from '../../core/action/bounds.ts'
+import { checkOn } from '../../core/action/guard/checks.ts'
 import { hashSimulation } from '../../core/action/hash.ts'
 import { quote } from '../../core/action/parse.ts'
 import { Refusal } from '../../core/action/refusal.ts'
@@ -27,7 +28,10 @@ export function callsSucceed({ effects }: EffectFacts): void {
   if (effects.kind === 'action') requireSuccess(consensusOf(effects.chain, effects.witnesses))
 }
 
-/** Check 14 is made of audits. Each returns a sentence for every claim that it finds false or missing. */
+/**
+ * Check 14 is made of audits. Each returns a sentence for every claim that it finds false or missing. A bound may
+ * promise more than the calldata does only if the guard checks it.
+ */
 type Audit = (action: Action, evidence: Evidence) => string[]
 
 const methods: Audit = ({ calls }, { readings }) =>
@@ -47,7 +51,7 @@ const sends: Audit = ({ account, send_max }, evidence) =>
   limitsOfKind(evidence.readings, 'send').flatMap(({ asset }) => {
     const worst = worstOutflow(legsOf(evidence, asset, account))
     const bound = send_max.find((send) => send.asset === asset)?.amount ?? 0n
-    return worst > bound
+    return worst > bound && !checkOn(evidence.checks, asset, account)
       ? [`send_max is ${amountOf(bound, asset)}, but the calldata lets ${amountOf(worst, asset)} leave`]
       : []
   })
@@ -55,7 +59,7 @@ const sends: Audit = ({ account, send_max }, evidence) =>
 const receipts: Audit = ({ receive_min }, evidence) =>
   receive_min.flatMap(({ asset, amount, recipient }) => {
     const worst = sum(legsOf(evidence, asset, recipient).map(worstOf))
-    return amount > worst
+    return amount > worst && !checkOn(evidence.checks, asset, recipient)
       ? [`receive_min is ${amountOf(amount, asset)}, but the calldata holds only to ${amountOf(worst, asset)}`]
       : []
   })

@@ -1,9 +1,10 @@
 import { formatGwei } from 'viem'
 import { feeRulesOf } from '../../chain/rpc/fees.ts'
 import { totalOf } from '../../chain/rpc/rollup-fees.ts'
-import { consensusOf, requireSuccess } from '../../chain/simulate/consensus.ts'
+import { consensusOf } from '../../chain/simulate/consensus.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
-import { effectiveGasPrice, feeCapOf, planExecution } from '../../core/action/plan.ts'
+import { planExecution } from '../../core/action/execution.ts'
+import { effectiveGasPrice, feeCapOf } from '../../core/action/plan.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { changesOf } from '../../core/action/simulation.ts'
 import { type EffectFacts, unwrap } from '../facts.ts'
@@ -27,11 +28,14 @@ export function nodesTakeTip({ effects }: EffectFacts): void {
 export function rollupFeesAreCovered({ effects }: EffectFacts): void {
   const costs = effects.kind === 'action' && effects.rollupCosts && unwrap(effects.rollupCosts)
   if (!costs) return
-  const { action, block } = effects
-  const { simulation, results } = requireSuccess(consensusOf(effects.chain, effects.witnesses))
+  const { action, execution, guard, block } = effects
+  const { outcome } = consensusOf(effects.chain, guard?.run?.witnesses ?? effects.witnesses)
+  // The check of the guarded transaction gives the cause of its failure.
+  if (!outcome.ok) return
+  const { simulation, results } = outcome
   const changes = changesOf(simulation, 'native', action.account)
   let { balance } = costs
-  for (const [call, transaction] of planExecution(action, block).transactions.entries()) {
+  for (const [call, transaction] of planExecution(action, execution, block).entries()) {
     const added = totalOf(costs.fees.slice(call, call + 1))
     const missing = transaction.value + transaction.gas * feeCapOf(transaction) + added - balance
     if (missing > 0n) {

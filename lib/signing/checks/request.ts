@@ -5,6 +5,7 @@ import {
   type TypedMessage,
 } from '@metamask/eth-sig-util/sign-typed-data'
 import { type Address, bytesToHex, type Hex } from 'viem'
+import { settingsVersionOf } from '../../core/action/guard/terms.ts'
 import { actionTypedData, digestOf, messageTypedData, type TypedData } from '../../core/action/hash.ts'
 import type { Message } from '../../core/action/message.ts'
 import { quote } from '../../core/action/parse.ts'
@@ -121,7 +122,7 @@ export function hasNotExpired(facts: ChainFacts): void {
 export const policyLoads = ({ policy }: WalletFacts) => void unwrap(policy)
 
 export function policyChangeOf(subject: BoundSubject, currentVersion: string): Refusal | undefined {
-  if (hashedObjectOf(subject).policy_version === currentVersion) return undefined
+  if (settingsVersionOf(hashedObjectOf(subject).policy_version) === currentVersion) return undefined
   return new Refusal('POLICY_CHANGED', "The policy, the address book or the chain's RPCs changed after this was bound.")
 }
 
@@ -206,6 +207,6 @@ export function keepsToProposal(facts: LastFacts): void {
   if (liveProposal?.review?.id !== review.id || liveProposal.proposal.hash !== proposal.hash) {
     throw new Refusal('CANCELLED', 'Its proposal has ended.')
   }
-  const departure = departureFrom(proposal, hashedObjectOf(facts))
+  const departure = departureFrom(proposal, hashedObjectOf(facts), facts.kind === 'action' ? facts.guard : undefined)
   if (departure) throw new Refusal('APPROVAL_MISMATCH', `It is not within its proposal: ${departure}.`)
 }

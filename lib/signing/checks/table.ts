@@ -2,6 +2,7 @@ import type { ChainFacts, EffectFacts, Facts, LastFacts, OwnerFacts, Phase, Requ
 import * as records from './account-records.ts'
 import * as effects from './effects.ts'
 import * as fees from './fees.ts'
+import * as guard from './guard.ts'
 import * as policy from './policy.ts'
 import * as request from './request.ts'
 import * as safes from './safes.ts'
@@ -33,6 +34,7 @@ export const checks = {
     { check: request.hasNotExpired, phases: always }, // 5
     { check: request.policyLoads, phases: always }, // 6
     { check: request.policyIsCurrent, phases: always }, // 7
+    { check: guard.termsAreTheWallets, phases: always }, // 7
     { check: request.blockIsFresh, phases: always }, // 8
     { check: request.nonceIsNext, phases: exceptDryRun }, // 9
     { check: request.nothingIsPending, phases: exceptDryRun }, // 9
@@ -42,6 +44,7 @@ export const checks = {
   ] satisfies Check<ChainFacts>[],
   // Check 10, that everything can be decoded, is the decoders' own refusal in gatherEffects.
   effects: [
+    { check: guard.guardIsInPlace, phases: always },
     { check: effects.witnessesAgree, phases: always }, // 12
     { check: effects.enoughWitnessesAnswered, phases: always }, // 11
     { check: effects.effectsAreUnchanged, phases: ['redraw'] },
@@ -51,6 +54,8 @@ export const checks = {
     { check: effects.claimsAreTrue, phases: beforeApproval }, // 14
     { check: effects.coapprovedActionStillPasses, phases: atApproval },
     { check: effects.simulationMatches, phases: always }, // 15
+    { check: guard.termsSuffice, phases: ['card'] },
+    { check: guard.guardedRunKeepsBounds, phases: beforeApproval },
     { check: safes.safeWitnessesAgree, phases: always }, // 11 and 12
     { check: safes.safesDoAsShown, phases: atApproval },
     { check: records.recordsAreTracedAgain, phases: afterCard },
@@ -64,6 +69,7 @@ export const checks = {
     { check: policy.approversHaveSigned, phases: exceptDryRun }, // 16
     { check: effects.callsStillSucceed, phases: atApproval },
     { check: effects.boundsStillHold, phases: atApproval },
+    { check: guard.guardedRunKeepsBounds, phases: atApproval },
   ] satisfies Check<Facts>[],
   owner: [
     { check: policy.passkeyAnswered, phases: atApproval },

@@ -2,7 +2,8 @@ import type { Address, Hex } from 'viem'
 import type { Draft } from '../../chain/bind/draft.ts'
 import type { WitnessReport } from '../../chain/simulate/consensus.ts'
 import type { AccountRecords } from '../../core/action/account-records.ts'
-import type { Action } from '../../core/action/action.ts'
+import type { Action, Send } from '../../core/action/action.ts'
+import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import type { Json } from '../../core/action/json.ts'
 import type { Message } from '../../core/action/message.ts'
 import type { Notes } from '../../core/action/notes.ts'
@@ -60,6 +61,8 @@ type EntryFields = Trace & {
   message: string | Message
   simulation: Simulation
   records: AccountRecords
+  guard: GuardTerms
+  caps: Send[]
   policy_version: string
   card: Card
   diff: Diff

@@ -18,6 +18,7 @@ const recordNames: Record<RecordName, string> = {
   bridge: "The bridge's name for this wallet",
   confirmed: 'The settings that a passkey confirmed',
   'used approvals': 'The approvals that were used',
+  guards: 'The list of guarded accounts',
   coapprovals: 'The approvals that you gave',
 }
 

@@ -3,6 +3,7 @@ import { append } from '../journal/journal.ts'
 import type { RecordName } from '../schema.ts'
 import { listChains } from './chains.ts'
 import { commit, policyVersion } from './commit.ts'
+import { guards } from './guards.ts'
 import { preferences } from './preferences.ts'
 import { ownTokens } from './tokens.ts'
 import { usedApprovals } from './used-approvals.ts'
@@ -28,6 +29,7 @@ const resettable: [RecordName, (reader: Reader) => Promise<unknown>][] = [
   ['chains', listChains],
   ['preferences', preferences.get],
   ['tokens', ownTokens.get],
+  ['guards', guards.get],
   ['bridge', bridgeRecord.get],
   ['used approvals', usedApprovals],
   ['revisions', (reader) => policyVersion(reader, 1)],

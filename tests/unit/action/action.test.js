@@ -3,7 +3,7 @@ import { actionSchema, maxFeeOf } from '../../../lib/core/action/action.ts'
 import { hashAction } from '../../../lib/core/action/hash.ts'
 import { toJson } from '../../../lib/core/action/json.ts'
 import { parse } from '../../../lib/core/action/parse.ts'
-import { planExecution } from '../../../lib/core/action/plan.ts'
+import { planSequential } from '../../../lib/core/action/plan.ts'
 import { actions } from './review-hash.json'
 
 const [{ action, review_hash }] = actions
@@ -110,8 +110,8 @@ test('transactions take consecutive nonces, and are legacy only where there is n
     gas: 300_000n,
   }))
   const fees = { type: 'eip1559', maxFeePerGas: 3_000_000_000n, maxPriorityFeePerGas: 1_000_000_000n }
-  expect(planExecution(parsed, { baseFee: 0n }).transactions).toEqual(common.map((each) => ({ ...each, ...fees })))
-  expect(planExecution(parsed, { baseFee: undefined }).transactions).toEqual(
+  expect(planSequential(parsed, { baseFee: 0n }).transactions).toEqual(common.map((each) => ({ ...each, ...fees })))
+  expect(planSequential(parsed, { baseFee: undefined }).transactions).toEqual(
     common.map((each) => ({ ...each, type: 'legacy', gasPrice: 3_000_000_000n })),
   )
   expect(maxFeeOf(parsed)).toBe(600_000n * 3_000_000_000n)

@@ -21,9 +21,10 @@ import { outcomeOnChain } from '../../../delivery/fate.ts'
 import { hurry } from '../../../delivery/tracker.ts'
 import { propose } from '../../../inbox/propose.ts'
 import { isUnlocked } from '../../../keys/lock.ts'
-import { noSuchChain, readWallet } from '../../../signing/context.ts'
+import { noSuchChain, openReviewContext } from '../../../signing/context.ts'
 import { cancel } from '../../../signing/endings.ts'
 import { rulesOf } from '../../../signing/exposure.ts'
+import { versionForRequester } from '../../../signing/guard/terms.ts'
 import { admit, leadingReview } from '../../../signing/intake.ts'
 import { hashesOf, outcomeOf, signedIntent } from '../../../signing/outcome.ts'
 import { prepare, report } from '../../../signing/prepare.ts'
@@ -165,14 +166,15 @@ export const countersignMethods: Record<string, Method> = {
   countersign_getContext: method(z.tuple([scopeParams.optional()]), async (caller, [chosen = {}]) => {
     const scope = scopeNamedBy(caller, chosen)
     const forAgent = await agentContext(caller, scope.chainId)
-    const wallet = await read((reader) => readWallet(reader, scope))
+    const context = await openReviewContext(scope)
+    const { wallet } = context
     if (!wallet.chain) throw noSuchChain(scope.chainId)
     return {
       ...forAgent,
       requester: scope.requester,
       account: scope.account,
       chain_id: scope.chainId,
-      policy_version: wallet.policyVersion,
+      policy_version: await versionForRequester(context),
       max_lifetime_seconds: rulesOf(wallet).max_lifetime_seconds,
       locked: !(await isUnlocked()),
     }

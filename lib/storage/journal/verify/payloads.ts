@@ -12,7 +12,7 @@ import type { Action } from '../../../core/action/action.ts'
 import type { TypedData } from '../../../core/action/hash.ts'
 import { isRecord } from '../../../core/action/json.ts'
 import { parse } from '../../../core/action/parse.ts'
-import { planExecution } from '../../../core/action/plan.ts'
+import { planSequential } from '../../../core/action/plan.ts'
 import { bytes } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
 import { normalise } from '../../../core/decode/eip712/values.ts'
@@ -23,7 +23,7 @@ const signingHash = (unsigned: TransactionSerializable) => keccak256(serializeTr
 
 /** The hash that the key must sign for each call. These are kept in place of the action, which can be large. */
 export const signingHashes = (action: Action, baseFee: bigint | undefined) =>
-  planExecution(action, { baseFee }).transactions.map(signingHash)
+  planSequential(action, { baseFee }).transactions.map(signingHash)
 
 export async function checkTransaction(raw: Hex, approved: Hex | undefined, account: Address): Promise<void> {
   const { r: _r, s: _s, v: _v, yParity: _yParity, ...unsigned } = parseTransaction(raw)

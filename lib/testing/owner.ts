@@ -7,7 +7,11 @@ import { ignoring, until } from './wait.ts'
 /** The parts of the worker's answers that the fixture reads. */
 type Results = {
   'vault.status': { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
-  'accounts.list': { accounts: { address: string }[] }
+  'accounts.list': { accounts: { address: string }[]; selected: string }
+  'chains.list': { selected: number }
+  'guard.setting': { isOn: boolean; pending?: object }
+  'guard.delegation': { delegate?: string; lacking: string[] }
+  'guard.turnOn': { id: string }
   'accounts.derive': { address: string }
   'sites.list': { origin: string; accounts: string[] }[]
   'journal.export': { lines: string[]; next?: number; checkpoint?: string }

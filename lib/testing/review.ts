@@ -79,19 +79,25 @@ function toReview(context: BrowserContext, given: ShownCard): Review {
   }
 }
 
-/** Returns the `nextReview` function of one browser, which gives each card only once. */
+export type Reviews = ReturnType<typeof watchReviews>
+
+/** Watches the cards of one browser. `next` gives each only once, and none that the fixture has reserved for itself. */
 export function watchReviews(context: BrowserContext) {
   const handedOut = new Set<string>()
+  const reservedIds: Promise<string | undefined>[] = []
   let closed = false
   context.once('close', () => {
     closed = true
   })
 
-  return async function nextReview({ kind, timeout = defaultTimeout }: NextReviewOptions = {}): Promise<Review> {
+  async function next({ kind, timeout = defaultTimeout }: NextReviewOptions = {}): Promise<Review> {
     const isWanted = ({ card }: ShownCard) => (kind ? card.kind === kind : card.kind !== 'refusal')
     async function take() {
       if (closed) throw new Error('The browser closed while nextReview() was waiting.')
-      const shown = (await shownCards(context)).find((shown) => isWanted(shown) && !handedOut.has(keyOf(shown)))
+      const cards = await shownCards(context)
+      // A card can be on screen before the fixture has been told its id.
+      const reserved = await Promise.all(reservedIds)
+      const shown = cards.find((each) => isWanted(each) && !handedOut.has(keyOf(each)) && !reserved.includes(each.id))
       if (shown) handedOut.add(keyOf(shown))
       return shown
     }
@@ -99,4 +105,19 @@ export function watchReviews(context: BrowserContext) {
       `No new ${kind ?? 'review'} card within ${timeout} ms. ${await describeWindows(context)}`
     return toReview(context, await until(take, explain, timeout))
   }
+
+  /** `request` asks for a review, and gives its id. */
+  function reserve(request: () => Promise<string>): Promise<string> {
+    const id = request()
+    reservedIds.push(id.catch(() => undefined))
+    return id
+  }
+
+  /** The card or the refusal of a reserved review, if it is on screen. */
+  async function reserved(id: string): Promise<Review | undefined> {
+    const shown = (await shownCards(context)).find((each) => each.id === id)
+    return shown && toReview(context, shown)
+  }
+
+  return { next, reserve, reserved }
 }

@@ -8,6 +8,7 @@ import { type DecoderFiles, exportJournal, importDecoders, openProposal, switchA
 import { asOwner, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import { type AddressEntry, checkOptions, setUp, type WalletOptions } from './setup.ts'
+import { turnOnGuard } from './turn-on-guard.ts'
 
 export type Wallet = {
   /** The browser context, which each `restart` replaces. */
@@ -25,6 +26,8 @@ export type Wallet = {
   addAddress(entry: AddressEntry): Promise<void>
   /** Selects the account at this index of the phrase, in the wallet and for every connected site. */
   switchAccount(index: number): Promise<void>
+  /** Turns the guard on for the selected account and chain, and resolves once it is on. Call `deployGuard` first. */
+  guard(): Promise<void>
   lock(): Promise<void>
   unlock(): Promise<void>
   /** Call after reverting a local chain. */
@@ -71,12 +74,13 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     extensionId: extensionId(),
     password,
     profileDir,
-    nextReview: (wanted) => reviews(wanted),
+    nextReview: (wanted) => reviews.next(wanted),
     openProposal: (hash) => asOwner(context, (call) => openProposal(call, hash)),
     setPolicy: (policy) => send('policy.set', { policy }, password),
     teach: (files) => asOwner(context, (call) => importDecoders(call, files, password)),
     addAddress: (entry) => send('book.add', { entries: [entry] }, password),
     switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
+    guard: () => asOwner(context, (call) => turnOnGuard(context, call, reviews)),
     lock: () => send('vault.lock'),
     unlock: () => send('vault.unlock', { password }),
     reset: () => send('activity.reset', {}, password),

@@ -35,7 +35,7 @@ const unguarded = {
   'shows or prepares, and stores nothing': `policy.preview policy.findAsset decoders.previewSourcify decoders.previewSignature
     send.recipient send.max passkeys.rehearse book.preview backup.preview chains.probe`,
   'only leads to a card': `queue.show review.again review.displace review.edit send.review allowances.revoke activity.speedUp activity.cancel
-    inbox.open approvers.cosign approvers.add approvers.askToLoosen`,
+    inbox.open approvers.cosign approvers.add approvers.askToLoosen guard.turnOn guard.remove`,
   'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset
     lookUps.clear`,
   'chooses among what is there': `accounts.select chains.select sites.connect sites.setChain tokens.add tokens.remove`,
@@ -84,6 +84,7 @@ test('with the password alone, no guarded message changes or reveals anything', 
     'backup.create': {},
     'backup.merge': { file: '', password },
     'decoders.trust': { decoder },
+    'guard.turnOff': { chainId: chain_id, account: address },
     'policy.set': { policy: { version: 1 } },
     'refusals.addAddresses': { id: 'a refusal', requester: wallet.dapp.origin, names: [] },
     'refusals.makeException': { id: 'a refusal', requester: wallet.dapp.origin },

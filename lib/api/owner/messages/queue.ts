@@ -24,6 +24,12 @@ async function findInQueue(id: string) {
   return { entries, entry: entries.find((each) => each.id === id) }
 }
 
+export async function showEntry(id: string): Promise<void> {
+  const { entry } = await findInQueue(id)
+  if (entry) await bringToFront(entry.place)
+  await focusWindow('queue')
+}
+
 const reviewEdit = z.union([
   byId.extend({ fee: z.enum(['slow', 'normal', 'fast']) }),
   byId.extend({ allowance: z.strictObject({ call: z.int().min(0), amount: z.string().max(256) }) }),
@@ -32,11 +38,7 @@ const reviewEdit = z.union([
 export const queueMessages = {
   // These work while the wallet is locked: the view then names only the requester, and rejecting is always safe.
   'queue.view': query('none', noParams, queueView),
-  'queue.show': command('none', byId, async ({ id }) => {
-    const { entry } = await findInQueue(id)
-    if (entry) await bringToFront(entry.place)
-    await focusWindow('queue')
-  }),
+  'queue.show': command('none', byId, ({ id }) => showEntry(id)),
   'queue.reject': command('none', byId, async ({ id }) => {
     const { entry } = await findInQueue(id)
     if (entry) await rejectEntry(entry)

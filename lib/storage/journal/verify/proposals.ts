@@ -1,4 +1,5 @@
 import type { Action } from '../../../core/action/action.ts'
+import type { GuardTerms } from '../../../core/action/guard/terms.ts'
 import { type Message, messageSchema } from '../../../core/action/message.ts'
 import { parse, quote } from '../../../core/action/parse.ts'
 import { bytes32 } from '../../../core/action/primitives.ts'
@@ -92,8 +93,8 @@ export function createProposalVerifier(safeguards: SafeguardVerifier) {
     return replay
   }
 
-  function checkBound(id: string, bound: Action | Message): void {
-    const departure = departureFrom(requireOpen(id), bound)
+  function checkBound(id: string, bound: Action | Message, guard?: GuardTerms): void {
+    const departure = departureFrom(requireOpen(id), bound, guard)
     ensure(!departure, `the action is not within its proposal: ${departure}`)
   }
 

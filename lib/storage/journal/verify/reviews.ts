@@ -1,6 +1,7 @@
 import { type Address, type Hex, keccak256 } from 'viem'
 import { type Action, actionSchema } from '../../../core/action/action.ts'
 import { assetSchema } from '../../../core/action/asset.ts'
+import type { GuardTerms } from '../../../core/action/guard/terms.ts'
 import { hashAction, hashMessage, hashSimulation } from '../../../core/action/hash.ts'
 import { type Message, messageSchema } from '../../../core/action/message.ts'
 import { parse, quote } from '../../../core/action/parse.ts'
@@ -11,7 +12,8 @@ import { canMove, isOpen, isSigned, type Kind, type State } from '../../../core/
 import { z } from '../../../core/action/zod.ts'
 import { payloadDigest } from '../../../core/decode/payload.ts'
 import { ensure } from './fault.ts'
-import { checkTransaction, parsePayload, signingHashes } from './payloads.ts'
+import { type GuardVerifier, termsIn } from './guards.ts'
+import { approvedDigests, checkTransaction, parsePayload } from './payloads.ts'
 import type { ProposalVerifier } from './proposals.ts'
 import type { SafeguardVerifier } from './safeguards.ts'
 
@@ -48,6 +50,7 @@ const step = z.object({
 const simulated = z.object({
   block: z.object({ hash: bytes32, base_fee: uint256.optional() }),
   simulation: z.object({ steps: z.array(step) }),
+  caps: z.array(z.object({ asset: assetSchema, amount: uint256 })).default([]),
 })
 const binding = z.looseObject({ review_hash: bytes32 })
 const shown = z.object({ reviewHash: bytes32, needsPasskey: z.boolean().optional() })
@@ -64,18 +67,22 @@ type ReviewReplay = {
   hash?: Hex
   /** True if the review hash that the requester gave is not the hash of its action. */
   hasWrongHash?: boolean
-  /** `payload` and `action` can be large, so each is dropped once it has been checked. */
+  /** `payload`, `action` and `terms` can be large, so each is dropped once it has been checked. */
   payload?: unknown
   action?: Action
-  /** For each call: the approved signing hash, the transaction hash, and whether the signed bytes were checked. */
+  terms?: GuardTerms
+  namesTerms?: boolean
+  /** For each transaction: the digest of what was approved, its hash, and whether the signed bytes were checked. */
   calls?: { approved: Hex | undefined; hash?: Hex; bytes?: 'checked' | 'absent' }[]
   isReleased?: boolean
   /** The id of the proposal that the review was opened from. */
   proposal?: string
-  /** True for a replacement transaction, and for a signature that the owner gives as someone else's approver. */
+  /** True for a replacement, a delegation, and a signature that the owner gives as someone else's approver. */
   needsNoApprovers: boolean
   needsPasskey?: boolean
 }
+
+type Verifiers = { proposals: ProposalVerifier; safeguards: SafeguardVerifier; guards: GuardVerifier }
 
 function startReplay(entry: ReviewEntry, proposals: ProposalVerifier): ReviewReplay {
   ensure(entry.event === 'transition' && entry.state === 'received', 'its review does not begin with "received"')
@@ -118,23 +125,18 @@ function readBound(replay: ReviewReplay, holder: Record<string, unknown>): Actio
 }
 
 function checkSimulated(replay: ReviewReplay, entry: ReviewEntry): void {
-  const { block, simulation } = parse(simulated, entry, 'entry')
-  const { action } = replay
+  const { block, simulation, caps } = parse(simulated, entry, 'entry')
+  const { action, terms } = replay
   ensure(action?.state_block_hash === block.hash, 'it was simulated on another block than the action pins')
   ensure(action.simulation_hash === hashSimulation(simulation), 'the simulation is not the one that the action names')
-  replay.calls = signingHashes(action, block.base_fee).map((approved) => ({ approved }))
+  replay.calls = approvedDigests(action, terms && { terms, caps }, block.base_fee).map((approved) => ({ approved }))
 }
 
 /** The hash is the first check, so a review with a wrong hash can only fail that check or end before any check runs. */
 const mayFollowWrongHash = (state: State, reason: unknown) =>
   state === 'blocked' ? reason === 'HASH_MISMATCH' || reason === 'JOURNAL_UNAVAILABLE' : !isOpen(state)
 
-function checkTransition(
-  replay: ReviewReplay,
-  entry: ReviewEntry,
-  proposals: ProposalVerifier,
-  safeguards: SafeguardVerifier,
-): void {
+function checkTransition(replay: ReviewReplay, entry: ReviewEntry, { proposals, safeguards, guards }: Verifiers): void {
   const to = parse(z.string(), entry.state, 'state') as State
   ensure(
     entry.from === replay.state && canMove(replay.kind, replay.state, to),
@@ -158,10 +160,14 @@ function checkTransition(
   if (to === 'signed') {
     const proposal = replay.proposal === undefined ? undefined : proposals.requireOpen(replay.proposal).hash
     safeguards.checkSigned(entry, { ...replay, proposal })
+    if (replay.kind === 'action') guards.checkSigned(replay)
   }
   const bound = to === 'bound' ? readBound(replay, entry) : undefined
   replay.action = bound && 'calls' in bound ? bound : undefined
-  if (replay.proposal && bound) proposals.checkBound(replay.proposal, bound)
+  replay.terms = replay.action && termsIn(entry, replay.action)
+  if (replay.terms) replay.namesTerms = true
+  if (replay.terms?.delegate) replay.needsNoApprovers = true
+  if (replay.proposal && bound) proposals.checkBound(replay.proposal, bound, replay.terms)
   const isFinal =
     to === 'blocked'
       ? !keepsProposalOpen(entry.reason as Reason) && !proposals.hasApprovals(replay.proposal)
@@ -192,7 +198,8 @@ async function checkOutgoing(replay: ReviewReplay, entry: ReviewEntry): Promise<
 /** `unchecked` counts sent transactions whose signed bytes the wallet had discarded before it learnt they were sent. */
 export type ReviewCounts = { reviews: number; transactions: number; unchecked: number; messages: number }
 
-export function createReviewVerifier(proposals: ProposalVerifier, safeguards: SafeguardVerifier) {
+export function createReviewVerifier(verifiers: Verifiers) {
+  const { proposals } = verifiers
   const replays = new Map<string, ReviewReplay>()
 
   async function checkEntry(line: unknown): Promise<void> {
@@ -206,7 +213,7 @@ export function createReviewVerifier(proposals: ProposalVerifier, safeguards: Sa
       'its kind, requester or intent is not that of its review',
     )
     ensure(review_hash === replay.hash, 'its review hash is not that of its review')
-    if (event === 'transition') checkTransition(replay, entry, proposals, safeguards)
+    if (event === 'transition') checkTransition(replay, entry, verifiers)
     if (event === 'declined' && replay.proposal) proposals.markDecided(replay.proposal)
     if (event === 'stored' || event === 'released') {
       ensure(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)

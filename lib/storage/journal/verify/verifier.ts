@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import { type Checkpoint, type Continuation, createChainChecker, type Entry } from './chain.ts'
 import { ensure } from './fault.ts'
+import { createGuardVerifier } from './guards.ts'
 import { createProposalVerifier } from './proposals.ts'
 import { createReviewVerifier } from './reviews.ts'
 import { createSafeguardVerifier } from './safeguards.ts'
@@ -9,14 +10,15 @@ import { createSafeguardVerifier } from './safeguards.ts'
 function createReplay() {
   const safeguards = createSafeguardVerifier()
   const proposals = createProposalVerifier(safeguards)
-  const reviews = createReviewVerifier(proposals, safeguards)
+  const guards = createGuardVerifier()
+  const reviews = createReviewVerifier({ proposals, safeguards, guards })
   let entries = 0
 
   async function checkEntry(entry: Entry): Promise<void> {
     entries += 1
     if (entry.kind === 'proposal') proposals.checkEntry(entry)
     else if (entry.review !== undefined || entry.event === 'transition') await reviews.checkEntry(entry)
-    else safeguards.checkEntry(entry)
+    else for (const settings of [safeguards, guards]) settings.checkEntry(entry)
   }
 
   const counts = () => ({ entries, proposals: proposals.count(), ...reviews.counts(), ...safeguards.counts })

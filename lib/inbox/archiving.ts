@@ -3,6 +3,7 @@ import { isSigned } from '../core/action/states.ts'
 import { outcomeOnChain } from '../delivery/fate.ts'
 import { mayStillBeMined } from '../delivery/status.ts'
 import { now } from '../platform/clock.ts'
+import { isAtomic } from '../signing/guard/atomic.ts'
 import { hashesOf } from '../signing/outcome.ts'
 import { type Writer, write } from '../storage/database.ts'
 import { requireArchive } from '../storage/journal/archive.ts'
@@ -86,7 +87,8 @@ async function remainsOf(writer: Writer, review: Review): Promise<ArchivedReview
   const reason = reasonOf(review)
   const outcome = review.delivery && { ...(await outcomeOnChain(writer, review)), sent: hashesOf(review) }
   const proposalHash = isSigned(state) ? subject.proposal?.hash : undefined
-  return { version: 1, id, requester, intentId, chainId, hash, proposalHash, state, reason, expiry, outcome }
+  const ending = { state, reason, expiry, outcome, ...(isAtomic(review) && { isAtomic: true }) }
+  return { version: 1, id, requester, intentId, chainId, hash, proposalHash, ...ending }
 }
 
 async function removeReviews(writer: Writer, ids: Set<string>): Promise<void> {

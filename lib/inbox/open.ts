@@ -14,7 +14,7 @@ import { writeOrRefuse } from '../storage/review-transitions.ts'
 import { changeSite } from '../storage/settings/sites.ts'
 import { otherChainOf } from './view.ts'
 
-function subjectOf({ id, hash, max_fee, deadline }: StoredProposal, request: ApprovalRequest): Subject {
+function subjectOf({ id, hash, max_fee, deadline, isAtomic }: StoredProposal, request: ApprovalRequest): Subject {
   const terms = { id, hash, max_fee, deadline }
   if ('change' in request) throw invalidParams('A change of policy is applied in Settings, under Approvers.')
   if ('message' in request) {
@@ -22,7 +22,7 @@ function subjectOf({ id, hash, max_fee, deadline }: StoredProposal, request: App
     return { kind: 'message', payload, proposal: { ...terms, policy_version: message.policy_version } }
   }
   const { calls, quote_id } = request.proposal
-  const draft = { calls: calls.map(({ target, value, calldata }) => ({ target, value, calldata })), quote_id }
+  const draft = { calls: calls.map(({ target, value, calldata }) => ({ target, value, calldata })), quote_id, isAtomic }
   return { kind: 'action', draft, proposal: terms }
 }
 

@@ -23,6 +23,7 @@ import { endOfCalls, endOfMessage } from './deadline.ts'
 import { rulesOf } from './exposure.ts'
 import { unwrap } from './facts.ts'
 import type { BoundRequest } from './gather.ts'
+import { requireAtomicity } from './guard/atomic.ts'
 import { recallTerms, termsFor } from './guard/terms.ts'
 import { prefetch } from './prefetch.ts'
 import { decodersOf } from './trace.ts'
@@ -141,6 +142,7 @@ async function bindSubject(
   if (subject.kind === 'action' && subject.draft) {
     const { proposal, draft } = subject
     const { head, ...bound } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft))
+    requireAtomicity({ ...subject, ...bound })
     return { subject: { ...subject, ...bound }, boundAt: head }
   }
   if (subject.kind === 'message' && subject.payload) {

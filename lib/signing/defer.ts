@@ -20,6 +20,7 @@ import type { ReviewContext } from './context.ts'
 import { refuse } from './endings.ts'
 import { feeOf, rulesOf, stakeOf } from './exposure.ts'
 import type { Facts } from './facts.ts'
+import { mustBeAtomic } from './guard/atomic.ts'
 
 // A request that the wallet bound, and that the policy wants approvers for, becomes a proposal and waits for them.
 
@@ -89,7 +90,7 @@ export async function deferToInbox(context: ReviewContext, review: Review, facts
   await writeOrRefuse(async (writer) => {
     let deferredTo = await findSameMessage(writer, review, request)
     if (!deferredTo) await requireRoomToWait(writer, requester)
-    deferredTo ??= (await putInInbox(writer, { request, notes, stake, summary })).id
+    deferredTo ??= (await putInInbox(writer, { request, notes, stake, summary, isAtomic: mustBeAtomic(review) })).id
     const moved = new Refusal('SUPERSEDED', 'It went to the inbox, to wait for approvers.').toJSON()
     await endReview(writer, await getReview(writer, id), moved, { deferredTo, details: { successor: deferredTo } })
   }, 'strict')

@@ -36,16 +36,19 @@ export async function awaitApproversIfNeeded(writer: Writer, proposal: StoredPro
 }
 
 /** A request to sign has a `stake`, and a change of policy has the new `policy`. */
-type NewProposal = { request: ApprovalRequest; notes: Notes; summary: Summary; details?: Details } & (
-  | { stake: Stake; policy?: undefined }
-  | { stake?: undefined; policy: Policy }
-)
+type NewProposal = {
+  request: ApprovalRequest
+  notes: Notes
+  summary: Summary
+  details?: Details
+  isAtomic?: boolean
+} & ({ stake: Stake; policy?: undefined } | { stake?: undefined; policy: Policy })
 
-export async function putInInbox(writer: Writer, { request, notes, summary, stake, policy, details }: NewProposal) {
+export async function putInInbox(writer: Writer, { request, notes, summary, policy, details, ...rest }: NewProposal) {
   const terms = requestTermsOf(request)
   const { chainId: chain_id, account, deadline } = terms
   const id = crypto.randomUUID()
-  const contents = { ...terms, hash: hashApprovalRequest(request), summary, stake, due: deadline }
+  const contents = { ...terms, hash: hashApprovalRequest(request), summary, ...rest, due: deadline }
   const proposal: StoredProposal = { ...contents, version: 1, id, state: 'queued', approvals: [], createdAt: now() }
   await writer.objectStore('enclosures').put({ version: 1, id, petition: request, notes, policy })
   await recordProposal(writer, proposal, 'transition', { chain_id, account, ...request, notes, summary, ...details })

@@ -24,6 +24,8 @@ export type StoredProposal = RequestScope &
     summary: Summary
     /** What the last simulation put at stake, which decides whether approvers must sign. A change of policy has none. */
     stake?: Stake
+    /** Set if it stands for a request that needs all of its calls to be made, or none. */
+    isAtomic?: boolean
     approvals: Approval[]
     /** Once the proposal is opened, the state of its review is what counts: see `progressOf`. */
     state: ProposalState

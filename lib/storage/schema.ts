@@ -52,6 +52,7 @@ export type ArchivedReview = {
   expiry?: string
   /** What became of a signed action. `sent` are its own transactions, and `made` those that made its calls. */
   outcome?: { fate: Fate; sent: Hex[]; made: Hex[]; winner?: NonceWinner }
+  isAtomic?: boolean
 }
 
 /** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */

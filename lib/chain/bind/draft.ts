@@ -16,6 +16,8 @@ export type Draft = {
   outbid?: Fees
   /** Set if the owner asks to delegate the account to this address. No requester can set it. */
   delegate?: Address
+  /** The requester needs all of the calls to be made, or none. */
+  isAtomic?: boolean
 }
 
 export const witnessCalls = (from: Address, calls: DraftCall[]) =>

@@ -1,7 +1,9 @@
 import { type Hex, keccak256, numberToHex, stringToHex } from 'viem'
+import type { DraftCall } from '../../../chain/bind/draft.ts'
 import { openNetwork } from '../../../chain/rpc/network.ts'
 import { minedReceipt } from '../../../chain/rpc/receipts.ts'
 import { maxCalls } from '../../../core/action/action.ts'
+import { canBeGuarded } from '../../../core/action/execution.ts'
 import { parse, quote } from '../../../core/action/parse.ts'
 import { address, chainId, listOf } from '../../../core/action/primitives.ts'
 import { codes, RpcError } from '../../../core/action/rpc-error.ts'
@@ -10,17 +12,20 @@ import { z } from '../../../core/action/zod.ts'
 import { outcomeOnChain, winnerOver } from '../../../delivery/fate.ts'
 import { hurry } from '../../../delivery/tracker.ts'
 import { openWindow } from '../../../platform/windows.ts'
+import { isAtomic } from '../../../signing/guard/atomic.ts'
 import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
 import { archivedSignatureOf } from '../../../storage/archived-reviews.ts'
 import { read } from '../../../storage/database.ts'
-import { actionOf, isUndecided, type Review } from '../../../storage/review.ts'
+import { getLiveProposal } from '../../../storage/proposal-progress.ts'
+import { isUndecided, type Review } from '../../../storage/review.ts'
 import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { findChain, listChains } from '../../../storage/settings/chains.ts'
+import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
 import { accountFor, type Caller, type Method, method, requestReview } from '../caller.ts'
 import { callFields, optional, toDraftCall } from './transactions.ts'
 
-// The methods of EIP-5792. A bundle becomes one action, whose calls are separate transactions, so it is never atomic.
+// The methods of EIP-5792. A bundle becomes one action, whose calls are one transaction only under the guard.
 
 const capabilities = optional(z.record(z.string(), z.unknown()))
 const bundleId = z.string().min(1).max(8194)
@@ -41,6 +46,17 @@ function requireNoCapability(wanted: z.output<typeof capabilities>[]): void {
   const [name] = wanted.flatMap((each) => Object.entries(each ?? {})).find(([, value]) => !isOptional(value)) ?? []
   if (name === undefined) return
   throw new RpcError(codes.unsupportedCapability, `Countersign does not support the capability ${quote(name)}.`)
+}
+
+const isGuarded = (scope: GuardScope) => read((reader) => hasGuard(reader, scope))
+
+/** A single call is one transaction on any account. */
+async function requireAtomicSupport(scope: GuardScope, drafted: DraftCall[]): Promise<void> {
+  if (drafted.length === 1) return
+  const refuse = (cause: string) => new RpcError(codes.atomicityUnsupported, `These calls cannot be atomic: ${cause}`)
+  if (!canBeGuarded(drafted)) throw refuse('one of them deploys a contract. Send that one by itself.')
+  if (!(await isGuarded(scope)))
+    throw refuse(`the account's owner has not turned the guard on for chain ${scope.chainId}.`)
 }
 
 const intentOf = (id: string) => `calls:${keccak256(stringToHex(id))}`
@@ -73,8 +89,10 @@ async function minedCallsOf(found: Review): Promise<MinedCall[]> {
 async function statusCodeOf(found: Review, mined: MinedCall[]): Promise<number> {
   if (await unrecordedEndingOf(found.id)) return 400
   const succeeded = mined.filter((call) => call.succeeded).length
-  if (succeeded === actionOf(found)?.calls.length) return 200
+  if (succeeded === found.delivery?.transactions.length) return 200
   if (isUndecided(found) || found.state === 'signed' || found.state === 'submitted') return 100
+  const { deferredTo } = found
+  if (deferredTo && (await read((reader) => getLiveProposal(reader, deferredTo)))) return 100
   // A site acts on every other code as final, so a call that was or may still be mined, to an unknown result, is pending.
   if (found.delivery && (await read((reader) => outcomeOnChain(reader, found))).fate === 'unknown') return 100
   if (mined.length === 0) return 400
@@ -94,11 +112,11 @@ function archivedProgress({ outcome, reason }: ArchivedReview): { status: number
 async function progressOf(caller: Caller, id: string) {
   accountFor(caller)
   const archived = await archivedBundle(caller, id)
-  if (archived) return { chainId: archived.chainId, ...archivedProgress(archived) }
+  if (archived) return { chainId: archived.chainId, atomic: archived.isAtomic === true, ...archivedProgress(archived) }
   const found = await findBundle(caller, id)
   if (found.duty) hurry(found.account)
   const mined = await minedCallsOf(found)
-  return { chainId: found.chainId, status: await statusCodeOf(found, mined), mined }
+  return { chainId: found.chainId, atomic: isAtomic(found), status: await statusCodeOf(found, mined), mined }
 }
 
 async function receiptsOf(chainId: number, mined: MinedCall[]) {
@@ -121,19 +139,13 @@ async function receiptsOf(chainId: number, mined: MinedCall[]) {
 
 export const bundleMethods: Record<string, Method> = {
   wallet_sendCalls: method(z.tuple([bundle], z.unknown()), async (caller, [sent]) => {
-    const { from: account, chainId = caller.chain.id, id = keccak256(stringToHex(caller.callId)) } = sent
-    accountFor(caller, account)
+    const { from, chainId = caller.chain.id, id = keccak256(stringToHex(caller.callId)) } = sent
+    const account = accountFor(caller, from)
     if (Array.isArray(sent.calls) && sent.calls.length > maxCalls) {
       throw new RpcError(codes.bundleTooLarge, `params[0].calls: must hold at most ${maxCalls} calls`)
     }
     const parsed = parse(calls, sent.calls, 'params[0].calls')
     requireNoCapability([sent.capabilities, ...parsed.map((call) => call.capabilities)])
-    if (sent.atomicRequired) {
-      throw new RpcError(
-        codes.atomicityUnsupported,
-        'Countersign sends calls one by one, so it cannot make them atomic.',
-      )
-    }
     if (!(await read((reader) => findChain(reader, chainId)))) {
       throw new RpcError(codes.unsupportedChain, `This wallet has no chain ${chainId}.`)
     }
@@ -144,14 +156,15 @@ export const bundleMethods: Record<string, Method> = {
     if (!isRepeat && isTaken) {
       throw new RpcError(codes.duplicateId, `This site has already sent calls with the id ${quote(id)}.`)
     }
-    const draft = { calls: parsed.map(toDraftCall) }
+    const draft = { calls: parsed.map(toDraftCall), ...(sent.atomicRequired && { isAtomic: true }) }
+    if (draft.isAtomic && !isRepeat) await requireAtomicSupport({ chainId, account }, draft.calls)
     await requestReview(caller, { kind: 'action', draft }, { account, chainId, intentId: intentOf(id) })
     return { id }
   }),
 
   wallet_getCallsStatus: method(z.tuple([bundleId]), async (caller, [id]) => {
-    const { chainId, status, mined } = await progressOf(caller, id)
-    const about = { version: '2.0.0', id, chainId: numberToHex(chainId), atomic: false }
+    const { chainId, atomic, status, mined } = await progressOf(caller, id)
+    const about = { version: '2.0.0', id, chainId: numberToHex(chainId), atomic }
     return { ...about, status, receipts: await receiptsOf(chainId, mined) }
   }),
 
@@ -162,10 +175,14 @@ export const bundleMethods: Record<string, Method> = {
 
   wallet_getCapabilities: method(
     z.tuple([optional(address), optional(listOf(chainId, 0, 256))]),
-    async (caller, [account, wanted]) => {
-      accountFor(caller, account)
+    async (caller, [named, wanted]) => {
+      const account = accountFor(caller, named)
       const chains = (caller.chains ?? (await read(listChains))).filter(({ id }) => wanted?.includes(id) ?? true)
-      return Object.fromEntries(chains.map(({ id }) => [numberToHex(id), { atomic: { status: 'unsupported' } }]))
+      const offers = chains.map(async ({ id: chainId }) => {
+        const status = (await isGuarded({ chainId, account })) ? 'supported' : 'unsupported'
+        return [numberToHex(chainId), { atomic: { status } }]
+      })
+      return Object.fromEntries(await Promise.all(offers))
     },
   ),
 }

@@ -30,7 +30,7 @@ function useOpener(open: boolean, setOpen: (open: boolean) => void) {
 }
 
 /** An editor may be at the bottom of the window, where its error would be drawn out of sight. */
-function useInViewOn<Box extends HTMLElement>(error: string | undefined) {
+export function useInViewOn<Box extends HTMLElement>(error: string | undefined) {
   const box = useRef<Box>(null)
   useEffect(() => {
     if (error) box.current?.scrollIntoView({ block: 'center' })

@@ -15,6 +15,7 @@ import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
 import { Frame } from './frame.tsx'
+import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
 
 /** The rows above the fields that a descriptor, an ABI or a requester names: the effects, and who vouches for the names. */
@@ -42,12 +43,13 @@ function Countdown({ expiresAt }: { expiresAt: number }) {
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
   const { id } = view
   const { card, diff, status, stale, passkeys } = screen
-  const { fee, allowances } = card.edits
+  const { fee, allowances, guard } = card.edits
   const [acknowledged, setAcknowledged] = useState(false)
   const [editor, setEditor] = useState<Editor>()
   const deciding = useAction()
   const editingFee = useAction()
   const editingAllowance = useAction()
+  const guarding = useAction()
   const expired = useHasPassed(card.expiresAt)
 
   const isOpen = status === 'open'
@@ -71,7 +73,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     if (status === 'signing') return 'Checking once more, then signing…'
     if (expired) return 'This review has expired.'
     if (passkeys && deciding.busy) return 'Waiting for your passkey…'
-    if (editingFee.busy || editingAllowance.busy) return 'Preparing the new card…'
+    if (editingFee.busy || editingAllowance.busy || guarding.busy) return 'Preparing the new card…'
     // An allowance that has been typed but not applied would not be signed, which the owner might not expect.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
     if (hasChanges && !acknowledged)
@@ -157,6 +159,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         rows={card.rows.filter((row) => !row.flow && !row.wordedBy && !leading.includes(row))}
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
+      {isOpen && guard && <GuardOffer id={id} action={guarding} />}
       <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>
       <ReviewHash hash={card.reviewHash} />
     </Frame>

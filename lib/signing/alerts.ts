@@ -1,4 +1,5 @@
 import type { Hex } from 'viem'
+import { canBeGuarded } from '../core/action/execution.ts'
 import { describeSignedIntent } from '../core/action/fate.ts'
 import { keepsProposalOpen } from '../core/action/proposal.ts'
 import type { RefusalJson, UnknownAddress } from '../core/action/refusal.ts'
@@ -11,7 +12,7 @@ import {
   signedIntentWording,
   tooLate,
 } from '../core/card/outcome-card.ts'
-import { aboutAction, differenceCard, refusalCard } from '../core/card/refusal-card.ts'
+import { aboutAction, differenceCard, type GuardStanding, refusalCard } from '../core/card/refusal-card.ts'
 import { firstUnmined, outcomeOnChain, overtakerOf } from '../delivery/fate.ts'
 import { asSent, type Sent } from '../delivery/status.ts'
 import { type Surprise, surprises } from '../delivery/surprises.ts'
@@ -50,10 +51,17 @@ async function earlierOutcome({ requester, intentId, subject }: Refused, { reaso
   return signed && { ...signedIntentWording[signed.carried_out], cause: describeSignedIntent(intentId, signed) }
 }
 
+function guardStandingOf(subject: Subject | undefined): GuardStanding | undefined {
+  if (subject?.kind !== 'action' || !subject.draft) return undefined
+  if (subject.draft.delegate) return 'asked'
+  return !subject.guard && !subject.proposal && canBeGuarded(subject.draft.calls) ? 'mayHelp' : undefined
+}
+
 export async function tellOwner(refused: Refused, refusal: RefusalJson) {
   const { id, requester, chainId, hash, subject } = refused
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
-  const card = await inOwnersUnits(chainId, refusalCard(refusal, { requester, chain, reviewHash: hash }))
+  const about = { requester, chain, reviewHash: hash }
+  const card = await inOwnersUnits(chainId, refusalCard(refusal, about, guardStandingOf(subject)))
   if ((subject?.proposal?.deadline ?? 0) > nowSeconds() && keepsProposalOpen(refusal.reason)) {
     card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
   }

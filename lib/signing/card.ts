@@ -3,17 +3,20 @@ import type { Draft } from '../chain/bind/draft.ts'
 import { chooseFees } from '../chain/bind/fees.ts'
 import type { Block } from '../chain/rpc/blocks.ts'
 import type { Market } from '../chain/rpc/fees.ts'
-import { consensusOf } from '../chain/simulate/consensus.ts'
+import { consensusOf, requireSuccess, type WitnessAnswer } from '../chain/simulate/consensus.ts'
 import type { Grant } from '../core/action/action.ts'
 import { type Asset, contractOf } from '../core/action/asset.ts'
 import { debtCapsOf } from '../core/action/bounds.ts'
+import { maxFeeUnder } from '../core/action/execution.ts'
 import { hashAction, hashMessage } from '../core/action/hash.ts'
 import type { Message } from '../core/action/message.ts'
 import type { PolicyChange } from '../core/action/proposal.ts'
+import { sum } from '../core/action/simulation.ts'
 import { actionCard } from '../core/card/action-card.ts'
 import { withAdjustments } from '../core/card/adjustments.ts'
 import { coapprovalCard, looseningCardBody } from '../core/card/coapproval.ts'
 import { recipientsOf } from '../core/card/flows.ts'
+import type { GuardShown } from '../core/card/guard.ts'
 import { messageCard } from '../core/card/message-card.ts'
 import type { FeeLevel } from '../core/card/model.ts'
 import type { CardContext } from '../core/card/parties.ts'
@@ -88,19 +91,32 @@ function shownOfSafes(safes: SafeEffects[]): Pick<CardFields, 'safeSimulations'>
   return shown.length > 0 ? { safeSimulations: Object.fromEntries(shown) } : {}
 }
 
+function shownOfGuard({ guard, chain, witnesses }: ActionEffects): GuardShown | undefined {
+  if (!guard) return undefined
+  const gasOf = (answers: WitnessAnswer[]) =>
+    sum(requireSuccess(consensusOf(chain, answers)).results.map(({ gasUsed }) => gasUsed))
+  const extraGas = guard.run && gasOf(guard.run.witnesses) - gasOf(witnesses)
+  return { terms: guard.terms, delegation: guard.state?.delegation, extraGas }
+}
+
 async function drawAction(context: ReviewContext, facts: Facts, effects: ActionEffects): Promise<CardFields> {
-  const { action, replaces, block, safes, supplies } = effects
+  const { action, execution, replaces, block, safes, supplies } = effects
   const evidence = evidenceOf(effects)
   const { readings, simulation } = evidence
   const grants = raisedAllowances([...action.grant_max, ...limitsOfKind(readings, 'grant')])
   const spenders = grants.map(({ spender }) => spender)
   const moved = [...action.send_max, ...action.receive_min, ...grants, ...simulation.steps.flatMap((s) => s.movements)]
-  const assets = [...assetsIn(readings), ...assetsOfSafes(safes), ...moved.map(({ asset }) => asset)]
+  const measured = [...moved, ...(evidence.checks ?? [])].map(({ asset }) => asset)
+  const assets = [...assetsIn(readings), ...assetsOfSafes(safes), ...measured]
   const names = { ...(await lookUpNames(context, assets, spenders, block)), directory: facts.directory, supplies }
   const [market, dataFee] = [unwrap(effects.market), unwrap(effects.dataFee)]
+  const draft = facts.kind === 'action' ? facts.draft : undefined
   const card = actionCard(names, {
     action,
-    execution: effects.execution,
+    execution,
+    guard: shownOfGuard(effects),
+    // A delegation uses up nonces, so a request that names its own could not follow it.
+    mayAwaitGuard: !effects.guard && draft?.nonce === undefined && block.baseFee !== undefined,
     reviewHash: hashAction(action),
     evidence,
     notes: facts.notes,
@@ -109,7 +125,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     market,
     dataFee,
     rollupFees: effects.rollupCosts && unwrap(effects.rollupCosts)?.fees,
-    editable: facts.kind === 'action' ? facts.draft && feeChoices(market, facts.draft) : undefined,
+    editable: draft && feeChoices(market, draft),
     replaces,
   })
   // Anyone can be sent nothing, so a payment of zero does not make its payee a known address.
@@ -122,7 +138,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
   const creates = readings.map((reading) => reading.creates)
   return {
     card,
-    terms: actionTerms(names, action, evidence),
+    terms: actionTerms(names, action, evidence, maxFeeUnder(action, execution)),
     grants,
     parties,
     creates,
@@ -183,8 +199,11 @@ export async function drawCard(context: ReviewContext, facts: Facts): Promise<Ca
   const drawn = await (facts.kind === 'message' && facts.cosigns
     ? drawCoapproval(context, facts, facts.message, facts.cosigns)
     : drawEffects(context, facts))
+  const isGuarded = facts.effects.kind === 'action' && facts.effects.execution.kind === 'guarded'
   const adjusted =
-    facts.kind === 'action' && facts.draft ? withAdjustments(drawn.card, facts.draft, facts.action) : drawn.card
+    facts.kind === 'action' && facts.draft
+      ? withAdjustments(drawn.card, facts.draft, facts.action, isGuarded)
+      : drawn.card
   const card = facts.proposal ? ofProposal(adjusted, facts.proposal) : adjusted
   const approvers = countedApprovals(facts).map(({ approver }) => addressValue(facts, approver))
   return { ...drawn, card: withSafeguards(card, approvers, needsPasskey(facts)) }

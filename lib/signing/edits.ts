@@ -8,7 +8,7 @@ import { unitOf } from '../core/card/values.ts'
 import { isLowerable, lowerAllowance } from '../core/decode/allowance.ts'
 import { limitsOfKind } from '../core/decode/limits.ts'
 import { read } from '../storage/database.ts'
-import { isWalletBound, type Review } from '../storage/review.ts'
+import { isWalletBound, type RequestScope, type Review } from '../storage/review.ts'
 import { getReview, writeOrRefuse } from '../storage/review-transitions.ts'
 import { bindReview } from './binding.ts'
 import { lookUpNames } from './card.ts'
@@ -28,7 +28,10 @@ function requireRebindable(review: Review, change?: Partial<Draft>): Review {
   return review
 }
 
-async function dryRun(review: Review, change?: Partial<Draft>): Promise<void> {
+export async function dryRun(
+  review: RequestScope & Pick<Review, 'subject' | 'notes'>,
+  change?: Partial<Draft>,
+): Promise<void> {
   const context = await openReviewContext(review)
   await inspect(context, await bindReview(context, { ...review, subject: unbound(review.subject, change) }), 'dryRun')
 }

@@ -1,16 +1,18 @@
-import { formatGwei, type Hex, zeroAddress } from 'viem'
+import { type Address, formatGwei, type Hex, zeroAddress } from 'viem'
 import { partiesIn } from '../action/account-records.ts'
-import { type Action, type Fees, maxFeeOf } from '../action/action.ts'
-import type { Execution } from '../action/execution.ts'
+import type { Action, Fees } from '../action/action.ts'
+import { type Execution, maxFeeUnder } from '../action/execution.ts'
 import type { Notes } from '../action/notes.ts'
-import { largest, sum } from '../action/simulation.ts'
+import { largest, smaller, sum } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
 import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
+import { delegationBody } from './delegation.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
+import { type GuardShown, guardFeeRemark, guardRows, guardWarnings, wouldGainFromGuard } from './guard.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
@@ -36,6 +38,10 @@ type ActionCardInput = {
   action: Action
   /** One transaction for each call, unless this says otherwise. */
   execution?: Execution
+  /** Set if the account is guarded, or the action delegates it. */
+  guard?: GuardShown
+  /** Whether the request could wait while the owner turns the guard on. */
+  mayAwaitGuard?: boolean
   reviewHash: Hex
   evidence: Evidence
   notes: Notes
@@ -51,6 +57,9 @@ type ActionCardInput = {
   /** The pending transaction that this one speeds up or cancels. */
   replaces?: { title: string; hash: Hex; cancels: boolean; discards: number }
 }
+
+const executionIn = ({ action, execution }: ActionCardInput): Execution =>
+  execution ?? { kind: 'sequential', sent: action.calls }
 
 function titleOf(readings: Reading[]): string {
   const [first = '', ...rest] = readings.map(({ intent }) => intent)
@@ -75,9 +84,10 @@ function contractRows(context: CardContext, { calls, policy_version }: Action): 
   })
 }
 
-function feeRow(context: CardContext, { action, dataFee, rollupFees = [] }: ActionCardInput): Row {
-  const total = amountValue(context, 'native', maxFeeOf(action) + dataFee)
-  if (dataFee === 0n) return networkFeeRow(total, 'at most')
+function feeRow(context: CardContext, input: ActionCardInput): Row {
+  const { action, guard, market, dataFee, rollupFees = [] } = input
+  const total = amountValue(context, 'native', maxFeeUnder(action, executionIn(input)) + dataFee)
+  const price = smaller(action.max_fee_per_gas, (market.baseFee ?? 0n) + action.max_priority_fee_per_gas)
   const operatorFee = sum(rollupFees.map(({ operator }) => operator))
   const remark = (fee: bigint, name: string, note: string) => {
     const { number, unit } = amountValue(context, 'native', fee)
@@ -86,8 +96,9 @@ function feeRow(context: CardContext, { action, dataFee, rollupFees = [] }: Acti
   const remarks = [
     ...remark(dataFee - operatorFee, 'an L1 data fee', 'an estimate'),
     ...remark(operatorFee, 'an operator fee', 'if all gas is used'),
+    ...(guard?.extraGas === undefined ? [] : [guardFeeRemark(context, guard.extraGas, price)]),
   ]
-  return { ...networkFeeRow(total, 'up to about'), remarks }
+  return { ...networkFeeRow(total, dataFee === 0n ? 'at most' : 'up to about'), ...(remarks.length > 0 && { remarks }) }
 }
 
 function replacedRow({ hash, title }: { hash: Hex; title: string }): Row {
@@ -95,13 +106,13 @@ function replacedRow({ hash, title }: { hash: Hex; title: string }): Row {
   return { label: 'Replaces', role: 'replaces', value, remarks: [{ text: title, tone: 'plain' }] }
 }
 
-function boundRows(context: CardContext, action: Action): Row[] {
+function boundRows(context: CardContext, action: Action, { sent }: Execution): Row[] {
   return [
     { label: 'Intent', value: foreign(action.intent_id) },
     textRow('Chain id', action.chain_id),
     { label: 'Account', value: addressValue(context, action.account) },
     textRow('Nonce', action.nonce),
-    textRow('Gas limit', action.calls.map(({ gas_limit }) => formatAmount(gas_limit)).join(' + ')),
+    textRow('Gas limit', sent.map(({ gas_limit }) => formatAmount(gas_limit)).join(' + ')),
     textRow('Fee cap', `${formatGwei(action.max_fee_per_gas)} gwei`),
     textRow('Tip', `${formatGwei(action.max_priority_fee_per_gas)} gwei`),
     { label: 'Quote', value: foreign(action.quote_id || 'none') },
@@ -114,11 +125,16 @@ function boundRows(context: CardContext, action: Action): Row[] {
   ]
 }
 
-function editsOf(context: CardContext, { action, evidence, editable, dataFee }: ActionCardInput): Edits {
+function editsOf(context: CardContext, input: ActionCardInput): Edits {
+  const { action, evidence, editable, dataFee, mayAwaitGuard } = input
   if (!editable) return { allowances: [] }
   const levels = (['slow', 'normal', 'fast'] as const).map((level) => ({
     level,
-    amount: amountValue(context, 'native', maxFeeOf({ ...action, ...editable.fees[level] }) + dataFee),
+    amount: amountValue(
+      context,
+      'native',
+      maxFeeUnder({ ...action, ...editable.fees[level] }, executionIn(input)) + dataFee,
+    ),
   }))
   const allowances = evidence.readings.flatMap((reading, call) => {
     const [grant] = isLowerable(reading) ? limitsOfKind([reading], 'grant') : []
@@ -126,11 +142,37 @@ function editsOf(context: CardContext, { action, evidence, editable, dataFee }: 
     const { asset, amount, spender } = grant
     return [{ call, amount: ceilingValue(context, asset, amount), spender: addressValue(context, spender) }]
   })
-  return { fee: { current: editable.current, levels }, allowances }
+  const offersGuard = mayAwaitGuard && wouldGainFromGuard(context, action, evidence)
+  return { fee: { current: editable.current, levels }, allowances, ...(offersGuard && { guard: true }) }
 }
 
-export function actionCard(context: CardContext, input: ActionCardInput): Card {
-  const { action, evidence, witnesses, replaces, safes = [] } = input
+type Body = Pick<Card, 'title' | 'warnings' | 'rows' | 'tree' | 'breakdown'>
+
+const signerRow = (context: CardContext, { account }: Action): Row => ({
+  label: 'From',
+  role: 'signer',
+  value: addressValue(context, account),
+})
+
+const marketWarnings = (context: CardContext, { action, market }: ActionCardInput) => [
+  ...feeWarnings(action, market),
+  ...lowTipWarnings(context, action, market),
+]
+
+function ofDelegation(context: CardContext, input: ActionCardInput, delegate: Address): Body {
+  const { action, guard, replaces } = input
+  const { title, warnings, rows } = delegationBody(delegate, guard?.delegation)
+  const replaced = replaces ? [replacedRow(replaces)] : []
+  return {
+    title,
+    warnings: [...warnings, ...marketWarnings(context, input)],
+    rows: [...replaced, { ...signerRow(context, action), label: 'Account' }, feeRow(context, input), ...rows],
+    breakdown: [],
+  }
+}
+
+function ofCalls(context: CardContext, input: ActionCardInput): Body {
+  const { action, evidence, witnesses, replaces, guard, safes = [] } = input
   const { readings } = evidence
   const grants = grantsShown(action, evidence)
   const recipients = recipientsOf(action, evidence)
@@ -164,21 +206,15 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
     ...powerWarnings(context, readings, action.account),
     ...handoverWarnings(context, evidence),
     ...safeWarnings(context, safes),
-    ...feeWarnings(action, input.market),
-    ...lowTipWarnings(context, action, input.market),
+    ...marketWarnings(context, input),
+    ...(guard ? guardWarnings(action) : []),
     ...callWarnings(context, action, evidence, replaces?.discards),
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings),
   ]
-  const title = titleOf(readings)
   return {
-    kind: 'action',
-    title: replaces ? (replaces.cancels ? 'Cancel a transaction' : `Speed up: ${title}`) : title,
-    requester: action.requester,
-    chain: context.chain,
-    reviewHash: input.reviewHash,
-    expiresAt: action.expires_at,
-    warnings: loudestFirst(warnings),
+    title: titleOf(readings),
+    warnings,
     rows: [
       ...movementRows(context, action, evidence),
       ...noMovementRows(evidence),
@@ -190,8 +226,9 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
       ...readings.flatMap((reading) => withPayee(summaryRows(context, reading, alreadyShown), reading, readings)),
       ...(replaces ? [replacedRow(replaces)] : []),
       ...contractRows(context, action),
-      { label: 'From', role: 'signer', value: addressValue(context, action.account) },
+      signerRow(context, action),
       ...(approvesNothing ? noApprovalRows(context, readings) : []),
+      ...(guard && !replaces?.cancels ? guardRows(context, action, evidence, guard) : []),
       feeRow(context, input),
       ...recordRows(context, evidence),
       simulationRow(action.state_block, witnesses),
@@ -199,9 +236,26 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
       ...voucherRows(readings),
     ],
     tree: callTree(context, readings, action.account),
-    notes: noteRows(input.notes),
     breakdown: readings.map((reading) => breakdownOf(context, reading)),
-    bound: boundRows(context, action),
+  }
+}
+
+export function actionCard(context: CardContext, input: ActionCardInput): Card {
+  const { action, replaces } = input
+  const execution = executionIn(input)
+  const { title, warnings, ...body } =
+    execution.kind === 'delegation' ? ofDelegation(context, input, execution.delegate) : ofCalls(context, input)
+  return {
+    kind: 'action',
+    title: replaces ? (replaces.cancels ? 'Cancel a transaction' : `Speed up: ${title}`) : title,
+    requester: action.requester,
+    chain: context.chain,
+    reviewHash: input.reviewHash,
+    expiresAt: action.expires_at,
+    warnings: loudestFirst(warnings),
+    ...body,
+    notes: noteRows(input.notes),
+    bound: boundRows(context, action, execution),
     edits: editsOf(context, input),
   }
 }

@@ -1,8 +1,9 @@
 import type { Address } from 'viem'
 import type { Action } from '../action/action.ts'
 import { type Asset, contractOf, toAsset } from '../action/asset.ts'
+import { roundingOf } from '../action/bounds.ts'
 import { isUnnamed } from '../action/execution.ts'
-import { tokenTransfer } from '../action/guard/checks.ts'
+import { checkOn, tokenTransfer } from '../action/guard/checks.ts'
 import { sum } from '../action/simulation.ts'
 import { type Evidence, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
 import { flatten, limitsOf } from '../decode/reading.ts'
@@ -10,7 +11,7 @@ import type { Directory } from '../policy/directory.ts'
 import type { Remark } from './model.ts'
 import type { CardContext } from './parties.ts'
 
-// Who holds an amount to its bound once the transaction is sent: a contract, the transaction itself, or nobody.
+// Who holds an amount to its bound once the transaction is sent: the guard, a contract, the transaction, or nobody.
 
 export const predicted: Remark = { text: 'predicted', tone: 'caution' }
 export const heldByWallet: Remark = {
@@ -20,6 +21,14 @@ export const heldByWallet: Remark = {
 const goodWill: Remark = { text: "predicted, on an unknown contract's good will", tone: 'caution' }
 const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
 const described: Remark = { text: 'enforced by the contract, says its descriptor', tone: 'good' }
+
+export const guarded: Remark = { text: 'enforced by the guard', tone: 'good' }
+
+/** Whether a check of the guard keeps this very balance from changing by less than `least`, rounding aside. */
+export function isGuarded({ checks }: Evidence, asset: Asset, holder: Address, least: bigint): boolean {
+  const check = checkOn(checks, asset, holder)
+  return check !== undefined && check.least >= least - roundingOf(asset, least < 0n ? -least : least)
+}
 
 type Known = Pick<CardContext, 'directory'>
 

@@ -1,10 +1,12 @@
 import { distanceBps } from '../action/bounds.ts'
 import { stringify } from '../action/json.ts'
 import { foldedChanges, unfoldedTerms, weightiestFirst } from './folded-terms.ts'
-import type { Change, Diff, Term } from './model.ts'
+import type { Change, Diff, Remark, Term } from './model.ts'
 import { text } from './values.ts'
 
 export const noDiff: Diff = { changes: [], quiet: [] }
+
+const unguarded: Remark = { text: 'The chain no longer enforces this', tone: 'danger' }
 
 const byKey = (terms: Term[]) => new Map(terms.map((term) => [term.key, term]))
 
@@ -45,11 +47,11 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const before = baselineOf(oneByOne(first), oneByOne(last), after)
   const [old, current] = [byKey(before), byKey(after)]
   const changed = changedTerms(before, after)
-  const toChange = ({ key, label }: Term): Change => ({
+  const toChange = ({ key, label, isSafeguard }: Term): Change => ({
     label,
     before: old.get(key)?.value,
     after: current.get(key)?.value,
-    remarks: current.get(key)?.remarks,
+    remarks: isSafeguard && !current.has(key) ? [unguarded] : current.get(key)?.remarks,
   })
   function sidesOf({ key }: Term): string[] {
     const sides = [old.get(key), current.get(key)]
@@ -63,7 +65,9 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const isDrift = ({ key, market }: Term) =>
     (isPriceMove || market?.kind === 'simulated') && isSlight(old.get(key), current.get(key))
 
-  const readable = changed.filter(({ quiet, lastResort }) => !quiet && !lastResort)
+  const isRoutine = ({ key, quiet, isSafeguard }: Term) => quiet || (isSafeguard && current.has(key))
+
+  const readable = changed.filter((term) => !isRoutine(term) && !term.lastResort)
   const isHeadline = ({ under, echo }: Term) => !under && !echo
   const shown = new Set(readable.filter((term) => isHeadline(term) && !isDrift(term)).flatMap(sidesOf))
   const repeats = (term: Term) => !isHeadline(term) && sidesOf(term).every((side) => shown.has(side))
@@ -78,7 +82,7 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const changes = [...lossesOf(lost), ...rest.filter((term) => !lost.includes(term)).map(toChange)]
   return {
     changes: foldedChanges(weightiestFirst(changes)),
-    quiet: [...distinct.filter(isDrift), ...changed.filter(({ quiet }) => quiet)].map(toChange),
+    quiet: [...distinct.filter(isDrift), ...changed.filter(isRoutine)].map(toChange),
   }
 }
 

@@ -1,7 +1,8 @@
 import type { Address } from 'viem'
 import type { Action, Receive, Send } from '../action/action.ts'
-import { type Asset, collectionOf } from '../action/asset.ts'
+import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
 import { debtCapsOf, distanceBps, isRounding } from '../action/bounds.ts'
+import { checkOn } from '../action/guard/checks.ts'
 import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import {
   type Evidence,
@@ -14,11 +15,11 @@ import {
   worstOutflow,
 } from '../decode/limits.ts'
 import type { Beneficiary, Limit } from '../decode/reading.ts'
-import { assuranceOf, heldByWallet, predicted } from './assurance.ts'
+import { assuranceOf, guarded, heldByWallet, isGuarded, predicted } from './assurance.ts'
 import { grantRows } from './grants.ts'
 import type { AmountValue, Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, roleRow } from './parties.ts'
-import { amountValue, ceilingValue, formatPercent, isDebt } from './values.ts'
+import { amountValue, ceilingValue, formatPercent, isDebt, plainText } from './values.ts'
 
 // The rows that say what leaves and what arrives.
 
@@ -58,14 +59,39 @@ type Wording = { verb: string; limit: string; expected: string; leeway: string }
 /** `named` is the worst that the calldata allows, and is the simulated amount where it sets no limit. */
 type Figures = { asset: Asset; legs: Leg[]; simulated: bigint; named: bigint; bound: bigint }
 
+/** `byGuard` is set if the guard enforces the bound, and has the remarks that say so. Otherwise `asides` are added. */
+type Lead = Pick<Row, 'flow'> & { byGuard?: Remark[]; asides?: Remark[] }
+
+/** Says so if the guard's bound is one that the calldata lacks, or is tighter than the calldata's. */
+function addedRemarks(context: CardContext, figures: Figures, noun: 'minimum' | 'limit'): Remark[] {
+  const { asset, legs, simulated, named, bound } = figures
+  const hasOwn = legs.some(({ limit }) => limit !== undefined) && named > 1n
+  const isTighter = noun === 'minimum' ? bound > named : bound < named
+  if (!isFungible(asset) || (hasOwn ? !isTighter : isRounding(asset, bound, simulated))) return []
+  const own = hasOwn ? `allows ${plainText(briefly(ceilingValue(context, asset, named)))}` : 'has none'
+  return [{ text: `the guard adds this ${noun}: the call itself ${own}`, tone: 'plain' }]
+}
+
+/** The guard can count the tokens of an ERC-721 collection, but cannot tell them apart. */
+function countRemarks({ checks }: Evidence, asset: Asset, holder: Address): Remark[] {
+  const isCounted = asset.startsWith('erc721:') && checkOn(checks, collectionOf(asset), holder)
+  return isCounted ? [{ text: 'the guard checks only the net count', tone: 'plain' }] : []
+}
+
 /** A bound is worded as a promise only if something on the chain keeps it. Otherwise the simulated amount leads. */
-function amountRows(context: CardContext, figures: Figures, words: Wording, lead: Pick<Row, 'flow'>): Row[] {
+function amountRows(
+  context: CardContext,
+  figures: Figures,
+  words: Wording,
+  { byGuard, asides = [], ...lead }: Lead,
+): Row[] {
   const { asset, legs, simulated, named, bound } = figures
   const [expected, worst] = [amountValue(context, asset, simulated), ceilingValue(context, asset, bound)]
-  const { isPromised, remarks } = assuranceOf(context, asset, legs)
+  const assurance = assuranceOf(context, asset, legs)
+  const remarks = byGuard ?? [...assurance.remarks, ...asides]
   if (isRounding(asset, bound, simulated))
     return [{ label: words.verb, value: amountValue(context, asset, bound), remarks, ...lead }]
-  if (isPromised) {
+  if (byGuard || assurance.isPromised) {
     return [
       { label: `${words.verb} ${words.limit}`, value: worst, remarks, ...lead },
       { label: words.expected, value: expected, remarks: slippageRemarks(legs, bound, simulated, 'slippage at most') },
@@ -88,7 +114,15 @@ function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: S
   if (isDebt(context, asset)) return [debtRow(context, 'Debt repaid', asset, simulated)]
   const named = worstOutflow(legs)
   const words = { verb: 'Send', limit: 'at most', expected: 'Expected to send', leeway: 'Not signed above' }
-  return amountRows(context, { asset, legs, simulated, named, bound: largest([amount, named]) }, words, { flow: 'out' })
+  const figures = { asset, legs, simulated, named, bound: amount }
+  const asides = countRemarks(evidence, asset, evidence.account)
+  if (asides.length > 0 || !isGuarded(evidence, asset, evidence.account, -amount))
+    return amountRows(context, { ...figures, bound: largest([amount, named]) }, words, { flow: 'out', asides })
+  // The bound is the peak of a batch, and the guard does not look between the calls.
+  const isPeak = simulated > -sum(legs.map((leg) => leg.simulated))
+  const remark: Remark = isPeak ? { ...guarded, text: `${guarded.text}, net of what comes back` } : guarded
+  const byGuard = [remark, ...addedRemarks(context, figures, 'limit')]
+  return amountRows(context, figures, words, { flow: 'out', byGuard })
 }
 
 /** A contract that is paid in the native asset may forward it, as an exchange's deposit address does. */
@@ -112,9 +146,14 @@ function receiveRows(
   const named = sum(legs.map(worstOf))
   const verb = isOwn ? 'Receive' : isNamed ? 'Gets' : 'Recipient gets'
   const words = { verb, limit: 'at least', expected: 'Expected', leeway: 'Not signed below' }
+  const [figures, flow] = [{ asset, legs, simulated, named, bound: amount }, isOwn ? 'in' : undefined] as const
+  if (amount > 0n && isGuarded(evidence, asset, recipient, amount)) {
+    const byGuard = [guarded, ...addedRemarks(context, figures, 'minimum')]
+    return amountRows(context, figures, words, { flow, byGuard })
+  }
   // A requester's bound may be tighter than a limit that it did not know of, and then only the limit is kept on chain.
-  const figures = { asset, legs, simulated, named, bound: largest([smaller(amount, named)]) }
-  return amountRows(context, figures, words, { flow: isOwn ? 'in' : undefined })
+  const bound = largest([smaller(amount, named)])
+  return amountRows(context, { ...figures, bound }, words, { flow, asides: countRemarks(evidence, asset, recipient) })
 }
 
 /** A payment to the account itself changes no balance, and so has no bound. */

@@ -78,6 +78,8 @@ export type Edits = {
   fee?: { current?: FeeLevel; levels: { level: FeeLevel; amount: AmountValue }[] }
   /** Allowances that can be lowered, by the index of their call. */
   allowances: { call: number; amount: AmountValue; spender: AddressValue }[]
+  /** Set if the owner may turn the guard on first, and then get this request back as a guarded one. */
+  guard?: true
 }
 
 export type Card = {
@@ -147,4 +149,6 @@ export type Term = {
   time?: bigint
   /** Marks an amount that the account itself receives. */
   isGain?: boolean
+  /** Marks the guard or one of its checks. Gaining one is routine, and losing one is not. */
+  isSafeguard?: boolean
 }

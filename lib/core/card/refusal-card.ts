@@ -157,9 +157,20 @@ function adviceOn(unread: Unread): string {
   return `Ask for a plain transaction instead, which can be read. Trusting this type for its contract would let you sign it, but with the ${unread.conceals} in it still unread.`
 }
 
+/** `asked`: the request was to turn the guard on. `mayHelp`: the wallet could bind its calls under the guard. */
+export type GuardStanding = 'asked' | 'mayHelp'
+
+const cannotTurnOn: Wording = {
+  title: 'The guard cannot be turned on here',
+  wayOut: 'Nothing was sent, and the account works as before. If this chain should have the guard, check its RPCs.',
+}
+
+const guardAdvice = ' Or turn on the guard in Settings, which can add a limit that the chain enforces.'
+
 export function refusalCard(
   { reason, message, rule, details, unread, exception, unknownAddresses }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
+  guard?: GuardStanding,
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
   const importAdvice = unread && { wayOut: adviceOn(unread) }
@@ -169,7 +180,7 @@ export function refusalCard(
   const bookAdvice = unknownAddresses && {
     wayOut: 'Change the request or, if you know whom it deals with, add them to your address book. Then ask again.',
   }
-  return {
+  const card = {
     outcome: outcomes[reason],
     reason,
     rule,
@@ -178,10 +189,12 @@ export function refusalCard(
     ...bookAdvice,
     ...importAdvice,
     ...(rule && forRules[`${reason} ${rule}`]),
+    ...(guard === 'asked' && reason === 'GUARD_UNAVAILABLE' && cannotTurnOn),
     ...about,
     cause: message,
     rows,
   }
+  return guard === 'mayHelp' && rule === 'max_slippage_bps' ? { ...card, wayOut: card.wayOut + guardAdvice } : card
 }
 
 // Notices for an approved action that failed or was mined outside its bounds. They are drawn like refusals.

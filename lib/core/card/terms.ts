@@ -6,9 +6,10 @@ import type { Message } from '../action/message.ts'
 import { assetsMoved, changesOf, sum } from '../action/simulation.ts'
 import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
 import { type Beneficiary, type FieldValue, limitsOf, type Reading, withRole } from '../decode/reading.ts'
-import { assuranceOf } from './assurance.ts'
+import { assuranceOf, isGuarded } from './assurance.ts'
 import { recipientsOf } from './flows.ts'
 import { foldedTerms } from './folded-terms.ts'
+import { guardTerms } from './guard.ts'
 import type { Term, Value } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
 import { handoverLabel, handoversShown } from './records.ts'
@@ -118,7 +119,7 @@ function boundTerms(
   bounds: Bounds,
   recipients: Address[],
   spenders: Address[],
-  isPromised: (asset: Asset, recipient: Address) => boolean = () => true,
+  isPromised: (asset: Asset, recipient: Address, amount: bigint) => boolean = () => true,
 ) {
   const bound = (label: string, asset: Asset, amount: bigint, position: number): Term => ({
     ...term(label, amount, ceilingValue(context, asset, amount), `${label} ${asset} ${position}`),
@@ -141,18 +142,25 @@ function boundTerms(
         recipient === account
           ? { ...priced('Receive at least', asset, amount, 0), isGain: true }
           : { ...priced('Recipient gets at least', asset, amount, position), echo: true }
-      return isPromised(asset, recipient) ? gain : { ...gain, label: `${gain.label} (predicted)` }
+      return isPromised(asset, recipient, amount) ? gain : { ...gain, label: `${gain.label} (predicted)` }
     }),
     ...bounds.grant_max.map(({ asset, amount, spender }) => bound('Allow', asset, amount, spenders.indexOf(spender))),
   ]
 }
 
-export function actionTerms(context: CardContext, action: Action, evidence: Evidence): Term[] {
+/** `maxFee` is that of the transactions that are signed, which under the guard have more gas than the calls. */
+export function actionTerms(
+  context: CardContext,
+  action: Action,
+  evidence: Evidence,
+  maxFee = maxFeeOf(action),
+): Term[] {
   const { readings } = evidence
   const recipients = recipientsOf(action, evidence)
   const named = withRole(readings, 'spender')
   const spenders = [...action.grant_max.map(({ spender }) => spender), ...named.map(({ address }) => address)]
-  const isPromised = (asset: Asset, recipient: Address) =>
+  const isPromised = (asset: Asset, recipient: Address, amount: bigint) =>
+    isGuarded(evidence, asset, recipient, amount) ||
     assuranceOf(context, asset, legsOf(evidence, asset, recipient)).isPromised
   const slippage = term(
     'Widest gap to a bound',
@@ -172,6 +180,7 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
       const figure = bound.market?.figure
       return figure !== undefined && priceLimitsOf(readings).includes(figure) ? { ...bound, price: figure } : bound
     }),
+    ...guardTerms(context, evidence, [action.account, ...recipients]),
     ...readings.flatMap((reading, index) => readingTerms(context, reading, index > 0 ? `Call ${index + 1}: ` : '')),
     { ...slippage, market: { kind: 'slippage', figure: BigInt(action.slippage_bps) } },
     term('Quote', action.quote_id, foreign(action.quote_id || 'none')),
@@ -180,7 +189,7 @@ export function actionTerms(context: CardContext, action: Action, evidence: Evid
     quiet('Nonce', String(action.nonce)),
     quiet('Block', formatAmount(action.state_block)),
     quiet('Tip', `${formatGwei(action.max_priority_fee_per_gas)} gwei`),
-    { ...term('Network fee', maxFeeOf(action), amountValue(context, 'native', maxFeeOf(action))), quiet: true },
+    { ...term('Network fee', maxFee, amountValue(context, 'native', maxFee)), quiet: true },
   ]
 }
 

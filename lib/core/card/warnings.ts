@@ -79,7 +79,7 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
     ...(mayPayOthers ? [danger(`${noReturn} The address in the call may be credited in your place.`)] : []),
     ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
     ...(paysOthers ? [paysAnother] : []),
-    ...(action.calls.length > 1 ? [caution(notAtomic)] : []),
+    ...(action.calls.length > 1 && !evidence.checks ? [caution(notAtomic)] : []),
   ]
 }
 

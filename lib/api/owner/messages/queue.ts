@@ -6,6 +6,7 @@ import { z } from '../../../core/action/zod.ts'
 import { abandon } from '../../../delivery/status.ts'
 import { focusWindow } from '../../../platform/windows.ts'
 import { changeFee, lowerAllowanceOf, reviewAgain } from '../../../signing/edits.ts'
+import { turnOnGuardFirst } from '../../../signing/guard/first.ts'
 import { requestReplacement } from '../../../signing/owner-requests.ts'
 import { approve } from '../../../signing/pipeline.ts'
 import { listNotices } from '../../../signing/queue/notices.ts'
@@ -63,6 +64,7 @@ export const queueMessages = {
     approve,
   ),
   'review.again': command('unlocked', byId, ({ id }) => reviewAgain(id)),
+  'review.guard': command('unlocked', byId, ({ id }) => turnOnGuardFirst(id)),
   'review.displace': command('unlocked', byId, ({ id }) => displacePooled(id)),
   'review.edit': command('unlocked', reviewEdit, (wanted) =>
     'fee' in wanted

@@ -5,7 +5,7 @@ import { isSigned } from '../core/action/states.ts'
 import type { Reader } from '../storage/database.ts'
 import { type Review, replacedReviewOf } from '../storage/review.ts'
 import { getReview, reviewsOfIntent } from '../storage/review-transitions.ts'
-import { asSent, isInFlight, type Sent } from './status.ts'
+import { asSent, asSigned, callsAt, isInFlight, type Sent } from './status.ts'
 
 // Whether a signed action's calls were made, by its own transactions or by one that took their nonce.
 
@@ -13,6 +13,14 @@ type Payload = Pick<Call, 'target' | 'value' | 'calldata'>
 
 export const isSameCall = (a: Payload, b: Payload) =>
   a.target === b.target && a.value === b.value && a.calldata === b.calldata
+
+export const areSameCalls = (a: Payload[], b: Payload[]) =>
+  a.length === b.length && a.every((call, at) => b[at] && isSameCall(call, b[at]))
+
+/** Whether one transaction makes the calls of the review's own at this index: as they were asked for, or as sent. */
+export const repeats = (call: Payload, review: Sent, index: number) =>
+  !review.subject.guard?.delegate &&
+  [callsAt(review, index), asSigned(review).calls.slice(index, index + 1)].some((own) => areSameCalls([call], own))
 
 export const isCancellation = ({ subject }: Review) => subject.kind === 'action' && subject.replaces?.cancels === true
 
@@ -35,22 +43,19 @@ const isLowered = ({ subject }: Sent) => subject.replaces?.lowersBy !== undefine
 
 /** The transaction that was mined at the nonce of the review's first unmined call, if the wallet knows it. */
 export async function winnerOver(reader: Reader, review: Sent): Promise<NonceWinner | undefined> {
-  const { action } = review.subject
+  const { action, guard } = review.subject
   const index = firstUnmined(review)
-  const own = action.calls[index]
-  if (!own) return undefined
+  if (index < 0) return undefined
   const rivals = await rivalsOf(reader, review)
   for (const rival of rivals) {
     const { subject, delivery } = rival
     const at = action.nonce + index - subject.action.nonce
-    const [call, { hash, receipt } = {}] = [subject.action.calls[at], delivery.transactions[at]]
-    if (!call || !hash || !receipt) continue
+    const { hash, receipt } = delivery.transactions[at] ?? {}
+    if (!hash || !receipt) continue
     const isRepeat = isCancellation(rival) === isCancellation(review) && [review, ...rivals].some(isLowered)
-    return {
-      hash,
-      isSameCall: isSameCall({ ...call, ...(isRepeat && { value: own.value }) }, own),
-      succeeded: receipt.status,
-    }
+    const made = (by: Sent, nth: number) => callsAt(by, nth).map((call) => (isRepeat ? { ...call, value: 0n } : call))
+    const isSame = areSameCalls(made(rival, at), made(review, index)) && subject.guard?.delegate === guard?.delegate
+    return { hash, isSameCall: isSame, succeeded: receipt.status }
   }
   return review.failure && review.delivery.lostTo
 }
@@ -59,12 +64,12 @@ export async function winnerOver(reader: Reader, review: Sent): Promise<NonceWin
 export type Outcome = { fate: Fate; made: Hex[]; winner?: NonceWinner }
 
 export async function outcomeOnChain(reader: Reader, review: Sent): Promise<Outcome> {
-  const { subject, delivery, failure } = review
+  const { delivery, failure } = review
   const winner = await winnerOver(reader, review)
   const made = delivery.transactions.filter(({ receipt }) => receipt?.status).map(({ hash }) => hash)
   if (winner?.isSameCall && winner.succeeded) made.push(winner.hash)
   const outcome = (fate: Fate) => ({ fate, made, winner })
-  if (made.length === subject.action.calls.length) return outcome('yes')
+  if (made.length === asSigned(review).calls.length) return outcome('yes')
   if (!failure && !winner) return outcome('pending')
   // A transaction that an RPC has seen can be mined until its nonce is used, and an unseen winner may have repeated it.
   const isOpen = winner ? winner.isSameCall && winner.succeeded === undefined : delivery.transactions.some(isInFlight)

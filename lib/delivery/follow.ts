@@ -11,6 +11,7 @@ import { reconcile } from './reconcile.ts'
 import { isTooLate, send } from './send.ts'
 import { findTransaction, type Sighting } from './sighting.ts'
 import { asSent, asSigned, type Sent, updateDelivery } from './status.ts'
+import { explainRevert } from './stopped.ts'
 import { noteSurprises } from './surprises.ts'
 import { followUnmined, giveUp } from './unmined.ts'
 
@@ -50,7 +51,8 @@ async function poll(context: ChainContext, look: Look, before: Sent): Promise<vo
   const { receipts, unmined } = from < 0 ? { receipts: [], unmined: undefined } : await findFrom(network, before, from)
   if (isSure) look.noteAnswered()
   const hasNews = reorged !== undefined || receipts.length > 0 || isUnsettled(before)
-  const record = { from, receipts, isReorg: reorged !== undefined, isDevelopment: look.isDevelopment }
+  const whyReverted = await explainRevert(network.chain, before, receipts[0])
+  const record = { from, receipts, isReorg: reorged !== undefined, isDevelopment: look.isDevelopment, whyReverted }
   const review = hasNews
     ? await updateDelivery(before.id, (writer, each) => recordReceipts(writer, each, record))
     : before

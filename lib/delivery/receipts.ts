@@ -1,10 +1,9 @@
-import { zeroAddress } from 'viem'
 import { type Network, unavailable } from '../chain/rpc/network.ts'
 import { feePaid, minedReceipt, type Receipt } from '../chain/rpc/receipts.ts'
 import type { Writer } from '../storage/database.ts'
 import { getReview, recordEvent } from '../storage/review-transitions.ts'
 import { putDeployment } from '../storage/settings/directory.ts'
-import { setGuard } from '../storage/settings/guards.ts'
+import { followDelegation } from './delegations.ts'
 import {
   asSent,
   fail,
@@ -27,7 +26,7 @@ async function recordLoss(writer: Writer, review: Sent, call: number, isDevelopm
     effects: undefined,
     minedIn: undefined,
   })
-  const reopened = await reopen(writer, lost, { cause: 'A reorg removed its block.' })
+  const reopened = await reopen(writer, await followDelegation(writer, lost), { cause: 'A reorg removed its block.' })
   const next = isDevelopment ? freeingNonce(unsendable(reopened)) : reopened
   await recordEvent(writer, next, 'reorged', { call })
   return next
@@ -38,11 +37,8 @@ async function recordMined(writer: Writer, review: Sent, call: number, found: Re
   const receipt = { status, blockNumber, blockHash, fee: feePaid(found) }
   const creates = review.creates?.[call]
   if (creates && status) await putDeployment(writer, review.chainId, creates)
-  // An authorisation takes effect even if its transaction reverts.
-  const delegate = review.subject.guard?.delegate
-  if (delegate) await setGuard(writer, review, delegate !== zeroAddress)
   const { hash, raw, progress } = review.delivery.transactions[call] ?? {}
-  const next = moved(withTransaction(review, call, { progress: 'mined', receipt }))
+  const next = await followDelegation(writer, moved(withTransaction(review, call, { progress: 'mined', receipt })))
   await recordEvent(writer, next, 'mined', {
     call,
     transaction_hash: hash,
@@ -60,17 +56,19 @@ const isAllMined = ({ delivery }: Sent) => delivery.transactions.every(({ receip
 /** Its stored receipts give an outcome that its state does not show yet. */
 export const isUnsettled = (review: Sent) => review.state === 'submitted' && (isAllMined(review) || hasReverted(review))
 
-async function settle(writer: Writer, review: Sent): Promise<void> {
+const plainRevert = 'It was mined, and reverted. Only the network fee was paid.'
+
+async function settle(writer: Writer, review: Sent, whyReverted = plainRevert): Promise<void> {
   const [reverted, { length }] = [firstReverted(review), review.delivery.transactions]
   if (isAllMined(review)) return markConfirmed(writer, review)
   if (reverted < 0) return
   await (length > 1
     ? fail(writer, review, 'PARTIAL', `Call ${reverted + 1} of ${length} reverted, and any after it were discarded.`)
-    : fail(writer, review, 'REVERTED', 'It was mined, and reverted. Only the network fee was paid.'))
+    : fail(writer, review, 'REVERTED', whyReverted))
 }
 
 /** `receipts` belong to the calls that start at `from`. After a reorg, they replace all that was stored from there on. */
-type News = { from: number; receipts: Receipt[]; isReorg: boolean; isDevelopment: boolean }
+type News = { from: number; receipts: Receipt[]; isReorg: boolean; isDevelopment: boolean; whyReverted?: string }
 
 /**
  * Stores receipts together with the outcome that they give. So a transaction that a reorg has moved to another block is
@@ -84,7 +82,7 @@ export async function recordReceipts(writer: Writer, stored: Sent, news: News): 
     if (isReorg && call >= from && receipt) review = await recordLoss(writer, review, call, isDevelopment)
     if (found) review = await recordMined(writer, review, call, found)
   }
-  await settle(writer, review)
+  await settle(writer, review, news.whyReverted)
   return asSent(await getReview(writer, review.id))
 }
 

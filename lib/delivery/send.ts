@@ -27,6 +27,9 @@ const isTaken = (answer: Answer<unknown>) =>
 
 const isNonceUsed = (answer: Answer<unknown>) => answer.status === 'error' && /nonce too low/i.test(answer.message)
 
+/** geth holds one transaction of a delegated account, and a backend that is behind still counts the one just mined. */
+const isPoolBusy = ({ message }: { message: string }) => /in-flight transaction limit|gapped-nonce/i.test(message)
+
 /** Each attempt doubles the wait before the next, up to half a minute, to spare an RPC that is already refusing. */
 function takeTurn(hash: Hex): boolean {
   for (const [other, { nextAt }] of sendAttempts) if (now() > nextAt + 60_000) sendAttempts.delete(other)
@@ -91,7 +94,9 @@ export async function send(chain: Chain, { id, delivery }: Sent, action: Action,
   // Its own earlier broadcast may be what used the nonce, which the next look will show.
   if (progress === 'accepted' || answers.some(isNonceUsed)) return
   const errors = answers.flatMap((answer) =>
-    answer.status === 'error' && !isProviderFault(answer) && !isTransient(answer) ? [answer] : [],
+    answer.status === 'error' && !isProviderFault(answer) && !isTransient(answer) && !isPoolBusy(answer)
+      ? [answer]
+      : [],
   )
   if (errors[0]) await markRejected(id, index, withoutSignature(errors[0].message), answers.map(describeAnswer))
 }

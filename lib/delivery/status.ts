@@ -1,9 +1,9 @@
 import type { Address } from 'viem'
-import type { Action } from '../core/action/action.ts'
+import type { Action, Call } from '../core/action/action.ts'
 import type { Failure } from '../core/action/states.ts'
 import { now } from '../platform/clock.ts'
 import { type Reader, startingWith, type Writer, withDuty, write } from '../storage/database.ts'
-import { type Delivery, executionIn, type Review, type SignedTransaction } from '../storage/review.ts'
+import { type Delivery, executionIn, nonceAfter, type Review, type SignedTransaction } from '../storage/review.ts'
 import { type Details, getReview, ReviewMovedOn, recordEvent, transition } from '../storage/review-transitions.ts'
 
 // The stored side of a signed action: what has been sent, and how it ended.
@@ -13,6 +13,12 @@ export type Sent = Extract<Review, { delivery: Delivery }>
 
 /** The action with one call for each of its transactions. Under the guard that is one call, which makes them all. */
 export const asSigned = (review: Sent): Action => ({ ...review.subject.action, calls: executionIn(review).sent })
+
+/** The action's calls that its transaction at this index makes. */
+export const callsAt = (review: Sent, index: number): Call[] =>
+  executionIn(review).kind === 'guarded' && index === 0
+    ? review.subject.action.calls
+    : asSigned(review).calls.slice(index, index + 1)
 
 export const isInFlight = ({ progress }: SignedTransaction) => progress === 'offered' || progress === 'accepted'
 
@@ -119,7 +125,7 @@ export async function nextNonceKnown(reader: Reader, chainId: number, account: A
   const nonces = own.map(({ subject, delivery: { transactions, holdsNonce } }) => {
     const isPending = (each: SignedTransaction) => tag === 'pending' && holdsNonce && each.progress === 'accepted'
     const last = transactions.findLastIndex((each) => each.receipt || each.minedIn || isPending(each))
-    return last < 0 ? 0 : subject.action.nonce + last + 1
+    return last < 0 ? 0 : nonceAfter(subject, last + 1)
   })
   return Math.max(0, ...nonces)
 }

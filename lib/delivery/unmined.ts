@@ -10,7 +10,7 @@ import { nowSeconds } from '../platform/clock.ts'
 import { read } from '../storage/database.ts'
 import { getReview } from '../storage/review-transitions.ts'
 import { reasonToStopBatch } from './batch.ts'
-import { firstUnmined, isSameCall, winnerOver } from './fate.ts'
+import { firstUnmined, repeats, winnerOver } from './fate.ts'
 import type { Grounds, Look } from './looks.ts'
 import { successfulReceipts } from './receipts.ts'
 import { isTooLate, markAccepted, send } from './send.ts'
@@ -79,16 +79,16 @@ async function loseNonce(context: ChainContext, look: Look, review: Sent, { foll
     giveUp(review, index, 'REPLACED', 'Another transaction used its nonce.', lostTo)
   if (isKnown) return replaced()
 
-  const [winner, own] = [await findWinner(network, review, index), action.calls[index]]
+  const winner = await findWinner(network, review, index)
   if (winner === 'free') return
-  if (!winner || !own) {
+  if (!winner) {
     // Without the winner, it was replaced only if the RPCs say that they do not have it in a block.
     if (isSettled || !look.confirms('nonce used', 'absent')) return
     return place === 'mined' || place === 'unanswered' ? awaitReceipt(review, index) : replaced()
   }
   if (winner.hash === hash) return awaitReceipt(review, index, winner.blockNumber)
   const succeeded = (await unlessRefused(minedReceipt(network, winner.hash, winner.blockNumber)))?.status
-  await replaced({ hash: winner.hash, isSameCall: isSameCall(winner, own), succeeded })
+  await replaced({ hash: winner.hash, isSameCall: repeats(winner, review, index), succeeded })
 }
 
 /** Why a transaction that no RPC holds will not be sent again, if it will not. */

@@ -8,8 +8,9 @@ import { withRoles } from '../core/card/stored-rows.ts'
 import { formatAmount, text } from '../core/card/values.ts'
 import { isCancellation, outcomeOnChain, overtakerOf, rivalsOf } from '../delivery/fate.ts'
 import { isDropped, isInFlight, type Sent } from '../delivery/status.ts'
+import { nowSeconds } from '../platform/clock.ts'
 import type { Reader } from '../storage/database.ts'
-import { type Review, replacedReviewOf, type SignedTransaction } from '../storage/review.ts'
+import { executionIn, type Review, replacedReviewOf, type SignedTransaction } from '../storage/review.ts'
 import { listChains } from '../storage/settings/chains.ts'
 
 export type Status =
@@ -65,6 +66,14 @@ function statusOf({ subject, state, failure, refusal, reconciliation, duty }: Re
 const differenceOf = ({ reconciliation }: Review) =>
   reconciliation?.verdict === 'outside' ? `Mined outside its bounds: ${reconciliation.difference}.` : undefined
 
+/** A guarded transaction that is past its expiry stays in the pools, and would burn its fee. */
+function overdueNote(review: Review): string | undefined {
+  if (!review.delivery || statusOf(review) !== 'pending' || nowSeconds() < review.subject.action.expires_at) return
+  if (executionIn(review).kind !== 'guarded') return
+  const wayOut = review.subject.lapsesAt ? 'Cancel it.' : 'Speed it up, which gives it a new expiry, or cancel it.'
+  return `It was not mined before its expiry, so it can only revert.${review.outbidBy ? '' : ` ${wayOut}`}`
+}
+
 type Standing = { status: Status; cause?: string; winner?: Hex }
 
 /** Says whether the call of a review that lost its nonce was made all the same. */
@@ -96,7 +105,8 @@ async function standingOf(reader: Reader, review: Review): Promise<Standing> {
   }
   const lost = review.state === 'failed' && review.delivery && (await standingOfLoser(reader, review))
   const hasEnded = review.state === 'failed' || status === 'unsigned'
-  return lost || { status, cause: hasEnded ? (review.failure ?? review.refusal)?.message : differenceOf(review) }
+  const cause = hasEnded ? (review.failure ?? review.refusal)?.message : (differenceOf(review) ?? overdueNote(review))
+  return lost || { status, cause }
 }
 
 function deliveryRows(transactions: SignedTransaction[], chain: Chain | undefined): Row[] {

@@ -58,6 +58,8 @@ type ActionSubject = SubjectFields & {
   draft?: Draft
   /** The terms that the action's policy version names, if the account is guarded or the action delegates it. */
   guard?: GuardTerms
+  /** When its card ends, if that is before `expires_at`: a guarded transaction must also be mined by then. */
+  approveBy?: number
   replaces?: Replaced
   displaces?: Displaced
   /** What the owner entered in the popup, to show while it waits for its card. Nothing is approved from it. */
@@ -106,6 +108,8 @@ export type Delivery = {
   settledAt?: number
   /** What took its nonce, as found on the chain. This wallet's own replacements are found through their reviews. */
   lostTo?: NonceWinner
+  /** For a delegation: whether the guard was on before it was first mined, which a reorg goes back to. */
+  wasGuarded?: boolean
 }
 
 /** How what was mined compares with the bounds. `unclear`: other transactions of the block may explain the difference. */
@@ -242,6 +246,10 @@ export const actionOf = ({ subject }: Review) => (subject.kind === 'action' ? su
 /** How the review's action is carried out. Until it has a card, the amounts of its checks are not yet capped. */
 export const executionIn = ({ subject: { action, guard }, caps = [] }: { subject: BoundAction; caps?: Send[] }) =>
   executionOf(action, guard && { terms: guard, caps })
+
+/** The account's nonce once so many of the action's transactions are mined. An authorisation uses one of its own. */
+export const nonceAfter = ({ action, guard }: BoundAction, mined: number) =>
+  action.nonce + mined + (guard?.delegate && mined > 0 ? 1 : 0)
 
 /** The review of this wallet whose unmined transaction this one competes with. */
 export const replacedReviewOf = ({ subject }: { subject: Subject }) =>

@@ -54,6 +54,9 @@ export const minedAfterAll: Wording = {
   wayOut: 'Do not send it again, unless you mean to do it twice.',
 }
 
+/** How a failure's message begins if a check of the guard reverted the transaction. */
+export const stoppedByGuard = 'The guard stopped it'
+
 const checkFirst = 'Check Activity before you ask again.'
 
 /** How the RPCs took a transaction that is in none of their pools. */
@@ -74,7 +77,9 @@ export function failureWording(
       return {
         title: 'This was mined, and reverted',
         cause: message,
-        wayOut: 'A price may have moved, or a deadline passed, before it was mined. If you still want it, ask again.',
+        wayOut: message.startsWith(stoppedByGuard)
+          ? 'It was late, a price moved, or a contract acted otherwise than in the simulation. Ask again only if you trust it.'
+          : 'A price may have moved, or a deadline passed, before it was mined. If you still want it, ask again.',
       }
     case 'PARTIAL':
       return {

@@ -153,12 +153,12 @@ function detailsOf(naming: Naming, entry: JournalEntry): Row[] {
   ]
 }
 
-/** `action` is the action of the entry's review, if known. It supplies the bounds and the number of calls. */
-function timelineItemOf(naming: Naming, entry: JournalEntry, action?: Json<Action>): TimelineItem {
+/** `action` is that of the entry's review, if known. `isSeveral` is set if it was signed as several transactions. */
+function timelineItemOf(naming: Naming, entry: JournalEntry, isSeveral: boolean, action?: Json<Action>): TimelineItem {
   const { seq, at, call, card } = entry
   const { title, tone } = headlineOf(entry)
   const sentence = sentenceOf(entry)
-  const isBatchCall = call !== undefined && (call > 0 || (action?.calls.length ?? 1) > 1)
+  const isBatchCall = call !== undefined && (call > 0 || isSeveral)
   return {
     seq,
     at,
@@ -180,9 +180,10 @@ export function unreadableItem({ seq, at }: JournalEntry): TimelineItem {
 /** `opening` is what the first entry does not say in itself: what a request asked for, or how a policy changed. */
 export function timelineOf(naming: Naming, entries: JournalEntry[], opening: Row[] = []): TimelineItem[] {
   const action = entries.find((entry) => entry.action)?.action
+  const isSeveral = entries.some(({ transaction_hashes }) => (transaction_hashes?.length ?? 0) > 1)
   return entries.map((entry, index) => {
     try {
-      const item = timelineItemOf(naming, entry, action)
+      const item = timelineItemOf(naming, entry, isSeveral, action)
       if (!entry.event) return unreadableItem(entry)
       return index === 0 ? { ...item, facts: [...opening, ...item.facts] } : item
     } catch {

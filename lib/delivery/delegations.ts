@@ -1,20 +1,17 @@
 import { zeroAddress } from 'viem'
 import type { Writer } from '../storage/database.ts'
 import { hasGuard, setGuard } from '../storage/settings/guards.ts'
-import { isCancellation } from './fate.ts'
+import { delegationOf } from './fate.ts'
 import { listFollowed, type Sent } from './status.ts'
 
 // The guard's setting follows the owner's delegations as they are mined, and as reorgs take them back.
-
-/** A cancellation may carry an authorisation too, but that one only restates what the account had. */
-const changesSetting = (review: Sent) => review.subject.guard?.delegate !== undefined && !isCancellation(review)
 
 /**
  * Call it when a review has gained or lost its receipt, and store what it returns. An authorisation takes effect even if
  * its transaction reverts. Reviews learn of a reorg in any order, so the newest delegation that still stands decides.
  */
 export async function followDelegation(writer: Writer, changed: Sent): Promise<Sent> {
-  if (!changesSetting(changed)) return changed
+  if (!delegationOf(changed)) return changed
   const wasGuarded = changed.delivery.wasGuarded ?? (await hasGuard(writer, changed))
   const review = { ...changed, delivery: { ...changed.delivery, wasGuarded } }
   const others = (await listFollowed(writer)).filter(
@@ -23,7 +20,7 @@ export async function followDelegation(writer: Writer, changed: Sent): Promise<S
   )
   const all = [...others, review].sort((a, b) => a.signedAt - b.signedAt)
   const standing = all.findLast(({ delivery }) => delivery.transactions[0]?.receipt)
-  const isOn = standing ? standing.subject.guard?.delegate !== zeroAddress : all[0]?.delivery.wasGuarded === true
+  const isOn = standing ? delegationOf(standing) !== zeroAddress : all[0]?.delivery.wasGuarded === true
   await setGuard(writer, review, isOn)
   return review
 }

@@ -24,6 +24,9 @@ export const repeats = (call: Payload, review: Sent, index: number) =>
 
 export const isCancellation = ({ subject }: Review) => subject.kind === 'action' && subject.replaces?.cancels === true
 
+/** The address that the review is meant to delegate to. A cancellation's authorisation only restates what the account had. */
+export const delegationOf = (review: Sent) => (isCancellation(review) ? undefined : review.subject.guard?.delegate)
+
 /** The index of the first call that has no receipt, or -1. */
 export const firstUnmined = ({ delivery }: Sent) => delivery.transactions.findIndex(({ receipt }) => !receipt)
 
@@ -43,7 +46,7 @@ const isLowered = ({ subject }: Sent) => subject.replaces?.lowersBy !== undefine
 
 /** The transaction that was mined at the nonce of the review's first unmined call, if the wallet knows it. */
 export async function winnerOver(reader: Reader, review: Sent): Promise<NonceWinner | undefined> {
-  const { action, guard } = review.subject
+  const { action } = review.subject
   const index = firstUnmined(review)
   if (index < 0) return undefined
   const rivals = await rivalsOf(reader, review)
@@ -54,7 +57,7 @@ export async function winnerOver(reader: Reader, review: Sent): Promise<NonceWin
     if (!hash || !receipt) continue
     const isRepeat = isCancellation(rival) === isCancellation(review) && [review, ...rivals].some(isLowered)
     const made = (by: Sent, nth: number) => callsAt(by, nth).map((call) => (isRepeat ? { ...call, value: 0n } : call))
-    const isSame = areSameCalls(made(rival, at), made(review, index)) && subject.guard?.delegate === guard?.delegate
+    const isSame = areSameCalls(made(rival, at), made(review, index)) && delegationOf(rival) === delegationOf(review)
     return { hash, isSameCall: isSame, succeeded: receipt.status }
   }
   return review.failure && review.delivery.lostTo

@@ -26,6 +26,7 @@ import type { BoundRequest } from './gather.ts'
 import { requireAtomicity } from './guard/atomic.ts'
 import { recallTerms, termsFor } from './guard/terms.ts'
 import { prefetch } from './prefetch.ts'
+import { type Repetition, repetitionOf, termsToRepeat } from './repetition.ts'
 import { decodersOf } from './trace.ts'
 
 // Binding fills in what a requester left open (nonce, gas, fees, bounds, block, expiry), so that there is one whole
@@ -76,18 +77,30 @@ function endingBy<Bound extends { expires_at: number }>(bound: Bound, end: numbe
   return end <= bound.expires_at ? [{ ...bound, expires_at: end }, end] : [bound]
 }
 
-type BoundCalls = { action: Action; head: Block; lapsesAt?: number; guard?: GuardTerms }
+type BoundCalls = { action: Action; head: Block; lapsesAt?: number; guard?: GuardTerms; approveBy?: number }
 
 /** `maxFee` is a proposal's, which must also cover the guard's gas. */
-type GuardChoices = { delegate?: Address; maxFee?: bigint }
+type GuardChoices = { delegate?: Address; maxFee?: bigint; repeats?: Repetition }
 
-async function underGuard(context: ReviewContext, bound: BoundCalls, { delegate, maxFee }: GuardChoices) {
+const miningSeconds = 30
+
+/** A guarded transaction that is mined after its expiry burns its fee, so its card ends while there is time to mine it. */
+const approvalEndOf = ({ expires_at }: Action, { isDevelopment }: Block) =>
+  isDevelopment
+    ? undefined
+    : expires_at - Math.min(miningSeconds, Math.max(0, Math.floor((expires_at - nowSeconds()) / 3)))
+
+async function underGuard(context: ReviewContext, bound: BoundCalls, { delegate, maxFee, repeats }: GuardChoices) {
   if (!context.wallet.hasGuard && !delegate) return bound
-  const guard = await termsFor(context, bound.action, bound.head, delegate)
+  const guard = await (repeats && !delegate
+    ? termsToRepeat(repeats, bound.action, bound.head)
+    : termsFor(context, bound.action, bound.head, delegate))
   const action = { ...bound.action, policy_version: versionWithTerms(bound.action.policy_version, guard) }
-  const sendable = { ...action, calls: executionOf(action, { terms: guard, caps: [] }).sent }
+  const { kind, sent } = executionOf(action, { terms: guard, caps: [] })
+  const sendable = { ...action, calls: sent }
   const fees = maxFee === undefined ? {} : await feesToFit(unwrap(context.chain), bound.head, sendable, maxFee)
-  return { ...bound, action: { ...action, ...fees }, guard }
+  const approveBy = kind === 'guarded' ? approvalEndOf(action, bound.head) : undefined
+  return { ...bound, action: { ...action, ...fees }, guard, approveBy }
 }
 
 async function withinDeadline(context: ReviewContext, bound: Action, head: Block): Promise<BoundCalls> {
@@ -96,7 +109,13 @@ async function withinDeadline(context: ReviewContext, bound: Action, head: Block
   return { action, head, lapsesAt }
 }
 
-async function bindDraftAt(context: ReviewContext, draft: Draft, terms: Terms, head: Block): Promise<Action> {
+async function bindDraftAt(
+  context: ReviewContext,
+  draft: Draft,
+  terms: Terms,
+  head: Block,
+  repeats?: Repetition,
+): Promise<Action> {
   const { wallet, trace } = context
   const [chain, now] = [unwrap(context.chain), nowSeconds()]
   requireRecent({
@@ -113,12 +132,12 @@ async function bindDraftAt(context: ReviewContext, draft: Draft, terms: Terms, h
   )
   const { max_slippage_bps: maxSlippageBps, approvers } = rulesOf(wallet)
   // An approver's wallet cannot know of this one's guard, and would take a tightened bound for a false claim.
-  const mayTighten = wallet.hasGuard && canBeGuarded(draft.calls) && !approvers
-  return bind(chain, head, draft, { ...terms, maxSlippageBps, mayTighten }).finally(() => traced)
+  const mayTighten = wallet.hasGuard && !repeats && canBeGuarded(draft.calls) && !approvers
+  return bind(chain, head, draft, { ...terms, maxSlippageBps, mayTighten, kept: repeats?.bounds }).finally(() => traced)
 }
 
-export const bindDraft = (context: ReviewContext, draft: Draft) =>
-  bindAtPin(context, draft, (terms, head) => bindDraftAt(context, draft, terms, head), draft)
+export const bindDraft = (context: ReviewContext, draft: Draft, repeats?: Repetition) =>
+  bindAtPin(context, draft, (terms, head) => bindDraftAt(context, draft, terms, head, repeats), { ...draft, repeats })
 
 export const bindProposed = (context: ReviewContext, proposal: Proposal) =>
   bindAtPin(context, proposal, (terms, head) => bindProposal(unwrap(context.chain), head, proposal, terms), {
@@ -140,8 +159,9 @@ async function bindSubject(
   subject: Subject,
 ): Promise<Pick<BoundRequest, 'subject' | 'boundAt'>> {
   if (subject.kind === 'action' && subject.draft) {
-    const { proposal, draft } = subject
-    const { head, ...bound } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft))
+    const { proposal, draft, replaces } = subject
+    const repeats = replaces && (await repetitionOf(replaces))
+    const { head, ...bound } = await (proposal ? bindOpened(context, proposal.id) : bindDraft(context, draft, repeats))
     requireAtomicity({ ...subject, ...bound })
     return { subject: { ...subject, ...bound }, boundAt: head }
   }

@@ -118,7 +118,15 @@ export type HistoryFacts = {
 export type BlockFacts = { pinned: Result<Block>; head: Result<Block>; lags: Detail[] }
 
 /** A transaction that is signed and not yet mined, as parsed from its bytes. */
-export type UnminedCall = { from: Address; chainId?: number; nonce: number; to: Address; value: bigint; data: Hex }
+export type UnminedCall = {
+  from: Address
+  chainId?: number
+  nonce: number
+  to: Address
+  value: bigint
+  data: Hex
+  delegate?: Address
+}
 
 /** `pooledNonce` is set if an RPC holds an unmined transaction at the account's next nonce. */
 type AccountFacts = { nextNonce: Result<number>; pooledNonce?: number; unminedCalls: UnminedCall[] }

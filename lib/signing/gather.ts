@@ -98,9 +98,10 @@ async function readHistory(reader: Reader, { scope, hash, kind }: RequestFacts):
 }
 
 async function parseUnmined(raw: Hex): Promise<UnminedCall> {
-  const { chainId, nonce = 0, to, value = 0n, data = '0x' } = parseTransaction(raw)
+  const { chainId, nonce = 0, to, value = 0n, data = '0x', authorizationList } = parseTransaction(raw)
+  const delegate = authorizationList?.[0] && checksumAddress(authorizationList[0].address)
   const from = await recoverTransactionAddress({ serializedTransaction: raw as TransactionSerialized })
-  return { from, chainId, nonce, to: checksumAddress(to ?? zeroAddress), value, data }
+  return { from, chainId, nonce, to: checksumAddress(to ?? zeroAddress), value, data, delegate }
 }
 
 /** A header is all that this asks for, and nodes keep headers when they prune state. */

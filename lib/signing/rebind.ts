@@ -18,7 +18,13 @@ import { receive } from './intake.ts'
 
 export function unbound(subject: Subject, change?: Partial<Draft>): Subject {
   if (subject.kind === 'message') return { ...subject, message: undefined }
-  return { ...subject, action: undefined, guard: undefined, draft: subject.draft && { ...subject.draft, ...change } }
+  return {
+    ...subject,
+    action: undefined,
+    guard: undefined,
+    approveBy: undefined,
+    draft: subject.draft && { ...subject.draft, ...change },
+  }
 }
 
 type Rebinding = { change?: Partial<Draft>; details?: Details }

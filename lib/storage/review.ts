@@ -234,6 +234,13 @@ export const isBound = (subject: Subject): subject is BoundSubject =>
 /** The object that the review hash covers. */
 export const hashedObjectOf = (subject: BoundSubject) => (subject.kind === 'action' ? subject.action : subject.message)
 
+/** The second from which the subject can no longer be signed. */
+export const cardEndOf = (subject: BoundSubject) =>
+  Math.min(
+    hashedObjectOf(subject).expires_at,
+    (subject.kind === 'action' && subject.approveBy) || Number.POSITIVE_INFINITY,
+  )
+
 export const hashOf = (subject: BoundSubject) =>
   subject.kind === 'action' ? hashAction(subject.action) : hashMessage(subject.message)
 

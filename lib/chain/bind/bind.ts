@@ -1,7 +1,7 @@
 import type { Address, Hex } from 'viem'
-import { type Action, type Fees, maxFeeOf } from '../../core/action/action.ts'
+import { type Action, type Bounds, type Fees, maxFeeOf } from '../../core/action/action.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
-import { maxLeewayBps, slippageOf } from '../../core/action/bounds.ts'
+import { describeBreach, findBreach, maxLeewayBps, slippageOf } from '../../core/action/bounds.ts'
 import { hashSimulation } from '../../core/action/hash.ts'
 import { planSequential, type Sendable } from '../../core/action/plan.ts'
 import type { Proposal } from '../../core/action/proposal.ts'
@@ -26,6 +26,8 @@ type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_
   maxSlippageBps: number
   /** Set if the guard will enforce the bounds. */
   mayTighten?: boolean
+  /** The bounds of the guarded transaction that this speeds up, which it keeps. */
+  kept?: Bounds
 }
 
 /** Decodes the calls and reads the nonce, gas price and gas limits, all of which a simulation needs. */
@@ -80,7 +82,7 @@ function withoutLimitsBelow(floors: number[], draft: Draft): Draft {
 /** Turns calls into an action by adding a nonce, gas, fees and bounds. The action must still pass every check. */
 export async function bind(context: ChainContext, block: Block, draft: Draft, options: BindOptions): Promise<Action> {
   const { network } = context
-  const { maxSlippageBps, mayTighten, account, ...identity } = options
+  const { maxSlippageBps, mayTighten, kept, account, ...identity } = options
   const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, draft)
 
   const sendableWith = ({ gasLimits: limits, ...fees }: GasTerms): Sendable => ({
@@ -114,10 +116,15 @@ export async function bind(context: ChainContext, block: Block, draft: Draft, op
   )
   // A debt is a cost, so it gets a cap and no minimum.
   const loose = { ...derived, receive_min: derived.receive_min.filter(({ asset }) => !debts.includes(asset)) }
-  const bounds = mayTighten ? tightened(loose, evidence, maxSlippageBps) : loose
+  const bounds = kept ?? (mayTighten ? tightened(loose, evidence, maxSlippageBps) : loose)
   // The simulation hash covers only recipients that have a bound, so the calls are measured again with the final
   // bounds.
   const { simulation } = await run(watchlistOf({ account, ...bounds }, readings))
+  const breach = kept && findBreach({ account, ...kept }, simulation, () => 0n)
+  if (breach) {
+    const message = `It would no longer keep its bounds: ${describeBreach(breach)}. Cancel it, and ask for it again.`
+    throw new Refusal('SIMULATION_FAILED', message)
+  }
   return {
     ...identity,
     account,

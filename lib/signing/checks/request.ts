@@ -5,6 +5,7 @@ import {
   type TypedMessage,
 } from '@metamask/eth-sig-util/sign-typed-data'
 import { type Address, bytesToHex, type Hex } from 'viem'
+import { keepsChecksOf } from '../../core/action/guard/repeat.ts'
 import { settingsVersionOf } from '../../core/action/guard/terms.ts'
 import { actionTypedData, digestOf, messageTypedData, type TypedData } from '../../core/action/hash.ts'
 import type { Message } from '../../core/action/message.ts'
@@ -16,7 +17,7 @@ import { formatTime } from '../../core/card/values.ts'
 import { refuseTradingAction } from '../../core/decode/messages/hyperliquid.ts'
 import { type Payload, payloadChainId, payloadDigest } from '../../core/decode/payload.ts'
 import { hashApprovalRequest } from '../../core/policy/approval-request.ts'
-import { type BoundSubject, hashedObjectOf, hashOf, matchesHash } from '../../storage/review.ts'
+import { type BoundSubject, cardEndOf, executionIn, hashedObjectOf, hashOf, matchesHash } from '../../storage/review.ts'
 import { noSuchChain } from '../context.ts'
 import { rulesOf } from '../exposure.ts'
 import type {
@@ -108,8 +109,14 @@ export function intentIsUnused({ isIntentSigned, scope: { intentId } }: WalletFa
 
 export function expiryOf(subject: BoundSubject, now: number): Refusal | undefined {
   const { expires_at } = hashedObjectOf(subject)
-  const what = subject.lapsesAt === undefined ? 'It expired' : 'Its own deadline passed'
-  return expires_at > now ? undefined : new Refusal('EXPIRED', `${what} at ${formatTime(expires_at)}.`)
+  if (cardEndOf(subject) > now) return undefined
+  const [time, isOwn] = [formatTime(expires_at), subject.lapsesAt !== undefined]
+  if (expires_at <= now)
+    return new Refusal('EXPIRED', `${isOwn ? 'Its own deadline passed' : 'It expired'} at ${time}.`)
+  return new Refusal(
+    'EXPIRED',
+    `Too little time was left to mine it before its ${isOwn ? 'own deadline' : 'expiry'} at ${time}.`,
+  )
 }
 
 /** A hash that has once expired stays expired, whatever the clock says afterwards. */
@@ -170,19 +177,25 @@ export function nothingIsPending(facts: ChainFacts): void {
 
 /**
  * A replacement is spared most of the policy, so it must send nothing to itself, or repeat what was signed at its nonce.
- * A plain payment may be lowered, to leave room for the higher fee.
+ * A plain payment may be lowered, to leave room for the higher fee. What was guarded must be guarded as tightly.
+ * A delegation is cancelled by another, which calls nothing either.
  */
 export function replacesWhatWasSigned(facts: ChainFacts): void {
   if (facts.kind !== 'action' || !facts.replaces) return
   const { account, chain_id, nonce, calls } = facts.action
   const isOnlyCall = (to: Address, value: bigint, data: Hex) =>
     calls.length === 1 && calls.every((call) => call.target === to && call.value === value && call.calldata === data)
-  const isRepeated = (sent: UnminedCall) =>
-    sent.from === account &&
-    sent.chainId === chain_id &&
-    sent.nonce === nonce &&
-    isOnlyCall(sent.to, sent.data === '0x' ? smaller(sent.value, calls[0]?.value ?? 0n) : sent.value, sent.data)
-  if (facts.replaces.cancels ? isOnlyCall(account, 0n, '0x') : facts.unminedCalls.some(isRepeated)) return
+  const execution = executionIn({ subject: facts, caps: facts.caps })
+  const isRepeated = ({ to, value, data, delegate }: UnminedCall) =>
+    execution.kind === 'guarded'
+      ? to === account && keepsChecksOf(data, execution.batch)
+      : delegate === facts.guard?.delegate &&
+        isOnlyCall(to, data === '0x' ? smaller(value, calls[0]?.value ?? 0n) : value, data)
+  const signed = facts.unminedCalls.filter(
+    (sent) => sent.from === account && sent.chainId === chain_id && sent.nonce === nonce,
+  )
+  const isEmpty = execution.kind === 'delegation' || isOnlyCall(account, 0n, '0x')
+  if (facts.replaces.cancels ? isEmpty : signed.some(isRepeated)) return
   throw new Refusal('NONCE_CHANGED', 'The transaction that this would speed up is no longer waiting to be mined.')
 }
 

@@ -34,7 +34,7 @@ function clockOffsetAt(block: Block): number {
   return block.isDevelopment && Math.abs(offset) > driftSeconds ? offset : 0
 }
 
-async function leastTerms(block: Block, delegate?: Address): Promise<GuardTerms> {
+export async function leastTerms(block: Block, delegate?: Address): Promise<GuardTerms> {
   const gas = await guardGasAt(block, delegate !== undefined)
   return { exposed: [], plain: [], rounding: [], whole: [], gas, clock_offset: clockOffsetAt(block), delegate }
 }

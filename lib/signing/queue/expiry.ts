@@ -9,7 +9,7 @@ import { append } from '../../storage/journal/journal.ts'
 import { lastRow } from '../../storage/journal/rows.ts'
 import { endOverdueProposals } from '../../storage/proposal-transitions.ts'
 import type { Review, ReviewIn } from '../../storage/review.ts'
-import { hashedObjectOf, isBound, isUndecided, isWalletBound, owner } from '../../storage/review.ts'
+import { cardEndOf, isBound, isUndecided, isWalletBound, owner } from '../../storage/review.ts'
 import { endReview, recordEvent, reviewsOfIntent } from '../../storage/review-transitions.ts'
 import { advanceVersion, policyVersion } from '../../storage/settings/commit.ts'
 import { expiryOf, policyChangeOf } from '../checks/request.ts'
@@ -32,7 +32,7 @@ export async function expireStaleReviews(reviews: Review[], wake: () => void): P
     if (review.state !== 'in_review' && (review.state !== 'allowed' || isWalletBound(review))) continue
     const staleness = await read((reader) => stalenessOf(reader, review))
     if (staleness) await refuse(review, staleness)
-    else nextAt = Math.min(nextAt, hashedObjectOf(review.subject).expires_at * 1000)
+    else nextAt = Math.min(nextAt, cardEndOf(review.subject) * 1000)
   }
   await wakeAt('expiry', nextAt, wake)
 }

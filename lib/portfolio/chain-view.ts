@@ -1,13 +1,15 @@
-import type { Address, Hex } from 'viem'
+import type { Address } from 'viem'
 import { type Block, headOf, requireChainId } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { type Network, openNetwork } from '../chain/rpc/network.ts'
 import { erc20, plausibleDecimals, readSymbol, supportsInterface, wordOf } from '../chain/rpc/tokens.ts'
-import { probeAt, type Query, queryKey } from '../chain/simulate/probe.ts'
+import { readMany } from '../chain/simulate/read-many.ts'
 import type { DisplayContext } from '../core/card/values.ts'
 import type { TokenFacts } from '../core/decode/reading.ts'
 import type { Directory } from '../core/policy/directory.ts'
 import { nowSeconds } from '../platform/clock.ts'
+
+export { readMany }
 
 /** A chain pinned at one block, so that the answers of its RPCs can be compared. */
 export type ChainView = { network: Network; block: Block }
@@ -19,27 +21,6 @@ export async function openView(chain: Chain): Promise<ChainView> {
   const network = openNetwork(chain, 'upkeep')
   const [block] = await Promise.all([headOf(network, nowSeconds()), requireChainId(network)])
   return { network, block }
-}
-
-const queriesPerCall = 100
-/** This is below the gas cap that nodes commonly put on eth_call. */
-const gasPerCall = 25_000_000n
-
-/**
- * Calls many contracts in one round trip, and returns a function that looks up each query's answer. A call that
- * reverts has the answer `0x`. An RPC failure throws, so that it is never shown as a zero balance.
- */
-export async function readMany(
-  { network, block }: ChainView,
-  what: string,
-  queries: Query[],
-): Promise<(query: Query) => Hex> {
-  const groups = Array.from({ length: Math.ceil(queries.length / queriesPerCall) }, (_, index) =>
-    queries.slice(index * queriesPerCall, (index + 1) * queriesPerCall),
-  )
-  const readGroup = async (group: Query[]) => [...(await probeAt(network, what, group, block.number, gasPerCall))]
-  const answers = new Map((await Promise.all(groups.map(readGroup))).flat())
-  return (query) => answers.get(queryKey(query)) ?? '0x'
 }
 
 const queriesFor = (to: Address) => ({

@@ -1,5 +1,4 @@
 import type { Address, Hex } from 'viem'
-import type { Exposure } from '../chain/guard/exposure.ts'
 import type { GuardState } from '../chain/guard/state.ts'
 import type { Block } from '../chain/rpc/blocks.ts'
 import type { Chain } from '../chain/rpc/chain.ts'
@@ -9,7 +8,7 @@ import type { AccountRecords } from '../core/action/account-records.ts'
 import type { Action, Send } from '../core/action/action.ts'
 import type { Asset, Supplies } from '../core/action/asset.ts'
 import type { Execution } from '../core/action/execution.ts'
-import type { Guard } from '../core/action/guard/terms.ts'
+import type { Guard, GuardTerms } from '../core/action/guard/terms.ts'
 import type { Message } from '../core/action/message.ts'
 import type { Notes } from '../core/action/notes.ts'
 import type { PolicyChange } from '../core/action/proposal.ts'
@@ -138,8 +137,10 @@ export type ChainFacts = RequestFacts &
 export type GuardFacts = Guard & {
   /** It is read only where something rests on the guard's contracts, so that a plain send always works. */
   state?: GuardState
-  /** What the targets could take, if the terms were chosen before the calls were known. */
-  exposed?: Exposure[]
+  /** The terms that the wallet would have chosen, if a requester chose them. */
+  needed?: GuardTerms
+  /** What the targets could take although no check holds it. */
+  gaps?: GuardTerms['gaps']
   run?: { witnesses: WitnessAnswer[]; records?: AccountRecords }
 }
 

@@ -92,7 +92,15 @@ export async function recordConsumed(writer: Writer, facts: LastFacts): Promise<
   const [spending, quorums] = [countedSpending(facts), quorumsOf(facts)]
   await recordSpending(writer, review, spending)
   if (proposal && quorums.length > 0) await markApprovalsUsed(writer, { [proposal.hash]: proposal.deadline })
-  for (const grant of grants) await writer.objectStore('grants').put({ chainId, account, ...grant, grantedAt: now() })
+  const [store, signedUntil] = [
+    writer.objectStore('grants'),
+    effects.kind === 'message' ? Number(effects.reading.deadline || Number.MAX_SAFE_INTEGER) : 0,
+  ]
+  for (const grant of grants) {
+    const earlier = await store.get([chainId, account, grant.asset, grant.spender])
+    const permitUntil = Math.max(signedUntil, earlier?.permitUntil ?? 0)
+    await store.put({ chainId, account, ...grant, grantedAt: now(), permitUntil })
+  }
   if (kindOf(review) === 'message') await rememberCounterparties(writer, review)
 
   const approvers = quorums.length > 0 && { demands: quorums, approvals: countedApprovals(facts) }

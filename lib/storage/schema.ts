@@ -77,7 +77,15 @@ export type JournalGroup = {
 /** A requester's refusals of the last minute, and the bytes that it has added to the journal in the day that began at `since`. */
 export type Tally = { requester: string; refusedAt: number[]; since: number; bytes: number; cutOffBy: string[] }
 
-export type GrantRow = { chainId: number; account: Address; asset: Asset; spender: Address; grantedAt: number }
+export type GrantRow = {
+  chainId: number
+  account: Address
+  asset: Asset
+  spender: Address
+  grantedAt: number
+  /** Until this Unix time a signed permit may still set the allowance. It is unknown for a row that lacks it. */
+  permitUntil?: number
+}
 
 /** What one signature counts against its requester's limits. */
 export type SpendingRow = { review: string; requester: string; at: number; chainId: number; spending: Send[] }

@@ -1,35 +1,160 @@
-import type { Address } from 'viem'
-import { type Asset, assetParts, toAsset } from '../../core/action/asset.ts'
+import { type Address, numberToHex } from 'viem'
+import { type Asset, assetParts, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
+import { balanceFor } from '../../core/action/guard/checks.ts'
+import { enforcers } from '../../core/action/guard/contracts.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
-import type { Block } from '../rpc/blocks.ts'
-import type { Network } from '../rpc/network.ts'
-import { erc20, wordOf } from '../rpc/tokens.ts'
-import { probeAt, queryKey } from '../simulate/probe.ts'
+import { bytes } from '../../core/action/primitives.ts'
+import type { Directory } from '../../core/policy/directory.ts'
+import { askAll, valuesOf, withReverts } from '../rpc/network.ts'
+import { erc20, supportsInterface, wordOf } from '../rpc/tokens.ts'
+import { allowanceReader } from '../simulate/allowances.ts'
+import { balanceQuery } from '../simulate/measure.ts'
+import { readHighest, readMany } from '../simulate/read-many.ts'
+import { type Lead, merged, receivedIn, type Searcher, withSender } from './leads.ts'
+import { queryFor } from './state.ts'
 
 // Finds the assets that a contract could take from the account through an allowance that it already has.
 
 export type Exposure = GuardTerms['exposed'][number]
 
-/** `grants` are those that the wallet signed. Without `targets`, every spender that can be found counts. */
-export type Search = {
-  account: Address
-  tokens: Address[]
-  grants: { asset: Asset; spender: Address }[]
-  targets?: Address[]
+/** `added` are the owner's own tokens. Without `targets`, every spender that a lead names counts. */
+export type Search = Searcher & { directory: Directory; added: Address[]; leads: Lead[]; targets?: Address[] }
+
+/** Each check costs the owner about 45,000 gas. */
+export const maxChecksPerTarget = 16
+const maxLeads = 300
+/** Each of these costs a call to every RPC. */
+const maxStrangers = 40
+/** A balance that costs more than this to read would make every transaction dear. */
+const maxBalanceGas = 350_000
+
+/** A lead that is in force. `asset` is what an enforcer would read, of which the account holds `balance`. */
+type Standing = { lead: Lead; asset: Asset; balance: bigint }
+
+const addressOf = (asset: Asset) => contractOf(asset) as Address
+
+/** Allowances that no log or record need show: of each held token to each target, and of a token's over its own. */
+function guesses({ directory, targets }: Search, held: Address[]): Lead[] {
+  const asAny = (token: Address, spender: Address) =>
+    (['erc20', directory.get(token)?.token ? 'erc20' : 'erc721', 'permit2'] as const)
+      .filter((standard) => standard !== 'permit2' || token !== spender)
+      .map((standard) => ({ asset: toAsset(standard, token), spender }))
+  return [
+    ...(targets ?? held).flatMap((token) => asAny(token, token)),
+    ...held.flatMap((token) => (targets ?? []).flatMap((target) => asAny(token, target))),
+  ]
 }
 
-/** `held` are those of `tokens` that the account holds. */
-export async function findExposures(network: Network, block: Block, { account, grants, targets }: Search) {
-  const candidates = grants.flatMap(({ asset, spender }) => {
-    const parts = assetParts(asset)
-    if (parts.standard !== 'erc20' || (targets && !targets.includes(spender))) return []
-    const queries = [erc20.balanceOf(account), erc20.allowance(account, spender)]
-    return { token: parts.contract, target: spender, queries: queries.map((data) => ({ to: parts.contract, data })) }
+/** An ERC-1155 collection has no one balance, so it stands with none. */
+async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
+  const { account, block } = search
+  const gauges = leads.map((lead) => {
+    const [to, isNft] = [addressOf(lead.asset), /^erc(721|1155)/.test(lead.asset)]
+    const isItem = /^erc1155.*\//.test(lead.asset)
+    const reader = allowanceReader(account, isItem ? { ...lead, asset: collectionOf(lead.asset) } : lead)
+    const kinds = isNft ? (['erc721', 'erc1155'] as const).map((name) => ({ to, data: supportsInterface(name) })) : []
+    return {
+      lead,
+      to,
+      isNft,
+      isItem,
+      reader,
+      kinds,
+      held: isItem ? queryFor(account, lead.asset) : balanceQuery(account, to),
+    }
   })
-  const queries = candidates.flatMap((each) => each.queries)
-  const answers = queries.length > 0 ? await probeAt(network, 'allowances', queries, block.number) : new Map()
-  const exposed: Exposure[] = candidates
-    .filter((each) => each.queries.every((query) => wordOf(answers.get(queryKey(query)) ?? '0x')))
-    .map(({ token, target }) => ({ asset: toAsset('erc20', token), target }))
-  return { exposed, held: [] as Address[] }
+  const queries = gauges.flatMap(({ reader, kinds, held }) => [...(reader?.queries ?? []), ...kinds, held])
+  const answerTo = await readHighest(search, "the account's allowances, by eth_call with a state override", queries)
+  return gauges.flatMap(({ lead, to, isNft, isItem, reader, kinds, held }) => {
+    if (!reader) return []
+    const answers = reader.queries.map(answerTo)
+    const { amount, until } = reader.read(answers)
+    const [is721, is1155] = kinds.map((query) => wordOf(answerTo(query)) === 1n)
+    const isToken = isNft ? is721 || is1155 : wordOf(answers[0] ?? '0x') !== undefined
+    const isLive = amount > 0n && (!lead.asset.startsWith('permit2') || until >= block.timestamp)
+    if (!(isLive || lead.isSigned || (lead.spender === to && isToken))) return []
+    if (is1155 && !isItem) return [{ lead, asset: toAsset('erc1155', to), balance: 0n }]
+    const [asset, balance] = [balanceFor(lead.asset), wordOf(answerTo(held))]
+    return asset && balance ? [{ lead, asset, balance }] : []
+  })
+}
+
+const isCollection = ({ asset }: Standing) => balanceFor(asset) === undefined
+
+/** Whether an enforcer reads the balance that the probe read. A token that tells them apart would revert every batch. */
+async function isSteady({ network, block, account }: Search, { asset, balance }: Standing): Promise<boolean> {
+  const from = enforcers[assetParts(asset).standard as keyof typeof enforcers].address
+  const call = { ...queryFor(account, asset), from, gas: numberToHex(maxBalanceGas) }
+  const answers = await askAll(network, 'eth_call', [call, numberToHex(block.number)], bytes)
+  const said = valuesOf(answers.map(withReverts))
+  return said.length === 0 || said.some((answer) => wordOf(answer) === balance)
+}
+
+/**
+ * `unchecked` are exposed, but get no check. `held` are the known tokens that the account holds, and `learnt` the leads
+ * that a later search should start from. `isWhole` is false if there were more leads or ids than could be followed.
+ */
+export async function findExposures(search: Search) {
+  const { account, directory, added, targets } = search
+  const named = [...directory].filter(([, { source, token }]) => token || source === 'book' || source === 'deployment')
+  const known = new Set([...named.map(([address]) => address), ...added])
+  const isListed = (token: Address) => directory.get(token)?.token !== undefined
+  const balancesOf = (tokens: Address[]) => tokens.map((to) => ({ to, data: erc20.balanceOf(account) }))
+  const [listed, others] = [[...known].filter(isListed), [...known].filter((token) => !isListed(token))]
+  const [ofListed, ofOthers] = await Promise.all([
+    readMany(search, "the account's balances", balancesOf(listed)),
+    readHighest(search, "the account's balances, by eth_call with a state override", balancesOf(others)),
+  ])
+  const held = [...known].filter((to) => wordOf((isListed(to) ? ofListed : ofOthers)(balanceQuery(account, to))))
+
+  const relevant = search.leads
+    .filter(({ asset, spender }) => asset !== 'native' && (!targets || targets.includes(spender)))
+    .filter(({ asset }) => !isListed(addressOf(asset)) || held.includes(addressOf(asset)))
+  // The owner or the list vouches for a known token, whoever sent the transaction in which it logged.
+  const leads = merged(
+    relevant.map(({ asset, spender, ...doubts }) =>
+      known.has(addressOf(asset)) ? { asset, spender, isSigned: doubts.isSigned } : { asset, spender, ...doubts },
+    ),
+  )
+  const found = await standingOf(search, merged([...leads.slice(0, maxLeads), ...guesses(search, held)]))
+
+  const toAsk = found.filter(({ lead }) => lead.loggedBy && !lead.isForeign).slice(0, maxStrangers)
+  await Promise.all(toAsk.map(async (each) => Object.assign(each, { lead: await withSender(search, each.lead) })))
+  // A token that only a stranger's transaction speaks for gets no check, or any spam could revert the account's calls.
+  const vouched = found.filter(({ lead }) => !lead.loggedBy)
+
+  const collections = vouched.filter(isCollection)
+  const received =
+    collections.length > 0
+      ? await receivedIn(
+          search,
+          collections.map(({ asset }) => addressOf(asset)),
+        )
+      : undefined
+  const items = collections.flatMap(({ lead, asset: collection }) =>
+    (received?.assets ?? []).filter((asset) => collectionOf(asset) === collection).map((asset) => ({ ...lead, asset })),
+  )
+  const standing = [
+    ...vouched.filter((each) => !isCollection(each)),
+    ...(await standingOf(search, items.slice(0, maxLeads))),
+  ]
+
+  const keyOf = ({ lead, asset }: Standing) => `${isListed(addressOf(asset)) ? 0 : 1}${asset}${lead.spender}`
+  const distinct = [...new Map(standing.map((each) => [keyOf(each), each]))].sort(([a], [b]) => (a < b ? -1 : 1))
+  const tried = await Promise.all(
+    distinct.map(async ([, each]) => (isListed(addressOf(each.asset)) || (await isSteady(search, each)) ? [each] : [])),
+  )
+  const checked = [...Map.groupBy(tried.flat(), ({ lead }) => lead.spender).values()].flatMap((ofTarget) =>
+    ofTarget.slice(0, maxChecksPerTarget),
+  )
+  const isChecked = ({ lead, asset }: Standing) =>
+    checked.some((each) => each.asset === asset && each.lead.spender === lead.spender)
+  const open = [...found.filter((each) => !isCollection(each) || each.lead.loggedBy || !received?.isWhole), ...standing]
+  return {
+    exposed: checked.map(({ lead, asset }): Exposure => ({ asset, target: lead.spender })),
+    unchecked: [...new Set(open.filter((each) => !isChecked(each)).map(({ asset }) => asset))].sort(),
+    held,
+    learnt: [...found, ...standing].map(({ lead: { isSigned: _, ...lead } }) => lead),
+    isWhole: leads.length <= maxLeads && items.length <= maxLeads,
+  }
 }

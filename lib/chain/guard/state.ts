@@ -27,7 +27,7 @@ export type GuardState = {
 
 const erc1155Abi = parseAbi(['function balanceOf(address, uint256) view returns (uint256)'])
 
-function queryFor(holder: Address, asset: Asset): Query {
+export function queryFor(holder: Address, asset: Asset): Query {
   const parts = assetParts(asset)
   if (parts.standard === 'native') return balanceQuery(holder)
   if (parts.id === undefined) return balanceQuery(holder, parts.contract)

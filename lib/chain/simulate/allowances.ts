@@ -66,6 +66,8 @@ const permit2Events = [
   toEventSelector('Permit(address,address,address,uint160,uint48,uint48)'),
 ]
 
+export const allowanceEvents = [approval, approvalForAll, ...permit2Events]
+
 export function loggedCandidates(logs: Log[], owner: Address): AllowanceCandidate[] {
   return logs.flatMap(({ address, topics: [event, first, second, third] }): AllowanceCandidate[] => {
     if (!event || first !== topicOf(owner) || !second) return []

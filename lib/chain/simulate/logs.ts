@@ -7,6 +7,7 @@ import { wordOf } from '../rpc/tokens.ts'
 export const transferTopic = toEventSelector('Transfer(address,address,uint256)')
 const transferSingle = toEventSelector('TransferSingle(address,address,address,uint256,uint256)')
 const transferBatch = toEventSelector('TransferBatch(address,address,address,uint256[],uint256[])')
+export const erc1155Events = [transferSingle, transferBatch]
 
 export const topicOf = (address: Address) => pad(address).toLowerCase() as Hex
 export const addressIn = (topic: Hex) => checksumAddress(`0x${topic.slice(26)}`)

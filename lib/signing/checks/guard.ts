@@ -1,15 +1,13 @@
-import { zeroAddress } from 'viem'
+import { type Hex, stringToHex, zeroAddress } from 'viem'
 import { consensusOf, requireAgreement, requireQuorum } from '../../chain/simulate/consensus.ts'
 import type { Outcome } from '../../chain/simulate/outcome.ts'
 import { handoversIn } from '../../core/action/account-records.ts'
 import { debtCapsOf, describeBreach, findBreach } from '../../core/action/bounds.ts'
-import { canBeGuarded, isWrapped } from '../../core/action/execution.ts'
 import type { GuardedBatch } from '../../core/action/guard/batch.ts'
-import { balanceFor, checkOn, checksOf } from '../../core/action/guard/checks.ts'
+import { lackIn, roundingLackIn } from '../../core/action/guard/lack.ts'
 import { describeStop, stopOf } from '../../core/action/guard/stop.ts'
 import { matchesTerms } from '../../core/action/guard/terms.ts'
 import { Refusal } from '../../core/action/refusal.ts'
-import { isKeptByContracts } from '../../core/card/assurance.ts'
 import { unnamedHandovers } from '../../core/card/records.ts'
 import { quorumOf } from '../../core/policy/document.ts'
 import { owner } from '../../storage/review.ts'
@@ -48,29 +46,26 @@ export function guardIsInPlace({ effects }: EffectFacts): void {
 }
 
 /** A requester may submit under terms that the wallet chose for other calls, or before an allowance was known. */
-export function termsSuffice(facts: EffectFacts): void {
-  const { effects, directory } = facts
-  if (effects.kind !== 'action' || !effects.guard?.exposed || !canBeGuarded(effects.action.calls)) return
-  const { action } = effects
-  const { terms, exposed, state } = effects.guard
-  if (isKeptByContracts(directory, action, evidenceOf(effects))) return
-  const refuse = (lack: string) => new Refusal('POLICY_CHANGED', `Under this policy_version ${lack}. ${bindAgain}`)
-  if (isWrapped(action, terms) !== isWrapped(action, { ...terms, plain: [] }))
-    throw refuse('the guard would not check this call')
-  const checks = checksOf(action, { terms: { ...terms, whole: [] }, caps: [] })
-  const open = exposed.find(({ asset }) => !checkOn(checks, balanceFor(asset) ?? asset, action.account))
-  if (open) throw refuse(`the guard would not protect ${open.asset}, which ${open.target} is allowed to take`)
-  const held = state?.balances.filter(({ asset }) => terms.whole.includes(asset))
-  const spared = held?.find(({ asset, amount }) => amount > -(checkOn(checks, asset, action.account)?.least ?? -amount))
-  if (spared) throw refuse(`the guard would not check ${spared.asset}`)
+export function termsSuffice({ effects }: EffectFacts): void {
+  if (effects.kind !== 'action' || !effects.guard?.needed) return
+  const { action, guard } = effects
+  const { terms, needed = terms } = guard
+  const { simulation } = evidenceOf(effects)
+  const lack = lackIn(action, terms, needed) ?? roundingLackIn(action, terms, needed, simulation)
+  if (lack) throw new Refusal('POLICY_CHANGED', `Under this policy_version ${lack}. ${bindAgain}`)
 }
+
+const hasWords = (data: Hex, words: string) => data.includes(stringToHex(words).slice(2))
 
 function causeOf(batch: GuardedBatch, outcome: Extract<Outcome, { ok: false }>): string {
   const stop = outcome.revert && stopOf(batch, outcome.revert.data)
-  if (!stop) return `As one guarded transaction it fails. ${outcome.cause}`
-  return stop.kind === 'call'
-    ? `As one guarded transaction it fails: ${describeStop(stop)}.`
-    : `The guard would stop it: ${describeStop(stop)}.`
+  const moreGas = 'If it lacks gas, give a call a higher gas limit.'
+  if (!stop) return `As one guarded transaction it fails. ${outcome.cause}${outcome.lacksGas ? ` ${moreGas}` : ''}`
+  if (stop.kind === 'late') return `The guard would stop it: ${describeStop(stop)}. Make the request again.`
+  if (stop.kind === 'unreadable' && hasWords(stop.data, 'enforcer-is-locked'))
+    return `The guard's check of ${stop.check.asset} is locked, because this account once called its enforcer's beforeHook without afterHook. Call afterHook with the same arguments from the wallet that did so, or remove the guard in Settings.`
+  const how = stop.kind === 'call' ? 'As one guarded transaction it fails' : 'The guard would stop it'
+  return `${how}: ${describeStop(stop)}.${stop.data === '0x' ? ` ${moreGas}` : ''}`
 }
 
 /** No enforcer sees an allowance or a record, so a contract must not change more of those when it runs guarded. */

@@ -7,11 +7,13 @@ import { settleRecords } from '../../chain/simulate/records/records.ts'
 import type { Action, Send } from '../../core/action/action.ts'
 import { type Execution, executionOf, maxFeeUnder } from '../../core/action/execution.ts'
 import { isEnforcer } from '../../core/action/guard/contracts.ts'
+import { lackIn } from '../../core/action/guard/lack.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import { largest } from '../../core/action/simulation.ts'
 import type { ReviewContext } from '../context.ts'
 import { type GuardFacts, unwrap } from '../facts.ts'
-import { searchExposures } from './terms.ts'
+import { memoryOf } from './search.ts'
+import { neededTerms } from './terms.ts'
 
 // The I/O behind the guard's checks. The calls were simulated one by one for the simulation hash. Here they run once
 // more as the transaction that will be signed, in which a contract may behave otherwise.
@@ -36,6 +38,28 @@ function capsOf(action: Action, execution: Execution, { balances }: GuardState):
     )
 }
 
+const maxRounding = 64
+
+/**
+ * The terms that the wallet would have chosen for a submitted action. What it learns goes into the next context, so
+ * that a refusal has a way out. `whole` and `unreadable` suit one action only, so they are forgotten once it has them.
+ */
+async function learnFrom(context: ReviewContext, action: Action, given: GuardTerms, block: Block) {
+  const least = { ...given, exposed: [], plain: [], rounding: [], whole: [], unreadable: [], gaps: undefined }
+  const { terms } = await neededTerms(context, action, block, least)
+  const { rounding, whole, unreadable = [] } = terms
+  const isMet = !lackIn(action, given, terms)
+  await memoryOf(context).update((known) => ({
+    ...known,
+    traits: {
+      rounding: [...new Set([...rounding, ...known.traits.rounding])].slice(0, maxRounding),
+      whole: isMet ? [] : whole,
+      unreadable: isMet ? [] : unreadable,
+    },
+  }))
+  return terms
+}
+
 /** Reads the guard's contracts, the delegation, and the balances that decide what is signed. */
 export async function readGuard(
   context: ReviewContext,
@@ -44,15 +68,15 @@ export async function readGuard(
   block: Block,
 ): Promise<GuardFacts> {
   const execution = uncapped(action, terms)
-  const assets = [...decreasesIn(execution).map(({ asset }) => asset), ...terms.whole]
-  const targets = action.calls.map(({ target }) => target)
-  const [state, search] = await Promise.all([
+  const assets = decreasesIn(execution).map(({ asset }) => asset)
+  const [state, needed] = await Promise.all([
     execution.kind === 'sequential'
       ? undefined
       : readGuardState(unwrap(context.chain).panel, block, action.account, assets),
-    isSubmitted && !caps ? searchExposures(context, block, targets) : undefined,
+    isSubmitted && !caps ? learnFrom(context, action, terms, block) : undefined,
   ])
-  return { terms, caps: caps ?? (state ? capsOf(action, execution, state) : []), state, exposed: search?.exposed }
+  const { gaps } = needed ?? terms
+  return { terms, caps: caps ?? (state ? capsOf(action, execution, state) : []), state, needed, gaps }
 }
 
 export async function runGuarded(

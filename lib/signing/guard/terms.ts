@@ -1,29 +1,23 @@
 import type { Address } from 'viem'
 import { decodeCalls, simulate, watchlistOf } from '../../chain/bind/context.ts'
-import { findExposures } from '../../chain/guard/exposure.ts'
-import { guardGasAt } from '../../chain/guard/gas.ts'
+import { gasLackedBy, guardGasAt } from '../../chain/guard/gas.ts'
+import { keepingShares, traitsOf } from '../../chain/guard/traits.ts'
 import { type Block, timeAfter } from '../../chain/rpc/blocks.ts'
 import { requireSuccess } from '../../chain/simulate/consensus.ts'
 import type { Action } from '../../core/action/action.ts'
-import { tokenTransfer } from '../../core/action/guard/checks.ts'
+import { canBeGuarded, executionOf } from '../../core/action/execution.ts'
+import { checkOn, checksOf, reaches, tokenTransfer } from '../../core/action/guard/checks.ts'
 import { type GuardTerms, matchesTerms, versionWithTerms } from '../../core/action/guard/terms.ts'
+import { unlessRefused } from '../../core/action/refusal.ts'
 import { isKeptByContracts } from '../../core/card/assurance.ts'
 import { evidenceFrom } from '../../core/decode/fit.ts'
 import { nowSeconds } from '../../platform/clock.ts'
 import { sessionValue } from '../../platform/session.ts'
-import { read, startingWith } from '../../storage/database.ts'
 import { fetchHead, type ReviewContext } from '../context.ts'
 import { unwrap } from '../facts.ts'
+import { memoryOf, searchExposures } from './search.ts'
 
 // Chooses the guard's terms. Like the rest of binding it is not trusted: the checks judge what it chose.
-
-/** What the contracts could take. Without `targets`, what any contract could. */
-export async function searchExposures(context: ReviewContext, block: Block, targets?: Address[]) {
-  const { chainId, account } = context.wallet.scope
-  const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
-  const tokens = [...context.directory].flatMap(([address, { token }]) => (token ? [address] : []))
-  return findExposures(unwrap(context.chain).network, block, { account, tokens, grants, targets })
-}
 
 /** A development chain's clock also drifts by a second for each block that is mined in a hurry. */
 const driftSeconds = 10
@@ -34,23 +28,61 @@ function clockOffsetAt(block: Block): number {
   return block.isDevelopment && Math.abs(offset) > driftSeconds ? offset : 0
 }
 
-export async function leastTerms(block: Block, delegate?: Address): Promise<GuardTerms> {
-  const gas = await guardGasAt(block, delegate !== undefined)
+export async function leastTerms({ chain }: ReviewContext, block: Block, delegate?: Address): Promise<GuardTerms> {
+  const gas = await guardGasAt(unwrap(chain).network, block, delegate !== undefined)
   return { exposed: [], plain: [], rounding: [], whole: [], gas, clock_offset: clockOffsetAt(block), delegate }
 }
 
-/** The terms for an action that the wallet has just bound at `block`. */
-export async function termsFor(context: ReviewContext, action: Action, block: Block, delegate?: Address) {
-  const least = await leastTerms(block, delegate)
-  if (delegate) return least
+/** Whether a lone call needs no check. A payment runs its payee's code, so one to a contract may reach an allowance. */
+async function isPlain(context: ReviewContext, action: Action, block: Block): Promise<boolean> {
   const [chain, { account, calls, nonce, receive_min }] = [unwrap(context.chain), action]
+  const [call, ...rest] = calls
+  if (!call || rest.length > 0) return false
   const readings = await decodeCalls(chain, block, account, calls, nonce)
+  if (call.method === '')
+    return call.target === account || !(await chain.decodeContextAt(block).tokenFacts(call.target)).hasCode
   const request = { sendable: action, watchlist: watchlistOf(action, readings), block, minWitnesses: 1 }
   const { simulation } = requireSuccess(await simulate(chain, request))
-  if (isKeptByContracts(context.directory, action, evidenceFrom(account, readings, simulation, receive_min)))
-    return { ...least, plain: calls.map(({ target, method }) => ({ target, method })) }
-  const { exposed } = await searchExposures(context, block, [...new Set(calls.map(({ target }) => target))])
-  return { ...least, exposed }
+  return isKeptByContracts(context.directory, action, evidenceFrom(account, readings, simulation, receive_min))
+}
+
+const maxGaps = 20
+
+/** The terms that suit these very calls, given the `least` that any have, and the balances that their checks read. */
+export async function neededTerms(context: ReviewContext, action: Action, block: Block, least: GuardTerms) {
+  const { account, calls } = action
+  if (!canBeGuarded(calls)) return { terms: least, held: [] }
+  if (await isPlain(context, action, block))
+    return { terms: { ...least, plain: calls.map(({ target, method }) => ({ target, method })) }, held: [] }
+  const [search, { held, ...traits }] = await Promise.all([
+    searchExposures(context, block, [...new Set(calls.map(({ target }) => target))]),
+    traitsOf(unwrap(context.chain), block, action, checksOf(action, { terms: least, caps: [] })),
+  ])
+  const exposed = search.exposed.filter((exposure) => reaches(action, exposure))
+  const checks = checksOf(action, { terms: { ...least, exposed }, caps: [] })
+  const assets = search.unchecked.filter((asset) => !checkOn(checks, asset, account))
+  const partial = !search.isWhole || assets.length > maxGaps
+  const gaps = partial || assets.length > 0 ? { assets: assets.slice(0, maxGaps), partial } : undefined
+  return { terms: { ...least, ...traits, exposed, gaps }, held }
+}
+
+/** The terms for an action that the wallet has just bound at `block`. */
+export async function termsFor(
+  context: ReviewContext,
+  action: Action,
+  block: Block,
+  delegate?: Address,
+): Promise<GuardTerms> {
+  const least = await leastTerms(context, block, delegate)
+  if (delegate) return least
+  const { terms, held } = await neededTerms(context, action, block, least)
+  const named = { ...action, policy_version: versionWithTerms(action.policy_version, terms) }
+  const {
+    kind,
+    sent: [sent],
+  } = executionOf(named, { terms, caps: held })
+  const lack = kind === 'guarded' && sent ? await gasLackedBy(unwrap(context.chain), block, sent) : 0
+  return { ...terms, gas: { ...terms.gas, base: terms.gas.base + lack } }
 }
 
 const maxRemembered = 128
@@ -72,9 +104,21 @@ export async function versionForRequester(context: ReviewContext): Promise<strin
   const { hasGuard, policyVersion } = context.wallet
   if (!hasGuard) return policyVersion
   const block = await fetchHead(context)
-  const { exposed, held } = await searchExposures(context, block)
-  const plain = held.map((target) => ({ target, method: tokenTransfer }))
-  const terms = { ...(await leastTerms(block)), exposed, plain }
+  // If the search fails, the one at submission decides whether these terms are enough.
+  const [least, search] = await Promise.all([
+    leastTerms(context, block),
+    unlessRefused(searchExposures(context, block)),
+  ])
+  const { exposed = [], held = [] } = search ?? {}
+  const searcher = { network: unwrap(context.chain).network, block, account: context.wallet.scope.account }
+  const [shared = [], { traits }] = await Promise.all([
+    unlessRefused(keepingShares(searcher, held)),
+    memoryOf(context).get(),
+  ])
+  const plain = held
+    .filter((token) => context.directory.has(token))
+    .map((target) => ({ target, method: tokenTransfer }))
+  const terms = { ...least, ...traits, rounding: [...new Set([...shared, ...traits.rounding])].sort(), exposed, plain }
   await rememberTerms(terms)
   return versionWithTerms(policyVersion, terms)
 }

@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { Action, Bounds } from '../action.ts'
-import { type Asset, assetParts, collectionOf, toAsset } from '../asset.ts'
+import { type Asset, assetParts, collectionOf, contractOf, toAsset } from '../asset.ts'
 import { roundingOf } from '../bounds.ts'
 import { smaller, sum } from '../simulation.ts'
 import type { Guard, GuardTerms } from './terms.ts'
@@ -22,11 +22,19 @@ export function balanceFor(asset: Asset): Asset | undefined {
 
 export const tokenTransfer = 'transfer(address,uint256)'
 
+/** The functions of the token standards, which move no more than they say. */
+const standardMethod =
+  /^(approve|(in|de)creaseAllowance|setApprovalForAll|transfer|(safe(Batch)?T|t)ransferFrom)\(address,/
+
+/** A token needs no allowance to take its own balances, so it is exposed to any other function of its own. */
+export const reaches = ({ calls }: Pick<Action, 'calls'>, { asset, target }: GuardTerms['exposed'][number]) =>
+  calls.some((call) => call.target === target && !(contractOf(asset) === target && standardMethod.test(call.method)))
+
 /** What the calls could take although `send_max` may not list it. */
 function reachableBy({ calls, grant_max }: Checkable, { exposed }: GuardTerms): Asset[] {
   const isCalled = (address: Address) => calls.some(({ target }) => target === address)
   return [
-    ...exposed.filter(({ target }) => isCalled(target)).map(({ asset }) => asset),
+    ...exposed.filter((exposure) => reaches({ calls }, exposure)).map(({ asset }) => asset),
     ...grant_max.filter(({ spender }) => calls.length > 1 || isCalled(spender)).map(({ asset }) => asset),
     ...calls.filter(({ method }) => method === tokenTransfer).map(({ target }) => toAsset('erc20', target)),
   ]
@@ -37,6 +45,9 @@ const totalOf = (balance: Asset, bounds: { asset: Asset; amount: bigint }[]) =>
 
 function leastChange({ account, send_max, receive_min }: Checkable, asset: Asset, holder: Address): bigint {
   const receipts = receive_min.filter(({ recipient }) => recipient === holder)
+  // A count of a collection is a net gain, which already takes in each of its tokens that comes or goes.
+  const net = receipts.find((each) => each.asset === asset)
+  if (net) return net.amount
   // A receipt is a net gain, so it leaves no room for sending the same asset. Other NFTs of its collection may leave.
   const sends = send_max.filter((send) => holder === account && !receipts.some((each) => each.asset === send.asset))
   return totalOf(asset, receipts) - totalOf(asset, sends)
@@ -64,6 +75,7 @@ export function checksOf(action: Checkable, { terms, caps }: Guard): BalanceChec
   return [...new Map(balances).values()]
     .map(({ asset, holder }) => ({ asset, holder, least: leastChange(action, asset, holder) }))
     .filter((check) => !isCertain(action, check) && !(check.least < 0n && terms.whole.includes(check.asset)))
+    .filter(({ asset, least }) => least <= 0n || !terms.unreadable?.includes(asset))
     .map(({ asset, holder, least: bound }) => {
       const least = bound - (terms.rounding.includes(asset) ? roundingOf(asset, bound < 0n ? -bound : bound) : 0n)
       const cap = caps.find((each) => each.asset === asset)?.amount

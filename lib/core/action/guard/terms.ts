@@ -18,6 +18,13 @@ export const guardTermsSchema = z.strictObject({
   rounding: z.array(assetSchema),
   /** Those of them whose bound is all that the account holds. Such a balance grows, so no fixed cap would fit it. */
   whole: z.array(assetSchema),
+  /** Tokens whose balance cannot be read before the calls, which create them. They get no check. */
+  unreadable: z.array(assetSchema).optional(),
+  /**
+   * What the search for `exposed` left open, which changes no signed byte. The targets could take `assets`, which get no
+   * check. With `partial`, not all of the account's history was read, so other allowances may stand.
+   */
+  gaps: z.strictObject({ assets: z.array(assetSchema), partial: z.boolean() }).optional(),
   /** What is added to the calls' own gas limits, and the most that one transaction may have. */
   gas: z.strictObject({ base: gas, per_call: gas, per_check: gas, cap: gas }),
   /** How many seconds the chain's clock is ahead. Only a development chain's can be moved. */
@@ -36,7 +43,8 @@ export type Guard = { terms: GuardTerms; caps: Send[] }
 
 const separator = '-g'
 
-function digestOf({ exposed, plain, rounding, whole, gas, clock_offset, delegate }: GuardTerms): string {
+function digestOf(terms: GuardTerms): string {
+  const { exposed, plain, rounding, whole, unreadable = [], gaps, gas, clock_offset, delegate } = terms
   const values = [
     exposed.map(({ asset, target }) => [asset, target]),
     plain.map(({ target, method }) => [target, method]),
@@ -45,6 +53,8 @@ function digestOf({ exposed, plain, rounding, whole, gas, clock_offset, delegate
     [gas.base, gas.per_call, gas.per_check, gas.cap],
     clock_offset,
     delegate ?? null,
+    unreadable,
+    gaps ? [gaps.assets, gaps.partial] : null,
   ]
   return keccak256(stringToHex(JSON.stringify(values))).slice(2, 34)
 }

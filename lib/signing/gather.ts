@@ -161,7 +161,8 @@ async function simulateAction(
   const chain = unwrap(context.chain)
   const { network } = chain
   const market = attempt(marketAt(network, pinned))
-  const guard = guarding && (await readGuard(context, action, guarding, block))
+  const present = head ?? { ...pinned, next: (newest ?? pinned).next }
+  const guard = guarding && (await readGuard(context, action, guarding, present))
   const execution = executionOf(action, guard)
   const transactions = planExecution(action, execution, pinned)
   const dataFee = attempt(Promise.resolve(approved?.dataFee ?? dataFeeOf(network, transactions, block)))
@@ -170,7 +171,6 @@ async function simulateAction(
   context.trace.decoders = decodersOf(readings)
   const watchlist = watchlistOf(action, readings)
   const run = (on: Block) => askWitnesses(chain, { sendable: action, watchlist, block: on })
-  const present = head ?? { ...pinned, next: (newest ?? pinned).next }
   const [witnesses, safes] = await Promise.all([
     head ? run(head) : runAsHashed(action, pinned, newest ?? pinned, run),
     terms.replaces ? [] : runSafesOfAction(network, action, readings, present),

@@ -144,9 +144,10 @@ export async function findExposures(search: Search) {
   const tried = await Promise.all(
     distinct.map(async ([, each]) => (isListed(addressOf(each.asset)) || (await isSteady(search, each)) ? [each] : [])),
   )
-  const checked = [...Map.groupBy(tried.flat(), ({ lead }) => lead.spender).values()].flatMap((ofTarget) =>
-    ofTarget.slice(0, maxChecksPerTarget),
-  )
+  const checked = tried.flat().filter(({ lead }, index, all) => {
+    const earlier = all.slice(0, index).filter((each) => each.lead.spender === lead.spender)
+    return earlier.length < maxChecksPerTarget
+  })
   const isChecked = ({ lead, asset }: Standing) =>
     checked.some((each) => each.asset === asset && each.lead.spender === lead.spender)
   const open = [...found.filter((each) => !isCollection(each) || each.lead.loggedBy || !received?.isWhole), ...standing]

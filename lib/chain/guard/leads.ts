@@ -1,4 +1,4 @@
-import { type Address, type Hex, numberToHex } from 'viem'
+import { type Address, type Hex, numberToHex, zeroHash } from 'viem'
 import { type Asset, permit2Address } from '../../core/action/asset.ts'
 import { anyCaseAddress, bytes32 } from '../../core/action/primitives.ts'
 import { z } from '../../core/action/zod.ts'
@@ -26,13 +26,8 @@ const patienceMs = 2000
 const minedLogs = z.array(logSchema.extend({ transactionHash: bytes32 }))
 
 /** Gives what `work` has found if it is quick. It goes on otherwise, so that the next search can use what it stores. */
-export function inTime<Value>(work: Promise<Value>): Promise<Value | undefined> {
-  let timer: ReturnType<typeof setTimeout>
-  const late = new Promise<undefined>((resolve) => {
-    timer = setTimeout(resolve, patienceMs)
-  })
-  return Promise.race([work, late]).finally(() => clearTimeout(timer))
-}
+export const inTime = <Value>(work: Promise<Value>) =>
+  Promise.race([work, new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), patienceMs))])
 
 /** The logs since block `from`, or else those of the widest range that an RPC serves. */
 async function logsSince({ network, block }: Searcher, filter: object, from = 0) {
@@ -46,7 +41,9 @@ async function logsSince({ network, block }: Searcher, filter: object, from = 0)
 
 export async function loggedLeads(searcher: Searcher, from: number) {
   const { logs, isWhole } = await logsSince(searcher, { topics: [allowanceEvents, topicOf(searcher.account)] }, from)
-  const leads = logs.flatMap((log) =>
+  // An approval of nothing is no lead, and anyone can make some honest tokens log one.
+  const raising = logs.filter(({ data, topics }) => data !== zeroHash && topics[2] !== zeroHash)
+  const leads = raising.flatMap((log) =>
     loggedCandidates([log], searcher.account).flatMap(({ permit2, ...lead }): Lead[] => {
       if (permit2) return permit2 === permit2Address ? [lead] : []
       return [{ ...lead, loggedBy: log.transactionHash }]

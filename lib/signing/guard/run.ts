@@ -5,7 +5,7 @@ import { tracedRecordsOf } from '../../chain/simulate/consensus.ts'
 import type { Watchlist } from '../../chain/simulate/measure.ts'
 import { settleRecords } from '../../chain/simulate/records/records.ts'
 import type { Action, Send } from '../../core/action/action.ts'
-import { type Execution, executionOf, maxFeeUnder } from '../../core/action/execution.ts'
+import { type Execution, executionOf, isWrapped, maxFeeUnder } from '../../core/action/execution.ts'
 import { isEnforcer } from '../../core/action/guard/contracts.ts'
 import { lackIn } from '../../core/action/guard/lack.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
@@ -46,7 +46,7 @@ const maxRounding = 64
  */
 async function learnFrom(context: ReviewContext, action: Action, given: GuardTerms, block: Block) {
   const least = { ...given, exposed: [], plain: [], rounding: [], whole: [], unreadable: [], gaps: undefined }
-  const { terms } = await neededTerms(context, action, block, least)
+  const { terms } = await neededTerms(context, action, block, least, !isWrapped(action, given))
   const { rounding, whole, unreadable = [] } = terms
   const isMet = !lackIn(action, given, terms)
   await memoryOf(context).update((known) => ({

@@ -3,7 +3,6 @@ import { decodeCalls, simulate, watchlistOf } from '../../chain/bind/context.ts'
 import { gasLackedBy, guardGasAt } from '../../chain/guard/gas.ts'
 import { keepingShares, traitsOf } from '../../chain/guard/traits.ts'
 import { type Block, timeAfter } from '../../chain/rpc/blocks.ts'
-import { requireSuccess } from '../../chain/simulate/consensus.ts'
 import type { Action } from '../../core/action/action.ts'
 import { canBeGuarded, executionOf } from '../../core/action/execution.ts'
 import { checkOn, checksOf, reaches, tokenTransfer } from '../../core/action/guard/checks.ts'
@@ -42,22 +41,34 @@ async function isPlain(context: ReviewContext, action: Action, block: Block): Pr
   if (call.method === '')
     return call.target === account || !(await chain.decodeContextAt(block).tokenFacts(call.target)).hasCode
   const request = { sendable: action, watchlist: watchlistOf(action, readings), block, minWitnesses: 1 }
-  const { simulation } = requireSuccess(await simulate(chain, request))
-  return isKeptByContracts(context.directory, action, evidenceFrom(account, readings, simulation, receive_min))
+  const outcome = (await unlessRefused(simulate(chain, request)))?.outcome
+  if (!outcome?.ok) return false
+  return isKeptByContracts(context.directory, action, evidenceFrom(account, readings, outcome.simulation, receive_min))
 }
 
 const maxGaps = 20
 
-/** The terms that suit these very calls, given the `least` that any have, and the balances that their checks read. */
-export async function neededTerms(context: ReviewContext, action: Action, block: Block, least: GuardTerms) {
+/**
+ * The terms that suit these very calls, given the `least` that any have, and the balances that their checks read.
+ * Without `mayBePlain`, the calls will run guarded even if a known contract keeps their bounds.
+ */
+export async function neededTerms(
+  context: ReviewContext,
+  action: Action,
+  block: Block,
+  least: GuardTerms,
+  mayBePlain = true,
+) {
   const { account, calls } = action
   if (!canBeGuarded(calls)) return { terms: least, held: [] }
-  if (await isPlain(context, action, block))
+  const isKept = await isPlain(context, action, block)
+  if (isKept && mayBePlain)
     return { terms: { ...least, plain: calls.map(({ target, method }) => ({ target, method })) }, held: [] }
   const [search, { held, ...traits }] = await Promise.all([
-    searchExposures(context, block, [...new Set(calls.map(({ target }) => target))]),
+    isKept ? undefined : searchExposures(context, block, [...new Set(calls.map(({ target }) => target))]),
     traitsOf(unwrap(context.chain), block, action, checksOf(action, { terms: least, caps: [] })),
   ])
+  if (!search) return { terms: { ...least, ...traits }, held }
   const exposed = search.exposed.filter((exposure) => reaches(action, exposure))
   const checks = checksOf(action, { terms: { ...least, exposed }, caps: [] })
   const assets = search.unchecked.filter((asset) => !checkOn(checks, asset, account))

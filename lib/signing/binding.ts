@@ -93,7 +93,7 @@ const approvalEndOf = ({ expires_at }: Action, { isDevelopment }: Block) =>
 async function underGuard(context: ReviewContext, bound: BoundCalls, { delegate, maxFee, repeats }: GuardChoices) {
   if (!context.wallet.hasGuard && !delegate) return bound
   const guard = await (repeats && !delegate
-    ? termsToRepeat(repeats, bound.action, bound.head)
+    ? termsToRepeat(context, repeats, bound.action, bound.head)
     : termsFor(context, bound.action, bound.head, delegate))
   const action = { ...bound.action, policy_version: versionWithTerms(bound.action.policy_version, guard) }
   const { kind, sent } = executionOf(action, { terms: guard, caps: [] })

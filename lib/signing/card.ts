@@ -96,7 +96,7 @@ function shownOfGuard({ guard, chain, witnesses }: ActionEffects): GuardShown | 
   const gasOf = (answers: WitnessAnswer[]) =>
     sum(requireSuccess(consensusOf(chain, answers)).results.map(({ gasUsed }) => gasUsed))
   const extraGas = guard.run && gasOf(guard.run.witnesses) - gasOf(witnesses)
-  return { terms: guard.terms, delegation: guard.state?.delegation, extraGas }
+  return { terms: { ...guard.terms, gaps: guard.gaps }, delegation: guard.state?.delegation, extraGas }
 }
 
 async function drawAction(context: ReviewContext, facts: Facts, effects: ActionEffects): Promise<CardFields> {

@@ -6,6 +6,7 @@ import { asSent } from '../delivery/status.ts'
 import { read } from '../storage/database.ts'
 import { executionIn, type Replaced } from '../storage/review.ts'
 import { getReview } from '../storage/review-transitions.ts'
+import type { ReviewContext } from './context.ts'
 import { leastTerms } from './guard/terms.ts'
 
 // A replacement is spared the policy and the approvers, so it is bound as the original was, and not by today's prices.
@@ -26,8 +27,13 @@ export async function repetitionOf({ review, cancels }: Replaced): Promise<Repet
 }
 
 /** The original's terms by today's clock. What was sent as it is, is sent so again, even if the guard has come on. */
-export async function termsToRepeat({ terms }: Repetition, { calls }: Action, block: Block): Promise<GuardTerms> {
-  const least = await leastTerms(block)
+export async function termsToRepeat(
+  context: ReviewContext,
+  { terms }: Repetition,
+  { calls }: Action,
+  block: Block,
+): Promise<GuardTerms> {
+  const least = await leastTerms(context, block)
   const plain = calls.map(({ target, method }) => ({ target, method }))
   return terms ? { ...terms, clock_offset: least.clock_offset } : { ...least, plain }
 }

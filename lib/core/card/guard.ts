@@ -69,12 +69,23 @@ function whyUnused(action: Action, { plain }: GuardTerms): string {
   return isKept && boundAssets(action).length > 0 ? 'a known contract keeps the bounds' : 'it has nothing to check'
 }
 
+/** Spam can pose as an exposed token, so such tokens are counted and their symbols kept off the card. */
+function exposedRows({ gaps }: GuardTerms): Row[] {
+  const count = gaps?.assets.length ?? 0
+  const open = [
+    count > 0 && `${count} other ${count > 1 ? 'tokens' : 'token'} that this call may be allowed to take`,
+    gaps?.partial && 'unlisted tokens that were approved in another wallet: not all of the history could be read',
+  ]
+  return open.filter((each) => each !== false && each !== undefined).map((each) => textRow('Not checked', each))
+}
+
 export function guardRows(context: CardContext, action: Action, evidence: Evidence, { terms }: GuardShown): Row[] {
-  if (!evidence.checks) return [textRow('Guard', `not used: ${whyUnused(action, terms)}`)]
+  if (!evidence.checks) return [textRow('Guard', `not used: ${whyUnused(action, terms)}`), ...exposedRows(terms)]
   const how = 'it sees only net changes, as each token reports them'
   return [
     textRow('Guard', `All or nothing. It reverts if a check fails, or from ${formatTime(action.expires_at)}.`),
     ...keptRows(context, action, evidence),
+    ...exposedRows(terms),
     {
       ...textRow('Not guarded', listed(gapsOf(context, action, evidence, terms))),
       remarks: [{ text: how, tone: 'plain' }],

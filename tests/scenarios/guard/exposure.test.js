@@ -6,6 +6,7 @@ import { checksIn, reviewOf, selfBound } from '../../support/guard-terms.js'
 import { installPermit2, permit2ChainOptions } from '../../support/permit2.js'
 import { lastingPart } from '../../support/proposals.js'
 import { startProxy } from '../../support/proxy.js'
+import { linesOf } from '../../support/taught.js'
 import { deployed, heldToken, overtaken, planOf } from '../../support/turncoat.js'
 
 let chain
@@ -207,7 +208,9 @@ test('the checks for one target are limited, and the rest are named', async () =
   const review = await wallet.carryOut(poke())
   expect(review.state).toBe('reconciled')
   expect(checksIn(review)).toHaveLength(maxChecksPerTarget)
-  expect(review.subject.guard.gaps.assets).toHaveLength(1)
+  expect(linesOf(await wallet.look(poke()))).toContain(
+    'Not checked: 1 other token that this call may be allowed to take',
+  )
 })
 
 test("a requester's own lone transfer of a known token stays plain", async () => {

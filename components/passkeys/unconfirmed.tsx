@@ -39,7 +39,8 @@ export function CheckSettings() {
     >
       <Notice tone="danger">
         If you did not make these changes, something has had control of this browser. Cancel, and undo each in its own
-        section. Until you do one or the other, your passkey approves nothing.
+        section. Until you do one or the other, your passkey approves nothing
+        {found.every(({ lostGuard }) => lostGuard) && ' that the guard would have checked'}.
       </Notice>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it. */}
       <section className="all-changes" aria-label="What changed" tabIndex={0}>

@@ -2,11 +2,11 @@ import { useId } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { LiveAllowance } from '../../lib/portfolio/allowances.ts'
 import { useAction } from '../hooks/use-action.ts'
+import { type Scope, useChainQuery } from '../hooks/use-chain-query.ts'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Rows } from '../values/rows.tsx'
 import { AmountFigure, Empty, LoadedList } from './layout.tsx'
-import { type Scope, useChainQuery } from './use-chain-query.ts'
 
 function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowance }) {
   const { asset, spender, amount, remarks } = allowance

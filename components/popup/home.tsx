@@ -1,6 +1,7 @@
 import type { KeyboardEvent } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
 import type { Balances } from '../../lib/portfolio/balances.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -14,6 +15,7 @@ import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
+import { useGuardOnHome } from './guard.tsx'
 import { InboxBanner } from './inbox.tsx'
 import { AmountFigure, Banner, ChainMark, openSettings, SettingsLink } from './layout.tsx'
 import { RpcNotice } from './rpc-notice.tsx'
@@ -76,7 +78,7 @@ function NativeBalance({ balances }: { balances: Query<Balances> }) {
 
 type HomeProps = {
   selection: Selection
-  balances: Query<Balances>
+  balances: Query<OwnerResult<'assets.balances'>>
   origin: string | undefined
   tab: Tab
   onTab: (tab: Tab) => void
@@ -86,6 +88,8 @@ type HomeProps = {
 export function Home({ selection, balances, origin, tab, onTab, open }: HomeProps) {
   const { account, chain, scope } = selection
   const locking = useAction()
+  const status = balances.state === 'ready' ? { ...balances.data.setting, ...balances.data.delegation } : undefined
+  const guard = useGuardOnHome(scope, status, () => open('guard'))
   return (
     <div className="popup-screen" data-screen="home">
       <header className="popup-bar">
@@ -111,7 +115,9 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
       <InboxBanner onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <RpcNotice chain={chain} balances={balances} />
+        {guard.notice}
         <div className="summary">
+          {guard.mark}
           <p className="balance" data-balance>
             <NativeBalance balances={balances} />
           </p>

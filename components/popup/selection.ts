@@ -1,9 +1,10 @@
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import type { Account } from '../../lib/storage/vault.ts'
-import type { Scope } from './use-chain-query.ts'
+import type { Scope } from '../hooks/use-chain-query.ts'
 
 /** What the popup is showing, and what it could be switched to. */
 export type Selection = { account: Account; accounts: Account[]; chain: Chain; chains: Chain[]; scope: Scope }
 
-export type ScreenName = 'home' | 'accounts' | 'chains' | 'send' | 'receive' | 'token' | 'add-token' | 'site' | 'inbox'
+export type ScreenName =
+  'home' | 'accounts' | 'chains' | 'send' | 'receive' | 'token' | 'add-token' | 'site' | 'inbox' | 'guard'
 export type ScreenProps = { selection: Selection; onBack: () => void }

@@ -3,6 +3,7 @@ import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Balances, Holding } from '../../lib/portfolio/balances.ts'
 import type { Recipient } from '../../lib/portfolio/recipient.ts'
 import { useAction } from '../hooks/use-action.ts'
+import type { Scope } from '../hooks/use-chain-query.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form, Select } from '../ui/field.tsx'
@@ -11,7 +12,6 @@ import { reveal, type TextKind } from '../values/reveal.ts'
 import { Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AmountFigure } from './layout.tsx'
-import type { Scope } from './use-chain-query.ts'
 
 type Draft = { token: Address | undefined; amount: string }
 

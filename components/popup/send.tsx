@@ -5,6 +5,7 @@ import type { Balances } from '../../lib/portfolio/balances.ts'
 import type { Recipient } from '../../lib/portfolio/recipient.ts'
 import type { Suggestion } from '../../lib/portfolio/suggestions.ts'
 import { useAction } from '../hooks/use-action.ts'
+import type { Scope } from '../hooks/use-chain-query.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form } from '../ui/field.tsx'
@@ -15,7 +16,6 @@ import { HexView } from '../values/value.tsx'
 import { ListButton, Page } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 import { AmountStep } from './send-amount.tsx'
-import type { Scope } from './use-chain-query.ts'
 
 type SuggestionProps = { scope: Scope; text: string; tokens: Address[]; onChoose: (to: Address) => void }
 

@@ -1,7 +1,9 @@
 import { useState } from 'react'
 import type { Address } from 'viem'
+import { useChainQuery } from '../hooks/use-chain-query.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
+import { GuardScreen } from './guard.tsx'
 import { Home, type Tab } from './home.tsx'
 import { Inbox } from './inbox.tsx'
 import { Receive } from './receive.tsx'
@@ -10,7 +12,6 @@ import { Send } from './send.tsx'
 import { SiteScreen, useActiveOrigin } from './site.tsx'
 import { AccountSwitcher, ChainSwitcher } from './switchers.tsx'
 import { AddToken, TokenScreen } from './tokens.tsx'
-import { useChainQuery } from './use-chain-query.ts'
 
 /** A notification opens the popup at its inbox. */
 const firstScreen = location.hash === '#inbox' ? 'inbox' : 'home'
@@ -35,6 +36,7 @@ function Screens({ selection }: { selection: Selection }) {
   if (screen === 'accounts') return <AccountSwitcher {...props} />
   if (screen === 'chains') return <ChainSwitcher {...props} />
   if (screen === 'inbox') return <Inbox {...props} />
+  if (screen === 'guard') return <GuardScreen {...props} />
   if (screen === 'receive') return <Receive {...props} />
   if (screen === 'add-token') return <AddToken {...props} />
   if (screen === 'site' && origin) return <SiteScreen {...props} origin={origin} />

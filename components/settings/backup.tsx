@@ -1,6 +1,7 @@
 import { callOwner } from '../../lib/api/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
+import { Notice } from '../ui/notice.tsx'
 import { MergeBackup } from './backup-merge.tsx'
 import { PasswordDialog } from './dialog.tsx'
 import { download } from './download.ts'
@@ -36,7 +37,7 @@ function ExportDamaged() {
   )
 }
 
-function ResetUnreadable() {
+function ResetUnreadable({ hasGuards }: { hasGuards: boolean }) {
   async function send(password: string) {
     await callOwner('backup.resetUnreadable', {}, password)
     return 'The settings that could not be read have their defaults again.'
@@ -47,7 +48,11 @@ function ResetUnreadable() {
       lead="Your keys, policy and other settings stay as they are. If the chains are reset, their public RPCs come back."
       submit="Reset"
       onSubmit={send}
-    />
+    >
+      {hasGuards && (
+        <Notice tone="caution">The guard will be off for every account, until you turn it on again under Guard.</Notice>
+      )}
+    </PasswordDialog>
   )
 }
 
@@ -70,8 +75,8 @@ export function Backup() {
               }
             >
               <p>
-                Phrases, keys, chains, sites, address book, tokens, policy and what you taught. Not the journal or your
-                activity.
+                Phrases, keys, chains, sites, address book, tokens, policy, guards and what you taught. Not the journal
+                or your activity.
               </p>
             </Item>
             <Item
@@ -90,7 +95,7 @@ export function Backup() {
                 picture={<Tile icon="alert" />}
                 name={`Stored settings cannot be read: ${unreadable.join(', ')}`}
                 actions={
-                  <DialogButton look="secondary" dialog={<ResetUnreadable />}>
+                  <DialogButton look="secondary" dialog={<ResetUnreadable hasGuards={unreadable.includes('guards')} />}>
                     Reset them
                   </DialogButton>
                 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { Address } from 'viem'
+import type { Tone } from '../../lib/core/card/model.ts'
 import { Button } from '../ui/button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
@@ -45,11 +46,12 @@ type ItemProps = {
   picture?: ReactNode
   name: string
   tag?: string
+  tone?: Tone
   actions?: ReactNode
   children?: ReactNode
 }
 
-export function Item({ picture, name, tag, actions, children }: ItemProps) {
+export function Item({ picture, name, tag, tone = 'plain', actions, children }: ItemProps) {
   return (
     <li className="item">
       {picture}
@@ -58,7 +60,7 @@ export function Item({ picture, name, tag, actions, children }: ItemProps) {
           <strong>
             <UntrustedText text={name} />
           </strong>{' '}
-          {tag && <span className="item-tag">{tag}</span>}
+          {tag && <span className={`item-tag tone-${tone}`}>{tag}</span>}
         </p>
         {children}
       </div>

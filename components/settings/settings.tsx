@@ -13,6 +13,7 @@ import { Backup } from './backup.tsx'
 import { Book } from './book.tsx'
 import { Chains } from './chains.tsx'
 import { Contracts } from './contracts.tsx'
+import { Guard } from './guard.tsx'
 import { OverlayHost } from './overlay.tsx'
 import { Policy } from './policy.tsx'
 import { Security } from './security.tsx'
@@ -26,6 +27,7 @@ const sections = [
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },
   { hash: '#contracts', name: 'Contracts', icon: 'terminal', View: Contracts },
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
+  { hash: '#guard', name: 'Guard', icon: 'guard', View: Guard },
   { hash: '#approvers', name: 'Approvers', icon: 'check', View: Approvers },
   { hash: '#journal', name: 'Journal', icon: 'clock', View: Journal },
   { hash: '#security', name: 'Security', icon: 'grant', View: Security },

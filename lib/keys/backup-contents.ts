@@ -6,6 +6,7 @@ import { policySchema } from '../core/policy/document.ts'
 import { bookEntry } from '../storage/settings/book.ts'
 import { chainList } from '../storage/settings/chains.ts'
 import { chainsVersion, upgradeChains } from '../storage/settings/default-chains.ts'
+import { guardScope } from '../storage/settings/guards.ts'
 import { preferencesSchema } from '../storage/settings/preferences.ts'
 import { originSchema } from '../storage/settings/sites.ts'
 import { usedSchema } from '../storage/settings/used-approvals.ts'
@@ -22,6 +23,7 @@ const contents = z.strictObject({
   policy: policySchema,
   preferences: preferencesSchema,
   tokens: z.record(z.string(), z.array(address)),
+  guards: z.array(guardScope).default([]),
   book: z.array(bookEntry),
   // The file format calls an imported decoder a lesson.
   lessons: z.array(z.object({ group: z.string(), lesson: importedDecoderSchema })),

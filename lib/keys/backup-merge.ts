@@ -9,6 +9,7 @@ import { listBook } from '../storage/settings/book.ts'
 import { listChains, maxChains, putChains } from '../storage/settings/chains.ts'
 import { listUnreadable, setAsideUnreadable } from '../storage/settings/damaged.ts'
 import { defaultChains } from '../storage/settings/default-chains.ts'
+import { guardsIfReadable, isSameScope, setGuard } from '../storage/settings/guards.ts'
 import {
   digestOf,
   idOf,
@@ -28,7 +29,7 @@ import type { Backup } from './backup-contents.ts'
 /** One thing that the backup has, and the wallet has not or has otherwise. */
 export type Difference = {
   id: string
-  kind: 'Account' | 'Policy' | 'Chain' | 'Site' | 'Address book' | 'Decoder' | 'Token' | 'Preference'
+  kind: 'Account' | 'Policy' | 'Chain' | 'Site' | 'Address book' | 'Decoder' | 'Token' | 'Preference' | 'Guard'
   name: string
   address?: Address
   /** How the backup has it, and how the wallet has it now. */
@@ -41,6 +42,7 @@ export type Difference = {
 /** The backup's settings, as far as they are to be restored. */
 type Restorable = Pick<Backup, 'chains' | 'book' | 'sites' | 'lessons'> & {
   policy: Backup['policy'][]
+  guards: Backup['guards'][]
   tokens: { chainId: string; token: Address }[]
   preferences: Partial<Backup['preferences']>[]
 }
@@ -61,11 +63,12 @@ export async function readHistory(backup: Backup, vault: Vault): Promise<WasTouc
   const isSameWallet = backup.vault.secrets.some(({ id }) => vault.secrets.some((secret) => secret.id === id))
   const touched = new Set<string>()
   for await (const entry of settingsEntries()) {
-    const { event, at, created_at, requester, chain_ids = [], entries = [], lessons = [] } = entry
+    const { event, at, created_at, requester, chain_id, account, chain_ids = [], entries = [], lessons = [] } = entry
     const msLater = Date.parse(at) - madeAt
     if (event === 'backup_created' && msLater >= 0 && msLater < 60_000) return () => true
     if (isSameWallet && created_at && Date.parse(created_at) >= madeAt) return () => true
     if (event === 'site_accounts') touched.add(`site ${requester}`)
+    if (event === 'guard_off') touched.add(`guard ${chain_id} ${account}`)
     if (event === 'chains_changed') for (const id of chain_ids) touched.add(`chain ${id}`)
     for (const { chain_id, address } of entries) touched.add(`book ${chain_id} ${address}`)
     for (const { id, digest } of lessons) touched.add(`decoder ${id}`).add(`decoder ${digest}`)
@@ -97,17 +100,19 @@ function describeChain({ name, currency, rpcUrls }: Backup['chains'][number]): s
 
 /** A record that cannot be read counts as empty, and as never touched. */
 async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wasTouched: WasTouched) {
-  const [unreadable, policy, policyNumber, chains, tokens, preferred, book, sites, decoders] = await Promise.all([
-    listUnreadable(reader),
-    policyIfReadable(reader),
-    latestVersion(reader),
-    listChains(reader).catch(() => []),
-    ownTokens.get(reader).catch(() => undefined),
-    preferences.get(reader).catch(() => undefined),
-    listBook(reader),
-    reader.objectStore('sites').getAll(),
-    listImportedDecoders(reader),
-  ])
+  const [unreadable, policy, policyNumber, chains, tokens, preferred, book, sites, decoders, guarded] =
+    await Promise.all([
+      listUnreadable(reader),
+      policyIfReadable(reader),
+      latestVersion(reader),
+      listChains(reader).catch(() => []),
+      ownTokens.get(reader).catch(() => undefined),
+      preferences.get(reader).catch(() => undefined),
+      listBook(reader),
+      reader.objectStore('sites').getAll(),
+      listImportedDecoders(reader),
+      guardsIfReadable(reader),
+    ])
   const undoes = (isHeld: unknown, isTouched: boolean) => (isHeld ? 'change' : isTouched ? 'removal' : undefined)
   const onChain = memoize(
     (id: number) => `on ${[...chains, ...backup.chains].find((chain) => chain.id === id)?.name ?? `chain ${id}`}`,
@@ -141,6 +146,8 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
       },
     ]
   }
+
+  const theirGuards = backup.guards.filter(({ account }) => accounts.some(({ address }) => address === account))
 
   const plan: Plan = {
     policy: isSame(policy, backup.policy)
@@ -211,6 +218,26 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
           }
         }),
     ),
+    // The backup may lack a guard that a damaged list had, so it takes that list's place only by the owner's choice.
+    guards: guarded
+      ? theirGuards
+          .filter((scope) => !guarded.some(isSameScope(scope)))
+          .map((scope) => {
+            const [id, name] = [`guard ${scope.chainId} ${scope.account}`, `The guard ${onChain(scope.chainId)}`]
+            const address = scope.account
+            return { id, kind: 'Guard', name, address, undoes: undoes(false, wasTouched(id)), value: [scope] }
+          })
+      : [
+          {
+            id: 'guards',
+            kind: 'Guard',
+            name: "The backup's list of guarded accounts",
+            theirs: `${theirGuards.length} guarded, and every other account unguarded`,
+            ours: 'Cannot be read, so nothing can be signed',
+            undoes: 'change',
+            value: theirGuards,
+          },
+        ],
     preferences: [
       ...preference('autoLockMinutes', 'Time to lock', (minutes) => `${minutes} min`),
       ...preference('sourcify', 'Sourcify server', (url) => (url ? new URL(String(url)).host : 'The default')),
@@ -235,13 +262,15 @@ export async function mergeSettings(
 ) {
   const plan = await planMerge(writer, backup, vault, wasTouched)
   const held = await listChains(writer).catch(() => [])
-  await setAsideUnreadable(writer)
+  await setAsideUnreadable(writer, plan.guards.some(isChosen) ? undefined : 'guards')
   const chosen = <Value>(part: (Difference & { value: Value })[]) => part.filter(isChosen).map(({ value }) => value)
 
   const chains = new Map([...held, ...chosen(plan.chains)].map((chain) => [chain.id, chain]))
   if (chains.size > maxChains)
     throw invalidParams(`With this backup there would be over ${maxChains} chains. Remove some, then try again.`)
   await putChains(writer, [...chains.values()])
+
+  for (const scope of chosen(plan.guards).flat()) if (chains.has(scope.chainId)) await setGuard(writer, scope, true)
 
   const tokens = { ...(await ownTokens.get(writer)).chains }
   for (const { chainId, token } of chosen(plan.tokens)) tokens[chainId] = [...(tokens[chainId] ?? []), token]

@@ -8,6 +8,7 @@ import { listChains, putChains } from '../storage/settings/chains.ts'
 import { commit } from '../storage/settings/commit.ts'
 import { setAside, setAsideUnreadable } from '../storage/settings/damaged.ts'
 import { chainsVersion } from '../storage/settings/default-chains.ts'
+import { guards, setGuard } from '../storage/settings/guards.ts'
 import { listImportedDecoders, putImportedDecoders } from '../storage/settings/imported-decoders.ts'
 import { lastPolicy, loadPolicy, putPolicy, quorumsToReplace } from '../storage/settings/policy.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
@@ -34,6 +35,7 @@ async function collectBackup(reader: Reader, vault: Vault): Promise<Backup> {
     policy: await loadPolicy(reader),
     preferences: await preferences.get(reader),
     tokens: (await ownTokens.get(reader)).chains,
+    guards: (await guards.get(reader)).guarded,
     book: await listBook(reader),
     lessons: decoders.flatMap(({ group, decoder }) => (decoder ? [{ group, lesson: decoder }] : [])),
     sites: await reader.objectStore('sites').getAll(),
@@ -81,6 +83,7 @@ async function replaceSettings(writer: Writer, backup: Backup): Promise<void> {
   await putPolicy(writer, backup.policy)
   await putChains(writer, backup.chains)
   await ownTokens.put(writer, { version: 1, chains: backup.tokens })
+  for (const scope of backup.guards) await setGuard(writer, scope, true)
   await putImportedDecoders(
     writer,
     backup.lessons.map(({ group, lesson }) => ({ group, decoder: lesson })),

@@ -6,6 +6,7 @@ import type { AmountValue } from '../core/card/model.ts'
 import { amountValue, unitOf } from '../core/card/values.ts'
 import type { Directory } from '../core/policy/directory.ts'
 import { isToken, type NamedView, readDisplayContext, readMany } from './chain-view.ts'
+import { type Delegation, delegationAfter } from './delegation.ts'
 
 export type Holding = {
   token: Address
@@ -18,7 +19,7 @@ export type Holding = {
   isAdded: boolean
 }
 
-export type Balances = { native: AmountValue; tokens: Holding[] }
+export type Balances = { native: AmountValue; tokens: Holding[]; delegation: Delegation }
 
 /** Each address book entry costs a balanceOf call at every refresh, and the book may hold thousands of people. */
 const maxBookEntries = 500
@@ -38,7 +39,10 @@ export async function readBalances(view: NamedView, account: Address, added: Add
   const balanceOf = (token?: Address) => wordOf(answerTo(balanceQuery(account, token)))
 
   const shown = candidates.filter((token) => added.includes(token) || balanceOf(token))
-  const display = await readDisplayContext(view, shown)
+  const [display, delegation] = await Promise.all([
+    readDisplayContext(view, shown),
+    delegationAfter(view, account, answerTo),
+  ])
   const tokens = shown.flatMap((token): Holding[] => {
     const asset = toAsset('erc20', token)
     const balance = isToken(display, token) ? balanceOf(token) : undefined
@@ -49,5 +53,5 @@ export async function readBalances(view: NamedView, account: Address, added: Add
   })
   // Named tokens come first, so that a token that imitates a symbol is never listed above the real one.
   tokens.sort((a, b) => Number(!a.name) - Number(!b.name) || (a.symbol ?? '').localeCompare(b.symbol ?? '', 'en'))
-  return { native: amountValue(display, 'native', balanceOf() ?? 0n), tokens }
+  return { native: amountValue(display, 'native', balanceOf() ?? 0n), tokens, delegation }
 }

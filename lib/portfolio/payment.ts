@@ -1,5 +1,5 @@
 import { type Address, encodeFunctionData, erc20Abi, formatUnits, hexToBigInt, slice, toFunctionSelector } from 'viem'
-import type { DraftCall } from '../chain/bind/draft.ts'
+import type { Draft, DraftCall } from '../chain/bind/draft.ts'
 import { chooseFees } from '../chain/bind/fees.ts'
 import { chooseGas } from '../chain/bind/gas.ts'
 import { nonceAt } from '../chain/rpc/blocks.ts'
@@ -9,7 +9,7 @@ import { wordOf } from '../chain/rpc/tokens.ts'
 import { openPanel } from '../chain/simulate/consensus.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { balanceQuery } from '../chain/simulate/measure.ts'
-import { type Action, maxFeeOf } from '../core/action/action.ts'
+import { type Action, type Call, maxFeeOf } from '../core/action/action.ts'
 import { type Asset, toAsset } from '../core/action/asset.ts'
 import { planSequential } from '../core/action/plan.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
@@ -18,27 +18,35 @@ import { parseAmount } from '../core/action/user-input.ts'
 import type { Row } from '../core/card/model.ts'
 import { addressValue, amountValue, unitOf } from '../core/card/values.ts'
 import { pendingOf } from '../delivery/status.ts'
-import { type Reader, withDuty } from '../storage/database.ts'
-import { isUndecided, owner, type Review, replacedReviewOf } from '../storage/review.ts'
+import { bindDraft } from '../signing/binding.ts'
+import { openReviewContext } from '../signing/context.ts'
+import { type Reader, read, withDuty } from '../storage/database.ts'
+import { executionIn, isUndecided, owner, type Review, replacedReviewOf } from '../storage/review.ts'
+import { hasGuard } from '../storage/settings/guards.ts'
 import { type ChainView, type NamedView, readDisplayContext, readMany } from './chain-view.ts'
 import { requirePayable } from './recipient.ts'
 
 /** A payment without a `token` is in the native asset. */
 type Payment = { account: Address; to: Address; token?: Address }
 
-/** The fast fee is reserved although a card starts at the normal one, because fees may rise before it is built. */
-async function feeReserve({ network, block }: ChainView, account: Address, call: DraftCall): Promise<bigint> {
-  const probe = call.calldata === '0x' ? { ...call, value: 1n } : call
-  const [market, [gas_limit = 0]] = await Promise.all([
-    marketAt(network, block),
-    chooseGas({ network, panel: openPanel(network, ownEvm(network)), block, account }, [probe]),
-  ])
-  const sendable = {
-    chain_id: network.chain.id,
-    nonce: 0,
-    calls: [{ ...call, method: '', gas_limit }],
-    ...chooseFees(market, { calls: [call], feeLevel: 'fast' }),
+/** What would be sent for a draft of one call. Under the guard only binding tells whether checks go around it. */
+async function sentFor({ network, block }: ChainView, account: Address, draft: Draft): Promise<Call[]> {
+  const calls = draft.calls.map((call) => (call.calldata === '0x' && call.value > 0n ? { ...call, value: 1n } : call))
+  const scope = { requester: owner, intentId: crypto.randomUUID(), chainId: network.chain.id, account }
+  if (draft.delegate || (await read((reader) => hasGuard(reader, scope)))) {
+    const { action, guard } = await bindDraft(await openReviewContext(scope), { ...draft, calls })
+    return executionIn({ subject: { kind: 'action', action, guard } }).sent
   }
+  const limits = await chooseGas({ network, panel: openPanel(network, ownEvm(network)), block, account }, calls)
+  return draft.calls.map((call, at) => ({ ...call, method: '', gas_limit: limits[at] ?? 0 }))
+}
+
+/** The fast fee is reserved although a card starts at the normal one, because fees may rise before it is built. */
+async function feeReserve(view: ChainView, account: Address, draft: Draft): Promise<bigint> {
+  const { network, block } = view
+  const [market, calls] = await Promise.all([marketAt(network, block), sentFor(view, account, draft)])
+  const fees = chooseFees(market, { calls: draft.calls, feeLevel: 'fast' })
+  const sendable = { chain_id: network.chain.id, nonce: 0, calls, ...fees }
   return maxFeeOf(sendable) + 2n * (await dataFeeOf(network, planSequential(sendable, block).transactions, block))
 }
 
@@ -48,10 +56,12 @@ function takenByAction(action: Action, asset: Asset, dataFee = 0n): bigint {
   return sent + (asset === 'native' ? maxFeeOf(action) + dataFee : 0n)
 }
 
-/** The popup's drafts are payments and revocations, so only a `transfer` takes a token. */
-async function takenByDraft(view: ChainView, { account, token }: Payment, call: DraftCall): Promise<bigint> {
+/** The owner's drafts are payments, revocations and delegations, of one call each. Only a `transfer` takes a token. */
+async function takenByDraft(view: ChainView, { account, token }: Payment, draft: Draft): Promise<bigint> {
+  const [call] = draft.calls
+  if (!call) return 0n
   // A call that would fail is never sent, and so costs no fee.
-  if (!token) return call.value + (await feeReserve(view, account, call).catch(() => 0n))
+  if (!token) return call.value + (await feeReserve(view, account, draft).catch(() => 0n))
   const isTransfer = call.target === token && call.calldata.startsWith(toFunctionSelector('transfer(address,uint256)'))
   return isTransfer ? hexToBigInt(slice(call.calldata, -32)) : 0n
 }
@@ -61,16 +71,19 @@ async function committed(view: ChainView, payment: Payment, asset: Asset, earlie
   if (earlier.length === 0) return 0n
   const nextNonce = await nonceAt(view.network, payment.account, view.block)
   const byNonce = new Map<number, bigint>()
-  const drafts: DraftCall[] = []
+  const drafts: Draft[] = []
   for (const { subject, dataFee } of earlier) {
     if (subject.kind !== 'action') continue
     const { action, draft } = subject
-    if (!action) drafts.push(...(draft?.calls ?? []))
-    if (!action || action.nonce + action.calls.length <= nextNonce) continue
+    if (!action && draft) drafts.push(draft)
+    if (!action) continue
+    // A delegation raises the nonce twice, but it too can no longer be mined once its transaction's nonce is used.
+    const calls = executionIn({ subject: { ...subject, action } }).sent
+    if (action.nonce + calls.length <= nextNonce) continue
     const nonce = Math.max(action.nonce, nextNonce)
-    byNonce.set(nonce, largest([byNonce.get(nonce) ?? 0n, takenByAction(action, asset, dataFee)]))
+    byNonce.set(nonce, largest([byNonce.get(nonce) ?? 0n, takenByAction({ ...action, calls }, asset, dataFee)]))
   }
-  return sum([...byNonce.values(), ...(await Promise.all(drafts.map((call) => takenByDraft(view, payment, call))))])
+  return sum([...byNonce.values(), ...(await Promise.all(drafts.map((each) => takenByDraft(view, payment, each))))])
 }
 
 /** The account's unmined transactions, and the owner's own requests that are queued to follow them. */
@@ -106,7 +119,7 @@ export async function largestAmount(view: NamedView, payment: Payment, earlier: 
   const { balance, balanceText, decimals } = await readFunds(view, payment, earlier)
   if (balance === 0n) throw invalidParams(`This account has ${balanceText}.`)
   const call: DraftCall = { target: payment.to, value: balance, calldata: '0x' }
-  const reserve = payment.token ? 0n : await feeReserve(view, payment.account, call)
+  const reserve = payment.token ? 0n : await feeReserve(view, payment.account, { calls: [call] })
   if (balance <= reserve) throw invalidParams(`This account has ${balanceText}, which does not cover the network fee.`)
   return formatUnits(balance - reserve, decimals)
 }

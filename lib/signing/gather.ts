@@ -280,8 +280,9 @@ export async function gatherPolicy(facts: EffectFacts): Promise<Facts> {
 }
 
 export async function gatherOwner(facts: Facts, review: Review, passkeyKey?: Hex): Promise<OwnerFacts> {
+  const head = facts.kind === 'action' ? unwrap(facts.head).number : undefined
   const confirmed =
-    passkeyKey && navigator.locks.request('confirmed settings', () => requireConfirmed(passkeyKey, review))
+    passkeyKey && navigator.locks.request('confirmed settings', () => requireConfirmed(passkeyKey, review, head))
   return freeze({ ...facts, passkey: confirmed && (await attempt(confirmed)), isUnlocked: await isUnlocked() })
 }
 

@@ -4,13 +4,15 @@ import { codes } from '../core/action/rpc-error.ts'
 import { browserAdvice } from './browser.ts'
 import { ignoring, until } from './wait.ts'
 
+export type GuardStatus = { isOn: boolean; pending?: object; delegate?: string; lacking: string[] }
+
 /** The parts of the worker's answers that the fixture reads. */
 type Results = {
   'vault.status': { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
   'accounts.list': { accounts: { address: string }[]; selected: string }
   'chains.list': { selected: number }
-  'guard.setting': { isOn: boolean; pending?: object }
-  'guard.delegation': { delegate?: string; lacking: string[] }
+  'guard.setting': Pick<GuardStatus, 'pending'>
+  'guard.status': GuardStatus
   'guard.turnOn': { id: string }
   'accounts.derive': { address: string }
   'sites.list': { origin: string; accounts: string[] }[]

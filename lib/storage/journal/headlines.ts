@@ -67,6 +67,8 @@ export const events: Record<string, Wording> = {
   taught: ['Taught to read a contract'],
   forgotten: ['Forgot how to read a contract'],
   look_ups_set: ['Look-ups changed'],
+  guard_on: ['Guard turned on'],
+  guard_off: ['Guard turned off'],
   account_added: ['Account added'],
   account_removed: ['Account removed'],
   agent_paired: ['Agent paired'],

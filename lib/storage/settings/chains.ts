@@ -9,6 +9,7 @@ import { storedRecord } from '../records.ts'
 import { removeFromAgents } from './agent-cleanup.ts'
 import { commit } from './commit.ts'
 import { chainsVersion, defaultChains, upgradeChains } from './default-chains.ts'
+import { forgetGuards } from './guards.ts'
 
 export const maxChains = 200
 
@@ -59,6 +60,7 @@ export function changeChains(change: (chains: Chain[]) => Chain[]): Promise<void
     }
     await putChains(writer, after)
     await removeFromAgents(writer, (id) => typeof id === 'number' && !after.some((chain) => chain.id === id))
+    await forgetGuards(writer, ({ chainId }) => !after.some(({ id }) => id === chainId))
     return changedIds
   })
 }

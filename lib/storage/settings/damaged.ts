@@ -40,9 +40,9 @@ export async function listUnreadable(reader: Reader): Promise<RecordName[]> {
   return resettable.filter((_, index) => outcomes[index]?.status === 'rejected').map(([name]) => name)
 }
 
-/** Sets aside every unreadable record, after which reading it returns its default. */
-export async function setAsideUnreadable(writer: Writer): Promise<void> {
-  for (const name of await listUnreadable(writer)) await setAside(writer, name)
+/** Sets aside every unreadable record but `except`, after which reading it returns its default. */
+export async function setAsideUnreadable(writer: Writer, except?: RecordName): Promise<void> {
+  for (const name of await listUnreadable(writer)) if (name !== except) await setAside(writer, name)
 }
 
 /** Resets damaged settings to their defaults, for an owner who has no backup to restore. */

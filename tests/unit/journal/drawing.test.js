@@ -93,6 +93,8 @@ const alone = [
   [{ event: 'taught', lessons: [{ id: hash, kind: 'abi', name: 'Vault.json' }] }, 'Decoder Vault.json'],
   [{ event: 'forgotten', ids: [hash] }, 'Decoders 1'],
   [{ event: 'forgotten', ids: [hash], lessons: [{ id: hash, name: 'Vault.json' }] }, 'Decoder Vault.json'],
+  [{ event: 'guard_on', chain_id: 1, account }, `Chain Ethereum 1 Account Main ${account}`],
+  [{ event: 'guard_off', chain_id: 10, account }, 'Guard turned off'],
   [{ event: 'account_added', account }, `Account Main ${account}`],
   [{ event: 'account_removed', account: bob }, `Account ${bob}`],
   [{ event: 'agent_paired', requester: 'agent:pay', accounts: [account], chain_ids: [1] }, 'Chain Ethereum'],

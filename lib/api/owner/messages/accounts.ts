@@ -16,6 +16,7 @@ import { read, type Writer, write } from '../../../storage/database.ts'
 import { append } from '../../../storage/journal/journal.ts'
 import { removeFromAgents } from '../../../storage/settings/agent-cleanup.ts'
 import { displayName } from '../../../storage/settings/book.ts'
+import { forgetGuards } from '../../../storage/settings/guards.ts'
 import { selectedAccount, setPreferences } from '../../../storage/settings/preferences.ts'
 import { listAccounts, requireVault } from '../../../storage/vault.ts'
 import { command, guarded, noParams, query } from '../message.ts'
@@ -35,6 +36,7 @@ async function revokeAccountAccess(writer: Writer, removed: Address): Promise<vo
     await sites.put({ ...site, accounts, connectedAt: accounts.length > 0 ? site.connectedAt : undefined })
   }
   await removeFromAgents(writer, (granted) => granted === removed)
+  await forgetGuards(writer, ({ account }) => account === removed)
   await append(writer, { event: 'account_removed', account: removed })
 }
 

@@ -10,6 +10,7 @@ import { activityStamp, listActivity } from '../../../portfolio/activity.ts'
 import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
 import { readBalances } from '../../../portfolio/balances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
+import { guardSetting } from '../../../portfolio/delegation.ts'
 import { isNativeToken } from '../../../portfolio/native-token.ts'
 import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
 import { findRecipient } from '../../../portfolio/recipient.ts'
@@ -63,8 +64,10 @@ export const assetMessages = {
   ),
   'assets.balances': query('unlocked', scope, async ({ chainId, account }) => {
     const added = await read((reader) => listOwnTokens(reader, chainId))
-    const { native, tokens } = await readBalances(await openChain(chainId), account, added)
-    return { native, tokens: tokens.filter(({ token }) => !isNativeToken(chainId, token)) }
+    // The balances are shown even if the list of guarded accounts is damaged.
+    const setting = await guardSetting({ chainId, account }).catch(() => ({ isOn: false, pending: undefined }))
+    const { tokens, ...own } = await readBalances(await openChain(chainId), account, added)
+    return { ...own, setting, tokens: tokens.filter(({ token }) => !isNativeToken(chainId, token)) }
   }),
   'tokens.add': command('unlocked', z.strictObject({ chainId, address: z.string() }), (token) =>
     addTypedToken(token.chainId, token.address),

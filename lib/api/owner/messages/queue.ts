@@ -4,6 +4,7 @@ import { passkeyProofSchema } from '../../../core/action/passkey.ts'
 import { bytes32 } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
 import { abandon } from '../../../delivery/status.ts'
+import { isStillDelegated } from '../../../keys/confirmed-guards.ts'
 import { focusWindow } from '../../../platform/windows.ts'
 import { changeFee, lowerAllowanceOf, reviewAgain } from '../../../signing/edits.ts'
 import { turnOnGuardFirst } from '../../../signing/guard/first.ts'
@@ -16,6 +17,7 @@ import { bringToFront, loadQueue, siblingsOf } from '../../../signing/queue/queu
 import { rejectEntry } from '../../../signing/queue/window.ts'
 import { read, startingWith, write } from '../../../storage/database.ts'
 import { listChains } from '../../../storage/settings/chains.ts'
+import { forgetGuards, type GuardScope, guardsIfReadable, isSameScope } from '../../../storage/settings/guards.ts'
 import { accept, acceptNeedsPasskey, choiceSchema } from '../accept.ts'
 import { byId, command, guarded, noParams, query } from '../message.ts'
 import { queueView } from '../queue-view.ts'
@@ -29,6 +31,13 @@ export async function showEntry(id: string): Promise<void> {
   const { entry } = await findInQueue(id)
   if (entry) await bringToFront(entry.place)
   await focusWindow('queue')
+}
+
+/** The guards whose delegation went when one of these chains was reverted. A chain that is silent keeps its guards. */
+async function guardsLostOn(chainIds: number[]): Promise<GuardScope[]> {
+  const scopes = (await read(guardsIfReadable))?.filter(({ chainId }) => chainIds.includes(chainId)) ?? []
+  const areKept = await Promise.all(scopes.map((scope) => isStillDelegated(scope).catch(() => true)))
+  return scopes.filter((_, index) => !areKept[index])
 }
 
 const reviewEdit = z.union([
@@ -79,8 +88,10 @@ export const queueMessages = {
     const chains = await read(listChains)
     const areDevelopment = await Promise.all(chains.map((chain) => isDevelopmentNode(openNetwork(chain))))
     const local = chains.filter((_, index) => areDevelopment[index]).map(({ id }) => id)
+    const lost = await guardsLostOn(local)
     await write(async (writer) => {
       await abandon(writer, local)
+      await forgetGuards(writer, (scope) => lost.some(isSameScope(scope)))
       await Promise.all(local.map((id) => writer.objectStore('deployments').delete(startingWith(id))))
     })
   }),

@@ -132,6 +132,11 @@ test('from a tarball too, with the profile of a build in another folder', async 
     expect(await chain.balanceOf(chain.addresses.weth)).toBeGreaterThan(0n)
   })
 
+  await test.step('the guard is deployed and turned on', async () => {
+    await runTest('turns the guard on')
+    expect(await chain.publicClient.getCode({ address: chain.accounts[1] })).toMatch(/^0xef0100/)
+  })
+
   await test.step('the SDK and the fixture have their types', async () => {
     cpSync(join(checkout, 'tests/support/consumer/types.mts'), join(project, 'types.mts'))
     const flags = '--noEmit --strict --skipLibCheck --module nodenext --target es2023'

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import { mnemonicToAccount } from 'viem/accounts'
 import { describe, expect, onTestFinished, test } from 'vitest'
+import { executionIn } from '../../lib/storage/review.ts'
 import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { countersign } from '../support/command.js'
@@ -57,6 +58,22 @@ describe.each(releases)('what %s holds', (file) => {
     expect(journal.startsWith(kept.journal.replace(/[^\n]*\n$/, ''))).toBe(true)
     expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
   })
+
+  test.runIf(kept.guarded)(
+    'its guard is on, in the profile and from its backup, and its guarded batch is listed',
+    async () => {
+      const [wallet, restored] = [open(await load(kept.database)), open()]
+      await wallet.owner('vault.unlock', { password })
+      await restored.owner('backup.restore', { file: kept.backup, password })
+      for (const each of [wallet, restored])
+        expect(await each.owner('guard.setting', kept.guarded)).toEqual({ isOn: true })
+      const { items } = await wallet.owner('activity.list', { account: kept.guarded.account })
+      const reviews = (await wallet.all('reviews')).filter(
+        ({ id, subject }) => subject.guard && items.some((item) => item.id === id),
+      )
+      expect(reviews.map((review) => executionIn(review).kind).sort()).toEqual(['delegation', 'guarded'])
+    },
+  )
 
   test('its backup restores, its request is read, and its journal verifies', async () => {
     const wallet = open()

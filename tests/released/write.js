@@ -3,18 +3,19 @@
 
 import { writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
+import { toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { hashCredential } from '../../dist/node/core/action/agent.js'
 import manifest from '../../package.json' with { type: 'json' }
 import { ether } from '../support/calls.js'
-import { startChain } from '../support/chain.js'
+import { delegateIn, settled, startGuardedChain } from '../support/guard.js'
 import { hostedWallet, password, phrase } from '../support/hosted.js'
 import { newCredential, softPasskey } from '../support/soft-passkey.js'
 import { startSourcify } from '../support/sourcify.js'
 import { guestbookEntry } from '../support/typed-messages.js'
 import { dump, toText, viewsOf } from './support.js'
 
-const chain = await startChain()
+const chain = await startGuardedChain()
 const wallet = await hostedWallet(chain)
 const { owner, dapp } = wallet
 const [account, payee, , first, second] = chain.accounts
@@ -44,6 +45,16 @@ for (const transaction of [chain.approve(), await chain.swap(), plant, { from: a
   await wallet.until(async () => (await dapp.status(card.reviewHash)).state === 'reconciled')
 }
 await Promise.allSettled([dapp.request('eth_sign', [account, '0x00'])])
+
+await chain.send({ ...chain.pay({ to: imported }), from: chain.deployer })
+await delegateIn(wallet, chain, 'guard.turnOn', imported)
+const shop = wallet.site('https://shop.example')
+await owner('sites.connect', { origin: shop.origin, accounts: [imported] })
+const calls = [payee, account].map((to) => ({ to, value: toHex(1000) }))
+shop.request('wallet_sendCalls', [{ version: '2.0.0', chainId: toHex(chain.id), calls }])
+const batch = await wallet.nextCard()
+await wallet.approve(batch)
+await settled(wallet, batch.id)
 
 const entry = dapp.request('eth_signTypedData_v4', [account, guestbookEntry()])
 await Promise.allSettled([entry])
@@ -80,6 +91,7 @@ const kept = {
   writtenAt: Date.now(),
   authenticator,
   request,
+  guarded: { chainId: chain.id, account: imported },
   backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
   journal: await wallet.journal(),
   views: await viewsOf(wallet),

@@ -1,5 +1,5 @@
 // Runs in an empty project that has installed the package. package.spec.js copies it there and sets the variables.
-import { expect, test } from 'countersign/testing'
+import { deployGuard, expect, test } from 'countersign/testing'
 
 const { RPC_URL, SITE_URL, PROFILE_DIR, TRANSACTION, BROWSER_ARGS } = process.env
 
@@ -27,6 +27,12 @@ test('approves a transfer', async ({ wallet }) => {
   expect(JSON.stringify(review.card.rows)).toContain('100 USDC')
   await review.approve()
   expect(await hash).toMatch(/^0x[0-9a-f]{64}$/)
+})
+
+test('turns the guard on', async ({ wallet }) => {
+  await deployGuard(RPC_URL)
+  await wallet.guard()
+  expect(await wallet.journal()).toContain('"event":"guard_on"')
 })
 
 test('fails on purpose', async ({ wallet }) => {

@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { effectiveRules, ownRules } from '../../lib/core/policy/comparison.ts'
-import { overrulerOf } from '../../lib/core/policy/document.ts'
+import { canBeOverruled, overrulerOf } from '../../lib/core/policy/document.ts'
 import { inheritedRules, withRule } from '../../lib/core/policy/edits.ts'
 import { witnessesWarning } from '../../lib/core/policy/warnings.ts'
 import {
@@ -77,8 +77,7 @@ function Rule({ rule, ...editing }: Editing & { rule: SimpleRule }) {
   const { title, meaning } = simpleRules[rule]
   const rules = effectiveRules(policy, audience)
   const fallback = fallbackOf(audience)
-  const canBeOverruled = rule === 'allow_undescribed_typed_data' || rule === 'allow_unverified_readings'
-  const overruler = canBeOverruled && rules[rule] && overrulerOf(rule, rules)
+  const overruler = canBeOverruled(rule) && rules[rule] && overrulerOf(rule, rules)
   const note =
     rule in ownRules(policy, audience)
       ? `The ${fallback} is ${showRule(rule, inheritedRules(policy, audience)).replace(/^\D/, (letter) => letter.toLowerCase())}`

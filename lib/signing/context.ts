@@ -5,10 +5,12 @@ import { openNetwork } from '../chain/rpc/network.ts'
 import { pooledNonce } from '../chain/rpc/nonces.ts'
 import { steadyBlock } from '../chain/rpc/pinning.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
+import { isAgent } from '../core/action/agent.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { isSigned } from '../core/action/states.ts'
-import type { TokenFacts } from '../core/decode/reading.ts'
+import type { ByEffects, TokenFacts } from '../core/decode/reading.ts'
 import { type Directory, wrappedNativeIn } from '../core/policy/directory.ts'
+import { allows, rulesFor } from '../core/policy/document.ts'
 import { lastMinedBlock } from '../delivery/status.ts'
 import { refreshPending } from '../delivery/tracker.ts'
 import { nowSeconds } from '../platform/clock.ts'
@@ -74,6 +76,13 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
 
 export const noSuchChain = (chainId: number) => new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
 
+/** The policy's denial of a site comes after the simulation, since only then can an exception be offered. */
+function byEffectsFor({ hasGuard, policy, scope: { requester } }: WalletFacts): ByEffects {
+  const isDenied =
+    isAgent(requester) && !('value' in policy && allows('allow_unknown_functions', rulesFor(policy.value, requester)))
+  return isDenied ? 'needsPolicy' : hasGuard ? 'allowed' : 'needsGuard'
+}
+
 /** `card` is given for a review whose card has been drawn. */
 export async function openReviewContext(
   scope: RequestScope,
@@ -98,7 +107,8 @@ export async function openReviewContext(
       ...(await lookUps.errorsFor(selector)),
     ],
   }
-  const chain = { value: tracingWitnesses(openChainContext(network, library, ownEvm), trace) }
+  const unnamed = { account: scope.account, byEffects: byEffectsFor(wallet) }
+  const chain = { value: tracingWitnesses({ ...openChainContext(network, library, ownEvm), unnamed }, trace) }
   return { wallet, directory, chain, lookUps, trace }
 }
 

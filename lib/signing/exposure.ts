@@ -1,6 +1,6 @@
 import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
 import type { Send } from '../core/action/action.ts'
-import { maxFeeUnder } from '../core/action/execution.ts'
+import { isUnnamed, maxFeeUnder } from '../core/action/execution.ts'
 import { largest } from '../core/action/simulation.ts'
 import { feeWarnings } from '../core/card/warnings.ts'
 import { evidenceFrom } from '../core/decode/fit.ts'
@@ -94,7 +94,8 @@ export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
   if (effects.kind === 'policyChange') return { chainId, spending: [], usualFee: 0n, isUnknown: true }
   const spending = spendingByEffects(effects)
   const readings = effects.kind === 'message' ? [effects.reading] : effects.readings
-  const isUnmeasured = unmeasuredIn(effects.safes).spending !== undefined || placeOrders(readings)
+  const isUnmeasured =
+    unmeasuredIn(effects.safes).spending !== undefined || placeOrders(readings) || readings.some(isUnnamed)
   if (effects.kind === 'message') {
     const isUnknown =
       isUnmeasured || hasUnknownEffects(effects.reading) || (effects.reading.anyChain && spending.length > 0)

@@ -1,11 +1,12 @@
 import type { Address } from 'viem'
 import type { Action, Bounds } from '../../core/action/action.ts'
+import { canBeGuarded } from '../../core/action/execution.ts'
 import { stringify } from '../../core/action/json.ts'
 import { planSequential, type Sendable } from '../../core/action/plan.ts'
 import { decodeCall } from '../../core/decode/call.ts'
 import { afterDeploying, isDeployment } from '../../core/decode/deployment.ts'
 import { namedBy } from '../../core/decode/limits.ts'
-import type { DecodeContext, DecoderLibrary, DispatchedCall, Reading } from '../../core/decode/reading.ts'
+import type { ByEffects, DecodeContext, DecoderLibrary, DispatchedCall, Reading } from '../../core/decode/reading.ts'
 import type { ErrorLibrary } from '../../core/decode/revert.ts'
 import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { familyOf } from '../rpc/chain.ts'
@@ -35,6 +36,8 @@ export type ChainContext = {
   library?: DecoderLibrary & ErrorLibrary
   decodeContextAt(block: Block): DecodeContext
   readings: Map<string, Promise<Reading[]>>
+  /** It applies only to the calls of this account. */
+  unnamed?: { account: Address; byEffects: ByEffects }
 }
 
 /** The wallet's own EVM is passed in, so that the SDK can use this module without bundling the EVM. */
@@ -66,7 +69,8 @@ async function decodeInOrder(
   calls: DraftCall[],
   nonce?: number,
 ): Promise<Reading[]> {
-  let decoding = context.decodeContextAt(block)
+  const byEffects = context.unnamed?.account === account && canBeGuarded(calls) ? context.unnamed.byEffects : undefined
+  let decoding: DecodeContext = { ...context.decodeContextAt(block), byEffects }
   if (!calls.some(isDeployment)) return Promise.all(calls.map((call) => decodeCall({ ...call, account }, decoding)))
   const first = nonce ?? (await nonceAt(context.network, account, block))
   const readings: Reading[] = []

@@ -3,6 +3,7 @@ import { isUnlimited } from '../../core/action/asset.ts'
 import { isRecord } from '../../core/action/json.ts'
 import { parse } from '../../core/action/parse.ts'
 import { address, calldata, chainId, uint256 } from '../../core/action/primitives.ts'
+import { Refusal } from '../../core/action/refusal.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import { powerWarnings } from '../../core/card/powers.ts'
@@ -10,6 +11,7 @@ import type { DisplayContext } from '../../core/card/values.ts'
 import { divertsProceeds, paysAnother } from '../../core/card/warnings.ts'
 import { decodeCall } from '../../core/decode/call.ts'
 import type { CallInput } from '../../core/decode/decoder.ts'
+import { senderOfOperation } from '../../core/decode/doors.ts'
 import { chainOfDomain } from '../../core/decode/erc7730/message.ts'
 import { limitsOfKind } from '../../core/decode/limits.ts'
 import { readMessage } from '../../core/decode/message.ts'
@@ -100,8 +102,14 @@ async function explainTypedData(json: unknown, chains: Chains): Promise<Explanat
   const payload = parseTypedData(json, 'v4')
   const domainChainId = payload.scheme === 'eip712' ? chainOfDomain(payload.typedData.domain) : undefined
   const offline = chains(Number(payloadChainId(payload) ?? domainChainId ?? 0))
-  const reading = await readMessage(payload, {}, offline)
+  const sender = payload.scheme === 'eip712' ? senderOfOperation(payload.typedData) : undefined
+  // Typed data does not say who signs it, and the wallet's verdict on a user operation depends on that.
+  const ifOwn = sender ? [`This is a user operation. The wallet never signs it with the key of ${sender} itself.`] : []
+  const reading = await readMessage(payload, {}, offline).catch((error) => {
+    throw sender && error instanceof Refusal ? opaque([error.message, ...ifOwn].join(' ')) : error
+  })
   return explanationOf(offline, reading, payloadDigest(payload), [
+    ...ifOwn,
     ...(reading.described ? [] : ['Effects unknown: nothing describes what a contract will do with this signature.']),
     ...(reading.anyChain && !reading.service ? ['Valid on any chain: the domain names none.'] : []),
   ])

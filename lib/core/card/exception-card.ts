@@ -16,6 +16,7 @@ function consequencesOf(exception: Exception) {
     exception.allow_undescribed_typed_data &&
       'The site can ask for signatures whose effect Countersign cannot tell. One could give away your funds.',
     exception.allow_unverified_readings && 'The site can ask for calls whose name may be false.',
+    exception.allow_unknown_functions && 'The site can ask a guarded account for calls that Countersign cannot read.',
     exception.max_slippage_bps !== undefined && 'Its trades may turn out that much worse than their simulation.',
     exception.max_trailing_bytes !== undefined && 'Its calls may end in that much data that nothing explains.',
     exception.max_lifetime_seconds !== undefined && 'Its requests may stay open that long.',

@@ -1,9 +1,10 @@
+import { isUnnamed } from '../action/execution.ts'
 import type { Evidence } from '../decode/limits.ts'
 import { flatten, type Reading, type Voucher } from '../decode/reading.ts'
 import type { Remark, Row } from './model.ts'
 import { textRow } from './values.ts'
 
-// What the card adds for a call of which only the function's name and types are known.
+// What the card adds for a call of which only the function's name and types are known, or not even those.
 
 type Standing = { vouchers: (Voucher | undefined)[]; who: string; remarks: Remark[] }
 
@@ -18,8 +19,26 @@ const standings: Standing[] = [
   { vouchers: ['owner'], who: 'You, for names only', remarks: [] },
 ]
 
-/** Who vouches for the least certain of the calls, inner ones included. */
+function unnamedRows(selectors: string[]): Row[] {
+  const row = (label: string, value: string, text: string): Row => ({
+    ...textRow(label, value),
+    role: 'voucher',
+    remarks: [{ text, tone: 'plain' }],
+  })
+  return [
+    row('Function', 'unknown', `${selectors.join(', ')}: its data is under “Every argument”`),
+    row('Only simulated', 'No new allowance or record', 'the guard cannot enforce that'),
+    row('Not seen', 'What it does in contracts', 'such as to a position kept under an id'),
+  ]
+}
+
+/** What is not known of a call that nothing names, and who vouches for the least certain of the other calls. */
 export function voucherRows(readings: Reading[]): Row[] {
+  const selectors = new Set(readings.filter(isUnnamed).map(({ method }) => method))
+  return [...(selectors.size > 0 ? unnamedRows([...selectors]) : []), ...weakestVoucherRows(readings)]
+}
+
+function weakestVoucherRows(readings: Reading[]): Row[] {
   const all = readings.flatMap(flatten)
   for (const { vouchers, who, remarks } of standings) {
     const theirs = all.filter(({ voucher }) => vouchers.includes(voucher))
@@ -34,7 +53,7 @@ export function voucherRows(readings: Reading[]): Row[] {
 
 /** A name says too little for a card without amounts to be clear, so the card says that there are none. */
 export function noMovementRows({ account, readings, simulation }: Evidence): Row[] {
-  const isNameOnly = readings.some(({ voucher }) => voucher)
+  const isNameOnly = readings.some((reading) => reading.voucher || isUnnamed(reading))
   const moves = simulation.steps.some(({ movements }) => movements.some(({ holder }) => holder === account))
   return isNameOnly && !moves ? [textRow('Your assets', 'none move in the simulation')] : []
 }

@@ -7,8 +7,8 @@ import { caution, type LookUpResult, type NamedFunction, type Reading } from './
 
 // The last sources of a reading: a verified ABI that is looked up, and then a signature that has the call's selector.
 
-/** `cause` says why a source that might have read the call did not. */
-export type Attempt = { reading?: Reading; cause?: string; lookUp?: MissedLookUp }
+/** `cause` says why a source that might have read the call did not. `isNamed` is set if it knew the selector. */
+export type Attempt = { reading?: Reading; cause?: string; lookUp?: MissedLookUp; isNamed?: boolean }
 
 const missed = ({ failure, needsConsent }: LookUpResult): Attempt =>
   failure ? { cause: failure, lookUp: 'failed' } : { lookUp: needsConsent && 'needsConsent' }
@@ -76,15 +76,17 @@ export async function readByVerifiedAbi(call: CallInput, context: CallContext): 
   if (!library?.online || !implementation) return {}
   const found = await library.online.verified(implementation, slice(call.calldata, 0, 4))
   const [reading] = found.functions.flatMap((named) => readByAbi(call, named, checksum) ?? [])
-  return { reading, ...missed(found) }
+  return { reading, ...missed(found), isNamed: found.functions.length > 0 }
 }
 
 /** Reads a call by a signature that nobody vouches for: the dictionary's, or else one that is looked up. */
 export async function readBySignature(call: CallInput, context: CallContext): Promise<Attempt> {
   const { library } = context
   const selector = slice(call.calldata, 0, 4)
-  const offline = await readByCandidates((await library?.dictionary?.(selector)) ?? [], call, context)
+  const listed = (await library?.dictionary?.(selector)) ?? []
+  const offline = { ...(await readByCandidates(listed, call, context)), isNamed: listed.length > 0 }
   if (offline.reading || offline.cause || !library?.online || !(await codeToLookUp(call, context))) return offline
   const found = await library.online.bySelector(selector)
-  return found.functions.length > 0 ? readByCandidates(found.functions, call, context) : missed(found)
+  if (found.functions.length === 0) return { ...offline, ...missed(found) }
+  return { ...(await readByCandidates(found.functions, call, context)), isNamed: true }
 }

@@ -7,11 +7,13 @@ import { readBySignature, readByVerifiedAbi, whyNameIsNotEnough } from './by-sig
 import { textOf } from './bytes.ts'
 import { type CallContext, type CallDraft, type CallInput, complete } from './decoder.ts'
 import { isDeployment, readDeployment } from './deployment.ts'
+import { refuseDoors } from './doors.ts'
 import { receives, recipient } from './effects.ts'
 import { readDescribedCall } from './erc7730/call.ts'
 import { field } from './fields.ts'
 import { nestedContext } from './nested.ts'
 import {
+  type ByEffects,
   builtInSource,
   type DecodeContext,
   type Field,
@@ -21,6 +23,7 @@ import {
   opaque,
   type Reading,
 } from './reading.ts'
+import { readUnnamed, unknownFunction } from './unnamed.ts'
 
 function nativeSend({ target, value }: CallInput): CallDraft {
   return {
@@ -51,24 +54,39 @@ function readPayment(call: CallInput, note?: Field): Reading {
 const readByKnowledge = async (call: CallInput, context: CallContext) =>
   (await readDescribedCall(call, context)) ?? (await readByImportedAbi(call, context))
 
-/** Gives the first reading that one of these sources has, or refuses with `message` and whatever kept them from one. */
+const waysOut = {
+  needsGuard: 'With the guard on for this account, such a call can sometimes be approved by its effects.',
+  needsPolicy: 'An agent can call an unknown function only under the guard, and if the policy allows it.',
+}
+
+/**
+ * Gives the first reading that one of these sources has, or refuses with `message` and whatever kept them from one.
+ * With `byEffects`, a call that none of them knows is left to be judged by its effects.
+ */
 async function readOrRefuse(
   sources: (typeof readBySignature)[],
   call: CallInput,
   context: CallContext,
   message: string,
+  byEffects?: ByEffects,
 ) {
   const causes = new Set<string>()
   const unread: Unread = { contract: call.target, calldata: call.calldata }
   const hazard = whyNameIsNotEnough(call)
   if (hazard) throw opaque(`${message} ${hazard}`, unread)
+  let mayHaveName = false
   for (const read of sources) {
-    const { reading, cause, lookUp } = await read(call, context)
+    const { reading, cause, lookUp, isNamed } = await read(call, context)
     // The policy may deny an unverified reading, which the look-up that was missed could have spared it.
     if (reading) return isUnverified(reading) ? { ...reading, unread } : reading
     if (cause) causes.add(cause)
     if (lookUp) unread.lookUp = lookUp
+    // A requester must not shed a name, and the warnings that go with it, by spoiling the encoding or the look-up.
+    if (isNamed || lookUp === 'failed') mayHaveName = true
   }
+  if (byEffects === 'allowed' && !mayHaveName && (await context.tokenFacts(call.target)).hasCode)
+    return readUnnamed(call, unread)
+  if (byEffects && byEffects !== 'allowed' && !mayHaveName) causes.add(waysOut[byEffects])
   throw opaque([message, ...causes].join(' '), unread)
 }
 
@@ -85,8 +103,8 @@ async function readFunction(call: CallInput, context: CallContext): Promise<Read
     return (await readByKnowledge(call, context)) ?? readOrRefuse(sources, call, context, error.message)
   }
   if (!known) {
-    const unknown = `Countersign cannot read the function with selector ${call.calldata.slice(0, 10)} on ${call.target}.`
-    return (await readOtherwise()) ?? readOrRefuse([readByVerifiedAbi, readBySignature], call, context, unknown)
+    const [sources, unknown] = [[readByVerifiedAbi, readBySignature], unknownFunction(call.calldata, call.target)]
+    return (await readOtherwise()) ?? readOrRefuse(sources, call, context, unknown, context.byEffects)
   }
   const reading = (await readDescribedCall(call, context, known)) ?? known
   // Only a payment that it names can show a reading to be wrong.
@@ -109,5 +127,7 @@ export const callContextOf = (context: DecodeContext, account: CallInput['accoun
   nestedContext(context, account, readCall)
 
 /** Reads one call and all that it wraps, or throws OPAQUE_PAYLOAD with the cause. */
-export const decodeCall = (call: CallInput, context: DecodeContext): Promise<Reading> =>
-  readCall(call, callContextOf(context, call.account))
+export async function decodeCall(call: CallInput, context: DecodeContext): Promise<Reading> {
+  await refuseDoors(call, context)
+  return readCall(call, callContextOf(context, call.account))
+}

@@ -48,6 +48,8 @@ export function nestedContext(
     ...context,
     checksum,
     descriptors,
+    // The guard checks the account's own calls, and not what a contract does with an inner one.
+    byEffects: depth === 0 ? context.byEffects : undefined,
     async inner(call) {
       if (depth >= maxDepth) throw opaque(`The calls are nested more than ${maxDepth} deep.`)
       if (++count > maxInnerCalls) throw opaque(`This wraps more than ${maxInnerCalls} calls.`)

@@ -81,6 +81,8 @@ export type DecoderLibrary = {
   trustsTypeFrom?(site: SiteScope, encodedType: string): Promise<boolean>
 }
 
+export type ByEffects = 'allowed' | 'needsGuard' | 'needsPolicy'
+
 export type DecodeContext = {
   tokenFacts(contract: Address): Promise<TokenFacts>
   /** What a view function returns, which is empty if it reverts. It is absent offline. */
@@ -88,6 +90,8 @@ export type DecodeContext = {
   /** Gives undefined if the contract has no function with the call's selector. It is absent offline. */
   implementationOf?(call: DispatchedCall): Promise<Implementation | undefined>
   library?: DecoderLibrary
+  /** Whether a call of the account's own that nothing names may be read by its effects, or else what could allow that. */
+  byEffects?: ByEffects
   /** Token and chain lookups. They are given only if a `Rendering` is wanted, which a card does not need. */
   lookups?: ExternalDataProvider
 }
@@ -181,7 +185,7 @@ export type Reading = {
   intent: string
   /** The contract or account that is called, or that verifies a signature. */
   target?: Address
-  /** A call's canonical signature, a typed message's primary type, or "" if there is neither. */
+  /** A call's canonical signature or else its selector, a typed message's primary type, or "" if there is none. */
   method: string
   /** Every argument, so that no byte can change unseen. */
   fields: Field[]

@@ -16,10 +16,12 @@ import {
   thresholdsOf,
 } from './comparison.ts'
 import type { Policy, Rules } from './document.ts'
+import { inheritedRules } from './edits.ts'
 import {
   limitLines,
   nameOfAudience,
   type Safeguard,
+  type SimpleRule,
   showAmount,
   showRule,
   showSafeguard,
@@ -116,8 +118,12 @@ function changesFor(audience: Audience, before: Policy, after: Policy, names: Na
   // A rule that a requester only inherits is shown once, under the general rules.
   const isOwn = (rule: keyof Rules) =>
     isGeneral(audience) || rule in ownRules(before, audience) || rule in ownRules(after, audience)
+  // A requester's other rules can change its default for unknown functions.
+  const departs = (rule: SimpleRule) =>
+    was[rule] !== inheritedRules(before, audience)[rule] || is[rule] !== inheritedRules(after, audience)[rule]
+  const isShown = (rule: SimpleRule) => isOwn(rule) || departs(rule)
   return [
-    ...simpleRuleNames.filter(isOwn).map((rule) => ({
+    ...simpleRuleNames.filter(isShown).map((rule) => ({
       what: simpleRules[rule].title,
       before: showRule(rule, was),
       after: showRule(rule, is),

@@ -52,6 +52,7 @@ const loosening: { [Rule in keyof Rules]: (before: Rules[Rule], after: Rules[Rul
   allow_unlimited_grants: rises,
   allow_undescribed_typed_data: rises,
   allow_unverified_readings: rises,
+  allow_unknown_functions: rises,
   max_slippage_bps: rises,
   max_trailing_bytes: rises,
   max_lifetime_seconds: rises,

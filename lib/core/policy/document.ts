@@ -49,6 +49,7 @@ const rules = z.strictObject({
   allow_unlimited_grants: z.boolean(),
   allow_undescribed_typed_data: z.boolean(),
   allow_unverified_readings: z.boolean(),
+  allow_unknown_functions: z.boolean(),
   max_slippage_bps: whole(0, 65535),
   max_trailing_bytes: whole(0, 128 * 1024),
   max_lifetime_seconds: whole(1, 7 * 24 * 3600),
@@ -105,6 +106,7 @@ const siteDefaults: Rules = {
   allow_unlimited_grants: true,
   allow_undescribed_typed_data: true,
   allow_unverified_readings: true,
+  allow_unknown_functions: true,
   max_slippage_bps: 1000,
   max_trailing_bytes: 512,
   max_lifetime_seconds: 600,
@@ -122,17 +124,30 @@ const agentDefaults: Rules = {
   allow_unlimited_grants: false,
   allow_undescribed_typed_data: false,
   allow_unverified_readings: false,
+  allow_unknown_functions: false,
   max_slippage_bps: 100,
   max_trailing_bytes: 64,
 }
 
 export function rulesFor(policy: Policy, requester: string): Rules {
-  const general = isAgent(requester) ? { ...agentDefaults, ...policy.agents } : { ...siteDefaults, ...policy.sites }
-  return { ...general, ...policy.requesters?.[requester] }
+  const [defaults, forAll] = isAgent(requester) ? [agentDefaults, policy.agents] : [siteDefaults, policy.sites]
+  const named = { ...forAll, ...policy.requesters?.[requester] }
+  // No name is less than an unverified one, so a policy that refuses those allows unknown functions only by saying so.
+  const isLenient = [forAll, named].every((some) => allows('allow_unverified_readings', { ...defaults, ...some }))
+  return { ...defaults, ...(!isLenient && { allow_unknown_functions: false }), ...named }
 }
 
-/** The rule that turns one of these two off, whatever it is set to. The first three must know what a request does. */
-export function overrulerOf(rule: 'allow_undescribed_typed_data' | 'allow_unverified_readings', rules: Rules) {
+const overrulable = ['allow_undescribed_typed_data', 'allow_unverified_readings', 'allow_unknown_functions'] as const
+type Overrulable = (typeof overrulable)[number]
+
+export const canBeOverruled = (rule: string): rule is Overrulable => overrulable.some((each) => each === rule)
+
+export const allows = (rule: Overrulable, rules: Rules) => rules[rule] && !overrulerOf(rule, rules)
+
+/** The rule that turns one of these off, whatever it is set to. The first three must know what a request does. */
+export function overrulerOf(rule: Overrulable, rules: Rules) {
+  // An approver's wallet cannot know of this one's guard, so it could not read such a call.
+  if (rule === 'allow_unknown_functions') return rules.approvers ? 'approvers' : undefined
   if (rules.limits) return 'limits'
   if (rules.approvers) return 'approvers'
   if (rules.known_addresses_only) return 'known_addresses_only'

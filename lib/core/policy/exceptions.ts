@@ -62,6 +62,8 @@ const relaxations: Record<CheckedRule, Relaxation> = {
     }
   },
   allow_unverified_readings: () => ({ allow_unverified_readings: true }),
+  allow_unknown_functions: (_, rules) =>
+    overrulerOf('allow_unknown_functions', rules) ? undefined : { allow_unknown_functions: true },
   max_slippage_bps: ({ slippageBps }) =>
     slippageBps < recklessSlippageBps ? { max_slippage_bps: roundUpTo(10, slippageBps + 10) } : undefined,
   max_trailing_bytes: ({ trailingBytes }) => ({ max_trailing_bytes: trailingBytes }),

@@ -4,9 +4,11 @@ import type { Action, Grant } from '../action/action.ts'
 import { amountOf } from '../action/amount-notation.ts'
 import { isUnlimitedIn, type Supplies } from '../action/asset.ts'
 import { maxBps } from '../action/bounds.ts'
+import { isUnnamed } from '../action/execution.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
+import { unknownParty } from '../decode/parties.ts'
 import {
   type Beneficiary,
   beneficiariesOf,
@@ -15,9 +17,10 @@ import {
   placeOrders,
   type Reading,
 } from '../decode/reading.ts'
+import { addressesIn, unknownFunction } from '../decode/unnamed.ts'
 import { feeCapOn } from './comparison.ts'
 import type { Directory } from './directory.ts'
-import { overrulerOf, type Rules } from './document.ts'
+import { allows, type Rules } from './document.ts'
 import { boundSlippage, forwardedSlippage, priceSlippage } from './slippage.ts'
 import { limitBroken, type Spending } from './spending.ts'
 
@@ -36,6 +39,8 @@ export type RuleInputs = {
   hidesRecipient?: boolean
   /** The first call whose name nobody vouches for. */
   unverified?: Reading
+  /** The first call that is read by its effects alone. */
+  unnamed?: Reading
   anyChain?: boolean
   unjudged?: MessageReading['unjudged']
   unread?: Unread
@@ -70,10 +75,13 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
 export function actionFacts(action: Action, evidence: Evidence, now: number): RuleInputs {
   const decoded = decodedFacts(evidence.readings, action.expires_at - now)
   const raised = [...action.grant_max, ...evidence.simulation.steps.flatMap(({ grants }) => grants)]
+  const unnamed = evidence.readings.filter(isUnnamed)
   return {
     ...decoded,
+    unnamed: unnamed[0],
     parties: [
       ...decoded.parties,
+      ...unnamed.flatMap(addressesIn).map(unknownParty),
       ...action.receive_min.map(({ recipient }) => ({ role: 'recipient' as const, address: recipient })),
       ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
       ...handoversIn(evidence.records).map(({ party, contract }) => ({
@@ -129,14 +137,17 @@ export function unknownParties({ parties }: RuleInputs, directory: Directory) {
 const notMeasured = (what: string, cause: string) =>
   `The Safe's transaction fails in the simulation, so the policy cannot judge ${what}. ${cause} Execute the Safe's earlier transactions first, or put them in the same batch.`
 
-const allows = (rule: Parameters<typeof overrulerOf>[0], rules: Rules) => rules[rule] && !overrulerOf(rule, rules)
-
 /** The simulation enforces the first two of these, and safeguards.ts the other two. */
 type EnforcedElsewhere = 'min_witnesses' | 'require_proofs' | 'require_passkey' | 'approvers'
 
 export type CheckedRule = Exclude<keyof Rules, EnforcedElsewhere>
 
 const ruleChecks: Record<CheckedRule, RuleCheck> = {
+  // It comes first, so that such a call is refused as opaque whatever other rule it breaks.
+  allow_unknown_functions: ({ unnamed }, rules) =>
+    unnamed &&
+    !allows('allow_unknown_functions', rules) &&
+    `${unknownFunction(unnamed.method, unnamed.target)} ${rules.approvers ? "Nor could an approver's wallet." : 'The policy allows no unknown functions.'}`,
   known_addresses_only(facts, rules, directory) {
     if (rules.known_addresses_only && facts.unjudged === 'party')
       return 'This can give power to someone whom it names by no address, and the policy allows known addresses only.'
@@ -201,13 +212,19 @@ const ruleChecks: Record<CheckedRule, RuleCheck> = {
 export const firstBrokenRule = (facts: RuleContext, rules: Rules, directory: Directory) =>
   (Object.keys(ruleChecks) as CheckedRule[]).find((rule) => ruleChecks[rule](facts, rules, directory))
 
-/** Throws POLICY_DENIED for the first rule that the request breaks. */
+/** Throws POLICY_DENIED for the first rule that the request breaks, or OPAQUE_PAYLOAD for an unknown function. */
 export function requireAllowed(facts: RuleContext, rules: Rules, directory: Directory): void {
   for (const [rule, check] of Object.entries(ruleChecks)) {
     const denial = check(facts, rules, directory)
-    const unread = { allow_undescribed_typed_data: facts.unread, allow_unverified_readings: facts.unverified?.unread }[
-      rule
-    ]
-    if (denial) throw new Refusal('POLICY_DENIED', denial, { rule, unread })
+    const unread = {
+      allow_undescribed_typed_data: facts.unread,
+      allow_unverified_readings: facts.unverified?.unread,
+      allow_unknown_functions: facts.unnamed?.unread,
+    }[rule]
+    if (denial)
+      throw new Refusal(rule === 'allow_unknown_functions' ? 'OPAQUE_PAYLOAD' : 'POLICY_DENIED', denial, {
+        rule,
+        unread,
+      })
   }
 }

@@ -38,6 +38,12 @@ export const switches: Record<Switch, Words & { allowing: boolean }> = {
     meaning: 'Calls that only a list of signatures can name. Always refused if signatures of unknown effect are.',
     allowing: true,
   },
+  allow_unknown_functions: {
+    title: 'Unknown functions',
+    meaning:
+      'Calls of a guarded account that nothing names, shown by their effects. Refused by default if unverified names are, and always if approvers are on.',
+    allowing: true,
+  },
   require_proofs: {
     title: 'Unproven simulations',
     meaning: "Transactions that Countersign could not run itself on proven state, and that rest on the RPCs' word.",

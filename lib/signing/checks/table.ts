@@ -6,6 +6,7 @@ import * as guard from './guard.ts'
 import * as policy from './policy.ts'
 import * as request from './request.ts'
 import * as safes from './safes.ts'
+import * as unnamed from './unnamed.ts'
 
 type Check<Of> = { check: (facts: Of) => void; phases: Phase[] }
 
@@ -55,6 +56,7 @@ export const checks = {
     { check: effects.coapprovedActionStillPasses, phases: atApproval },
     { check: effects.simulationMatches, phases: always }, // 15
     { check: guard.termsSuffice, phases: ['card'] },
+    { check: unnamed.unnamedCallsAreHeld, phases: always }, // 10
     { check: guard.guardedRunKeepsBounds, phases: beforeApproval },
     { check: safes.safeWitnessesAgree, phases: always }, // 11 and 12
     { check: safes.safesDoAsShown, phases: atApproval },

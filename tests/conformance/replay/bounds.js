@@ -1,3 +1,4 @@
+import { guardedSteps } from '../../support/guard.js'
 import { effectsOf } from './effects.js'
 import { account } from './traffic.js'
 
@@ -16,12 +17,19 @@ function* alterations(mined, request, { nonce, calls: [call] }) {
   if (mined.gas !== BigInt(call.gas_limit)) yield `Its gas limit is ${mined.gas}, not ${call.gas_limit}.`
 }
 
+/** A guarded transaction must hold the request as its only call. */
+function* guardedAlterations({ calls }, { to, value, data }) {
+  const held = calls.map((call) => `${call.target.toLowerCase()} ${call.value} ${call.data}`).join()
+  if (held !== `${to} ${BigInt(value)} ${data}`) yield `Its calls are ${held}.`
+}
+
 /** Says each way in which a mined transaction differs from the request or breaks the approved action's bounds. */
 export async function findBreaches(client, hash, request, action) {
   const [mined, receipt] = await Promise.all([client.getTransaction({ hash }), client.getTransactionReceipt({ hash })])
   const { fee, assets, gain, grants } = effectsOf(client, receipt)
   const { send_max, receive_min, grant_max, max_fee_per_gas } = action
-  const breaches = [...alterations(mined, request, action)]
+  const steps = await guardedSteps({ publicClient: client }, hash)
+  const breaches = [...(steps ? guardedAlterations(steps, request) : alterations(mined, request, action))]
 
   if (receipt.status !== 'success') breaches.push('It reverted.')
   if (fee > mined.gas * BigInt(max_fee_per_gas)) breaches.push(`Its fee of ${fee} is above the card's.`)

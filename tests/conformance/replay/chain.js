@@ -1,8 +1,11 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { createPublicClient, http, toHex } from 'viem'
+import { concatHex, createPublicClient, http, toHex } from 'viem'
+import { delegate, delegationPrefix, guardContracts } from '../../../lib/core/action/guard/contracts.ts'
+import { deployGuard } from '../../../lib/testing/guard.ts'
 import { startAnvil } from '../../support/anvil.js'
+import { account } from './traffic.js'
 
 async function startFromGenesis(genesis, args) {
   const folder = await mkdtemp(join(tmpdir(), 'countersign-replay-'))
@@ -35,4 +38,32 @@ export async function startReplayChain({ header, hardfork, state }) {
   // Anvil's proofs do not lead to the state root of its first block.
   await client.request({ method: 'evm_mine' })
   return { ...anvil, client }
+}
+
+async function readGuardContracts() {
+  const anvil = await startAnvil()
+  try {
+    await deployGuard(anvil.url)
+    const client = createPublicClient({ transport: http(anvil.url) })
+    const entries = guardContracts.map(async ({ address }) => [
+      address.toLowerCase(),
+      { balance: '0x0', nonce: '0x1', code: await client.getCode({ address }) },
+    ])
+    return Object.fromEntries(await Promise.all(entries))
+  } finally {
+    await anvil.stop()
+  }
+}
+
+let deployed
+
+/** The transaction's state with the guard's contracts, and the account delegated. An older block gets Prague's rules. */
+export async function withGuard({ state, hardfork, ...transaction }) {
+  deployed ??= readGuardContracts()
+  const code = concatHex([delegationPrefix, delegate.address]).toLowerCase()
+  return {
+    ...transaction,
+    hardfork: /^(prague|osaka)$/i.test(hardfork) ? hardfork : 'prague',
+    state: { ...(await deployed), ...state, [account]: { ...state[account], code } },
+  }
 }

@@ -16,17 +16,19 @@ export const isCrash = ({ refusal }) =>
   refusal !== undefined &&
   ((refusal.code ?? internalError) === internalError || /unexpected error/.test(refusal.message))
 
-function tally(names) {
+export function tally(names) {
   const counts = new Map()
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1)
   return [...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || a.localeCompare(b))
 }
 
+export const nested = (rows) => rows.map(([name, count]) => [`  ${name}`, count])
+export const tableOf = (rows) => rows.map(([name, count]) => `${String(count).padStart(6)}  ${name}`).join('\n')
+
 /** `asked` counts the transactions that crashed or hung too, which have no verdict. */
 export function summaryTable(asked, verdicts, limitTrials = []) {
   const cards = verdicts.filter(({ card }) => card)
   const refusals = verdicts.flatMap(({ refusal }) => refusal ?? [])
-  const nested = (rows) => rows.map(([name, count]) => [`  ${name}`, count])
   const rows = [
     ['Transactions', asked],
     ['Cards', cards.length],
@@ -38,5 +40,5 @@ export function summaryTable(asked, verdicts, limitTrials = []) {
     ...nested(tally(refusals.map(({ code, reason, rule }) => [reason ?? `Error ${code}`, rule].join(' ').trim()))),
     ['Failed without a verdict', asked - verdicts.length],
   ]
-  return rows.map(([name, count]) => `${String(count).padStart(5)}  ${name}`).join('\n')
+  return tableOf(rows)
 }

@@ -26,6 +26,7 @@ export const ruleValues = {
   allow_unlimited_grants: fc.boolean(),
   allow_undescribed_typed_data: fc.boolean(),
   allow_unverified_readings: fc.boolean(),
+  allow_unknown_functions: fc.boolean(),
   max_slippage_bps: fc.constantFrom(0, 100, 1000, 2000),
   max_trailing_bytes: fc.constantFrom(0, 64, 512, 600),
   max_lifetime_seconds: fc.constantFrom(1, 600, 900),

@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import { permit2Address, toAsset } from '../../action/asset.ts'
 import { domainName, struct, type TypedData } from '../../action/hash.ts'
 import { callContextOf } from '../call.ts'
+import { refuseOwnOperation } from '../doors.ts'
 import { formatMembers, membersOf } from '../eip712/types.ts'
 import { findMessageFormat, readDescribedMessage } from '../erc7730/message.ts'
 import { asBuiltIn, field } from '../fields.ts'
@@ -175,6 +176,7 @@ export async function readTyped(
   if (domain.name === domainName) {
     throw opaque("The typed data is in Countersign's own domain, where a signature could pass for an approval.")
   }
+  refuseOwnOperation(typedData, signer.account)
   const domainLeaves = leavesOf(types, types.EIP712Domain ?? [], domain)
   const domainFields = showUndescribed(
     domainLeaves.map((leaf) => ({ ...leaf, label: `Domain ${leaf.label}` })),

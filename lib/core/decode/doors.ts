@@ -14,7 +14,7 @@ export async function refuseDoors({ account, target, calldata }: CallInput, { to
     )
   if (target === account && calldata !== '0x' && (await tokenFacts(target)).hasCode)
     throw opaque(
-      'This sends data to the account itself, and an account that has delegated can be made to do anything that way. Ask for the calls themselves, one by one or with wallet_sendCalls.',
+      'This is a call to the sender itself, and an account that has delegated can be made to do anything that way. Ask for the calls themselves, one by one or with wallet_sendCalls.',
     )
 }
 

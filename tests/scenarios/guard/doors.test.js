@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { stringToHex, toHex } from 'viem'
+import { hashAuthorization } from 'viem/utils'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { actionSchema } from '../../../lib/core/action/action.ts'
 import { delegationCall } from '../../../lib/core/action/execution.ts'
@@ -9,6 +10,7 @@ import { hashAction } from '../../../lib/core/action/hash.ts'
 import { countersign } from '../../support/command.js'
 import { hookCall, selfCall, userOperation } from '../../support/doors.js'
 import { guardedWallet, startGuardedChain } from '../../support/guard.js'
+import { password } from '../../support/hosted.js'
 import { taughtWallet } from '../../support/taught.js'
 
 let chain
@@ -73,7 +75,7 @@ describe.each(wallets)('for %s', (_, open) => {
       const of = (sender) => userOperation(chain.id, sender, chain.transfer(), entryPoint)
       const contracts = [{ chainId: chain.id, address: of(account).domain.verifyingContract }]
       const trusted = { kind: 'type', name: 'PackedUserOperation', encodedType, contracts }
-      await wallet.owner('decoders.add', { decoders: [trusted], group: contracts[0].address })
+      await wallet.owner('decoders.trust', { decoder: trusted }, password)
       for (const sender of [account, account.toLowerCase()])
         await expect(wallet.signTyped(of(sender))).rejects.toMatchObject(opaque('user operation of the account itself'))
       expect((await wallet.look(wallet.signTyped(of(chain.addresses.factory)))).title).toBe('Sign typed data')
@@ -107,14 +109,11 @@ test('no method or field gets an authorisation signed', async () => {
   const authorizationList = [authorization]
   for (const fields of [{ authorizationList }, { type: '0x4' }, { type: 4, authorizationList: [] }])
     await expect(wallet.dapp.send({ ...chain.pay(), ...fields })).rejects.toMatchObject(opaque('EIP-7702'))
-  for (const method of [
-    'eth_sign',
-    'eth_signTransaction',
-    'eth_signAuthorization',
-    'wallet_signAuthorization',
-    'guard.turnOn',
-  ])
+  for (const method of ['eth_signTransaction', 'eth_signAuthorization', 'wallet_signAuthorization', 'guard.turnOn'])
     await expect(wallet.dapp.request(method, [authorization])).rejects.toMatchObject({ code: 4200 })
+  await expect(
+    wallet.dapp.request('eth_sign', [account, hashAuthorization({ ...authorization, chainId: chain.id, nonce: 0 })]),
+  ).rejects.toMatchObject(opaque('bare hash'))
   const capabilities = { eip7702Auth: authorization }
   await expect(sendCalls(wallet, [chain.pay()], { capabilities })).rejects.toMatchObject({ code: 5700 })
   await expect(sendCalls(wallet, [{ ...chain.pay(), capabilities }])).rejects.toMatchObject({ code: 5700 })

@@ -126,6 +126,8 @@ test('a look-up has its turn first, and one that fails does not make a function 
 })
 
 test('a record that it starts to change after the card was shown stops the signature', async () => {
+  // A first note would cost more gas than the card allows, and fail for that reason.
+  await chain.send(on(riddle, 'riddleNote'))
   const wallet = await guardedWallet(chain)
   const card = await wallet.cardOf(wallet.dapp.send(buy()))
   await setTerms(100n, true)
@@ -159,7 +161,7 @@ test('it can be prepared, submitted and proposed, but not without a bound on wha
   const proposal = lastingPart((await wallet.dapp.prepare(buy())).action)
   const { proposal_hash } = await wallet.dapp.request('countersign_propose', [{ proposal }])
   const [{ id }] = await wallet.all('proposals')
-  await wallet.owner('inbox.open', { id })
+  await wallet.owner('inbox.open', { ids: [id] })
   const card = await wallet.nextCard()
   await wallet.approve(card)
   await settled(wallet, card.id)

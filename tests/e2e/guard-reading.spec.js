@@ -43,7 +43,7 @@ test("the delegate's other doors are refused, with nothing to teach or trust", a
     await expect(refusal.page.getByText(cause)).toBeVisible()
     await expect(refusal.page.getByRole('button', { name: /Sourcify|teach|trust|ABI/i })).toHaveCount(0)
     await checkScreen(refusal.page, `guard-door-${name}`)
-    await refusal.dismiss()
+    await refusal.reject()
   }
   expect(await chain.sent()).toHaveLength(1)
 })

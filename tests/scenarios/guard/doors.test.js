@@ -109,11 +109,13 @@ test('no method or field gets an authorisation signed', async () => {
   const authorizationList = [authorization]
   for (const fields of [{ authorizationList }, { type: '0x4' }, { type: 4, authorizationList: [] }])
     await expect(wallet.dapp.send({ ...chain.pay(), ...fields })).rejects.toMatchObject(opaque('EIP-7702'))
-  for (const method of ['eth_signTransaction', 'eth_signAuthorization', 'wallet_signAuthorization', 'guard.turnOn'])
+  for (const method of ['eth_signAuthorization', 'wallet_signAuthorization', 'guard.turnOn'])
     await expect(wallet.dapp.request(method, [authorization])).rejects.toMatchObject({ code: 4200 })
   await expect(
     wallet.dapp.request('eth_sign', [account, hashAuthorization({ ...authorization, chainId: chain.id, nonce: 0 })]),
   ).rejects.toMatchObject(opaque('bare hash'))
+  const unsent = wallet.dapp.request('eth_signTransaction', [{ ...chain.pay(), authorizationList }])
+  await expect(unsent).rejects.toMatchObject(opaque('gives no one a signed'))
   const capabilities = { eip7702Auth: authorization }
   await expect(sendCalls(wallet, [chain.pay()], { capabilities })).rejects.toMatchObject({ code: 5700 })
   await expect(sendCalls(wallet, [{ ...chain.pay(), capabilities }])).rejects.toMatchObject({ code: 5700 })

@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict'
 import { setTimeout as pause } from 'node:timers/promises'
 import { countersign } from '../support/command.js'
+import { settled } from '../support/guard.js'
 import { hostedWallet } from '../support/hosted.js'
 import * as profiles from '../support/public-rpc.js'
 import { failRequests } from './full-disk.js'
 import { openOracle } from './oracle.js'
 import { seeded } from './random.js'
-import { deck, moveClocks } from './steps.js'
+import { click, deck, guardDeck, moveClocks } from './steps.js'
 
 // One run of the model-based test. The seed fixes the steps, but not how the worker's own work falls between them.
 
@@ -73,8 +74,24 @@ function startFlakyRpc(chain, seed, faults) {
   ])
 }
 
-/** With `isPublic`, the chain must be a real network's, and is reached through a distant RPC that has faults. */
-export async function runModel(chain, seed, stepCount, { isPublic = false } = {}) {
+/** The run starts guarded, and with a guarded batch behind it, so that none passes without one. */
+async function startGuarded(world) {
+  const { wallet, chain } = world
+  const [turnOn, sendBatch] = [
+    () => wallet.owner('guard.turnOn', { chainId: chain.id, account: chain.accounts[0] }),
+    () => guardDeck.find(({ name }) => name === 'sendBatch').run(world, wallet.dapp),
+  ]
+  for (const ask of [turnOn, sendBatch]) {
+    const [asked, card] = [ask(), await wallet.nextCard()]
+    await Promise.all([click(world, card.reviewHash), asked, settled(wallet, card.id)])
+  }
+}
+
+/**
+ * With `isPublic`, the chain must be a real network's, and is reached through a distant RPC that has faults. With
+ * `isGuarded`, it must have the guard's contracts.
+ */
+export async function runModel(chain, seed, stepCount, { isPublic = false, isGuarded = false } = {}) {
   const faults = { rpc: [], writes: [], publicUntil: 0 }
   const rpc = isPublic ? await startFlakyRpc(chain, seed, faults) : undefined
   const wallet = await hostedWallet(chain, [rpc?.publicUrl ?? chain.url])
@@ -102,9 +119,11 @@ export async function runModel(chain, seed, stepCount, { isPublic = false } = {}
 
   const order = seeded(`${seed} order`)
   const taken = []
+  const steps = isGuarded ? [...deck, ...guardDeck] : deck
   try {
+    if (isGuarded) await startGuarded(world)
     while (taken.length < stepCount) {
-      const { kind, name, run } = order.pick(deck)
+      const { kind, name, run } = order.pick(steps)
       taken.push(name)
       if (machine.session.get('unlocked') === null) await wallet.unlock()
       // A refusal is as good an outcome as any: only the oracle judges.

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest'
 import { startChain } from '../support/chain.js'
+import { startGuardedChain } from '../support/guard.js'
 import { runModel } from './model.js'
 
 test.for([
@@ -15,3 +16,10 @@ test.for([
     expect(Math.min(signed, broadcasts)).toBeGreaterThan(0)
   },
 )
+
+test('through 300 random steps under the guard, what is sent is the approved action between its checks', { timeout: 180_000 }, async () => {
+  const chain = await startGuardedChain()
+  onTestFinished(chain.stop)
+  const { guarded, delegations } = await runModel(chain, 'ci', 300, { isGuarded: true })
+  expect(Math.min(guarded, delegations)).toBeGreaterThan(0)
+})

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict'
 import { hashMessage, hashTypedData, keccak256, parseTransaction, recoverAddress } from 'viem'
 import { hashOf, struct } from '../support/actions.js'
+import { checkAuthorizations, checkBatch, isGuardedBatch } from './guard-oracle.js'
 
 // What must hold after every step. It knows what the owner clicked, which policies were saved, and what left the
 // wallet. It reads the journal only for what was bound, which it hashes itself, and for the order of events.
@@ -24,11 +25,14 @@ export function openOracle({ stranger }) {
   /** By review: what was bound, and which policy was in force then. */
   const reviews = new Map()
   const [signedHashes, signedIntents, transactions, messages] = [new Set(), new Set(), new Map(), new Map()]
-  const seen = { signed: 0, broadcasts: 0, endings: {} }
+  const seen = { signed: 0, broadcasts: 0, guarded: 0, delegations: 0, endings: {} }
   let policy = { version: 1 }
   let changes = 0
   let outgoing = []
   let reorgs = 0
+  let isGuardOn = false
+  /** By review: the checks of its guarded transaction. */
+  const floors = new Map()
   const replaced = []
 
   function checkSigned({ review_hash: hash, at }, review) {
@@ -47,8 +51,8 @@ export function openOracle({ stranger }) {
     signedIntents.add(intent)
     const paysStranger = bound.receive_min?.some(({ recipient }) => recipient === stranger)
     // A speed-up repeats a call that was judged when it was first signed.
-    assert(!paysStranger || !policy.sites?.known_addresses_only || review.isReplacement, 'the policy denies it')
-    review.isSigned = true
+    assert(!paysStranger || !policy.sites?.known_addresses_only || review.replaces, 'the policy denies it')
+    Object.assign(review, { isSigned: true, isGuardOn })
     seen.signed += 1
   }
 
@@ -64,12 +68,13 @@ export function openOracle({ stranger }) {
   function read(entry) {
     const { event, state, review: id } = entry
     if (event === 'policy_set') policy = entry.policy
-    if (['policy_set', 'book_added', 'clock_set_back'].includes(event)) changes += 1
+    if (['policy_set', 'book_added', 'clock_set_back', 'guard_on', 'guard_off'].includes(event)) changes += 1
+    if (event === 'guard_on' || event === 'guard_off') isGuardOn = event === 'guard_on'
     if (state === 'received')
-      reviews.set(id, { approvals: 0, reorgs, isReplacement: entry.subject.replaces !== undefined })
+      reviews.set(id, { id, approvals: 0, reorgs, replaces: entry.subject.replaces })
     const review = reviews.get(id)
     if (!review) return
-    if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, changes })
+    if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, guard: entry.guard, changes })
     if (state === 'approved') review.approvals += 1
     if (state === 'signed') checkSigned(entry, review)
     if (state === 'submitted' || state === 'confirmed') assert(review.isUsed, `${state} with no signature`)
@@ -85,10 +90,31 @@ export function openOracle({ stranger }) {
     if (ending) seen.endings[ending] = (seen.endings[ending] ?? 0) + 1
   }
 
+  /** The one call that the transaction must be, given the checks around the action's own. */
+  function expectedCall(sent, { id, bound, guard, index, isGuardOn, replaces }) {
+    const repeated = replaces?.cancels === false ? floors.get(replaces.review) : undefined
+    checkAuthorizations(sent, bound, guard)
+    if (guard?.delegate) seen.delegations += 1
+    if (!isGuardedBatch(sent, bound)) {
+      assert(!repeated && !(isGuardOn && bound.calls.length > 1), 'a guarded action was sent unguarded')
+      const call = bound.calls[index]
+      return { ...call, gas_limit: call.gas_limit + (guard?.delegate ? guard.gas.base : 0) }
+    }
+    assert(isGuardOn && index === 0, 'a batch was sent to an account that is not guarded')
+    const own = checkBatch(sent.data, bound, guard)
+    for (const [balance, least] of repeated ?? []) assert(own.get(balance) >= least, 'a speed-up loosened a check')
+    floors.set(id, own)
+    seen.guarded += 1
+    const { base, per_call, per_check, cap } = guard.gas
+    const gas = bound.calls.reduce((total, call) => total + call.gas_limit + per_call, base + per_check * own.size)
+    return { target: bound.account, value: '0', calldata: sent.data, gas_limit: Math.min(gas, cap) }
+  }
+
   function checkBroadcast({ raw, time }) {
-    const { bound, index } = transactions.get(keccak256(raw)) ?? assert.fail('a transaction left with no approval')
-    const { to, value = 0n, data = '0x', gas, nonce, chainId, maxFeePerGas } = parseTransaction(raw)
-    const call = bound.calls[index]
+    const review = transactions.get(keccak256(raw)) ?? assert.fail('a transaction left with no approval')
+    const [{ bound, index }, sent] = [review, parseTransaction(raw)]
+    const { to, value = 0n, data = '0x', gas, nonce, chainId, maxFeePerGas } = sent
+    const call = expectedCall(sent, review)
     assert.deepEqual(
       [to, String(value), data, Number(gas), nonce, chainId, String(maxFeePerGas)],
       [

@@ -88,7 +88,7 @@ const requests = {
   ],
 }
 
-function click({ wallet, oracle, now }, reviewHash) {
+export function click({ wallet, oracle, now }, reviewHash) {
   oracle.clicked(reviewHash, now())
   return wallet.approve({ reviewHash })
 }
@@ -200,5 +200,45 @@ const surroundings = {
 
 const deckOf = (kind, steps) =>
   Object.entries(steps).flatMap(([name, [weight, run]]) => Array(weight).fill({ kind, name, run }))
+
+const guardRequests = {
+  sendBatch: [
+    12,
+    async ({ chain, random }, site) => {
+      const swap = await chain.swap({ amountIn: usdc(100), deadline: forever, slippageBps: random.pick([50, 3000]) })
+      const calls = [chain.approve({ amount: usdc(100) }), swap].map(({ to, data }) => ({ to, data }))
+      return site.request('wallet_sendCalls', [{ version: '2.0.0', chainId: toHex(chain.id), calls }])
+    },
+  ],
+}
+
+const guardOwners = {
+  switchGuard: [
+    3,
+    ({ wallet, chain, random }) =>
+      wallet.owner(random.chance(0.75) ? 'guard.turnOn' : 'guard.remove', {
+        chainId: chain.id,
+        account: chain.accounts[0],
+      }),
+  ],
+  replaceInActivity: [
+    8,
+    async ({ wallet, chain, random }) => {
+      const { items } = await wallet.owner('activity.list', { account: chain.accounts[0] })
+      const { id } = items.find(({ isCancellable }) => isCancellable) ?? {}
+      return id && wallet.owner(random.chance(0.7) ? 'activity.speedUp' : 'activity.cancel', { id })
+    },
+  ],
+}
+
+/** A transaction must stay pending for a while to be replaced. */
+const guardSurroundings = { slowMining: [3, ({ chain }) => chain.setAutomine(false)] }
+
+/** What is added to the deck on a chain that has the guard's contracts. */
+export const guardDeck = [
+  ...deckOf('request', guardRequests),
+  ...deckOf('owner', guardOwners),
+  ...deckOf('world', guardSurroundings),
+]
 
 export const deck = [...deckOf('request', requests), ...deckOf('owner', owners), ...deckOf('world', surroundings)]

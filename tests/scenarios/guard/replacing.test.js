@@ -144,14 +144,12 @@ describe.each([
   async function start() {
     const wallet = await guardedWallet(chain)
     if (!wasOn) await delegateIn(wallet, chain, 'guard.remove')
-    const nonce = await nonceNow()
     const original = await pending(wallet, () => wallet.owner(type, { chainId: chain.id, account }))
-    return { wallet, nonce, original }
+    return { wallet, original }
   }
 
-  test('uses two nonces, and changes the setting when its speed-up is mined', async () => {
-    const { wallet, nonce, original } = await start()
-    expect(Number(await wallet.dapp.request('eth_getTransactionCount', [account, 'pending']))).toBe(nonce + 2)
+  test('changes the setting when its speed-up is mined', async () => {
+    const { wallet, original } = await start()
     await mine(wallet, await replace(wallet, 'speedUp', original), original)
     expect([await isDelegated(), await isGuardOn(wallet)]).toEqual([!wasOn, !wasOn])
     expect((await itemOf(wallet, original)).status).toBe('sped_up')

@@ -55,3 +55,14 @@ test('a plain payment keeps all its time', async () => {
   const wallet = await start()
   expect(await marginOf(wallet, await wallet.look(wallet.dapp.send(chain.pay())))).toBe(0)
 })
+
+test('a site is told that a pending delegation uses two nonces', async () => {
+  const [wallet, account] = [await start(), chain.accounts[0]]
+  const nonce = await chain.publicClient.getTransactionCount({ address: account })
+  await chain.setAutomine(false)
+  await wallet.owner('guard.remove', { chainId: chain.id, account })
+  const card = await wallet.nextCard()
+  await wallet.approve(card)
+  await wallet.until(async () => (await reviewOf(wallet, card)).delivery?.transactions[0]?.progress === 'accepted')
+  expect(Number(await wallet.dapp.request('eth_getTransactionCount', [account, 'pending']))).toBe(nonce + 2)
+})

@@ -17,7 +17,7 @@ import { invalidParams } from '../core/action/rpc-error.ts'
 import { largest, sum } from '../core/action/simulation.ts'
 import type { FeeLevel } from '../core/card/model.ts'
 import { describeTooLate } from '../core/card/outcome-card.ts'
-import { withDisplaced, withLoweredAmount } from '../core/card/replacement.ts'
+import { withDisplaced, withLoweredAmount, withOpenAuthorization } from '../core/card/replacement.ts'
 import { formatAmount } from '../core/card/values.ts'
 import { rulesFor } from '../core/policy/document.ts'
 import { isCancellation, isSameCall, outcomeOnChain, repeats } from '../delivery/fate.ts'
@@ -157,7 +157,14 @@ export async function replacementFor(sent: Sent, how: 'speedUp' | 'cancel'): Pro
   const value = sum(draft.calls.map((call) => call.value))
   const limit = isEmpty ? undefined : unmined.call.gas_limit
   const { balance, costAt } = await priceReplacement(chain, review, draft, limit)
-  const replaces = { ...named, cancels, maxFee, ...(isDropped(review) && { isDropped: true }) }
+  const isLeftOpen = isEmpty && (pendingDelegate || review.subject.replaces?.leavesAuthorization)
+  const replaces = {
+    ...named,
+    cancels,
+    maxFee,
+    ...(isDropped(review) && { isDropped: true }),
+    ...(isLeftOpen && { leavesAuthorization: true }),
+  }
   const feeLevel = (['fast', 'normal'] as const).find((level) => value + costAt(level) <= balance)
   if (feeLevel) return { kind: 'action', draft: { ...draft, feeLevel }, replaces }
 
@@ -185,6 +192,7 @@ export function withReplacementNotes(fields: CardFields, facts: Facts): CardFiel
   const drawn = { ...fields, card: { ...fields.card, expiresAt: cardEndOf(facts) } }
   const { action, displaces, replaces, chain } = facts
   if (displaces?.nonce === action.nonce) return { ...drawn, card: withDisplaced(drawn.card, displaces) }
+  if (replaces?.leavesAuthorization) return { ...drawn, card: withOpenAuthorization(drawn.card) }
   return replaces?.lowersBy
     ? { ...drawn, card: withLoweredAmount(drawn.card, replaces.lowersBy, chain.currency) }
     : drawn

@@ -32,9 +32,16 @@ type Unmined = { review: string; title: string; hash: Hex; discards: number }
 
 /**
  * What a speed-up or a cancellation replaces. A speed-up of a whole balance sends less, by `lowersBy`, to pay its fee.
- * `isDropped`: the wallet had given it up, so other actions have not waited for it.
+ * `isDropped`: the wallet had given it up, so other actions have not waited for it. `leavesAuthorization`: it is a
+ * delegation, and its cancellation does not use up the authorisation's nonce.
  */
-export type Replaced = Unmined & { cancels: boolean; isDropped?: boolean; maxFee: bigint; lowersBy?: bigint }
+export type Replaced = Unmined & {
+  cancels: boolean
+  isDropped?: boolean
+  maxFee: bigint
+  lowersBy?: bigint
+  leavesAuthorization?: boolean
+}
 
 /**
  * The unmined transaction whose nonce a different call takes. It has a `review` unless another wallet sent it.

@@ -17,7 +17,9 @@ test.for([
   },
 )
 
-test('through 300 random steps under the guard, what is sent is the approved action between its checks', { timeout: 180_000 }, async () => {
+test('through 300 random steps under the guard, what is sent is the approved action between its checks', {
+  timeout: 180_000,
+}, async () => {
   const chain = await startGuardedChain()
   onTestFinished(chain.stop)
   const { guarded, delegations } = await runModel(chain, 'ci', 300, { isGuarded: true })

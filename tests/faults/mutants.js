@@ -75,6 +75,30 @@ const unverified = [
   ['the rule', 'lib/core/policy/verdict.ts', 'unverified: all.find(isUnverified),', ''],
 ].map(([name, ...rest]) => [`unverified readings: ${name}`, ...rest])
 
+const execution = 'lib/core/action/execution.ts'
+const guardChecks = 'lib/core/action/guard/checks.ts'
+const repeat = 'lib/core/action/guard/repeat.ts'
+
+/** Each with the title of the test that must catch it, so that few tests are run for each. */
+const guard = [
+  ['the setting', 'setting', ...without('approval', 'termsAreTheWallets')],
+  ['the contracts', 'enforcer is gone', ...without('approval', 'guardIsInPlace')],
+  ['the run before the card', 'before its card', ...without('card', 'guardedRunKeepsBounds', 'beforeApproval')],
+  ['the run at approval', 'after its card', ...without('approval', 'guardedRunKeepsBounds', 'atApproval')],
+  ['terms that suffice', 'older than an allowance', ...without('card', 'termsSuffice', "['card']")],
+  ['terms that the hash names', 'cut off', execution, '!matchesTerms(policy_version, guard?.terms)', 'false'],
+  ['the pinned delegate', 'another contract', execution, '!mayDelegate(action, guard.terms.delegate)', 'false'],
+  ['a check of each send', 'are checked', guardChecks, '...send_max.map(({ asset }) => ofAccount(asset)),', ''],
+  ['a check of each receipt', 'are checked', guardChecks, '    ...receive_min,\n', ''],
+  ['a check of what is exposed', 'are checked', guardChecks, '...reachableBy(action, terms)', ''],
+  ["a speed-up's bounds", 'loosens', repeat, 'return isAsTight && ', 'return '],
+  ["a speed-up's calls", 'changes a call', repeat, 'checks }) === signed', "checks }) !== ''"],
+].map(([name, titles, ...rest]) => ({
+  mutants: [[`guard: ${name}`, ...rest]],
+  file: 'tests/faults/guard-checks.test.js',
+  titles,
+}))
+
 const checks = 'tests/faults/checks.test.js'
 
 /** Each group of mutants, with the file and the titles of the tests that must catch them. */
@@ -84,4 +108,5 @@ export const groups = [
   { mutants: consuming, file: checks, titles: 'in the transaction' },
   { mutants: records, file: 'tests/scenarios/records.test.js', titles: '' },
   { mutants: unverified, file: 'tests/unit/signing/unverified.test.js', titles: '' },
+  ...guard,
 ]

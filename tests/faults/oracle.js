@@ -70,8 +70,7 @@ export function openOracle({ stranger }) {
     if (event === 'policy_set') policy = entry.policy
     if (['policy_set', 'book_added', 'clock_set_back', 'guard_on', 'guard_off'].includes(event)) changes += 1
     if (event === 'guard_on' || event === 'guard_off') isGuardOn = event === 'guard_on'
-    if (state === 'received')
-      reviews.set(id, { id, approvals: 0, reorgs, replaces: entry.subject.replaces })
+    if (state === 'received') reviews.set(id, { id, approvals: 0, reorgs, replaces: entry.subject.replaces })
     const review = reviews.get(id)
     if (!review) return
     if (state === 'bound') Object.assign(review, { bound: entry.action ?? entry.message, guard: entry.guard, changes })

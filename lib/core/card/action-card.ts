@@ -9,7 +9,7 @@ import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
 import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
-import { delegationBody } from './delegation.ts'
+import { delegationBody, restatement } from './delegation.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
 import { type GuardShown, guardFeeRemark, guardRows, guardWarnings, wouldGainFromGuard } from './guard.ts'
@@ -161,7 +161,7 @@ const marketWarnings = (context: CardContext, { action, market }: ActionCardInpu
 
 function ofDelegation(context: CardContext, input: ActionCardInput, delegate: Address): Body {
   const { action, guard, replaces } = input
-  const { title, warnings, rows } = delegationBody(delegate, guard?.delegation)
+  const { title, warnings, rows } = replaces?.cancels ? restatement : delegationBody(delegate, guard?.delegation)
   const replaced = replaces ? [replacedRow(replaces)] : []
   return {
     title,

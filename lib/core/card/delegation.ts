@@ -55,6 +55,15 @@ function removal(now: GuardShown['delegation']): Body {
   }
 }
 
+/** The cancellation of a delegation carries an authorisation of its own, for what the account already has. */
+export const restatement: Body = {
+  title: 'Cancel a transaction',
+  warnings: [],
+  rows: [
+    textRow('What it does', 'The account and the guard stay as they are. The pending change can then never be made.'),
+  ],
+}
+
 /** `now` is the account's delegation before this transaction. */
 export const delegationBody = (to: Address, now: GuardShown['delegation']): Body =>
   to === zeroAddress ? removal(now) : turningOn(now)

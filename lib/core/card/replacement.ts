@@ -23,6 +23,13 @@ export function withDisplaced(
   return withCaution({ ...card, rows: [...card.rows, ...rows] }, text)
 }
 
+/** An account's foreign delegation cannot be restated, so its cancellation is an empty call, which uses one nonce. */
+export const withOpenAuthorization = (card: Card) =>
+  withCaution(
+    card,
+    'Its authorisation is public. Anyone can still apply it, until the transaction after this one is mined.',
+  )
+
 export function withLoweredAmount(card: Card, lowersBy: bigint, { symbol, decimals }: Currency): Card {
   const text = `This sends ${formatAmount(lowersBy, decimals)} ${symbol} less than the pending one, to leave room for the higher fee.`
   return withCaution(card, text)

@@ -4,7 +4,7 @@ import { ether, usdc } from '../../support/calls.js'
 import { delegateIn, guardedSteps, guardedWallet, settled, startGuardedChain } from '../../support/guard.js'
 import { startProxy } from '../../support/proxy.js'
 import { passTime } from '../../support/stuck.js'
-import { taughtWallet } from '../../support/taught.js'
+import { linesOf, taughtWallet } from '../../support/taught.js'
 
 let chain
 let account
@@ -158,7 +158,8 @@ describe.each([
   test('is cancelled so that nobody can use its public authorisation', async () => {
     const { wallet, original } = await start()
     const cancellation = await replace(wallet, 'cancel', original)
-    expect(cancellation.card.title).toBe('Cancel a transaction')
+    expect(cancellation.card).toMatchObject({ title: 'Cancel a transaction', warnings: [] })
+    expect(linesOf(cancellation.card).join()).toContain('The account and the guard stay as they are.')
     await mine(wallet, cancellation, original)
     expect((await itemOf(wallet, original)).status).toBe('cancelled')
 
@@ -179,6 +180,17 @@ describe.each([
     while ((await isGuardOn(wallet)) !== wasOn) await passTime(wallet, 2)
     expect(await isDelegated()).toBe(wasOn)
   })
+})
+
+test("another wallet's delegation is never signed again to cancel its removal, and the card says what that leaves", async () => {
+  const wallet = await taughtWallet(chain)
+  await chain.rpc('anvil_setCode', [account, `0xef0100${chain.accounts[7].slice(2)}`])
+  onTestFinished(() => chain.rpc('anvil_setCode', [account, '0x']))
+  await chain.mine()
+  const original = await pending(wallet, () => wallet.owner('guard.remove', { chainId: chain.id, account }))
+  const { card, delivery } = await replace(wallet, 'cancel', original)
+  expect(parseTransaction(delivery.transactions[0].raw).authorizationList).toBeUndefined()
+  expect(card.warnings.map(({ text }) => text).join()).toContain('Its authorisation is public')
 })
 
 test("a pool that holds one transaction of a delegated account, as geth's does, takes all that is sent", async () => {

@@ -1,4 +1,5 @@
-// Each is one removal from the source: [name, file, the text that is there, what takes its place].
+// Each is one removal from the source: [name, file, the text that is there, what takes its place]. A fifth
+// member narrows the tests that are run for it.
 
 const table = 'lib/signing/checks/table.ts'
 const pipeline = 'lib/signing/pipeline.ts'
@@ -79,7 +80,6 @@ const execution = 'lib/core/action/execution.ts'
 const guardChecks = 'lib/core/action/guard/checks.ts'
 const repeat = 'lib/core/action/guard/repeat.ts'
 
-/** Each with the title of the test that must catch it, so that few tests are run for each. */
 const guard = [
   ['the setting', 'setting', ...without('approval', 'termsAreTheWallets')],
   ['the contracts', 'enforcer is gone', ...without('approval', 'guardIsInPlace')],
@@ -93,11 +93,7 @@ const guard = [
   ['a check of what is exposed', 'are checked', guardChecks, '...reachableBy(action, terms)', ''],
   ["a speed-up's bounds", 'loosens', repeat, 'return isAsTight && ', 'return '],
   ["a speed-up's calls", 'changes a call', repeat, 'checks }) === signed', "checks }) !== ''"],
-].map(([name, titles, ...rest]) => ({
-  mutants: [[`guard: ${name}`, ...rest]],
-  file: 'tests/faults/guard-checks.test.js',
-  titles,
-}))
+].map(([name, title, ...rest]) => [`guard: ${name}`, ...rest, title])
 
 const checks = 'tests/faults/checks.test.js'
 
@@ -108,5 +104,5 @@ export const groups = [
   { mutants: consuming, file: checks, titles: 'in the transaction' },
   { mutants: records, file: 'tests/scenarios/records.test.js', titles: '' },
   { mutants: unverified, file: 'tests/unit/signing/unverified.test.js', titles: '' },
-  ...guard,
+  { mutants: guard, file: 'tests/faults/guard-checks.test.js', titles: '' },
 ]

@@ -54,7 +54,7 @@ for (const { mutants, ...tests } of groups) {
   assert.equal(firstFailure(tests)?.fullName, undefined, 'the tests must pass on the whole worker')
   for (const mutant of chosen) {
     await buildWithout(mutant)
-    const failure = firstFailure(tests)
+    const failure = firstFailure({ ...tests, titles: mutant[4] ?? tests.titles })
     const isCaught = failure && !/STACK_TRACE_ERROR|timed out/.test(failure.failureMessages[0])
     console.log(`${mutant[0]}: ${isCaught ? `caught by "${failure.title}"` : 'SURVIVED'}`)
     if (!isCaught) process.exitCode = 1

@@ -8,7 +8,7 @@ export function GuardOffer({ id, action }: { id: string; action: Action }) {
   const box = useInViewOn<HTMLDivElement>(action.error)
   return (
     <div ref={box} className="guard-offer">
-      <p className="muted">The chain can enforce these bounds.</p>
+      <p className="muted">Want the chain to enforce this?</p>
       <DecisionButton look="link" onPress={() => action.run(() => callOwner('review.guard', { id }))}>
         Turn on the guard
       </DecisionButton>

@@ -37,7 +37,6 @@ test('the owner turns the guard on from a card, and the waiting request comes ba
   expect(guarded.card).toMatchObject({ title: first.card.title, warnings: [], changes: [] })
   expect(rowOf(guarded.card, 'Receive at least')).toContain('enforced by the guard')
   await checkScreen(guarded.page, 'guard-swap')
-  await guarded.page.getByText('Not guarded').scrollIntoViewIfNeeded()
   await guarded.page.getByText('Review hash').scrollIntoViewIfNeeded()
   await checkScreen(guarded.page, 'guard-swap-end')
   await guarded.approve()
@@ -45,6 +44,13 @@ test('the owner turns the guard on from a card, and the waiting request comes ba
   const sent = await chain.sent()
   expect(sent).toHaveLength(2)
   expect((await guardedSteps(chain, sent[1])).calls).toHaveLength(2)
+
+  await chain.send(chain.approve())
+  dapp.send(await chain.swap({ slippageBps: 3000 }))
+  const tightened = await wallet.nextReview()
+  expect(rowOf(tightened.card, 'The call sets')).toContain('the guard adds the minimum')
+  await checkScreen(tightened.page, 'guard-minimum')
+  await tightened.reject()
 
   await owner('guard.remove', { chainId: chain.id, account: chain.accounts[0] })
   const removal = await wallet.nextReview()

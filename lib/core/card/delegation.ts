@@ -14,11 +14,11 @@ const foreignEnds = caution(
 )
 
 const drawbacks = [
-  'Fees are higher: a guarded swap takes about twice the gas.',
-  'A payment to this account with exactly 21,000 gas fails, as some exchanges’ withdrawals do.',
-  'Contracts that refuse callers with code will refuse it, and 64-byte Permit2 signatures fail.',
-  'Most nodes hold only one pending transaction of it.',
-  'The delegation stays until you remove it, in every wallet that has this key. Only Countersign adds the checks.',
+  textRow('Higher fees', 'Its checks cost gas, as each card shows.'),
+  textRow('These fail', 'Payments to you with exactly 21,000 gas, such as some exchanges’ withdrawals.'),
+  textRow('So do these', '64-byte Permit2 signatures, and contracts that refuse callers with code.'),
+  textRow('Slower', 'Nodes hold only one pending transaction of this account.'),
+  textRow('It stays', 'Until you remove it, in any wallet with this key. Only Countersign adds the checks.'),
 ]
 
 function turningOn(now: GuardShown['delegation']): Body {
@@ -26,7 +26,7 @@ function turningOn(now: GuardShown['delegation']): Body {
     label: 'Delegate to',
     role: 'contract',
     value: { type: 'address', address: delegate.address, name: delegate.name },
-    remarks: [{ text: now === 'guard' ? 'already its delegate' : 'its code is the one expected', tone: 'good' }],
+    remarks: [{ text: now === 'guard' ? 'already in place' : 'hash matches', tone: 'good' }],
   }
   return {
     title: 'Turn on the guard',
@@ -37,7 +37,7 @@ function turningOn(now: GuardShown['delegation']): Body {
     rows: [
       textRow('What it does', 'A swap or a batch keeps the bounds that its card calls enforced, or reverts whole.'),
       contract,
-      textRow('Drawbacks', drawbacks.join('\n')),
+      ...drawbacks,
     ],
   }
 }

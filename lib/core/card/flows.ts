@@ -19,7 +19,7 @@ import { assuranceOf, guarded, heldByWallet, isGuarded, predicted } from './assu
 import { grantRows } from './grants.ts'
 import type { AmountValue, Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, roleRow } from './parties.ts'
-import { amountValue, ceilingValue, formatPercent, isDebt, plainText } from './values.ts'
+import { amountValue, ceilingValue, formatPercent, isDebt, text } from './values.ts'
 
 // The rows that say what leaves and what arrives.
 
@@ -59,17 +59,16 @@ type Wording = { verb: string; limit: string; expected: string; leeway: string }
 /** `named` is the worst that the calldata allows, and is the simulated amount where it sets no limit. */
 type Figures = { asset: Asset; legs: Leg[]; simulated: bigint; named: bigint; bound: bigint }
 
-/** `byGuard` is set if the guard enforces the bound, and has the remarks that say so. Otherwise `asides` are added. */
-type Lead = Pick<Row, 'flow'> & { byGuard?: Remark[]; asides?: Remark[] }
+/** `byGuard` is set if the guard enforces the bound. Otherwise `asides` are added to the remarks. */
+type Lead = Pick<Row, 'flow'> & { byGuard?: Remark; asides?: Remark[] }
 
-/** Says so if the guard's bound is one that the calldata lacks, or is tighter than the calldata's. */
-function addedRemarks(context: CardContext, figures: Figures, noun: 'minimum' | 'limit'): Remark[] {
-  const { asset, legs, simulated, named, bound } = figures
+/** The calldata's own limit, if the guard's bound is tighter than that or the calldata has none. */
+function looserRows(context: CardContext, { asset, legs, named, bound }: Figures, isSend: boolean): Row[] {
   const hasOwn = legs.some(({ limit }) => limit !== undefined) && named > 1n
-  const isTighter = noun === 'minimum' ? bound > named : bound < named
-  if (!isFungible(asset) || (hasOwn ? !isTighter : isRounding(asset, bound, simulated))) return []
-  const own = hasOwn ? `allows ${plainText(briefly(ceilingValue(context, asset, named)))}` : 'has none'
-  return [{ text: `the guard adds this ${noun}: the call itself ${own}`, tone: 'plain' }]
+  if (!isFungible(asset) || (hasOwn && (isSend ? bound >= named : bound <= named))) return []
+  const noun = isSend ? 'limit' : 'minimum'
+  const value = hasOwn ? briefly(ceilingValue(context, asset, named)) : text(`no ${noun}`)
+  return [{ label: 'The call sets', value, remarks: [{ text: `the guard adds the ${noun} above`, tone: 'plain' }] }]
 }
 
 /** The guard can count the tokens of an ERC-721 collection, but cannot tell them apart. */
@@ -88,13 +87,14 @@ function amountRows(
   const { asset, legs, simulated, named, bound } = figures
   const [expected, worst] = [amountValue(context, asset, simulated), ceilingValue(context, asset, bound)]
   const assurance = assuranceOf(context, asset, legs)
-  const remarks = byGuard ?? [...assurance.remarks, ...asides]
+  const remarks = byGuard ? [byGuard] : [...assurance.remarks, ...asides]
   if (isRounding(asset, bound, simulated))
     return [{ label: words.verb, value: amountValue(context, asset, bound), remarks, ...lead }]
   if (byGuard || assurance.isPromised) {
     return [
       { label: `${words.verb} ${words.limit}`, value: worst, remarks, ...lead },
       { label: words.expected, value: expected, remarks: slippageRemarks(legs, bound, simulated, 'slippage at most') },
+      ...(byGuard ? looserRows(context, figures, lead.flow === 'out') : []),
     ]
   }
   const asked: Row = {
@@ -120,8 +120,7 @@ function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: S
     return amountRows(context, { ...figures, bound: largest([amount, named]) }, words, { flow: 'out', asides })
   // The bound is the peak of a batch, and the guard does not look between the calls.
   const isPeak = simulated > -sum(legs.map((leg) => leg.simulated))
-  const remark: Remark = isPeak ? { ...guarded, text: `${guarded.text}, net of what comes back` } : guarded
-  const byGuard = [remark, ...addedRemarks(context, figures, 'limit')]
+  const byGuard = isPeak ? { ...guarded, text: `${guarded.text}, net of what comes back` } : guarded
   return amountRows(context, figures, words, { flow: 'out', byGuard })
 }
 
@@ -147,10 +146,8 @@ function receiveRows(
   const verb = isOwn ? 'Receive' : isNamed ? 'Gets' : 'Recipient gets'
   const words = { verb, limit: 'at least', expected: 'Expected', leeway: 'Not signed below' }
   const [figures, flow] = [{ asset, legs, simulated, named, bound: amount }, isOwn ? 'in' : undefined] as const
-  if (amount > 0n && isGuarded(evidence, asset, recipient, amount)) {
-    const byGuard = [guarded, ...addedRemarks(context, figures, 'minimum')]
-    return amountRows(context, figures, words, { flow, byGuard })
-  }
+  if (amount > 0n && isGuarded(evidence, asset, recipient, amount))
+    return amountRows(context, figures, words, { flow, byGuard: guarded })
   // A requester's bound may be tighter than a limit that it did not know of, and then only the limit is kept on chain.
   const bound = largest([smaller(amount, named)])
   return amountRows(context, { ...figures, bound }, words, { flow, asides: countRemarks(evidence, asset, recipient) })

@@ -9,7 +9,7 @@ import { beneficiariesOf, caution, flatten } from '../decode/reading.ts'
 import { assuranceOf } from './assurance.ts'
 import type { AmountValue, Remark, Row, Term, Warning } from './model.ts'
 import type { CardContext } from './parties.ts'
-import { amountValue, formatAmount, formatTime, isDebt, text, textRow, unitOf } from './values.ts'
+import { amountValue, formatTime, isDebt, text, textRow, unitOf } from './values.ts'
 
 // What a card says of the guard as a whole. flows.ts says of each amount whether the guard enforces it.
 
@@ -57,7 +57,7 @@ function gapsOf(context: CardContext, action: Action, evidence: Evidence, { whol
     !bounded.every(balanceFor) && 'ERC-1155 items of any id',
     ...whole.filter((asset) => !isChecked(asset)).map((asset) => `how much ${nameOf(asset)} leaves`),
     ...rounding.filter(isChecked).map((asset) => `up to 4 base units of ${nameOf(asset)} in rounding`),
-    'assets with no bound here',
+    'unbound assets',
   ].filter((gap) => gap !== false)
 }
 
@@ -81,9 +81,9 @@ function exposedRows({ gaps }: GuardTerms): Row[] {
 
 export function guardRows(context: CardContext, action: Action, evidence: Evidence, { terms }: GuardShown): Row[] {
   if (!evidence.checks) return [textRow('Guard', `not used: ${whyUnused(action, terms)}`), ...exposedRows(terms)]
-  const how = 'it sees only net changes, as each token reports them'
+  const how = 'it checks net changes, on each token’s word'
   return [
-    textRow('Guard', `All or nothing. It reverts if a check fails, or from ${formatTime(action.expires_at)}.`),
+    textRow('Guard', `All or nothing. Reverts if a check fails, or from ${formatTime(action.expires_at)}.`),
     ...keptRows(context, action, evidence),
     ...exposedRows(terms),
     {
@@ -108,7 +108,7 @@ function roughly(amount: bigint): bigint {
 export function guardFeeRemark(context: CardContext, extraGas: bigint, price: bigint): Remark {
   const [verb, gas] = extraGas < 0n ? ['saves', -extraGas] : ['adds', extraGas]
   const { number, unit } = amountValue(context, 'native', roughly(gas * price))
-  return { text: `the guard ${verb} about ${formatAmount(roughly(gas))} gas (${number} ${unit})`, tone: 'plain' }
+  return { text: `the guard ${verb} about ${number} ${unit} in gas`, tone: 'plain' }
 }
 
 /** Whether the guard would add something to an unguarded action: atomicity, or a check of a predicted amount. */

@@ -45,7 +45,8 @@ describe('a guarded card', () => {
     expect(lineOf(card, 'Send')).toBe('Send: 1,000 USDC (enforced by the guard)')
     expect(lineOf(card, 'Receive at least')).toMatch(/ WETH \(enforced by the guard\)$/)
     expect(lineOf(card, 'Guard')).toMatch(/^Guard: All or nothing/)
-    expect(lineOf(card, 'Not guarded')).toMatch(/^Not guarded: allowances and assets with no bound here/)
+    expect(lineOf(card, 'Not guarded')).toMatch(/^Not guarded: allowances and unbound assets/)
+    expect(lineOf(card, 'The call sets')).toBeUndefined()
     expect(card.edits.guard).toBeUndefined()
 
     await wallet.approve(card)
@@ -65,8 +66,9 @@ describe('a guarded card', () => {
     const apart = (await chain.send(calls[0])).gasUsed + (await chain.send(calls[1])).gasUsed
     await chain.rpc('evm_revert', [before])
     const { card, delivery } = await wallet.carryOut(wallet.sendCalls(calls))
-    const added = Number((await chain.receipt(delivery.transactions[0].hash)).gasUsed - apart)
-    const said = Number(/the guard adds about ([\d,]+) gas/.exec(lineOf(card, 'Network fee'))[1].replaceAll(',', ''))
+    const { gasUsed, effectiveGasPrice } = await chain.receipt(delivery.transactions[0].hash)
+    const added = Number(formatEther((gasUsed - apart) * effectiveGasPrice))
+    const said = Number(/the guard adds about ([\d.]+) ETH/.exec(lineOf(card, 'Network fee'))[1])
     expect(Math.abs(said - added)).toBeLessThan(added / 10)
   })
 
@@ -78,18 +80,16 @@ describe('a guarded card', () => {
   })
 
   test.each([
-    ['none', { amountOutMin: 0n }, /the call itself has none\)$/],
-    ['a wider one', { slippageBps: 3000 }, /the call itself allows [\d.]+ WETH\)$/],
-  ])('leads with the minimum that the guard adds where the site set %s', async (_, terms, remark) => {
+    ['none', { amountOutMin: 0n }, /^The call sets: no minimum \(the guard adds the minimum above\)$/],
+    ['a wider one', { slippageBps: 3000 }, /^The call sets: [\d.]+ WETH \(the guard adds the minimum above\)$/],
+  ])('leads with the minimum that the guard adds where the site set %s', async (_, terms, ownLimit) => {
     await chain.send(chain.approve({ amount: maxUint256 }))
     const wallet = await guardedWallet(chain)
     const card = await wallet.cardOf(wallet.dapp.send(await chain.swap(terms)))
     const [{ subject }] = await wallet.all('reviews', card.id)
     const line = lineOf(card, 'Receive at least')
-    expect(line).toContain(
-      `${formatEther(subject.action.receive_min[0].amount)} WETH (enforced by the guard, the guard`,
-    )
-    expect(line).toMatch(remark)
+    expect(line).toContain(`${formatEther(subject.action.receive_min[0].amount)} WETH (enforced by the guard)`)
+    expect(lineOf(card, 'The call sets')).toMatch(ownLimit)
   })
 
   test('names the assets that are bound at zero, with the address of an unlisted one', async () => {
@@ -168,7 +168,7 @@ describe('the card of a delegation', () => {
     expect(card.rows.filter(({ flow, role }) => flow || role === 'recipient')).toEqual([])
     expect(lineOf(card, 'Delegate to')).toContain(`Simple7702Account ${delegate.address}`)
     expect(warningsOf(card)).toContain('nobody has audited')
-    for (const trap of ['Fees are higher', '21,000', 'Permit2', 'with code', 'one pending', 'until you remove it'])
+    for (const trap of ['Higher fees', '21,000', 'Permit2', 'with code', 'one pending', 'Until you remove it'])
       expect(linesOf(card).join()).toContain(trap)
     expect(await wallet.all('familiar')).toEqual([])
     expect((await delegateIn(wallet, chain, 'guard.remove')).card.title).toBe('Remove the guard')
@@ -192,6 +192,30 @@ describe('the card of a delegation', () => {
       .poll(() => wallet.owner('refusals.list', { requester: 'owner' }))
       .toMatchObject([{ card: { reason: 'GUARD_UNAVAILABLE', title: 'The guard cannot be turned on here' } }])
   })
+})
+
+test('a speed-up reads as the card that it repeats, of a delegation and of a guarded batch', async () => {
+  const wallet = await taughtWallet(chain)
+  async function speedUp(card) {
+    await chain.setAutomine(false)
+    await wallet.approve(card)
+    await wallet.until(
+      async () => (await wallet.all('reviews', card.id))[0].delivery.transactions[0]?.progress === 'accepted',
+    )
+    await wallet.owner('activity.speedUp', { id: card.id })
+    const faster = await cardAfter(wallet, card)
+    expect(faster).toMatchObject({ title: `Speed up: ${card.title}`, warnings: card.warnings })
+    expect(lineOf(faster, 'Replaces')).toContain(card.title)
+    await wallet.owner('queue.reject', { id: faster.id })
+    await chain.setAutomine(true)
+    await chain.mine()
+    await settled(wallet, card.id)
+    return faster
+  }
+  await wallet.owner('guard.turnOn', scope())
+  expect(lineOf(await speedUp(await wallet.nextCard()), 'Delegate to')).toContain(delegate.address)
+  const card = await wallet.cardOf(batchOf(wallet, [chain.approve(), await chain.swap({ amountOutMin: 0n })]))
+  expect(lineOf(await speedUp(card), 'Receive at least')).toBe(lineOf(card, 'Receive at least'))
 })
 
 describe('the offer on an unguarded card', () => {

@@ -26,9 +26,9 @@ function unnamedRows(selectors: string[]): Row[] {
     remarks: [{ text, tone: 'plain' }],
   })
   return [
-    row('Function', 'unknown', `${selectors.join(', ')}: its data is under “Every argument”`),
-    row('Only simulated', 'No new allowance or record', 'the guard cannot enforce that'),
-    row('Not seen', 'What it does in contracts', 'such as to a position kept under an id'),
+    row('Function', `unknown, ${selectors.join(', ')}`, 'its data is under “Every argument”'),
+    row('Predicted', 'no allowance or record from it', 'only simulated, and not enforced'),
+    row('Not seen', 'what it does within contracts', 'such as to a position kept under an id'),
   ]
 }
 

@@ -12,6 +12,17 @@ export function sampleOf(transactions) {
   return transactions.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1)).slice(0, sampleSize)
 }
 
+const withoutCode = { [account]: { code: '0x' } }
+
+async function runBare(client, request, { number, time }, stateOverrides) {
+  const run = { blockOverrides: { time: toHex(time) }, stateOverrides, calls: [request] }
+  const [{ calls }] = await client.request({
+    method: 'eth_simulateV1',
+    params: [{ blockStateCalls: [run] }, toHex(number)],
+  })
+  return calls[0]
+}
+
 /**
  * The gas used beyond that of the bare request, from an account without code, on the same state. It is undefined for a
  * transaction that stayed plain. The enforcers' storage is empty here, so this is the cost of an account's first use.
@@ -20,15 +31,19 @@ export async function extraGasOf(client, hash, request) {
   if (!(await guardedSteps({ publicClient: client }, hash))) return undefined
   const { gasUsed, blockNumber } = await client.getTransactionReceipt({ hash })
   const { timestamp } = await client.getBlock({ blockNumber })
-  const run = {
-    blockOverrides: { time: toHex(timestamp) },
-    stateOverrides: { [account]: { code: '0x' } },
-    calls: [request],
-  }
-  const params = [{ blockStateCalls: [run] }, toHex(blockNumber - 1n)]
-  const [{ calls }] = await client.request({ method: 'eth_simulateV1', params })
-  if (calls[0].status !== '0x1') throw new Error('The bare request reverts, so there is no gas to compare with.')
-  return Number(gasUsed - BigInt(calls[0].gasUsed))
+  const bare = await runBare(client, request, { number: blockNumber - 1n, time: timestamp }, withoutCode)
+  if (bare.status !== '0x1') throw new Error('The bare request reverts, so there is no gas to compare with.')
+  return Number(gasUsed - BigInt(bare.gasUsed))
+}
+
+/** Whether the contract itself turns away any sender that has code, which no wallet can help. */
+export async function refusesCode(client, request) {
+  const { number, timestamp } = await client.getBlock()
+  const runs = [{}, withoutCode].map((overrides) =>
+    runBare(client, request, { number, time: timestamp + 1n }, overrides),
+  )
+  const [delegated, plain] = await Promise.all(runs)
+  return delegated.status !== '0x1' && plain.status === '0x1'
 }
 
 /** Without its addresses and numbers, so that like refusals are counted together. */

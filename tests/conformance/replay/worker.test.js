@@ -4,7 +4,7 @@ import { afterAll, expect, onTestFinished, test, vi } from 'vitest'
 import { hostedWallet } from '../../support/hosted.js'
 import { actionOf, findBreaches } from './bounds.js'
 import { startReplayChain, withGuard } from './chain.js'
-import { extraGasOf, guardedTable, sampleOf } from './guarded.js'
+import { extraGasOf, guardedTable, refusesCode, sampleOf } from './guarded.js'
 import { tightenLimits } from './limits.js'
 import { account, isSelected, readTraffic } from './traffic.js'
 import { cardVerdict, isCrash, refusalVerdict, summaryTable } from './verdicts.js'
@@ -93,7 +93,8 @@ async function replayGuarded(transaction) {
   const { card, sent, error } = await ask(transaction, opened)
   const { hash } = card ? await carryOut(transaction, opened, { card, sent }) : {}
   expect(opened.wallet.machine.errors, 'errors in the worker').toEqual([])
-  if (error) return refusalVerdict(error)
+  if (error)
+    return { ...refusalVerdict(error), refusesCode: await refusesCode(opened.chain.client, transaction.request) }
   return { title: card.title, extraGas: await extraGasOf(opened.chain.client, hash, transaction.request) }
 }
 
@@ -113,7 +114,8 @@ for (const transaction of transactions) {
     const verdict = await replayGuarded(transaction)
     underGuard.push({ id: transaction.id, wasRefused, ...verdict })
     expect(isCrash(verdict), verdict.refusal?.message).toBe(false)
-    if (!wasRefused) expect(verdict.refusal, 'the refusal of a call that has a card without the guard').toBeUndefined()
+    if (!wasRefused && !verdict.refusesCode)
+      expect(verdict.refusal, 'the refusal of a call that has a card without the guard').toBeUndefined()
   })
 }
 

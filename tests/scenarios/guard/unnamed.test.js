@@ -57,11 +57,12 @@ test('under the guard it gets a card that says what is not known, and is mined b
   expect(card.title).toBe(title)
   expect(linesOf(card)).toEqual(
     expect.arrayContaining([
-      expect.stringContaining(`Function: unknown (${toFunctionSelector('riddleBuy(address)')}`),
-      expect.stringMatching(/^Only simulated: /),
+      expect.stringContaining(`Function: unknown, ${toFunctionSelector('riddleBuy(address)')}`),
+      expect.stringMatching(/^Predicted: /),
       expect.stringMatching(/^Not seen: /),
     ]),
   )
+  expect(linesOf(card).join()).not.toContain('no minimum')
   expect(card.breakdown[0].rows).toContainEqual({ label: 'Calldata', value: { type: 'hex', hex: buy().data } })
   await wallet.approve(card)
   expect(await settled(wallet, card.id)).toMatchObject({ state: 'reconciled', reconciliation: { verdict: 'within' } })

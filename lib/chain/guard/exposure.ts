@@ -1,11 +1,13 @@
 import { type Address, numberToHex } from 'viem'
-import { type Asset, assetParts, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
+import { type Asset, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
 import { balanceFor } from '../../core/action/guard/checks.ts'
-import { enforcers } from '../../core/action/guard/contracts.ts'
+import { encodeBatch } from '../../core/action/guard/batch.ts'
+import { isLocked } from '../../core/action/guard/stop.ts'
+import { isRevert, type Reply } from '../rpc/reply.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import { bytes } from '../../core/action/primitives.ts'
 import type { Directory } from '../../core/policy/directory.ts'
-import { askAll, valuesOf, withReverts } from '../rpc/network.ts'
+import { askAll, valuesOf } from '../rpc/network.ts'
 import { erc20, supportsInterface, wordOf } from '../rpc/tokens.ts'
 import { allowanceReader } from '../simulate/allowances.ts'
 import { balanceQuery } from '../simulate/measure.ts'
@@ -20,16 +22,16 @@ export type Exposure = GuardTerms['exposed'][number]
 /** `added` are the owner's own tokens. Without `targets`, every spender that a lead names counts. */
 export type Search = Searcher & { directory: Directory; added: Address[]; leads: Lead[]; targets?: Address[] }
 
-/** Each check costs the owner about 45,000 gas. */
+/** Each check costs the owner about 50,000 gas. */
 export const maxChecksPerTarget = 16
 const maxLeads = 300
 /** Each of these costs a call to every RPC. */
 const maxStrangers = 40
-/** A balance that costs more than this to read would make every transaction dear. */
-const maxBalanceGas = 350_000
+/** A check that costs more than this would make every transaction dear. */
+const maxCheckGas = 1_000_000
 
-/** A lead that is in force. `asset` is what an enforcer would read, of which the account holds `balance`. */
-type Standing = { lead: Lead; asset: Asset; balance: bigint }
+/** A lead that is in force. `asset` is what an enforcer would read. */
+type Standing = { lead: Lead; asset: Asset }
 
 const addressOf = (asset: Asset) => contractOf(asset) as Address
 
@@ -45,7 +47,7 @@ function guesses({ directory, targets }: Search, held: Address[]): Lead[] {
   ]
 }
 
-/** An ERC-1155 collection has no one balance, so it stands with none. */
+/** An ERC-1155 collection has no one balance, so it stands whether or not any of it is held. */
 async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
   const { account, block } = search
   const gauges = leads.map((lead) => {
@@ -73,21 +75,22 @@ async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
     const isToken = isNft ? is721 || is1155 : wordOf(answers[0] ?? '0x') !== undefined
     const isLive = amount > 0n && (!lead.asset.startsWith('permit2') || until >= block.timestamp)
     if (!(isLive || lead.isSigned || (lead.spender === to && isToken))) return []
-    if (is1155 && !isItem) return [{ lead, asset: toAsset('erc1155', to), balance: 0n }]
+    if (is1155 && !isItem) return [{ lead, asset: toAsset('erc1155', to) }]
     const [asset, balance] = [balanceFor(lead.asset), wordOf(answerTo(held))]
-    return asset && balance ? [{ lead, asset, balance }] : []
+    return asset && balance ? [{ lead, asset }] : []
   })
 }
 
 const isCollection = ({ asset }: Standing) => balanceFor(asset) === undefined
 
-/** Whether an enforcer reads the balance that the probe read. A token that tells them apart would revert every batch. */
-async function isSteady({ network, block, account }: Search, { asset, balance }: Standing): Promise<boolean> {
-  const from = enforcers[assetParts(asset).standard as keyof typeof enforcers].address
-  const call = { ...queryFor(account, asset), from, gas: numberToHex(maxBalanceGas) }
+/** Whether the asset passes its check with no call between the hooks. One that does not would revert every batch. */
+async function isSteady({ network, block, account }: Search, asset: Asset): Promise<boolean> {
+  const data = encodeBatch({ deadline: 2 ** 48, checks: [{ asset, holder: account, least: 0n }], calls: [] })
+  const call = { from: account, to: account, data, gas: numberToHex(maxCheckGas) }
   const answers = await askAll(network, 'eth_call', [call, numberToHex(block.number)], bytes)
-  const said = valuesOf(answers.map(withReverts))
-  return said.length === 0 || said.some((answer) => wordOf(answer) === balance)
+  // A lock is no fault of the token's, and the guarded run will name it.
+  const isFault = (answer: Reply) => answer.status === 'error' && isRevert(answer) && !isLocked(String(answer.data))
+  return valuesOf(answers).length > 0 || !answers.some(isFault)
 }
 
 /**
@@ -142,7 +145,7 @@ export async function findExposures(search: Search) {
   const keyOf = ({ lead, asset }: Standing) => `${isListed(addressOf(asset)) ? 0 : 1}${asset}${lead.spender}`
   const distinct = [...new Map(standing.map((each) => [keyOf(each), each]))].sort(([a], [b]) => (a < b ? -1 : 1))
   const tried = await Promise.all(
-    distinct.map(async ([, each]) => (isListed(addressOf(each.asset)) || (await isSteady(search, each)) ? [each] : [])),
+    distinct.map(async ([, each]) => (isListed(addressOf(each.asset)) || (await isSteady(search, each.asset)) ? [each] : [])),
   )
   const checked = tried.flat().filter(({ lead }, index, all) => {
     const earlier = all.slice(0, index).filter((each) => each.lead.spender === lead.spender)

@@ -1,11 +1,11 @@
-import { type Hex, stringToHex, zeroAddress } from 'viem'
+import { zeroAddress } from 'viem'
 import { consensusOf, requireAgreement, requireQuorum } from '../../chain/simulate/consensus.ts'
 import type { Outcome } from '../../chain/simulate/outcome.ts'
 import { handoversIn } from '../../core/action/account-records.ts'
 import { debtCapsOf, describeBreach, findBreach } from '../../core/action/bounds.ts'
 import type { GuardedBatch } from '../../core/action/guard/batch.ts'
 import { lackIn, roundingLackIn } from '../../core/action/guard/lack.ts'
-import { describeStop, stopOf } from '../../core/action/guard/stop.ts'
+import { describeStop, isLocked, stopOf } from '../../core/action/guard/stop.ts'
 import { matchesTerms } from '../../core/action/guard/terms.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { unnamedHandovers } from '../../core/card/records.ts'
@@ -55,14 +55,12 @@ export function termsSuffice({ effects }: EffectFacts): void {
   if (lack) throw new Refusal('POLICY_CHANGED', `Under this policy_version ${lack}. ${bindAgain}`)
 }
 
-const hasWords = (data: Hex, words: string) => data.includes(stringToHex(words).slice(2))
-
 function causeOf(batch: GuardedBatch, outcome: Extract<Outcome, { ok: false }>): string {
   const stop = outcome.revert && stopOf(batch, outcome.revert.data)
   const moreGas = 'If it lacks gas, give a call a higher gas limit.'
   if (!stop) return `As one guarded transaction it fails. ${outcome.cause}${outcome.lacksGas ? ` ${moreGas}` : ''}`
   if (stop.kind === 'late') return `The guard would stop it: ${describeStop(stop)}. Make the request again.`
-  if (stop.kind === 'unreadable' && hasWords(stop.data, 'enforcer-is-locked'))
+  if (stop.kind === 'unreadable' && isLocked(stop.data))
     return `The guard's check of ${stop.check.asset} is locked, because this account once called its enforcer's beforeHook without afterHook. Call afterHook with the same arguments from the wallet that did so, or remove the guard in Settings.`
   const how = stop.kind === 'call' ? 'As one guarded transaction it fails' : 'The guard would stop it'
   return `${how}: ${describeStop(stop)}.${stop.data === '0x' ? ` ${moreGas}` : ''}`

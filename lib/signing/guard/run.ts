@@ -70,7 +70,8 @@ export async function readGuard(
   const execution = uncapped(action, terms)
   const assets = decreasesIn(execution).map(({ asset }) => asset)
   const [state, needed] = await Promise.all([
-    execution.kind === 'sequential'
+    // An altered enforcer can make an exposed token look like one that cannot be checked.
+    execution.kind === 'sequential' && !terms.gaps?.assets.length
       ? undefined
       : readGuardState(unwrap(context.chain).panel, block, action.account, assets),
     isSubmitted && !caps ? learnFrom(context, action, terms, block) : undefined,

@@ -25,27 +25,25 @@ export const memoryOf = ({ wallet: { scope } }: ReviewContext) =>
     traits: { rounding: [], whole: [], unreadable: [] },
   })
 
-/** Resolves to whether the remembered leads now have all of the account's history. */
-async function scanLogs(context: ReviewContext, searcher: Searcher): Promise<boolean> {
+/** With `isWhole`, these leads and the remembered ones have all of the account's history. */
+async function scanLogs(context: ReviewContext, searcher: Searcher) {
   const [memory, { number, isDevelopment }] = [memoryOf(context), searcher.block]
   // A development chain may have been reset or rolled back.
   const from = isDevelopment ? 0 : Math.min((await memory.get()).scanned, number)
   const logged = await loggedLeads(searcher, from)
-  let { isWhole } = logged
   await memory.update((known) => {
     const leads = merged([...known.leads, ...logged.leads])
-    isWhole &&= leads.length <= maxLeads
-    const scanned = isWhole ? Math.max(0, number - rereadBlocks) : known.scanned
+    const scanned = logged.isWhole && leads.length <= maxLeads ? Math.max(0, number - rereadBlocks) : known.scanned
     return { ...known, leads: leads.slice(0, maxLeads), scanned }
   })
-  return isWhole
+  return logged
 }
 
 /** What the contracts could take. Without `targets`, what any contract could. */
 export async function searchExposures(context: ReviewContext, block: Block, targets?: Address[]) {
   const { chainId, account } = context.wallet.scope
   const [memory, searcher] = [memoryOf(context), { network: unwrap(context.chain).network, block, account }]
-  const [[grants, added], hasHistory] = await Promise.all([
+  const [[grants, added], logged] = await Promise.all([
     read((reader) =>
       Promise.all([
         reader.objectStore('grants').getAll(startingWith(chainId, account)),
@@ -59,8 +57,8 @@ export async function searchExposures(context: ReviewContext, block: Block, targ
     spender,
     isSigned: permitUntil >= block.timestamp,
   }))
-  const leads = [...granted, ...(await memory.get()).leads]
+  const leads = [...granted, ...(await memory.get()).leads, ...(logged?.leads ?? [])]
   const { learnt, ...found } = await findExposures({ ...searcher, directory: context.directory, added, leads, targets })
   await memory.update((known) => ({ ...known, leads: merged([...learnt, ...known.leads]).slice(0, maxLeads) }))
-  return { ...found, isWhole: found.isWhole && hasHistory === true }
+  return { ...found, isWhole: found.isWhole && logged?.isWhole === true }
 }

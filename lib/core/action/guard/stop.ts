@@ -1,4 +1,4 @@
-import { decodeErrorResult, type Hex } from 'viem'
+import { decodeErrorResult, type Hex, stringToHex } from 'viem'
 import { amountOf } from '../amount-notation.ts'
 import { accountAbi, type GuardedBatch } from './batch.ts'
 import type { BalanceCheck } from './checks.ts'
@@ -19,6 +19,9 @@ function decodeError(data: Hex) {
     return undefined
   }
 }
+
+/** An enforcer reverts so while a `beforeHook` of the account's has had no `afterHook`. */
+export const isLocked = (revert: string) => revert.includes(stringToHex('enforcer-is-locked').slice(2))
 
 /** The delegate says which step failed, so a contract cannot pass its own revert off as an enforcer's. */
 export function stopOf({ checks, calls }: GuardedBatch, revert: Hex): Stop | undefined {

@@ -1,13 +1,13 @@
 import { type Address, numberToHex } from 'viem'
 import { type Asset, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
-import { balanceFor } from '../../core/action/guard/checks.ts'
 import { encodeBatch } from '../../core/action/guard/batch.ts'
+import { balanceFor } from '../../core/action/guard/checks.ts'
 import { isLocked } from '../../core/action/guard/stop.ts'
-import { isRevert, type Reply } from '../rpc/reply.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import { bytes } from '../../core/action/primitives.ts'
 import type { Directory } from '../../core/policy/directory.ts'
 import { askAll, valuesOf } from '../rpc/network.ts'
+import { isRevert, type Reply } from '../rpc/reply.ts'
 import { erc20, supportsInterface, wordOf } from '../rpc/tokens.ts'
 import { allowanceReader } from '../simulate/allowances.ts'
 import { balanceQuery } from '../simulate/measure.ts'
@@ -145,7 +145,9 @@ export async function findExposures(search: Search) {
   const keyOf = ({ lead, asset }: Standing) => `${isListed(addressOf(asset)) ? 0 : 1}${asset}${lead.spender}`
   const distinct = [...new Map(standing.map((each) => [keyOf(each), each]))].sort(([a], [b]) => (a < b ? -1 : 1))
   const tried = await Promise.all(
-    distinct.map(async ([, each]) => (isListed(addressOf(each.asset)) || (await isSteady(search, each.asset)) ? [each] : [])),
+    distinct.map(async ([, each]) =>
+      isListed(addressOf(each.asset)) || (await isSteady(search, each.asset)) ? [each] : [],
+    ),
   )
   const checked = tried.flat().filter(({ lead }, index, all) => {
     const earlier = all.slice(0, index).filter((each) => each.lead.spender === lead.spender)

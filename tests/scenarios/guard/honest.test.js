@@ -90,14 +90,15 @@ describe('a bound above the balance', () => {
 
   test.each(['a site', 'a submission'])('of the native asset is capped for %s, less the fee', async (road) => {
     const vest = await deployed(chain, 'Vest')
-    const staked = await deployed(chain, 'LiquidEth')
-    const wallet = await walletFor([vest, staked])
-    await chain.send(staked.call('deposit', [], ether(0.525)))
+    const payer = await deployed(chain, 'Turncoat')
+    const wallet = await walletFor([vest, payer])
+    const payout = payer.call('plan', [[{ target: account, value: ether(0.5), data: '0x' }], false, 0n], ether(0.5))
+    await chain.send({ ...payout, from: chain.deployer })
     await chain.rpc('anvil_setBalance', [account, toHex(ether(0.502))])
     await chain.mine()
     onTestFinished(() => chain.rpc('anvil_setBalance', [account, toHex(ether(10_000))]))
     // The batch spends all but 0.002 of what it has, and its bound has 0.5% of room on top.
-    const calls = [staked.call('withdraw', [ether(0.5)]), vest.call('buy', [], ether(1.0001))]
+    const calls = [payer.call('poke'), vest.call('buy', [], ether(1.0001))]
     const bound = road === 'a submission' && (await selfBound(wallet, calls))
     const review = await succeeds(wallet, bound ? wallet.dapp.submit(bound) : wallet.sendCalls(calls))
     const [{ amount: cap }] = review.caps

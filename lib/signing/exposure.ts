@@ -1,12 +1,12 @@
 import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
 import type { Send } from '../core/action/action.ts'
-import { isUnnamed, maxFeeUnder } from '../core/action/execution.ts'
+import { maxFeeUnder } from '../core/action/execution.ts'
 import { largest } from '../core/action/simulation.ts'
 import { feeWarnings } from '../core/card/warnings.ts'
 import { evidenceFrom } from '../core/decode/fit.ts'
 import type { Evidence } from '../core/decode/limits.ts'
 import { hasUnknownEffects } from '../core/decode/message.ts'
-import { limitsOf, placeOrders } from '../core/decode/reading.ts'
+import { isUnknownCall, limitsOf, placeOrders } from '../core/decode/reading.ts'
 import { rulesFor } from '../core/policy/document.ts'
 import type { Approval, ApproverQuorum, Stake } from '../core/policy/safeguards.ts'
 import { quorumsToSign, wantsPasskey } from '../core/policy/safeguards.ts'
@@ -95,7 +95,7 @@ export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
   const spending = spendingByEffects(effects)
   const readings = effects.kind === 'message' ? [effects.reading] : effects.readings
   const isUnmeasured =
-    unmeasuredIn(effects.safes).spending !== undefined || placeOrders(readings) || readings.some(isUnnamed)
+    unmeasuredIn(effects.safes).spending !== undefined || placeOrders(readings) || readings.some(isUnknownCall)
   if (effects.kind === 'message') {
     const isUnknown =
       isUnmeasured || hasUnknownEffects(effects.reading) || (effects.reading.anyChain && spending.length > 0)

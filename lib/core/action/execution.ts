@@ -19,7 +19,7 @@ export type Execution = { sent: Call[] } & (
   | { kind: 'delegation'; delegate: Address }
 )
 
-/** A call that nothing names has its selector for a method. */
+/** A call whose signature is not known has its selector for a method, even if a built-in decoder reads it. */
 export const isUnnamed = ({ method }: Pick<Call, 'method'>) => method.startsWith('0x')
 
 /** The delegate can call, but cannot deploy. */

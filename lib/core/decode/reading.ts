@@ -204,6 +204,8 @@ export type Reading = {
   isBuiltIn: boolean
   /** Set if the call is read by its function's name and types alone. */
   voucher?: Voucher
+  /** Set if nothing reads the call, and it is judged by its effects alone. */
+  isUnknown?: true
   /** What the owner could teach or trust, where that would make the reading count for more. */
   unread?: Unread
   /** Set if a descriptor or a built-in decoder names the target by its address, and so says what contract it is. */
@@ -244,6 +246,8 @@ export function flatten(reading: Reading): Reading[] {
 
 export const isUnverified = ({ voucher }: Pick<Reading, 'voucher'>) =>
   voucher === 'dictionary' || voucher === 'selectorLookUp'
+
+export const isUnknownCall = ({ isUnknown }: Reading) => isUnknown === true
 
 /** An order that a call signs is filled later, so what it spends is in no simulation. */
 export const placeOrders = (readings: Reading[]) => readings.flatMap(flatten).some(({ placesOrder }) => placesOrder)

@@ -22,7 +22,7 @@ export function readUnnamed(call: CallInput, unread: Unread): Reading {
     cautions: [notRead],
   }
   const source = { method: slice(call.calldata, 0, 4), source: 'Its effects alone', isBuiltIn: false }
-  return { ...complete(draft, call, source, '0x'), unread }
+  return { ...complete(draft, call, source, '0x'), unread, isUnknown: true }
 }
 
 /** The arguments that have the form of an address. One that is packed or encoded otherwise is not found. */

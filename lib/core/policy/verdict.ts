@@ -4,7 +4,6 @@ import type { Action, Grant } from '../action/action.ts'
 import { amountOf } from '../action/amount-notation.ts'
 import { isUnlimitedIn, type Supplies } from '../action/asset.ts'
 import { maxBps } from '../action/bounds.ts'
-import { isUnnamed } from '../action/execution.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
@@ -13,6 +12,7 @@ import {
   type Beneficiary,
   beneficiariesOf,
   flatten,
+  isUnknownCall,
   isUnverified,
   placeOrders,
   type Reading,
@@ -75,7 +75,7 @@ function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs 
 export function actionFacts(action: Action, evidence: Evidence, now: number): RuleInputs {
   const decoded = decodedFacts(evidence.readings, action.expires_at - now)
   const raised = [...action.grant_max, ...evidence.simulation.steps.flatMap(({ grants }) => grants)]
-  const unnamed = evidence.readings.filter(isUnnamed)
+  const unnamed = evidence.readings.filter(isUnknownCall)
   return {
     ...decoded,
     unnamed: unnamed[0],

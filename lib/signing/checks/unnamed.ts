@@ -1,11 +1,10 @@
 import { consensusOf } from '../../chain/simulate/consensus.ts'
 import type { Action } from '../../core/action/action.ts'
 import { assetParts, collectionOf } from '../../core/action/asset.ts'
-import { isUnnamed } from '../../core/action/execution.ts'
 import { balanceFor, checkOn } from '../../core/action/guard/checks.ts'
 import { assetsMoved, type Movement, type Step } from '../../core/action/simulation.ts'
 import { type Evidence, isSpentLater, legsOf } from '../../core/decode/limits.ts'
-import { opaque } from '../../core/decode/reading.ts'
+import { isUnknownCall, opaque } from '../../core/decode/reading.ts'
 import { unknownFunction } from '../../core/decode/unnamed.ts'
 import { evidenceOf } from '../exposure.ts'
 import type { ActionEffects, EffectFacts } from '../facts.ts'
@@ -76,14 +75,14 @@ function whyRunFails({ chain, guard }: ActionEffects, { account, simulation, rec
 }
 
 export function unnamedCallsAreHeld({ effects }: EffectFacts): void {
-  if (effects.kind !== 'action' || !effects.readings.some(isUnnamed)) return
+  if (effects.kind !== 'action' || !effects.readings.some(isUnknownCall)) return
   // At approval a later check refuses a revert.
   if (!consensusOf(effects.chain, effects.witnesses).outcome.ok) return
   // It is what the calls do now that counts, and not what the card showed.
   const evidence = evidenceOf({ ...effects, approvedSimulation: undefined })
   for (const why of [whyCallFails, whyRunFails]) {
     for (const [call, reading] of effects.readings.entries()) {
-      const cause = isUnnamed(reading) && why(effects, evidence, call)
+      const cause = isUnknownCall(reading) && why(effects, evidence, call)
       if (!cause) continue
       throw opaque(
         `${unknownFunction(reading.method, reading.target)} Nor can it go by the effects: ${cause}.`,

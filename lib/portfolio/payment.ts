@@ -20,20 +20,19 @@ import { addressValue, amountValue, unitOf } from '../core/card/values.ts'
 import { pendingOf } from '../delivery/status.ts'
 import { bindDraft } from '../signing/binding.ts'
 import { openReviewContext } from '../signing/context.ts'
-import { type Reader, read, withDuty } from '../storage/database.ts'
+import { type Reader, withDuty } from '../storage/database.ts'
 import { executionIn, isUndecided, owner, type Review, replacedReviewOf } from '../storage/review.ts'
-import { hasGuard } from '../storage/settings/guards.ts'
 import { type ChainView, type NamedView, readDisplayContext, readMany } from './chain-view.ts'
 import { requirePayable } from './recipient.ts'
 
 /** A payment without a `token` is in the native asset. */
-type Payment = { account: Address; to: Address; token?: Address }
+type Payment = { account: Address; to: Address; token?: Address; isGuarded?: boolean }
 
 /** What would be sent for a draft of one call. Under the guard only binding tells whether checks go around it. */
-async function sentFor({ network, block }: ChainView, account: Address, draft: Draft): Promise<Call[]> {
+async function sentFor({ network, block }: ChainView, { account, isGuarded }: Payment, draft: Draft): Promise<Call[]> {
   const calls = draft.calls.map((call) => (call.calldata === '0x' && call.value > 0n ? { ...call, value: 1n } : call))
-  const scope = { requester: owner, intentId: crypto.randomUUID(), chainId: network.chain.id, account }
-  if (draft.delegate || (await read((reader) => hasGuard(reader, scope)))) {
+  if (isGuarded || draft.delegate) {
+    const scope = { requester: owner, intentId: crypto.randomUUID(), chainId: network.chain.id, account }
     const { action, guard } = await bindDraft(await openReviewContext(scope), { ...draft, calls })
     return executionIn({ subject: { kind: 'action', action, guard } }).sent
   }
@@ -42,9 +41,9 @@ async function sentFor({ network, block }: ChainView, account: Address, draft: D
 }
 
 /** The fast fee is reserved although a card starts at the normal one, because fees may rise before it is built. */
-async function feeReserve(view: ChainView, account: Address, draft: Draft): Promise<bigint> {
+async function feeReserve(view: ChainView, payment: Payment, draft: Draft): Promise<bigint> {
   const { network, block } = view
-  const [market, calls] = await Promise.all([marketAt(network, block), sentFor(view, account, draft)])
+  const [market, calls] = await Promise.all([marketAt(network, block), sentFor(view, payment, draft)])
   const fees = chooseFees(market, { calls: draft.calls, feeLevel: 'fast' })
   const sendable = { chain_id: network.chain.id, nonce: 0, calls, ...fees }
   return maxFeeOf(sendable) + 2n * (await dataFeeOf(network, planSequential(sendable, block).transactions, block))
@@ -57,11 +56,11 @@ function takenByAction(action: Action, asset: Asset, dataFee = 0n): bigint {
 }
 
 /** The owner's drafts are payments, revocations and delegations, of one call each. Only a `transfer` takes a token. */
-async function takenByDraft(view: ChainView, { account, token }: Payment, draft: Draft): Promise<bigint> {
-  const [call] = draft.calls
+async function takenByDraft(view: ChainView, payment: Payment, draft: Draft): Promise<bigint> {
+  const [{ token }, [call]] = [payment, draft.calls]
   if (!call) return 0n
   // A call that would fail is never sent, and so costs no fee.
-  if (!token) return call.value + (await feeReserve(view, account, draft).catch(() => 0n))
+  if (!token) return call.value + (await feeReserve(view, payment, draft).catch(() => 0n))
   const isTransfer = call.target === token && call.calldata.startsWith(toFunctionSelector('transfer(address,uint256)'))
   return isTransfer ? hexToBigInt(slice(call.calldata, -32)) : 0n
 }
@@ -119,7 +118,7 @@ export async function largestAmount(view: NamedView, payment: Payment, earlier: 
   const { balance, balanceText, decimals } = await readFunds(view, payment, earlier)
   if (balance === 0n) throw invalidParams(`This account has ${balanceText}.`)
   const call: DraftCall = { target: payment.to, value: balance, calldata: '0x' }
-  const reserve = payment.token ? 0n : await feeReserve(view, payment.account, { calls: [call] })
+  const reserve = payment.token ? 0n : await feeReserve(view, payment, { calls: [call] })
   if (balance <= reserve) throw invalidParams(`This account has ${balanceText}, which does not cover the network fee.`)
   return formatUnits(balance - reserve, decimals)
 }

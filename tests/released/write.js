@@ -6,20 +6,28 @@ import { gzipSync } from 'node:zlib'
 import { toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { hashCredential } from '../../dist/node/core/action/agent.js'
+import { deployGuard } from '../../dist/node/testing/guard.js'
 import manifest from '../../package.json' with { type: 'json' }
 import { ether } from '../support/calls.js'
-import { delegateIn, settled, startGuardedChain } from '../support/guard.js'
+import { startChain } from '../support/chain.js'
 import { hostedWallet, password, phrase } from '../support/hosted.js'
 import { newCredential, softPasskey } from '../support/soft-passkey.js'
 import { startSourcify } from '../support/sourcify.js'
 import { guestbookEntry } from '../support/typed-messages.js'
 import { dump, toText, viewsOf } from './support.js'
 
-const chain = await startGuardedChain()
+const chain = await startChain()
+await deployGuard(chain.url)
 const wallet = await hostedWallet(chain)
 const { owner, dapp } = wallet
 const [account, payee, , first, second] = chain.accounts
 const front = () => wallet.until(() => owner('queue.view'))
+
+async function carryOutNext() {
+  const card = await wallet.nextCard()
+  await wallet.approve(card)
+  await wallet.until(async () => (await wallet.all('reviews', card.id))[0].state === 'reconciled')
+}
 
 const { address: imported } = await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
 await owner('tokens.add', { chainId: chain.id, address: chain.addresses.dai })
@@ -40,21 +48,18 @@ await owner('prompt.accept', { id: (await front()).id })
 const plant = chain.call(orchard.address, orchard.abi, 'plantSaplingsFor', [account, 3])
 for (const transaction of [chain.approve(), await chain.swap(), plant, { from: account, data: '0x60016000f3' }]) {
   dapp.send(transaction)
-  const card = await wallet.nextCard()
-  await wallet.approve(card)
-  await wallet.until(async () => (await dapp.status(card.reviewHash)).state === 'reconciled')
+  await carryOutNext()
 }
 await Promise.allSettled([dapp.request('eth_sign', [account, '0x00'])])
 
 await chain.send({ ...chain.pay({ to: imported }), from: chain.deployer })
-await delegateIn(wallet, chain, 'guard.turnOn', imported)
+await owner('guard.turnOn', { chainId: chain.id, account: imported })
+await carryOutNext()
 const shop = wallet.site('https://shop.example')
 await owner('sites.connect', { origin: shop.origin, accounts: [imported] })
 const calls = [payee, account].map((to) => ({ to, value: toHex(1000) }))
 shop.request('wallet_sendCalls', [{ version: '2.0.0', chainId: toHex(chain.id), calls }])
-const batch = await wallet.nextCard()
-await wallet.approve(batch)
-await settled(wallet, batch.id)
+await carryOutNext()
 
 const entry = dapp.request('eth_signTypedData_v4', [account, guestbookEntry()])
 await Promise.allSettled([entry])

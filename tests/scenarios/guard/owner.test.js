@@ -127,13 +127,14 @@ test("a guarded account's Max reaches another of the wallet's delegated accounts
   expect(await balanceOf(account)).toBeLessThan(parseEther('0.001'))
 })
 
-test('Max leaves room for the checks around a payment to a contract that holds an allowance', async () => {
+test('Max leaves room for the checks around a payment to a contract that pays a token back', async () => {
   const wallet = await guardedWallet(chain)
-  const spender = chain.accounts[6]
-  await setCode(spender, '0x00')
-  await wallet.owner('book.add', { entries: [{ chain_id: chain.id, address: spender, name: 'Spender' }] })
-  await wallet.carryOut(wallet.dapp.send(chain.approve({ spender })))
-  const review = await approveNext(wallet, (await sendMax(wallet, spender)).id)
+  const seller = chain.accounts[6]
+  // Whatever it is sent, it calls usdc.transfer(caller, 1).
+  const storeCalldata = '0x63a9059cbb60e01b600052336004526001602452'
+  await setCode(seller, concatHex([storeCalldata, '0x6000600060446000600073', chain.addresses.usdc, '0x5af100']))
+  await chain.send({ ...chain.transfer({ to: seller }), from: chain.deployer })
+  const review = await approveNext(wallet, (await sendMax(wallet, seller)).id)
   expect(review.state).toBe('reconciled')
   expect(await guardedSteps(chain, review.delivery.transactions[0].hash)).toBeDefined()
 })

@@ -21,6 +21,7 @@ import { read, startingWith } from '../../../storage/database.ts'
 import { requireChain } from '../../../storage/settings/chains.ts'
 import { policyVersion } from '../../../storage/settings/commit.ts'
 import { loadDirectory } from '../../../storage/settings/directory.ts'
+import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
 import { setPreferences } from '../../../storage/settings/preferences.ts'
 import { addToken, listOwnTokens, removeToken } from '../../../storage/settings/tokens.ts'
 import { command, query } from '../message.ts'
@@ -35,6 +36,9 @@ async function openChain(id: number): Promise<NamedView> {
   const [view, directory] = await Promise.all([openView(await requireChain(id)), loadDirectory(id)])
   return { ...view, directory }
 }
+
+const readSender = (sender: GuardScope) =>
+  read((reader) => Promise.all([listEarlier(reader, sender.chainId, sender.account), hasGuard(reader, sender)]))
 
 async function addTypedToken(id: number, text: string) {
   const token = parseAddress(text)
@@ -83,12 +87,13 @@ export const assetMessages = {
     findRecipient(await requireChain(chainId), text),
   ),
   'send.max': command('unlocked', payment, async (wanted) => {
-    const earlier = await read((reader) => listEarlier(reader, wanted.chainId, wanted.account))
-    return largestAmount(await openChain(wanted.chainId), wanted, earlier)
+    const [earlier, isGuarded] = await readSender(wanted)
+    return largestAmount(await openChain(wanted.chainId), { ...wanted, isGuarded }, earlier)
   }),
   'send.review': command('unlocked', payment.extend({ amount: z.string() }), async (wanted) => {
-    const earlier = await read((reader) => listEarlier(reader, wanted.chainId, wanted.account))
-    const { call, preview } = await draftPayment(await openChain(wanted.chainId), wanted, wanted.amount, earlier)
+    const [earlier, isGuarded] = await readSender(wanted)
+    const view = await openChain(wanted.chainId)
+    const { call, preview } = await draftPayment(view, { ...wanted, isGuarded }, wanted.amount, earlier)
     return { id: await requestAsOwner(wanted, call, preview) }
   }),
 

@@ -1,10 +1,10 @@
 import type { Bounds } from '../../core/action/action.ts'
 import { type Asset, isFungible } from '../../core/action/asset.ts'
 import { isRounding, maxLeewayBps } from '../../core/action/bounds.ts'
-import { peakOutflow, sum } from '../../core/action/simulation.ts'
+import { peakOutflow, smaller, sum } from '../../core/action/simulation.ts'
 import { type Evidence, isPriced, type Leg, legsOf } from '../../core/decode/limits.ts'
 import { flatten } from '../../core/decode/reading.ts'
-import { gapBps } from '../../core/policy/slippage.ts'
+import { gapBps, pricedSize } from '../../core/policy/slippage.ts'
 
 // Under the guard a bound holds on chain, so it can be tighter than the limit in the calldata.
 
@@ -24,9 +24,12 @@ function roomFor(legs: Leg[], bound: bigint, simulated: bigint, maxSlippageBps: 
 export function tightened(bounds: Bounds, evidence: Evidence, maxSlippageBps: number): Bounds {
   function tighten(asset: Asset, legs: Leg[], bound: bigint, simulated: bigint): bigint {
     if (!isFungible(asset) || simulated <= 0n || isRounding(asset, bound, simulated)) return bound
-    const bps = roomFor(legs, bound, simulated, maxSlippageBps)
+    // A fixed amount beside a swap, such as a transfer of the same token, must not widen the swap's room.
+    const areOthersFixed = legs.every((leg) => leg.limit !== undefined || leg.simulated === 0n)
+    const size = (areOthersFixed && smaller(pricedSize(legs), simulated)) || simulated
+    const bps = roomFor(legs, size + bound - simulated, size, maxSlippageBps)
     if (bps === undefined) return bound
-    return simulated + (simulated * BigInt(bound > simulated ? bps : -bps)) / 10_000n
+    return simulated + (size * BigInt(bound > simulated ? bps : -bps)) / 10_000n
   }
   const changesIn = (legs: Leg[]) => legs.map(({ simulated }) => simulated)
   return {

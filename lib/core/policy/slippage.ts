@@ -1,6 +1,6 @@
 import type { Bounds } from '../action/action.ts'
 import { type Asset, isFungible } from '../action/asset.ts'
-import { distanceBps, isRounding } from '../action/bounds.ts'
+import { distanceBps, isRounding, maxBps, roundingOf } from '../action/bounds.ts'
 import { type BalanceCheck, checkOn } from '../action/guard/checks.ts'
 import { changesOf, sum } from '../action/simulation.ts'
 import { type Evidence, isPriced, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
@@ -15,13 +15,20 @@ export function gapBps(limit: bigint, simulated: bigint): number {
   return distanceBps(limit < simulated ? limit + unit : limit - unit, simulated)
 }
 
+const sizeOf = (change: bigint) => (change < 0n ? -change : change)
+
+/** What the calls with a price limit trade of one balance, all told. */
+export const pricedSize = (legs: Leg[]) => sizeOf(sum(legs.filter(isPriced).map(({ simulated }) => simulated)))
+
 /**
- * How far the guard lets a balance end below its simulation. It sees only the net change, so this limits one call only
- * if no other can make up for a bad price by moving whatever is there.
+ * How far the guard lets the priced calls end below their simulation, together. It sees only the net change, so this
+ * limits them only if no other call can make up for a bad price by moving whatever is there.
  */
-function slackUnder(check: BalanceCheck | undefined, legs: Leg[]): bigint | undefined {
-  if (!check || legs.some(({ simulated, limit }) => simulated < 0n && limit === undefined)) return undefined
-  return sum(legs.map(({ simulated }) => simulated)) - check.least
+function slippageUnder(check: BalanceCheck | undefined, legs: Leg[], leg: Leg): number {
+  if (!check || legs.some(({ simulated, limit }) => simulated < 0n && limit === undefined)) return maxBps
+  const size = pricedSize(legs.filter(({ simulated }) => simulated < 0n === leg.simulated < 0n))
+  const slack = sum(legs.map(({ simulated }) => simulated)) - check.least - roundingOf(check.asset, size)
+  return slack > 0n ? gapBps(size + slack, size) : 0
 }
 
 /** The widest gap between a call's price limit and its result. Net bounds hide it if a later call spends the output. */
@@ -30,11 +37,12 @@ export function priceSlippage(evidence: Evidence): number {
     if (named.kind === 'grant' || !isFungible(named.asset)) return []
     const holder = named.kind === 'send' ? evidence.account : named.recipient
     const legs = legsOf(evidence, named.asset, holder)
-    const slack = slackUnder(checkOn(evidence.checks, named.asset, holder), legs)
-    return legs.filter(isPriced).map(({ simulated, limit: asked = simulated }) => {
-      const limit = slack !== undefined && simulated - slack > asked ? simulated - slack : asked
+    const check = checkOn(evidence.checks, named.asset, holder)
+    return legs.filter(isPriced).map((leg) => {
+      const { simulated, limit = simulated } = leg
       if (limit >= simulated) return 0
-      return simulated < 0n ? gapBps(-limit, -simulated) : gapBps(limit, simulated)
+      const asked = simulated < 0n ? gapBps(-limit, -simulated) : gapBps(limit, simulated)
+      return Math.min(asked, slippageUnder(check, legs, leg))
     })
   })
   // Nothing measured bears these out, but a minimum of one base unit or none is no minimum in any token.

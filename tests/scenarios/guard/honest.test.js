@@ -111,6 +111,20 @@ describe('under a policy of 1%', () => {
   const rules = { max_slippage_bps: 100 }
   const path = (...names) => names.map((name) => chain.addresses[name])
 
+  /** A new token with a pool against WETH. */
+  async function pooled(name) {
+    const token = await deployed(chain, name)
+    await token.write('mint', [chain.deployer, ether(2000)])
+    await token.write('approve', [router.address, maxUint256])
+    const liquidity = router.call(
+      'addLiquidityETH',
+      [token.address, ether(1000), 0n, 0n, chain.deployer, maxUint256],
+      ether(100),
+    )
+    await chain.send({ ...liquidity, from: chain.deployer, gas: toHex(5e6) })
+    return token
+  }
+
   test('two swaps with no minimum in one batch each get one', async () => {
     const wallet = await walletFor([], rules)
     const swaps = [
@@ -156,16 +170,36 @@ describe('under a policy of 1%', () => {
     expect(-Object.fromEntries(checksIn(inNative)).native).toBeLessThan(ether(1.02))
   })
 
-  test('a swap into a taxed token is held to what arrives', async () => {
-    const token = await deployed(chain, 'TaxableToken')
-    await token.write('mint', [chain.deployer, ether(1000)])
-    await token.write('approve', [router.address, maxUint256])
-    const liquidity = router.call(
-      'addLiquidityETH',
-      [token.address, ether(1000), 0n, 0n, chain.deployer, maxUint256],
-      ether(100),
+  test('two wide swaps into one token pass, and a transfer beside a swap does not widen its room', async () => {
+    const wallet = await walletFor([], rules)
+    const wide = (amountIn) => chain.swap({ amountIn, slippageBps: 3000 })
+    await succeeds(wallet, wallet.sendCalls([chain.approve(), await wide(usdc(900)), await wide(usdc(100))]))
+    const forDai = router.call('swapTokensForExactTokens', [
+      ether(10),
+      usdc(15),
+      path('usdc', 'dai'),
+      account,
+      maxUint256,
+    ])
+    const review = await succeeds(
+      wallet,
+      wallet.sendCalls([chain.approve(), forDai, chain.transfer({ amount: usdc(5000) })]),
     )
-    await chain.send({ ...liquidity, from: chain.deployer, gas: toHex(5e6) })
+    expect(review.subject.action.send_max[0].amount).toBeLessThan(usdc(5010.2))
+  })
+
+  test('a wide swap into a token that rounds passes', async () => {
+    const token = await pooled('RatedToken')
+    const wallet = await walletFor([], rules)
+    const review = await succeeds(
+      wallet,
+      wallet.dapp.send(await chain.swapEth({ path: [weth.address, token.address], slippageBps: 3000 })),
+    )
+    expect(review.subject.guard.rounding).toEqual([token.asset()])
+  })
+
+  test('a swap into a taxed token is held to what arrives', async () => {
+    const token = await pooled('TaxableToken')
     await token.write('setTaxed', [true])
     const wallet = await walletFor([], rules)
     const args = [0n, [weth.address, token.address], account, maxUint256]

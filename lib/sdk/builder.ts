@@ -1,7 +1,8 @@
 import type { Hex } from 'viem'
+import { batchGas } from '../chain/guard/gas.ts'
 import { isDevelopmentNode } from '../chain/rpc/development.ts'
 import { dataFeeOf } from '../chain/rpc/rollup-fees.ts'
-import { maxFeeOf } from '../core/action/action.ts'
+import { type Action, maxFeeOf } from '../core/action/action.ts'
 import { hashAction, hashProposal } from '../core/action/hash.ts'
 import { toJson } from '../core/action/json.ts'
 import { type Notes, notesSchema } from '../core/action/notes.ts'
@@ -74,6 +75,12 @@ const proposalSeconds = 24 * 3600
 /** A proposal may wait for days, so `max_fee` defaults to this multiple of the current fee. It is only a ceiling. */
 const feeHeadroom = 4n
 
+/** Only the wallet knows the guard's checks. This counts one for each bound, and one for an asset that is exposed. */
+function guardFeeOf({ calls, send_max, receive_min, max_fee_per_gas }: Action): bigint {
+  const checks = send_max.length + receive_min.length + 1
+  return BigInt(batchGas.base + batchGas.per_call * calls.length + batchGas.per_check * checks) * max_fee_per_gas
+}
+
 /** Reports a builder's refusal to the wallet's journal, and rethrows the refusal even if the report fails. */
 async function reportingRefusals<Result>(
   client: Client,
@@ -144,7 +151,7 @@ function builderOn(client: Client, view: View, requireCurrent: () => void): Buil
         const marketFee =
           maxFeeOf(action) + (await dataFeeOf(network, planSequential(action, block).transactions, block))
         const proposal = proposalOf(action, {
-          max_fee: max_fee ?? marketFee * feeHeadroom,
+          max_fee: max_fee ?? (marketFee + (context.guarded ? guardFeeOf(action) : 0n)) * feeHeadroom,
           deadline: action.expires_at,
         })
         return toJson({ proposal, proposal_hash: hashProposal(proposal), ...notes, ...basis })

@@ -18,6 +18,8 @@ export type Context = Required<Scope> & {
   policy_version: string
   max_lifetime_seconds: number
   locked: boolean
+  /** Set if the owner has turned the guard on for this account and chain. */
+  guarded?: true
   /** Only agents are given `directory`, `chains` and `accounts`. */
   directory?: DirectoryEntry[]
   chains?: { id: number; name: string }[]

@@ -1,6 +1,7 @@
 import type { Address, Hex } from 'viem'
 import { type ChainContext, openChainContext } from '../chain/bind/context.ts'
 import { type Block, headOf, nextBlockTime, sharedBlock } from '../chain/rpc/blocks.ts'
+import type { Priority } from '../chain/rpc/budget.ts'
 import { openNetwork } from '../chain/rpc/network.ts'
 import { pooledNonce } from '../chain/rpc/nonces.ts'
 import { steadyBlock } from '../chain/rpc/pinning.ts'
@@ -88,13 +89,14 @@ export async function openReviewContext(
   scope: RequestScope,
   trace: Trace = {},
   card?: CardsAnswers,
+  priority?: Priority,
 ): Promise<ReviewContext> {
   const [wallet, directory] = await Promise.all([
     read((reader) => readWallet(reader, scope)),
     loadDirectory(scope.chainId),
   ])
   if (!wallet.chain) return { wallet, directory, chain: { refusal: noSuchChain(scope.chainId) }, trace }
-  const network = openNetwork(wallet.chain)
+  const network = openNetwork(wallet.chain, priority)
   const lookUps = openLookUps({ network, directory, requester: scope.requester, usesDisk: !wallet.hasPasskey }, card)
   const decoders = decoderLibraryFor(wallet.chain)
   const library = {

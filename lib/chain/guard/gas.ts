@@ -17,7 +17,7 @@ import { trial } from './traits.ts'
 // Unused gas costs nothing, so each figure has room. They are coarse, so that the terms stay the same from block to block.
 
 /** A check takes about 55,000 when its two slots are first used. The rest is for a `balanceOf` behind a proxy. */
-const batchGas = { base: 25_000, per_call: 20_000, per_check: 110_000 }
+export const batchGas = { base: 25_000, per_call: 20_000, per_check: 110_000 }
 
 /** EIP-7702 charges this for each authorisation. */
 const authorizationGas = 25_000

@@ -110,6 +110,14 @@ export async function rememberTerms(terms: GuardTerms): Promise<void> {
 export const recallTerms = async ({ policy_version }: Action) =>
   (await issued.get()).findLast((terms) => matchesTerms(policy_version, terms))
 
+/** A moved clock's offset wavers, and two builders must still be given the same policy version. */
+async function asIssuedBefore(terms: GuardTerms): Promise<GuardTerms> {
+  const isAlike = (each: GuardTerms) =>
+    Math.abs(each.clock_offset - terms.clock_offset) <= driftSeconds &&
+    matchesTerms(versionWithTerms('', each), { ...terms, clock_offset: each.clock_offset })
+  return (await issued.get()).findLast(isAlike) ?? terms
+}
+
 /** For a requester that binds for itself. Its calls are not known yet, so the terms must suit any. */
 export async function versionForRequester(context: ReviewContext): Promise<string> {
   const { hasGuard, policyVersion } = context.wallet
@@ -130,6 +138,7 @@ export async function versionForRequester(context: ReviewContext): Promise<strin
     .filter((token) => context.directory.has(token))
     .map((target) => ({ target, method: tokenTransfer }))
   const terms = { ...least, ...traits, rounding: [...new Set([...shared, ...traits.rounding])].sort(), exposed, plain }
-  await rememberTerms(terms)
-  return versionWithTerms(policyVersion, terms)
+  const steady = await asIssuedBefore(terms)
+  await rememberTerms(steady)
+  return versionWithTerms(policyVersion, steady)
 }

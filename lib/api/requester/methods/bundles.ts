@@ -50,11 +50,11 @@ function requireNoCapability(wanted: z.output<typeof capabilities>[]): void {
 
 const isGuarded = (scope: GuardScope) => read((reader) => hasGuard(reader, scope))
 
-/** A single call is one transaction on any account. */
+/** It refuses whatever `wallet_getCapabilities` did not offer, even a single call. */
 async function requireAtomicSupport(scope: GuardScope, drafted: DraftCall[]): Promise<void> {
-  if (drafted.length === 1) return
   const refuse = (cause: string) => new RpcError(codes.atomicityUnsupported, `These calls cannot be atomic: ${cause}`)
-  if (!canBeGuarded(drafted)) throw refuse('one of them deploys a contract. Send that one by itself.')
+  if (drafted.length > 1 && !canBeGuarded(drafted))
+    throw refuse('one of them deploys a contract. Send that one by itself.')
   if (!(await isGuarded(scope)))
     throw refuse(`the account's owner has not turned the guard on for chain ${scope.chainId}.`)
 }

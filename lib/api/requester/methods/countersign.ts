@@ -21,7 +21,7 @@ import { outcomeOnChain } from '../../../delivery/fate.ts'
 import { hurry } from '../../../delivery/tracker.ts'
 import { propose } from '../../../inbox/propose.ts'
 import { isUnlocked } from '../../../keys/lock.ts'
-import { noSuchChain, openReviewContext } from '../../../signing/context.ts'
+import { noSuchChain, openReviewContext, type ReviewContext } from '../../../signing/context.ts'
 import { cancel } from '../../../signing/endings.ts'
 import { rulesOf } from '../../../signing/exposure.ts'
 import { versionForRequester } from '../../../signing/guard/terms.ts'
@@ -162,11 +162,18 @@ async function tellingOutcome<Result>({ requester, intentId }: RequestScope, wor
   }
 }
 
+/** The rest of the context is of use while the RPCs are down. A guarded account signs nothing under the bare version. */
+const versionOrBare = (context: ReviewContext) =>
+  versionForRequester(context).catch((error) =>
+    error instanceof Refusal ? context.wallet.policyVersion : Promise.reject(error),
+  )
+
 export const countersignMethods: Record<string, Method> = {
   countersign_getContext: method(z.tuple([scopeParams.optional()]), async (caller, [chosen = {}]) => {
     const scope = scopeNamedBy(caller, chosen)
     const forAgent = await agentContext(caller, scope.chainId)
-    const context = await openReviewContext(scope)
+    // What it reads for a guarded account waits behind reviews, like any other read of a requester's.
+    const context = await openReviewContext(scope, {}, undefined, 'site')
     const { wallet } = context
     if (!wallet.chain) throw noSuchChain(scope.chainId)
     return {
@@ -174,7 +181,8 @@ export const countersignMethods: Record<string, Method> = {
       requester: scope.requester,
       account: scope.account,
       chain_id: scope.chainId,
-      policy_version: await versionForRequester(context),
+      policy_version: await versionOrBare(context),
+      guarded: wallet.hasGuard || undefined,
       max_lifetime_seconds: rulesOf(wallet).max_lifetime_seconds,
       locked: !(await isUnlocked()),
     }

@@ -25,6 +25,7 @@ test('the headless demo plays every scene, prints each outcome and saves screens
     'CLAIM_MISMATCH',
     'MINED',
     'POLICY_DENIED',
+    'REVERTED',
   ])
   expect(stdout).toContain('1,000 USDC')
   expect(stdout).toContain('The builder said UNKNOWN_ADDRESS')

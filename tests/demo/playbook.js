@@ -78,6 +78,15 @@ function partsOf(chain, wallet) {
       },
     },
     'agent-poisoned': blocked('POLICY_DENIED'),
+    'cheating-shop': {
+      outcome: 'REVERTED',
+      transactions: 2,
+      async owner({ read, output }) {
+        await expect(output).toContainText('Now approve')
+        await (await read('action')).approve()
+        await expect(output).toContainText('The guard stopped it: more than 100 USDC')
+      },
+    },
   }
 }
 

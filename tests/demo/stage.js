@@ -9,6 +9,7 @@ import { serve } from '../support/server.js'
 import { loopbackOnly } from '../support/wallet.js'
 import { agentOf } from './agent.js'
 import { backstageOf } from './backstage.js'
+import { shopOf } from './shop.js'
 
 export const hasBridge = process.platform !== 'win32'
 
@@ -57,7 +58,7 @@ export async function setStage({ headless }) {
   })
   if (hasBridge) await bridge.install(wallet)
   const cast = { wallet, chain, otherChain, secondRpc, bridge }
-  for (const [name, operation] of Object.entries({ ...backstageOf(cast), ...agentOf(cast) })) {
+  for (const [name, operation] of Object.entries({ ...backstageOf(cast), ...agentOf(cast), ...shopOf(cast) })) {
     operations.set(`backstage/${name}`, operation)
   }
 

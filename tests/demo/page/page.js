@@ -1,4 +1,5 @@
 import { agentScenes } from './agent-scenes.js'
+import { guardScene } from './guard-scene.js'
 import { backstage, request } from './requester.js'
 import { scenes } from './scenes.js'
 
@@ -51,6 +52,7 @@ const [swap, ...crossings] = scenes.map(draw)
 swap.querySelector('button').before(copyOf('quote'))
 byId('honest').append(swap)
 byId('crossings').append(...crossings)
+byId('guard').append(draw(guardScene))
 byId('agents').append(...agentScenes.map(draw))
 
 const [account] = await request('eth_requestAccounts')

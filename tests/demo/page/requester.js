@@ -22,8 +22,9 @@ async function waitForState(review_hash, states) {
 }
 
 /** Resolves with the hashes of the transactions, once all are mined. */
-export async function submit(submission) {
+export async function submit(submission, onceSent) {
   const { review_hash } = await request('countersign_submit', submission)
+  await onceSent?.()
   const { state, reason, transaction_hashes } = await waitForState(review_hash, ['confirmed', 'reconciled', 'failed'])
   if (state === 'failed') throw Object.assign(new Error('It was sent, and failed.'), { data: { reason } })
   return transaction_hashes

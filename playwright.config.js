@@ -14,6 +14,7 @@ const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 
     'tracking',
     'messages-permits',
     'public-rpcs',
+    'guard-cheats',
   )
   .map((name) => new RegExp(`[/\\\\]${name}\\.spec\\.js`))
   .concat(/@slow/)

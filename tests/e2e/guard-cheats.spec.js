@@ -95,7 +95,7 @@ test('contracts that cheat only when mined are reverted, and Activity says why',
     ['KeepChange', mint, /more than 1[\d.]* ETH would have left the account/],
     ['TakeToken', buy, /WETH.* would have left the account/, weth],
     ['TakeArtwork', buy, 'ART would have left the account, and none was allowed to', artworks.address],
-    ['TakeTickets', buy, /stopped it: .+ would have left the account, and none/, tickets.address],
+    ['TakeTickets', buy, 'Tickets #1 would have left the account', tickets.address],
   ]) {
     await test.step(trick, () => expectStopped(trick, transaction, () => shop.mineWithTrick(trick, loot), why))
   }

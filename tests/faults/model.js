@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict'
 import { setTimeout as pause } from 'node:timers/promises'
 import { countersign } from '../support/command.js'
-import { settled } from '../support/guard.js'
 import { hostedWallet } from '../support/hosted.js'
 import * as profiles from '../support/public-rpc.js'
 import { failRequests } from './full-disk.js'
@@ -83,7 +82,8 @@ async function startGuarded(world) {
   ]
   for (const ask of [turnOn, sendBatch]) {
     const [asked, card] = [ask(), await wallet.nextCard()]
-    await Promise.all([click(world, card.reviewHash), asked, settled(wallet, card.id)])
+    await Promise.all([click(world, card.reviewHash), asked])
+    await wallet.until(async () => (await wallet.all('reviews', card.id))[0].state === 'reconciled')
   }
 }
 

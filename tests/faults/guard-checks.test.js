@@ -73,7 +73,11 @@ async function startWary() {
 test('a batch that fails only as one transaction is refused before its card', async () => {
   const { arm, ask } = await startWary()
   await arm()
-  await expect(ask()).rejects.toMatchObject(refused('SIMULATION_FAILED'))
+  const error = await ask().then(
+    () => undefined,
+    (error) => error,
+  )
+  expect(error).toMatchObject({ ...refused('SIMULATION_FAILED'), message: expect.stringMatching(/^As one guarded/) })
 })
 
 test('a batch comes to fail only as one transaction after its card', async () => {

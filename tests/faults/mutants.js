@@ -95,6 +95,23 @@ const guard = [
   ["a speed-up's calls", 'changes a call', repeat, 'checks }) === signed', "checks }) !== ''"],
 ].map(([name, title, ...rest]) => [`guard: ${name}`, ...rest, title])
 
+const [doorsFile, unnamedFile] = ['lib/core/decode/doors.ts', 'lib/signing/checks/unnamed.ts']
+
+const doors = [
+  ['a call to an enforcer', doorsFile, 'if (isEnforcer(target))', 'if (false)', 'a call to an enforcer'],
+  ['a call to the account', doorsFile, 'target === account && ', 'false && ', 'data for the account itself'],
+  ['a user operation', doorsFile, 'account && senderOfOperation(', 'false && senderOfOperation(', 'a user operation'],
+].map(([name, ...rest]) => [`doors: ${name}`, ...rest])
+
+const unnamed = [
+  ['the conditions', ...without('card', 'unnamedCallsAreHeld'), 'cannot hold'],
+  ['the conditions at approval', ...without('approval', 'unnamedCallsAreHeld'), 'starts to change'],
+  ['an allowance', unnamedFile, '...step.grants.map(allowance),', '', 'cannot hold'],
+  ['a record', unnamedFile, '...records.map(record),', '', 'cannot hold'],
+  ['a bound on each asset', unnamedFile, 'return isBound && ', 'return true || ', 'without a bound'],
+  ['the guarded run', unnamedFile, '[whyCallFails, whyRunFails]', '[whyCallFails]', 'cannot hold'],
+].map(([name, ...rest]) => [`unnamed calls: ${name}`, ...rest])
+
 const checks = 'tests/faults/checks.test.js'
 
 /** Each group of mutants, with the file and the titles of the tests that must catch them. */
@@ -105,4 +122,10 @@ export const groups = [
   { mutants: records, file: 'tests/scenarios/records.test.js', titles: '' },
   { mutants: unverified, file: 'tests/unit/signing/unverified.test.js', titles: '' },
   { mutants: guard, file: 'tests/faults/guard-checks.test.js', titles: '' },
+  { mutants: doors, file: 'tests/scenarios/guard/doors.test.js', titles: 'enforcer|itself|user operation' },
+  {
+    mutants: unnamed,
+    file: 'tests/scenarios/guard/unnamed.test.js',
+    titles: 'cannot hold|starts to change|without a bound',
+  },
 ]

@@ -57,7 +57,7 @@ describe.each(wallets)('for %s', (_, open) => {
     })
     const refused = opaque("one of the guard's enforcers")
     for (const { address } of Object.values(enforcers))
-      await expect(wallet.dapp.send(hookCall(account, address))).rejects.toMatchObject(refused)
+      await expect(wallet.cardOf(wallet.dapp.send(hookCall(account, address)))).rejects.toMatchObject(refused)
     const [hook, pay] = [hookCall(account, enforcers.erc20.address), chain.pay()]
     for (const calls of [
       [hook, pay],
@@ -77,7 +77,9 @@ describe.each(wallets)('for %s', (_, open) => {
       const trusted = { kind: 'type', name: 'PackedUserOperation', encodedType, contracts }
       await wallet.owner('decoders.trust', { decoder: trusted }, password)
       for (const sender of [account, account.toLowerCase()])
-        await expect(wallet.signTyped(of(sender))).rejects.toMatchObject(opaque('user operation of the account itself'))
+        await expect(wallet.cardOf(wallet.signTyped(of(sender)))).rejects.toMatchObject(
+          opaque('user operation of the account itself'),
+        )
       expect((await wallet.look(wallet.signTyped(of(chain.addresses.factory)))).title).toBe('Sign typed data')
     }
     await expectNoOffer(wallet)
@@ -95,7 +97,7 @@ test('data for the account itself is refused once it has code, and an empty call
   for (const wallet of [guarded, unguarded]) {
     const asTransfer = { ...chain.transfer(), to: account }
     for (const call of [selfCall(chain.transfer()), asTransfer, note])
-      await expect(wallet.dapp.send(call)).rejects.toMatchObject(refused)
+      await expect(wallet.cardOf(wallet.dapp.send(call))).rejects.toMatchObject(refused)
     await expect(sendCalls(wallet, [chain.pay(), selfCall(chain.transfer())])).rejects.toMatchObject(refused)
     await expectNoOffer(wallet)
     expect((await wallet.look(wallet.dapp.send({ from: account, to: account }))).title).toBe('Send')

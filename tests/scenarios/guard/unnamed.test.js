@@ -88,7 +88,8 @@ test('whatever the guard cannot hold stays opaque, with its cause and the offer 
     [on(riddle, 'riddleSly', [enforcer, true]), 'as a guarded transaction it lets'],
     [on(riddle, 'riddleSly', [enforcer, false]), 'as a guarded transaction it changes a record'],
   ]
-  for (const [call, cause] of refused) await expect(wallet.dapp.send(call), cause).rejects.toMatchObject(opaque(cause))
+  for (const [call, cause] of refused)
+    await expect(wallet.cardOf(wallet.dapp.send(call)), cause).rejects.toMatchObject(opaque(cause))
   expect((await noticeOf(wallet)).unread).toMatchObject({ calldata: expect.any(String) })
   await expect(wallet.sendCalls([chain.pay(), on(riddle, 'riddleNote')])).rejects.toMatchObject(opaque('a record'))
   const reverts = wallet.dapp.send(on(riddle, 'riddleFail'))
@@ -156,7 +157,7 @@ test('it can be prepared, submitted and proposed, but not without a bound on wha
   const { action } = await wallet.dapp.prepare(buy())
   expect(action.calls[0].method).toBe(buy().data.slice(0, 10))
   const unbounded = rehashed({ ...action, receive_min: [] })
-  await expect(wallet.dapp.submit(unbounded)).rejects.toMatchObject(opaque('would not hold'))
+  await expect(wallet.cardOf(wallet.dapp.submit(unbounded))).rejects.toMatchObject(opaque('would not hold'))
   expect((await wallet.carryOut(wallet.dapp.submit(rehashed(action)))).state).toBe('reconciled')
 
   const proposal = lastingPart((await wallet.dapp.prepare(buy())).action)

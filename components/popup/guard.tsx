@@ -62,7 +62,7 @@ function GuardDetails({
 }: Pick<ScreenProps, 'selection'> & { status: GuardStatus }) {
   const { pending } = usePending(scope)
   const { label, tone, text, unknown, steps } = standingOf(status, pending)
-  // The passkey's prompt would close the popup, so the password and the passkey are asked for in Settings.
+  // Settings has the dialog that asks for the password.
   const onTurnOff = () => openSettings('guard')
   const { buttons, error } = useSteps({ scope, steps, pendingId: pending?.id, of: account.name, onTurnOff })
   return (

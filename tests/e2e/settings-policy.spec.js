@@ -88,7 +88,7 @@ test('rules typed in plain units are enforced, and only loosening asks for the p
   await checkScreen(page, 'policy-fee')
   await submit(page, { 'Highest fee': '0.05' }, 'Done')
   await press(page, 'Review and save')
-  await expect(changes(page)).toHaveCount(6)
+  await expect(changes(page)).toHaveCount(7)
   await checkScreen(page, 'policy-review-stricter')
   await save(page)
   const sites = {

@@ -2,7 +2,6 @@ import type { Address } from 'viem'
 import type { Action, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
 import { debtCapsOf, distanceBps, isRounding } from '../action/bounds.ts'
-import { isUnnamed } from '../action/execution.ts'
 import { checkOn } from '../action/guard/checks.ts'
 import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import {
@@ -16,6 +15,7 @@ import {
   worstOutflow,
 } from '../decode/limits.ts'
 import type { Beneficiary, Limit } from '../decode/reading.ts'
+import { isUnknownCall } from '../decode/reading.ts'
 import { assuranceOf, guarded, heldByWallet, isGuarded, predicted } from './assurance.ts'
 import { grantRows } from './grants.ts'
 import type { AmountValue, Remark, Row, Warning } from './model.ts'
@@ -68,7 +68,7 @@ function looserRows(context: CardContext, { asset, legs, named, bound }: Figures
   const hasOwn = legs.some(({ limit }) => limit !== undefined) && named > 1n
   if (!isFungible(asset) || (hasOwn && (isSend ? bound >= named : bound <= named))) return []
   // Nobody knows what limits an unknown function sets.
-  if (legs.some(({ reading, simulated }) => isUnnamed(reading) && simulated !== 0n)) return []
+  if (legs.some(({ reading, simulated }) => isUnknownCall(reading) && simulated !== 0n)) return []
   const noun = isSend ? 'limit' : 'minimum'
   const value = hasOwn ? briefly(ceilingValue(context, asset, named)) : text(`no ${noun}`)
   return [{ label: 'The call sets', value, remarks: [{ text: `the guard adds the ${noun} above`, tone: 'plain' }] }]

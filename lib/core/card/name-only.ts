@@ -1,6 +1,5 @@
-import { isUnnamed } from '../action/execution.ts'
 import type { Evidence } from '../decode/limits.ts'
-import { flatten, type Reading, type Voucher } from '../decode/reading.ts'
+import { flatten, isUnknownCall, type Reading, type Voucher } from '../decode/reading.ts'
 import type { Remark, Row } from './model.ts'
 import { textRow } from './values.ts'
 
@@ -34,7 +33,7 @@ function unnamedRows(selectors: string[]): Row[] {
 
 /** What is not known of a call that nothing names, and who vouches for the least certain of the other calls. */
 export function voucherRows(readings: Reading[]): Row[] {
-  const selectors = new Set(readings.filter(isUnnamed).map(({ method }) => method))
+  const selectors = new Set(readings.filter(isUnknownCall).map(({ method }) => method))
   return [...(selectors.size > 0 ? unnamedRows([...selectors]) : []), ...weakestVoucherRows(readings)]
 }
 
@@ -53,7 +52,7 @@ function weakestVoucherRows(readings: Reading[]): Row[] {
 
 /** A name says too little for a card without amounts to be clear, so the card says that there are none. */
 export function noMovementRows({ account, readings, simulation }: Evidence): Row[] {
-  const isNameOnly = readings.some((reading) => reading.voucher || isUnnamed(reading))
+  const isNameOnly = readings.some((reading) => reading.voucher || isUnknownCall(reading))
   const moves = simulation.steps.some(({ movements }) => movements.some(({ holder }) => holder === account))
   return isNameOnly && !moves ? [textRow('Your assets', 'none move in the simulation')] : []
 }

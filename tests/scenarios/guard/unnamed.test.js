@@ -1,4 +1,4 @@
-import { parseAbi, toFunctionSelector, toHex } from 'viem'
+import { concatHex, parseAbi, toFunctionSelector, toHex } from 'viem'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { actionSchema } from '../../../lib/core/action/action.ts'
 import { enforcers } from '../../../lib/core/action/guard/contracts.ts'
@@ -49,6 +49,21 @@ async function setTerms(...terms) {
 test('without the guard an unknown function is refused, and the guard is named as a way out', async () => {
   const wallet = await taughtWallet(chain)
   await expect(wallet.dapp.send(buy())).rejects.toMatchObject(opaque('With the guard on'))
+})
+
+test('a function that has no name but a built-in decoder is not unknown, and needs no guard', async () => {
+  const router = '0x3d90f66B534Dd8482b181e24655A9e8265316BE9'
+  // The stand-in returns at once, so that only the reading decides.
+  await chain.rpc('anvil_setCode', [router, '0x00'])
+  await chain.mine()
+  const { usdc: sold, dai: bought } = chain.addresses
+  const words = [0, 0, 0, 0, 0, account, sold, bought, 5, 4, 2 ** 40].map((word) => toHex(BigInt(word), { size: 32 }))
+  const wallet = await taughtWallet(chain)
+  const card = await wallet.look(
+    wallet.dapp.send({ from: account, to: router, data: concatHex(['0x47ee97ff', ...words]) }),
+  )
+  expect(card.title).toBe('Swap on LiquidMesh')
+  expect(linesOf(card).join()).not.toContain('Function: unknown')
 })
 
 test('under the guard it gets a card that says what is not known, and is mined between checks', async () => {
@@ -182,18 +197,22 @@ describe('the policy', () => {
     expect((await wallet.look(wallet.dapp.send(buy()))).title).toBe(title)
   })
 
-  test('that refuses unverified names refuses it too, unless it says otherwise. Approvers always do', async () => {
-    const wallet = await guardedWallet(chain)
-    const limits = [{ chain_id: chain.id, asset: 'native', per_action: `${ether(0.5)}` }]
-    const approvers = { addresses: [chain.accounts[5]], threshold: 1 }
-    const strict = [{ allow_unverified_readings: false }, { known_addresses_only: true }, { limits }]
-    for (const sites of [...strict, { approvers, allow_unknown_functions: true }]) {
-      await setPolicy(wallet, { sites })
+  const limits = [{ chain_id: 1, asset: 'native', per_action: `${ether(0.5)}` }]
+
+  test.each([{ allow_unverified_readings: false }, { known_addresses_only: true }, { limits }])(
+    'refuses it by default under %o',
+    async (rules) => {
+      const wallet = await guardedWallet(chain, { rules })
       await expect(wallet.dapp.send(buy())).rejects.toMatchObject(denied)
-    }
-    const other = await guardedWallet(chain)
-    await setPolicy(other, { sites: { limits, allow_unknown_functions: true } })
-    await expect(other.dapp.send(buy())).rejects.toMatchObject(deniedBy('limits'))
+    },
+  )
+
+  test('that allows it counts it against the limits, and refuses it all the same under approvers', async () => {
+    const wallet = await guardedWallet(chain, { rules: { limits, allow_unknown_functions: true } })
+    await expect(wallet.dapp.send(buy())).rejects.toMatchObject(deniedBy('limits'))
+    const approvers = { addresses: [chain.accounts[5]], threshold: 1 }
+    await setPolicy(wallet, { sites: { approvers, allow_unknown_functions: true } })
+    await expect(wallet.dapp.send(buy())).rejects.toMatchObject(denied)
   })
 
   test('lets an agent call one only if it says so, and then only with known addresses', async () => {

@@ -3,6 +3,7 @@ import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-p
 import { contractNamesAsset } from './scripts/contract-names.mjs'
 import { dictionaryAssets } from './scripts/dictionary.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
+import { oneCopyOfEachVersion } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
@@ -28,7 +29,7 @@ export default defineConfig({
         "default-src 'self'; img-src 'self' data:; connect-src 'self' http: https:; object-src 'none'; frame-ancestors 'none'",
     },
   },
-  vite: () => ({ plugins: [recordBundledPackages()] }),
+  vite: () => ({ plugins: [oneCopyOfEachVersion(), recordBundledPackages()] }),
   hooks: {
     'build:publicAssets': (_, files) => {
       files.push(tokenListAsset())

@@ -88,7 +88,7 @@ const guard = [
   ['terms that suffice', 'older than an allowance', ...without('card', 'termsSuffice', "['card']")],
   ['terms that the hash names', 'cut off', execution, '!matchesTerms(policy_version, guard?.terms)', 'false'],
   ['the pinned delegate', 'another contract', execution, '!mayDelegate(action, guard.terms.delegate)', 'false'],
-  ['a check of each send', 'are checked', guardChecks, '...send_max.map(({ asset }) => ofAccount(asset)),', ''],
+  ['the amount of a send', 'are checked', guardChecks, '- totalOf(asset, sends)', '- 2n * totalOf(asset, sends)'],
   ['a check of each receipt', 'are checked', guardChecks, '    ...receive_min,\n', ''],
   ['a check of what is exposed', 'are checked', guardChecks, '...reachableBy(action, terms)', ''],
   ["a speed-up's bounds", 'loosens', repeat, 'return isAsTight && ', 'return '],

@@ -45,7 +45,7 @@ function SpeedUpOrCancel({ item: { id, isReplaceable } }: { item: ActivityItem }
 }
 
 function Entry({ item }: { item: ActivityItem }) {
-  const { kind, title, requester, chain, signedAt, status, cause, flows, rows } = item
+  const { kind, title, requester, chain, signedAt, status, byGuard, cause, flows, rows } = item
   const { label, tone, icon } = statuses[status]
   const [main] = flows
   // A message can be very long, so its rows are rendered only while the entry is expanded.
@@ -75,7 +75,8 @@ function Entry({ item }: { item: ActivityItem }) {
               )}
             </span>
             <span className="item-detail">
-              <span className={`status tone-${tone}`}>{label}</span> · {times.withoutYear.format(signedAt)} ·{' '}
+              <span className={`status tone-${tone}`}>{byGuard ? `${label} by the guard` : label}</span> ·{' '}
+              {times.withoutYear.format(signedAt)} ·{' '}
               <UntrustedText text={kind === 'message' ? requester.replace(/^https:\/\//, '') : chain} />
             </span>
           </span>

@@ -15,6 +15,7 @@ import {
   unsendable,
   withTransaction,
 } from './status.ts'
+import type { Revert } from './stopped.ts'
 
 /** A development node that loses a block was reverted on purpose, so its transaction is not sent again into the next test. */
 async function recordLoss(writer: Writer, review: Sent, call: number, isDevelopment: boolean): Promise<Sent> {
@@ -56,7 +57,7 @@ const isAllMined = ({ delivery }: Sent) => delivery.transactions.every(({ receip
 /** Its stored receipts give an outcome that its state does not show yet. */
 export const isUnsettled = (review: Sent) => review.state === 'submitted' && (isAllMined(review) || hasReverted(review))
 
-const plainRevert = 'It was mined, and reverted. Only the network fee was paid.'
+const plainRevert: Revert = { message: 'It was mined, and reverted. Only the network fee was paid.' }
 
 async function settle(writer: Writer, review: Sent, whyReverted = plainRevert): Promise<void> {
   const [reverted, { length }] = [firstReverted(review), review.delivery.transactions]
@@ -64,11 +65,11 @@ async function settle(writer: Writer, review: Sent, whyReverted = plainRevert): 
   if (reverted < 0) return
   await (length > 1
     ? fail(writer, review, 'PARTIAL', `Call ${reverted + 1} of ${length} reverted, and any after it were discarded.`)
-    : fail(writer, review, 'REVERTED', whyReverted))
+    : fail(writer, review, 'REVERTED', whyReverted.message, whyReverted.byGuard))
 }
 
 /** `receipts` belong to the calls that start at `from`. After a reorg, they replace all that was stored from there on. */
-type News = { from: number; receipts: Receipt[]; isReorg: boolean; isDevelopment: boolean; whyReverted?: string }
+type News = { from: number; receipts: Receipt[]; isReorg: boolean; isDevelopment: boolean; whyReverted?: Revert }
 
 /**
  * Stores receipts together with the outcome that they give. So a transaction that a reorg has moved to another block is

@@ -78,11 +78,22 @@ export async function reopen(writer: Writer, review: Sent, details: Details) {
   return transition(writer, review, { ...unsettled, state: 'submitted', duty: 'track' }, details)
 }
 
-export async function fail(writer: Writer, review: Sent, reason: Failure, message: string): Promise<void> {
+export async function fail(
+  writer: Writer,
+  review: Sent,
+  reason: Failure,
+  message: string,
+  byGuard?: true,
+): Promise<void> {
   if (review.failure?.reason === reason) return
   const reopened = await reopen(writer, review, { cause: 'The outcome changed.' })
-  const failure = { reason, message }
-  await transition(writer, reopened, { ...freeingNonce(unsendable(reopened)), state: 'failed', failure }, failure)
+  const failure = { reason, message, ...(byGuard && { byGuard }) }
+  await transition(
+    writer,
+    reopened,
+    { ...freeingNonce(unsendable(reopened)), state: 'failed', failure },
+    { reason, message },
+  )
 }
 
 /** An action's parties become known addresses only once it is mined, or a cancelled payment would vouch for a look-alike. */

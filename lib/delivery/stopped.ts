@@ -9,7 +9,6 @@ import { revertDataOf, within } from '../chain/simulate/replay.ts'
 import { amountOf } from '../core/action/amount-notation.ts'
 import type { GuardedBatch } from '../core/action/guard/batch.ts'
 import { type Stop, stopOf } from '../core/action/guard/stop.ts'
-import { stoppedByGuard } from '../core/card/outcome-card.ts'
 import { executionIn } from '../storage/review.ts'
 import type { Sent } from './status.ts'
 
@@ -43,18 +42,21 @@ function whyStopped(stop: Exclude<Stop, { kind: 'call' }>, account: Address): st
 
 function describe(stop: Stop | undefined, { calls }: GuardedBatch, account: Address): string {
   if (!stop) return 'It was mined, and reverted. No RPC could show whether the guard or one of its own calls did that.'
-  if (stop.kind !== 'call') return `${stoppedByGuard}: ${whyStopped(stop, account)}.`
+  if (stop.kind !== 'call') return `The guard stopped it: ${whyStopped(stop, account)}.`
   const which = calls.length > 1 ? `call ${stop.call + 1} of ${calls.length}` : 'call'
   return `It was mined, and its own ${which} reverted.`
 }
 
-/** The failure's message, if this is the receipt of a guarded transaction that reverted. */
-export async function explainRevert(chain: Chain, review: Sent, receipt?: Receipt): Promise<string | undefined> {
+export type Revert = { message: string; byGuard?: true }
+
+/** Why it failed, if this is the receipt of a guarded transaction that reverted. */
+export async function explainRevert(chain: Chain, review: Sent, receipt?: Receipt): Promise<Revert | undefined> {
   const execution = receipt?.status === false ? executionIn(review) : undefined
   if (!receipt || execution?.kind !== 'guarded') return undefined
   let isWanted = true
   const network = openNetwork(chain, 'review', () => isWanted)
   const stop = await within(patienceMs, findStop(network, execution.batch, receipt))
   isWanted = false
-  return `${describe(stop, execution.batch, review.account)} Only the network fee was paid.`
+  const message = `${describe(stop, execution.batch, review.account)} Only the network fee was paid.`
+  return stop && stop.kind !== 'call' ? { message, byGuard: true } : { message }
 }

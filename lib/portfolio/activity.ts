@@ -38,6 +38,8 @@ export type ActivityItem = {
   /** Milliseconds. */
   signedAt: number
   status: Status
+  /** Set if one of the guard's checks reverted it. */
+  byGuard?: true
   /** Why it has that status, unless it is plain. */
   cause?: string
   /** The card's rows of what leaves, arrives or is granted. They give the approved amounts, not the mined ones. */
@@ -160,6 +162,7 @@ async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<
     chain: chain?.name ?? `Chain ${review.chainId}`,
     signedAt: review.signedAt ?? review.createdAt,
     status,
+    byGuard: review.failure?.byGuard,
     cause,
     flows: facts.filter(({ flow }) => flow),
     rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain), ...replacedBy],

@@ -1,4 +1,4 @@
-import type { Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 import { canBeGuarded } from '../core/action/execution.ts'
 import { describeSignedIntent } from '../core/action/fate.ts'
 import { keepsProposalOpen } from '../core/action/proposal.ts'
@@ -22,6 +22,7 @@ import type { Subject } from '../storage/review.ts'
 import { getReview } from '../storage/review-transitions.ts'
 import { chainName } from '../storage/settings/chains.ts'
 import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
+import { hasGuard } from '../storage/settings/guards.ts'
 import { signedIntent } from './outcome.ts'
 import { showRefusal } from './queue/notices.ts'
 import { inOwnersUnits } from './units.ts'
@@ -33,7 +34,15 @@ async function bookOffer(chainId: number, unknown: UnknownAddress[]) {
   return { chainId, ...addressesCard(known, unknown) }
 }
 
-type Refused = { id: string; requester: string; chainId: number; intentId?: string; hash?: Hex; subject?: Subject }
+type Refused = {
+  id: string
+  requester: string
+  chainId: number
+  account?: Address
+  intentId?: string
+  hash?: Hex
+  subject?: Subject
+}
 
 /** "Ask again" is the wrong advice where an earlier transaction has already done the thing, so these say what it did. */
 async function earlierOutcome({ requester, intentId, subject }: Refused, { reason }: RefusalJson) {
@@ -51,17 +60,19 @@ async function earlierOutcome({ requester, intentId, subject }: Refused, { reaso
   return signed && { ...signedIntentWording[signed.carried_out], cause: describeSignedIntent(intentId, signed) }
 }
 
-function guardStandingOf(subject: Subject | undefined): GuardStanding | undefined {
-  if (subject?.kind !== 'action' || !subject.draft) return undefined
-  if (subject.draft.delegate) return 'asked'
-  return !subject.guard && !subject.proposal && canBeGuarded(subject.draft.calls) ? 'mayHelp' : undefined
+async function guardStandingOf({ subject, chainId, account }: Refused): Promise<GuardStanding | undefined> {
+  if (subject?.kind !== 'action') return undefined
+  if (subject.draft?.delegate) return 'asked'
+  if (account && (await read((reader) => hasGuard(reader, { chainId, account })))) return 'on'
+  return subject.draft && !subject.proposal && canBeGuarded(subject.draft.calls) ? 'mayHelp' : undefined
 }
 
 export async function tellOwner(refused: Refused, refusal: RefusalJson) {
   const { id, requester, chainId, hash, subject } = refused
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
   const about = { requester, chain, reviewHash: hash }
-  const card = await inOwnersUnits(chainId, refusalCard(refusal, about, guardStandingOf(subject)))
+  const guard = await guardStandingOf(refused).catch(() => undefined)
+  const card = await inOwnersUnits(chainId, refusalCard(refusal, about, guard))
   if ((subject?.proposal?.deadline ?? 0) > nowSeconds() && keepsProposalOpen(refusal.reason)) {
     card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
   }

@@ -184,7 +184,8 @@ export type CardFields = {
 type ShownFields = CardFields & { diff: Diff; shownAt: number; unanswered?: Term[] }
 
 type Signed<Of> = Bound<Of> & ShownFields & { signedAt: number }
-type Failed = { failure: { reason: Failure; message: string } }
+/** `byGuard`: one of the guard's checks reverted the transaction. */
+type Failed = { failure: { reason: Failure; message: string; byGuard?: true } }
 
 /** `outbidBy` lists the reviews that were signed to speed it up or cancel it. */
 type SignedAction = Signed<BoundAction> & { delivery: Delivery; outbidBy?: string[] }

@@ -28,5 +28,6 @@ test('Activity speeds a guarded batch up, and says that the guard stopped it whe
   await chain.rpc('evm_increaseTime', [3600])
   await chain.mine()
   await expect(listed(popup).first()).toContainText('The guard stopped it: it was mined after its expiry.')
+  await expect(listed(popup).first().getByText('Reverted by the guard')).toBeVisible()
   await checkScreen(popup, 'popup-activity-guard-stopped')
 })

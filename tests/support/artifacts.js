@@ -27,12 +27,15 @@ function compile(sources) {
   const errors = (output.errors ?? []).filter(({ severity }) => severity === 'error')
   if (errors.length > 0) throw new Error(errors.map(({ formattedMessage }) => formattedMessage).join('\n'))
   const contracts = Object.keys(sources).flatMap((file) => Object.entries(output.contracts[file] ?? {}))
+  const twice = contracts.find(([name], index) => contracts.findIndex(([other]) => other === name) < index)
+  if (twice) throw new Error(`Two files in tests/support/contracts define ${twice[0]}`)
   return Object.fromEntries(
     contracts.map(([name, { abi, evm }]) => [name, { abi, bytecode: `0x${evm.bytecode.object}` }]),
   )
 }
 
-function compileOnce() {
+/** Compiling takes a good part of a test's time limit, so the test command does it first. */
+export function compileOnce() {
   const files = readdirSync(sourceDir).filter((file) => file.endsWith('.sol'))
   const sources = Object.fromEntries(files.sort().map((file) => [file, { content: readImport(file).contents }]))
   const versions = ['solc', '@openzeppelin/contracts'].map((name) => require(`${name}/package.json`).version)

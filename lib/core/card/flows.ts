@@ -67,8 +67,10 @@ type Lead = Pick<Row, 'flow'> & { byGuard?: Remark; asides?: Remark[] }
 function looserRows(context: CardContext, { asset, legs, named, bound }: Figures, isSend: boolean): Row[] {
   const hasOwn = legs.some(({ limit }) => limit !== undefined) && named > 1n
   if (!isFungible(asset) || (hasOwn && (isSend ? bound >= named : bound <= named))) return []
-  // Nobody knows what limits an unknown function sets.
-  if (legs.some(({ reading, simulated }) => isUnknownCall(reading) && simulated !== 0n)) return []
+  // A call that is known only by its name, or not at all, may hold a limit that nothing recognises.
+  const mayHideOne = ({ reading, simulated, limit }: Leg) =>
+    simulated !== 0n && (isUnknownCall(reading) || (limit === undefined && !reading.isBuiltIn))
+  if (legs.some(mayHideOne)) return []
   const noun = isSend ? 'limit' : 'minimum'
   const value = hasOwn ? briefly(ceilingValue(context, asset, named)) : text(`no ${noun}`)
   return [{ label: 'The call sets', value, remarks: [{ text: `the guard adds the ${noun} above`, tone: 'plain' }] }]

@@ -54,9 +54,6 @@ export const minedAfterAll: Wording = {
   wayOut: 'Do not send it again, unless you mean to do it twice.',
 }
 
-/** How a failure's message begins if a check of the guard reverted the transaction. */
-export const stoppedByGuard = 'The guard stopped it'
-
 const checkFirst = 'Check Activity before you ask again.'
 
 /** How the RPCs took a transaction that is in none of their pools. */
@@ -69,15 +66,15 @@ const droppedTitles: Record<Reception, string> = {
 }
 
 export function failureWording(
-  { reason, message }: { reason: Failure; message: string },
+  { reason, message, byGuard }: { reason: Failure; message: string; byGuard?: true },
   { fate, winner, reception }: { fate: Fate; winner?: NonceWinner; reception: Reception },
 ): Wording {
   switch (reason) {
     case 'REVERTED':
       return {
-        title: 'This was mined, and reverted',
+        title: byGuard ? 'The guard stopped this' : 'This was mined, and reverted',
         cause: message,
-        wayOut: message.startsWith(stoppedByGuard)
+        wayOut: byGuard
           ? 'It was late, a price moved, or a contract acted otherwise than in the simulation. Ask again only if you trust it.'
           : 'A price may have moved, or a deadline passed, before it was mined. If you still want it, ask again.',
       }

@@ -158,14 +158,20 @@ function adviceOn(unread: Unread): string {
 }
 
 /** `asked`: the request was to turn the guard on. `mayHelp`: the wallet could bind its calls under the guard. */
-export type GuardStanding = 'asked' | 'mayHelp'
+export type GuardStanding = 'asked' | 'mayHelp' | 'on'
 
 const cannotTurnOn: Wording = {
   title: 'The guard cannot be turned on here',
   wayOut: 'Nothing was sent, and the account works as before. If this chain should have the guard, check its RPCs.',
 }
 
-const guardAdvice = ' Or turn on the guard in Settings, which can add a limit that the chain enforces.'
+function guardAdvice(guard: GuardStanding | undefined, { reason, rule }: Pick<RefusalJson, 'reason' | 'rule'>): string {
+  if (guard === 'mayHelp' && rule === 'max_slippage_bps')
+    return ' Or turn on the guard in Settings, which can add a limit that the chain enforces.'
+  return guard === 'on' && reason === 'SIMULATION_FAILED'
+    ? ' A few contracts refuse any account that has the guard. For those, remove it in Settings first.'
+    : ''
+}
 
 export function refusalCard(
   { reason, message, rule, details, unread, exception, unknownAddresses }: RefusalJson,
@@ -194,7 +200,7 @@ export function refusalCard(
     cause: message,
     rows,
   }
-  return guard === 'mayHelp' && rule === 'max_slippage_bps' ? { ...card, wayOut: card.wayOut + guardAdvice } : card
+  return { ...card, wayOut: card.wayOut + guardAdvice(guard, card) }
 }
 
 // Notices for an approved action that failed or was mined outside its bounds. They are drawn like refusals.

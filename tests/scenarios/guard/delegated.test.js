@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest'
 import { delegate } from '../../../lib/core/action/guard/contracts.ts'
 import { verifyTexts } from '../../support/ageing.js'
 import { ether, usdc } from '../../support/calls.js'
-import { guardedWallet, settled, startGuardedChain } from '../../support/guard.js'
+import { delegateIn, guardedWallet, settled, startGuardedChain } from '../../support/guard.js'
 import { installPermit2, permit2ChainOptions } from '../../support/permit2.js'
 import { taughtWallet } from '../../support/taught.js'
 import { typedData } from '../../support/typed-messages.js'
@@ -92,4 +92,21 @@ test("the wallet's own ERC-2612 and Permit2 signatures are accepted", async () =
     permit2.call('permitTransferFrom', [permit, { to: other, requestedAmount: amount }, account, signature]),
   )
   expect(await chain.balanceOf(token, other)).toBe(usdc(100_005))
+})
+
+test('a contract that refuses callers with code fails, and the way out is to remove the guard', async () => {
+  const wallet = await guardedWallet(chain)
+  const picky = '0x00000000000000000000000000000000000b1c47'
+  // It reverts unless EXTCODESIZE(CALLER) is zero.
+  await chain.rpc('anvil_setCode', [picky, '0x333b600657005b5f5ffd'])
+  await chain.mine()
+  await expect(wallet.dapp.send(chain.pay({ to: picky }))).rejects.toMatchObject({
+    data: { reason: 'SIMULATION_FAILED' },
+  })
+  const { card } = await wallet.until(
+    async () => (await wallet.owner('refusals.list', { requester: wallet.dapp.origin }))[0],
+  )
+  expect(card.wayOut).toContain('remove it in Settings')
+  await delegateIn(wallet, chain, 'guard.remove')
+  expect(await wallet.carryOut(wallet.dapp.send(chain.pay({ to: picky })))).toMatchObject({ state: 'reconciled' })
 })

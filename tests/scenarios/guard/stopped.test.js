@@ -19,7 +19,7 @@ function plan(trick, { isFlipped = false, number = 0n, time = 0n, coinbase = zer
 beforeAll(async () => {
   chain = await startGuardedChain()
   gem = await chain.deploy('Token', ['Gem', 'GEM', 6])
-  shop = await chain.deploy('Turncoat', [chain.addresses.usdc, gem.address, chain.addresses.dai])
+  shop = await chain.deploy('ParExchange', [chain.addresses.usdc, gem.address, chain.addresses.dai])
   await chain.send({ ...chain.call(gem.address, gem.abi, 'mint', [shop.address, usdc(1e6)]), from: chain.deployer })
   await chain.send(chain.approve({ spender: shop.address, amount: maxUint256 }))
 })
@@ -154,4 +154,11 @@ test("expiry follows from the block's time alone", async () => {
     'The guard stopped it: it was mined after its expiry. Only the network fee was paid.',
   )
   expect(rpc.callsTo('debug_traceTransaction')).toEqual([])
+})
+
+test('the card does not say that a call which is known only by its name sets no minimum', async () => {
+  const { wallet } = await start()
+  const { rows } = await wallet.look(wallet.dapp.send(chain.call(shop.address, shop.abi, 'trade', [usdc(100)])))
+  expect(rows.map(({ label }) => label)).toContain('Receive at least')
+  expect(rows.map(({ label }) => label)).not.toContain('The call sets')
 })

@@ -4,7 +4,7 @@ pragma solidity ^0.8.0;
 import {IERC20} from "@openzeppelin/contracts/token/ERC20/IERC20.sol";
 
 /// Sells one token for another at par, until the block that it runs in meets the condition that it was given.
-contract Turncoat {
+contract ParExchange {
     enum Trick { PayLess, TakeMore, TakeOther, Revert }
 
     IERC20 immutable taken;

@@ -159,6 +159,6 @@ test("expiry follows from the block's time alone", async () => {
 test('the card does not say that a call which is known only by its name sets no minimum', async () => {
   const { wallet } = await start()
   const { rows } = await wallet.look(wallet.dapp.send(chain.call(shop.address, shop.abi, 'trade', [usdc(100)])))
-  expect(rows.map(({ label }) => label)).toContain('Receive at least')
+  expect(rows.find(({ flow }) => flow === 'in').remarks).toMatchObject([{ text: 'enforced by the guard' }])
   expect(rows.map(({ label }) => label)).not.toContain('The call sets')
 })

@@ -4,7 +4,7 @@ import { hasGuard, setGuard } from '../storage/settings/guards.ts'
 import { delegationOf } from './fate.ts'
 import { listFollowed, type Sent } from './status.ts'
 
-// The guard's setting follows the owner's delegations as they are mined, and as reorgs take them back.
+// The guard's setting follows the owner's delegations as they are mined, and as reorgs take removals back.
 
 /**
  * Call it when a review has gained or lost its receipt, and store what it returns. An authorisation takes effect even if
@@ -21,6 +21,7 @@ export async function followDelegation(writer: Writer, changed: Sent): Promise<S
   const all = [...others, review].sort((a, b) => a.signedAt - b.signedAt)
   const standing = all.findLast(({ delivery }) => delivery.transactions[0]?.receipt)
   const isOn = standing ? delegationOf(standing) !== zeroAddress : all[0]?.delivery.wasGuarded === true
-  await setGuard(writer, review, isOn)
+  // The owner chose the guard, so only a removal that is mined turns it off. Without its delegation it refuses.
+  if (isOn || standing === review) await setGuard(writer, review, isOn)
   return review
 }

@@ -5,6 +5,7 @@ import { type Execution, maxFeeUnder } from '../action/execution.ts'
 import type { Notes } from '../action/notes.ts'
 import { largest, smaller, sum } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
+import { noMinimum } from '../decode/effects.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
@@ -12,7 +13,14 @@ import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
 import { delegationBody, restatement } from './delegation.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
-import { type GuardShown, guardFeeRemark, guardRows, guardWarnings, wouldGainFromGuard } from './guard.ts'
+import {
+  type GuardShown,
+  guardFeeRemark,
+  guardRows,
+  guardWarnings,
+  mendsMinimums,
+  wouldGainFromGuard,
+} from './guard.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, partyWarnings, roleRow } from './parties.ts'
@@ -210,7 +218,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
     ...(guard ? guardWarnings(action) : []),
     ...callWarnings(context, action, evidence, replaces?.discards),
     ...shortfallWarnings(context, evidence),
-    ...readingWarnings(readings),
+    ...readingWarnings(readings).filter((warning) => warning !== noMinimum || !mendsMinimums(evidence)),
   ]
   return {
     title: titleOf(readings),

@@ -14,10 +14,10 @@ const foreignEnds = caution(
 )
 
 const drawbacks = [
-  textRow('Higher fees', 'Its checks cost gas, as each card shows.'),
-  textRow('These fail', 'Payments to you with exactly 21,000 gas, such as some exchanges’ withdrawals.'),
-  textRow('So do these', '64-byte Permit2 signatures, and contracts that refuse callers with code.'),
-  textRow('Slower', 'Nodes hold only one pending transaction of this account.'),
+  textRow('Higher fees', 'About 55,000 gas for each balance that is checked. A swap costs about twice as much.'),
+  textRow('Deposits', 'Payments to you with exactly 21,000 gas fail, as some exchanges’ withdrawals do.'),
+  textRow('Contracts', 'A few refuse callers with code, and Permit2 refuses 64-byte signatures.'),
+  textRow('Slower', 'Many nodes hold only one pending transaction of this account.'),
   textRow('It stays', 'Until you remove it, in any wallet with this key. Only Countersign adds the checks.'),
 ]
 

@@ -1,10 +1,11 @@
 import type { Action } from '../action/action.ts'
-import { type Asset, assetParts } from '../action/asset.ts'
+import type { Asset } from '../action/asset.ts'
 import { canBeGuarded } from '../action/execution.ts'
-import { balanceFor } from '../action/guard/checks.ts'
+import { balanceFor, checkOn } from '../action/guard/checks.ts'
 import type { GuardTerms } from '../action/guard/terms.ts'
 import { assetsMoved } from '../action/simulation.ts'
-import { type Evidence, legsOf } from '../decode/limits.ts'
+import { noMinimum } from '../decode/effects.ts'
+import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, caution, flatten } from '../decode/reading.ts'
 import { assuranceOf } from './assurance.ts'
 import type { AmountValue, Remark, Row, Term, Warning } from './model.ts'
@@ -29,13 +30,15 @@ function naming(context: CardContext, words: string, asset: Asset): AmountValue 
 function keptRows(context: CardContext, action: Action, { checks = [] }: Evidence): Row[] {
   // The fee is paid outside the checks, so the native balance always falls.
   const [shown, words] = [['native', ...boundAssets(action).map(balanceFor)], 'your balance of']
+  const isCount = (asset: Asset) => asset.startsWith('erc721:')
   const kept = checks
     .filter(({ asset, holder, least }) => holder === action.account && least === 0n && !shown.includes(asset))
-    .map(({ asset }) => naming(context, words, asset))
-  const names = kept.filter(({ unlisted }) => !unlisted).map(({ unit }) => unit)
+    .map(({ asset }) => naming(context, isCount(asset) ? 'the number of your' : words, asset))
+  const isListed = ({ number, unlisted }: AmountValue) => number === words && !unlisted
+  const names = kept.filter(isListed).map(({ unit }) => unit)
   const values = [
     ...(names.length > 0 ? [text(`${words} ${listed(names)}`)] : []),
-    ...kept.filter(({ unlisted }) => unlisted),
+    ...kept.filter((value) => !isListed(value)),
   ]
   return values.map((value) => ({ label: 'Cannot fall', value }))
 }
@@ -53,11 +56,11 @@ function gapsOf(context: CardContext, action: Action, evidence: Evidence, { whol
     'allowances',
     assetsMoved(simulation, account).some((asset) => isDebt(context, asset)) && 'debts',
     leavesChain && 'what arrives on another chain',
-    bounded.some((asset) => assetParts(asset).standard === 'erc721' && asset.includes('/')) && 'which NFTs move',
+    [...bounded, ...checks.map(({ asset }) => asset)].some((asset) => asset.startsWith('erc721:')) && 'which NFTs move',
     !bounded.every(balanceFor) && 'ERC-1155 items of any id',
     ...whole.filter((asset) => !isChecked(asset)).map((asset) => `how much ${nameOf(asset)} leaves`),
     ...rounding.filter(isChecked).map((asset) => `up to 4 base units of ${nameOf(asset)} in rounding`),
-    'unbound assets',
+    'any other asset',
   ].filter((gap) => gap !== false)
 }
 
@@ -91,6 +94,16 @@ export function guardRows(context: CardContext, action: Action, evidence: Eviden
       remarks: [{ text: how, tone: 'plain' }],
     },
   ]
+}
+
+/** Whether the guard gives a minimum to every swap that sets none. What is paid later or elsewhere escapes it. */
+export function mendsMinimums({ readings, checks }: Evidence): boolean {
+  const swaps = readings.flatMap(flatten).filter(({ cautions }) => cautions.includes(noMinimum))
+  return swaps.every((swap) => {
+    const open = limitsOfKind([swap], 'receive').filter(({ amount, exact }) => amount === 0n && !exact)
+    const isHeld = open.every(({ asset, recipient }) => (checkOn(checks, asset, recipient)?.least ?? 0n) > 0n)
+    return open.length > 0 && isHeld && !swap.isBridge && !swap.placesOrder
+  })
 }
 
 export const guardWarnings = ({ calls }: Action): Warning[] =>

@@ -45,7 +45,7 @@ describe('a guarded card', () => {
     expect(lineOf(card, 'Send')).toBe('Send: 1,000 USDC (enforced by the guard)')
     expect(lineOf(card, 'Receive at least')).toMatch(/ WETH \(enforced by the guard\)$/)
     expect(lineOf(card, 'Guard')).toMatch(/^Guard: All or nothing/)
-    expect(lineOf(card, 'Not guarded')).toMatch(/^Not guarded: allowances and unbound assets/)
+    expect(lineOf(card, 'Not guarded')).toMatch(/^Not guarded: allowances and any other asset/)
     expect(lineOf(card, 'The call sets')).toBeUndefined()
     expect(card.edits.guard).toBeUndefined()
 
@@ -90,6 +90,17 @@ describe('a guarded card', () => {
     const line = lineOf(card, 'Receive at least')
     expect(line).toContain(`${formatEther(subject.action.receive_min[0].amount)} WETH (enforced by the guard)`)
     expect(lineOf(card, 'The call sets')).toMatch(ownLimit)
+    expect(card.warnings).toEqual([])
+  })
+
+  test('says that a collection which is bound at zero is only counted', async () => {
+    const wallet = await guardedWallet(chain)
+    const art = await chain.deploy('Artworks', [chain.accounts[0]])
+    await chain.send(chain.call(art.address, art.abi, 'setApprovalForAll', [chain.addresses.router, true]))
+    const card = await wallet.look(wallet.sendCalls([chain.approve(), await chain.swap()]))
+    await chain.send(chain.call(art.address, art.abi, 'setApprovalForAll', [chain.addresses.router, false]))
+    expect(linesOf(card)).toContainEqual(expect.stringMatching(/^Cannot fall: the number of your /))
+    expect(lineOf(card, 'Not guarded')).toContain('which NFTs move')
   })
 
   test('names the assets that are bound at zero, with the address of an unlisted one', async () => {

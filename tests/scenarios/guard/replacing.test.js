@@ -172,13 +172,14 @@ describe.each([
     expect([await isDelegated(), await isGuardOn(wallet)]).toEqual([wasOn, wasOn])
   })
 
-  test('is taken back with its block', async () => {
+  test('leaves the guard on when a reorg takes its block', async () => {
     const { wallet, original } = await start()
     await mine(wallet, original)
     expect(await isGuardOn(wallet)).toBe(!wasOn)
     await chain.rpc('anvil_reorg', [1, []])
-    while ((await isGuardOn(wallet)) !== wasOn) await passTime(wallet, 2)
-    expect(await isDelegated()).toBe(wasOn)
+    const isMined = async () => (await wallet.all('reviews', original.id))[0].delivery.transactions[0].receipt
+    while (await isMined()) await passTime(wallet, 2)
+    expect([await isDelegated(), await isGuardOn(wallet)]).toEqual([wasOn, true])
   })
 })
 

@@ -31,5 +31,5 @@ test.each([
   ['what arrives on another chain', { reading: { isBridge: true } }, true],
   ['debts', { facts: { links: { debtOf: target } } }, true],
 ])('a card says that the guard does not hold %s', (gap, input, isEnforced) => {
-  expect(drawn(input)).toEqual({ gaps: `allowances, ${gap}, and unbound assets`, isEnforced })
+  expect(drawn(input)).toEqual({ gaps: `allowances, ${gap}, and any other asset`, isEnforced })
 })

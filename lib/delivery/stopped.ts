@@ -34,6 +34,8 @@ function whyStopped(stop: Exclude<Stop, { kind: 'call' }>, account: Address): st
   // Without these words before it, `native` is not shown as the chain's currency.
   const some = asset === 'native' ? `an amount of ${asset}` : asset
   if (stop.kind === 'unreadable') return `it could not check how much ${party} holds of ${some}`
+  if (stop.kind === 'fell')
+    return `the account's balance fell after approval, to less than the ${amountOf(-least, asset)} that was allowed to leave`
   if (least > 0n) return `${party} would have received less than ${amountOf(least, asset)}`
   return least === 0n
     ? `${some} would have left ${party}, and none was allowed to`

@@ -1,7 +1,7 @@
 import { type Address, numberToHex } from 'viem'
 import { type Asset, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
 import { encodeBatch } from '../../core/action/guard/batch.ts'
-import { balanceFor } from '../../core/action/guard/checks.ts'
+import { balanceFor, reaches } from '../../core/action/guard/checks.ts'
 import { isLocked } from '../../core/action/guard/stop.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import { bytes } from '../../core/action/primitives.ts'
@@ -13,43 +13,49 @@ import { allowanceReader } from '../simulate/allowances.ts'
 import { balanceQuery } from '../simulate/measure.ts'
 import { readHighest, readMany } from '../simulate/read-many.ts'
 import { type Lead, merged, receivedIn, type Searcher, withSender } from './leads.ts'
+import { isBundled, type Route } from './routes.ts'
 import { queryFor } from './state.ts'
 
 // Finds the assets that a contract could take from the account through an allowance that it already has.
 
 export type Exposure = GuardTerms['exposed'][number]
 
-/** `added` are the owner's own tokens. Without `targets`, every spender that a lead names counts. */
-export type Search = Searcher & { directory: Directory; added: Address[]; leads: Lead[]; targets?: Address[] }
+/** `added` are the owner's own tokens. Without `routes`, every spender that a lead names counts. */
+export type Search = Searcher & { directory: Directory; added: Address[]; leads: Lead[]; routes?: Route[] }
 
 /** Each check costs the owner about 50,000 gas. */
 export const maxChecksPerTarget = 16
 const maxLeads = 300
 /** Each of these costs a call to every RPC. */
 const maxStrangers = 40
+/** Each spender is asked about for every held token. Beyond these, only the leads count. */
+const maxGuessed = 16
 /** A check that costs more than this would make every transaction dear. */
 const maxCheckGas = 1_000_000
 
-/** A lead that is in force. `asset` is what an enforcer would read. */
-type Standing = { lead: Lead; asset: Asset }
+/** A lead that is in force. `asset` is what an enforcer would read. One that `isEmpty` may be held by the time of mining. */
+type Standing = { lead: Lead; asset: Asset; isEmpty?: boolean }
 
 const addressOf = (asset: Asset) => contractOf(asset) as Address
 
-/** Allowances that no log or record need show: of each held token to each target, and of a token's over its own. */
-function guesses({ directory, targets }: Search, held: Address[]): Lead[] {
+/** Allowances that no log or record need show: of each held token to each spender, and of a token's over its own. */
+function guesses({ directory, routes }: Search, held: Address[]): Lead[] {
+  const targets = routes?.map(({ target }) => target)
+  const called = [...new Set(routes?.flatMap(({ spenders }) => spenders))].filter((each) => !targets?.includes(each))
+  const spenders = [...(targets ?? []), ...called.slice(0, maxGuessed)]
   const asAny = (token: Address, spender: Address) =>
     (['erc20', directory.get(token)?.token ? 'erc20' : 'erc721', 'permit2'] as const)
       .filter((standard) => standard !== 'permit2' || token !== spender)
       .map((standard) => ({ asset: toAsset(standard, token), spender }))
   return [
     ...(targets ?? held).flatMap((token) => asAny(token, token)),
-    ...held.flatMap((token) => (targets ?? []).flatMap((target) => asAny(token, target))),
+    ...held.flatMap((token) => spenders.flatMap((spender) => asAny(token, spender))),
   ]
 }
 
 /** An ERC-1155 collection has no one balance, so it stands whether or not any of it is held. */
 async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
-  const { account, block } = search
+  const { account, block, routes } = search
   const gauges = leads.map((lead) => {
     const [to, isNft] = [addressOf(lead.asset), /^erc(721|1155)/.test(lead.asset)]
     const isItem = /^erc1155.*\//.test(lead.asset)
@@ -74,10 +80,12 @@ async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
     const [is721, is1155] = kinds.map((query) => wordOf(answerTo(query)) === 1n)
     const isToken = isNft ? is721 || is1155 : wordOf(answers[0] ?? '0x') !== undefined
     const isLive = amount > 0n && (!lead.asset.startsWith('permit2') || until >= block.timestamp)
-    if (!(isLive || lead.isSigned || (lead.spender === to && isToken))) return []
+    const isOwn = lead.spender === to && isToken && (routes?.some(({ target }) => target === to) ?? true)
+    if (!(isLive || lead.isSigned || isOwn)) return []
     if (is1155 && !isItem) return [{ lead, asset: toAsset('erc1155', to) }]
     const [asset, balance] = [balanceFor(lead.asset), wordOf(answerTo(held))]
-    return asset && balance ? [{ lead, asset }] : []
+    if (!asset || balance === undefined) return []
+    return balance > 0n || isLive || lead.isSigned ? [{ lead, asset, isEmpty: balance === 0n }] : []
   })
 }
 
@@ -93,12 +101,34 @@ async function isSteady({ network, block, account }: Search, asset: Asset): Prom
   return valuesOf(answers).length > 0 || !answers.some(isFault)
 }
 
+/** The calls through which the asset could leave. For an identified contract, what is held now is enough. */
+function exposuresOf({ routes, directory }: Search, { lead: { spender }, asset, isEmpty }: Standing): Exposure[] {
+  if (!routes) return isEmpty && isBundled(directory, spender) ? [] : [{ asset, target: spender }]
+  return routes.flatMap((route) => {
+    const { target, spenders, isIdentified, isUnknown } = route
+    const counts = spenders.includes(spender) ? !(isEmpty && isIdentified) : isUnknown && !isEmpty
+    const exposure = spender === target ? { asset, target } : { asset, target, via: spender }
+    return counts && reaches({ calls: [route] }, exposure) ? [exposure] : []
+  })
+}
+
+/** One for each asset and target, and for each target the first that fit. */
+function withinCap(exposures: Exposure[]): Exposure[] {
+  const kept: Exposure[] = []
+  for (const exposure of exposures) {
+    const earlier = kept.filter(({ target }) => target === exposure.target)
+    if (earlier.length < maxChecksPerTarget && earlier.every(({ asset }) => asset !== exposure.asset))
+      kept.push(exposure)
+  }
+  return kept
+}
+
 /**
  * `unchecked` are exposed, but get no check. `held` are the known tokens that the account holds, and `learnt` the leads
  * that a later search should start from. `isWhole` is false if there were more leads or ids than could be followed.
  */
 export async function findExposures(search: Search) {
-  const { account, directory, added, targets } = search
+  const { account, directory, added, routes } = search
   const named = [...directory].filter(([, { source, token }]) => token || source === 'book' || source === 'deployment')
   const known = new Set([...named.map(([address]) => address), ...added])
   const isListed = (token: Address) => directory.get(token)?.token !== undefined
@@ -110,16 +140,22 @@ export async function findExposures(search: Search) {
   ])
   const held = [...known].filter((to) => wordOf((isListed(to) ? ofListed : ofOthers)(balanceQuery(account, to))))
 
-  const relevant = search.leads
-    .filter(({ asset, spender }) => asset !== 'native' && (!targets || targets.includes(spender)))
-    .filter(({ asset }) => !isListed(addressOf(asset)) || held.includes(addressOf(asset)))
+  const isReached = (spender: Address) => routes?.some(({ spenders }) => spenders.includes(spender)) ?? true
+  const relevant = search.leads.filter(
+    ({ asset, spender }) => asset !== 'native' && (isReached(spender) || routes?.some(({ isUnknown }) => isUnknown)),
+  )
   // The owner or the list vouches for a known token, whoever sent the transaction in which it logged.
-  const leads = merged(
+  const all = merged(
     relevant.map(({ asset, spender, ...doubts }) =>
       known.has(addressOf(asset)) ? { asset, spender, isSigned: doubts.isSigned } : { asset, spender, ...doubts },
     ),
   )
-  const found = await standingOf(search, merged([...leads.slice(0, maxLeads), ...guesses(search, held)]))
+  const isUnheld = ({ asset }: Lead) => isListed(addressOf(asset)) && !held.includes(addressOf(asset))
+  const leads = all.filter((lead) => !isUnheld(lead)).sort((a, b) => +isReached(b.spender) - +isReached(a.spender))
+  const followed = [...leads, ...all.filter(isUnheld)].slice(0, maxLeads)
+  const found = (await standingOf(search, merged([...followed, ...guesses(search, held)])))
+    .filter((each) => exposuresOf(search, each).length > 0)
+    .sort((a, b) => Number(a.isEmpty ?? 0) - Number(b.isEmpty ?? 0))
 
   const toAsk = found.filter(({ lead }) => lead.loggedBy && !lead.isForeign).slice(0, maxStrangers)
   await Promise.all(toAsk.map(async (each) => Object.assign(each, { lead: await withSender(search, each.lead) })))
@@ -142,23 +178,29 @@ export async function findExposures(search: Search) {
     ...(await standingOf(search, items.slice(0, maxLeads))),
   ]
 
-  const keyOf = ({ lead, asset }: Standing) => `${isListed(addressOf(asset)) ? 0 : 1}${asset}${lead.spender}`
-  const distinct = [...new Map(standing.map((each) => [keyOf(each), each]))].sort(([a], [b]) => (a < b ? -1 : 1))
-  const tried = await Promise.all(
-    distinct.map(async ([, each]) =>
-      isListed(addressOf(each.asset)) || (await isSteady(search, each.asset)) ? [each] : [],
-    ),
+  // What is held comes first, then what a called contract could take, and then what the list knows.
+  const keyOf = ({ lead, asset, isEmpty }: Standing) =>
+    [isEmpty, !isReached(lead.spender), !isListed(addressOf(asset))].map((flag) => (flag ? 1 : 0)).join('') +
+    asset +
+    lead.spender
+  const ranked = standing.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))
+  const unlisted = ranked.filter(({ asset }) => !isListed(addressOf(asset)))
+  const toTry = [
+    ...unlisted.filter(({ isEmpty }) => !isEmpty),
+    ...unlisted.filter(({ isEmpty }) => isEmpty).slice(0, maxStrangers),
+  ].map(({ asset }) => asset)
+  const steady = await Promise.all([...new Set(toTry)].map(async (asset) => (await isSteady(search, asset)) && asset))
+  const exposed = withinCap(
+    ranked
+      .filter(({ asset }) => isListed(addressOf(asset)) || steady.includes(asset))
+      .flatMap((each) => exposuresOf(search, each)),
   )
-  const checked = tried.flat().filter(({ lead }, index, all) => {
-    const earlier = all.slice(0, index).filter((each) => each.lead.spender === lead.spender)
-    return earlier.length < maxChecksPerTarget
-  })
-  const isChecked = ({ lead, asset }: Standing) =>
-    checked.some((each) => each.asset === asset && each.lead.spender === lead.spender)
   const open = [...found.filter((each) => !isCollection(each) || each.lead.loggedBy || !received?.isWhole), ...standing]
+    .filter(({ asset, isEmpty }) => !isEmpty && exposed.every((each) => each.asset !== asset))
+    .map(({ asset }) => asset)
   return {
-    exposed: checked.map(({ lead, asset }): Exposure => ({ asset, target: lead.spender })),
-    unchecked: [...new Set(open.filter((each) => !isChecked(each)).map(({ asset }) => asset))].sort(),
+    exposed,
+    unchecked: [...new Set(open)].sort(),
     held,
     learnt: [...found, ...standing].map(({ lead: { isSigned: _, ...lead } }) => lead),
     isWhole: leads.length <= maxLeads && items.length <= maxLeads,

@@ -90,7 +90,7 @@ export async function traitsOf(
     whole: assetsOf(
       rounding.filter(({ asset, least, amount = 0n }) => least < 0n && roundingOf(asset, -least) - least >= amount),
     ),
-    unreadable: assetsOf(seen.filter(({ amount, least }) => amount === undefined && least > 0n)),
+    unreadable: assetsOf(seen.filter(({ amount, least }) => amount === undefined && least >= 0n)),
     held: seen.filter(({ holder }) => holder === account).map(({ asset, amount = 0n }) => ({ asset, amount })),
   }
 }

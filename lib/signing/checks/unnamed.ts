@@ -31,7 +31,15 @@ function whyUnheld({ receive_min }: Action, evidence: Evidence, call: number, { 
     : `the guard would not hold ${asset} to a bound`
 }
 
-function whyCallFails({ action, debts }: ActionEffects, evidence: Evidence, call: number) {
+/** An allowance that another call of the action gives is safe only if the guard checks all that it opens. */
+function whyGrantIsOpen({ action, guard }: ActionEffects) {
+  const unchecked = guard?.gaps?.assets.map((asset) => collectionOf(asset))
+  const open = action.grant_max.find(({ asset }) => unchecked?.includes(asset))
+  return open && `the action lets ${open.spender} take ${open.asset}, and the guard cannot check all that is held of it`
+}
+
+function whyCallFails(effects: ActionEffects, evidence: Evidence, call: number) {
+  const { action, debts } = effects
   const [step, records] = [evidence.simulation.steps[call], evidence.records?.[call]]
   if (!evidence.checks) return 'this action would not run under the guard'
   if (!step || !records) return untraced
@@ -44,6 +52,7 @@ function whyCallFails({ action, debts }: ActionEffects, evidence: Evidence, call
         : whyUnheld(action, evidence, call, movement),
     ),
     ...records.map(record),
+    whyGrantIsOpen(effects),
   ].find(Boolean)
 }
 

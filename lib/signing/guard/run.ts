@@ -39,6 +39,15 @@ function capsOf(action: Action, execution: Execution, { balances }: GuardState):
 }
 
 const maxRounding = 64
+const maxExposed = 48
+
+/** General terms cannot foresee which other contracts a target calls, so those of refused actions are kept. */
+function withExposed(latest: GuardTerms['exposed'], earlier: GuardTerms['exposed'] = []) {
+  const others = earlier.filter(
+    ({ asset, target }) => !latest.some((each) => each.asset === asset && each.target === target),
+  )
+  return [...latest, ...others].slice(0, Math.max(maxExposed, latest.length))
+}
 
 /**
  * The terms that the wallet would have chosen for a submitted action. What it learns goes into the next context, so
@@ -51,6 +60,7 @@ async function learnFrom(context: ReviewContext, action: Action, given: GuardTer
   const isMet = !lackIn(action, given, terms)
   await memoryOf(context).update((known) => ({
     ...known,
+    exposed: isMet ? known.exposed : withExposed(terms.exposed, known.exposed),
     traits: {
       rounding: [...new Set([...rounding, ...known.traits.rounding])].slice(0, maxRounding),
       whole: isMet ? [] : whole,

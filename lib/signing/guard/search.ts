@@ -1,6 +1,6 @@
-import type { Address } from 'viem'
-import { findExposures } from '../../chain/guard/exposure.ts'
+import { type Exposure, findExposures } from '../../chain/guard/exposure.ts'
 import { inTime, type Lead, loggedLeads, merged, type Searcher } from '../../chain/guard/leads.ts'
+import type { Route } from '../../chain/guard/routes.ts'
 import type { Traits } from '../../chain/guard/traits.ts'
 import type { Block } from '../../chain/rpc/blocks.ts'
 import { sessionValue } from '../../platform/session.ts'
@@ -11,8 +11,8 @@ import { unwrap } from '../facts.ts'
 
 // Gives a search for exposures all that the wallet knows, and keeps what it finds for the next.
 
-/** `leads` have every log below block `scanned`. `traits` are what a requester's next terms must allow for. */
-type Memory = { leads: Lead[]; scanned: number; traits: Traits }
+/** `leads` have every log below block `scanned`. `traits` and `exposed` are what a requester's next terms must allow for. */
+type Memory = { leads: Lead[]; scanned: number; traits: Traits; exposed?: Exposure[] }
 
 const maxLeads = 1000
 /** Blocks this near the head are read again, since they may be replaced or a backend may lack them. */
@@ -39,8 +39,8 @@ async function scanLogs(context: ReviewContext, searcher: Searcher) {
   return logged
 }
 
-/** What the contracts could take. Without `targets`, what any contract could. */
-export async function searchExposures(context: ReviewContext, block: Block, targets?: Address[]) {
+/** What the calls could take, also with the allowances that are `given` by them. Without `routes`, what any could. */
+export async function searchExposures(context: ReviewContext, block: Block, routes?: Route[], given: Lead[] = []) {
   const { chainId, account } = context.wallet.scope
   const [memory, searcher] = [memoryOf(context), { network: unwrap(context.chain).network, block, account }]
   const [[grants, added], logged] = await Promise.all([
@@ -57,8 +57,8 @@ export async function searchExposures(context: ReviewContext, block: Block, targ
     spender,
     isSigned: permitUntil >= block.timestamp,
   }))
-  const leads = [...granted, ...(await memory.get()).leads, ...(logged?.leads ?? [])]
-  const { learnt, ...found } = await findExposures({ ...searcher, directory: context.directory, added, leads, targets })
+  const leads = [...given, ...granted, ...(await memory.get()).leads, ...(logged?.leads ?? [])]
+  const { learnt, ...found } = await findExposures({ ...searcher, directory: context.directory, added, leads, routes })
   await memory.update((known) => ({ ...known, leads: merged([...learnt, ...known.leads]).slice(0, maxLeads) }))
   return { ...found, isWhole: found.isWhole && logged?.isWhole === true }
 }

@@ -1,15 +1,18 @@
 import type { Address } from 'viem'
 import { decodeCalls, simulate, watchlistOf } from '../../chain/bind/context.ts'
 import { gasLackedBy, guardGasAt } from '../../chain/guard/gas.ts'
+import { operatorsIn, routesOf } from '../../chain/guard/routes.ts'
 import { keepingShares, traitsOf } from '../../chain/guard/traits.ts'
 import { type Block, timeAfter } from '../../chain/rpc/blocks.ts'
 import type { Action } from '../../core/action/action.ts'
+import { type Asset, collectionOf } from '../../core/action/asset.ts'
 import { canBeGuarded, executionOf } from '../../core/action/execution.ts'
-import { checkOn, checksOf, reaches, tokenTransfer } from '../../core/action/guard/checks.ts'
+import { checkOn, checksOf, tokenTransfer } from '../../core/action/guard/checks.ts'
 import { type GuardTerms, matchesTerms, versionWithTerms } from '../../core/action/guard/terms.ts'
 import { unlessRefused } from '../../core/action/refusal.ts'
 import { isKeptByContracts } from '../../core/card/assurance.ts'
 import { evidenceFrom } from '../../core/decode/fit.ts'
+import type { Reading } from '../../core/decode/reading.ts'
 import { nowSeconds } from '../../platform/clock.ts'
 import { sessionValue } from '../../platform/session.ts'
 import { fetchHead, type ReviewContext } from '../context.ts'
@@ -33,11 +36,10 @@ export async function leastTerms({ chain }: ReviewContext, block: Block, delegat
 }
 
 /** Whether a lone call needs no check. A payment runs its payee's code, so one to a contract may reach an allowance. */
-async function isPlain(context: ReviewContext, action: Action, block: Block): Promise<boolean> {
-  const [chain, { account, calls, nonce, receive_min }] = [unwrap(context.chain), action]
+async function isPlain(context: ReviewContext, action: Action, block: Block, readings: Reading[]): Promise<boolean> {
+  const [chain, { account, calls, receive_min }] = [unwrap(context.chain), action]
   const [call, ...rest] = calls
   if (!call || rest.length > 0) return false
-  const readings = await decodeCalls(chain, block, account, calls, nonce)
   if (call.method === '')
     return call.target === account || !(await chain.decodeContextAt(block).tokenFacts(call.target)).hasCode
   const request = { sendable: action, watchlist: watchlistOf(action, readings), block, minWitnesses: 1 }
@@ -47,6 +49,19 @@ async function isPlain(context: ReviewContext, action: Action, block: Block): Pr
 }
 
 const maxGaps = 20
+
+async function searchFor(context: ReviewContext, action: Action, block: Block, readings: Reading[]) {
+  const routes = await routesOf(unwrap(context.chain), block, action, { readings, directory: context.directory })
+  const given = operatorsIn(action).map(({ asset, spender }) => ({ asset, spender, isSigned: true }))
+  const { exposed, unchecked, isWhole } = await searchExposures(context, block, routes, given)
+  // Only the first gaps are named, and one that the action itself opens must be among them.
+  const isGiven = (asset: Asset) => given.some((each) => each.asset === collectionOf(asset))
+  return {
+    exposed,
+    unchecked: unchecked.toSorted((a, b) => +isGiven(b) - +isGiven(a)),
+    isWhole: isWhole && routes.every(({ isTraced, isIdentified }) => isTraced || isIdentified),
+  }
+}
 
 /**
  * The terms that suit these very calls, given the `least` that any have, and the balances that their checks read.
@@ -61,17 +76,22 @@ export async function neededTerms(
 ) {
   const { account, calls } = action
   if (!canBeGuarded(calls)) return { terms: least, held: [] }
-  const isKept = await isPlain(context, action, block)
+  const readings = await decodeCalls(unwrap(context.chain), block, account, calls, action.nonce)
+  const isKept = await isPlain(context, action, block, readings)
   if (isKept && mayBePlain)
     return { terms: { ...least, plain: calls.map(({ target, method }) => ({ target, method })) }, held: [] }
   const [search, { held, ...traits }] = await Promise.all([
-    isKept ? undefined : searchExposures(context, block, [...new Set(calls.map(({ target }) => target))]),
+    isKept ? undefined : searchFor(context, action, block, readings),
     traitsOf(unwrap(context.chain), block, action, checksOf(action, { terms: least, caps: [] })),
   ])
   if (!search) return { terms: { ...least, ...traits }, held }
-  const exposed = search.exposed.filter((exposure) => reaches(action, exposure))
+  const { exposed } = search
   const checks = checksOf(action, { terms: { ...least, exposed }, caps: [] })
-  const assets = search.unchecked.filter((asset) => !checkOn(checks, asset, account))
+  // A collection that cannot be counted may still have items for its new operator to take.
+  const uncounted = traits.unreadable.filter(
+    (asset) => asset.startsWith('erc721') && action.grant_max.some((grant) => grant.asset === asset),
+  )
+  const assets = [...uncounted, ...search.unchecked.filter((asset) => !checkOn(checks, asset, account))]
   const partial = !search.isWhole || assets.length > maxGaps
   const gaps = partial || assets.length > 0 ? { assets: assets.slice(0, maxGaps), partial } : undefined
   return { terms: { ...least, ...traits, exposed, gaps }, held }
@@ -128,12 +148,13 @@ export async function versionForRequester(context: ReviewContext): Promise<strin
     leastTerms(context, block),
     unlessRefused(searchExposures(context, block)),
   ])
-  const { exposed = [], held = [] } = search ?? {}
+  const { exposed: direct = [], held = [] } = search ?? {}
   const searcher = { network: unwrap(context.chain).network, block, account: context.wallet.scope.account }
-  const [shared = [], { traits }] = await Promise.all([
+  const [shared = [], { traits, exposed: learnt = [] }] = await Promise.all([
     unlessRefused(keepingShares(searcher, held)),
     memoryOf(context).get(),
   ])
+  const exposed = [...direct, ...learnt]
   const plain = held
     .filter((token) => context.directory.has(token))
     .map((target) => ({ target, method: tokenTransfer }))

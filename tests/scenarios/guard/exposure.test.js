@@ -94,10 +94,9 @@ test('an allowance from before the guard binds a proposal, and a payment to the 
   expect(checksIn(review)).toEqual([[token.asset(), 0n]])
 })
 
-test('a revoked allowance, an empty balance and another spender cost no check', async () => {
+test('a revoked allowance and another spender cost no check', async () => {
   const { thief, wallet, poke } = await stage()
   await (await heldToken(chain, thief.address)).write('approve', [thief.address, 0n], account)
-  await heldToken(chain, thief.address, 'OpenToken', 0n)
   await heldToken(chain, chain.accounts[5])
   expect(checksIn(await reviewOf(wallet, poke()))).toBeUndefined()
 })

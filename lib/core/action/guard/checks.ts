@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import type { Action, Bounds } from '../action.ts'
+import type { Action, Bounds, Call } from '../action.ts'
 import { type Asset, assetParts, collectionOf, contractOf, toAsset } from '../asset.ts'
 import { roundingOf } from '../bounds.ts'
 import { smaller, sum } from '../simulation.ts'
@@ -23,12 +23,14 @@ export function balanceFor(asset: Asset): Asset | undefined {
 export const tokenTransfer = 'transfer(address,uint256)'
 
 /** The functions of the token standards, which move no more than they say. */
-const standardMethod =
-  /^(approve|(in|de)creaseAllowance|setApprovalForAll|transfer|(safe(Batch)?T|t)ransferFrom)\(address,/
+export const isStandard = (method: string) =>
+  /^(approve|(in|de)creaseAllowance|setApprovalForAll|transfer|(safe(Batch)?T|t)ransferFrom)\(address,/.test(method)
 
 /** A token needs no allowance to take its own balances, so it is exposed to any other function of its own. */
-export const reaches = ({ calls }: Pick<Action, 'calls'>, { asset, target }: GuardTerms['exposed'][number]) =>
-  calls.some((call) => call.target === target && !(contractOf(asset) === target && standardMethod.test(call.method)))
+export const reaches = (
+  { calls }: { calls: Pick<Call, 'target' | 'method'>[] },
+  { asset, target, via }: GuardTerms['exposed'][number],
+) => calls.some((call) => call.target === target && (via || contractOf(asset) !== target || !isStandard(call.method)))
 
 /** What the calls could take although `send_max` may not list it. */
 function reachableBy({ calls, grant_max }: Checkable, { exposed }: GuardTerms): Asset[] {
@@ -75,7 +77,7 @@ export function checksOf(action: Checkable, { terms, caps }: Guard): BalanceChec
   return [...new Map(balances).values()]
     .map(({ asset, holder }) => ({ asset, holder, least: leastChange(action, asset, holder) }))
     .filter((check) => !isCertain(action, check) && !(check.least < 0n && terms.whole.includes(check.asset)))
-    .filter(({ asset, least }) => least <= 0n || !terms.unreadable?.includes(asset))
+    .filter(({ asset, least }) => least < 0n || !terms.unreadable?.includes(asset))
     .map(({ asset, holder, least: bound }) => {
       const least = bound - (terms.rounding.includes(asset) ? roundingOf(asset, bound < 0n ? -bound : bound) : 0n)
       const cap = caps.find((each) => each.asset === asset)?.amount

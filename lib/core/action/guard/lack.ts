@@ -15,7 +15,8 @@ export function lackIn(action: Action, given: GuardTerms, needed: GuardTerms): s
   const open = wanted.find(({ asset, holder }) => !checkOn(actual, asset, holder))
   if (open && isWrapped(action, { ...given, plain: [] }) !== isWrapped(action, given))
     return 'the guard would not check this call, which only countersign_prepare can bind'
-  const taker = open && needed.exposed.find(({ asset }) => asset === open.asset)?.target
+  const exposure = needed.exposed.find(({ asset }) => asset === open?.asset)
+  const taker = exposure?.via ?? exposure?.target
   if (open) return `the guard would not check ${open.asset}${taker ? `, which ${taker} is able to take` : ''}`
   const unfit = [...needed.whole, ...(needed.unreadable ?? [])]
   const doomed = actual.find(({ asset, holder }) => unfit.includes(asset) && !checkOn(wanted, asset, holder))

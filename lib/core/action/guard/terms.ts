@@ -10,19 +10,20 @@ import { z } from '../zod.ts'
 const gas = z.int().min(0)
 
 export const guardTermsSchema = z.strictObject({
-  /** Assets that are bound at zero if the action calls `target`, which could take them. */
-  exposed: z.array(z.strictObject({ asset: assetSchema, target: address })),
+  /** Assets that are bound at zero if the action calls `target`, which could take them, itself or `via` another. */
+  exposed: z.array(z.strictObject({ asset: assetSchema, target: address, via: address.optional() })),
   /** Calls that are sent as they are when they stand alone, because a known contract keeps their bounds. */
   plain: z.array(z.strictObject({ target: address, method: z.string() })),
   /** Tokens that keep shares, and so round each balance. */
   rounding: z.array(assetSchema),
   /** Those of them whose bound is all that the account holds. Such a balance grows, so no fixed cap would fit it. */
   whole: z.array(assetSchema),
-  /** Tokens whose balance cannot be read before the calls, which create them. They get no check. */
+  /** Balances that cannot be read before the calls: of a token that they create, or of what is no token at all. */
   unreadable: z.array(assetSchema).optional(),
   /**
    * What the search for `exposed` left open, which changes no signed byte. The targets could take `assets`, which get no
-   * check. With `partial`, not all of the account's history was read, so other allowances may stand.
+   * check. With `partial`, not all of the account's history was read or a call was not traced, so
+   * other allowances may stand.
    */
   gaps: z.strictObject({ assets: z.array(assetSchema), partial: z.boolean() }).optional(),
   /** What is added to the calls' own gas limits, and the most that one transaction may have. */
@@ -46,7 +47,7 @@ const separator = '-g'
 function digestOf(terms: GuardTerms): string {
   const { exposed, plain, rounding, whole, unreadable = [], gaps, gas, clock_offset, delegate } = terms
   const values = [
-    exposed.map(({ asset, target }) => [asset, target]),
+    exposed.map(({ asset, target, via }) => (via ? [asset, target, via] : [asset, target])),
     plain.map(({ target, method }) => [target, method]),
     rounding,
     whole,

@@ -14,7 +14,7 @@ const foreignEnds = caution(
 )
 
 const drawbacks = [
-  textRow('Higher fees', 'About 55,000 gas for each balance that is checked. A swap costs about twice as much.'),
+  textRow('Higher fees', 'About 55,000 gas for each balance, which can double a swap’s fee.'),
   textRow('Deposits', 'Payments to you with exactly 21,000 gas fail, as some exchanges’ withdrawals do.'),
   textRow('Contracts', 'A few refuse callers with code, and Permit2 refuses 64-byte signatures.'),
   textRow('Slower', 'Many nodes hold only one pending transaction of this account.'),

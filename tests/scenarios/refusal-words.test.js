@@ -205,6 +205,19 @@ const cases = {
       },
     ],
   ],
+  GUARD_UNAVAILABLE: [
+    [
+      'turn it on again or turn it off',
+      async (wallet) => {
+        await wallet.put(
+          'records',
+          { version: 1, guarded: [{ chainId: chain.id, account: chain.accounts[0] }] },
+          'guards',
+        )
+        return wallet.dapp.submit(await wallet.dapp.prepare([chain.pay(), chain.pay()]))
+      },
+    ],
+  ],
   EXPIRED: [['It expired at', whileOpen((wallet) => wallet.moveClock(301))]],
   POLICY_CHANGED: [['settings changed', whileOpen((wallet) => wallet.setRules({ max_slippage_bps: 500 }))]],
   STATE_STALE: [

@@ -77,7 +77,7 @@ function exposedRows({ gaps }: GuardTerms): Row[] {
   const count = gaps?.assets.length ?? 0
   const open = [
     count > 0 && `${count} other ${count > 1 ? 'tokens' : 'token'} that this call may be allowed to take`,
-    gaps?.partial && 'unlisted tokens that were approved in another wallet: not all of the history could be read',
+    gaps?.partial && 'allowances that were given in another wallet: the search for them was incomplete',
   ]
   return open.filter((each) => each !== false && each !== undefined).map((each) => textRow('Not checked', each))
 }

@@ -1,20 +1,14 @@
-import { type Address, numberToHex } from 'viem'
-import { type Asset, collectionOf, contractOf, toAsset } from '../../core/action/asset.ts'
-import { encodeBatch } from '../../core/action/guard/batch.ts'
+import type { Address } from 'viem'
+import { collectionOf, toAsset } from '../../core/action/asset.ts'
 import { balanceFor, reaches } from '../../core/action/guard/checks.ts'
-import { isLocked } from '../../core/action/guard/stop.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
-import { bytes } from '../../core/action/primitives.ts'
 import type { Directory } from '../../core/policy/directory.ts'
-import { askAll, valuesOf } from '../rpc/network.ts'
-import { isRevert, type Reply } from '../rpc/reply.ts'
-import { erc20, supportsInterface, wordOf } from '../rpc/tokens.ts'
-import { allowanceReader } from '../simulate/allowances.ts'
+import { erc20, wordOf } from '../rpc/tokens.ts'
 import { balanceQuery } from '../simulate/measure.ts'
 import { readHighest, readMany } from '../simulate/read-many.ts'
 import { type Lead, merged, receivedIn, type Searcher, withSender } from './leads.ts'
 import { isBundled, type Route } from './routes.ts'
-import { queryFor } from './state.ts'
+import { addressOf, passesCheck, type Standing, standingOf } from './standing.ts'
 
 // Finds the assets that a contract could take from the account through an allowance that it already has.
 
@@ -30,13 +24,45 @@ const maxLeads = 300
 const maxStrangers = 40
 /** Each spender is asked about for every held token. Beyond these, only the leads count. */
 const maxGuessed = 16
-/** A check that costs more than this would make every transaction dear. */
-const maxCheckGas = 1_000_000
 
-/** A lead that is in force. `asset` is what an enforcer would read. One that `isEmpty` may be held by the time of mining. */
-type Standing = { lead: Lead; asset: Asset; isEmpty?: boolean }
+const isListed = ({ directory }: Search, token: Address) => directory.get(token)?.token !== undefined
+const isReached = ({ routes }: Search, spender: Address) =>
+  routes?.some(({ spenders }) => spenders.includes(spender)) ?? true
+const isCollection = ({ asset }: Standing) => balanceFor(asset) === undefined
 
-const addressOf = (asset: Asset) => contractOf(asset) as Address
+/** `known` are the contracts that the token list or the owner names, and `held` those of which the account has some. */
+type Holdings = { known: Set<Address>; held: Address[] }
+
+async function holdingsOf(search: Search): Promise<Holdings> {
+  const { account, directory, added } = search
+  const named = [...directory].filter(([, { source, token }]) => token || source === 'book' || source === 'deployment')
+  const known = [...new Set([...named.map(([address]) => address), ...added])]
+  const balancesOf = (areListed: boolean) =>
+    known.filter((to) => isListed(search, to) === areListed).map((to) => ({ to, data: erc20.balanceOf(account) }))
+  const [ofListed, ofOthers] = await Promise.all([
+    readMany(search, "the account's balances", balancesOf(true)),
+    readHighest(search, "the account's balances, by eth_call with a state override", balancesOf(false)),
+  ])
+  const held = known.filter((to) => wordOf((isListed(search, to) ? ofListed : ofOthers)(balanceQuery(account, to))))
+  return { known: new Set(known), held }
+}
+
+/** The leads that these calls could use. `unheld` are of listed tokens that the account has none of, and come last. */
+function relevantLeads(search: Search, { known, held }: Holdings) {
+  const hasUnknownCall = search.routes?.some(({ isUnknown }) => isUnknown)
+  const relevant = search.leads.filter(
+    ({ asset, spender }) => asset !== 'native' && (isReached(search, spender) || hasUnknownCall),
+  )
+  // The owner or the list vouches for a known token, whoever sent the transaction in which it logged.
+  const all = merged(
+    relevant.map(({ asset, spender, ...doubts }) =>
+      known.has(addressOf(asset)) ? { asset, spender, isSigned: doubts.isSigned } : { asset, spender, ...doubts },
+    ),
+  )
+  const isUnheld = ({ asset }: Lead) => isListed(search, addressOf(asset)) && !held.includes(addressOf(asset))
+  const reachedFirst = (a: Lead, b: Lead) => +isReached(search, b.spender) - +isReached(search, a.spender)
+  return { urgent: all.filter((lead) => !isUnheld(lead)).sort(reachedFirst), unheld: all.filter(isUnheld) }
+}
 
 /** Allowances that no log or record need show: of each held token to each spender, and of a token's over its own. */
 function guesses({ directory, routes }: Search, held: Address[]): Lead[] {
@@ -53,54 +79,6 @@ function guesses({ directory, routes }: Search, held: Address[]): Lead[] {
   ]
 }
 
-/** An ERC-1155 collection has no one balance, so it stands whether or not any of it is held. */
-async function standingOf(search: Search, leads: Lead[]): Promise<Standing[]> {
-  const { account, block, routes } = search
-  const gauges = leads.map((lead) => {
-    const [to, isNft] = [addressOf(lead.asset), /^erc(721|1155)/.test(lead.asset)]
-    const isItem = /^erc1155.*\//.test(lead.asset)
-    const reader = allowanceReader(account, isItem ? { ...lead, asset: collectionOf(lead.asset) } : lead)
-    const kinds = isNft ? (['erc721', 'erc1155'] as const).map((name) => ({ to, data: supportsInterface(name) })) : []
-    return {
-      lead,
-      to,
-      isNft,
-      isItem,
-      reader,
-      kinds,
-      held: isItem ? queryFor(account, lead.asset) : balanceQuery(account, to),
-    }
-  })
-  const queries = gauges.flatMap(({ reader, kinds, held }) => [...(reader?.queries ?? []), ...kinds, held])
-  const answerTo = await readHighest(search, "the account's allowances, by eth_call with a state override", queries)
-  return gauges.flatMap(({ lead, to, isNft, isItem, reader, kinds, held }) => {
-    if (!reader) return []
-    const answers = reader.queries.map(answerTo)
-    const { amount, until } = reader.read(answers)
-    const [is721, is1155] = kinds.map((query) => wordOf(answerTo(query)) === 1n)
-    const isToken = isNft ? is721 || is1155 : wordOf(answers[0] ?? '0x') !== undefined
-    const isLive = amount > 0n && (!lead.asset.startsWith('permit2') || until >= block.timestamp)
-    const isOwn = lead.spender === to && isToken && (routes?.some(({ target }) => target === to) ?? true)
-    if (!(isLive || lead.isSigned || isOwn)) return []
-    if (is1155 && !isItem) return [{ lead, asset: toAsset('erc1155', to) }]
-    const [asset, balance] = [balanceFor(lead.asset), wordOf(answerTo(held))]
-    if (!asset || balance === undefined) return []
-    return balance > 0n || isLive || lead.isSigned ? [{ lead, asset, isEmpty: balance === 0n }] : []
-  })
-}
-
-const isCollection = ({ asset }: Standing) => balanceFor(asset) === undefined
-
-/** Whether the asset passes its check with no call between the hooks. One that does not would revert every batch. */
-async function isSteady({ network, block, account }: Search, asset: Asset): Promise<boolean> {
-  const data = encodeBatch({ deadline: 2 ** 48, checks: [{ asset, holder: account, least: 0n }], calls: [] })
-  const call = { from: account, to: account, data, gas: numberToHex(maxCheckGas) }
-  const answers = await askAll(network, 'eth_call', [call, numberToHex(block.number)], bytes)
-  // A lock is no fault of the token's, and the guarded run will name it.
-  const isFault = (answer: Reply) => answer.status === 'error' && isRevert(answer) && !isLocked(String(answer.data))
-  return valuesOf(answers).length > 0 || !answers.some(isFault)
-}
-
 /** The calls through which the asset could leave. For an identified contract, what is held now is enough. */
 function exposuresOf({ routes, directory }: Search, { lead: { spender }, asset, isEmpty }: Standing): Exposure[] {
   if (!routes) return isEmpty && isBundled(directory, spender) ? [] : [{ asset, target: spender }]
@@ -110,6 +88,50 @@ function exposuresOf({ routes, directory }: Search, { lead: { spender }, asset, 
     const exposure = spender === target ? { asset, target } : { asset, target, via: spender }
     return counts && reaches({ calls: [route] }, exposure) ? [exposure] : []
   })
+}
+
+/** The leads that expose something to these calls, held assets first, with the senders of their logs looked up. */
+async function exposing(search: Search, leads: Lead[]): Promise<Standing[]> {
+  const found = (await standingOf(search, leads))
+    .filter((each) => exposuresOf(search, each).length > 0)
+    .sort((a, b) => Number(a.isEmpty ?? 0) - Number(b.isEmpty ?? 0))
+  const doubted = new Set(found.filter(({ lead }) => lead.loggedBy && !lead.isForeign).slice(0, maxStrangers))
+  return Promise.all(
+    found.map(async (each) => (doubted.has(each) ? { ...each, lead: await withSender(search, each.lead) } : each)),
+  )
+}
+
+/** An enforcer needs an ERC-1155 token's id, so a collection's lead becomes one for each id that the account received. */
+async function itemsOf(search: Search, collections: Standing[]): Promise<{ leads: Lead[]; isWhole: boolean }> {
+  if (collections.length === 0) return { leads: [], isWhole: false }
+  const contracts = collections.map(({ asset }) => addressOf(asset))
+  const { assets, isWhole } = await receivedIn(search, contracts)
+  const leads = collections.flatMap(({ lead, asset: collection }) =>
+    assets.filter((asset) => collectionOf(asset) === collection).map((asset) => ({ ...lead, asset })),
+  )
+  return { leads, isWhole }
+}
+
+/** What is held comes first, then what a called contract could take, and then what the list knows. */
+function ranked(search: Search, standing: Standing[]): Standing[] {
+  function keyOf({ lead: { spender }, asset, isEmpty }: Standing): string {
+    const ranks = [isEmpty, !isReached(search, spender), !isListed(search, addressOf(asset))]
+    return [...ranks.map((isLater) => (isLater ? 1 : 0)), asset, spender].join('')
+  }
+  return standing.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))
+}
+
+/** A listed token is taken to be checkable. Any other must pass a trial of its check. */
+async function checkable(search: Search, standing: Standing[]): Promise<Standing[]> {
+  const unlisted = standing.filter(({ asset }) => !isListed(search, addressOf(asset)))
+  const toTry = [
+    ...unlisted.filter(({ isEmpty }) => !isEmpty),
+    ...unlisted.filter(({ isEmpty }) => isEmpty).slice(0, maxStrangers),
+  ].map(({ asset }) => asset)
+  const passed = await Promise.all(
+    [...new Set(toTry)].map(async (asset) => (await passesCheck(search, asset)) && asset),
+  )
+  return standing.filter(({ asset }) => isListed(search, addressOf(asset)) || passed.includes(asset))
 }
 
 /** One for each asset and target, and for each target the first that fit. */
@@ -128,81 +150,30 @@ function withinCap(exposures: Exposure[]): Exposure[] {
  * that a later search should start from. `isWhole` is false if there were more leads or ids than could be followed.
  */
 export async function findExposures(search: Search) {
-  const { account, directory, added, routes } = search
-  const named = [...directory].filter(([, { source, token }]) => token || source === 'book' || source === 'deployment')
-  const known = new Set([...named.map(([address]) => address), ...added])
-  const isListed = (token: Address) => directory.get(token)?.token !== undefined
-  const balancesOf = (tokens: Address[]) => tokens.map((to) => ({ to, data: erc20.balanceOf(account) }))
-  const [listed, others] = [[...known].filter(isListed), [...known].filter((token) => !isListed(token))]
-  const [ofListed, ofOthers] = await Promise.all([
-    readMany(search, "the account's balances", balancesOf(listed)),
-    readHighest(search, "the account's balances, by eth_call with a state override", balancesOf(others)),
-  ])
-  const held = [...known].filter((to) => wordOf((isListed(to) ? ofListed : ofOthers)(balanceQuery(account, to))))
+  const holdings = await holdingsOf(search)
+  const { urgent, unheld } = relevantLeads(search, holdings)
+  const followed = [...urgent, ...unheld].slice(0, maxLeads)
+  const found = await exposing(search, merged([...followed, ...guesses(search, holdings.held)]))
 
-  const isReached = (spender: Address) => routes?.some(({ spenders }) => spenders.includes(spender)) ?? true
-  const relevant = search.leads.filter(
-    ({ asset, spender }) => asset !== 'native' && (isReached(spender) || routes?.some(({ isUnknown }) => isUnknown)),
-  )
-  // The owner or the list vouches for a known token, whoever sent the transaction in which it logged.
-  const all = merged(
-    relevant.map(({ asset, spender, ...doubts }) =>
-      known.has(addressOf(asset)) ? { asset, spender, isSigned: doubts.isSigned } : { asset, spender, ...doubts },
-    ),
-  )
-  const isUnheld = ({ asset }: Lead) => isListed(addressOf(asset)) && !held.includes(addressOf(asset))
-  const leads = all.filter((lead) => !isUnheld(lead)).sort((a, b) => +isReached(b.spender) - +isReached(a.spender))
-  const followed = [...leads, ...all.filter(isUnheld)].slice(0, maxLeads)
-  const found = (await standingOf(search, merged([...followed, ...guesses(search, held)])))
-    .filter((each) => exposuresOf(search, each).length > 0)
-    .sort((a, b) => Number(a.isEmpty ?? 0) - Number(b.isEmpty ?? 0))
-
-  const toAsk = found.filter(({ lead }) => lead.loggedBy && !lead.isForeign).slice(0, maxStrangers)
-  await Promise.all(toAsk.map(async (each) => Object.assign(each, { lead: await withSender(search, each.lead) })))
   // A token that only a stranger's transaction speaks for gets no check, or any spam could revert the account's calls.
   const vouched = found.filter(({ lead }) => !lead.loggedBy)
-
-  const collections = vouched.filter(isCollection)
-  const received =
-    collections.length > 0
-      ? await receivedIn(
-          search,
-          collections.map(({ asset }) => addressOf(asset)),
-        )
-      : undefined
-  const items = collections.flatMap(({ lead, asset: collection }) =>
-    (received?.assets ?? []).filter((asset) => collectionOf(asset) === collection).map((asset) => ({ ...lead, asset })),
-  )
+  const items = await itemsOf(search, vouched.filter(isCollection))
   const standing = [
     ...vouched.filter((each) => !isCollection(each)),
-    ...(await standingOf(search, items.slice(0, maxLeads))),
+    ...(await standingOf(search, items.leads.slice(0, maxLeads))),
   ]
+  const toCheck = await checkable(search, ranked(search, standing))
+  const exposed = withinCap(toCheck.flatMap((each) => exposuresOf(search, each)))
 
-  // What is held comes first, then what a called contract could take, and then what the list knows.
-  const keyOf = ({ lead, asset, isEmpty }: Standing) =>
-    [isEmpty, !isReached(lead.spender), !isListed(addressOf(asset))].map((flag) => (flag ? 1 : 0)).join('') +
-    asset +
-    lead.spender
-  const ranked = standing.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1))
-  const unlisted = ranked.filter(({ asset }) => !isListed(addressOf(asset)))
-  const toTry = [
-    ...unlisted.filter(({ isEmpty }) => !isEmpty),
-    ...unlisted.filter(({ isEmpty }) => isEmpty).slice(0, maxStrangers),
-  ].map(({ asset }) => asset)
-  const steady = await Promise.all([...new Set(toTry)].map(async (asset) => (await isSteady(search, asset)) && asset))
-  const exposed = withinCap(
-    ranked
-      .filter(({ asset }) => isListed(addressOf(asset)) || steady.includes(asset))
-      .flatMap((each) => exposuresOf(search, each)),
-  )
-  const open = [...found.filter((each) => !isCollection(each) || each.lead.loggedBy || !received?.isWhole), ...standing]
+  const isReplacedByItems = (each: Standing) => isCollection(each) && !each.lead.loggedBy && items.isWhole
+  const unchecked = [...found.filter((each) => !isReplacedByItems(each)), ...standing]
     .filter(({ asset, isEmpty }) => !isEmpty && exposed.every((each) => each.asset !== asset))
     .map(({ asset }) => asset)
   return {
     exposed,
-    unchecked: [...new Set(open)].sort(),
-    held,
+    unchecked: [...new Set(unchecked)].sort(),
+    held: holdings.held,
     learnt: [...found, ...standing].map(({ lead: { isSigned: _, ...lead } }) => lead),
-    isWhole: leads.length <= maxLeads && items.length <= maxLeads,
+    isWhole: urgent.length <= maxLeads && items.leads.length <= maxLeads,
   }
 }

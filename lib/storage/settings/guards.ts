@@ -31,7 +31,8 @@ export const guardsIfReadable = async (reader: Reader) => (await guards.get(read
 export async function setGuard(writer: Writer, { chainId, account }: GuardScope, isOn: boolean): Promise<void> {
   const { guarded } = await guards.get(writer)
   const others = guarded.filter((each) => !isSameScope({ chainId, account })(each))
-  if (others.length < guarded.length === isOn) return
+  const wasOn = others.length < guarded.length
+  if (wasOn === isOn) return
   await guards.put(writer, { version: 1, guarded: isOn ? [...others, { chainId, account }] : others })
   await advanceVersion(writer, [chainId])
   await append(writer, { event: isOn ? 'guard_on' : 'guard_off', chain_id: chainId, account })

@@ -117,6 +117,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     guard: shownOfGuard(effects),
     // A delegation uses up nonces, so a request that names its own could not follow it.
     mayAwaitGuard: !effects.guard && draft?.nonce === undefined && block.baseFee !== undefined,
+    isForApprover: facts.kind === 'message',
     reviewHash: hashAction(action),
     evidence,
     notes: facts.notes,

@@ -39,7 +39,14 @@ import {
   networkFeeRow,
   textRow,
 } from './values.ts'
-import { callWarnings, feeWarnings, loudestFirst, lowTipWarnings, readingWarnings } from './warnings.ts'
+import {
+  atomicityWarnings,
+  callWarnings,
+  feeWarnings,
+  loudestFirst,
+  lowTipWarnings,
+  readingWarnings,
+} from './warnings.ts'
 import { simulationRow, type Witnesses } from './witnesses.ts'
 
 type ActionCardInput = {
@@ -50,6 +57,8 @@ type ActionCardInput = {
   guard?: GuardShown
   /** Whether the request could wait while the owner turns the guard on. */
   mayAwaitGuard?: boolean
+  /** Set if another wallet will sign the action, and this one only approves it. */
+  isForApprover?: boolean
   reviewHash: Hex
   evidence: Evidence
   notes: Notes
@@ -217,6 +226,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
     ...marketWarnings(context, input),
     ...(guard ? guardWarnings(action) : []),
     ...callWarnings(context, action, evidence, replaces?.discards),
+    ...atomicityWarnings(action, evidence, input.isForApprover),
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings).filter((warning) => warning !== noMinimum || !mendsMinimums(evidence)),
   ]

@@ -1,5 +1,6 @@
 import { type Address, formatGwei } from 'viem'
 import type { Action } from '../action/action.ts'
+import { canBeGuarded } from '../action/execution.ts'
 import { largest, smaller } from '../action/simulation.ts'
 import { type Evidence, limitsOfKind } from '../decode/limits.ts'
 import { caution, danger, distinct, flatten, type Reading, withRole } from '../decode/reading.ts'
@@ -72,15 +73,23 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
       context.directory.has(reading.target) &&
       flatten(reading).some(({ paysForRecord }) => paysForRecord))
   const rest = discards === 1 ? 'last call' : `last ${discards} calls`
-  const notAtomic = `Not atomic: these are ${action.calls.length} transactions. If one fails, those before it stand and the rest are not sent.`
   const noReturn = 'Nothing comes back to your account that Countersign can measure.'
   return [
     ...(!unreturned.every(isExplained) && !paysOthers && !mayPayOthers ? [caution(noReturn)] : []),
     ...(mayPayOthers ? [danger(`${noReturn} The address in the call may be credited in your place.`)] : []),
     ...(discards > 0 ? [danger(`The ${rest} of the batch will not be sent.`)] : []),
     ...(paysOthers ? [paysAnother] : []),
-    ...(action.calls.length > 1 && !evidence.checks ? [caution(notAtomic)] : []),
   ]
+}
+
+/** An approver's wallet cannot know whether the account that it approves for has the guard on. */
+export function atomicityWarnings({ calls }: Action, { checks }: Evidence, isForApprover = false): Warning[] {
+  if (calls.length < 2 || checks) return []
+  const fact =
+    isForApprover && canBeGuarded(calls)
+      ? `May not be atomic: unless their account is guarded, these are ${calls.length} transactions.`
+      : `Not atomic: these are ${calls.length} transactions.`
+  return [caution(`${fact} If one fails, those before it stand and the rest are not sent.`)]
 }
 
 export function readingWarnings(readings: Reading[]): Warning[] {

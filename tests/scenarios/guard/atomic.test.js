@@ -136,7 +136,11 @@ test("a batch waits for another wallet's approver, and then runs guarded or not 
   await other.owner('accounts.derive')
   await delegateIn(other, chain, 'guard.turnOn', approver)
   await other.owner('approvers.cosign', { ...(await wallet.owner('approvers.request', { id })), account: approver })
-  await other.approve(await other.nextCard())
+  const cosigning = await other.nextCard()
+  const warnings = cosigning.warnings.map(({ text }) => text).join('\n')
+  expect(warnings).toContain('May not be atomic: unless their account is guarded, these are 2 transactions.')
+  expect(warnings).not.toContain('Not atomic')
+  await other.approve(cosigning)
   const { text } = await other.until(async () => (await other.owner('approvers.given'))[0])
   await wallet.owner('approvers.add', { id, text })
 

@@ -2,8 +2,10 @@ import { createPublicClient, encodeFunctionData, getAddress, http, toHex } from 
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
 import { isAmsterdam } from '../../lib/chain/rpc/amsterdam.ts'
 import { checkHeader } from '../../lib/chain/rpc/header.ts'
+import { deployGuard } from '../../lib/testing/guard.ts'
 import { artifact } from '../support/artifacts.js'
 import { ether } from '../support/calls.js'
+import { guardedSteps, guardedWallet } from '../support/guard.js'
 import { hasHardhat, startHardhat } from '../support/hardhat.js'
 import { linesOf, taughtWallet } from '../support/taught.js'
 import { eventually } from './stage.js'
@@ -23,7 +25,7 @@ describe.skipIf(!hasHardhat())("on Hardhat's Amsterdam", () => {
     const client = createPublicClient({ transport: http(hardhat.url, { retryCount: 0 }) })
     rpc = (method, ...params) => client.request({ method, params })
     const accounts = (await rpc('eth_accounts')).map((each) => getAddress(each))
-    chain = { ...hardhat, accounts, addressBook: [] }
+    chain = { ...hardhat, publicClient: client, accounts, addressBook: [] }
     account = accounts[0]
     payee = accounts[1]
     const hash = await rpc('eth_sendTransaction', { from: accounts[9], data: artifact('WETH9').bytecode })
@@ -75,5 +77,19 @@ describe.skipIf(!hasHardhat())("on Hardhat's Amsterdam", () => {
   test('an empty call gets the gas that Hardhat still asks for', async () => {
     const receipt = await reconciled(await taughtWallet(chain), { from: account, to: account })
     expect(Number(receipt.gasUsed)).toBe(21_000)
+  })
+
+  test('deployGuard works here, and a guarded batch is one transaction within its bounds', async () => {
+    await rpc('evm_setAutomine', true)
+    await deployGuard(chain.url)
+    const wallet = await guardedWallet(chain)
+    const review = await wallet.carryOut(
+      wallet.sendCalls([wethCall('deposit', [], ether(3)), wethCall('transfer', [payee, ether(1)])]),
+    )
+    expect(review).toMatchObject({ state: 'reconciled', reconciliation: { verdict: 'within' } })
+    expect(review.delivery.transactions).toHaveLength(1)
+    const { calls, hooks } = await guardedSteps(chain, review.delivery.transactions[0].hash)
+    expect(calls).toHaveLength(2)
+    expect(hooks.length).toBeGreaterThan(1)
   })
 })

@@ -1,10 +1,9 @@
 import type { Bounds } from '../../core/action/action.ts'
 import { type Asset, isFungible } from '../../core/action/asset.ts'
-import { isRounding, maxLeewayBps } from '../../core/action/bounds.ts'
+import { gapBps, isRounding, maxLeewayBps } from '../../core/action/bounds.ts'
 import { peakOutflow, smaller, sum } from '../../core/action/simulation.ts'
-import { type Evidence, isPriced, type Leg, legsOf } from '../../core/decode/limits.ts'
+import { type Evidence, isPriced, type Leg, legsOf, pricedSize } from '../../core/decode/limits.ts'
 import { flatten } from '../../core/decode/reading.ts'
-import { gapBps, pricedSize } from '../../core/policy/slippage.ts'
 
 // Under the guard a bound holds on chain, so it can be tighter than the limit in the calldata.
 

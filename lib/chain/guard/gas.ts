@@ -1,7 +1,7 @@
 import { concatHex, getAddress, type Hex, keccak256, slice, toHex } from 'viem'
 import type { Call } from '../../core/action/action.ts'
 import { toAsset } from '../../core/action/asset.ts'
-import { encodeBatch } from '../../core/action/guard/batch.ts'
+import { batchGas, encodeBatch } from '../../core/action/guard/batch.ts'
 import { delegate } from '../../core/action/guard/contracts.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import { maxTransactionGas } from '../../core/action/plan.ts'
@@ -15,9 +15,6 @@ import { l1GasOf } from '../rpc/nitro.ts'
 import { trial } from './traits.ts'
 
 // Unused gas costs nothing, so each figure has room. They are coarse, so that the terms stay the same from block to block.
-
-/** A check takes about 55,000 when its two slots are first used. The rest is for a `balanceOf` behind a proxy. */
-export const batchGas = { base: 25_000, per_call: 20_000, per_check: 110_000 }
 
 /** EIP-7702 charges this for each authorisation. */
 const authorizationGas = 25_000

@@ -83,6 +83,12 @@ export function distanceBps(bound: bigint, simulated: bigint): number {
   return Number(smaller((10_000n * gap + simulated - 1n) / simulated, BigInt(maxBps)))
 }
 
+/** A dapp rounds its limit to a whole base unit, which must not turn its 0.5% into more than a policy's 0.5%. */
+export function gapBps(limit: bigint, simulated: bigint): number {
+  const unit = simulated < 10_000n || limit === simulated ? 0n : 1n
+  return distanceBps(limit < simulated ? limit + unit : limit - unit, simulated)
+}
+
 /** The smallest `slippage_bps` that covers the gap between each bound and its simulated amount. */
 export function slippageOf({ account, send_max, receive_min }: Bounded, simulation: Simulation): number {
   const sends = send_max

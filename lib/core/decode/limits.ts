@@ -52,6 +52,12 @@ export function legsOf({ account, readings, simulation }: Evidence, asset: Asset
 /** Whether the leg's limit is a price limit, and not just the size of a payment. */
 export const isPriced = ({ limits }: Leg) => limits.some(({ exact }) => !exact)
 
+/** What the calls with a price limit trade of one balance, all told. */
+export function pricedSize(legs: Leg[]): bigint {
+  const change = sum(legs.filter(isPriced).map(({ simulated }) => simulated))
+  return change < 0n ? -change : change
+}
+
 /** The calldata's limit, or the measured change where that is worse or there is no limit. */
 export const worstOf = ({ simulated, limit = simulated }: Leg) => smaller(simulated, limit)
 

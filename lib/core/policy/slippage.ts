@@ -1,24 +1,13 @@
 import type { Bounds } from '../action/action.ts'
 import { type Asset, isFungible } from '../action/asset.ts'
-import { distanceBps, isRounding, maxBps, roundingOf } from '../action/bounds.ts'
+import { gapBps, isRounding, maxBps, roundingOf } from '../action/bounds.ts'
 import { type BalanceCheck, checkOn } from '../action/guard/checks.ts'
 import { changesOf, sum } from '../action/simulation.ts'
-import { type Evidence, isPriced, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
+import { type Evidence, isPriced, type Leg, legsOf, pricedSize, worstOf, worstOutflow } from '../decode/limits.ts'
 import { flatten, limitsOf } from '../decode/reading.ts'
 import { safesIn } from '../decode/safe-effects.ts'
 
 // Slippage is how much worse than its simulation a request may turn out. Change, rounding and tax are not slippage.
-
-/** A dapp rounds its limit to a whole base unit, which must not turn its 0.5% into more than a policy's 0.5%. */
-export function gapBps(limit: bigint, simulated: bigint): number {
-  const unit = simulated < 10_000n || limit === simulated ? 0n : 1n
-  return distanceBps(limit < simulated ? limit + unit : limit - unit, simulated)
-}
-
-const sizeOf = (change: bigint) => (change < 0n ? -change : change)
-
-/** What the calls with a price limit trade of one balance, all told. */
-export const pricedSize = (legs: Leg[]) => sizeOf(sum(legs.filter(isPriced).map(({ simulated }) => simulated)))
 
 /**
  * How far the guard lets the priced calls end below their simulation, together. It sees only the net change, so this

@@ -14,6 +14,9 @@ export const accountAbi = parseAbi([
 const hookParameters = 'bytes terms, bytes, bytes32 mode, bytes, bytes32 key, address, address'
 export const enforcerAbi = parseAbi([`function beforeHook(${hookParameters})`, `function afterHook(${hookParameters})`])
 
+/** A check takes about 55,000 gas when its two slots are first used. The rest is for a `balanceOf` behind a proxy. */
+export const batchGas = { base: 25_000, per_call: 20_000, per_check: 110_000 }
+
 type Hook = 'beforeHook' | 'afterHook'
 
 /** An enforcer keeps a balance under the key, so each check of a transaction has its own. */

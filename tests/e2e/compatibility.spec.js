@@ -7,10 +7,10 @@ import { steps } from '../support/test-dapp-steps.js'
 
 const quoted = (cell) => Array.from(cell.matchAll(/`(.+?)`/g), ([, name]) => name)
 
-/** Each section of the document, with one entry for each button of its table. */
+/** Each section of the document that has a table of buttons, with one entry for each button. */
 const sections = readFileSync(new URL('../../docs/compatibility.md', import.meta.url), 'utf8')
   .split(/^## /m)
-  .slice(1)
+  .filter((section) => /^\| Action +\| Buttons /m.test(section))
   .map((section) => {
     const [title, ...lines] = section.split(/\r?\n/)
     const rows = lines.filter((line) => line.startsWith('|')).slice(2)
@@ -20,7 +20,6 @@ const sections = readFileSync(new URL('../../docs/compatibility.md', import.meta
     })
     return { title, entries }
   })
-  .filter(({ entries }) => entries.length > 0)
 
 const test = base.extend({
   chainOptions: [{ chainId: 1 }, { option: true }],

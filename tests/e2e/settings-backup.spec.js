@@ -63,15 +63,15 @@ test('a backup restored in a second profile gives the same accounts, which sign'
   await restore(firstRun, `\ufeff${text.replaceAll('\n', '\r\n')}`, wallet.password)
   await expect(row(firstRun, '0x')).toHaveText(accounts.map((address) => new RegExp(address)))
 
-  const nextReview = watchReviews(firstRun.context())
+  const reviews = watchReviews(firstRun.context())
   const dapp = await visit(firstRun.context(), site.url)
   for (const address of accounts) {
     const signature = dapp.request('personal_sign', ['Restored', address])
-    await (await nextReview()).approve()
+    await (await reviews.next()).approve()
     expect(await verifyMessage({ address, message: 'Restored', signature: await signature })).toBe(true)
   }
   const sent = dapp.send(chain.transfer())
-  await (await nextReview()).approve()
+  await (await reviews.next()).approve()
   expect((await chain.receipt(await sent)).status).toBe('success')
 })
 

@@ -1,6 +1,6 @@
 import { defineConfig } from '@playwright/test'
 
-/** What `npm test` leaves out, to stay within 15 minutes on two cores: these files, and tests tagged @slow. */
+/** What `npm test` leaves out, to stay short: these files, and tests tagged @slow. */
 const slow = ['compatibility', 'package', 'demo', 'journal', 'teaching', 'nft', 'token-amounts', 'deployments']
   .concat('screens', 'popup', 'popup-send', 'popup-allowances', 'passkeys')
   .concat('settings', 'settings-accounts', 'settings-backup', 'settings-policy')

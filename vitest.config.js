@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config'
 
-/** What `npm test` leaves out, to stay within 15 minutes on two cores. */
+/** What `npm test` leaves out, to stay short. */
 const slow = [
   'tests/scenarios/**/*.test.js',
   'tests/unit/cli/explain.test.js',

@@ -15,7 +15,7 @@ import {
   idOf,
   isVersionOf,
   listImportedDecoders,
-  putImportedDecoders,
+  putRestoredDecoders,
 } from '../storage/settings/imported-decoders.ts'
 import { policyIfReadable, putPolicy } from '../storage/settings/policy.ts'
 import { latestVersion } from '../storage/settings/policy-history.ts'
@@ -278,10 +278,7 @@ export async function mergeSettings(
 
   await preferences.put(writer, Object.assign({ ...(await preferences.get(writer)) }, ...chosen(plan.preferences)))
   for (const policy of chosen(plan.policy)) await putPolicy(writer, policy)
-  await putImportedDecoders(
-    writer,
-    chosen(plan.lessons).map(({ group, lesson }) => ({ group, decoder: lesson })),
-  )
+  await putRestoredDecoders(writer, chosen(plan.lessons))
   await Promise.all(chosen(plan.book).map((entry) => writer.objectStore('book').put(entry)))
   await Promise.all(chosen(plan.sites).map((site) => writer.objectStore('sites').put(site)))
 }

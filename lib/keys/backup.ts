@@ -9,7 +9,7 @@ import { commit } from '../storage/settings/commit.ts'
 import { setAside, setAsideUnreadable } from '../storage/settings/damaged.ts'
 import { chainsVersion } from '../storage/settings/default-chains.ts'
 import { guards, setGuard } from '../storage/settings/guards.ts'
-import { listImportedDecoders, putImportedDecoders } from '../storage/settings/imported-decoders.ts'
+import { listImportedDecoders, putRestoredDecoders } from '../storage/settings/imported-decoders.ts'
 import { lastPolicy, loadPolicy, putPolicy, quorumsToReplace } from '../storage/settings/policy.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
 import { preferences } from '../storage/settings/preferences.ts'
@@ -84,10 +84,7 @@ async function replaceSettings(writer: Writer, backup: Backup): Promise<void> {
   await putChains(writer, backup.chains)
   await ownTokens.put(writer, { version: 1, chains: backup.tokens })
   for (const scope of backup.guards) await setGuard(writer, scope, true)
-  await putImportedDecoders(
-    writer,
-    backup.lessons.map(({ group, lesson }) => ({ group, decoder: lesson })),
-  )
+  await putRestoredDecoders(writer, backup.lessons)
   await Promise.all([
     ...backup.book.map((entry) => writer.objectStore('book').put(entry)),
     ...backup.sites.map((site) => writer.objectStore('sites').put(site)),

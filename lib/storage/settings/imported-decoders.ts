@@ -46,24 +46,35 @@ function scopeOf(decoders: Pick<ImportedDecoder, 'contracts'>[]): AffectedChains
   return [...new Set(decoders.flatMap(({ contracts }) => contracts.map(({ chainId }) => chainId)))]
 }
 
+type Added = { decoder: ImportedDecoder; group: string; taughtAt: number }
+
 /** Each replaces its own earlier versions. Decoders that are stored together never replace one another. */
-export async function putImportedDecoders(writer: Writer, added: { decoder: ImportedDecoder; group: string }[]) {
+async function putImportedDecoders(writer: Writer, added: Added[]) {
   const descriptors = added.map(({ decoder }) => decoder).filter(({ kind }) => kind === 'descriptor')
   for (const { id, decoder } of descriptors.length > 0 ? await listImportedDecoders(writer) : []) {
     const isReplaced = decoder && descriptors.some((each) => isVersionOf(each, decoder))
     if (isReplaced) await writer.objectStore('lessons').delete(id)
   }
   const rows = added.map(
-    ({ decoder, group }): ImportedDecoderRow => ({
+    ({ decoder, group, taughtAt }): ImportedDecoderRow => ({
       version: 1,
       id: idOf(decoder),
       group,
-      taughtAt: now(),
+      taughtAt,
       keys: keysOf(decoder),
       lesson: decoder,
     }),
   )
   await Promise.all(rows.map((row) => writer.objectStore('lessons').put(row)))
+}
+
+/** A backup lists the latest first. Of two decoders for one call the later is used, so that order is kept. */
+export function putRestoredDecoders(writer: Writer, lessons: { group: string; lesson: ImportedDecoder }[]) {
+  const at = now()
+  return putImportedDecoders(
+    writer,
+    lessons.map(({ group, lesson }, index) => ({ group, decoder: lesson, taughtAt: at - index })),
+  )
 }
 
 /** `group` names one import, such as a folder, so that it can be removed as one. */
@@ -75,9 +86,10 @@ export function importDecoders(decoders: ImportedDecoder[], group: string): Prom
     digest: digestOf(decoder),
   }))
   return commit({ event: 'taught', lessons: taught }, async (writer) => {
+    const taughtAt = now()
     await putImportedDecoders(
       writer,
-      decoders.map((decoder) => ({ decoder, group })),
+      decoders.map((decoder) => ({ decoder, group, taughtAt })),
     )
     // The descriptor that one replaces may have applied on other chains.
     return decoders.some(({ kind }) => kind === 'descriptor') ? 'all' : scopeOf(decoders)

@@ -1,4 +1,5 @@
 import type { Account } from '../../lib/storage/vault.ts'
+import { secretOf } from '../../lib/storage/vault.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DialogButton, Group, Item, Tile } from '../settings/section.tsx'
 import { Loaded } from '../ui/loaded.tsx'
@@ -86,7 +87,7 @@ function EnrolledPasskeys({ passkeys, accounts, underPasskey, hasVaultAside }: E
         ))}
       </Group>
       <Group title="What they protect">
-        {[...Map.groupBy(accounts, ({ signer }) => signer.secret)].map(([secret, held]) => (
+        {[...Map.groupBy(accounts.filter(secretOf), secretOf)].map(([secret, held]) => (
           <SecretItem
             key={secret}
             accounts={held}

@@ -12,7 +12,7 @@ import type { ScreenProps } from './selection.ts'
 export function AccountSwitcher({ selection: { account, accounts }, onBack }: ScreenProps) {
   const { run, busy, error } = useAction()
   const select = (address: Address) => callOwner('accounts.select', { address }).then(onBack)
-  const phrase = [account, ...accounts].find(({ signer }) => signer.kind === 'phrase')?.signer.secret
+  const phrase = [account, ...accounts].flatMap(({ signer }) => (signer.kind === 'phrase' ? [signer.secret] : []))[0]
   const add = async () => select((await callOwner('accounts.derive', { secret: phrase })).address)
   return (
     <Page name="accounts" title="Accounts" onBack={onBack}>

@@ -1,6 +1,7 @@
 import { useEffect, useState } from 'react'
 import type { QueueView } from '../../lib/api/owner/screen.ts'
 import { PairCard } from '../agents/pair-card.tsx'
+import { DeviceScreen } from '../devices/device-screen.tsx'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Hero } from '../ui/heading.tsx'
 import { Loaded } from '../ui/loaded.tsx'
@@ -25,6 +26,7 @@ function Request({ view }: { view: QueueView }) {
       if (screen.prompt.kind === 'pair') return <PairCard view={view} prompt={screen.prompt} />
       return <PromptCard view={view} prompt={screen.prompt} />
     case 'review':
+      if (screen.device) return <DeviceScreen view={view} card={screen.card} request={screen.device} />
       return <ReviewCard key={screen.card.reviewHash} view={view} screen={screen} />
   }
 }

@@ -3,14 +3,16 @@ import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
 import type { Row } from '../../lib/core/card/model.ts'
+import { DeviceDigests } from '../devices/digests.tsx'
 import { useAction } from '../hooks/use-action.ts'
-import { useHasPassed, useSecondsLeft } from '../hooks/use-seconds-left.ts'
+import { useHasPassed } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AttributedRows, CallTree } from './call-tree.tsx'
 import { CardDetails, ReviewHash } from './card-details.tsx'
+import { Countdown } from './countdown.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
@@ -30,15 +32,6 @@ function leadingRows(rows: Row[]): Row[] {
   return [...before.filter(({ flow }) => !flow), ...rows.filter(({ role }) => role === 'voucher')]
 }
 
-function Countdown({ expiresAt }: { expiresAt: number }) {
-  const left = useSecondsLeft(expiresAt)
-  return (
-    <span role="timer" className={left <= 30 ? 'countdown countdown-low' : 'countdown'}>
-      {left > 0 ? `expires in ${Math.floor(left / 60)}:${String(left % 60).padStart(2, '0')}` : 'expired'}
-    </span>
-  )
-}
-
 /** Its parent keys it by the review hash, so that nothing ticked or typed carries over to another card. */
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
   const { id } = view
@@ -53,6 +46,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const expired = useHasPassed(card.expiresAt)
 
   const isOpen = status === 'open'
+  const isWatched = card.signer?.kind === 'watch'
   const hasChanges = diff.changes.length > 0
   // A long diff on top would push what is asked, and its warnings, out of the window.
   const isLongDiff = diff.changes.length > 3
@@ -70,6 +64,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
 
   function whyDisabled() {
     if (status === 'stale') return undefined
+    if (isWatched) return 'This account is watch-only, so nothing can be signed for it.'
     if (status === 'signing') return 'Checking once more, then signing…'
     if (expired) return 'This review has expired.'
     if (passkeys && deciding.busy) return 'Waiting for your passkey…'
@@ -112,7 +107,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             >
               Review again
             </DecisionButton>
-          ) : (
+          ) : isWatched ? null : (
             <ConfirmButton
               subject={screen}
               action={deciding}
@@ -120,7 +115,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
               disabled={hint !== undefined}
               busy={status === 'signing'}
             >
-              {passkeys ? 'Approve with passkey' : 'Approve'}
+              {passkeys ? 'Approve with passkey' : card.signer ? 'Approve, then sign' : 'Approve'}
             </ConfirmButton>
           )}
         </Decision>
@@ -160,6 +155,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}
+      {card.signer && card.signer.kind !== 'watch' && <DeviceDigests {...card.signer} />}
       <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>
       <ReviewHash hash={card.reviewHash} />
     </Frame>

@@ -1,4 +1,4 @@
-import type { Account } from '../../lib/storage/vault.ts'
+import { type Account, secretOf } from '../../lib/storage/vault.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -8,12 +8,13 @@ import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { useNewPhrase } from '../vault/new-phrase.tsx'
 import { RemoveAccount, RenameAccount, Reveal } from './account-dialogs.tsx'
 import { AddPhrase, DeriveAccount, ImportAccount } from './add-account-dialogs.tsx'
+import { ConnectDevice } from './device-dialog.tsx'
 import { useOverlay } from './overlay.tsx'
 import { AddressItem, DialogButton, Group, Section } from './section.tsx'
 
 function AccountItem({ account, all }: { account: Account; all: Account[] }) {
   const { address, name, signer } = account
-  const isLastOfSecret = all.filter((other) => other.signer.secret === signer.secret).length === 1
+  const isLastOfSecret = all.filter((other) => secretOf(other) === secretOf(account)).length === 1
   const actions = (
     <>
       <CopyButton text={address}>Copy address</CopyButton>
@@ -45,9 +46,9 @@ function AccountGroups({ all }: { all: Account[] }) {
     <>
       {phrases.map(([secret, accounts], index) => {
         const title = phrases.length > 1 ? `Recovery phrase ${index + 1}` : 'Recovery phrase'
-        const actions = accounts[0] && (
+        const actions = accounts[0] && secret && (
           <>
-            <DialogButton of={title} dialog={<DeriveAccount secret={accounts[0].signer.secret} all={all} />}>
+            <DialogButton of={title} dialog={<DeriveAccount secret={secret} all={all} />}>
               Add account
             </DialogButton>
             <DialogButton of={title} dialog={<Reveal account={accounts[0]} what="phrase" />}>
@@ -76,6 +77,8 @@ export function Accounts() {
       <Button aria-haspopup="dialog" onClick={() => run(createPhrase)}>
         New phrase
       </Button>
+      <DialogButton dialog={<ConnectDevice kind="ledger" />}>Ledger</DialogButton>
+      <DialogButton dialog={<ConnectDevice kind="qr" />}>QR signer</DialogButton>
       <DialogButton look="primary" dialog={<ImportAccount />}>
         Import
       </DialogButton>

@@ -4,7 +4,7 @@ import { Disclosure } from '../ui/disclosure.tsx'
 import { PasswordField, TextArea } from '../ui/field.tsx'
 import { FileField, readChosenFile } from './file-field.tsx'
 
-export type TypedSecret = OwnerParams<'vault.create'>['secret']
+export type TypedSecret = OwnerParams<'accounts.import'>['secret']
 
 const kinds = [
   { kind: 'phrase', name: 'A phrase' },

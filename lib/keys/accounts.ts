@@ -4,7 +4,8 @@ import type { Address, Hex } from 'viem'
 import { quote } from '../core/action/parse.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { changedElsewhere } from '../core/action/stale-edit.ts'
-import { type Account, isUnderPasskey, type Vault } from '../storage/vault.ts'
+import { type Account, isKeyless, isUnderPasskey, isWatched, secretOf, type Vault } from '../storage/vault.ts'
+import { findAccount, findSigning, freeName, withAccount } from './account-list.ts'
 import { accountOf, decryptSecret, encryptSecret, indexOf, keyOf, privateKeyOf, type Secret } from './secrets.ts'
 import { type Edit, withVault } from './vault.ts'
 
@@ -12,22 +13,12 @@ import { type Edit, withVault } from './vault.ts'
 
 export const newPhrase = () => generateMnemonic(wordlist)
 
-const findAccount = ({ accounts }: Vault, address: Address) => accounts.find((each) => each.address === address)
-const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter(({ signer }) => signer.secret === id)
-const withAccount = (vault: Vault, account: Account) => ({ ...vault, accounts: [...vault.accounts, account] })
+const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter((each) => id && secretOf(each) === id)
 
 export function requireAccount(vault: Vault, address: Address): Account {
   const account = findAccount(vault, address)
   if (!account) throw invalidParams(`${address} is not an account of this wallet.`)
   return account
-}
-
-function freeName({ accounts }: Vault, wanted?: string): string {
-  let name = wanted
-  for (let number = accounts.length + 1; !name || accounts.some((each) => each.name === name); number++) {
-    name = `Account ${number}`
-  }
-  return name
 }
 
 /** Derives the lowest unused index of a phrase, so that a removed account is the first to come back. */
@@ -36,13 +27,16 @@ function nextAccount(vault: Vault, id: string, secret: Secret): Account {
   for (let index = 0; ; index++) {
     if (taken.has(index)) continue
     const account = accountOf(id, secret, index, freeName(vault))
-    if (secret.kind === 'key' || !findAccount(vault, account.address)) return account
+    if (secret.kind === 'key' || !findSigning(vault, account.address)) return account
   }
 }
 
 /** The id of a stored duplicate of `secret`: the same phrase, or a key or phrase that gives the same key. */
 export function findSecret(vault: Vault, secret: Secret): string | undefined {
-  if (secret.kind === 'key') return findAccount(vault, keyOf(secret).address)?.signer.secret
+  if (secret.kind === 'key') {
+    const account = findAccount(vault, keyOf(secret).address)
+    return account && secretOf(account)
+  }
   // Phrases are compared by a derived address, because a stored phrase that is under a passkey cannot be decrypted.
   return vault.secrets.find(({ id }) => {
     const [first] = accountsOf(vault, id)
@@ -54,7 +48,12 @@ export const addSecret =
   (secret: Secret): Edit<Address> =>
   async (vault, passwordKey) => {
     const id = findSecret(vault, secret)
-    const existing = secret.kind === 'key' ? findAccount(vault, keyOf(secret).address) : accountsOf(vault, id)[0]
+    const existing = secret.kind === 'key' ? findSigning(vault, keyOf(secret).address) : accountsOf(vault, id)[0]
+    if (existing && isKeyless(existing)) {
+      throw invalidParams(
+        `That key is on the device of ${quote(existing.name)}. Remove that account to store the key here.`,
+      )
+    }
     if (existing)
       throw invalidParams(`This wallet already holds that ${secret.kind}, for the account ${quote(existing.name)}.`)
     const stored = await encryptSecret(passwordKey, secret)
@@ -70,7 +69,7 @@ export const deriveAccount =
     const secret = await decryptSecret(passwordKey, vault, id, passkeyKey)
     const account =
       wanted.index === undefined ? nextAccount(vault, id, secret) : accountOf(id, secret, wanted.index, freeName(vault))
-    return { vault: findAccount(vault, account.address) ? vault : withAccount(vault, account), result: account.address }
+    return { vault: findSigning(vault, account.address) ? vault : withAccount(vault, account), result: account.address }
   }
 
 /** `was` is the name that the owner saw when making the edit. */
@@ -95,9 +94,9 @@ export const removeAccount =
     const removed = requireAccount(vault, address)
     const accounts = vault.accounts.filter((each) => each !== removed)
     if (accounts.length === 0) throw invalidParams('This is the only account. Add another before you remove it.')
-    const secrets = vault.secrets.filter(({ id }) => accounts.some(({ signer }) => signer.secret === id))
+    const secrets = vault.secrets.filter(({ id }) => accounts.some((each) => secretOf(each) === id))
     const passkeys = secrets.some(isUnderPasskey) ? vault.passkeys : []
-    const former = [...new Set([...vault.former, address])]
+    const former = isWatched(removed) ? vault.former : [...new Set([...vault.former, address])]
     return { vault: { ...vault, accounts, secrets, passkeys, former }, result: undefined }
   }
 
@@ -111,7 +110,7 @@ export const mergeVault =
   async (before, passwordKey) => {
     let vault = { ...before, former: [...new Set([...before.former, ...other.former])] }
     for (const { id: otherId } of other.secrets.filter((each) => !isUnderPasskey(each))) {
-      const missing = accountsOf(other, otherId).filter(({ address }) => !findAccount(vault, address))
+      const missing = accountsOf(other, otherId).filter(({ address }) => !findSigning(vault, address))
       const wanted = missing.filter(({ address }) => !withheld.includes(address))
       if (wanted.length === 0 && missing.length > 0) continue
       const secret = await decryptSecret(otherKey, other, otherId)
@@ -123,9 +122,14 @@ export const mergeVault =
       }
       for (const { name, signer } of wanted) {
         const account = accountOf(id, secret, indexOf(signer), freeName(vault, name))
-        if (!findAccount(vault, account.address)) vault = withAccount(vault, account)
+        if (!findSigning(vault, account.address)) vault = withAccount(vault, account)
       }
       if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
+    }
+    for (const account of other.accounts.filter(isKeyless)) {
+      const isHeld = (isWatched(account) ? findAccount : findSigning)(vault, account.address)
+      if (!isHeld && !withheld.includes(account.address))
+        vault = withAccount(vault, { ...account, name: freeName(vault, account.name) })
     }
     const left = other.accounts.filter(
       ({ address }) => !findAccount(vault, address) && !withheld.includes(address),
@@ -137,6 +141,7 @@ export const mergeVault =
 export function revealSecret(address: Address, what: Secret['kind'], passkeyKey?: Hex): Promise<Secret> {
   return withVault(async (vault, passwordKey): Promise<Secret> => {
     const { signer } = requireAccount(vault, address)
+    if (!('secret' in signer)) throw invalidParams('This wallet does not hold the key of this account.')
     if (what === 'phrase' && signer.kind !== 'phrase') throw invalidParams('This account has no recovery phrase here.')
     const secret = await decryptSecret(passwordKey, vault, signer.secret, passkeyKey)
     if (what === 'phrase') return secret

@@ -17,7 +17,7 @@ import { chainsVersion, defaultUpgrades } from '../storage/settings/default-chai
 import { type GuardScope, guardScope, guardsIfReadable, isSameScope } from '../storage/settings/guards.ts'
 import { lookUpSettings } from '../storage/settings/look-ups.ts'
 import { policyIfReadable } from '../storage/settings/policy.ts'
-import { ciphertextSchema, listAccounts, listPasskeys } from '../storage/vault.ts'
+import { ciphertextSchema, isWatched, listAccounts, listPasskeys } from '../storage/vault.ts'
 import { decrypt, encrypt } from './cipher.ts'
 import { isStillDelegated } from './confirmed-guards.ts'
 
@@ -89,7 +89,7 @@ async function currentSettings(reader: Reader): Promise<CurrentSettings> {
     guardsIfReadable(reader),
   ])
   const settings = [
-    ...accounts.map(({ name, address }) => setting('Account', `${name} ${address}`)),
+    ...accounts.map((each) => setting(isWatched(each) ? 'Watched account' : 'Account', `${each.name} ${each.address}`)),
     ...passkeys.map(({ name, public_key }) => setting('Passkey', name, public_key)),
     ...chains.map(chainSetting),
     ...book.map(({ name, address, chain_id }) => setting('Address book', `${name} ${address} on chain ${chain_id}`)),

@@ -1,5 +1,6 @@
 import type { Address, Hex } from 'viem'
 import type { LocalAccount } from 'viem/accounts'
+import { joinSignatures } from '../core/action/device-steps.ts'
 import type { Transaction } from '../core/action/plan.ts'
 import { read } from '../storage/database.ts'
 import { hashedObjectOf } from '../storage/review.ts'
@@ -12,14 +13,14 @@ import { decryptSecret, indexOf, keyOf } from './secrets.ts'
 
 /**
  * Signs the payload of a consumed approval, and gives each signed transaction, or a message's one signature.
- * It may take minutes, and it rejects if the key is out of reach or its holder declines.
+ * It rejects if the key is out of reach.
  */
 export type Signer = { sign(approval: ConsumedApproval): Promise<Hex[]> }
 
 async function decryptKey(address: Address, passkeyKey?: Hex): Promise<LocalAccount> {
   const vault = await read(requireVault)
   const source = vault.accounts.find((account) => account.address === address)?.signer
-  if (!source) throw new Error('The vault has no such account.')
+  if (!source || !('secret' in source)) throw new Error('The vault has no key for this account.')
   const secret = await decryptSecret(await requirePasswordKey(), vault, source.secret, passkeyKey)
   const key = keyOf(secret, indexOf(source))
   if (key.address !== address) throw new Error("The account's key belongs to another address.")
@@ -44,5 +45,15 @@ export function vaultSigner(passkeyKey?: Hex): Signer {
       if (payload.kind === 'typedData') return [await key.signTypedData(payload.typedData)]
       return Promise.all(payload.transactions.map((transaction) => signTransaction(key, transaction)))
     },
+  }
+}
+
+/**
+ * Signs with what a device gave while the review was handed over to it. The payload is the consumed approval's, so a
+ * signature of anything else, or by any other key, yields nothing.
+ */
+export function deviceSigner(signatures: Hex[]): Signer {
+  return {
+    sign: async ({ review, payload }) => joinSignatures(payload, hashedObjectOf(review.subject).account, signatures),
   }
 }

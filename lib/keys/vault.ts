@@ -2,6 +2,7 @@ import type { Hex } from 'viem'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { read, type Writer, write } from '../storage/database.ts'
 import { loadVault, putVault, requireVault, type Vault } from '../storage/vault.ts'
+import { type NewKeyless, withKeyless } from './keyless-accounts.ts'
 import { newPasswordKey, requirePasswordKey, unlockWith } from './lock.ts'
 import { accountOf, encryptSecret, rewrap, type Secret } from './secrets.ts'
 import { reencryptCoapprovals } from './signatures.ts'
@@ -30,15 +31,21 @@ export function changeVault<Result>(
   })
 }
 
+async function firstAccounts(passwordKey: Hex, source: Secret | NewKeyless[]) {
+  if (Array.isArray(source))
+    return withKeyless<Pick<Vault, 'secrets' | 'accounts'>>({ secrets: [], accounts: [] }, source)
+  const stored = await encryptSecret(passwordKey, source)
+  return { secrets: [stored], accounts: [accountOf(stored.id, source, 0, 'Main')] }
+}
+
 /** Returns the password's key. A vault that exists, even a damaged one, is never written over. */
-export async function createVault(typedPassword: string, secret: Secret): Promise<Hex> {
+export async function createVault(typedPassword: string, source: Secret | NewKeyless[]): Promise<Hex> {
   const { key, password } = await newPasswordKey(typedPassword)
-  const stored = await encryptSecret(key, secret)
-  const accounts = [accountOf(stored.id, secret, 0, 'Main')]
+  const { secrets, accounts } = await firstAccounts(key, source)
   await write(async (writer) => {
     if ((await loadVault(writer)).state !== 'absent')
       throw invalidParams('This browser already has a Countersign vault.')
-    await putVault(writer, { password, secrets: [stored], accounts, passkeys: [], former: [] })
+    await putVault(writer, { password, secrets, accounts, passkeys: [], former: [] })
   })
   return key
 }

@@ -5,6 +5,7 @@ import type { Draft, DraftCall } from '../chain/bind/draft.ts'
 import { type Block, describeLag, requireChainId } from '../chain/rpc/blocks.ts'
 import { newerBlock } from '../chain/rpc/pinning.ts'
 import type { Action } from '../core/action/action.ts'
+import { isDeviceKind } from '../core/action/device.ts'
 import { canBeGuarded, executionOf } from '../core/action/execution.ts'
 import { type GuardTerms, versionWithTerms } from '../core/action/guard/terms.ts'
 import type { Proposal } from '../core/action/proposal.ts'
@@ -40,7 +41,10 @@ async function bindingTerms({ wallet, chain }: ReviewContext, deadline = Number.
   const expiry = deadlinePassed({ deadline })
   if (expiry) throw expiry
   const { requester, intentId: intent_id, account } = wallet.scope
-  const expires_at = Math.min(deadline, nowSeconds() + bindingSeconds(rulesOf(wallet)))
+  const expires_at = Math.min(
+    deadline,
+    nowSeconds() + bindingSeconds(rulesOf(wallet), isDeviceKind(wallet.signer?.kind)),
+  )
   return { intent_id, requester, account, policy_version: wallet.policyVersion, expires_at }
 }
 

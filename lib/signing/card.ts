@@ -7,6 +7,7 @@ import { consensusOf, requireSuccess, type WitnessAnswer } from '../chain/simula
 import type { Grant } from '../core/action/action.ts'
 import { type Asset, contractOf } from '../core/action/asset.ts'
 import { debtCapsOf } from '../core/action/bounds.ts'
+import { isDeviceKind } from '../core/action/device.ts'
 import { maxFeeUnder } from '../core/action/execution.ts'
 import { hashAction, hashMessage } from '../core/action/hash.ts'
 import type { Message } from '../core/action/message.ts'
@@ -15,10 +16,11 @@ import { sum } from '../core/action/simulation.ts'
 import { actionCard } from '../core/card/action-card.ts'
 import { withAdjustments } from '../core/card/adjustments.ts'
 import { coapprovalCard, looseningCardBody } from '../core/card/coapproval.ts'
+import { asWatchOnly, withDevice } from '../core/card/device.ts'
 import { recipientsOf } from '../core/card/flows.ts'
 import type { GuardShown } from '../core/card/guard.ts'
 import { messageCard } from '../core/card/message-card.ts'
-import type { FeeLevel } from '../core/card/model.ts'
+import type { Card, FeeLevel } from '../core/card/model.ts'
 import type { CardContext } from '../core/card/parties.ts'
 import { ofProposal, withSafeguards } from '../core/card/proposal.ts'
 import { actionTerms, messageTerms } from '../core/card/terms.ts'
@@ -30,6 +32,7 @@ import { beneficiariesOf, flatten, type Reading } from '../core/decode/reading.t
 import type { SafeEffects } from '../core/decode/safe-effects.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import { readPolicyFile } from '../core/policy/file.ts'
+import { payloadOf } from '../keys/payload.ts'
 import type { CardFields } from '../storage/review.ts'
 import { loadKnownAddresses } from '../storage/settings/directory.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
@@ -196,6 +199,14 @@ async function drawCoapproval(context: ReviewContext, facts: Facts, message: Mes
   }
 }
 
+function withSigner(card: Card, facts: Facts, { caps }: CardFields): Card {
+  const kind = facts.signer?.kind
+  if (kind === 'watch') return asWatchOnly(card)
+  if (!isDeviceKind(kind)) return card
+  const pinned = facts.kind === 'action' ? unwrap(facts.pinned) : undefined
+  return withDevice(card, kind, payloadOf({ subject: facts, hash: facts.hash, caps }, pinned))
+}
+
 export async function drawCard(context: ReviewContext, facts: Facts): Promise<CardFields> {
   const drawn = await (facts.kind === 'message' && facts.cosigns
     ? drawCoapproval(context, facts, facts.message, facts.cosigns)
@@ -207,5 +218,5 @@ export async function drawCard(context: ReviewContext, facts: Facts): Promise<Ca
       : drawn.card
   const card = facts.proposal ? ofProposal(adjusted, facts.proposal) : adjusted
   const approvers = countedApprovals(facts).map(({ approver }) => addressValue(facts, approver))
-  return { ...drawn, card: withSafeguards(card, approvers, needsPasskey(facts)) }
+  return { ...drawn, card: withSigner(withSafeguards(card, approvers, needsPasskey(facts)), facts, drawn) }
 }

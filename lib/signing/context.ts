@@ -70,6 +70,7 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
     policy,
     policyVersion: version,
     hasGuard: isGuarded,
+    signer: vault?.accounts.find(({ address }) => address === scope.account)?.signer,
     hasPasskey: Boolean(vault?.passkeys.length),
     isAccountUnderPasskey: vault !== undefined && accountsUnderPasskey(vault).includes(scope.account),
   }
@@ -93,7 +94,7 @@ export async function openReviewContext(
 ): Promise<ReviewContext> {
   const [wallet, directory] = await Promise.all([
     read((reader) => readWallet(reader, scope)),
-    loadDirectory(scope.chainId),
+    loadDirectory(scope.chainId, scope.account),
   ])
   if (!wallet.chain) return { wallet, directory, chain: { refusal: noSuchChain(scope.chainId) }, trace }
   const network = openNetwork(wallet.chain, priority)

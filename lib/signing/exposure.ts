@@ -110,7 +110,11 @@ export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
   }
 }
 
+/** Nothing is ever signed for a watched account, so its card waits for no passkey and no approver. */
+const isWatched = ({ signer }: WalletFacts) => signer?.kind === 'watch'
+
 export function needsPasskey(facts: EffectFacts): boolean {
+  if (isWatched(facts)) return false
   const rules = rulesOf(facts)
   return facts.isAccountUnderPasskey || (rules.require_passkey !== false && wantsPasskey(rules, stakeOf(facts)))
 }
@@ -122,7 +126,9 @@ export function needsPasskey(facts: EffectFacts): boolean {
 export function quorumsOf(facts: EffectFacts): ApproverQuorum[] {
   const rules = rulesOf(facts)
   const isExempt = facts.kind === 'action' ? (facts.replaces ?? facts.guard?.delegate) : facts.cosigns
-  return rules.approvers && !isExempt ? quorumsToSign(rules, facts.scope.account, stakeOf(facts)) : []
+  return rules.approvers && !isExempt && !isWatched(facts)
+    ? quorumsToSign(rules, facts.scope.account, stakeOf(facts))
+    : []
 }
 
 /** The signatures of those approvers whom today's policy lists. */

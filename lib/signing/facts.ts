@@ -33,6 +33,7 @@ import type {
   Review,
 } from '../storage/review.ts'
 import type { Connection } from '../storage/settings/sites.ts'
+import type { Account } from '../storage/vault.ts'
 import type { RollupCosts } from './rollup-costs.ts'
 import type { SafeRun } from './safes.ts'
 
@@ -85,6 +86,8 @@ export type WalletFacts = AccessFacts & {
   policyVersion: string
   /** Whether the owner has guarded the account on this chain. */
   hasGuard: boolean
+  /** Where the account's key is. It is undefined if the account has been removed. */
+  signer: Account['signer'] | undefined
   hasPasskey: boolean
   isAccountUnderPasskey: boolean
 }
@@ -196,7 +199,7 @@ export type Facts = EffectFacts & {
 }
 
 /** Step 5, at approval. `passkey` is undefined if none was used, and a refusal if settings were changed without one. */
-export type OwnerFacts = Facts & { passkey: Result<void> | undefined; isUnlocked: boolean }
+export type OwnerFacts = Facts & { passkey: Result<void> | undefined; isUnlocked: boolean; isDeviceSigned: boolean }
 
 /** Step 6: the database's facts once more, read inside the transaction that consumes the approval. */
 export type LastFacts = Facts & { review: Review; liveProposal: Progress | undefined }

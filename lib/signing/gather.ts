@@ -279,11 +279,21 @@ export async function gatherPolicy(facts: EffectFacts): Promise<Facts> {
   })
 }
 
-export async function gatherOwner(facts: Facts, review: Review, passkeyKey?: Hex): Promise<OwnerFacts> {
+export async function gatherOwner(
+  facts: Facts,
+  review: Review,
+  passkeyKey: Hex | undefined,
+  isDeviceSigned: boolean,
+): Promise<OwnerFacts> {
   const head = facts.kind === 'action' ? unwrap(facts.head).number : undefined
   const confirmed =
     passkeyKey && navigator.locks.request('confirmed settings', () => requireConfirmed(passkeyKey, review, head))
-  return freeze({ ...facts, passkey: confirmed && (await attempt(confirmed)), isUnlocked: await isUnlocked() })
+  return freeze({
+    ...facts,
+    passkey: confirmed && (await attempt(confirmed)),
+    isUnlocked: await isUnlocked(),
+    isDeviceSigned,
+  })
 }
 
 /** It runs inside a database transaction, so it must make no network call. */

@@ -1,13 +1,15 @@
 import type { Hex } from 'viem'
 import type { PasskeyProof } from '../core/action/passkey.ts'
 import { Refusal } from '../core/action/refusal.ts'
+import { invalidParams } from '../core/action/rpc-error.ts'
 import type { Card } from '../core/card/model.ts'
-import { type ConsumedApproval, consumeApproval, needsHeader, resumeApproval } from '../keys/approval.ts'
+import { type ConsumedApproval, consumeApproval, resumeApproval } from '../keys/approval.ts'
 import { openPasskeyKey } from '../keys/passkeys.ts'
-import { vaultSigner } from '../keys/signer.ts'
+import { needsHeader } from '../keys/payload.ts'
+import { deviceSigner, type Signer, vaultSigner } from '../keys/signer.ts'
 import { announceChange } from '../platform/changes.ts'
 import { nowSeconds } from '../platform/clock.ts'
-import { read } from '../storage/database.ts'
+import { read, type Writer } from '../storage/database.ts'
 import type { Trace } from '../storage/journal/entry.ts'
 import { actionOf, isIn, isWalletBound, type Review, type ReviewIn } from '../storage/review.ts'
 import { getReview, ReviewMovedOn } from '../storage/review-transitions.ts'
@@ -15,7 +17,7 @@ import { requireVault } from '../storage/vault.ts'
 import { bindReview } from './binding.ts'
 import { drawCard } from './card.ts'
 import { ApproversMissing } from './checks/policy.ts'
-import { expiryOf } from './checks/request.ts'
+import { expiryOf, watchOnly } from './checks/request.ts'
 import { checks, runChecks } from './checks/table.ts'
 import { openReviewContext, type ReviewContext } from './context.ts'
 import { deferToInbox } from './defer.ts'
@@ -31,11 +33,20 @@ import {
   gatherPolicy,
   gatherRequest,
 } from './gather.ts'
+import { addSignature, forgetHandover, handOver, handoverOf, isAwaitingDevice } from './handover.ts'
 import { drawnCards, passkeyKeys, trustedCard } from './memory.ts'
 import { waitIfPooled } from './queue/pooled.ts'
 import { loadQueue } from './queue/queue.ts'
 import { rebindIfStale } from './rebind.ts'
-import { recordApproved, recordCard, recordConsumed, recordPassed, release, withhold } from './records.ts'
+import {
+  recordApproved,
+  recordCard,
+  recordConsumed,
+  recordHandover,
+  recordPassed,
+  release,
+  withhold,
+} from './records.ts'
 import { withReplacementNotes } from './replacements.ts'
 import { consumeUnderLock, hasEnded, requireNotEnded } from './unrecorded.ts'
 
@@ -43,6 +54,7 @@ import { consumeUnderLock, hasEnded, requireNotEnded } from './unrecorded.ts'
 //
 //   intake → bind → gather → checks → card → [owner] → gather at the head → checks → consume → Signer → delivery
 //
+// For a device's account, the checks at the head run twice, with a handover to the device between them.
 // Each step starts from the review's stored state, so a worker that was stopped carries on where it left off.
 
 /** The step that a review in this state is due for, unless it waits for the owner or has ended. */
@@ -119,6 +131,7 @@ export function approve(approval: OwnersApproval): Promise<void> {
   return navigator.locks.request(`approve ${approval.review_hash}`, async () => {
     const review = (await loadQueue()).current?.review
     if (review?.state !== 'in_review' || review.hash !== approval.review_hash) throw mismatch()
+    if (review.card.signer?.kind === 'watch') throw new Refusal('APPROVAL_MISMATCH', watchOnly)
     const key = await passkeyKeyFrom(approval, review.card)
     // The key is set before the transition, because from then on the scheduler may finish the review too.
     if (key) passkeyKeys.set(review.id, key)
@@ -134,30 +147,56 @@ export function approve(approval: OwnersApproval): Promise<void> {
   })
 }
 
+/** The window brings the signature of one step. With the last of them, the review goes on to be checked and signed. */
+export async function acceptDeviceSignature(id: string, request: string, signature: Hex): Promise<void> {
+  const review = await navigator.locks.request(`device ${id}`, async () => {
+    const stored = await read((reader) => reader.objectStore('reviews').get(id))
+    if (!stored || !isIn(stored, 'approved') || (await hasEnded(stored)))
+      throw invalidParams('This request no longer waits for a signature, so that one was not used.')
+    await addSignature(stored, request, signature)
+    return stored
+  })
+  await signApproved(review)
+}
+
 /** approved → signed, for one review of an account at a time. */
 function signApproved({ id, account }: Review): Promise<void> {
   return navigator.locks.request(`sign ${account}`, async () => {
-    const review = await read((reader) => getReview(reader, id))
-    if (await hasEnded(review)) return
-    if (isIn(review, 'signed')) return sign(review, resume(review))
-    const approval = isIn(review, 'approved') ? await checkAndConsume(review) : undefined
-    if (approval) await sign(approval.review, approval)
+    const [review, handover] = await Promise.all([read((reader) => getReview(reader, id)), handoverOf(id)])
+    if ((await hasEnded(review)) || isAwaitingDevice(handover)) return
+    const signer = handover ? deviceSigner(handover.signatures) : vaultSigner(passkeyKeys.get(id))
+    if (isIn(review, 'signed')) await sign(review, resume(review), signer)
+    const approval = isIn(review, 'approved') ? await checkAndConsume(review, handover !== undefined) : undefined
+    if (approval) await sign(approval.review, approval, signer)
+    if (handover) await forgetHandover(id)
   })
 }
 
-/** Checks everything that could have changed while the owner read the card. It returns undefined after a refusal. */
-async function checkAndConsume(review: ReviewIn<'approved'>): Promise<ConsumedApproval | undefined> {
+/**
+ * Checks everything that could have changed while the owner read the card, or while a device signed. It returns
+ * undefined after a refusal, and after handing the review over to a device that has yet to sign.
+ */
+async function checkAndConsume(review: ReviewIn<'approved'>, isDeviceSigned: boolean) {
   const trace: Trace = {}
   try {
     const context = await openReviewContext(review, trace, { lookedUp: review.lookedUp })
     const facts = await inspect(context, review, 'approval')
-    runChecks(checks.owner, await gatherOwner(facts, review, passkeyKeys.get(review.id)))
+    runChecks(checks.owner, await gatherOwner(facts, review, passkeyKeys.get(review.id), isDeviceSigned))
     const pinned = facts.kind === 'action' ? unwrap(facts.pinned) : undefined
+    async function lastChecks(writer: Writer, stored: ReviewIn<'approved'>) {
+      await requireNotEnded(stored)
+      return runChecks(checks.last, await gatherLast(writer, facts, stored))
+    }
+    const { signer } = facts
+    if (!isDeviceSigned && signer && 'path' in signer) {
+      await recordHandover(review.id, signer, lastChecks)
+      await handOver(review, signer, pinned)
+      return undefined
+    }
     return await consumeUnderLock(review.id, () =>
-      consumeApproval(review.id, pinned, async (writer, stored) => {
-        await requireNotEnded(stored)
-        return recordConsumed(writer, runChecks(checks.last, await gatherLast(writer, facts, stored)))
-      }),
+      consumeApproval(review.id, pinned, async (writer, stored) =>
+        recordConsumed(writer, await lastChecks(writer, stored)),
+      ),
     )
   } catch (error) {
     if (!(error instanceof ReviewMovedOn)) await refuse(review, toRefusal(error), trace)
@@ -173,11 +212,15 @@ async function resume(review: ReviewIn<'signed'>): Promise<ConsumedApproval> {
 }
 
 /** The approval is spent whatever happens here. A signer may be slow, so the expiry is checked after it too. */
-async function sign(review: ReviewIn<'signed'>, consumed: ConsumedApproval | Promise<ConsumedApproval>): Promise<void> {
+async function sign(
+  review: ReviewIn<'signed'>,
+  consumed: ConsumedApproval | Promise<ConsumedApproval>,
+  signer: Signer,
+): Promise<void> {
   const isExpired = () => expiryOf(review.subject, nowSeconds()) !== undefined
   try {
     const approval = await consumed
-    const signatures = isExpired() ? [] : await vaultSigner(passkeyKeys.get(review.id)).sign(approval)
+    const signatures = isExpired() ? [] : await signer.sign(approval)
     if (isExpired()) return await withhold(review, 'It expired before the signature was made.')
     await release(review, signatures)
   } catch (error) {

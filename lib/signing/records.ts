@@ -1,5 +1,6 @@
 import { type Hex, keccak256 } from 'viem'
 import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
+import type { Device } from '../core/action/device.ts'
 import type { PasskeyProof } from '../core/action/passkey.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { asSent, fail, isDropped, pendingOf, rememberCounterparties, unsendable } from '../delivery/status.ts'
@@ -83,6 +84,19 @@ export async function recordApproved(id: string, proofs: PasskeyProof[]): Promis
     const stored = await getReviewIn(writer, id, 'in_review')
     await transition(writer, stored, { ...stored, state: 'approved', unanswered: undefined }, details)
   })
+}
+
+/** A device may sign what it is handed even if the review then ends unsigned, so the journal says that it had it. */
+export async function recordHandover(
+  id: string,
+  { kind, path }: Device,
+  lastChecks: (writer: Writer, review: ReviewIn<'approved'>) => Promise<unknown>,
+) {
+  await writeOrRefuse(async (writer) => {
+    const stored = await getReviewIn(writer, id, 'approved')
+    await lastChecks(writer, stored)
+    await recordEvent(writer, stored, 'handed_over', { signer: kind, path })
+  }, 'strict')
 }
 
 /** Counts the signature against limits and uses up its approvers' signatures. It returns what the journal is told. */

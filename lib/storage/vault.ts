@@ -1,5 +1,6 @@
 import { sha256 } from '@noble/hashes/sha2.js'
 import { type Address, bytesToHex, stringToBytes } from 'viem'
+import { deviceSchema } from '../core/action/device.ts'
 import { type Passkey, passkeySchema } from '../core/action/passkey.ts'
 import { address, bytes } from '../core/action/primitives.ts'
 import { codes, RpcError } from '../core/action/rpc-error.ts'
@@ -31,13 +32,16 @@ const storedSecret = z.strictObject({
   wrappers: z.array(z.strictObject({ kind: z.enum(['password', 'passkey']), sealed: ciphertextSchema })).min(1),
 })
 
+const heldSigner = z.discriminatedUnion('kind', [
+  z.strictObject({ kind: z.literal('phrase'), secret: z.string(), index: z.int().min(0) }),
+  z.strictObject({ kind: z.literal('key'), secret: z.string() }),
+])
+const keylessSigner = z.discriminatedUnion('kind', [deviceSchema, z.strictObject({ kind: z.literal('watch') })])
+
 const account = z.strictObject({
   address,
   name: z.string(),
-  signer: z.discriminatedUnion('kind', [
-    z.strictObject({ kind: z.literal('phrase'), secret: z.string(), index: z.int().min(0) }),
-    z.strictObject({ kind: z.literal('key'), secret: z.string() }),
-  ]),
+  signer: z.discriminatedUnion('kind', [heldSigner, keylessSigner]),
 })
 
 export const vaultSchema = z.strictObject({
@@ -54,12 +58,22 @@ export const vaultSchema = z.strictObject({
 export type Vault = z.output<typeof vaultSchema>
 export type StoredSecret = z.output<typeof storedSecret>
 export type Account = z.output<typeof account>
+export type KeylessAccount = Account & { signer: z.output<typeof keylessSigner> }
+
+/** The id of the secret that an account's key comes from, if the wallet holds that key. */
+export const secretOf = ({ signer }: Account) => ('secret' in signer ? signer.secret : undefined)
+
+export const isKeyless = (account: Account): account is KeylessAccount => secretOf(account) === undefined
+
+/** Anyone's address can be watched, so a watched account is never taken for the owner's. */
+export const isWatched = ({ signer }: Account) => signer.kind === 'watch'
 
 // The checksum tells a damaged record from a wrong password, which the cipher alone cannot.
 export const checksumOf = (text: string) => bytesToHex(sha256(stringToBytes(text)))
 
+// Version 2 may have accounts with no secret. Version 1 has none, and is otherwise the same.
 const stored = z
-  .strictObject({ version: z.literal(1), json: z.string(), checksum: z.string() })
+  .strictObject({ version: z.literal([1, 2]), json: z.string(), checksum: z.string() })
   .refine(({ json, checksum }) => checksumOf(json) === checksum)
 
 const parseVault = (record: unknown): Vault => vaultSchema.parse(JSON.parse(stored.parse(record).json))
@@ -92,7 +106,7 @@ export async function listAccounts(reader: Reader): Promise<Account[]> {
 
 export async function putVault(writer: Writer, vault: Vault): Promise<void> {
   const json = JSON.stringify(vaultSchema.parse(vault))
-  await writer.objectStore('records').put({ version: 1, json, checksum: checksumOf(json) }, 'vault')
+  await writer.objectStore('records').put({ version: 2, json, checksum: checksumOf(json) }, 'vault')
 }
 
 export const isUnderPasskey = ({ wrappers }: StoredSecret) => wrappers.every(({ kind }) => kind === 'passkey')
@@ -106,7 +120,7 @@ export async function listPasskeys(reader: Reader): Promise<Passkey[]> {
 
 export function accountsUnderPasskey({ accounts, secrets }: Vault): Address[] {
   const ids = secrets.filter(isUnderPasskey).map(({ id }) => id)
-  return accounts.filter(({ signer }) => ids.includes(signer.secret)).map(({ address }) => address)
+  return accounts.filter((each) => ids.some((id) => id === secretOf(each))).map(({ address }) => address)
 }
 
 /** For the journal, whose verifier checks each approval against it. */

@@ -1,6 +1,7 @@
 import type { Hex } from 'viem'
 import { isLoopback } from '../../chain/rpc/chain.ts'
 import { nameOfAgent, pairingCode } from '../../core/action/agent.ts'
+import { toJson } from '../../core/action/json.ts'
 import { noDiff } from '../../core/card/diff.ts'
 import type { Row, Warning } from '../../core/card/model.ts'
 import { summaryOf } from '../../core/card/proposal.ts'
@@ -8,6 +9,7 @@ import { withRoles } from '../../core/card/stored-rows.ts'
 import { foreign, textRow } from '../../core/card/values.ts'
 import { isInFlight } from '../../delivery/status.ts'
 import { vaultStatus } from '../../keys/lock.ts'
+import { deviceRequestOf, type Handover } from '../../signing/handover.ts'
 import { trustedCard } from '../../signing/memory.ts'
 import { type Question, questionOf } from '../../signing/queue/questions.ts'
 import { loadQueue, type Obstacle, type QueueEntry, siblingsOf } from '../../signing/queue/queue.ts'
@@ -139,7 +141,7 @@ async function waitingScreen(review: Review, { earlier, pooled }: Obstacle): Pro
   return { kind: 'waiting', review: earlier.id, isUnanswered: isUndecided(earlier), title, rows, hash, next }
 }
 
-async function reviewScreen(review: Review): Promise<Screen> {
+async function reviewScreen(review: Review, onDevice?: Handover): Promise<Screen> {
   const { diff = noDiff, shownAt, state, retry, refusal } = review
   const stored = trustedCard(review)
   if (!stored || !shownAt) return { kind: 'checking' }
@@ -148,6 +150,8 @@ async function reviewScreen(review: Review): Promise<Screen> {
     const cause = await inOwnersWords(review.chainId, refusal.message)
     return { kind: 'review', card, diff, status: 'stale', stale: { reason: refusal.reason, cause } }
   }
+  if (onDevice && review.state === 'approved')
+    return { kind: 'review', card, diff, status: 'device', device: toJson(deviceRequestOf(review, onDevice)) }
   const passkeys = card.needsPasskey && (await read(listPasskeys)).map(({ id }) => id)
   return { kind: 'review', card, diff, passkeys, status: state === 'in_review' ? 'open' : 'signing' }
 }
@@ -155,7 +159,7 @@ async function reviewScreen(review: Review): Promise<Screen> {
 async function screenOf(entry: QueueEntry, { state }: Awaited<ReturnType<typeof vaultStatus>>): Promise<Screen> {
   if (state !== 'unlocked') return { kind: state === 'locked' ? 'unlock' : 'no-wallet' }
   if (entry.asked) return { kind: 'prompt', prompt: await promptFor(entry.requester, questionOf(entry.asked)) }
-  return entry.behind ? waitingScreen(entry.review, entry.behind) : reviewScreen(entry.review)
+  return entry.behind ? waitingScreen(entry.review, entry.behind) : reviewScreen(entry.review, entry.onDevice)
 }
 
 export async function queueView(): Promise<QueueView | null> {

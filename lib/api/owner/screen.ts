@@ -1,5 +1,7 @@
 import type { Address, Hex } from 'viem'
+import type { Json } from '../../core/action/json.ts'
 import type { Card, Diff, Row } from '../../core/card/model.ts'
+import type { DeviceRequest } from '../../signing/handover.ts'
 import type { Choice, Offer } from './agent-offer.ts'
 
 /** A request that the owner accepts or rejects without signing anything. The worker supplies all of its text. */
@@ -31,8 +33,9 @@ export type Screen =
       kind: 'review'
       card: Card
       diff: Diff
-      /** `signing`: approved, and being checked again. `stale`: void, with "Review again" on offer. */
-      status: 'open' | 'signing' | 'stale'
+      /** `signing`: approved, and being checked again. `device`: waiting for `device` to sign. `stale`: void, with "Review again" on offer. */
+      status: 'open' | 'signing' | 'device' | 'stale'
+      device?: Json<DeviceRequest>
       /** The ids of the enrolled passkeys, if the card needs a passkey. */
       passkeys?: Hex[]
       /** Why it is stale. */

@@ -1,5 +1,6 @@
 import type { Address, Hex } from 'viem'
 import type { Asset } from '../action/asset.ts'
+import type { Device } from '../action/device.ts'
 
 // A card is plain JSON. The worker chooses every word, and a window only draws it.
 
@@ -102,6 +103,8 @@ export type Card = {
   bound: Row[]
   edits: Edits
   needsPasskey?: true
+  /** Absent if the wallet holds the key. A device signs in `steps`, each with the digests that its screen can show. */
+  signer?: { kind: 'watch' } | { kind: Device['kind']; steps: Row[][] }
 }
 
 export type RefusalCard = {

@@ -15,6 +15,7 @@ export type CardContext = DisplayContext & {
 
 const sourceRemarks: Record<Listing['source'], Remark> = {
   account: { text: 'your account', tone: 'good' },
+  watched: { text: 'watch-only', tone: 'plain' },
   deployment: { text: 'deployed by you', tone: 'plain' },
   book: { text: 'in your address book', tone: 'good' },
   token: { text: 'a listed token', tone: 'plain' },

@@ -3,7 +3,7 @@ import { isWrappedSymbol } from '../decode/names.ts'
 
 /** `token` and `contract` are the bundled lists. Only a listed token has a `symbol` and `decimals`. */
 export type Listing = {
-  source: 'account' | 'deployment' | 'book' | 'token' | 'contract'
+  source: 'account' | 'watched' | 'deployment' | 'book' | 'token' | 'contract'
   name: string
   token?: { symbol: string; decimals: number }
 }

@@ -157,8 +157,9 @@ export function overrulerOf(rule: Overrulable, rules: Rules) {
 
 export const quorumOf = (rules: Rules) => ({ minWitnesses: rules.min_witnesses, requireProofs: rules.require_proofs })
 
-/** How long an action or a message that the wallet itself binds stays valid. */
-export const bindingSeconds = ({ max_lifetime_seconds }: Rules) => Math.min(300, max_lifetime_seconds)
+/** How long an action or a message that the wallet itself binds stays valid. Signing on a device takes longer. */
+export const bindingSeconds = ({ max_lifetime_seconds }: Rules, isOnDevice = false) =>
+  Math.min(isOnDevice ? 600 : 300, max_lifetime_seconds)
 
 /** Cuts the service's URL down to its origin, because its path, query or subdomain may hold an API key. */
 export function withoutSecrets({ service, ...policy }: Policy): Policy {

@@ -120,7 +120,7 @@ export function messageFacts(reading: MessageReading, lifetimeSeconds: number): 
 /** `fee` is the most that the whole action can cost. */
 export type RuleContext = RuleInputs & Spending & { fee: bigint; supplies?: Supplies }
 
-const ownersSources: unknown[] = ['account', 'deployment', 'book']
+const ownersSources: unknown[] = ['account', 'watched', 'deployment', 'book']
 
 /** Returns the sentence of its denial, if the rule is broken. */
 type RuleCheck = (facts: RuleContext, rules: Rules, directory: Directory) => string | false | undefined

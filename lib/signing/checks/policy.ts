@@ -62,10 +62,13 @@ export function passkeyExists(facts: Facts): void {
   throw new Refusal('POLICY_DENIED', message, { rule: 'require_passkey' })
 }
 
-/** The key that a passkey's answer opens is held only in memory, so a worker that has restarted has lost it. */
+/**
+ * The key that a passkey's answer opens is held only in memory, so a worker that has restarted has lost it. A device
+ * gets a request only after this check has passed, so what it has signed is not asked for the passkey again.
+ */
 export function passkeyAnswered(facts: OwnerFacts): void {
   if (facts.passkey) unwrap(facts.passkey)
-  else if (needsPasskey(facts)) {
+  else if (needsPasskey(facts) && !facts.isDeviceSigned) {
     throw new Refusal('STATE_STALE', "The passkey's answer was lost before it was used. It must be approved again.")
   }
 }

@@ -74,6 +74,18 @@ export function accountIsConnected({ scope: { account }, accounts }: AccessFacts
   if (!accounts.includes(account)) throw new Refusal('CANCELLED', `The account ${account} was disconnected or removed.`)
 }
 
+export const watchOnly = 'This account is watch-only: the wallet has no key and no device for it.'
+
+export function accountCanSign({ signer }: WalletFacts): void {
+  if (signer?.kind === 'watch') throw new Refusal('APPROVAL_MISMATCH', watchOnly)
+}
+
+/** ERC-4527 has requests for transactions, typed data and text, but none for an EIP-7702 authorisation. */
+export function deviceCanAuthorize(facts: RequestFacts): void {
+  if (facts.kind !== 'action' || !facts.guard?.delegate || facts.signer?.kind !== 'qr') return
+  throw new Refusal('GUARD_UNAVAILABLE', 'A QR signer cannot sign the authorisation that turns the guard on or off.')
+}
+
 function requireDomainOn({ chain_id }: Message, payload: Payload): void {
   const named = payloadChainId(payload)
   if (payload.scheme !== 'eip712' || named === undefined || named === BigInt(chain_id)) return

@@ -26,6 +26,8 @@ export const checks = {
     { check: request.hashMatches, phases: always }, // 1
     { check: request.requesterIsCaller, phases: always }, // 2
     { check: request.accountIsConnected, phases: always }, // 2
+    { check: request.accountCanSign, phases: atApproval },
+    { check: request.deviceCanAuthorize, phases: always },
     { check: request.messageIsForChain, phases: always }, // 3
     { check: request.chainIsGranted, phases: always }, // 3
   ] satisfies Check<RequestFacts>[],
@@ -78,6 +80,7 @@ export const checks = {
     { check: policy.walletIsUnlocked, phases: atApproval },
   ] satisfies Check<OwnerFacts>[],
   // These run inside the transaction that consumes the approval, so nothing can change between them and the signature.
+  // For a device they run twice: before it gets the request, and after it has signed.
   last: [
     { check: request.reviewIsUnchanged, phases: atApproval },
     { check: request.accountIsConnected, phases: atApproval },

@@ -9,27 +9,32 @@ import { append } from '../../storage/journal/journal.ts'
 import { lastRow } from '../../storage/journal/rows.ts'
 import { endOverdueProposals } from '../../storage/proposal-transitions.ts'
 import type { Review, ReviewIn } from '../../storage/review.ts'
-import { cardEndOf, isBound, isUndecided, isWalletBound, owner } from '../../storage/review.ts'
+import { cardEndOf, isBound, isIn, isUndecided, isWalletBound, owner } from '../../storage/review.ts'
 import { endReview, recordEvent, reviewsOfIntent } from '../../storage/review-transitions.ts'
 import { advanceVersion, policyVersion } from '../../storage/settings/commit.ts'
 import { expiryOf, policyChangeOf } from '../checks/request.ts'
 import { refuse } from '../endings.ts'
 import { markUnrecorded } from '../unrecorded.ts'
 import { awaitPagesAgain } from './questions.ts'
+import type { QueueEntry } from './queue.ts'
 
 // What ends a review while nobody touches it: time, a change of settings, or a restart of the browser.
 
 /** Checks 5 and 7, for a review that waits. */
-export async function stalenessOf(reader: Reader, { subject, chainId }: ReviewIn<'allowed' | 'in_review'>) {
+export async function stalenessOf(
+  reader: Reader,
+  { subject, chainId }: ReviewIn<'allowed' | 'in_review' | 'approved'>,
+) {
   return expiryOf(subject, nowSeconds()) ?? policyChangeOf(subject, await policyVersion(reader, chainId))
 }
 
 /** Ends the waiting reviews that have expired or whose policy has changed, and has `wake` called at the next expiry. */
-export async function expireStaleReviews(reviews: Review[], wake: () => void): Promise<void> {
+export async function expireStaleReviews(entries: QueueEntry[], wake: () => void): Promise<void> {
   let nextAt = Number.POSITIVE_INFINITY
-  for (const review of reviews) {
+  for (const { review, onDevice } of entries) {
+    if (!review || !isIn(review, 'allowed', 'in_review', 'approved')) continue
     // One that the wallet bound and has not shown is left alone, since it is bound again when its turn comes.
-    if (review.state !== 'in_review' && (review.state !== 'allowed' || isWalletBound(review))) continue
+    if (review.state === 'allowed' ? isWalletBound(review) : review.state === 'approved' && !onDevice) continue
     const staleness = await read((reader) => stalenessOf(reader, review))
     if (staleness) await refuse(review, staleness)
     else nextAt = Math.min(nextAt, cardEndOf(review.subject) * 1000)

@@ -2,6 +2,7 @@ import { announceChange } from '../../platform/changes.ts'
 import { sessionValue } from '../../platform/session.ts'
 import { read, withDuty } from '../../storage/database.ts'
 import { type Review, replacedReviewOf } from '../../storage/review.ts'
+import { type Handover, handovers, isAwaitingDevice } from '../handover.ts'
 import { unrecordedEndings } from '../unrecorded.ts'
 import { type PooledWait, pooledWaits } from './pooled.ts'
 import { type OpenQuestion, openQuestions } from './questions.ts'
@@ -9,8 +10,8 @@ import { type OpenQuestion, openQuestions } from './questions.ts'
 // The queue is the open reviews and the open questions, in the order of their places. The window shows one at a time.
 
 export type QueueEntry = { id: string; requester: string; place: number } & (
-  | { asked: OpenQuestion; review?: undefined; behind?: undefined }
-  | { asked?: undefined; review: Review; behind?: Obstacle }
+  | { asked: OpenQuestion; review?: undefined; behind?: undefined; onDevice?: undefined }
+  | { asked?: undefined; review: Review; behind?: Obstacle; onDevice?: Handover }
 )
 
 /** What must be mined, or end, before an action is bound: an earlier one of its account, or another wallet's. */
@@ -36,12 +37,13 @@ function earlierAction(review: Review, queued: Review[], tracked: Review[]): Rev
 }
 
 export async function loadQueue(): Promise<Queue> {
-  const [[open, tracked], questions, ended, shown, waits] = await Promise.all([
+  const [[open, tracked], questions, ended, shown, waits, handed] = await Promise.all([
     read((reader) => Promise.all([withDuty(reader, 'review'), withDuty(reader, 'track')])),
     openQuestions(),
     unrecordedEndings.get(),
     front.get(),
     pooledWaits.get(),
+    handovers.get(),
   ])
   const queued = open.filter(({ id }) => !ended[id]).sort((a, b) => a.place - b.place)
   tracked.sort((a, b) => (a.signedAt ?? 0) - (b.signedAt ?? 0))
@@ -50,8 +52,10 @@ export async function loadQueue(): Promise<Queue> {
     const [earlier, pooled] = [earlierAction(review, queued, tracked), waits[review.id]]
     return earlier ? { earlier } : pooled && { pooled }
   }
+  const onDeviceOf = ({ id, state }: Review) =>
+    state === 'approved' && isAwaitingDevice(handed[id]) ? handed[id] : undefined
   const entries: QueueEntry[] = [
-    ...queued.map((review) => ({ ...named(review), review, behind: obstacleOf(review) })),
+    ...queued.map((review) => ({ ...named(review), review, behind: obstacleOf(review), onDevice: onDeviceOf(review) })),
     ...questions.map((asked) => ({ ...named(asked), asked })),
   ].sort((a, b) => a.place - b.place)
   const last = entries.find(({ place }) => place === shown?.place)

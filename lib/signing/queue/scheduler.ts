@@ -3,8 +3,10 @@ import { isUnlocked } from '../../keys/lock.ts'
 import { wakeAt } from '../../platform/alarms.ts'
 import { now } from '../../platform/clock.ts'
 import { closeWindow, isWindowOpen } from '../../platform/windows.ts'
+import { isIn } from '../../storage/review.ts'
 import { endIfOvertaken, refuse } from '../endings.ts'
 import { toRefusal } from '../facts.ts'
+import { forgetHandover, handovers } from '../handover.ts'
 import { drawnCards, running } from '../memory.ts'
 import { nextStep } from '../pipeline.ts'
 import { journalUnrecorded } from '../unrecorded.ts'
@@ -46,21 +48,26 @@ async function watchPools(entries: QueueEntry[], wake: () => void): Promise<void
 export async function advanceQueue(wake: () => void): Promise<void> {
   await noticeClockChange().catch(console.error)
   await journalUnrecorded()
-  // Both are read before the queue. A step that ends meanwhile must not be started again from the older state, and a
+  // These are read before the queue. A step that ends meanwhile must not be started again from the older state, and a
   // window that opens meanwhile is for a request that this pass does not see.
   const wasRunning = new Set(running)
   const hadWindow = await isWindowOpen('queue')
+  const handedOver = Object.keys(await handovers.get())
   const queue = await loadQueue()
   const { entries, current } = queue
   await openWindowWhenDue(queue, wake)
-  for (const { id, review, behind } of entries) {
-    const step = review && !behind && !wasRunning.has(id) && nextStep(review)
+  for (const { id, review, behind, onDevice } of entries) {
+    const step = review && !behind && !onDevice && !wasRunning.has(id) && nextStep(review)
     if (step) start(id, step, wake)
     if (behind?.earlier?.delivery) hurry(behind.earlier.account)
   }
   for (const id of drawnCards.keys()) if (!entries.some((entry) => entry.id === id)) drawnCards.delete(id)
   const reviews = entries.flatMap(({ review }) => review ?? [])
-  await expireStaleReviews(reviews, wake).catch(console.error)
+  // What a device signed for a review that has ended must never be used.
+  for (const id of handedOver) {
+    if (!reviews.some((each) => each.id === id && isIn(each, 'approved', 'signed'))) await forgetHandover(id)
+  }
+  await expireStaleReviews(entries, wake).catch(console.error)
   for (const review of reviews) await endIfOvertaken(review).catch(console.error)
   await watchPools(entries, wake)
   holdInFront(queue)

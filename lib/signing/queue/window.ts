@@ -14,7 +14,8 @@ import { loadQueue, type Queue, type QueueEntry, setAside } from './queue.ts'
 // Opening a window takes as long as checking a request, so it opens while the checks run, if it is sure to be needed.
 
 const isBeingChecked = (review: Review) => isIn(review, 'received', 'bound', 'simulated')
-const isBeingSigned = (review: Review) => isIn(review, 'approved', 'signed')
+/** A review that waits for a device still needs the window, which carries it there. */
+const isBeingSigned = ({ review, onDevice }: QueueEntry) => review && isIn(review, 'approved', 'signed') && !onDevice
 
 /** How long the window waits for a request that may need none, such as a submitted action that has expired. */
 const graceMs = 300
@@ -29,10 +30,11 @@ async function mayNeedNoWindow(reader: Reader, { subject, requester }: Review): 
 }
 
 /** When an entry needs the window, in Unix milliseconds. */
-async function dueAt({ place, review, behind }: QueueEntry): Promise<number> {
+async function dueAt(entry: QueueEntry): Promise<number> {
+  const { place, review, behind } = entry
   const aside = (await setAside.get()).find((each) => each.place === place)
   if (aside && (behind || !aside.wasWaiting)) return Number.POSITIVE_INFINITY
-  if (review && isBeingSigned(review)) return Number.POSITIVE_INFINITY
+  if (isBeingSigned(entry)) return Number.POSITIVE_INFINITY
   if (!review || !isBeingChecked(review)) return 0
   const { requester, createdAt, state } = review
   if (behind) return createdAt + graceMs
@@ -57,7 +59,7 @@ export const rejectEntry = ({ id, review }: QueueEntry) => (review ? reject(revi
  * has the inbox to wait in, and the owner's own request stays until the owner has seen its card.
  */
 async function closeQueue({ entries, current }: Queue): Promise<void> {
-  const open = entries.filter(({ review }) => !review || !isBeingSigned(review))
+  const open = entries.filter((entry) => !isBeingSigned(entry))
   if (open.length === 0) return
   await unlessQuitting()
   const isUnseen = ({ requester, review }: QueueEntry) => requester === owner && !review?.shownAt

@@ -35,6 +35,7 @@ const verdicts: Record<string, Wording> = {
 
 /** Every event but `transition` and `partly_reconciled`, whose titles are those of their state or verdict. */
 export const events: Record<string, Wording> = {
+  handed_over: ['Checked again, and handed to your device'],
   stored: ['Signed'],
   released: ['Signed, and given to the requester', 'good'],
   withheld: ['No signature was given out', 'caution'],

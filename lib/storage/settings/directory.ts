@@ -4,7 +4,7 @@ import type { Creates } from '../../core/decode/reading.ts'
 import type { Directory, Listing } from '../../core/policy/directory.ts'
 import { bundledJson } from '../../platform/files.ts'
 import { type Reader, read, startingWith, type Writer } from '../database.ts'
-import { listAccounts } from '../vault.ts'
+import { isWatched, listAccounts } from '../vault.ts'
 import { listBook } from './book.ts'
 import { protocolsOn } from './protocols.ts'
 
@@ -29,19 +29,24 @@ export async function listedTokens(chainId: number): Promise<ListedToken[]> {
 export const listedToken = async (chainId: number, token: Address) =>
   (await bundledJson<TokenList>('tokens.json'))[chainId]?.[token.toLowerCase() as Address]
 
-/** What look-alike addresses are compared with: the address book of every chain, and everyone paid or granted to. */
+/** What look-alike addresses are compared with: the address book of every chain, the watched accounts, and everyone paid or granted to. */
 export function loadKnownAddresses(): Promise<{ booked: Address[]; familiar: Set<Address> }> {
   return read(async (reader) => {
-    const [book, familiar] = await Promise.all([
+    const [accounts, book, familiar] = await Promise.all([
+      listAccounts(reader),
       reader.objectStore('book').getAllKeys(),
       reader.objectStore('familiar').getAllKeys(),
     ])
-    return { booked: book.map(([, address]) => address), familiar: new Set(familiar) }
+    const watched = accounts.filter(isWatched).map(({ address }) => address)
+    return { booked: [...book.map(([, address]) => address), ...watched], familiar: new Set(familiar) }
   })
 }
 
-/** Every address that has a name on one chain. Where sources differ, the later one below wins. */
-export async function loadDirectory(chainId: number): Promise<Directory> {
+/**
+ * Every address that has a name on one chain. Where sources differ, the later one below wins. A name vouches for an
+ * address, and anyone's can be watched, so a watched account is listed only if it is `viewer`, whose request this is.
+ */
+export async function loadDirectory(chainId: number, viewer?: Address): Promise<Directory> {
   const [tokens, contracts, [book, accounts, deployments]] = await Promise.all([
     listedTokens(chainId),
     bundledJson<Record<number, Record<Address, string>>>('contracts.json'),
@@ -57,6 +62,10 @@ export async function loadDirectory(chainId: number): Promise<Directory> {
     list(address, { source: 'token', name, token: { symbol, decimals } })
   for (const { address, name } of deployments) list(address, { source: 'deployment', name })
   for (const { address, name } of book) list(address, { source: 'book', name })
-  for (const { address, name } of accounts) list(address, { source: 'account', name })
+  for (const account of accounts) {
+    const { address, name } = account
+    if (!isWatched(account)) list(address, { source: 'account', name })
+    else if (address === viewer) list(address, { source: 'watched', name })
+  }
   return directory
 }

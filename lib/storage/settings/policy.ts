@@ -7,7 +7,7 @@ import { type Policy, policySchema, withoutSecrets } from '../../core/policy/doc
 import { defaultPolicy } from '../../core/policy/edits.ts'
 import { type Approval, type ApproverQuorum, quorumsToLoosen, shortfall } from '../../core/policy/safeguards.ts'
 import type { Reader, Writer } from '../database.ts'
-import { loadVault } from '../vault.ts'
+import { isWatched, loadVault } from '../vault.ts'
 import { commit } from './commit.ts'
 import { setAside } from './damaged.ts'
 import { addVersion, latestVersion, listVersions } from './policy-history.ts'
@@ -31,11 +31,14 @@ export async function lastPolicy(reader: Reader): Promise<Policy> {
   return (await policyIfReadable(reader)) ?? (await listVersions(reader))[0]?.policy ?? defaultPolicy
 }
 
-/** The wallet's accounts, past and present. */
+/** The accounts that the wallet signs for, past and present. */
 export async function ownAddresses(reader: Reader): Promise<Address[]> {
   const loaded = await loadVault(reader)
   return loaded.state === 'present'
-    ? [...loaded.vault.accounts.map(({ address }) => address), ...loaded.vault.former]
+    ? [
+        ...loaded.vault.accounts.filter((each) => !isWatched(each)).map(({ address }) => address),
+        ...loaded.vault.former,
+      ]
     : []
 }
 

@@ -10,14 +10,17 @@ import {
   requireAccount,
   revealSecret,
 } from '../../../keys/accounts.ts'
+import { deviceAccounts, type NewKeyless, withKeyless } from '../../../keys/keyless-accounts.ts'
 import { parseSecret, typedSecret } from '../../../keys/secret-input.ts'
 import { changeVault } from '../../../keys/vault.ts'
+import { findWatched } from '../../../portfolio/watched.ts'
 import { read, type Writer, write } from '../../../storage/database.ts'
 import { append } from '../../../storage/journal/journal.ts'
 import { removeFromAgents } from '../../../storage/settings/agent-cleanup.ts'
 import { displayName } from '../../../storage/settings/book.ts'
+import { listChains } from '../../../storage/settings/chains.ts'
 import { forgetGuards } from '../../../storage/settings/guards.ts'
-import { selectedAccount, setPreferences } from '../../../storage/settings/preferences.ts'
+import { selectedAccount, selectedChain, setPreferences } from '../../../storage/settings/preferences.ts'
 import { listAccounts, requireVault } from '../../../storage/vault.ts'
 import { command, guarded, noParams, query } from '../message.ts'
 
@@ -27,6 +30,27 @@ const index = z
   .max(2 ** 31 - 1)
 
 const recordAdded = (writer: Writer, added: Address) => append(writer, { event: 'account_added', account: added })
+
+function addWithoutKeys(added: NewKeyless[]): Promise<Address[]> {
+  const result = added.map((each) => each.address)
+  return changeVault(
+    async (vault) => ({ vault: withKeyless(vault, added), result }),
+    async (writer) => {
+      for (const { address, signer } of added)
+        await append(writer, { event: 'account_added', account: address, signer: signer.kind })
+    },
+  )
+}
+
+export const watchedText = z.string().max(512)
+
+/** An account that was found by its ENS name is named after it, if that is a name that an account may have. */
+export async function watchedAccount(text: string, name?: string): Promise<NewKeyless> {
+  const [chain, chains] = await read((reader) => Promise.all([selectedChain(reader), listChains(reader)]))
+  const { address, ens } = await findWatched(text, chain, chains)
+  const chosen = name?.trim() ? parse(displayName, name, 'Name') : displayName.safeParse(ens).data
+  return { address, name: chosen, signer: { kind: 'watch' } }
+}
 
 /** Removes the account from every site and agent, so that adding it again does not silently restore their access. */
 async function revokeAccountAccess(writer: Writer, removed: Address): Promise<void> {
@@ -61,6 +85,18 @@ export const accountMessages = {
   'accounts.import': guarded('unlocked', z.strictObject({ secret: typedSecret }), async ({ secret }) => ({
     address: await changeVault(addSecret(await parseSecret(secret)), recordAdded),
   })),
+  'accounts.addDevice': guarded('unlocked', z.strictObject({ accounts: deviceAccounts }), async ({ accounts }) => ({
+    addresses: await addWithoutKeys(accounts),
+  })),
+  'accounts.watch': guarded(
+    'unlocked',
+    z.strictObject({ text: watchedText, name: z.string().optional() }),
+    async ({ text, name }) => {
+      const account = await watchedAccount(text, name)
+      await addWithoutKeys([account])
+      return { address: account.address }
+    },
+  ),
   'accounts.rename': guarded(
     'unlocked',
     z.strictObject({ address, name: z.string(), was: z.string().optional() }),

@@ -1,7 +1,7 @@
 import { isDevelopmentNode } from '../../../chain/rpc/development.ts'
 import { openNetwork } from '../../../chain/rpc/network.ts'
 import { passkeyProofSchema } from '../../../core/action/passkey.ts'
-import { bytes32 } from '../../../core/action/primitives.ts'
+import { bytes, bytes32 } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
 import { abandon } from '../../../delivery/status.ts'
 import { isStillDelegated } from '../../../keys/confirmed-guards.ts'
@@ -9,7 +9,7 @@ import { focusWindow } from '../../../platform/windows.ts'
 import { changeFee, lowerAllowanceOf, reviewAgain } from '../../../signing/edits.ts'
 import { turnOnGuardFirst } from '../../../signing/guard/first.ts'
 import { requestReplacement } from '../../../signing/owner-requests.ts'
-import { approve } from '../../../signing/pipeline.ts'
+import { acceptDeviceSignature, approve } from '../../../signing/pipeline.ts'
 import { listNotices } from '../../../signing/queue/notices.ts'
 import { displacePooled } from '../../../signing/queue/pooled.ts'
 import { noteDiscarded } from '../../../signing/queue/question-limits.ts'
@@ -71,6 +71,11 @@ export const queueMessages = {
     'unlocked',
     z.strictObject({ review_hash: bytes32, proofs: z.array(passkeyProofSchema).max(1) }),
     approve,
+  ),
+  'review.deviceSigned': command(
+    'unlocked',
+    byId.extend({ request: z.string().max(64), signature: bytes }),
+    ({ id, request, signature }) => acceptDeviceSignature(id, request, signature),
   ),
   'review.again': command('unlocked', byId, ({ id }) => reviewAgain(id)),
   'review.guard': command('unlocked', byId, ({ id }) => turnOnGuardFirst(id)),

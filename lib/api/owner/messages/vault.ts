@@ -1,6 +1,8 @@
+import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
 import { newPhrase } from '../../../keys/accounts.ts'
 import { createBackup, mergeBackup, previewBackup, restoreBackup } from '../../../keys/backup.ts'
+import { deviceAccounts } from '../../../keys/keyless-accounts.ts'
 import { lock, unlockWith, vaultStatus, verifyPassword } from '../../../keys/lock.ts'
 import { parseSecret, typedSecret } from '../../../keys/secret-input.ts'
 import { changePassword, createVault } from '../../../keys/vault.ts'
@@ -10,18 +12,29 @@ import { append } from '../../../storage/journal/journal.ts'
 import { listDamagedVaults, listUnreadable, resetUnreadable } from '../../../storage/settings/damaged.ts'
 import { minutesToLock } from '../../../storage/settings/preferences.ts'
 import { command, guarded, noParams, query } from '../message.ts'
+import { watchedAccount, watchedText } from './accounts.ts'
 
 /** `password` decrypts the backup file, and may differ from the wallet's password. */
 const backupFile = z.strictObject({ file: z.string(), password: z.string() })
 
 const withPassword = z.strictObject({ password: z.string() })
 
+/** A wallet starts with a secret, with accounts of a device, or with an account to watch. */
+const firstAccounts = z.strictObject({ secret: typedSecret, device: deviceAccounts, watch: watchedText }).partial()
+const newVault = firstAccounts.extend(withPassword.shape)
+
+async function sourceOf({ secret, device, watch }: z.output<typeof firstAccounts>) {
+  if ([secret, device, watch].filter((each) => each !== undefined).length !== 1)
+    throw invalidParams('A new wallet needs exactly one of secret, device and watch.')
+  return secret ? parseSecret(secret) : (device ?? [await watchedAccount(watch ?? '')])
+}
+
 export const vaultMessages = {
   'wallet.version': query('none', noParams, extensionVersion),
   'vault.status': query('none', noParams, vaultStatus),
   'vault.newPhrase': query('none', noParams, () => ({ phrase: newPhrase() })),
-  'vault.create': command('none', withPassword.extend({ secret: typedSecret }), async ({ password, secret }) =>
-    unlockWith(await createVault(password, await parseSecret(secret)), await minutesToLock()),
+  'vault.create': command('none', newVault, async ({ password, ...first }) =>
+    unlockWith(await createVault(password, await sourceOf(first)), await minutesToLock()),
   ),
   'vault.unlock': command('none', withPassword, async ({ password }) =>
     unlockWith(await verifyPassword(password), await minutesToLock()),

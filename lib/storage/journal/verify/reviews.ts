@@ -215,6 +215,8 @@ export function createReviewVerifier(verifiers: Verifiers) {
     ensure(review_hash === replay.hash, 'its review hash is not that of its review')
     if (event === 'transition') checkTransition(replay, entry, verifiers)
     if (event === 'declined' && replay.proposal) proposals.markDecided(replay.proposal)
+    if (event === 'handed_over')
+      ensure(replay.state === 'approved', `a device got it, but its review is in the state "${replay.state}"`)
     if (event === 'stored' || event === 'released') {
       ensure(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)
       if (kind === 'action') checkStored(replay, entry)

@@ -1,0 +1,3 @@
+import type { PairingProps } from '../props.ts'
+
+export const LedgerPairing = (_: PairingProps) => null

@@ -1,0 +1,3 @@
+import type { SigningProps } from '../props.ts'
+
+export const LedgerSigning = (_: SigningProps) => null

@@ -1,0 +1,3 @@
+import type { SigningProps } from '../props.ts'
+
+export const QrSigning = (_: SigningProps) => null

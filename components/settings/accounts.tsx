@@ -1,4 +1,5 @@
 import { type Account, secretOf } from '../../lib/storage/vault.ts'
+import { KeylessChoices } from '../devices/keyless-choices.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -7,7 +8,7 @@ import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { useNewPhrase } from '../vault/new-phrase.tsx'
 import { RemoveAccount, RenameAccount, Reveal } from './account-dialogs.tsx'
-import { AddPhrase, DeriveAccount, ImportAccount } from './add-account-dialogs.tsx'
+import { AddPhrase, DeriveAccount, ImportAccount, WatchAddress } from './add-account-dialogs.tsx'
 import { ConnectDevice } from './device-dialog.tsx'
 import { useOverlay } from './overlay.tsx'
 import { AddressItem, DialogButton, Group, Section } from './section.tsx'
@@ -77,8 +78,6 @@ export function Accounts() {
       <Button aria-haspopup="dialog" onClick={() => run(createPhrase)}>
         New phrase
       </Button>
-      <DialogButton dialog={<ConnectDevice kind="ledger" />}>Ledger</DialogButton>
-      <DialogButton dialog={<ConnectDevice kind="qr" />}>QR signer</DialogButton>
       <DialogButton look="primary" dialog={<ImportAccount />}>
         Import
       </DialogButton>
@@ -95,6 +94,11 @@ export function Accounts() {
         <Notice tone="caution">Your new phrase is not saved yet. Press New phrase to go on with the same words.</Notice>
       )}
       <Loaded query={useOwnerQuery('accounts.list', {})}>{({ accounts }) => <AccountGroups all={accounts} />}</Loaded>
+      <KeylessChoices
+        title="Add an account whose key is elsewhere"
+        opensDialog
+        onChoose={(kind) => open(kind === 'watch' ? <WatchAddress /> : <ConnectDevice kind={kind} />)}
+      />
     </Section>
   )
 }

@@ -1,11 +1,12 @@
 import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import { invalidParams } from '../../lib/core/action/rpc-error.ts'
-import type { Account } from '../../lib/storage/vault.ts'
+import { type Account, isWatched } from '../../lib/storage/vault.ts'
 import { Field } from '../ui/field.tsx'
 import { LostPhraseNotice, type NewPhrase, useNewPhrase } from '../vault/new-phrase.tsx'
 import { PhraseView, useBackupCheck } from '../vault/phrase.tsx'
 import { useSecretFields } from '../vault/secret-fields.tsx'
+import { WatchedField, whatWatchingIs } from '../vault/watched-field.tsx'
 import { FormDialog } from './dialog.tsx'
 
 const notInBackups = 'Earlier backups do not hold it.'
@@ -24,6 +25,21 @@ export function ImportAccount() {
       onSubmit={send}
     >
       {secret.fields}
+    </FormDialog>
+  )
+}
+
+export function WatchAddress() {
+  const [text, setText] = useState('')
+  const [name, setName] = useState('')
+  async function send() {
+    const { address } = await callOwner('accounts.watch', { text, name })
+    return `Watching ${address}.`
+  }
+  return (
+    <FormDialog title="Watch an address" lead={whatWatchingIs} submit="Watch" onSubmit={send}>
+      <WatchedField value={text} onChange={setText} />
+      <Field label="Name (optional)" value={name} onChange={setName} />
     </FormDialog>
   )
 }
@@ -78,7 +94,7 @@ export function DeriveAccount({ secret, all }: { secret: string; all: Account[] 
   const [typed, setTyped] = useState('')
   async function send() {
     const { address } = await callOwner('accounts.derive', { secret, index: parseIndex(typed.trim()) })
-    const existing = all.find((account) => account.address === address)
+    const existing = all.find((account) => account.address === address && !isWatched(account))
     if (existing) throw invalidParams(`This wallet already holds that account, as "${existing.name}".`)
     return `Added ${address}.`
   }

@@ -57,7 +57,7 @@ export function CreateWallet({ phrase: shown, onCreated, onBack }: CreateWalletP
       onBack={() => setStep('check')}
     >
       <NewVaultForm
-        readSecret={async () => ({ kind: 'phrase', phrase })}
+        readFirst={async () => ({ secret: { kind: 'phrase', phrase } })}
         submit="Create wallet"
         onCreated={onCreated}
       />

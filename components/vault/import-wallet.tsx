@@ -11,7 +11,11 @@ export function ImportWallet({ onCreated, onBack }: { onCreated: () => void; onB
       lead="What you enter is encrypted with a password that you choose now, and never leaves this device."
       onBack={onBack}
     >
-      <NewVaultForm readSecret={secret.read} submit="Import wallet" onCreated={onCreated}>
+      <NewVaultForm
+        readFirst={async () => ({ secret: await secret.read() })}
+        submit="Import wallet"
+        onCreated={onCreated}
+      >
         {secret.fields}
       </NewVaultForm>
     </Step>

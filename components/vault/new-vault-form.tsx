@@ -1,15 +1,16 @@
 import { type ReactNode, useId, useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
+import type { OwnerParams } from '../../lib/api/owner/dispatch.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { whatServerLearns } from '../teaching/look-up-words.ts'
 import { Button } from '../ui/button.tsx'
 import { Form } from '../ui/field.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { useNewPasswordFields } from './new-password-fields.tsx'
-import type { TypedSecret } from './secret-fields.tsx'
 
 type NewVaultFormProps = {
-  readSecret: () => Promise<TypedSecret>
+  /** Gives what the first accounts come from: a secret, a device or an address to watch. */
+  readFirst: () => Promise<Omit<OwnerParams<'vault.create'>, 'password'>>
   submit: string
   onCreated?: () => void
   children?: ReactNode
@@ -34,8 +35,8 @@ function LookUpChoice({ checked, onChange }: { checked: boolean; onChange(checke
   )
 }
 
-/** Asks for a password, and stores the secret under it. `children` are the fields that come before. */
-export function NewVaultForm({ readSecret, submit, onCreated, children }: NewVaultFormProps) {
+/** Asks for a password, and creates the wallet. `children` are the fields that come before. */
+export function NewVaultForm({ readFirst, submit, onCreated, children }: NewVaultFormProps) {
   const newPassword = useNewPasswordFields(!children)
   const { run, busy, error } = useAction()
   const [allowsLookUps, setAllowsLookUps] = useState(false)
@@ -43,7 +44,7 @@ export function NewVaultForm({ readSecret, submit, onCreated, children }: NewVau
   async function create() {
     const password = newPassword.read()
     if (password === undefined) return
-    await callOwner('vault.create', { password, secret: await readSecret() })
+    await callOwner('vault.create', { password, ...(await readFirst()) })
     onCreated?.()
     // A box that was left empty may have been overlooked, so it declines nothing, and a refusal can still offer them.
     if (allowsLookUps) await callOwner('lookUps.set', { isAllowed: true })

@@ -1,4 +1,5 @@
 import { useState } from 'react'
+import { KeylessChoices, type KeylessKind } from '../devices/keyless-choices.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Hero } from '../ui/heading.tsx'
@@ -6,6 +7,7 @@ import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { CreateWallet } from './create-wallet.tsx'
 import { ImportWallet } from './import-wallet.tsx'
+import { DeviceWallet, WatchingWallet } from './keyless-wallet.tsx'
 import { useNewPhrase } from './new-phrase.tsx'
 import { RestoreWallet } from './restore-wallet.tsx'
 
@@ -16,7 +18,7 @@ const promises = [
 ]
 
 export function Onboarding() {
-  const [path, setPath] = useState<'create' | 'import' | 'restore'>()
+  const [path, setPath] = useState<'create' | 'import' | 'restore' | KeylessKind>()
   const { pending: phrase, begin, finish } = useNewPhrase()
   const { run, busy, error } = useAction()
   const leave = () => setPath(undefined)
@@ -27,6 +29,8 @@ export function Onboarding() {
   }
 
   if (path === 'import') return <ImportWallet onCreated={finish} onBack={leave} />
+  if (path === 'ledger' || path === 'qr') return <DeviceWallet kind={path} onCreated={finish} onBack={leave} />
+  if (path === 'watch') return <WatchingWallet onCreated={finish} onBack={leave} />
   if (path === 'restore') {
     return <RestoreWallet lead="It brings back your accounts, chains, sites, address book and policy." onBack={leave} />
   }
@@ -49,6 +53,7 @@ export function Onboarding() {
         Create a new wallet
       </Button>
       <Button onClick={() => setPath('import')}>Import a wallet</Button>
+      <KeylessChoices title="Or keep no key in this browser" onChoose={setPath} />
       <Button look="link" onClick={() => setPath('restore')}>
         Restore a backup
       </Button>

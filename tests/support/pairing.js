@@ -1,0 +1,23 @@
+import { expect } from 'countersign/testing'
+import { field, press, settings } from './settings.js'
+
+const names = { ledger: 'Ledger', qr: 'QR signer' }
+
+/**
+ * Opens the pairing of a `ledger` or a `qr` signer, on a page that shows Settings > Accounts or the welcome screen.
+ * Returns the dialog or the step that holds it.
+ */
+export async function openPairing(page, kind) {
+  await press(page, names[kind])
+  const pairing = page.getByRole('dialog').or(page.locator('[data-screen="pair"]'))
+  await expect(pairing.getByRole('heading', { name: `Connect a ${names[kind]}` })).toBeVisible()
+  return pairing
+}
+
+/** The last step of onboarding, which follows the choice of a device's accounts or of an address to watch. */
+export async function choosePassword(page, password) {
+  await field(page, 'New password').fill(password)
+  await field(page, 'Confirm new password').fill(password)
+  await press(page, 'Create wallet')
+  await expect(settings(page)).toBeVisible()
+}

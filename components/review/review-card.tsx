@@ -88,6 +88,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       data-review-hash={card.reviewHash}
       data-status={status}
       data-reason={stale?.reason}
+      data-signer={card.signer?.kind}
       requester={card.requester}
       context={
         <>

@@ -17,7 +17,7 @@ export type Card = {
   warnings: string[]
 }
 
-type RenderedCard = { id: string; status?: string; card: Card }
+type RenderedCard = { id: string; status?: string; signer?: string; card: Card }
 
 /** Playwright serialises this function and runs it in the page, so it cannot use anything else from this module. */
 function readWindow(): { cards: RenderedCard[]; screen?: string } {
@@ -26,7 +26,7 @@ function readWindow(): { cards: RenderedCard[]; screen?: string } {
   const text = (root: ParentNode, selector: string) => texts(root, selector)[0] ?? ''
 
   const cards = all(document, '[data-card]').map((root) => {
-    const { card: kind, id = '', status, reviewHash, reason } = root.dataset
+    const { card: kind, id = '', status, signer, reviewHash, reason } = root.dataset
     const card = {
       kind: kind as CardKind,
       title: text(root, 'h1'),
@@ -43,17 +43,19 @@ function readWindow(): { cards: RenderedCard[]; screen?: string } {
       })),
       warnings: texts(root, '[data-warning]'),
     }
-    return { id, status, card }
+    return { id, status, signer, card }
   })
   return { cards, screen: all(document, '[data-screen]')[0]?.dataset.screen }
 }
 
 export type ShownCard = RenderedCard & { page: Page }
 
+export const reviewPages = (context: BrowserContext) =>
+  context.pages().filter((page) => /^chrome-extension:\/\/\w+\/review\.html/.test(page.url()))
+
 async function readWindows(context: BrowserContext) {
-  const pages = context.pages().filter((page) => /^chrome-extension:\/\/\w+\/review\.html/.test(page.url()))
   const read = async (page: Page) => ({ page, cards: [], ...(await page.evaluate(readWindow).catch(ignoreClosed)) })
-  return Promise.all(pages.map(read))
+  return Promise.all(reviewPages(context).map(read))
 }
 
 /** Every card that is on screen now. */

@@ -1,4 +1,5 @@
 export { expect } from '@playwright/test'
+export type { NewAccount } from './accounts.ts'
 export type { Card } from './card.ts'
 export { test } from './fixture.ts'
 export { deployGuard } from './guard.ts'

@@ -33,14 +33,6 @@ export async function openProposal(call: OwnerCall, hash: string | undefined): P
   await call('inbox.open', { ids: [wanted.id] })
 }
 
-export async function switchAccount(call: OwnerCall, index: number): Promise<void> {
-  const { address } = await call('accounts.derive', { index })
-  await call('accounts.select', { address })
-  for (const { origin, accounts } of await call('sites.list')) {
-    await call('sites.connect', { origin, accounts: [...new Set([address, ...accounts])] })
-  }
-}
-
 export async function exportJournal(call: OwnerCall, password: string): Promise<string> {
   let text = ''
   let after: number | undefined

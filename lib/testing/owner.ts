@@ -9,7 +9,7 @@ export type GuardStatus = { isOn: boolean; pending?: object; delegate?: string; 
 /** The parts of the worker's answers that the fixture reads. */
 type Results = {
   'vault.status': { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
-  'accounts.list': { accounts: { address: string }[]; selected: string }
+  'accounts.list': { accounts: { address: string; signer: { kind: string } }[]; selected: string }
   'chains.list': { selected: number }
   'guard.setting': Pick<GuardStatus, 'pending'>
   'guard.status': GuardStatus

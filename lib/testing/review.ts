@@ -1,5 +1,5 @@
 import type { BrowserContext, Locator, Page } from '@playwright/test'
-import { type Card, type CardKind, describeWindows, type ShownCard, shownCards } from './card.ts'
+import { type Card, type CardKind, describeWindows, reviewPages, type ShownCard, shownCards } from './card.ts'
 import { asOwner } from './owner.ts'
 import { defaultTimeout, ignoreClosed, ignoring, until } from './wait.ts'
 
@@ -9,9 +9,12 @@ export type NextReviewOptions = TimeoutOption & { kind?: CardKind }
 export type Review = {
   card: Card
   page: Page
-  /** Resolves once the wallet has decided, or has withdrawn this card. Only the requester gets the outcome. */
+  /**
+   * Resolves once the wallet has decided, has handed the request to the account's device, or has withdrawn this card.
+   * Only the requester gets the outcome. It fails for a watch-only account.
+   */
   approve(options?: TimeoutOption): Promise<void>
-  /** Rejects the request, or closes the card if it is a refusal. */
+  /** Rejects the request, even while a device has it, or closes the card if it is a refusal. */
   reject(options?: TimeoutOption): Promise<void>
   /** Clicks "Review again" once this card is stale. `nextReview` then gives the new card. */
   again(options?: TimeoutOption): Promise<void>
@@ -23,6 +26,15 @@ const keyOf = ({ id, card }: ShownCard) => `${card.kind} ${id} ${card.reviewHash
 function locate({ page, id, card }: ShownCard): Locator {
   const hash = card.reviewHash ? `[data-review-hash="${card.reviewHash}"]` : ''
   return page.locator(`[data-card="${card.kind}"][data-id=${JSON.stringify(id)}]${hash}`)
+}
+
+/** The screen that takes the place of an approved card while the account's device signs. */
+async function findDeviceScreen(context: BrowserContext, { id }: ShownCard): Promise<Locator | undefined> {
+  for (const page of reviewPages(context)) {
+    const screen = page.locator(`[data-screen="device"][data-id=${JSON.stringify(id)}]`)
+    if (await screen.count().catch(ignoreClosed)) return screen
+  }
+  return undefined
 }
 
 /** Clicks a control if it is there and ready. The short timeout is for a card that goes away meanwhile. */
@@ -54,6 +66,8 @@ function toReview(context: BrowserContext, given: ShownCard): Review {
     const failure = (what: string) => async () => `${what} "${card.title}". ${await describeWindows(context)}`
     async function click() {
       const shown = await find()
+      const onDevice = shown ? undefined : await findDeviceScreen(context, given)
+      if (onDevice) return button === 'approve' || tryClick(onDevice.locator(`[data-${button}]`))
       if (!shown) return isWithdrawn()
       if (isDone(shown)) return true
       if (button === 'approve') await tryClick(locate(shown).locator('[data-acknowledge]:not(:checked)'))
@@ -61,7 +75,8 @@ function toReview(context: BrowserContext, given: ShownCard): Review {
     }
     async function decided() {
       const shown = await find()
-      return !shown || isDone(shown)
+      if (shown) return isDone(shown)
+      return button === 'approve' || !(await findDeviceScreen(context, given))
     }
     await until(click, failure(`Could not click ${button} on`), timeout)
     await until(decided, failure('The wallet did not finish with'), timeout)
@@ -72,6 +87,8 @@ function toReview(context: BrowserContext, given: ShownCard): Review {
     page,
     async approve(options) {
       if (card.kind === 'refusal') throw new Error(`A refusal (${card.reason}) cannot be approved.`)
+      if (given.signer === 'watch')
+        throw new Error(`"${card.title}" cannot be approved, because its account is watch-only. Call reject() instead.`)
       await press('approve', ({ status }) => status === 'stale', options)
     },
     reject: (options) => press('reject', () => false, options),

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { BrowserContext } from '@playwright/test'
 import { extensionId } from '../cli/extension.ts'
+import { addAccount, type NewAccount, switchAccount } from './accounts.ts'
 import { launchBrowser, stopWorker } from './browser.ts'
-import { type DecoderFiles, exportJournal, importDecoders, openProposal, switchAccount } from './operations.ts'
+import { type DecoderFiles, exportJournal, importDecoders, openProposal } from './operations.ts'
 import { asOwner, extensionUrl } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import { type AddressEntry, checkOptions, setUp, type WalletOptions } from './setup.ts'
@@ -26,6 +27,8 @@ export type Wallet = {
   addAddress(entry: AddressEntry): Promise<void>
   /** Selects the account at this index of the phrase, in the wallet and for every connected site. */
   switchAccount(index: number): Promise<void>
+  /** Adds the account unless the wallet has it, selects it as `switchAccount` does, and resolves to its address. */
+  addAccount(account: NewAccount): Promise<`0x${string}`>
   /** Turns the guard on for the selected account and chain, and resolves once it is on. Call `deployGuard` first. */
   guard(): Promise<void>
   lock(): Promise<void>
@@ -80,6 +83,7 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     teach: (files) => asOwner(context, (call) => importDecoders(call, files, password)),
     addAddress: (entry) => send('book.add', { entries: [entry] }, password),
     switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
+    addAccount: (account) => asOwner(context, (call) => addAccount(call, account)),
     guard: () => asOwner(context, (call) => turnOnGuard(context, call, reviews)),
     lock: () => send('vault.lock'),
     unlock: () => send('vault.unlock', { password }),

@@ -1,4 +1,7 @@
 import { launchWallet } from 'countersign/testing'
+import { recoverMessageAddress } from 'viem'
+import { privateKeyToAddress } from 'viem/accounts'
+import { softDevice } from '../support/device.js'
 import { callOwner, expect, loopbackOnly, test, usdc } from '../support/index.js'
 
 const rejected = { code: 4001 }
@@ -141,6 +144,68 @@ test('switches account, sets a policy, and recovers from a reverted chain @slow'
   })
   await expect(wallet.setPolicy({ version: 1, typo: {} })).rejects.toThrow('typo')
   await expect(wallet.teach({ abis: ['Token.json'] })).rejects.toThrow('Cannot import Token.json')
+})
+
+test('adds a key and a watched address, and selects each for every connected site', async ({
+  wallet,
+  dapp,
+  openDapp,
+  chain,
+  owner,
+}) => {
+  const privateKey = `0x${'4c'.repeat(32)}`
+  const [imported, watched] = [privateKeyToAddress(privateKey), chain.accounts[5]]
+  const sites = [dapp, await openDapp()]
+  async function expectSelected(address) {
+    expect((await owner('accounts.list')).selected).toBe(address)
+    for (const site of sites) {
+      const announced = async () => (await site.events()).findLast(({ name }) => name === 'accountsChanged')?.value[0]
+      await expect.poll(announced).toBe(address.toLowerCase())
+      expect((await site.request('eth_accounts'))[0]).toBe(address.toLowerCase())
+    }
+  }
+
+  expect(await wallet.addAccount({ watch: watched.toLowerCase() })).toBe(watched)
+  await expectSelected(watched)
+  const inspected = dapp.send({ ...chain.pay(), from: watched })
+  const review = await wallet.nextReview()
+  expect(review.card.rows).toContainEqual({ label: 'Send', value: expect.stringContaining('ETH') })
+  await expect(review.approve()).rejects.toThrow('its account is watch-only')
+  await review.reject()
+  await expect(inspected).rejects.toMatchObject(rejected)
+
+  expect(await wallet.addAccount({ privateKey })).toBe(imported)
+  await expectSelected(imported)
+  const signature = dapp.request('personal_sign', ['0x6869', imported])
+  await (await wallet.nextReview()).approve()
+  expect(await recoverMessageAddress({ message: 'hi', signature: await signature })).toBe(imported)
+
+  expect(await wallet.addAccount({ watch: watched })).toBe(watched)
+  expect(await wallet.addAccount({ privateKey: ` ${privateKey.slice(2).toUpperCase()}\n` })).toBe(imported)
+  await expect(wallet.addAccount({ watch: imported })).rejects.toThrow('already has')
+  expect((await owner('accounts.list')).accounts).toHaveLength(3)
+  await wallet.switchAccount(0)
+  await expectSelected(chain.accounts[0])
+})
+
+test('leaves an approved request with its device, where it can be rejected @slow', async ({
+  wallet,
+  dapp,
+  owner,
+  expectNothingSent,
+}) => {
+  const { address, account } = softDevice({ kind: 'qr' })
+  await owner('accounts.addDevice', { accounts: [account] })
+  await owner('sites.connect', { origin: dapp.origin, accounts: [address] })
+  const signature = dapp.request('personal_sign', ['0x6869', address])
+  const review = await wallet.nextReview()
+  await review.approve()
+  await expect(review.page.locator('[data-screen="device"]')).toBeVisible()
+  await review.approve()
+  await expect(wallet.nextReview({ timeout: 100 })).rejects.toThrow('shows the device screen')
+  await review.reject()
+  await expect(signature).rejects.toMatchObject(rejected)
+  await expectNothingSent()
 })
 
 test('opens the wallet that a profile already holds, and no other @slow', async () => {

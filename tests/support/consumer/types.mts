@@ -15,3 +15,11 @@ export async function pay(provider: Provider): Promise<Status> {
 }
 
 export const titleOf = async (): Promise<string> => (await (await launchWallet()).nextReview()).card.title
+
+export async function watch(privateKey: string): Promise<`0x${string}`> {
+  const wallet = await launchWallet()
+  // @ts-expect-error: an account has a key or is watched, and never both.
+  await wallet.addAccount({ privateKey, watch: '0x' })
+  await wallet.addAccount({ privateKey })
+  return wallet.addAccount({ watch: `0x${'11'.repeat(20)}` })
+}

@@ -112,6 +112,18 @@ const unnamed = [
   ['the guarded run', unnamedFile, '[whyCallFails, whyRunFails]', '[whyCallFails]', 'cannot hold'],
 ].map(([name, ...rest]) => [`unnamed calls: ${name}`, ...rest])
 
+const [handover, steps] = ['lib/signing/handover.ts', 'lib/core/action/device-steps.ts']
+
+const devices = [
+  ['the signer', steps, 'if (isAddressEqual(signer, account))', 'if (signer)', 'another key'],
+  ['a low s', steps, 'BigInt(s) > maxS', 'false', 'high s'],
+  ['the request id', handover, 'request !== handover.request', 'false', 'earlier request'],
+  ['the consumed payload', steps, ' && verifiedSignature(step, account, given) === given', '', 'swapped'],
+  ['the last checks first', 'lib/signing/records.ts', '    await lastChecks(writer, stored)\n', '', 'never reaches'],
+  ['the nonce afterwards', ...without('approval', 'nonceIsNext', 'exceptDryRun'), 'the nonce'],
+  ['a watched account', ...without('approval', 'accountCanSign', 'atApproval'), 'watched'],
+].map(([name, ...rest]) => [`devices: ${name}`, ...rest])
+
 const checks = 'tests/faults/checks.test.js'
 
 /** Each group of mutants, with the file and the titles of the tests that must catch them. */
@@ -122,6 +134,7 @@ export const groups = [
   { mutants: records, file: 'tests/scenarios/records.test.js', titles: '' },
   { mutants: unverified, file: 'tests/unit/signing/unverified.test.js', titles: '' },
   { mutants: guard, file: 'tests/faults/guard-checks.test.js', titles: '' },
+  { mutants: devices, file: 'tests/faults/device-checks.test.js', titles: '' },
   { mutants: doors, file: 'tests/scenarios/guard/doors.test.js', titles: 'enforcer|itself|user operation' },
   {
     mutants: unnamed,

@@ -62,7 +62,16 @@ function dueStep(review: ReviewIn<'approved'>, { signatures, hasBaseFee }: Hando
 export function deviceRequestOf(review: ReviewIn<'approved'>, handover: Handover): DeviceRequest {
   const { request, device, steps, signatures } = handover
   const [{ account, chainId }, step] = [review, dueStep(review, handover)]
-  return { request, account, chainId, device, index: signatures.length, steps, step, digests: digestRows(step) }
+  return {
+    request,
+    account,
+    chainId,
+    device,
+    index: signatures.length,
+    steps,
+    step,
+    digests: digestRows(step, device.kind),
+  }
 }
 
 /** Keeps a signature of the step that is due. Any other changes nothing, so the owner can try again. */

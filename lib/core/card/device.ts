@@ -1,37 +1,65 @@
-import { hashDomain, hashStruct, sha256 } from 'viem'
+import { type Hex, hashDomain, hashStruct, parseTransaction, zeroAddress } from 'viem'
 import type { Device } from '../action/device.ts'
 import { type DeviceStep, digestOfStep, stepsOf } from '../action/device-steps.ts'
+import { delegate } from '../action/guard/contracts.ts'
+import type { TypedData } from '../action/hash.ts'
 import type { Signable } from '../action/signable.ts'
 import type { Card, Row } from './model.ts'
 import { textRow } from './values.ts'
 
-// What a device's own screen can show of a request, so that the owner can compare the two.
+// What a device's own screen can show of a request, so that the owner can compare the two. The labels are those of
+// Ledger's Ethereum app. ERC-4527 does not say what a QR signer shows.
 
-const hexRow = (label: string, hex: `0x${string}`): Row => ({ label, value: { type: 'hex', hex } })
+const hexRow = (label: string, hex: Hex): Row => ({ label, value: { type: 'hex', hex } })
 
-export function digestRows(step: DeviceStep): Row[] {
-  if (step.kind === 'transaction') return [hexRow('Unsigned transaction hash', digestOfStep(step))]
-  if (step.kind === 'text') return [hexRow('Message SHA-256', sha256(step.bytes))]
-  if (step.kind === 'authorization') {
-    const { address, chainId, nonce } = step
-    return [
-      { label: 'Delegate to', value: { type: 'address', address } },
-      textRow('On chain', chainId),
-      textRow('Nonce', nonce),
-    ]
+const remarked = (row: Row, text: string): Row => ({ ...row, remarks: [{ text, tone: 'plain' }] })
+
+/** With the domain as the primary type, the digest covers no message. */
+export const typedDataHashes = ({ domain, types, primaryType, message: data }: TypedData) => ({
+  domainHash: hashDomain({ domain, types }),
+  messageHash: primaryType === 'EIP712Domain' ? undefined : hashStruct({ types, primaryType, data }),
+})
+
+function authorizationRows({ address, chainId, nonce }: Extract<DeviceStep, { kind: 'authorization' }>): Row[] {
+  const network = (label: string) =>
+    remarked(textRow(label, `Chain ${chainId}`), 'A Ledger shows its name, if it knows one.')
+  const nonceRow = remarked(textRow('Nonce', nonce), 'A Ledger shows it if its “Nonce” setting is on.')
+  if (address === zeroAddress) return [network('Revoke on network'), nonceRow]
+  // The app shows a delegate's name in place of its address.
+  const name = address === delegate.address ? delegate.name : undefined
+  return [{ label: 'Delegate to', value: { type: 'address', address, name } }, network('Delegate on network'), nonceRow]
+}
+
+function hashRows(step: Exclude<DeviceStep, { kind: 'authorization' }>): Row[] {
+  if (step.kind === 'transaction') return [hexRow('Transaction hash', digestOfStep(step))]
+  if (step.kind === 'text') return [hexRow('Message hash', digestOfStep(step))]
+  const { domainHash, messageHash } = typedDataHashes(step.typedData)
+  return [hexRow('Domain hash', domainHash), ...(messageHash ? [hexRow('Message hash', messageHash)] : [])]
+}
+
+/** What the owner must know to find the hashes on the device, and not to take one for a transaction's id. */
+function adviceOn(step: DeviceStep, kind: Device['kind']): string {
+  const isTransaction = step.kind === 'transaction'
+  const advice = isTransaction ? ['Taken before signing, so an explorer will show another.'] : []
+  if (kind === 'qr') advice.push('Not every QR signer shows hashes.')
+  else if (!isTransaction || parseTransaction(step.unsigned).data === undefined) {
+    advice.push('If the Ledger leaves a hash out, turn on its “Transaction hash” setting.')
   }
-  const { domain, types, primaryType, message: data } = step.typedData
-  return [
-    hexRow('Domain hash', hashDomain({ domain, types })),
-    ...(primaryType === 'EIP712Domain' ? [] : [hexRow('Message hash', hashStruct({ types, primaryType, data }))]),
-  ]
+  return advice.join(' ')
+}
+
+export function digestRows(step: DeviceStep, kind: Device['kind']): Row[] {
+  if (step.kind === 'authorization') return authorizationRows(step)
+  return hashRows(step).map((row, index, { length }) =>
+    index === length - 1 ? remarked(row, adviceOn(step, kind)) : row,
+  )
 }
 
 export function withDevice(card: Card, kind: Device['kind'], payload: Signable): Card {
   const steps = stepsOf(payload).map((step) =>
     step.kind === 'pending'
-      ? [textRow('Unsigned transaction hash', 'Shown once the authorisation is signed')]
-      : digestRows(step),
+      ? [textRow('Transaction hash', 'Shown once the authorisation is signed')]
+      : digestRows(step, kind),
   )
   // ERC-4527 has no request for an authorisation, so a QR signer cannot turn the guard on.
   const edits = kind === 'qr' ? { ...card.edits, guard: undefined } : card.edits

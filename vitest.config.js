@@ -19,6 +19,8 @@ export default defineConfig({
       { extends: true, test: { name: 'slow', include: [networks, ...slow] } },
       { extends: true, test: { name: 'networks', include: [networks], env: { COUNTERSIGN_REQUESTS: '200' } } },
     ],
+    // Ledger's kit imports its own files without their extensions, which Node cannot resolve.
+    server: { deps: { inline: [/@ledgerhq\//] } },
     maxWorkers: 2,
     testTimeout: 30_000,
     hookTimeout: 60_000,

@@ -148,7 +148,7 @@ test('a Ledger signs a batch through a stopped worker, turns the guard on and ma
     transaction.approve()
     const code = () => chain.publicClient.getCode({ address: from })
     await expect.poll(code).toBe(`0xef0100${delegate.address.slice(2).toLowerCase()}`)
-    await expect.poll(() => owner('guard.setting', { chainId: 1, account: from })).not.toHaveProperty('pending', true)
+    await expect.poll(async () => (await owner('guard.setting', { chainId: 1, account: from })).pending).toBeFalsy()
   })
 
   await test.step('a guarded swap', async () => {

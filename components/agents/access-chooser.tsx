@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react'
 import type { Choice, Offer } from '../../lib/api/owner/agent-offer.ts'
+import { AccountView } from '../devices/account-view.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AddressView } from '../values/value.tsx'
 import './access-chooser.css'
 
 type CheckboxGroupProps<Value> = {
@@ -47,14 +47,16 @@ export function missingChoiceHint({ accounts, chainIds }: Choice): string | unde
 type ChooserProps = { offer: Offer; choice: Choice; onChange: (choice: Choice) => void }
 
 export function AccessChooser({ offer, choice, onChange }: ChooserProps) {
+  const hasWatched = offer.accounts.some(({ kind }) => kind === 'watch')
   const onChosenChains = offer.protocols.filter(({ chain_id }) => choice.chainIds.includes(chain_id))
   return (
     <>
       <CheckboxGroup
         legend="Accounts that it may use"
+        hint={hasWatched ? 'It can propose for a watch-only account, but you can approve nothing.' : undefined}
         look="rows"
         hasDefault
-        options={offer.accounts.map((account) => ({ value: account.address, label: <AddressView {...account} /> }))}
+        options={offer.accounts.map((account) => ({ value: account.address, label: <AccountView {...account} /> }))}
         chosen={choice.accounts}
         onChange={(accounts) => onChange({ ...choice, accounts })}
       />

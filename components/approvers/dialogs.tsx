@@ -1,6 +1,8 @@
 import { useState } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
+import { invalidParams } from '../../lib/core/action/rpc-error.ts'
+import { isWatched } from '../../lib/storage/vault.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { FormDialog, PasswordDialog } from '../settings/dialog.tsx'
 import { download } from '../settings/download.ts'
@@ -105,33 +107,39 @@ export function Cosign() {
   const { text, fields } = usePastedText('Paste the request', 'a request')
   const [chosen, setChosen] = useState<Address>()
   async function send(account: Address | undefined) {
-    if (account) await callOwner('approvers.cosign', { text, account })
+    if (!account)
+      throw invalidParams('Every account here is watch-only. Import a key or connect a device, in Accounts.')
+    await callOwner('approvers.cosign', { text, account })
     return 'It opens in the review window. Once you approve it, the approval is listed here.'
   }
   return (
     <Loaded query={useOwnerQuery('accounts.list', {})}>
-      {({ accounts, selected }) => (
-        <FormDialog
-          title="Approve for someone else"
-          lead="Countersign believes nothing that the request says. It decodes and simulates it again, under your own policy."
-          submit="Review"
-          onSubmit={() => send(chosen ?? selected)}
-        >
-          {fields}
-          <Select
-            label="Sign as"
-            hint="The account that their policy lists."
-            value={chosen ?? selected}
-            onChange={({ currentTarget: target }) => setChosen(target.value as Address)}
+      {({ accounts: all, selected }) => {
+        const accounts = all.filter((each) => !isWatched(each))
+        const signer = chosen ?? (accounts.find(({ address }) => address === selected) ?? accounts[0])?.address
+        return (
+          <FormDialog
+            title="Approve for someone else"
+            lead="Countersign believes nothing that the request says. It decodes and simulates it again, under your own policy."
+            submit="Review"
+            onSubmit={() => send(signer)}
           >
-            {accounts.map(({ address, name }) => (
-              <option key={address} value={address}>
-                {`${name} (${address.slice(0, 10)}…)`}
-              </option>
-            ))}
-          </Select>
-        </FormDialog>
-      )}
+            {fields}
+            <Select
+              label="Sign as"
+              hint="The account that their policy lists."
+              value={signer}
+              onChange={({ currentTarget: target }) => setChosen(target.value as Address)}
+            >
+              {accounts.map(({ address, name }) => (
+                <option key={address} value={address}>
+                  {`${name} (${address.slice(0, 10)}…)`}
+                </option>
+              ))}
+            </Select>
+          </FormDialog>
+        )
+      }}
     </Loaded>
   )
 }

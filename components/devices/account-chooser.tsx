@@ -52,6 +52,7 @@ export function AccountChooser({ offered, held, onChosen, onMore, control }: Acc
           )
         })}
       </ul>
+      {free.length === 0 && <p className="muted">This wallet already has every account listed.</p>}
       <ErrorNotice error={adding.error ?? extending.error} />
       <div className="button-row">
         {onMore && (

@@ -1,4 +1,3 @@
-import { Suspense } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView } from '../../lib/api/owner/screen.ts'
 import type { Card } from '../../lib/core/card/model.ts'
@@ -7,10 +6,10 @@ import { Decision } from '../review/decision.tsx'
 import { Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
 import { Heading } from '../ui/heading.tsx'
-import { Spinner } from '../ui/icon.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { DeviceDigests } from './digests.tsx'
 import { signing } from './lazy.ts'
+import { LoadingDevice } from './loading.tsx'
 import { deviceNames, type SigningProps } from './props.ts'
 
 type DeviceScreenProps = { view: QueueView; card: Card; request: SigningProps['request'] }
@@ -32,7 +31,12 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
         </>
       }
       pager={<QueuePager view={view} />}
-      footer={<Decision id={id} />}
+      footer={
+        <Decision id={id}>
+          {/* This fills the place where Approve was, so that a second click on it cannot land on Reject. */}
+          <p className="device-waiting">Approved. Waiting for the device.</p>
+        </Decision>
+      }
     >
       <div>
         <Heading>Sign on your {deviceNames[device.kind]}</Heading>
@@ -41,12 +45,12 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
           {steps > 1 && ` · signature ${index + 1} of ${steps}`}
         </p>
       </div>
-      <Suspense fallback={<Spinner />}>
+      <LoadingDevice>
         <Signing
           request={request}
           deliver={(answered, signature) => callOwner('review.deviceSigned', { id, request: answered, signature })}
         />
-      </Suspense>
+      </LoadingDevice>
       <DeviceDigests kind={device.kind} steps={[digests]} />
     </Frame>
   )

@@ -8,7 +8,7 @@ export type KeylessKind = KeylessAccount['signer']['kind']
 
 const choices = [
   { kind: 'ledger', icon: 'usb', name: deviceNames.ledger, hint: 'Signs over USB' },
-  { kind: 'qr', icon: 'qr', name: deviceNames.qr, hint: 'Keystone and the like' },
+  { kind: 'qr', icon: 'qr', name: deviceNames.qr, hint: 'Such as Keystone' },
   { kind: 'watch', icon: 'eye', name: 'Watch an address', hint: 'Signs nothing' },
 ] as const
 

@@ -1,5 +1,4 @@
-import type { Account } from '../../lib/storage/vault.ts'
-import { secretOf } from '../../lib/storage/vault.ts'
+import { type Account, secretOf } from '../../lib/storage/vault.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DialogButton, Group, Item, Tile } from '../settings/section.tsx'
 import { Loaded } from '../ui/loaded.tsx'
@@ -7,7 +6,21 @@ import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddPasskey, Enrol, type Enrolled, Protect, RemovePasskey, Unprotect } from './dialogs.tsx'
 import { CheckSettings } from './unconfirmed.tsx'
 
-function SetUpOffer({ hasVaultAside }: Enrolled) {
+function Unavailable() {
+  return (
+    <Group title="Passkeys">
+      <Item picture={<Tile icon="shield" />} name="Not available in this wallet">
+        <p>
+          A passkey locks a key that is stored here, and this wallet stores none. A device asks for its own
+          confirmation.
+        </p>
+      </Item>
+    </Group>
+  )
+}
+
+function SetUpOffer({ accounts, hasVaultAside }: Enrolled) {
+  if (!accounts.some(secretOf)) return <Unavailable />
   const setUp = (
     <DialogButton look="primary" dialog={<Enrol hasVaultAside={hasVaultAside} />}>
       Set up a passkey

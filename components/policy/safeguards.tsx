@@ -4,6 +4,7 @@ import { inheritedRules, withRule, withThresholds } from '../../lib/core/policy/
 import { type Safeguard, showAmount, showSafeguard } from '../../lib/core/policy/wording.ts'
 import { DialogButton, Group, RowButton } from '../settings/section.tsx'
 import { HexView } from '../values/value.tsx'
+import { useHoldsSecret } from '../vault/use-signer-kinds.ts'
 import { AssetRow } from './asset-row.tsx'
 import { ChooseAsset } from './choose-asset.tsx'
 import type { Editing } from './draft.tsx'
@@ -36,7 +37,7 @@ const wordings = {
   require_passkey: {
     title: 'Passkey',
     name: 'Approving with a passkey',
-    meaning: 'For accounts that the password alone opens. Those under a passkey always need it.',
+    meaning: 'For accounts that the password alone opens, and those of a device. Those under a passkey always need it.',
   },
   approvers: {
     title: 'Second approvers',
@@ -50,6 +51,7 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
   const rules = effectiveRules(policy, audience)
   const [value, above] = [rules[rule], thresholdsOf(rules[rule])]
   const { title, name, meaning } = wordings[rule]
+  const cannotBeMet = useHoldsSecret() === false && rule === 'require_passkey'
   const off = rule === 'approvers' ? null : false
   const turnOff = () => edit(withRule(policy, audience, rule, inheritedRules(policy, audience)[rule] ? off : undefined))
   const exempt = (
@@ -77,7 +79,7 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
     <DialogButton of={title} dialog={<ApproversDialog {...editing} />}>
       Turn on
     </DialogButton>
-  ) : (
+  ) : cannotBeMet ? null : (
     <RowButton of={title} onClick={() => edit(withRule(policy, audience, rule, true))}>
       Turn on
     </RowButton>
@@ -86,7 +88,9 @@ function SafeguardGroup({ rule, selected, ...editing }: Props & { rule: Safeguar
   return (
     <Group title={title} actions={groupActions}>
       <RuleRow name={name} value={showSafeguard(value)} note={fallbackNote(editing, rule)} actions={actions}>
-        {meaning}
+        {cannotBeMet
+          ? 'This wallet stores no key, so it can have no passkey, and would refuse whatever needs one.'
+          : meaning}
       </RuleRow>
       {approvers && (
         <RuleRow

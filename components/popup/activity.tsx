@@ -1,8 +1,8 @@
 import { useState } from 'react'
-import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Tone } from '../../lib/core/card/model.ts'
 import type { ActivityItem, Cursor, Status } from '../../lib/portfolio/activity.ts'
+import { type Account, isWatched } from '../../lib/storage/vault.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -44,7 +44,7 @@ function SpeedUpOrCancel({ item: { id, isReplaceable } }: { item: ActivityItem }
   )
 }
 
-function Entry({ item }: { item: ActivityItem }) {
+function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean }) {
   const { kind, title, requester, chain, signedAt, status, byGuard, cause, flows, rows } = item
   const { label, tone, icon } = statuses[status]
   const [main] = flows
@@ -90,27 +90,32 @@ function Entry({ item }: { item: ActivityItem }) {
           {isOpen && <Rows rows={[...origin, ...flows, ...rows]} />}
         </div>
       </details>
-      {item.isCancellable && <SpeedUpOrCancel item={item} />}
+      {item.isCancellable && canSign && <SpeedUpOrCancel item={item} />}
+      {item.isCancellable && !canSign && (
+        <p className="entry-actions muted">Speeding it up or cancelling it needs the account’s key.</p>
+      )}
     </li>
   )
 }
 
 /** One page of activity. The next page follows this one's live cursor, so new entries cause no gap or repeat. */
-export function Activity({ account, before }: { account: Address; before?: Cursor }) {
-  const page = useOwnerQuery('activity.list', { account, before })
+export function Activity({ account, before }: { account: Account; before?: Cursor }) {
+  const page = useOwnerQuery('activity.list', { account: account.address, before })
   const [showsOlder, setShowsOlder] = useState(false)
   return (
     <LoadedList query={page}>
       {({ items, next }) =>
         items.length === 0 ? (
-          <Empty icon="clock" title="No activity yet">
-            What this account signs in Countersign appears here. Payments that it receives do not.
+          <Empty icon="clock" title={isWatched(account) ? 'No activity here' : 'No activity yet'}>
+            {isWatched(account)
+              ? 'Only what is signed in Countersign is listed, and this account is watch-only. A block explorer has its history.'
+              : 'What this account signs in Countersign appears here. Payments that it receives do not.'}
           </Empty>
         ) : (
           <>
             <ul className="items">
               {items.map((item) => (
-                <Entry key={item.id} item={item} />
+                <Entry key={item.id} item={item} canSign={!isWatched(account)} />
               ))}
             </ul>
             {next && showsOlder && <Activity account={account} before={next} />}

@@ -8,7 +8,15 @@ import { ErrorNotice } from '../ui/notice.tsx'
 import { Rows } from '../values/rows.tsx'
 import { AmountFigure, Empty, LoadedList } from './layout.tsx'
 
-function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowance }) {
+type AllowancesProps = { scope: Scope; isWatched: boolean }
+
+const footnotes = {
+  own: 'Only what you granted through Countersign is listed. A permit that you signed appears once it is used.',
+  watched:
+    'There may be more: Countersign asks only this account’s tokens, about Uniswap, Permit2 and your address book. Revoking needs the account’s key.',
+}
+
+function Allowance({ scope, isWatched, allowance }: AllowancesProps & { allowance: LiveAllowance }) {
   const { asset, spender, amount, remarks } = allowance
   const { run, busy, error } = useAction()
   const id = useId()
@@ -31,9 +39,11 @@ function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowanc
             </p>
           ))}
         </div>
-        <Button busy={busy} aria-describedby={id} onClick={() => run(revoke)}>
-          Revoke
-        </Button>
+        {!isWatched && (
+          <Button busy={busy} aria-describedby={id} onClick={() => run(revoke)}>
+            Revoke
+          </Button>
+        )}
       </div>
       <Rows rows={[{ label: 'Spender', value: spender }, ...(token ? [token] : [])]} />
       <ErrorNotice error={error} />
@@ -41,26 +51,31 @@ function Allowance({ scope, allowance }: { scope: Scope; allowance: LiveAllowanc
   )
 }
 
-export function Allowances({ scope }: { scope: Scope }) {
+export function Allowances({ scope, isWatched }: AllowancesProps) {
   const query = useChainQuery('allowances.list', scope)
   return (
     <LoadedList query={query}>
       {(allowances) => (
         <>
           {allowances.length === 0 ? (
-            <Empty icon="grant" title="No allowances">
-              When you let a contract take your tokens, it appears here until you revoke it.
+            <Empty icon="grant" title={isWatched ? 'No allowances found' : 'No allowances'}>
+              {isWatched
+                ? 'None of the spenders that were checked has one.'
+                : 'When you let a contract take your tokens, it appears here until you revoke it.'}
             </Empty>
           ) : (
             <ul className="allowances">
               {allowances.map((allowance) => (
-                <Allowance key={allowance.asset + allowance.spender.address} scope={scope} allowance={allowance} />
+                <Allowance
+                  key={allowance.asset + allowance.spender.address}
+                  scope={scope}
+                  isWatched={isWatched}
+                  allowance={allowance}
+                />
               ))}
             </ul>
           )}
-          <p className="footnote">
-            Only what you granted through Countersign is listed. A permit that you signed appears once it is used.
-          </p>
+          <p className="footnote">{footnotes[isWatched ? 'watched' : 'own']}</p>
         </>
       )}
     </LoadedList>

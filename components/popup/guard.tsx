@@ -9,7 +9,7 @@ import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView, HexView } from '../values/value.tsx'
 import { openSettings, Page } from './layout.tsx'
-import type { ScreenProps } from './selection.ts'
+import type { ScreenProps, Selection } from './selection.ts'
 
 function usePending(scope: Scope) {
   const setting = useOwnerQuery('guard.setting', scope)
@@ -20,9 +20,10 @@ function usePending(scope: Scope) {
 }
 
 /** What the home screen says of the guard. It is nothing for an account that has no guard and no delegation. */
-export function useGuardOnHome(scope: Scope, status: GuardStatus | undefined, onOpen: () => void) {
+export function useGuardOnHome({ scope, account }: Selection, status: GuardStatus | undefined, onOpen: () => void) {
   const { pending, error } = usePending(scope)
-  const standing = status && (status.isOn || status.delegate || pending) ? standingOf(status, pending) : undefined
+  const standing =
+    status && (status.isOn || status.delegate || pending) ? standingOf(status, pending, account.signer.kind) : undefined
   const isQuiet = standing && !standing.unknown && (standing.tone === 'good' || standing.tone === 'plain')
   const mark = isQuiet && !error && (
     <button type="button" className={`guard-mark tone-${standing.tone}`} onClick={onOpen}>
@@ -61,7 +62,7 @@ function GuardDetails({
   status,
 }: Pick<ScreenProps, 'selection'> & { status: GuardStatus }) {
   const { pending } = usePending(scope)
-  const { label, tone, text, unknown, steps } = standingOf(status, pending)
+  const { label, tone, text, unknown, steps } = standingOf(status, pending, account.signer.kind)
   // Settings has the dialog that asks for the password.
   const onTurnOff = () => openSettings('guard')
   const { buttons, error } = useSteps({ scope, steps, pendingId: pending?.id, of: account.name, onTurnOff })

@@ -3,6 +3,8 @@ import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
 import type { Balances } from '../../lib/portfolio/balances.ts'
+import { isWatched } from '../../lib/storage/vault.ts'
+import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button, IconButton } from '../ui/button.tsx'
@@ -19,7 +21,7 @@ import { useGuardOnHome } from './guard.tsx'
 import { InboxBanner } from './inbox.tsx'
 import { AmountFigure, Banner, ChainMark, openSettings, SettingsLink } from './layout.tsx'
 import { RpcNotice } from './rpc-notice.tsx'
-import type { ScreenName, Selection } from './selection.ts'
+import { type ScreenName, type Selection, sendLabel } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './tokens.tsx'
 
@@ -89,7 +91,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
   const { account, chain, scope } = selection
   const locking = useAction()
   const status = balances.state === 'ready' ? { ...balances.data.setting, ...balances.data.delegation } : undefined
-  const guard = useGuardOnHome(scope, status, () => open('guard'))
+  const guard = useGuardOnHome(selection, status, () => open('guard'))
   return (
     <div className="popup-screen" data-screen="home">
       <header className="popup-bar">
@@ -117,7 +119,10 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
         <RpcNotice chain={chain} balances={balances} />
         {guard.notice}
         <div className="summary">
-          {guard.mark}
+          <div className="summary-marks">
+            <KindTag kind={account.signer.kind} />
+            {guard.mark}
+          </div>
           <p className="balance" data-balance>
             <NativeBalance balances={balances} />
           </p>
@@ -126,9 +131,9 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           </p>
           <CopyButton text={account.address}>Copy address</CopyButton>
           <div className="button-row">
-            <Button look="primary" onClick={() => open('send')}>
+            <Button look={isWatched(account) ? 'secondary' : 'primary'} onClick={() => open('send')}>
               <Icon name="out" />
-              Send
+              {sendLabel(account)}
             </Button>
             <Button onClick={() => open('receive')}>
               <Icon name="in" />
@@ -141,8 +146,8 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           {tab === 'tokens' && (
             <TokenList balances={balances} onOpen={(token) => open('token', token)} onAdd={() => open('add-token')} />
           )}
-          {tab === 'activity' && <Activity account={account.address} />}
-          {tab === 'allowances' && <Allowances scope={scope} />}
+          {tab === 'activity' && <Activity account={account} />}
+          {tab === 'allowances' && <Allowances scope={scope} isWatched={isWatched(account)} />}
           {tab !== 'activity' && balances.state === 'failed' && (
             <SettingsLink section="chains">Check this chain's RPCs in Settings</SettingsLink>
           )}

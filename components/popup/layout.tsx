@@ -89,19 +89,23 @@ type ListButtonProps = {
   isChosen?: boolean
   symbol: ReactNode
   title: string
+  tag?: ReactNode
   detail?: ReactNode
   onClick: () => void
 }
 
-export function ListButton({ isChosen, symbol, title, detail, onClick }: ListButtonProps) {
+export function ListButton({ isChosen, symbol, title, tag, detail, onClick }: ListButtonProps) {
   return (
     <li>
       <button type="button" className="item" aria-current={isChosen || undefined} onClick={onClick}>
         {symbol}
         <span className="item-text">
-          <strong>
-            <UntrustedText text={title} />
-          </strong>
+          <span className="item-name">
+            <strong>
+              <UntrustedText text={title} />
+            </strong>
+            {tag}
+          </span>
           {detail && <span className="item-detail">{detail}</span>}
         </span>
         {isChosen && <Icon name="check" />}

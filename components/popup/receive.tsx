@@ -1,5 +1,7 @@
 import { encode } from 'uqr'
+import { isWatched } from '../../lib/storage/vault.ts'
 import { CopyButton } from '../ui/copy-button.tsx'
+import { Notice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { Page } from './layout.tsx'
@@ -19,6 +21,11 @@ function QrCode({ text }: { text: string }) {
 export function Receive({ selection: { account, chain }, onBack }: ScreenProps) {
   return (
     <Page name="receive" title="Receive" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
+      {isWatched(account) && (
+        <Notice tone="caution">
+          This wallet has no key for this address. Only whoever holds the key can spend what is sent to it.
+        </Notice>
+      )}
       <div className="panel receive">
         <QrCode text={account.address} />
         <h2>
@@ -28,8 +35,8 @@ export function Receive({ selection: { account, chain }, onBack }: ScreenProps) 
         <CopyButton text={account.address}>Copy address</CopyButton>
       </div>
       <p className="footnote">
-        This address is the same on every chain of this wallet. The code does not name a chain, so tell the sender which
-        one to use.
+        {!isWatched(account) && 'This address is the same on every chain of this wallet. '}The code does not name a
+        chain, so tell the sender which one to use.
       </p>
     </Page>
   )

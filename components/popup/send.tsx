@@ -14,7 +14,7 @@ import { Identicon } from '../values/identicon.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { ListButton, Page } from './layout.tsx'
-import type { ScreenProps } from './selection.ts'
+import { type ScreenProps, sendLabel } from './selection.ts'
 import { AmountStep } from './send-amount.tsx'
 
 type SuggestionProps = { scope: Scope; text: string; tokens: Address[]; onChoose: (to: Address) => void }
@@ -65,13 +65,19 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
 
   if (recipient) {
     return (
-      <Page key="amount" name="send-amount" title="Send" aside={aside} onBack={() => setRecipient(undefined)}>
+      <Page
+        key="amount"
+        name="send-amount"
+        title={sendLabel(account)}
+        aside={aside}
+        onBack={() => setRecipient(undefined)}
+      >
         <AmountStep {...{ scope, recipient, balances, draft, onQueued }} onDraft={setDraft} />
       </Page>
     )
   }
   return (
-    <Page name="send" title="Send" aside={aside} onBack={onBack}>
+    <Page name="send" title={sendLabel(account)} aside={aside} onBack={onBack}>
       <Form onSubmit={() => find(text)}>
         <Field label="To" placeholder="Address or ENS name" autoFocus value={text} onChange={setText} error={error} />
         <Suggestions scope={scope} text={text} tokens={tokens} onChoose={find} />

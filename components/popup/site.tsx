@@ -3,6 +3,7 @@ import type { Address } from 'viem'
 import { browser } from 'wxt/browser'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Site } from '../../lib/storage/schema.ts'
+import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -80,7 +81,7 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
       <section>
         <h2 className="group-title">Accounts</h2>
         <ul className="items">
-          {selection.accounts.map(({ address, name }) => (
+          {selection.accounts.map(({ address, name, signer }) => (
             <li key={address} className="item">
               <Identicon address={address} />
               <span className="item-text">
@@ -106,6 +107,7 @@ function Connection({ site, selection }: { site: Site; selection: Selection }) {
                 <span className="item-detail">
                   <HexView hex={address} />
                 </span>
+                <KindTag kind={signer.kind} />
               </span>
             </li>
           ))}

@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
+import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
@@ -17,12 +18,13 @@ export function AccountSwitcher({ selection: { account, accounts }, onBack }: Sc
   return (
     <Page name="accounts" title="Accounts" onBack={onBack}>
       <ul className="items">
-        {accounts.map(({ address, name }) => (
+        {accounts.map(({ address, name, signer }) => (
           <ListButton
             key={address}
             isChosen={address === account.address}
             symbol={<Identicon address={address} />}
             title={name}
+            tag={<KindTag kind={signer.kind} />}
             detail={<HexView hex={address} />}
             onClick={() => run(() => select(address))}
           />
@@ -36,7 +38,7 @@ export function AccountSwitcher({ selection: { account, accounts }, onBack }: Sc
             Add account
           </Button>
         )}
-        <SettingsLink section="accounts">Import or rename accounts in Settings</SettingsLink>
+        <SettingsLink section="accounts">Import, connect or watch accounts in Settings</SettingsLink>
       </div>
     </Page>
   )

@@ -12,7 +12,7 @@ import { ErrorNotice, Notice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
 import { AmountFigure, Empty, LoadedList, Monogram, Page } from './layout.tsx'
-import type { ScreenProps } from './selection.ts'
+import { type ScreenProps, sendLabel } from './selection.ts'
 
 const TokenMark = ({ token, symbol = '' }: Holding) => <Monogram text={symbol} seed={Number(token.slice(0, 8))} />
 
@@ -66,7 +66,7 @@ export function TokenList({ balances, onOpen, onAdd }: ListProps) {
 
 type TokenProps = ScreenProps & { holding: Holding; onSend: () => void }
 
-export function TokenScreen({ selection: { chain }, holding, onBack, onSend }: TokenProps) {
+export function TokenScreen({ selection: { account, chain }, holding, onBack, onSend }: TokenProps) {
   const { token, name, amount, isAdded } = holding
   const { run, busy, error } = useAction()
   const remove = () => callOwner('tokens.remove', { chainId: chain.id, address: token }).then(onBack)
@@ -100,7 +100,7 @@ export function TokenScreen({ selection: { chain }, holding, onBack, onSend }: T
           )}
           {amount && (
             <Button look="primary" onClick={onSend}>
-              Send
+              {sendLabel(account)}
             </Button>
           )}
         </div>

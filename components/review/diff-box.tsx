@@ -53,7 +53,8 @@ export function RoutineChanges({ changes }: { changes: Change[] }) {
 type DiffBoxProps = {
   changes: Change[]
   quiet: Change[]
-  acknowledged: boolean
+  /** Absent on a card that is never approved, which has nothing to acknowledge. */
+  acknowledged: boolean | undefined
   /** Absent once the card can no longer be approved. */
   onAcknowledge: ((acknowledged: boolean) => void) | undefined
 }
@@ -67,17 +68,19 @@ export function DiffBox({ changes: stored, quiet, acknowledged, onAcknowledge }:
       </p>
       <Changes changes={changes} highlighted />
       <RoutineChanges changes={quiet} />
-      <label className="acknowledge">
-        <input
-          type="checkbox"
-          checked={acknowledged}
-          disabled={!onAcknowledge}
-          // A click made by a script is ignored, and React then puts the box back as it was.
-          onChange={(event) => event.isTrusted && onAcknowledge?.(event.currentTarget.checked)}
-          data-acknowledge
-        />
-        I have read {changes.length === 1 ? 'this change' : `these ${formatAmount(changes.length)} changes`}
-      </label>
+      {acknowledged !== undefined && (
+        <label className="acknowledge">
+          <input
+            type="checkbox"
+            checked={acknowledged}
+            disabled={!onAcknowledge}
+            // A click made by a script is ignored, and React then puts the box back as it was.
+            onChange={(event) => event.isTrusted && onAcknowledge?.(event.currentTarget.checked)}
+            data-acknowledge
+          />
+          I have read {changes.length === 1 ? 'this change' : `these ${formatAmount(changes.length)} changes`}
+        </label>
+      )}
     </section>
   )
 }

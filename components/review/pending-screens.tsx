@@ -102,7 +102,7 @@ function Waiting({
 }
 
 export function WaitingForEarlier({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'waiting' }> }) {
-  const { review, isUnanswered, title, rows, hash } = screen
+  const { review, isUnanswered, isWatched, title, rows, hash } = screen
   const { run, error } = useAction()
   const press = (type: 'activity.cancel' | 'activity.speedUp' | 'queue.show') => () =>
     run(() => callOwner(type, { id: review }))
@@ -119,7 +119,7 @@ export function WaitingForEarlier({ view, screen }: { view: QueueView; screen: E
       >
         <ErrorNotice error={error} />
         {isUnanswered && <Button onClick={press('queue.show')}>Show it</Button>}
-        {hash && (
+        {hash && !isWatched && (
           <div className="button-row">
             <DecisionButton onPress={press('activity.cancel')}>Cancel it</DecisionButton>
             <DecisionButton look="primary" onPress={press('activity.speedUp')}>
@@ -146,11 +146,14 @@ export function WaitingForPooled({ view, screen }: { view: QueueView; screen: Ex
         rows={[{ label: 'Nonce', value: { type: 'text', text: String(screen.nonce) } }]}
       >
         <p className="muted">
-          An RPC says that it is pending. If this request replaces it, that one is never carried out.
+          An RPC says that it is pending.{' '}
+          {screen.isWatched
+            ? 'This account is watch-only, so you can only see the card of a request that would replace it.'
+            : 'If this request replaces it, that one is never carried out.'}
         </p>
         <ErrorNotice error={error} />
         <DecisionButton onPress={() => run(() => callOwner('review.displace', { id: view.id }))}>
-          Replace it with this request
+          {screen.isWatched ? 'Show that card' : 'Replace it with this request'}
         </DecisionButton>
       </OutlinePanel>
     </Waiting>

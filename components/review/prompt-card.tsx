@@ -1,18 +1,19 @@
 import { useState } from 'react'
 import type { Address } from 'viem'
+import type { OfferedAccount } from '../../lib/api/owner/agent-offer.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Prompt, QueueView } from '../../lib/api/owner/screen.ts'
+import { AccountView } from '../devices/account-view.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { Heading } from '../ui/heading.tsx'
 import { Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AddressView } from '../values/value.tsx'
 import { ConfirmButton, Decision } from './decision.tsx'
 import { Frame } from './frame.tsx'
 import { QueuePager } from './pager.tsx'
 
 type ChooserProps = {
-  accounts: { address: Address; name: string }[]
+  accounts: OfferedAccount[]
   chosen: Address[]
   onChange: (chosen: Address[]) => void
 }
@@ -21,7 +22,7 @@ function AccountChooser({ accounts, chosen, onChange }: ChooserProps) {
   return (
     <fieldset className="account-chooser">
       <legend>Accounts that it may see</legend>
-      {accounts.map(({ address, name }) => (
+      {accounts.map(({ address, name, kind }) => (
         <label key={address}>
           <input
             type="checkbox"
@@ -30,7 +31,7 @@ function AccountChooser({ accounts, chosen, onChange }: ChooserProps) {
               onChange(event.currentTarget.checked ? [...chosen, address] : chosen.filter((other) => other !== address))
             }
           />
-          <AddressView address={address} name={name} />
+          <AccountView address={address} name={name} kind={kind} />
         </label>
       ))}
     </fieldset>
@@ -43,6 +44,8 @@ export function PromptCard({ view, prompt }: { view: QueueView; prompt: Prompt }
   const [chosen, setChosen] = useState(isConnect ? prompt.suggested : [])
   const accepting = useAction()
   const noneChosen = isConnect && chosen.length === 0
+  const watches = isConnect && prompt.accounts.some(({ address, kind }) => kind === 'watch' && chosen.includes(address))
+  const watchHint = watches ? 'Nothing can be signed for a watch-only account.' : undefined
 
   return (
     <Frame
@@ -51,7 +54,7 @@ export function PromptCard({ view, prompt }: { view: QueueView; prompt: Prompt }
       requester={view.requester}
       pager={<QueuePager view={view} />}
       footer={
-        <Decision id={id} error={accepting.error} hint={noneChosen ? 'Choose at least one account.' : undefined}>
+        <Decision id={id} error={accepting.error} hint={noneChosen ? 'Choose at least one account.' : watchHint}>
           <ConfirmButton
             subject={prompt}
             action={accepting}

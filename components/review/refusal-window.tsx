@@ -25,6 +25,12 @@ const verdicts = {
   LATE: { tone: 'caution', icon: 'alert', words: 'Mined after all.' },
 } as const
 
+/** A device may have signed before the request ended, so these say only what the wallet did. */
+const afterDevice: Partial<Record<keyof typeof verdicts, string>> = {
+  BLOCK: 'Blocked. No signature left this wallet.',
+  EXPIRE: 'Expired. No signature left this wallet.',
+}
+
 export function RefusalView({
   notice: { id, card, unread, addresses, exception },
   pager,
@@ -62,7 +68,7 @@ export function RefusalView({
       <div className="stack refusal">
         <p className={`verdict tone-${tone}`}>
           <Icon name={icon} />
-          {words}
+          {(card.mayBeSigned && afterDevice[card.outcome]) || words}
         </p>
         <Heading>
           <UntrustedText text={card.title} />

@@ -4,14 +4,15 @@ import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
 import type { Row } from '../../lib/core/card/model.ts'
 import { DeviceDigests } from '../devices/digests.tsx'
+import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
-import { Notice } from '../ui/notice.tsx'
 import { Flows, Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AttributedRows, CallTree } from './call-tree.tsx'
 import { CardDetails, ReviewHash } from './card-details.tsx'
+import { StaleNotice, WatchOnlyNotice } from './card-notices.tsx'
 import { Countdown } from './countdown.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
@@ -47,6 +48,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
 
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
+  const device = card.signer?.kind === 'watch' ? undefined : card.signer
   const hasChanges = diff.changes.length > 0
   // A long diff on top would push what is asked, and its warnings, out of the window.
   const isLongDiff = diff.changes.length > 3
@@ -63,9 +65,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   }
 
   function whyDisabled() {
-    if (status === 'stale') return undefined
-    if (isWatched) return 'This account is watch-only, so nothing can be signed for it.'
-    if (status === 'signing') return 'Checking once more, then signing…'
+    if (status === 'stale' || isWatched) return undefined
+    if (status === 'signing') return device ? 'Checking once more…' : 'Checking once more, then signing…'
     if (expired) return 'This review has expired.'
     if (passkeys && deciding.busy) return 'Waiting for your passkey…'
     if (editingFee.busy || editingAllowance.busy || guarding.busy) return 'Preparing the new card…'
@@ -78,7 +79,11 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const hint = whyDisabled()
   const leading = leadingRows(card.rows)
   const diffBox = hasChanges && (
-    <DiffBox {...diff} acknowledged={acknowledged} onAcknowledge={isOpen ? setAcknowledged : undefined} />
+    <DiffBox
+      {...diff}
+      acknowledged={isWatched ? undefined : acknowledged}
+      onAcknowledge={isOpen ? setAcknowledged : undefined}
+    />
   )
 
   return (
@@ -93,7 +98,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       context={
         <>
           <UntrustedText text={card.chain} /> ·{' '}
-          {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}
+          {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}{' '}
+          {card.signer && <KindTag kind={card.signer.kind} />}
         </>
       }
       pager={<QueuePager view={view} />}
@@ -116,21 +122,12 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
               disabled={hint !== undefined}
               busy={status === 'signing'}
             >
-              {passkeys ? 'Approve with passkey' : card.signer ? 'Approve, then sign' : 'Approve'}
+              {passkeys ? 'Approve with passkey' : device ? 'Approve, then sign' : 'Approve'}
             </ConfirmButton>
           )}
         </Decision>
       }
-      pinned={
-        stale && (
-          <Notice tone="caution" role="alert">
-            <strong>This review is out of date, and was not signed.</strong>
-            <p>
-              <UntrustedText text={stale.cause} /> <code>{stale.reason}</code>
-            </p>
-          </Notice>
-        )
-      }
+      pinned={stale ? <StaleNotice signer={card.signer} {...stale} /> : isWatched && <WatchOnlyNotice />}
     >
       {!isLongDiff && diffBox}
       <Warnings warnings={card.warnings} />
@@ -156,7 +153,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}
-      {card.signer && card.signer.kind !== 'watch' && <DeviceDigests {...card.signer} />}
+      {device && status !== 'stale' && <DeviceDigests {...device} />}
       <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>
       <ReviewHash hash={card.reviewHash} />
     </Frame>

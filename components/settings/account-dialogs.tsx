@@ -1,7 +1,11 @@
 import { useState } from 'react'
+import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
+import { isDeviceKind, type SignerKind } from '../../lib/core/action/device.ts'
 import type { Secret } from '../../lib/keys/secrets.ts'
 import type { Account } from '../../lib/storage/vault.ts'
+import { deviceNames } from '../devices/props.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Notice } from '../ui/notice.tsx'
@@ -24,15 +28,35 @@ export function RenameAccount({ account }: { account: Account }) {
   return <RenameDialog of={account} onSubmit={send} />
 }
 
+function WhatIsLost({ kind, isLastOfSecret }: { kind: SignerKind; isLastOfSecret: boolean }) {
+  if (kind === 'watch') return <Notice>No key is erased. You can watch the address again at any time.</Notice>
+  if (isDeviceKind(kind))
+    return <Notice>Its key stays on your {deviceNames[kind]}, so you can add the account again.</Notice>
+  if (!isLastOfSecret)
+    return <Notice>Its recovery phrase stays in the wallet, so you can add the account again.</Notice>
+  const erased =
+    kind === 'key'
+      ? 'Its key will be erased from this browser.'
+      : 'It is the last account of its recovery phrase, so the phrase will be erased from this browser too.'
+  return <Notice tone="danger">{erased} Unless you have a copy, whatever it holds is lost for good.</Notice>
+}
+
+function PasskeysGo({ address }: { address: Address }) {
+  const query = useOwnerQuery('passkeys.list', {})
+  if (query.state !== 'ready' || query.data.underPasskey.join() !== address) return null
+  return (
+    <Notice tone="caution">
+      Nothing else is under your passkeys, so they are removed too. If your policy asks for a passkey, turn that rule
+      off afterwards.
+    </Notice>
+  )
+}
+
 export function RemoveAccount({ account, isLastOfSecret }: { account: Account; isLastOfSecret: boolean }) {
   async function send(password: string) {
     await callOwner('accounts.remove', { address: account.address }, password)
     return `${account.name} was removed.`
   }
-  const erased =
-    account.signer.kind === 'key'
-      ? 'Its key will be erased from this browser.'
-      : 'It is the last account of its recovery phrase, so the phrase will be erased from this browser too.'
   return (
     <PasswordDialog
       title="Remove this account?"
@@ -42,11 +66,8 @@ export function RemoveAccount({ account, isLastOfSecret }: { account: Account; i
       onSubmit={send}
     >
       <AccountSummary account={account} />
-      {isLastOfSecret ? (
-        <Notice tone="danger">{erased} Unless you have a copy, whatever it holds is lost for good.</Notice>
-      ) : (
-        <Notice>Its recovery phrase stays in the wallet, so you can add the account again.</Notice>
-      )}
+      <WhatIsLost kind={account.signer.kind} isLastOfSecret={isLastOfSecret} />
+      <PasskeysGo address={account.address} />
     </PasswordDialog>
   )
 }

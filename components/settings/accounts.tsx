@@ -1,5 +1,6 @@
-import { type Account, secretOf } from '../../lib/storage/vault.ts'
+import { type Account, isKeyless, secretOf } from '../../lib/storage/vault.ts'
 import { KeylessChoices } from '../devices/keyless-choices.tsx'
+import { deviceNames } from '../devices/props.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -22,9 +23,11 @@ function AccountItem({ account, all }: { account: Account; all: Account[] }) {
       <DialogButton of={name} dialog={<RenameAccount account={account} />}>
         Rename
       </DialogButton>
-      <DialogButton of={name} dialog={<Reveal account={account} what="key" />}>
-        Show key
-      </DialogButton>
+      {!isKeyless(account) && (
+        <DialogButton of={name} dialog={<Reveal account={account} what="key" />}>
+          Show key
+        </DialogButton>
+      )}
       {all.length > 1 && (
         <DialogButton of={name} dialog={<RemoveAccount account={account} isLastOfSecret={isLastOfSecret} />}>
           Remove
@@ -32,14 +35,23 @@ function AccountItem({ account, all }: { account: Account; all: Account[] }) {
       )}
     </>
   )
-  const tag = signer.kind === 'phrase' ? `index ${signer.index}` : undefined
+  const tag = signer.kind === 'phrase' ? `index ${signer.index}` : 'path' in signer ? signer.path : undefined
   return <AddressItem address={address} name={name} tag={tag} actions={actions} />
 }
 
+/** A QR signer gives the fingerprint of its master key, which tells two of them apart. A Ledger gives none. */
+function titleOfKeyless(accounts: Account[]): string {
+  const signer = accounts.at(-1)?.signer
+  if (signer?.kind !== 'qr') return signer?.kind === 'ledger' ? deviceNames.ledger : 'Watch-only'
+  const title = `${deviceNames.qr} ${signer.fingerprint.slice(2).toUpperCase()}`
+  return signer.model ? `${title} · “${signer.model}”` : title
+}
+
 function AccountGroups({ all }: { all: Account[] }) {
-  const groups = Map.groupBy(all, ({ signer }) => (signer.kind === 'phrase' ? signer.secret : undefined))
-  const keys = groups.get(undefined)
-  const phrases = [...groups].filter(([secret]) => secret !== undefined)
+  const { phrase = [], key: keys, ledger = [], qr = [], watch = [] } = Object.groupBy(all, ({ signer }) => signer.kind)
+  const phrases = [...Map.groupBy(phrase, secretOf)]
+  const qrSigners = Map.groupBy(qr, ({ signer }) => signer.kind === 'qr' && signer.fingerprint).values()
+  const keyless = [ledger, ...qrSigners, watch].filter((accounts) => accounts.length > 0)
   const items = (accounts: Account[]) =>
     accounts.map((account) => <AccountItem key={account.address} account={account} all={all} />)
 
@@ -64,6 +76,11 @@ function AccountGroups({ all }: { all: Account[] }) {
         )
       })}
       {keys && <Group title="Imported keys">{items(keys)}</Group>}
+      {keyless.map((accounts) => (
+        <Group key={titleOfKeyless(accounts)} title={titleOfKeyless(accounts)}>
+          {items(accounts)}
+        </Group>
+      ))}
     </>
   )
 }

@@ -2,12 +2,13 @@ import { callOwner } from '../../lib/api/owner/client.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
 import { Notice } from '../ui/notice.tsx'
+import { useSignerKinds } from '../vault/use-signer-kinds.ts'
 import { MergeBackup } from './backup-merge.tsx'
 import { PasswordDialog } from './dialog.tsx'
 import { download } from './download.ts'
 import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
 
-function CreateBackup() {
+function CreateBackup({ holdsSecret }: { holdsSecret: boolean }) {
   async function send(password: string) {
     const { file } = await callOwner('backup.create', {}, password)
     return `Downloading ${download('backup', 'json', [file])}. Keep a copy away from this device.`
@@ -15,7 +16,7 @@ function CreateBackup() {
   return (
     <PasswordDialog
       title="Download a backup"
-      lead="The file is encrypted with your password as it is today. Whoever has both has all your funds."
+      lead={`The file is encrypted with your password as it is today. Whoever has both ${holdsSecret ? 'has all the funds of the keys stored here' : 'sees your addresses and settings, and can sign nothing'}.`}
       submit="Download"
       onSubmit={send}
     />
@@ -45,7 +46,7 @@ function ResetUnreadable({ hasGuards }: { hasGuards: boolean }) {
   return (
     <PasswordDialog
       title="Reset the damaged settings?"
-      lead="Your keys, policy and other settings stay as they are. If the chains are reset, their public RPCs come back."
+      lead="Your accounts, policy and other settings stay as they are. If the chains are reset, their public RPCs come back."
       submit="Reset"
       onSubmit={send}
     >
@@ -57,11 +58,15 @@ function ResetUnreadable({ hasGuards }: { hasGuards: boolean }) {
 }
 
 export function Backup() {
+  const has = useSignerKinds()
+  const holdsSecret = has?.('phrase', 'key') ?? true
+  const lead = [
+    'One encrypted file brings this wallet back in another browser.',
+    has?.('phrase') && 'Keep your phrases on paper too.',
+    has?.('ledger', 'qr') && 'It does not hold the keys of a Ledger or a QR signer.',
+  ]
   return (
-    <Section
-      title="Backup"
-      lead="One encrypted file brings this wallet back on another device. Keep your phrases on paper too."
-    >
+    <Section title="Backup" lead={lead.filter(Boolean).join(' ')}>
       <Loaded query={useOwnerQuery('backup.damage', {})}>
         {({ vaultsAside, unreadable }) => (
           <Group>
@@ -69,14 +74,15 @@ export function Backup() {
               picture={<Tile icon="archive" />}
               name="Back up this wallet"
               actions={
-                <DialogButton look="primary" dialog={<CreateBackup />}>
+                <DialogButton look="primary" dialog={<CreateBackup holdsSecret={holdsSecret} />}>
                   Download a backup
                 </DialogButton>
               }
             >
               <p>
-                Phrases, keys, chains, sites, address book, tokens, policy, guards and what you taught. Not the journal
-                or your activity.
+                Accounts, {has?.('phrase') && 'phrases, '}
+                {holdsSecret && 'keys, '}chains, sites, address book, tokens, policy, guards and what you taught. Not
+                the journal or your activity.
               </p>
             </Item>
             <Item

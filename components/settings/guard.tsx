@@ -34,7 +34,7 @@ function TurnOff({ scope, name }: { scope: Scope; name: string }) {
 
 const unread = (label: string, tone: Standing['tone'], text: string): Standing => ({ label, tone, text, steps: [] })
 
-function GuardItem({ account: { address, name }, chainId }: { account: Account; chainId: number }) {
+function GuardItem({ account: { address, name, signer }, chainId }: { account: Account; chainId: number }) {
   const scope = { chainId, account: address }
   const { open } = useOverlay()
   const row = useRef<HTMLParagraphElement>(null)
@@ -50,7 +50,7 @@ function GuardItem({ account: { address, name }, chainId }: { account: Account; 
 
   function describe(): Standing {
     if (setting.state === 'failed') return unread('Unknown', 'danger', setting.error)
-    if (status.state === 'ready') return standingOf(status.data, live?.pending)
+    if (status.state === 'ready') return standingOf(status.data, live?.pending, signer.kind)
     if (status.state === 'loading') return unread('Checking', 'plain', 'Asking the chain…')
     return unread(`${live?.isOn ? 'On' : 'Off'}, but not checked`, 'caution', status.error)
   }

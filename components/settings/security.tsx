@@ -6,6 +6,7 @@ import { PasswordField } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { SavingSelect } from '../ui/saving-select.tsx'
 import { useNewPasswordFields } from '../vault/new-password-fields.tsx'
+import { useSignerKinds } from '../vault/use-signer-kinds.ts'
 import { FormDialog } from './dialog.tsx'
 import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
 
@@ -66,15 +67,20 @@ export function Security() {
       Change password
     </DialogButton>
   )
+  const has = useSignerKinds()
+  const holdsSecret = has?.('phrase', 'key')
+  const lead = holdsSecret
+    ? `Your keys are encrypted on this device. To see ${has?.('phrase') ? 'a phrase or a key' : 'one'}, go to Accounts.`
+    : 'This wallet stores no key. While it is locked, no request can be approved.'
   return (
-    <Section title="Security" lead="Your keys are encrypted on this device. To see a phrase or a key, go to Accounts.">
+    <Section title="Security" lead={has ? lead : ''}>
       <Loaded query={useOwnerQuery('settings.get', {})}>
         {({ autoLockMinutes }) => (
           <>
             <Group>
               <AutoLock minutes={autoLockMinutes} />
               <Item picture={<Tile icon="grant" />} name="Password" actions={change}>
-                <p>It unlocks the wallet, and encrypts your keys and new backups.</p>
+                <p>It unlocks the wallet, and encrypts {holdsSecret && 'your keys and '}new backups.</p>
               </Item>
             </Group>
             <Passkeys />

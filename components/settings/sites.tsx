@@ -6,13 +6,13 @@ import { invalidParams } from '../../lib/core/action/rpc-error.ts'
 import { changedElsewhere } from '../../lib/core/action/stale-edit.ts'
 import type { Site } from '../../lib/storage/schema.ts'
 import type { Account } from '../../lib/storage/vault.ts'
+import { AccountView } from '../devices/account-view.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Select } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AddressView } from '../values/value.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
 import { FormDialog } from './dialog.tsx'
 import { useOverlay } from './overlay.tsx'
@@ -44,7 +44,7 @@ function EditSite({ site, accounts, chains }: SiteProps) {
     <FormDialog title={origin} submit="Save" onSubmit={send}>
       <fieldset className="checklist">
         <legend>Accounts that it can see</legend>
-        {accounts.map(({ address, name }) => (
+        {accounts.map(({ address, name, signer }) => (
           <label key={address}>
             <input
               type="checkbox"
@@ -54,7 +54,7 @@ function EditSite({ site, accounts, chains }: SiteProps) {
               }
             />
             <span>
-              <AddressView address={address} name={name} />
+              <AccountView address={address} name={name} kind={signer.kind} />
             </span>
           </label>
         ))}

@@ -4,6 +4,25 @@ import { useAction } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { Form, PasswordField } from '../ui/field.tsx'
+import { useSignerKinds } from './use-signer-kinds.ts'
+
+function WayBack() {
+  const has = useSignerKinds()
+  if (!has) return null
+  const steps = [
+    has('phrase') && 'import your recovery phrase',
+    has('key') && 'import your keys',
+    has('ledger', 'qr') && 'connect your device',
+    has('watch') && 'enter the addresses that you watch',
+  ].filter((step) => step !== false)
+  return (
+    <p className="muted">
+      Nobody can reset it. Add Countersign to another browser profile, and {new Intl.ListFormat('en-GB').format(steps)}{' '}
+      there. Remove it from this one only once you see your accounts: that erases its{' '}
+      {has('phrase', 'key') ? 'keys' : 'settings and journal'}.
+    </p>
+  )
+}
 
 export function UnlockForm() {
   const [password, setPassword] = useState('')
@@ -15,10 +34,7 @@ export function UnlockForm() {
         Unlock
       </Button>
       <Disclosure summary="Forgot your password?">
-        <p className="muted">
-          Nobody can reset it. Add Countersign to another browser profile, and import your recovery phrase there. Remove
-          it from this one only once you see your accounts: that erases its keys.
-        </p>
+        <WayBack />
       </Disclosure>
     </Form>
   )

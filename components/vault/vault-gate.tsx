@@ -39,7 +39,7 @@ function Damaged({ cause, isTab }: { cause: string | undefined; isTab: boolean }
       <ol className="advice">
         <li>Restart the browser. The fault may pass.</li>
         <li>Do not remove Countersign: that deletes what it stored.</li>
-        <li>With no backup, import your recovery phrase or key in another browser profile.</li>
+        <li>With no backup, add your accounts again in another browser profile.</li>
       </ol>
       <Button look="primary" onClick={() => (isTab ? setRestoring(true) : browser.runtime.openOptionsPage())}>
         Restore a backup

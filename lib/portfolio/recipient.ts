@@ -7,7 +7,7 @@ import { partyRemarks, partyWarnings } from '../core/card/parties.ts'
 import { addressValue } from '../core/card/values.ts'
 import { read } from '../storage/database.ts'
 import { listChains } from '../storage/settings/chains.ts'
-import { loadDirectory } from '../storage/settings/directory.ts'
+import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
 import { isToken, openView, readDisplayContext } from './chain-view.ts'
 import { resolveName } from './ens.ts'
 
@@ -24,16 +24,17 @@ const toTokenContract: Warning = {
 
 /** Resolves a typed address or ENS name, with the same remarks and warnings that the card will show for it. */
 export async function findRecipient(chain: Chain, text: string): Promise<Recipient> {
-  const [directory, [chains, familiar]] = await Promise.all([
+  const [directory, chains, known] = await Promise.all([
     loadDirectory(chain.id),
-    read((reader) => Promise.all([listChains(reader), reader.objectStore('familiar').getAllKeys()])),
+    read(listChains),
+    loadKnownAddresses(),
   ])
   const isName = text.includes('.') && !text.includes(':')
   const resolved = isName ? await resolveName(text.trim(), chain, chains) : undefined
   const address = resolved?.address ?? parseAddress(text)
   requirePayable(address)
   const display = await readDisplayContext({ ...(await openView(chain)), directory }, [address])
-  const context = { ...display, chain: chain.name, familiar: new Set(familiar) }
+  const context = { ...display, ...known, chain: chain.name }
   const cautions: Warning[] = resolved?.caution ? [{ text: resolved.caution, tone: 'caution' }] : []
   return {
     to: addressValue(context, address),

@@ -1,4 +1,5 @@
 import type { Address, Hex } from 'viem'
+import { isDeviceKind } from '../core/action/device.ts'
 import { canBeGuarded } from '../core/action/execution.ts'
 import { describeSignedIntent } from '../core/action/fate.ts'
 import { keepsProposalOpen } from '../core/action/proposal.ts'
@@ -12,7 +13,7 @@ import {
   signedIntentWording,
   tooLate,
 } from '../core/card/outcome-card.ts'
-import { aboutAction, differenceCard, type GuardStanding, refusalCard } from '../core/card/refusal-card.ts'
+import { aboutAction, differenceCard, type GuardStanding, type Means, refusalCard } from '../core/card/refusal-card.ts'
 import { firstUnmined, outcomeOnChain, overtakerOf } from '../delivery/fate.ts'
 import { asSent, type Sent } from '../delivery/status.ts'
 import { type Surprise, surprises } from '../delivery/surprises.ts'
@@ -23,6 +24,7 @@ import { getReview } from '../storage/review-transitions.ts'
 import { chainName } from '../storage/settings/chains.ts'
 import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
 import { hasGuard } from '../storage/settings/guards.ts'
+import { holdsSecret, signerKindOf } from '../storage/vault.ts'
 import { signedIntent } from './outcome.ts'
 import { showRefusal } from './queue/notices.ts'
 import { inOwnersUnits } from './units.ts'
@@ -42,6 +44,7 @@ type Refused = {
   intentId?: string
   hash?: Hex
   subject?: Subject
+  shownAt?: number
 }
 
 /** "Ask again" is the wrong advice where an earlier transaction has already done the thing, so these say what it did. */
@@ -67,12 +70,21 @@ async function guardStandingOf({ subject, chainId, account }: Refused): Promise<
   return subject.draft && !subject.proposal && canBeGuarded(subject.draft.calls) ? 'mayHelp' : undefined
 }
 
+async function meansOf(refused: Refused): Promise<Means> {
+  const { account } = refused
+  const [signer, hasSecret] = await read((reader) =>
+    Promise.all([account && signerKindOf(reader, account), holdsSecret(reader)]),
+  )
+  return { guard: await guardStandingOf(refused).catch(() => undefined), signer, isKeyless: !hasSecret }
+}
+
 export async function tellOwner(refused: Refused, refusal: RefusalJson) {
   const { id, requester, chainId, hash, subject } = refused
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
   const about = { requester, chain, reviewHash: hash }
-  const guard = await guardStandingOf(refused).catch(() => undefined)
-  const card = await inOwnersUnits(chainId, refusalCard(refusal, about, guard))
+  const means = await meansOf(refused).catch((): Means => ({}))
+  const card = await inOwnersUnits(chainId, refusalCard(refusal, about, means))
+  if (refused.shownAt && isDeviceKind(means.signer)) card.mayBeSigned = true
   if ((subject?.proposal?.deadline ?? 0) > nowSeconds() && keepsProposalOpen(refusal.reason)) {
     card.wayOut = 'The proposal is still in your inbox. Open it again once this has passed.'
   }

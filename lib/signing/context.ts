@@ -7,6 +7,7 @@ import { pooledNonce } from '../chain/rpc/nonces.ts'
 import { steadyBlock } from '../chain/rpc/pinning.ts'
 import { ownEvm } from '../chain/simulate/evm/witness.ts'
 import { isAgent } from '../core/action/agent.ts'
+import { signsAuthorizations } from '../core/action/device.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { isSigned } from '../core/action/states.ts'
 import type { ByEffects, TokenFacts } from '../core/decode/reading.ts'
@@ -79,7 +80,8 @@ export async function readWallet(reader: Reader, scope: RequestScope): Promise<W
 export const noSuchChain = (chainId: number) => new Refusal('CHAIN_MISMATCH', `This wallet has no chain ${chainId}.`)
 
 /** The policy's denial of a site comes after the simulation, since only then can an exception be offered. */
-function byEffectsFor({ hasGuard, policy, scope: { requester } }: WalletFacts): ByEffects {
+function byEffectsFor({ hasGuard, policy, signer, scope: { requester } }: WalletFacts): ByEffects | undefined {
+  if (!hasGuard && !signsAuthorizations(signer?.kind)) return undefined
   const isDenied =
     isAgent(requester) && !('value' in policy && allows('allow_unknown_functions', rulesFor(policy.value, requester)))
   return isDenied ? 'needsPolicy' : hasGuard ? 'allowed' : 'needsGuard'

@@ -104,6 +104,12 @@ export async function listAccounts(reader: Reader): Promise<Account[]> {
   return loaded.state === 'present' ? loaded.vault.accounts : []
 }
 
+export const signerKindOf = async (reader: Reader, account: Address) =>
+  (await listAccounts(reader)).find(({ address }) => address === account)?.signer.kind
+
+/** Whether the vault holds any phrase or key. A wallet of devices and watched addresses holds none. */
+export const holdsSecret = async (reader: Reader) => !(await listAccounts(reader)).every(isKeyless)
+
 export async function putVault(writer: Writer, vault: Vault): Promise<void> {
   const json = JSON.stringify(vaultSchema.parse(vault))
   await writer.objectStore('records').put({ version: 2, json, checksum: checksumOf(json) }, 'vault')

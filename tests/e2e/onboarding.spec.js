@@ -2,8 +2,9 @@ import { mnemonicToAccount } from 'viem/accounts'
 import { stopWorker } from '../../dist/node/testing/browser.js'
 import { extensionUrl } from '../../dist/node/testing/owner.js'
 import { test as base, expect, visit } from '../support/index.js'
+import { choosePassword } from '../support/pairing.js'
 import { checkScreen } from '../support/screens.js'
-import { chooseFile, field, keystoreOf, press, settings, useFirstRun } from '../support/settings.js'
+import { chooseFile, field, goTo, keystoreOf, press, settings, useFirstRun } from '../support/settings.js'
 
 const password = 'plum orbit lantern'
 const anvilPhrase = 'test test test test test test test test test test test junk'
@@ -132,6 +133,36 @@ test('a keystore file is imported @slow', async ({ page }) => {
   await field(page, 'Password of the file').fill('of the file')
   await press(page, 'Import wallet')
   await expect(settings(page)).toContainText(secondAddress)
+})
+
+test('a wallet that only watches speaks of no phrase, and offers no passkey @slow', async ({ page }) => {
+  await press(page, 'Watch an address')
+  await fillPasswords(page)
+  await press(page, 'Create wallet')
+  await expect(page.getByRole('alert')).toHaveText('Enter an address.')
+  await field(page, 'Address or ENS name').fill(`ethereum:${secondAddress}`)
+  await checkScreen(page, 'onboarding-watch')
+  await choosePassword(page, password)
+  await expect(settings(page)).toContainText(secondAddress)
+
+  for (const [section, words] of [
+    ['Backup', 'Accounts, chains, sites'],
+    ['Policy', 'so it can have no passkey'],
+    ['Security', 'this wallet stores none'],
+  ]) {
+    await goTo(page, section)
+    await expect(settings(page)).toContainText(words)
+    await expect(settings(page)).not.toContainText(/phrase|your keys/i)
+    await expect(page.getByRole('button', { name: /passkey/i })).toHaveCount(0)
+  }
+  await checkScreen(page, 'security-keyless')
+  await press(page, 'Lock now')
+  await page.getByText('Forgot your password?').click()
+  await expect(page.getByText('Nobody can reset it')).toContainText('and enter the addresses that you watch there')
+  await field(page, 'Password').fill(password)
+  await press(page, 'Unlock')
+  await expect(settings(page)).toBeVisible()
+  await expect((await openPopup(page.context())).locator('.summary')).toContainText('Watch-only')
 })
 
 test('the popup locks and unlocks, and settings follow it', async ({ page }) => {

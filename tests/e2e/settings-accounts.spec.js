@@ -2,6 +2,7 @@ import { entropyToMnemonic } from '@scure/bip39'
 import { wordlist as spanish } from '@scure/bip39/wordlists/spanish'
 import { verifyMessage } from 'viem'
 import { mnemonicToAccount, privateKeyToAddress } from 'viem/accounts'
+import { softDevice } from '../support/device.js'
 import { expect, test } from '../support/index.js'
 import { checkScreen } from '../support/screens.js'
 import {
@@ -149,4 +150,46 @@ test('the password and the auto-lock change', async ({ wallet, dapp, owner, chai
   expect(await verifyMessage({ address: chain.accounts[0], message: 'Still mine', signature: await signature })).toBe(
     true,
   )
+})
+
+test('accounts of devices are grouped, and show no key and no guard that they lack @slow', async ({
+  wallet,
+  owner,
+  chain,
+}) => {
+  const qr = (index, more) => {
+    const { address, signer } = softDevice({ kind: 'qr', index }).account
+    return { address, signer: { ...signer, ...more } }
+  }
+  const accounts = [
+    softDevice().account,
+    qr(1, { model: 'Keystone' }),
+    qr(2, { fingerprint: '0x0000beef', model: '<b>Ledger</b>' }),
+  ]
+  await owner('accounts.addDevice', { accounts })
+  await owner('accounts.watch', { text: chain.accounts[3] })
+  const page = await openSettings(wallet.context, '#accounts')
+  await expect(page.locator('.group-head h2')).toHaveText([
+    'Recovery phrase',
+    'Ledger',
+    'QR signer 73C5DA0A · “Keystone”',
+    'QR signer 0000BEEF · “<b>Ledger</b>”',
+    'Watch-only',
+  ])
+  await expect(row(page, 'QR signer 1')).toContainText("m/44'/60'/0'/0/1")
+  await expect(page.getByRole('button', { name: /^Show key/ })).toHaveCount(1)
+  await checkScreen(page, 'settings-devices')
+  await page.setViewportSize({ width: 360, height: 780 })
+  await checkScreen(page, 'settings-devices-narrow')
+  await page.setViewportSize({ width: 1040, height: 780 })
+
+  await goTo(page, 'Guard')
+  await expect(row(page, 'QR signer 1')).toContainText('A QR signer cannot sign the authorisation')
+  await checkScreen(page, 'settings-guard-devices')
+  await goTo(page, 'Accounts')
+  await press(page, 'Remove: Ledger 1')
+  await expect(page.getByRole('dialog')).toContainText('Its key stays on your Ledger')
+  await submit(page, { 'Your password': wallet.password }, 'Remove account')
+  await expectDone(page, 'Ledger 1 was removed')
+  await expect(row(page, 'Ledger 1')).toHaveCount(0)
 })

@@ -21,8 +21,8 @@ import { chainName, listChains } from '../../storage/settings/chains.ts'
 import { listedTokens } from '../../storage/settings/directory.ts'
 import { selectedAccount } from '../../storage/settings/preferences.ts'
 import { connectionOf } from '../../storage/settings/sites.ts'
-import { listAccounts, listPasskeys } from '../../storage/vault.ts'
-import { offerOf, suggestedChoice } from './agent-offer.ts'
+import { listPasskeys, signerKindOf } from '../../storage/vault.ts'
+import { offeredAccounts, offerOf, suggestedChoice } from './agent-offer.ts'
 import type { Outline, Prompt, QueueView, Screen } from './screen.ts'
 
 const warningIf = (condition: unknown, tone: Warning['tone'], text: string): Warning[] =>
@@ -32,7 +32,7 @@ const isPlainHttp = (url: string) => url.startsWith('http:') && !isLoopback(url)
 
 async function connectPrompt(origin: string): Promise<Prompt> {
   const [accounts, selected, connection] = await read((reader) =>
-    Promise.all([listAccounts(reader), selectedAccount(reader), connectionOf(reader, origin)]),
+    Promise.all([offeredAccounts(reader), selectedAccount(reader), connectionOf(reader, origin)]),
   )
   const isPunycode = /(^|\.)xn--/.test(new URL(origin).hostname)
   return {
@@ -49,7 +49,7 @@ async function connectPrompt(origin: string): Promise<Prompt> {
       ...warningIf(isPlainHttp(origin), 'caution', 'This site is not encrypted: anyone on the way can alter it.'),
     ],
     confirm: 'Connect',
-    accounts: accounts.map(({ address, name }) => ({ address, name })),
+    accounts,
     suggested: connection.accounts.length > 0 ? connection.accounts : selected ? [selected.address] : [],
   }
 }
@@ -135,10 +135,11 @@ async function outlineOf({ card, subject }: Review): Promise<Outline | undefined
 
 async function waitingScreen(review: Review, { earlier, pooled }: Obstacle): Promise<Screen> {
   const [next, first] = await Promise.all([outlineOf(review), earlier && outlineOf(earlier)])
-  if (!earlier) return { kind: 'pooled', nonce: pooled.nonce, next }
+  const isWatched = (await read((reader) => signerKindOf(reader, review.account))) === 'watch' || undefined
+  if (!earlier) return { kind: 'pooled', nonce: pooled.nonce, isWatched, next }
   const hash = earlier.delivery?.transactions.find(isInFlight)?.hash
   const { title = 'An earlier request', rows = [] } = first ?? {}
-  return { kind: 'waiting', review: earlier.id, isUnanswered: isUndecided(earlier), title, rows, hash, next }
+  return { kind: 'waiting', review: earlier.id, isUnanswered: isUndecided(earlier), isWatched, title, rows, hash, next }
 }
 
 async function reviewScreen(review: Review, onDevice?: Handover): Promise<Screen> {

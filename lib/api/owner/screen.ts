@@ -2,11 +2,11 @@ import type { Address, Hex } from 'viem'
 import type { Json } from '../../core/action/json.ts'
 import type { Card, Diff, Row } from '../../core/card/model.ts'
 import type { DeviceRequest } from '../../signing/handover.ts'
-import type { Choice, Offer } from './agent-offer.ts'
+import type { Choice, Offer, OfferedAccount } from './agent-offer.ts'
 
 /** A request that the owner accepts or rejects without signing anything. The worker supplies all of its text. */
 export type Prompt = { title: string; text: string; rows: Row[]; warnings: Card['warnings']; confirm: string } & (
-  | { kind: 'connect'; accounts: { address: Address; name: string }[]; suggested: Address[] }
+  | { kind: 'connect'; accounts: OfferedAccount[]; suggested: Address[] }
   | { kind: 'pair'; offer: Offer; suggested: Choice }
   | { kind: 'chain' }
   | { kind: 'asset' }
@@ -25,9 +25,9 @@ export type Screen =
    * An earlier request of the account comes first. `review` is its id, and it has a `hash` once it has been sent.
    * `next` is the request that waits, where the wallet already knows what that is.
    */
-  | ({ kind: 'waiting'; review: string; isUnanswered: boolean; hash?: Hex; next?: Outline } & Outline)
+  | ({ kind: 'waiting'; review: string; isUnanswered: boolean; isWatched?: true; hash?: Hex; next?: Outline } & Outline)
   /** A transaction that another wallet sent is pending at the account's next nonce. */
-  | { kind: 'pooled'; nonce: number; next?: Outline }
+  | { kind: 'pooled'; nonce: number; isWatched?: true; next?: Outline }
   | { kind: 'prompt'; prompt: Prompt }
   | {
       kind: 'review'

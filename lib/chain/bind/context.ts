@@ -37,7 +37,7 @@ export type ChainContext = {
   decodeContextAt(block: Block): DecodeContext
   readings: Map<string, Promise<Reading[]>>
   /** It applies only to the calls of this account. */
-  unnamed?: { account: Address; byEffects: ByEffects }
+  unnamed?: { account: Address; byEffects?: ByEffects }
 }
 
 /** The wallet's own EVM is passed in, so that the SDK can use this module without bundling the EVM. */

@@ -26,4 +26,7 @@ export type Device = z.output<typeof deviceSchema>
 /** The wallet holds the key of a `phrase` or `key` account, and nobody is known to hold that of a `watch` account. */
 export type SignerKind = 'phrase' | 'key' | Device['kind'] | 'watch'
 
+/** An EIP-7702 authorisation turns the guard on or off. ERC-4527 has no request for one. */
+export const signsAuthorizations = (kind: SignerKind | undefined) => kind !== 'qr' && kind !== 'watch'
+
 export const isDeviceKind = (kind: SignerKind | undefined): kind is Device['kind'] => kind === 'ledger' || kind === 'qr'

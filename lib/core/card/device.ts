@@ -66,8 +66,10 @@ export function withDevice(card: Card, kind: Device['kind'], payload: Signable):
   return { ...card, edits, signer: { kind, steps } }
 }
 
+/** Edits change what would be signed, so a card that is never signed has none. */
 export const asWatchOnly = (card: Card): Card => ({
   ...card,
-  edits: { ...card.edits, guard: undefined },
+  rows: card.rows.map((row) => (row.role === 'signer' ? { ...row, label: 'From' } : row)),
+  edits: { allowances: [] },
   signer: { kind: 'watch' },
 })

@@ -119,6 +119,8 @@ export type RefusalCard = {
   cause: string
   /** What the owner can do. */
   wayOut: string
+  /** Set if a device may have been given the request, so that the wallet cannot say that it was not signed. */
+  mayBeSigned?: true
   /** The refusal's details, such as each RPC's answer in a conflict. */
   rows: Row[]
 }

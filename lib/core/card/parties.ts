@@ -11,6 +11,8 @@ export type CardContext = DisplayContext & {
   familiar: ReadonlySet<Address>
   /** The address book of every chain. */
   booked?: Address[]
+  /** Others may imitate these. Watching one vouches for nothing, so it may be a look-alike itself. */
+  watched?: Address[]
 }
 
 const sourceRemarks: Record<Listing['source'], Remark> = {
@@ -24,13 +26,18 @@ const sourceRemarks: Record<Listing['source'], Remark> = {
 
 const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
 
-export type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked'>
+export type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked' | 'watched'>
 
 /** Finds a known address with the same first and last digits, which is how address poisoning fools people. */
-function lookalikeOf({ directory, familiar, booked = [] }: KnownAddresses, address: Address): Address | undefined {
+function lookalikeOf(
+  { directory, familiar, booked = [], watched = [] }: KnownAddresses,
+  address: Address,
+): Address | undefined {
   if (directory.has(address) || booked.includes(address)) return undefined
   const ends = endsOf(address)
-  return [...directory.keys(), ...booked, ...familiar].find((known) => known !== address && endsOf(known) === ends)
+  return [...directory.keys(), ...booked, ...familiar, ...watched].find(
+    (known) => known !== address && endsOf(known) === ends,
+  )
 }
 
 export function partyRemarks(context: KnownAddresses, address: Address): Remark[] {

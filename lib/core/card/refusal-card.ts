@@ -1,5 +1,6 @@
 import type { Hex } from 'viem'
 import { isAgent } from '../action/agent.ts'
+import { type SignerKind, signsAuthorizations } from '../action/device.ts'
 import { outcomes, type Reason, type RefusalJson, type Unread } from '../action/refusal.ts'
 import type { Rules } from '../policy/document.ts'
 import { type SimpleRule, simpleRules } from '../policy/wording.ts'
@@ -165,18 +166,58 @@ const cannotTurnOn: Wording = {
   wayOut: 'Nothing was sent, and the account works as before. If this chain should have the guard, check its RPCs.',
 }
 
-function guardAdvice(guard: GuardStanding | undefined, { reason, rule }: Pick<RefusalJson, 'reason' | 'rule'>): string {
-  if (guard === 'mayHelp' && rule === 'max_slippage_bps')
+/** What decides which ways out are open. `isKeyless`: the wallet stores no secret, and so can have no passkey. */
+export type Means = { guard?: GuardStanding; signer?: SignerKind; isKeyless?: boolean }
+
+type Cause = Pick<RefusalJson, 'reason' | 'rule'>
+
+const forWatched: Partial<Record<Reason, Partial<Wording>>> = {
+  APPROVAL_MISMATCH: {
+    title: 'This account is watch-only',
+    wayOut: 'To sign for it, import its key or connect its device, in Settings → Accounts.',
+  },
+  NONCE_CHANGED: { wayOut: 'If that one is pending, wait until it is mined. Then ask again.' },
+}
+
+function withoutGuard({ guard, signer }: Means): Partial<Wording> {
+  if (signsAuthorizations(signer)) return guard === 'asked' ? cannotTurnOn : {}
+  if (guard === 'on') return { wayOut: 'Nothing was sent. In Settings, under Guard, turn it off. Then ask again.' }
+  return {
+    title: `This account cannot ${guard === 'asked' ? 'change its delegation' : 'turn the guard on'}`,
+    wayOut:
+      'Nothing was sent, and the account works as before. For the guard, use an account on a Ledger, or one whose key this wallet holds.',
+  }
+}
+
+/** Replaces a way out that this account or this wallet could not take. */
+function withinMeans(means: Means, { reason, rule }: Cause): Partial<Wording> | undefined {
+  if (reason === 'GUARD_UNAVAILABLE') return withoutGuard(means)
+  if (reason === 'POLICY_DENIED' && rule === 'require_passkey' && means.isKeyless)
+    return {
+      wayOut:
+        'This wallet stores no key, so it can have no passkey. Turn the Passkey rule off in Settings → Policy. Then ask again.',
+    }
+  return means.signer === 'watch' ? forWatched[reason] : undefined
+}
+
+function furtherAdvice({ guard, signer }: Means, { reason, rule }: Cause): string {
+  if (signer === 'watch')
+    return reason === 'APPROVAL_MISMATCH'
+      ? ''
+      : ' This account is watch-only, so even a request that passes cannot be signed here.'
+  if (guard === 'mayHelp' && rule === 'max_slippage_bps' && signsAuthorizations(signer))
     return ' Or turn on the guard in Settings, which can add a limit that the chain enforces.'
-  return guard === 'on' && reason === 'SIMULATION_FAILED'
-    ? ' A few contracts refuse any account that has the guard. For those, remove it in Settings first.'
-    : ''
+  if (guard !== 'on' || reason !== 'SIMULATION_FAILED') return ''
+  const removal = signsAuthorizations(signer)
+    ? 'remove it in Settings first'
+    : 'use another account, since a QR signer cannot remove it'
+  return ` A few contracts refuse any account that has the guard. For those, ${removal}.`
 }
 
 export function refusalCard(
   { reason, message, rule, details, unread, exception, unknownAddresses }: RefusalJson,
   about: { requester: string; chain: string; reviewHash?: Hex },
-  guard?: GuardStanding,
+  means: Means = {},
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
   const importAdvice = unread && { wayOut: adviceOn(unread) }
@@ -195,12 +236,12 @@ export function refusalCard(
     ...bookAdvice,
     ...importAdvice,
     ...(rule && forRules[`${reason} ${rule}`]),
-    ...(guard === 'asked' && reason === 'GUARD_UNAVAILABLE' && cannotTurnOn),
+    ...withinMeans(means, { reason, rule }),
     ...about,
     cause: message,
     rows,
   }
-  return { ...card, wayOut: card.wayOut + guardAdvice(guard, card) }
+  return { ...card, wayOut: card.wayOut + furtherAdvice(means, card) }
 }
 
 // Notices for an approved action that failed or was mined outside its bounds. They are drawn like refusals.

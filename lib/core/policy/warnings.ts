@@ -23,8 +23,10 @@ export function witnessesWarning({ min_witnesses = 1 }: Partial<Rules>, chains: 
   return `Every transaction on ${listed(blocked)} will be refused until you give it ${needed} RPCs, in Chains.`
 }
 
-function passkeyWarning({ require_passkey }: Partial<Rules>, hasPasskey: boolean): string | undefined {
+function passkeyWarning({ require_passkey }: Partial<Rules>, { hasPasskey, isKeyless }: Wallet): string | undefined {
   if (!require_passkey || hasPasskey) return undefined
+  if (isKeyless)
+    return 'What needs a passkey will be refused until you turn this rule off: a wallet that stores no key can have none.'
   return 'What needs a passkey will be refused until you set one up, in Security.'
 }
 
@@ -43,15 +45,16 @@ function uncoveredWarning(policy: Policy): string[] {
   return [`No approvers are needed under ${names}, so whoever has this wallet can still sign alone that way.`]
 }
 
-type Wallet = { chains: Chain[]; accounts: Address[]; hasPasskey: boolean }
+type Wallet = { chains: Chain[]; accounts: Address[]; hasPasskey: boolean; isKeyless: boolean }
 
-export function warningsOf(policy: Policy, { chains, accounts, hasPasskey }: Wallet): string[] {
+export function warningsOf(policy: Policy, wallet: Wallet): string[] {
+  const { chains, accounts } = wallet
   const ofRules = audiencesOf(policy).flatMap((audience) => {
     const rules = isGeneral(audience) ? effectiveRules(policy, audience) : ownRules(policy, audience)
     const warnings = [
       limitsWarning(rules, chains),
       witnessesWarning(rules, chains),
-      passkeyWarning(rules, hasPasskey),
+      passkeyWarning(rules, wallet),
       approversWarning(rules, accounts),
     ]
     return warnings.flatMap((warning) => (warning ? [`${nameOfAudience(audience)}: ${warning}`] : []))

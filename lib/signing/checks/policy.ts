@@ -58,7 +58,7 @@ export function fitsLimits(facts: Facts): void {
 
 export function passkeyExists(facts: Facts): void {
   if (!lacksPasskey(facts)) return
-  const message = 'The policy wants a passkey for this, and the wallet has none. The owner can set one up in Settings.'
+  const message = 'The policy wants a passkey for this, and the wallet has none. The owner can change that in Settings.'
   throw new Refusal('POLICY_DENIED', message, { rule: 'require_passkey' })
 }
 

@@ -16,6 +16,6 @@ export function isAtomic({ subject }: Review): boolean {
 /** The guard may be removed while a request waits, so this is asked each time that the request is bound. */
 export function requireAtomicity(subject: BoundAction): void {
   if (!mustBeAtomic({ subject }) || executionIn({ subject }).sent.length === 1) return
-  const message = 'These calls must be made all together, and the guard is now off for this account. Turn it on again.'
+  const message = 'These calls must be made all together, and the guard is now off for this account.'
   throw new Refusal('GUARD_UNAVAILABLE', message)
 }

@@ -30,7 +30,7 @@ export const listedToken = async (chainId: number, token: Address) =>
   (await bundledJson<TokenList>('tokens.json'))[chainId]?.[token.toLowerCase() as Address]
 
 /** What look-alike addresses are compared with: the address book of every chain, the watched accounts, and everyone paid or granted to. */
-export function loadKnownAddresses(): Promise<{ booked: Address[]; familiar: Set<Address> }> {
+export function loadKnownAddresses(): Promise<{ booked: Address[]; watched: Address[]; familiar: Set<Address> }> {
   return read(async (reader) => {
     const [accounts, book, familiar] = await Promise.all([
       listAccounts(reader),
@@ -38,7 +38,7 @@ export function loadKnownAddresses(): Promise<{ booked: Address[]; familiar: Set
       reader.objectStore('familiar').getAllKeys(),
     ])
     const watched = accounts.filter(isWatched).map(({ address }) => address)
-    return { booked: [...book.map(([, address]) => address), ...watched], familiar: new Set(familiar) }
+    return { booked: book.map(([, address]) => address), watched, familiar: new Set(familiar) }
   })
 }
 

@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
-import { parse } from '../../../core/action/parse.ts'
+import { parse, quote } from '../../../core/action/parse.ts'
 import { address } from '../../../core/action/primitives.ts'
+import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
 import {
   addSecret,
@@ -46,9 +47,13 @@ export const watchedText = z.string().max(512)
 
 /** An account that was found by its ENS name is named after it, if that is a name that an account may have. */
 export async function watchedAccount(text: string, name?: string): Promise<NewKeyless> {
-  const [chain, chains] = await read((reader) => Promise.all([selectedChain(reader), listChains(reader)]))
+  const [chain, chains, accounts] = await read((reader) =>
+    Promise.all([selectedChain(reader), listChains(reader), listAccounts(reader)]),
+  )
   const { address, ens } = await findWatched(text, chain, chains)
   const chosen = name?.trim() ? parse(displayName, name, 'Name') : displayName.safeParse(ens).data
+  if (name?.trim() && accounts.some((each) => each.name === chosen && each.address !== address))
+    throw invalidParams(`Another account is already called ${quote(name.trim())}.`)
   return { address, name: chosen, signer: { kind: 'watch' } }
 }
 

@@ -11,6 +11,7 @@ import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
 import { readBalances } from '../../../portfolio/balances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
 import { guardSetting } from '../../../portfolio/delegation.ts'
+import { findLikelyGrants } from '../../../portfolio/likely-grants.ts'
 import { isNativeToken } from '../../../portfolio/native-token.ts'
 import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
 import { findRecipient } from '../../../portfolio/recipient.ts'
@@ -24,6 +25,7 @@ import { loadDirectory } from '../../../storage/settings/directory.ts'
 import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
 import { setPreferences } from '../../../storage/settings/preferences.ts'
 import { addToken, listOwnTokens, removeToken } from '../../../storage/settings/tokens.ts'
+import { signerKindOf } from '../../../storage/vault.ts'
 import { command, query } from '../message.ts'
 
 // Each message names its chain and account, so that it acts on what the popup showed, whatever is selected by then.
@@ -99,7 +101,11 @@ export const assetMessages = {
 
   'allowances.list': query('unlocked', scope, async ({ chainId, account }) => {
     const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
-    return grants.length === 0 ? [] : readAllowances(await openChain(chainId), account, grants)
+    const isWatched = (await read((reader) => signerKindOf(reader, account))) === 'watch'
+    if (grants.length === 0 && !isWatched) return []
+    const [view, added] = await Promise.all([openChain(chainId), read((reader) => listOwnTokens(reader, chainId))])
+    const found = isWatched ? await findLikelyGrants(view, account, added) : []
+    return readAllowances(view, account, [...grants, ...found])
   }),
   'allowances.revoke': command(
     'unlocked',

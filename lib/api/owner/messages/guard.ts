@@ -1,3 +1,4 @@
+import { signsAuthorizations } from '../../../core/action/device.ts'
 import { delegate } from '../../../core/action/guard/contracts.ts'
 import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { requireAccount } from '../../../keys/accounts.ts'
@@ -7,7 +8,7 @@ import { requestDelegation } from '../../../signing/guard/delegation.ts'
 import { read, write } from '../../../storage/database.ts'
 import { requireChain } from '../../../storage/settings/chains.ts'
 import { type GuardScope, guardScope, setGuard } from '../../../storage/settings/guards.ts'
-import { requireVault } from '../../../storage/vault.ts'
+import { requireVault, signerKindOf } from '../../../storage/vault.ts'
 import { command, guarded, query } from '../message.ts'
 import { showEntry } from './queue.ts'
 
@@ -33,10 +34,11 @@ const requestChange = (turnsOn: boolean) => (chosen: GuardScope) =>
     return { id: pending.id }
   })
 
-/** It sends nothing, so it is the way out for an account that cannot pay for a transaction. */
+/** It sends nothing, so it is the way out for an account that cannot pay for a transaction, or cannot sign its removal. */
 async function turnOff(chosen: GuardScope): Promise<void> {
   const found = await statusOf(chosen)
-  if (found.delegate === delegate.address && found.lacking.length === 0)
+  const canRemove = signsAuthorizations(await read((reader) => signerKindOf(reader, chosen.account)))
+  if (canRemove && found.delegate === delegate.address && found.lacking.length === 0)
     throw invalidParams('The guard is in place on this chain. To turn it off, remove its delegation.')
   await write((writer) => setGuard(writer, chosen, false))
 }

@@ -14,7 +14,7 @@ import { policyIfReadable, quorumsToReplace, setPolicy } from '../../../storage/
 import { changesBetween, findAsset, loadNames, suggestAssets } from '../../../storage/settings/policy-assets.ts'
 import { latestVersion, listVersions } from '../../../storage/settings/policy-history.ts'
 import { mismatchesOf } from '../../../storage/settings/policy-mismatches.ts'
-import { requireVault } from '../../../storage/vault.ts'
+import { isWatched, requireVault } from '../../../storage/vault.ts'
 import { addAddresses, describeException, makeException } from '../exceptions.ts'
 import { byId, command, guarded, noParams, query } from '../message.ts'
 
@@ -37,7 +37,8 @@ async function preview(edited: Policy, base?: Policy) {
   )
   const wallet = {
     chains,
-    accounts: vault.accounts.map(({ address }) => address),
+    accounts: vault.accounts.filter((each) => !isWatched(each)).map(({ address }) => address),
+    isKeyless: vault.secrets.length === 0,
     hasPasskey: vault.passkeys.length > 0,
   }
   return {

@@ -11,6 +11,7 @@ import { read } from '../../../storage/database.ts'
 import { append } from '../../../storage/journal/journal.ts'
 import { listDamagedVaults, listUnreadable, resetUnreadable } from '../../../storage/settings/damaged.ts'
 import { minutesToLock } from '../../../storage/settings/preferences.ts'
+import { listAccounts } from '../../../storage/vault.ts'
 import { command, guarded, noParams, query } from '../message.ts'
 import { watchedAccount, watchedText } from './accounts.ts'
 
@@ -32,6 +33,10 @@ async function sourceOf({ secret, device, watch }: z.output<typeof firstAccounts
 export const vaultMessages = {
   'wallet.version': query('none', noParams, extensionVersion),
   'vault.status': query('none', noParams, vaultStatus),
+  /** The unlock screen needs it too, to say how this wallet's accounts come back. */
+  'vault.signerKinds': query('none', noParams, async () => [
+    ...new Set((await read(listAccounts)).map(({ signer }) => signer.kind)),
+  ]),
   'vault.newPhrase': query('none', noParams, () => ({ phrase: newPhrase() })),
   'vault.create': command('none', newVault, async ({ password, ...first }) =>
     unlockWith(await createVault(password, await sourceOf(first)), await minutesToLock()),

@@ -20,7 +20,9 @@ export default defineConfig({
       { extends: true, test: { name: 'networks', include: [networks], env: { COUNTERSIGN_REQUESTS: '200' } } },
     ],
     // Ledger's kit imports its own files without their extensions, which Node cannot resolve.
-    server: { deps: { inline: [/@ledgerhq\//] } },
+    server: { deps: { inline: [/@ledgerhq\//, '@gandlaf21/bc-ur'] } },
+    // This package's CommonJS build cannot load in Node, so tests run the ES build that the extension bundles.
+    alias: { '@gandlaf21/bc-ur': '@gandlaf21/bc-ur/dist/lib/es6/index.js' },
     maxWorkers: 2,
     testTimeout: 30_000,
     hookTimeout: 60_000,

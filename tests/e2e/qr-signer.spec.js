@@ -231,9 +231,13 @@ test('a wrong, earlier or late signature is refused, and nothing is sent @slow',
   })
 
   await test.step('after expiry', async () => {
-    await moveClock(wallet, 3600)
+    // This is past the card's ten minutes, and short of the fifteen after which the wallet locks.
+    await moveClock(wallet, 660)
     await camera.show(framesOf(device.sign(request)))
-    await expect(expiring).rejects.toMatchObject({ data: { reason: 'EXPIRED' } })
+    await expect(page.locator('[data-reason="EXPIRED"]')).toBeVisible()
+    expect(await delivered()).toBe(5)
+    await page.locator('[data-reject]').click()
+    await expect(expiring).rejects.toMatchObject({ code: 4001 })
     await expectNothingSent()
   })
 })
@@ -247,7 +251,6 @@ test.describe('with no camera', () => {
     await checkScreen(page, 'qr-pair')
     await press(dialog, 'Use camera')
     await expectAlert(page, 'No camera was found')
-    await press(dialog, 'Stop camera')
 
     await test.step('what cannot be paired is refused with its cause', async () => {
       const key = Buffer.concat([Buffer.of(0), device.nodeAt("44'/60'/0'").privateKey])
@@ -343,16 +346,16 @@ test.describe('with the camera denied', () => {
         throw new DOMException('Device in use', 'NotReadableError')
       }
     })
-    await press(page, 'Try the camera again')
+    await press(page, 'Use camera')
     await expectAlert(page, 'Close any other program')
-    await press(page, 'Try the camera again')
+    await press(page, 'Use camera')
     await watchCamera(page)
     await checkScreen(page, 'qr-camera')
     await page.locator('video').evaluate(({ srcObject }) => srcObject.getTracks()[0].dispatchEvent(new Event('ended')))
     await expectAlert(page, 'The camera has stopped')
 
     await camera.show(framesOf(answer))
-    await press(page, 'Try the camera again')
+    await press(page, 'Use camera')
     expect(await verifyMessage({ address: device.address, message: 'Hello', signature: await signing })).toBe(true)
   })
 })

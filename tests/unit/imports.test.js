@@ -43,7 +43,9 @@ test('only the pipeline can consume an approval or reach a signer', () => {
 
 test("a secret leaves keys/ only through the owner's key management", () => {
   const outsiders = (target) => importersOf(target).filter((file) => !/^lib\/(keys|testing)\//.test(file))
-  expect(outsiders(/keys\/(cipher|secrets|keystore)\.ts|^viem\/accounts|^@scure\//)).toEqual([])
+  expect(outsiders(/keys\/(cipher|secrets|keystore)\.ts|^@scure\//)).toEqual([])
+  // Pairing derives a QR signer's addresses from its extended public key.
+  expect(outsiders(/^viem\/accounts/)).toEqual(['components/devices/qr/accounts.ts'])
   const managers = outsiders(/keys\/(accounts|vault|backup|backup-file|secret-input)\.ts/)
   expect(managers.filter((file) => !file.startsWith('lib/api/owner/messages/'))).toEqual([])
 })

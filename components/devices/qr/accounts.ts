@@ -127,7 +127,7 @@ export function readPairing({ type, cbor }: Resource): AccountLister {
   if (!list?.keys.length) throw unreadable('holds no account that Countersign can read')
   if (list.keys.some(({ isMaster, isPrivate }) => isMaster || isPrivate)) throw invalidParams(secretRefusal)
   const keys = list.keys.filter(isForEthereum)
-  if (keys.length === 0) throw unreadable('is for another coin than Ethereum')
+  if (keys.length === 0) throw unreadable('is for another coin, and not for Ethereum')
   // BIP-32 writes a private key after a zero byte, where a public key has a 2 or a 3.
   if (keys.some(({ key }) => key.length === 33 && key[0] === 0)) throw invalidParams(secretRefusal)
   const sources = keys.map((key) => accountsOf(key, list.fingerprint))

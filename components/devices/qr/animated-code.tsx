@@ -1,9 +1,10 @@
 import { useEffect, useMemo, useState } from 'react'
 import { encode } from 'uqr'
+import { bringIntoView } from './bring-into-view.ts'
 import { framesOf, type Resource } from './ur.ts'
 import './qr.css'
 
-/** The usual pace is the one that devices' makers test with. The other is for a camera that cannot keep up. */
+/** The second of each pair is for a camera that cannot keep up. */
 const frameMs = { usual: 200, slow: 600 }
 const frameBytes = { usual: 200, small: 70 }
 
@@ -14,7 +15,13 @@ function QrCode({ text }: { text: string }) {
   const { size, data } = encode(text, { ecc: 'L', border: 4 })
   const modules = data.flatMap((row, y) => row.map((isDark, x) => (isDark ? `M${x} ${y}h1v1h-1z` : '')))
   return (
-    <svg className="qr-code" viewBox={`0 0 ${size} ${size}`} role="img" aria-label="QR code of the request">
+    <svg
+      ref={bringIntoView}
+      className="qr-code"
+      viewBox={`0 0 ${size} ${size}`}
+      role="img"
+      aria-label="QR code of the request"
+    >
       <path d={modules.join('')} />
     </svg>
   )

@@ -7,9 +7,9 @@ import { textInPicture } from './pixels.ts'
 const faults = {
   denied:
     "Countersign may not use the camera. Allow it in the browser's settings, and allow the browser in your system's privacy settings.",
-  missing: 'No camera was found. Connect one and try again.',
-  busy: 'The camera would not start. Close any other program that is using it, and try again.',
-  lost: 'The camera has stopped. Check its cable and try again.',
+  missing: 'No camera was found. Connect one.',
+  busy: 'The camera would not start. Close any other program that is using it.',
+  lost: 'The camera has stopped. Check its cable.',
 }
 type Fault = keyof typeof faults
 
@@ -86,46 +86,52 @@ function Viewfinder({ deviceId, ...events }: ViewfinderProps & ViewfinderEvents)
   )
 }
 
-export function Camera({ onText }: Pick<ViewfinderProps, 'onText'>) {
+type CameraProps = Pick<ViewfinderProps, 'onText'> & { isOn: boolean; onSwitch(isOn: boolean): void }
+
+/** A camera that fails switches itself off and says why, so that the button that starts it also tries it again. */
+export function Camera({ isOn, onSwitch, onText }: CameraProps) {
   const [fault, setFault] = useState<Fault>()
   const [chosen, setChosen] = useState<string>()
   const [another, setAnother] = useState<string>()
 
+  /** With no `current`, the browser's default camera was asked for, which it lists first. */
   async function findAnother(current: string | undefined) {
     const devices = await navigator.mediaDevices.enumerateDevices()
     const ids = devices.filter(({ kind }) => kind === 'videoinput').map(({ deviceId }) => deviceId)
-    setAnother(ids.length > 1 ? ids[(ids.indexOf(current ?? '') + 1) % ids.length] : undefined)
+    setAnother(ids.length > 1 ? ids[(Math.max(0, ids.indexOf(current ?? '')) + 1) % ids.length] : undefined)
   }
-  function start(deviceId: string | undefined) {
-    setChosen(deviceId)
+  function started(deviceId: string | undefined) {
     setFault(undefined)
+    findAnother(deviceId)
   }
-  function fail(cause: Fault) {
+  function failed(cause: Fault) {
     setFault(cause)
     findAnother(chosen)
+    setChosen(undefined)
+    onSwitch(false)
+  }
+  function change() {
+    setChosen(another)
+    onSwitch(true)
   }
 
   return (
     <>
-      {fault ? (
+      {isOn && <Viewfinder deviceId={chosen} onText={onText} onStarted={started} onFault={failed} />}
+      {!isOn && fault && (
         <Notice tone="caution" role="alert">
-          {faults[fault]} An image or the code's text works without a camera.
-          <div className="qr-links">
-            <Button look="link" onClick={() => start(undefined)}>
-              Try the camera again
-            </Button>
-            {fault === 'denied' && (
+          {faults[fault]} Then press “Use camera”. An image or the code's text works without one.
+          {fault === 'denied' && (
+            <div>
               <Button look="link" onClick={openPermissions}>
                 Open the browser's settings
               </Button>
-            )}
-          </div>
+            </div>
+          )}
         </Notice>
-      ) : (
-        <Viewfinder deviceId={chosen} onText={onText} onStarted={findAnother} onFault={fail} />
       )}
-      {another && (
-        <Button look="link" onClick={() => start(another)}>
+      {another && (isOn || fault) && (
+        <Button look="link" onClick={change}>
           Use another camera
         </Button>
       )}

@@ -3,6 +3,7 @@ import { Button } from '../../ui/button.tsx'
 import { TextArea } from '../../ui/field.tsx'
 import { Notice } from '../../ui/notice.tsx'
 import { UntrustedText } from '../../values/untrusted-text.tsx'
+import { bringIntoView } from './bring-into-view.ts'
 import { Camera } from './camera.tsx'
 import { type ScanOptions, useScan } from './use-scan.ts'
 import './qr.css'
@@ -45,10 +46,10 @@ export function Scanner({ startWith, ...options }: ScanOptions & { startWith?: S
   return (
     <div className="qr-scanner">
       {error && (
-        <Notice tone="danger" role="alert">
+        <Notice tone="danger" role="alert" ref={bringIntoView}>
           <UntrustedText text={error} />
           {scan.wasRefused && source === 'camera' && (
-            <div className="qr-links">
+            <div>
               <Button look="link" onClick={scan.retry}>
                 Scan again
               </Button>
@@ -56,7 +57,13 @@ export function Scanner({ startWith, ...options }: ScanOptions & { startWith?: S
           )}
         </Notice>
       )}
-      {source === 'camera' && <Camera onText={scan.fromCamera} />}
+      {source !== 'text' && (
+        <Camera
+          isOn={source === 'camera'}
+          onSwitch={(isOn) => setSource(isOn ? 'camera' : undefined)}
+          onText={scan.fromCamera}
+        />
+      )}
       <div className="qr-progress">
         {progress && <progress value={progress.read} max={progress.parts} aria-label="Parts read" />}
         <p role="status">

@@ -54,12 +54,13 @@ export function QrSigning({ request: due, deliver }: SigningProps) {
     return deliver(answer.request ?? request, answer.signature)
   }
 
-  const scanThis = index > 0 ? `Signed ${index} of ${steps}. Scan the next code` : 'Scan this code'
+  const scanThis =
+    index > 0
+      ? `Signed ${index} of ${steps}. Scan the next code with the device.`
+      : 'Scan this code with the device, and sign there.'
   return (
     <div className="qr-signing">
-      <p role="status">
-        {isScanning ? "Hold the device's code up to the camera." : `${scanThis} with the device, and sign there.`}
-      </p>
+      <p role="status">{isScanning ? 'Scan the code that the device shows after signing.' : scanThis}</p>
       {isScanning ? (
         <Scanner key={request} wanted={signatureCode} onRead={onRead} startWith="camera" />
       ) : (

@@ -6,7 +6,7 @@ import { toInteger } from '../../../lib/core/decode/eip712/values.ts'
 
 /**
  * Typed data as the JSON that a device hashes. Integers are strings, since a JSON number loses digits above 2^53.
- * They are decimal, except that Keystone's firmware reads a signed integer only as hex.
+ * They are decimal, except that older Keystone firmware reads a signed integer only as hex.
  */
 export function typedDataJson({ types, primaryType, domain, message }: TypedData): string {
   function write(type: string, value: unknown): unknown {

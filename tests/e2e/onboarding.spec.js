@@ -1,8 +1,10 @@
 import { mnemonicToAccount } from 'viem/accounts'
 import { stopWorker } from '../../dist/node/testing/browser.js'
-import { extensionUrl } from '../../dist/node/testing/owner.js'
+import { asOwner, extensionUrl } from '../../dist/node/testing/owner.js'
+import { watchReviews } from '../../dist/node/testing/review.js'
 import { test as base, expect, visit } from '../support/index.js'
-import { choosePassword } from '../support/pairing.js'
+import { plugLedger, useAccount } from '../support/ledger.js'
+import { choosePassword, openPairing } from '../support/pairing.js'
 import { checkScreen } from '../support/screens.js'
 import { chooseFile, field, goTo, keystoreOf, press, settings, useFirstRun } from '../support/settings.js'
 
@@ -163,6 +165,33 @@ test('a wallet that only watches speaks of no phrase, and offers no passkey @slo
   await press(page, 'Unlock')
   await expect(settings(page)).toBeVisible()
   await expect((await openPopup(page.context())).locator('.summary')).toContainText('Watch-only')
+})
+
+test('a wallet is set up with only a Ledger, and pays with it @slow', async ({ page, chain, site }) => {
+  const context = page.context()
+  const owner = (type, params) => asOwner(context, (call) => call(type, params, password))
+  const { device } = await plugLedger(context)
+  await page.reload()
+  const pairing = await openPairing(page, 'ledger')
+  await press(pairing, 'Connect')
+  await pairing.getByRole('checkbox').nth(1).check()
+  await checkScreen(page, 'onboarding-ledger')
+  await press(pairing, 'Add 2 accounts')
+  await checkScreen(page, 'onboarding-device-password')
+  await choosePassword(page, password)
+  const from = device.addressAt("m/44'/60'/0'/0/0")
+  await expect(settings(page)).toContainText(from)
+  expect(await owner('vault.signerKinds', {})).toEqual(['ledger'])
+  await goTo(page, 'Backup')
+  await expect(settings(page)).toContainText('It does not hold the keys of a Ledger')
+  await expect(settings(page)).not.toContainText(/phrase/i)
+
+  await owner('chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls: [chain.url] }] })
+  const dapp = await visit(context, site.url)
+  await useAccount({ owner, chain, dapp }, from)
+  const paying = dapp.send({ ...chain.pay(), from })
+  await (await watchReviews(context).next()).approve()
+  expect(await chain.receipt(await paying)).toMatchObject({ status: 'success', from: from.toLowerCase() })
 })
 
 test('the popup locks and unlocks, and settings follow it', async ({ page }) => {

@@ -13,7 +13,7 @@ import { type Edit, withVault } from './vault.ts'
 
 export const newPhrase = () => generateMnemonic(wordlist)
 
-const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter((each) => id && secretOf(each) === id)
+export const accountsOf = ({ accounts }: Vault, id?: string) => accounts.filter((each) => id && secretOf(each) === id)
 
 export function requireAccount(vault: Vault, address: Address): Account {
   const account = findAccount(vault, address)
@@ -22,7 +22,7 @@ export function requireAccount(vault: Vault, address: Address): Account {
 }
 
 /** Derives the lowest unused index of a phrase, so that a removed account is the first to come back. */
-function nextAccount(vault: Vault, id: string, secret: Secret): Account {
+export function nextAccount(vault: Vault, id: string, secret: Secret): Account {
   const taken = new Set(accountsOf(vault, id).map(({ signer }) => signer.kind === 'phrase' && signer.index))
   for (let index = 0; ; index++) {
     if (taken.has(index)) continue
@@ -97,44 +97,8 @@ export const removeAccount =
     const secrets = vault.secrets.filter(({ id }) => accounts.some((each) => secretOf(each) === id))
     const passkeys = secrets.some(isUnderPasskey) ? vault.passkeys : []
     const former = isWatched(removed) ? vault.former : [...new Set([...vault.former, address])]
-    return { vault: { ...vault, accounts, secrets, passkeys, former }, result: undefined }
-  }
-
-/**
- * Adds the secrets and accounts that only `other` has, and removes nothing. A secret under a passkey in this vault
- * stays so. One under a passkey in `other` cannot be decrypted, and `left` counts the accounts that are missing for it.
- * The `withheld` accounts are not added, nor is a secret that would add only those.
- */
-export const mergeVault =
-  (other: Vault, otherKey: Hex, withheld: Address[] = []): Edit<{ added: number; left: number }> =>
-  async (before, passwordKey) => {
-    let vault = { ...before, former: [...new Set([...before.former, ...other.former])] }
-    for (const { id: otherId } of other.secrets.filter((each) => !isUnderPasskey(each))) {
-      const missing = accountsOf(other, otherId).filter(({ address }) => !findSigning(vault, address))
-      const wanted = missing.filter(({ address }) => !withheld.includes(address))
-      if (wanted.length === 0 && missing.length > 0) continue
-      const secret = await decryptSecret(otherKey, other, otherId)
-      let id = findSecret(vault, secret)
-      if (!id) {
-        const stored = await encryptSecret(passwordKey, secret)
-        vault = { ...vault, secrets: [...vault.secrets, stored] }
-        id = stored.id
-      }
-      for (const { name, signer } of wanted) {
-        const account = accountOf(id, secret, indexOf(signer), freeName(vault, name))
-        if (!findSigning(vault, account.address)) vault = withAccount(vault, account)
-      }
-      if (accountsOf(vault, id).length === 0) vault = withAccount(vault, nextAccount(vault, id, secret))
-    }
-    for (const account of other.accounts.filter(isKeyless)) {
-      const isHeld = (isWatched(account) ? findAccount : findSigning)(vault, account.address)
-      if (!isHeld && !withheld.includes(account.address))
-        vault = withAccount(vault, { ...account, name: freeName(vault, account.name) })
-    }
-    const left = other.accounts.filter(
-      ({ address }) => !findAccount(vault, address) && !withheld.includes(address),
-    ).length
-    return { vault, result: { added: vault.accounts.length - before.accounts.length, left } }
+    const id = vault.id ?? (secrets.length > 0 ? undefined : secretOf(removed))
+    return { vault: { ...vault, accounts, secrets, passkeys, former, id }, result: undefined }
   }
 
 /** Decrypts the account's private key, or the recovery phrase that the account is derived from. */

@@ -21,7 +21,7 @@ import { policyIfReadable, putPolicy } from '../storage/settings/policy.ts'
 import { latestVersion } from '../storage/settings/policy-history.ts'
 import { defaultPreferences, preferences } from '../storage/settings/preferences.ts'
 import { ownTokens } from '../storage/settings/tokens.ts'
-import type { Vault } from '../storage/vault.ts'
+import { isWatched, type Vault } from '../storage/vault.ts'
 import type { Backup } from './backup-contents.ts'
 
 // A backup fills in what a working wallet lacks. What the owner has removed or set there comes back only by choice.
@@ -54,19 +54,22 @@ export type WasTouched = (id: string) => boolean
 
 const isSame = (one: unknown, other: unknown) => stringify(one) === stringify(other)
 
+const idsOf = ({ id, secrets }: Vault) => secrets.map((secret) => secret.id).concat(id ?? [])
+
 /**
  * Reads from the journal what the owner has touched. If this wallet once held all that the backup holds, because it
  * made that backup or was restored from a later one, then every difference is the owner's doing.
  */
 export async function readHistory(backup: Backup, vault: Vault): Promise<WasTouched> {
   const madeAt = Date.parse(backup.createdAt)
-  const isSameWallet = backup.vault.secrets.some(({ id }) => vault.secrets.some((secret) => secret.id === id))
+  const isSameWallet = idsOf(backup.vault).some((id) => idsOf(vault).includes(id))
   const touched = new Set<string>()
   for await (const entry of settingsEntries()) {
     const { event, at, created_at, requester, chain_id, account, chain_ids = [], entries = [], lessons = [] } = entry
     const msLater = Date.parse(at) - madeAt
     if (event === 'backup_created' && msLater >= 0 && msLater < 60_000) return () => true
     if (isSameWallet && created_at && Date.parse(created_at) >= madeAt) return () => true
+    if (event === 'account_removed') touched.add(`account ${account}`)
     if (event === 'site_accounts') touched.add(`site ${requester}`)
     if (event === 'guard_off') touched.add(`guard ${chain_id} ${account}`)
     if (event === 'chains_changed') for (const id of chain_ids) touched.add(`chain ${id}`)
@@ -74,20 +77,6 @@ export async function readHistory(backup: Backup, vault: Vault): Promise<WasTouc
     for (const { id, digest } of lessons) touched.add(`decoder ${id}`).add(`decoder ${digest}`)
   }
   return (id) => touched.has(id)
-}
-
-export function accountDifferences({ accounts, former }: Vault, other: Vault): Difference[] {
-  return other.accounts
-    .filter(({ address }) => !accounts.some((held) => held.address === address))
-    .map(({ name, address }) => {
-      return {
-        id: `account ${address}`,
-        kind: 'Account',
-        name,
-        address,
-        undoes: former.includes(address) ? 'removal' : undefined,
-      }
-    })
 }
 
 /** Only hosts are shown, because the rest of an RPC's URL may hold an API key. */
@@ -147,7 +136,8 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
     ]
   }
 
-  const theirGuards = backup.guards.filter(({ account }) => accounts.some(({ address }) => address === account))
+  const signing = accounts.filter((each) => !isWatched(each))
+  const theirGuards = backup.guards.filter(({ account }) => signing.some(({ address }) => address === account))
 
   const plan: Plan = {
     policy: isSame(policy, backup.policy)

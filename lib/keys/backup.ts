@@ -16,12 +16,12 @@ import { preferences } from '../storage/settings/preferences.ts'
 import { ownTokens } from '../storage/settings/tokens.ts'
 import { markApprovalsUsed, usedApprovals } from '../storage/settings/used-approvals.ts'
 import { loadVault, passkeyState, putVault, type Vault } from '../storage/vault.ts'
-import { mergeVault } from './accounts.ts'
 import { type Backup, backupSchema } from './backup-contents.ts'
 import { encryptBackup, newerBackup, openBackup } from './backup-file.ts'
-import { accountDifferences, type Difference, mergeSettings, readHistory, settingsDifferences } from './backup-merge.ts'
+import { type Difference, mergeSettings, readHistory, settingsDifferences } from './backup-merge.ts'
 import { storedConfirmation } from './confirmed-settings.ts'
 import { withVault } from './vault.ts'
+import { accountDifferences, gainedAccounts, mergeVault } from './vault-merge.ts'
 
 async function collectBackup(reader: Reader, vault: Vault): Promise<Backup> {
   const decoders = await listImportedDecoders(reader)
@@ -126,10 +126,10 @@ export async function restoreBackup(text: string, password: string): Promise<Hex
 export async function previewBackup(text: string, password: string) {
   const { key, backup, isPolicyKept } = await readBackup(text, password)
   const { differences, accountsLeft } = await withVault(async (before, passwordKey) => {
-    const { vault, result } = await mergeVault(backup.vault, key)(before, passwordKey)
+    const { vault, result: accountsLeft } = await mergeVault(backup.vault, key, [])(before, passwordKey)
     const wasTouched = await readHistory(backup, before)
     const settings = await read((reader) => settingsDifferences(reader, backup, vault, wasTouched))
-    return { differences: [...accountDifferences(before, vault), ...settings], accountsLeft: result.left }
+    return { differences: [...accountDifferences(before, vault, wasTouched), ...settings], accountsLeft }
   })
   const policyChanges = await changesBetween(withoutSecrets(await read(lastPolicy)), withoutSecrets(backup.policy))
   return { createdAt: backup.createdAt, differences, policyChanges, accountsLeft, isPolicyKept }
@@ -144,12 +144,13 @@ export async function mergeBackup(text: string, password: string, also: string[]
   const ticked = new Set(also)
   const isChosen = ({ id, undoes }: Difference) => !undoes || ticked.has(id)
   return withVault(async (before, passwordKey) => {
-    const withheld = accountDifferences(before, backup.vault).flatMap((each) =>
+    const wasTouched = await readHistory(backup, before)
+    const whole = await mergeVault(backup.vault, key, [])(before, passwordKey)
+    const withheld = accountDifferences(before, whole.vault, wasTouched).flatMap((each) =>
       isChosen(each) ? [] : (each.address ?? []),
     )
-    const { vault, result } = await mergeVault(backup.vault, key, withheld)(before, passwordKey)
-    const wasTouched = await readHistory(backup, before)
+    const { vault, result: accountsLeft } = await mergeVault(backup.vault, key, withheld)(before, passwordKey)
     await commitRestore(backup, vault, (writer) => mergeSettings(writer, backup, vault, wasTouched, isChosen))
-    return { accountsAdded: result.added, accountsLeft: result.left, isPolicyKept }
+    return { accountsAdded: gainedAccounts(before, vault).length, accountsLeft, isPolicyKept }
   })
 }

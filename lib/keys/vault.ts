@@ -45,7 +45,8 @@ export async function createVault(typedPassword: string, source: Secret | NewKey
   await write(async (writer) => {
     if ((await loadVault(writer)).state !== 'absent')
       throw invalidParams('This browser already has a Countersign vault.')
-    await putVault(writer, { password, secrets, accounts, passkeys: [], former: [] })
+    const id = secrets.length > 0 ? undefined : crypto.randomUUID()
+    await putVault(writer, { password, secrets, accounts, passkeys: [], former: [], id })
   })
   return key
 }

@@ -53,6 +53,8 @@ export const vaultSchema = z.strictObject({
   passkeys: z.array(z.strictObject({ ...passkeySchema.shape, sealed: ciphertextSchema })),
   /** Accounts that were removed. As approvers they still count as the owner's own. */
   former: z.array(address),
+  /** A wallet knows its own backups by the ids of its secrets. One that has been without any secret has this too. */
+  id: z.string().optional(),
 })
 
 export type Vault = z.output<typeof vaultSchema>
@@ -71,7 +73,7 @@ export const isWatched = ({ signer }: Account) => signer.kind === 'watch'
 // The checksum tells a damaged record from a wrong password, which the cipher alone cannot.
 export const checksumOf = (text: string) => bytesToHex(sha256(stringToBytes(text)))
 
-// Version 2 may have accounts with no secret. Version 1 has none, and is otherwise the same.
+// Version 2 may have accounts with no secret. Version 1 has none, and no `id`, and is otherwise the same.
 const stored = z
   .strictObject({ version: z.literal([1, 2]), json: z.string(), checksum: z.string() })
   .refine(({ json, checksum }) => checksumOf(json) === checksum)

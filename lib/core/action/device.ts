@@ -30,3 +30,12 @@ export type SignerKind = 'phrase' | 'key' | Device['kind'] | 'watch'
 export const signsAuthorizations = (kind: SignerKind | undefined) => kind !== 'qr' && kind !== 'watch'
 
 export const isDeviceKind = (kind: SignerKind | undefined): kind is Device['kind'] => kind === 'ledger' || kind === 'qr'
+
+/** Where an account's key is, as the journal and the preview of a backup say it. */
+export const signerPlaces: Record<SignerKind, string> = {
+  phrase: 'From a recovery phrase, stored in this wallet',
+  key: 'A private key, stored in this wallet',
+  ledger: 'On a Ledger',
+  qr: 'On a QR signer',
+  watch: 'Watch-only',
+}

@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs'
+import { sha256, stringToHex } from 'viem'
 import { privateKeyToAddress } from 'viem/accounts'
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest'
 import { ether } from '../../support/calls.js'
 import { startChain } from '../../support/chain.js'
 import { countersign } from '../../support/command.js'
+import { softDevice } from '../../support/device.js'
 import { hostedWallet, newProfile, password, phrase } from '../../support/hosted.js'
 import { softPasskey } from '../../support/soft-passkey.js'
 
@@ -40,7 +42,7 @@ const unguarded = {
     lookUps.clear`,
   'chooses among what is there': `accounts.select chains.select sites.connect sites.setChain tokens.add tokens.remove`,
   'only postpones the lock, as every command does': 'vault.touch',
-  'has a proof of its own': 'review.approve passkeys.enrol passkeys.release vault.unlock',
+  'has a proof of its own': 'review.approve review.deviceSigned passkeys.enrol passkeys.release vault.unlock',
   'refuses where there is a vault': 'vault.create backup.restore',
 }
 
@@ -59,6 +61,8 @@ test('with the password alone, no guarded message changes or reveals anything', 
   const rpc = { id: String(chain_id), name: 'Anvil', rpcUrls: chain.url, symbol: 'ETH' }
   const decoder = { kind: 'type', name: 'Order', contracts: [{ chainId: chain_id, address }], encodedType: 'Order()' }
   const asked = {
+    'accounts.addDevice': { accounts: [softDevice().account] },
+    'accounts.watch': { text: chain.accounts[5] },
     'accounts.derive': {},
     'accounts.import': { secret: { kind: 'key', key } },
     'accounts.rename': { address, name: 'Other' },
@@ -100,6 +104,27 @@ test('with the password alone, no guarded message changes or reveals anything', 
     'not a key',
   )
   expect(await wallet.all('journal')).toEqual(before)
+})
+
+test("a script that makes a watched account a device's, or a device's account a watched one, is noticed", async () => {
+  const { wallet, passkey } = await start()
+  const [ledger, stranger] = [softDevice(), chain.accounts[5]]
+  await passkey.enrol(wallet)
+  await passkey.confirm(wallet, 'accounts.addDevice', { accounts: [ledger.account] })
+  await passkey.confirm(wallet, 'accounts.watch', { text: stranger, name: 'Savings' })
+  expect(await passkey.confirm(wallet, 'passkeys.listUnconfirmed')).toEqual([])
+
+  const vault = JSON.parse((await wallet.all('records', 'vault'))[0].json)
+  const [, onDevice, watched] = vault.accounts
+  ;[onDevice.signer, watched.signer] = [watched.signer, onDevice.signer]
+  const json = JSON.stringify(vault)
+  await wallet.put('records', { version: 2, json, checksum: sha256(stringToHex(json)) }, 'vault')
+  // The second would pass for the owner's on a card, and the first would no longer count as the owner's in a quorum.
+  expect(await passkey.confirm(wallet, 'passkeys.listUnconfirmed')).toMatchObject([
+    { label: 'Watched account', value: `Ledger 1 ${ledger.address}` },
+    { label: 'Account', value: `Savings ${stranger}` },
+  ])
+  await expect(signWith(wallet, passkey)).rejects.toMatchObject(refused('POLICY_UNAVAILABLE', 'require_passkey'))
 })
 
 test('an answer is good once, for its own message, from its own passkey, with the user verified', async () => {

@@ -71,7 +71,7 @@ test('an absent vault and a wrong password are told apart, and a vault is made o
 test.each([
   ['is cut short', (record) => ({ ...record, json: record.json.slice(0, -40) })],
   ['has a changed salt', (record) => ({ ...record, json: record.json.replace('"salt":"0x', '"salt":"0x00') })],
-  ['is of a newer version', (record) => ({ ...record, version: 2 })],
+  ['is of a newer version', (record) => ({ ...record, version: 3 })],
   ['is undefined', () => undefined],
 ])('a record that %s is damaged, and stays as it is', async (_, spoil) => {
   const wallet = await newWallet()

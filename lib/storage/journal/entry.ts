@@ -3,6 +3,7 @@ import type { Draft } from '../../chain/bind/draft.ts'
 import type { WitnessReport } from '../../chain/simulate/consensus.ts'
 import type { AccountRecords } from '../../core/action/account-records.ts'
 import type { Action, Send } from '../../core/action/action.ts'
+import type { SignerKind } from '../../core/action/device.ts'
 import type { GuardTerms } from '../../core/action/guard/terms.ts'
 import type { Json } from '../../core/action/json.ts'
 import type { Message } from '../../core/action/message.ts'
@@ -66,6 +67,9 @@ type EntryFields = Trace & {
   policy_version: string
   card: Card
   diff: Diff
+  /** Of an account that was added without a key, or of one whose device was handed a request. */
+  signer: SignerKind
+  path: string
   approver: string
   proofs: Assertion[]
   approvals: Approval[]

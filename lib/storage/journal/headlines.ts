@@ -123,8 +123,9 @@ function statusAfter({ event, state, reason, verdict, successor }: Partial<Journ
   if (verdict === 'unclear') return ['Unclear', 'caution']
   if (event === 'unfollowed') return ['No longer followed', 'caution']
   if (event === 'followed_again') return ['Pending']
+  if (event === 'handed_over') return ['With your device']
   if (event === 'released') return ['Signed', 'good']
-  if (event === 'withheld') return ['Not signed', 'caution']
+  if (event === 'withheld') return ['Not given out', 'caution']
   if (event === 'prepare_refused' || event === 'propose_refused') return ['Refused', 'danger']
   if (event === 'opened') return [openedStatus]
   if (event !== 'transition' || !state) return undefined

@@ -1,8 +1,10 @@
 import { type Address, type Hex, isAddress } from 'viem'
 import type { Action, Bounds } from '../../core/action/action.ts'
 import type { Asset } from '../../core/action/asset.ts'
+import { signerPlaces } from '../../core/action/device.ts'
 import type { Json } from '../../core/action/json.ts'
 import type { Step } from '../../core/action/simulation.ts'
+import { isOpen, isSigned, type State } from '../../core/action/states.ts'
 import { unfoldedChanges } from '../../core/card/folded-terms.ts'
 import { foldedRows } from '../../core/card/lists.ts'
 import type { Card, Change, Row, Value } from '../../core/card/model.ts'
@@ -128,6 +130,8 @@ function factsOf(naming: Naming, entry: JournalEntry, action: Json<Action> | und
     ...(verdict && verdict !== 'within' ? boundRows(naming, action) : []),
     ...effectRows(naming, entry.actual?.steps ?? [], ['Sent', 'Received', 'Allowed']),
     ...row('Account', account && !entry.chain_id ? naming.address(account) : undefined),
+    ...row('Key', words(entry.signer && signerPlaces[entry.signer])),
+    ...row('Derivation path', words(entry.path)),
     ...settingsRows(naming, entry),
   ]
 }
@@ -172,6 +176,16 @@ function timelineItemOf(naming: Naming, entry: JournalEntry, isSeveral: boolean,
   }
 }
 
+const endsUnsigned = ({ event, state }: JournalEntry) =>
+  event === 'withheld' || (event === 'transition' && !isOpen(state as State) && !isSigned(state as State))
+
+/** The wallet cannot know what a device did with a request, so such an ending does not say that nothing was signed. */
+function afterHandover(item: TimelineItem, { state }: JournalEntry): TimelineItem {
+  const caveat = text('It had this request, and may have signed it. This wallet sent and gave out no signature.')
+  const title = state === 'expired' ? 'Ended, and no signature was used' : item.title
+  return { ...item, title, facts: [...item.facts, ...row('Your device', caveat)] }
+}
+
 export function unreadableItem({ seq, at }: JournalEntry): TimelineItem {
   const sentence = `It may be damaged. Export the journal to read it as entry ${seq}.`
   return { seq, at, title: 'This entry cannot be shown', tone: 'caution', sentence, facts: [], details: [] }
@@ -181,10 +195,12 @@ export function unreadableItem({ seq, at }: JournalEntry): TimelineItem {
 export function timelineOf(naming: Naming, entries: JournalEntry[], opening: Row[] = []): TimelineItem[] {
   const action = entries.find((entry) => entry.action)?.action
   const isSeveral = entries.some(({ transaction_hashes }) => (transaction_hashes?.length ?? 0) > 1)
+  const wasHandedOver = entries.some(({ event }) => event === 'handed_over')
   return entries.map((entry, index) => {
     try {
       const item = timelineItemOf(naming, entry, isSeveral, action)
       if (!entry.event) return unreadableItem(entry)
+      if (wasHandedOver && endsUnsigned(entry)) return afterHandover(item, entry)
       return index === 0 ? { ...item, facts: [...opening, ...item.facts] } : item
     } catch {
       return unreadableItem(entry)

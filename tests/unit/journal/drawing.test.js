@@ -53,6 +53,10 @@ const ofRequests = [
   [{ state: 'awaiting_approvers', demands: [{ threshold: 1, addresses: [bob, account] }] }, 'Approvals needed 1 of 2'],
   [{ state: 'applied' }, 'Applied'],
   [{ event: 'partly_reconciled', verdict: 'unclear', difference: breach }, breachInWords],
+  [
+    { event: 'handed_over', signer: 'qr', path: "m/44'/60'/0'/0/3" },
+    "Key On a QR signer Derivation path m/44'/60'/0'/0/3",
+  ],
   [{ event: 'stored', transaction_hashes: [hash] }, hash],
   [{ event: 'released', signature_hash: hash }, hash],
   [{ event: 'withheld', message: 'It expired.' }, 'It expired.'],
@@ -96,6 +100,8 @@ const alone = [
   [{ event: 'guard_on', chain_id: 1, account }, `Chain Ethereum 1 Account Main ${account}`],
   [{ event: 'guard_off', chain_id: 10, account }, 'Guard turned off'],
   [{ event: 'account_added', account }, `Account Main ${account}`],
+  [{ event: 'account_added', account: bob, signer: 'ledger' }, `Account ${bob} Key On a Ledger`],
+  [{ event: 'account_added', account: bob, signer: 'watch' }, `Account ${bob} Key Watch-only`],
   [{ event: 'account_removed', account: bob }, `Account ${bob}`],
   [{ event: 'agent_paired', requester: 'agent:pay', accounts: [account], chain_ids: [1] }, 'Chain Ethereum'],
   [{ event: 'agent_access_changed', requester: 'agent:pay', accounts: [account], chain_ids: [10] }, 'Chain Optimism'],
@@ -166,6 +172,22 @@ test('every kind of entry is drawn in the list, the timeline and the CSV, in wor
   }
   for (const { text, timeline } of rows.slice(1)) expect(text).toContain(timeline[0].title)
   expect((await journalTexts(send)).filter((text) => forPrograms.test(text))).toEqual([])
+})
+
+test('a review that ended after a handover says that the device may have signed it', async () => {
+  const handover = { event: 'handed_over', signer: 'ledger', path: "m/44'/60'/0'/0/0" }
+  const endings = [{ state: 'expired' }, { state: 'rejected' }, { state: 'blocked' }, { event: 'withheld' }]
+  const reviews = [...endings.map((ending) => [handover, ending]), [handover, { state: 'signed' }], [endings[0]]]
+  const entries = reviews.flatMap((each, index) => each.map((entry) => inReview({ ...entry, review: `r${index}` })))
+  const { send } = await walletWith(entries)
+  const lastItems = (await journalRows(send)).reverse().map(({ timeline }) => timeline.at(-1))
+  const caveat = 'It had this request, and may have signed it.'
+  expect(lastItems.map(({ text }) => text.includes(caveat))).toEqual([true, true, true, true, false, false])
+  expect([lastItems[0].title, lastItems[5].title]).toEqual([
+    'Ended, and no signature was used',
+    'Ended without a signature',
+  ])
+  expect((await journalCsv(send)).filter(({ details }) => details.includes(caveat))).toHaveLength(endings.length)
 })
 
 test('the sentences of refusals are drawn without base units, asset ids or field names', async () => {

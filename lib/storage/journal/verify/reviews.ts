@@ -1,6 +1,7 @@
 import { type Address, type Hex, keccak256 } from 'viem'
 import { type Action, actionSchema } from '../../../core/action/action.ts'
 import { assetSchema } from '../../../core/action/asset.ts'
+import { derivationPath } from '../../../core/action/device.ts'
 import type { GuardTerms } from '../../../core/action/guard/terms.ts'
 import { hashAction, hashMessage, hashSimulation } from '../../../core/action/hash.ts'
 import { type Message, messageSchema } from '../../../core/action/message.ts'
@@ -55,6 +56,7 @@ const simulated = z.object({
 const binding = z.looseObject({ review_hash: bytes32 })
 const shown = z.object({ reviewHash: bytes32, needsPasskey: z.boolean().optional() })
 const outgoing = z.object({ call: z.int(), transaction_hash: bytes32, raw: bytes.optional() })
+const handover = z.object({ signer: z.enum(['ledger', 'qr']), path: derivationPath })
 const hashes = z.array(bytes32)
 
 type ReviewReplay = {
@@ -177,6 +179,12 @@ function checkTransition(replay: ReviewReplay, entry: ReviewEntry, { proposals, 
   if (!isOpen(to) && !isSigned(to)) replay.calls = undefined
 }
 
+/** A review may be handed over more than once, since a restart of the browser forgets what the device has signed. */
+function checkHandover({ state }: ReviewReplay, entry: ReviewEntry): void {
+  ensure(state === 'approved', `a device got it, but its review is in the state "${state}"`)
+  parse(handover, entry, 'entry')
+}
+
 function checkStored(replay: ReviewReplay, entry: ReviewEntry): void {
   const signed = parse(hashes, entry.transaction_hashes, 'transaction_hashes')
   const { calls } = replay
@@ -215,8 +223,7 @@ export function createReviewVerifier(verifiers: Verifiers) {
     ensure(review_hash === replay.hash, 'its review hash is not that of its review')
     if (event === 'transition') checkTransition(replay, entry, verifiers)
     if (event === 'declined' && replay.proposal) proposals.markDecided(replay.proposal)
-    if (event === 'handed_over')
-      ensure(replay.state === 'approved', `a device got it, but its review is in the state "${replay.state}"`)
+    if (event === 'handed_over') checkHandover(replay, entry)
     if (event === 'stored' || event === 'released') {
       ensure(replay.state === 'signed', `it holds a signature, but its review is in the state "${replay.state}"`)
       if (kind === 'action') checkStored(replay, entry)

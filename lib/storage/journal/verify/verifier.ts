@@ -16,6 +16,8 @@ function createReplay() {
 
   async function checkEntry(entry: Entry): Promise<void> {
     entries += 1
+    const isOfReview = entry.review !== undefined && entry.kind !== 'proposal'
+    ensure(entry.event !== 'handed_over' || isOfReview, 'a device got it, but it belongs to no review')
     if (entry.kind === 'proposal') proposals.checkEntry(entry)
     else if (entry.review !== undefined || entry.event === 'transition') await reviews.checkEntry(entry)
     else for (const settings of [safeguards, guards]) settings.checkEntry(entry)

@@ -7,7 +7,7 @@ import { loadCoapprovals } from '../keys/signatures.ts'
 import { isReleased } from '../signing/outcome.ts'
 import { queueAsOwner } from '../signing/owner-requests.ts'
 import { read } from '../storage/database.ts'
-import { listAccounts } from '../storage/vault.ts'
+import { isWatched, listAccounts } from '../storage/vault.ts'
 
 // This wallet as the approver of another wallet's request. The request goes through the pipeline like any other, so it
 // is hashed, decoded and simulated here, and nothing that the other wallet says about it is trusted.
@@ -15,9 +15,10 @@ import { listAccounts } from '../storage/vault.ts'
 export async function requestCoapproval(text: string, account: Address): Promise<string> {
   const { request, notes } = readRequest(text)
   const { chainId, account: theirs } = requestTermsOf(request)
-  if (!(await read(listAccounts)).some(({ address }) => address === account)) {
-    throw invalidParams(`${account} is not an account of this wallet.`)
-  }
+  const approver = (await read(listAccounts)).find(({ address }) => address === account)
+  if (!approver) throw invalidParams(`${account} is not an account of this wallet.`)
+  if (isWatched(approver))
+    throw invalidParams('That account is watch-only, so it cannot approve. Choose one that has a key or a device.')
   if (account === theirs && !('change' in request)) {
     throw invalidParams('This request is from that very account, which cannot be its own approver.')
   }

@@ -17,12 +17,19 @@ import { commit } from '../storage/settings/commit.ts'
 import { lastPolicy, putPolicy, quorumsToReplace } from '../storage/settings/policy.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
 import { selectedAccount, selectedChain } from '../storage/settings/preferences.ts'
+import { isWatched, listAccounts } from '../storage/vault.ts'
 
 // A policy that loosens `approvers` waits in the inbox until those approvers have signed the change.
 
+/** Approvers know the wallet by this account, so it is a watched one only if the wallet has no other. */
+async function accountToName(reader: Reader) {
+  const [selected, accounts] = await Promise.all([selectedAccount(reader), listAccounts(reader)])
+  return [selected, ...accounts].find((each) => each && !isWatched(each)) ?? selected
+}
+
 export async function proposePolicyChange(policy: Policy): Promise<string> {
   const [before, chain, account, quorums] = await read((reader) =>
-    Promise.all([lastPolicy(reader), selectedChain(reader), selectedAccount(reader), quorumsToReplace(reader, policy)]),
+    Promise.all([lastPolicy(reader), selectedChain(reader), accountToName(reader), quorumsToReplace(reader, policy)]),
   )
   if (quorums.length === 0) throw invalidParams('This change needs no approvers. Save it as usual.')
   const terms = { intent_id: crypto.randomUUID(), chain_id: chain.id, account: account?.address }

@@ -180,7 +180,8 @@ export function openBuilder(client: Client, options: BuilderOptions = {}): Promi
     if (given && given.chain_id !== chain_id)
       throw invalidParams(`pin: is of chain ${given.chain_id}, and not ${chain_id}`)
     const context = await client.getContext({ chain_id, account })
-    const directory = openDirectory(options.directory ?? context.directory ?? [], context.account)
+    const isWatched = context.watch_only_accounts?.includes(context.account)
+    const directory = openDirectory(options.directory ?? context.directory ?? [], context.account, isWatched)
     const network = await openSources(client, context, rpcUrls)
     const maxAge = z.number().min(0).default(context.max_lifetime_seconds)
     const freshness = {

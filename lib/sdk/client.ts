@@ -24,6 +24,8 @@ export type Context = Required<Scope> & {
   directory?: DirectoryEntry[]
   chains?: { id: number; name: string }[]
   accounts?: Address[]
+  /** Those of an agent's `accounts` that are only watched. They may be anyone's, and nothing can be signed for them. */
+  watch_only_accounts?: Address[]
 }
 
 export type Bound = { action: Action; review_hash: Hex }
@@ -46,6 +48,8 @@ export type Status = {
   carried_out?: Fate
   /** Set once the wallet has stopped watching a signed action for a reorg. Its status never changes after that. */
   final?: true
+  /** Set for an agent if the request's account is only watched, so that it cannot be approved. */
+  watch_only?: true
   replaced_by?: { kind: 'speed_up' | 'cancel'; transaction_hash: Hex }
 }
 

@@ -7,7 +7,7 @@ import { BlockError } from './errors.ts'
 const entrySchema = z.object({
   address,
   name: z.string(),
-  kind: z.enum(['account', 'book', 'token']).default('book'),
+  kind: z.enum(['account', 'watched', 'book', 'token']).default('book'),
   symbol: z.string().optional(),
   decimals: z.int().min(0).max(77).optional(),
 })
@@ -22,9 +22,9 @@ type Role = 'party' | 'contract'
 const normalized = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
 
 /** Every address in a built action comes from this directory. Names must match exactly, apart from case and spacing. */
-export function openDirectory(given: readonly DirectoryEntry[], account: Address) {
+export function openDirectory(given: readonly DirectoryEntry[], account: Address, isWatched = false) {
   const listed = parse(z.array(entrySchema), given, 'directory')
-  const own: ParsedEntry = { address: account, name: 'this account', kind: 'account' }
+  const own: ParsedEntry = { address: account, name: 'this account', kind: isWatched ? 'watched' : 'account' }
   const entries = listed.some((entry) => entry.address === account) ? listed : [own, ...listed]
 
   function matching(text: string, role: Role): ParsedEntry[] {

@@ -2,6 +2,7 @@ import { maxProposalSeconds } from '../../core/action/proposal.ts'
 import { z } from '../../core/action/zod.ts'
 import { alreadySigned } from '../../sdk/errors.ts'
 import type { Builder, BuiltProposal, Intent } from '../../sdk/index.ts'
+import { watchOnlyStep } from './results.ts'
 import { amount, named, scope, scopeOf, type Tool, token, tool, trade } from './tool.ts'
 import { inTokens, toBaseUnits, unitOf } from './units.ts'
 
@@ -52,8 +53,9 @@ function proposingTool<Shape extends z.ZodRawShape>(
         account: built.proposal.account,
         ...resultFields?.(built),
         deadline: new Date(built.proposal.deadline * 1000).toISOString(),
-        next_step:
-          'Nothing has been sent. Tell the person that it waits for approval in the wallet. wait_for_status follows it.',
+        next_step: builder.context.watch_only_accounts?.includes(built.proposal.account)
+          ? watchOnlyStep
+          : 'Nothing has been sent. Tell the person that it waits for approval in the wallet. wait_for_status follows it.',
       }
     },
   )

@@ -24,6 +24,9 @@ const getContext = tool(
     const found = directory.filter(isWanted)
     return {
       ...context,
+      ...(context.watch_only_accounts && {
+        watch_only_note: "Nothing can be signed for watch_only_accounts, and they may not be the owner's.",
+      }),
       native_currency: (await currencyOf(context.chain_id)).symbol,
       directory: found.slice(0, maxListed),
       ...(found.length > maxListed && { more: `${found.length - maxListed} more entries match. Narrow the search.` }),

@@ -31,6 +31,9 @@ const nextSteps: Record<string, string> = {
   JOURNAL_UNAVAILABLE: outage,
 }
 
+export const watchOnlyStep =
+  'Its account is watch-only: the owner can read this in the wallet, but nothing can be signed. Tell the person, and do not wait for it.'
+
 /** For a request that was signed, by whether its calls were made. */
 export const nextStepsOnceSigned: Record<Fate, string> = {
   yes: 'It was already carried out. Tell the person, with the transaction. Do not propose it again, under any intent_id.',

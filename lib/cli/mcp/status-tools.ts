@@ -2,7 +2,7 @@ import { setTimeout as pause } from 'node:timers/promises'
 import { codes, RpcError } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import type { Status } from '../../sdk/index.ts'
-import { nextStepAfter, nextStepsOnceSigned } from './results.ts'
+import { nextStepAfter, nextStepsOnceSigned, watchOnlyStep } from './results.ts'
 import { hashOf, proposalHash, tool } from './tool.ts'
 
 /** Clients commonly give up on a tool after a minute. */
@@ -10,9 +10,11 @@ const maxWaitSeconds = 45
 
 const awaitingOwner =
   'The owner has not approved it yet. Tell the person, or wait again. Do not propose it a second time.'
+const awaitingSignature =
+  'The owner approved it, but it is not signed yet. On a hardware signer that can take minutes, and it can still be declined or expire. Wait again, and do not propose it a second time.'
 const awaitingMining = 'The owner approved it, and it is not mined yet. Wait again.'
 
-function nextStepFor({ state, reason, rule, carried_out }: Status): string {
+function nextStepFor({ state, reason, rule, carried_out, watch_only }: Status): string {
   if (rule === 'max_slippage_bps')
     return 'The price improved, which left its minimum further off than the policy allows. Nothing was sent. You may propose it again, under the same intent_id.'
   if (state === 'blocked') return `The wallet refused it, and nothing was sent. ${nextStepAfter('BLOCK', reason)}`
@@ -29,7 +31,9 @@ function nextStepFor({ state, reason, rule, carried_out }: Status): string {
   if (reason === 'OUTSIDE_BOUNDS') return 'It was mined, but did not end as approved. Stop, and tell the person.'
   if (state === 'reconciled') return 'Done: it was mined, and its outcome was checked against what the owner approved.'
   if (state === 'confirmed') return 'It was mined and succeeded. The wallet has yet to measure the outcome.'
-  return ['approved', 'signed', 'submitted'].includes(state) ? awaitingMining : awaitingOwner
+  if (state === 'signed' || state === 'submitted') return awaitingMining
+  if (watch_only) return watchOnlyStep
+  return state === 'approved' ? awaitingSignature : awaitingOwner
 }
 
 /** If the browser has just closed, the bridge waits for it to restart, which is longer than an MCP client waits. */
@@ -53,7 +57,8 @@ const waitForStatus = tool(
   },
   async ({ client }, { proposal_hash, timeout_seconds }, signal) => {
     const timeoutMs = Math.min(timeout_seconds, maxWaitSeconds) * 1000
-    const waiting = client.waitForStatus(hashOf(proposal_hash), { timeoutMs, intervalMs: 500, signal })
+    const until = ({ watch_only }: Status) => watch_only === true
+    const waiting = client.waitForStatus(hashOf(proposal_hash), { until, timeoutMs, intervalMs: 500, signal })
     return withNextStep(await Promise.race([waiting, giveUpAfter((maxWaitSeconds + 10) * 1000)]))
   },
 )

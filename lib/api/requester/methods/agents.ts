@@ -8,7 +8,7 @@ import { chainNotGranted } from '../../../signing/checks/request.ts'
 import { read } from '../../../storage/database.ts'
 import { listBook } from '../../../storage/settings/book.ts'
 import { listedTokens } from '../../../storage/settings/directory.ts'
-import { listAccounts } from '../../../storage/vault.ts'
+import { isWatched, listAccounts } from '../../../storage/vault.ts'
 import { type Caller, type Method, method } from '../caller.ts'
 import { publicAccounts } from '../connections.ts'
 import { chainIdParams } from './chains.ts'
@@ -35,7 +35,13 @@ export function onChosenChain(caller: Caller, chosen: number | undefined): Calle
 
 type Entry = { address: Address; name: string; kind: 'account' | 'book' | 'token'; symbol?: string; decimals?: number }
 
-/** Lists the addresses that an agent may name. Accounts that it was not granted are left out. */
+/** An agent's accounts for which nothing can be signed. A site is not told, or it could ask those for something else. */
+export async function watchOnlyOf({ accounts, chains }: Caller): Promise<Address[]> {
+  const watched = chains ? (await read(listAccounts)).filter(isWatched) : []
+  return accounts.filter((account) => watched.some(({ address }) => address === account))
+}
+
+/** Lists the addresses that an agent may name. It leaves out accounts that it was not granted, and watched ones. */
 async function directoryFor({ accounts }: Caller, id: number): Promise<Entry[]> {
   const [tokens, [book, ownAccounts]] = await Promise.all([
     listedTokens(id),
@@ -45,7 +51,8 @@ async function directoryFor({ accounts }: Caller, id: number): Promise<Entry[]> 
   const list = (kind: Entry['kind'], { address, name }: { address: Address; name: string }) =>
     entries.set(address, { ...entries.get(address), address, name, kind })
   for (const entry of book) list('book', entry)
-  for (const account of ownAccounts) if (accounts.includes(account.address)) list('account', account)
+  for (const account of ownAccounts)
+    if (accounts.includes(account.address) && !isWatched(account)) list('account', account)
   return [...entries.values()].sort((a, b) => a.kind.localeCompare(b.kind))
 }
 
@@ -54,7 +61,9 @@ export async function agentContext(caller: Caller, id: number) {
   const { chains, accounts } = caller
   if (!chains) return undefined
   requireGranted(caller, id)
-  return { accounts, chains: chains.map(({ id, name }) => ({ id, name })), directory: await directoryFor(caller, id) }
+  const [watched, directory] = await Promise.all([watchOnlyOf(caller), directoryFor(caller, id)])
+  const watch_only_accounts = watched.length > 0 ? watched : undefined
+  return { accounts, watch_only_accounts, chains: chains.map(({ id, name }) => ({ id, name })), directory }
 }
 
 const readParams = z.strictObject({ chain_id: chainId, method: z.string(), params: z.array(z.unknown()).default([]) })

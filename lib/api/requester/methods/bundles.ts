@@ -22,6 +22,7 @@ import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { findChain, listChains } from '../../../storage/settings/chains.ts'
 import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
+import { isWatched, listAccounts } from '../../../storage/vault.ts'
 import { accountFor, type Caller, type Method, method, requestReview } from '../caller.ts'
 import { callFields, optional, toDraftCall } from './transactions.ts'
 
@@ -48,7 +49,11 @@ function requireNoCapability(wanted: z.output<typeof capabilities>[]): void {
   throw new RpcError(codes.unsupportedCapability, `Countersign does not support the capability ${quote(name)}.`)
 }
 
-const isGuarded = (scope: GuardScope) => read((reader) => hasGuard(reader, scope))
+/** The guard's setting can outlast an account's key, but nothing is sent for a watched account, atomically or not. */
+async function isGuarded(scope: GuardScope): Promise<boolean> {
+  const [isOn, accounts] = await read((reader) => Promise.all([hasGuard(reader, scope), listAccounts(reader)]))
+  return isOn && !accounts.some((each) => each.address === scope.account && isWatched(each))
+}
 
 /** It refuses whatever `wallet_getCapabilities` did not offer, even a single call. */
 async function requireAtomicSupport(scope: GuardScope, drafted: DraftCall[]): Promise<void> {

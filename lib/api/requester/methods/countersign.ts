@@ -37,7 +37,7 @@ import { isUndecided, type RequestScope, type Review, reasonOf } from '../../../
 import { reviewsOfHash, writeOrRefuse } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { accountFor, type Caller, type Method, method, scopeOf } from '../caller.ts'
-import { agentContext } from './agents.ts'
+import { agentContext, watchOnlyOf } from './agents.ts'
 
 const scopeParams = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 
@@ -210,7 +210,10 @@ export const countersignMethods: Record<string, Method> = {
     const archived = await ownArchived(caller, hash)
     if (archived) return archivedStatus(archived, hash)
     const proposal = await ownProposal(caller, hash)
-    return proposal ? proposalStatus(proposal) : reviewStatus(await ownReview(caller, hash))
+    const found = proposal ?? (await ownReview(caller, hash))
+    const [status, { account }] =
+      'stage' in found ? [await proposalStatus(found), found.proposal] : [await reviewStatus(found), found]
+    return { ...status, watch_only: (await watchOnlyOf(caller)).includes(account) || undefined }
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {

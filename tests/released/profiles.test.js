@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
+import { recoverMessageAddress } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { executionIn } from '../../lib/storage/review.ts'
 import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { countersign } from '../support/command.js'
+import { signOn, softDevice } from '../support/device.js'
 import { newProfile, password, phrase } from '../support/hosted.js'
 import { softPasskey } from '../support/soft-passkey.js'
 import { fromText, load, viewsOf } from './support.js'
@@ -33,15 +35,21 @@ describe.each(releases)('what %s holds', (file) => {
     return wallet
   }
 
+  /** The node that the sample was written with is gone. */
+  async function giveChain(wallet) {
+    const chain = await startChain()
+    onTestFinished(chain.stop)
+    await passkey.confirm(wallet, 'chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls: [chain.url] }] })
+    return chain
+  }
+
   test('the profile opens whole, and its half-approved payment can be finished with its passkey', async () => {
     const wallet = open(await load(kept.database))
     await wallet.owner('vault.unlock', { password })
     expect(await viewsOf(wallet)).toMatchObject(kept.views)
     expect(await passkey.confirm(wallet, 'passkeys.listUnconfirmed')).toEqual([])
 
-    const chain = await startChain()
-    onTestFinished(chain.stop)
-    await passkey.confirm(wallet, 'chains.replace', { chains: [{ id: chain.id, name: 'Anvil', rpcUrls: [chain.url] }] })
+    const chain = await giveChain(wallet)
     const [{ id, hash }] = kept.views['inbox.list']
     await wallet.owner('approvers.add', {
       id,
@@ -74,6 +82,23 @@ describe.each(releases)('what %s holds', (file) => {
       expect(reviews.map((review) => executionIn(review).kind).sort()).toEqual(['delegation', 'guarded'])
     },
   )
+
+  test.runIf(kept.onDevice)("its device's payment is listed, and its devices sign without pairing again", async () => {
+    const { origin, account, transaction } = kept.onDevice
+    const wallet = open(await load(kept.database))
+    await wallet.owner('vault.unlock', { password })
+    const { accounts } = await wallet.owner('accounts.list')
+    expect(accounts.map(({ signer }) => signer.kind)).toEqual(['phrase', 'key', 'ledger', 'qr', 'watch'])
+    expect(JSON.stringify(await wallet.owner('activity.list', { account }))).toContain(transaction)
+
+    await giveChain(wallet)
+    for (const device of [softDevice(), softDevice({ index: 1, kind: 'qr' })]) {
+      const signature = wallet.site(origin).request('personal_sign', ['Again', device.address])
+      await wallet.approve(await wallet.nextCard())
+      expect(await signOn(wallet, device)).toMatchObject([{ device: device.account.signer }])
+      expect(await recoverMessageAddress({ message: 'Again', signature: await signature })).toBe(device.address)
+    }
+  })
 
   test('its backup restores, its request is read, and its journal verifies', async () => {
     const wallet = open()

@@ -10,6 +10,7 @@ import { deployGuard } from '../../dist/node/testing/guard.js'
 import manifest from '../../package.json' with { type: 'json' }
 import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
+import { signOn, softDevice } from '../support/device.js'
 import { hostedWallet, password, phrase } from '../support/hosted.js'
 import { newCredential, softPasskey } from '../support/soft-passkey.js'
 import { startSourcify } from '../support/sourcify.js'
@@ -23,9 +24,10 @@ const { owner, dapp } = wallet
 const [account, payee, , first, second] = chain.accounts
 const front = () => wallet.until(() => owner('queue.view'))
 
-async function carryOutNext() {
+async function carryOutNext(device) {
   const card = await wallet.nextCard()
   await wallet.approve(card)
+  if (device) await signOn(wallet, device)
   await wallet.until(async () => (await wallet.all('reviews', card.id))[0].state === 'reconciled')
 }
 
@@ -60,6 +62,20 @@ await owner('sites.connect', { origin: shop.origin, accounts: [imported] })
 const calls = [payee, account].map((to) => ({ to, value: toHex(1000) }))
 shop.request('wallet_sendCalls', [{ version: '2.0.0', chainId: toHex(chain.id), calls }])
 await carryOutNext()
+
+const [ledger, qr] = [softDevice(), softDevice({ index: 1, kind: 'qr' })]
+await owner('accounts.addDevice', { accounts: [ledger.account, qr.account] })
+await owner('accounts.watch', { text: chain.accounts[5], name: 'Whale' })
+await chain.send({ ...chain.pay({ to: ledger.address }), from: chain.deployer })
+const market = wallet.site('https://market.example')
+await owner('sites.connect', { origin: market.origin, accounts: [ledger.address, qr.address, chain.accounts[5]] })
+const paidOnDevice = market.send({ ...chain.pay({ amount: 1000n }), from: ledger.address })
+await carryOutNext(ledger)
+const declinedOnDevice = market.request('personal_sign', ['Hello', qr.address])
+const declined = await wallet.nextCard()
+await wallet.approve(declined)
+await owner('queue.reject', { id: declined.id })
+await Promise.allSettled([declinedOnDevice])
 
 const entry = dapp.request('eth_signTypedData_v4', [account, guestbookEntry()])
 await Promise.allSettled([entry])
@@ -97,6 +113,7 @@ const kept = {
   authenticator,
   request,
   guarded: { chainId: chain.id, account: imported },
+  onDevice: { origin: market.origin, account: ledger.address, transaction: await paidOnDevice },
   backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
   journal: await wallet.journal(),
   views: await viewsOf(wallet),

@@ -22,7 +22,7 @@ import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { findChain, listChains } from '../../../storage/settings/chains.ts'
 import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
-import { isWatched, listAccounts } from '../../../storage/vault.ts'
+import { signerKindOf } from '../../../storage/vault.ts'
 import { accountFor, type Caller, type Method, method, requestReview } from '../caller.ts'
 import { callFields, optional, toDraftCall } from './transactions.ts'
 
@@ -50,10 +50,8 @@ function requireNoCapability(wanted: z.output<typeof capabilities>[]): void {
 }
 
 /** The guard's setting can outlast an account's key, but nothing is sent for a watched account, atomically or not. */
-async function isGuarded(scope: GuardScope): Promise<boolean> {
-  const [isOn, accounts] = await read((reader) => Promise.all([hasGuard(reader, scope), listAccounts(reader)]))
-  return isOn && !accounts.some((each) => each.address === scope.account && isWatched(each))
-}
+const isGuarded = (scope: GuardScope) =>
+  read(async (reader) => (await hasGuard(reader, scope)) && (await signerKindOf(reader, scope.account)) !== 'watch')
 
 /** It refuses whatever `wallet_getCapabilities` did not offer, even a single call. */
 async function requireAtomicSupport(scope: GuardScope, drafted: DraftCall[]): Promise<void> {

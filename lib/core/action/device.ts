@@ -33,8 +33,8 @@ export const isDeviceKind = (kind: SignerKind | undefined): kind is Device['kind
 
 /** Where an account's key is, as the journal and the preview of a backup say it. */
 export const signerPlaces: Record<SignerKind, string> = {
-  phrase: 'From a recovery phrase, stored in this wallet',
-  key: 'A private key, stored in this wallet',
+  phrase: 'Its recovery phrase',
+  key: 'Its private key',
   ledger: 'On a Ledger',
   qr: 'On a QR signer',
   watch: 'Watch-only',

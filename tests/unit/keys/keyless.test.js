@@ -130,7 +130,7 @@ describe('a merge', () => {
     await watch(wallet, ledger.address)
     const { differences } = await wallet.send('backup.preview', backup)
     expect(differences.map(({ address, theirs, ours, undoes }) => [address, theirs, ours, undoes])).toEqual([
-      [ofKey.address, 'A private key, stored in this wallet', 'Watch-only', undefined],
+      [ofKey.address, 'Its private key', 'Watch-only', undefined],
       [ledger.address, 'On a Ledger', 'Watch-only', undefined],
       [qr.address, 'On a QR signer', undefined, undefined],
       [stranger, 'Watch-only', undefined, undefined],

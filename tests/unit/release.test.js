@@ -46,6 +46,17 @@ test('the zip, the worker and what is injected in a page keep to their sizes', (
 })
 
 const bundled = JSON.parse(readFileSync(bundledPackagesFile, 'utf8'))
+
+test('no bundled code is under a licence that would cover the whole extension', () => {
+  const notices = Buffer.from(files['LICENSES.txt']).toString()
+  const licences = new Map([...notices.matchAll(/^== (\S+ \S+) \((.*)\)$/gm)].map(([, id, licence]) => [id, licence]))
+  const permitted = /^(MIT|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|MPL-2\.0)$/
+  for (const { name, version } of [...bundled.worker, ...bundled.pages, ...bundled.injected]) {
+    const named = licences.get(`${name} ${version}`).replace(/[()]/g, '')
+    for (const licence of named.split(/ AND | OR /)) expect(licence, name).toMatch(permitted)
+  }
+})
+
 const namesOf = (packages) => [...new Set(packages.map(({ name }) => name))]
 
 test('the worker holds exactly the packages that scripts/worker-packages.txt lists', () => {

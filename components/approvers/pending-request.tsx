@@ -45,7 +45,7 @@ export function PendingRequest({ item }: { item: InboxItem & { quorum: Quorum } 
       <Rows rows={approverRows(quorum)} />
       {setback && (
         <Notice tone="caution">
-          <UntrustedText text={`Not signed last time. ${setback}`} />
+          <UntrustedText text={`It did not go through last time. ${setback}`} />
         </Notice>
       )}
       <ErrorNotice error={error} />

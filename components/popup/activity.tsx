@@ -28,7 +28,7 @@ const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> =
   too_late: { label: 'Too late', tone: 'caution', icon: 'alert' },
   unknown: { label: 'Outcome unknown', tone: 'caution', icon: 'alert' },
   unfollowed: { label: 'No longer followed', tone: 'caution', icon: 'alert' },
-  unsigned: { label: 'Not signed', tone: 'plain', icon: 'block' },
+  unsigned: { label: 'Not given out', tone: 'plain', icon: 'block' },
 }
 
 function SpeedUpOrCancel({ item: { id, isReplaceable } }: { item: ActivityItem }) {

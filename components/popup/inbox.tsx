@@ -43,7 +43,7 @@ function Entry({ item }: { item: InboxItem }) {
       {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}
       {setback && (
         <Notice tone="caution">
-          <UntrustedText text={`Not signed last time. ${setback}`} />
+          <UntrustedText text={`It did not go through last time. ${setback}`} />
         </Notice>
       )}
       {siteIsOn && (

@@ -62,7 +62,7 @@ test('proposals on two chains wait through a lock and a restart, and are bound w
     await chain.rpc('anvil_setNextBlockBaseFeePerGas', [toHex(parseGwei('5000'))])
     await chain.mine()
     await press(entry(swap), 'Review')
-    await expect(entry(swap)).toContainText(/Not signed last time\. The fees now come to [\d.]+ ETH/)
+    await expect(entry(swap)).toContainText(/It did not go through last time\. The fees now come to [\d.]+ ETH/)
     await (await wallet.nextReview({ kind: 'refusal' })).reject()
     await becomes(swap, { state: 'queued' })
     await entry(elsewhere).scrollIntoViewIfNeeded()

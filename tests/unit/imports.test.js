@@ -59,6 +59,16 @@ test('no page, content script or command has the keys or the database in its cod
   expect([...reached].filter((file) => /^lib\/(keys\/|storage\/database)/.test(file))).toEqual([])
 })
 
+test("a device's libraries are imported only by its own folder, which is loaded on demand", () => {
+  const isInside = (file) => /^components\/devices\/(ledger|qr)\//.test(file)
+  const libraries = importersOf(/^(@ledgerhq\/|@gandlaf21\/|rxjs|jsqr|cborg)/)
+  expect(libraries).not.toEqual([])
+  expect(libraries.filter((file) => !isInside(file))).toEqual([])
+  const entries = importersOf(/^components\/devices\/(ledger|qr)\//).filter((file) => !isInside(file))
+  expect(entries).toEqual(['components/devices/lazy.ts', 'entrypoints/ledger/main.tsx'])
+  expect(sources.get(entries[0])).not.toMatch(/^import .*'\.\//m)
+})
+
 test('in lib, only platform/ calls the browser', () => {
   expect(importersOf(/^wxt\//).filter((file) => /^lib\/(?!platform\/)/.test(file))).toEqual([])
 })

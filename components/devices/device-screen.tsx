@@ -1,11 +1,15 @@
+import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView } from '../../lib/api/owner/screen.ts'
 import type { Card } from '../../lib/core/card/model.ts'
+import { CardDetails } from '../review/card-details.tsx'
+import { CardRows } from '../review/card-rows.tsx'
 import { Countdown } from '../review/countdown.tsx'
 import { Decision } from '../review/decision.tsx'
 import { Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
 import { Heading } from '../ui/heading.tsx'
+import { Flows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { DeviceDigests } from './digests.tsx'
 import { signing } from './lazy.ts'
@@ -17,7 +21,8 @@ type DeviceScreenProps = { view: QueueView; card: Card; request: SigningProps['r
 /** An approved request on its way to a device. This window only carries it: the worker judges what comes back. */
 export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
   const { id } = view
-  const { device, index, steps, digests } = request
+  const { device, index, steps, fields, digests } = request
+  const [footer, setFooter] = useState<HTMLElement | null>(null)
   const Signing = signing[device.kind]
   return (
     <Frame
@@ -34,7 +39,7 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       footer={
         <Decision id={id}>
           {/* This fills the place where Approve was, so that a second click on it cannot land on Reject. */}
-          <p className="device-waiting">Approved. Waiting for the device.</p>
+          <div className="device-action" ref={setFooter} />
         </Decision>
       }
     >
@@ -48,10 +53,18 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       <LoadingDevice>
         <Signing
           request={request}
+          footer={footer}
           deliver={(answered, signature) => callOwner('review.deviceSigned', { id, request: answered, signature })}
         />
       </LoadingDevice>
-      <DeviceDigests kind={device.kind} steps={[digests]} />
+      <DeviceDigests kind={device.kind} steps={[[...fields, ...digests]]} />
+      <section className="device-approved" aria-label="What you approved">
+        <h2>What you approved</h2>
+        <Warnings warnings={card.warnings} />
+        <Flows rows={card.rows.filter((row) => row.flow)} />
+        <CardRows card={card} />
+        <CardDetails card={card} />
+      </section>
     </Frame>
   )
 }

@@ -20,4 +20,6 @@ export type SigningProps = {
   request: Json<DeviceRequest>
   /** Gives the worker a signature, with the id of the request that it answers. It rejects if the worker refuses it. */
   deliver(request: string, signature: Hex): Promise<unknown>
+  /** The place beside Reject, for a button that must stay in view. */
+  footer: HTMLElement | null
 }

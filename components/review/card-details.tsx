@@ -22,7 +22,7 @@ function Breakdowns({ list }: { list: Breakdown[] }) {
   ))
 }
 
-export function CardDetails({ card, children }: { card: Card; children: ReactNode }) {
+export function CardDetails({ card, children }: { card: Card; children?: ReactNode }) {
   return (
     <div className="card-details">
       {card.notes.length > 0 && (

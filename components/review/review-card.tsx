@@ -2,17 +2,16 @@ import { useState } from 'react'
 import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
-import type { Row } from '../../lib/core/card/model.ts'
 import { DeviceDigests } from '../devices/digests.tsx'
 import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
-import { Flows, Rows, Warnings } from '../values/rows.tsx'
+import { Flows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AttributedRows, CallTree } from './call-tree.tsx'
 import { CardDetails, ReviewHash } from './card-details.tsx'
 import { StaleNotice, WatchOnlyNotice } from './card-notices.tsx'
+import { CardRows } from './card-rows.tsx'
 import { Countdown } from './countdown.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
@@ -20,18 +19,6 @@ import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
 import { Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
-
-/** The rows above the fields that a descriptor, an ABI or a requester names: the effects, and who vouches for the names. */
-function leadingRows(rows: Row[]): Row[] {
-  const before = rows.slice(
-    0,
-    Math.max(
-      0,
-      rows.findIndex(({ wordedBy }) => wordedBy),
-    ),
-  )
-  return [...before.filter(({ flow }) => !flow), ...rows.filter(({ role }) => role === 'voucher')]
-}
 
 /** Its parent keys it by the review hash, so that nothing ticked or typed carries over to another card. */
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
@@ -77,7 +64,6 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     return undefined
   }
   const hint = whyDisabled()
-  const leading = leadingRows(card.rows)
   const diffBox = hasChanges && (
     <DiffBox
       {...diff}
@@ -145,11 +131,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           />
         ))}
       {isLongDiff && diffBox}
-      <Rows rows={leading} />
-      <AttributedRows rows={card.rows} />
-      <CallTree tree={card.tree} />
-      <Rows
-        rows={card.rows.filter((row) => !row.flow && !row.wordedBy && !leading.includes(row))}
+      <CardRows
+        card={card}
         control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
       />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}

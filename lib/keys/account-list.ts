@@ -13,10 +13,14 @@ export function findSigning(list: List, address: Address): Account | undefined {
   return account && !isWatched(account) ? account : undefined
 }
 
+/** The name that the wallet gives a watched account would be false of one that signs. */
+const isNameOutdated = (held: Account) => isWatched(held) && /^Watched \d+$/.test(held.name)
+
 /** An address that is listed already keeps its place and its name, and takes the new signer. */
 export function withAccount<Of extends List>(list: Of, account: Account): Of {
   const held = findAccount(list, account.address)
-  const accounts = list.accounts.map((each) => (each === held ? { ...account, name: each.name } : each))
+  const name = held && !isNameOutdated(held) ? held.name : account.name
+  const accounts = list.accounts.map((each) => (each === held ? { ...account, name } : each))
   return { ...list, accounts: held ? accounts : [...accounts, account] }
 }
 

@@ -2,8 +2,9 @@ import type { Address, Hex } from 'viem'
 import type { Device } from '../core/action/device.ts'
 import { type DeviceStep, stepsOf, verifiedSignature } from '../core/action/device-steps.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
-import { digestRows } from '../core/card/device.ts'
+import { digestRows, fieldRows } from '../core/card/device.ts'
 import type { Row } from '../core/card/model.ts'
+import type { Currency } from '../core/card/values.ts'
 import { type Header, payloadOf } from '../keys/payload.ts'
 import { announceChange } from '../platform/changes.ts'
 import { sessionValue } from '../platform/session.ts'
@@ -13,10 +14,10 @@ import { actionOf, type ReviewIn } from '../storage/review.ts'
 // nothing is counted or sent, and a rejection or an expiry ends it as it would end any open review.
 
 /**
- * `request` names the step that is due, and is new for each step. The signatures are in session storage, which
- * outlasts the worker and never reaches the disk: until the last checks have passed, they must not be kept.
+ * The signatures are in session storage, which outlasts the worker and never reaches the disk: until the last checks
+ * have passed, they must not be kept.
  */
-export type Handover = { device: Device; request: string; steps: number; signatures: Hex[]; hasBaseFee: boolean }
+export type Handover = { device: Device; steps: number; signatures: Hex[]; hasBaseFee: boolean }
 
 /** By review id. */
 export const handovers = sessionValue<Record<string, Handover>>('handovers', {})
@@ -28,8 +29,8 @@ export const isAwaitingDevice = (handover: Handover | undefined) =>
 
 export const forgetHandover = (id: string) => handovers.update(({ [id]: _, ...others }) => others)
 
-async function store(id: string, handover: Omit<Handover, 'request'>): Promise<void> {
-  await handovers.update((all) => ({ ...all, [id]: { ...handover, request: crypto.randomUUID() } }))
+async function store(id: string, handover: Handover): Promise<void> {
+  await handovers.update((all) => ({ ...all, [id]: handover }))
   announceChange()
 }
 
@@ -39,7 +40,7 @@ export function handOver(review: ReviewIn<'approved'>, device: Device, pinned: H
   return store(review.id, { device, steps, signatures: [], hasBaseFee: pinned?.baseFee !== undefined })
 }
 
-/** What the window carries to the device. `index` counts from 0, and `digests` is what the device's screen can show. */
+/** What the window carries to the device. `index` counts from 0, and `fields` and `digests` are what the device's screen can show. */
 export type DeviceRequest = {
   request: string
   account: Address
@@ -48,8 +49,13 @@ export type DeviceRequest = {
   index: number
   steps: number
   step: DeviceStep
+  fields: Row[]
   digests: Row[]
 }
+
+/** The review's UUID, ending in the step's number. So a code that was scanned before the browser restarted still counts. */
+const requestIdOf = ({ id }: ReviewIn<'approved'>, { signatures }: Handover) =>
+  id.slice(0, -3) + signatures.length.toString(16).padStart(3, '0')
 
 function dueStep(review: ReviewIn<'approved'>, { signatures, hasBaseFee }: Handover): DeviceStep {
   const action = actionOf(review)
@@ -59,18 +65,19 @@ function dueStep(review: ReviewIn<'approved'>, { signatures, hasBaseFee }: Hando
   return step
 }
 
-export function deviceRequestOf(review: ReviewIn<'approved'>, handover: Handover): DeviceRequest {
-  const { request, device, steps, signatures } = handover
+export function deviceRequestOf(review: ReviewIn<'approved'>, handover: Handover, currency: Currency): DeviceRequest {
+  const { device, steps, signatures } = handover
   const [{ account, chainId }, step] = [review, dueStep(review, handover)]
+  const shown = { fields: fieldRows(step, currency), digests: digestRows(step, device.kind) }
   return {
-    request,
+    request: requestIdOf(review, handover),
     account,
     chainId,
     device,
     index: signatures.length,
     steps,
     step,
-    digests: digestRows(step, device.kind),
+    ...shown,
   }
 }
 
@@ -78,8 +85,10 @@ export function deviceRequestOf(review: ReviewIn<'approved'>, handover: Handover
 export async function addSignature(review: ReviewIn<'approved'>, request: string, given: Hex): Promise<void> {
   const handover = await handoverOf(review.id)
   if (!handover || !isAwaitingDevice(handover)) throw invalidParams('This request is not waiting for a device.')
-  if (request !== handover.request) {
-    throw invalidParams('That signature answers an earlier request, and was not used. Sign this one on your device.')
+  if (request !== requestIdOf(review, handover)) {
+    throw invalidParams(
+      'That signature answers an earlier request or another step, and was not used. Sign this one on your device.',
+    )
   }
   const signature = verifiedSignature(dueStep(review, handover), review.account, given)
   if (!signature) {

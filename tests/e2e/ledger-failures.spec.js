@@ -142,3 +142,40 @@ test('pairing lists each scheme, drops a list that the Ledger disowns, and gives
     await expectNothingSent()
   })
 })
+
+test("a Ledger's answer outlasts another card and a lock, and it is never asked twice", { tag: '@slow' }, async ({
+  wallet,
+  dapp,
+  chain,
+  owner,
+  expectNothingSent,
+}) => {
+  const { device } = await plugLedger(wallet.context, { answer: 'wait' })
+  const from = await addLedgerAccount({ owner, chain, dapp, device })
+  const sent = dapp.send({ ...chain.pay(), from })
+  const { page, approve } = await wallet.nextReview()
+  await approve()
+  const declined = await pendingOn(device)
+  await expect(page.locator('[data-digests]')).toContainText('1 ETH')
+  await expect(page.getByRole('region', { name: 'What you approved' })).toContainText('Recipient')
+  await checkScreen(page, 'ledger-asking')
+
+  dapp.request('personal_sign', ['0x48656c6c6f', from])
+  await button(page, 'Next request').click()
+  await expect(page.locator('[data-card="message"]')).toBeVisible()
+  declined.reject()
+  await button(page, 'Previous request').click()
+  await expect(page.getByRole('alert')).toContainText('You rejected this on the Ledger')
+  expect(device.pending).toBeUndefined()
+
+  await button(page, 'Try again').click()
+  const payment = await pendingOn(device)
+  await wallet.lock()
+  await expect(page.locator('[data-screen="unlock"]')).toBeVisible()
+  const commands = device.apdus.length
+  payment.approve()
+  await expectNothingSent()
+  await wallet.unlock()
+  expect(await chain.receipt(await sent)).toMatchObject({ status: 'success' })
+  expect(device.apdus).toHaveLength(commands)
+})

@@ -1,4 +1,4 @@
-import { keccak256, parseTransaction, serializeTransaction, stringToHex, toHex } from 'viem'
+import { formatEther, keccak256, parseTransaction, serializeTransaction, stringToHex, toHex } from 'viem'
 import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest'
 import { refused } from '../support/actions.js'
 import { ether, usdc } from '../support/calls.js'
@@ -7,6 +7,7 @@ import { countersign } from '../support/command.js'
 import { deliver, nextOnDevice, signOn, softDevice } from '../support/device.js'
 import { deviceWallet } from '../support/device-wallet.js'
 import { softPasskey } from '../support/soft-passkey.js'
+import { linesOf } from '../support/taught.js'
 
 // What can go wrong between an approval and a device's signature. mutate.js relies on these.
 
@@ -178,6 +179,36 @@ test('a declined, an abandoned and an expired signature count against no limit, 
   await signOn(wallet, wallet.device)
   expect([await expired.outcome]).toEqual(await chain.sent())
   await expect(pay(wallet)).rejects.toMatchObject(refused('POLICY_DENIED', { rule: 'limits' }))
+})
+
+test('closing the window ends a request that is with a device, even if another is in front', async () => {
+  const wallet = await deviceWallet(chain)
+  const { outcome } = await wallet.handOver(pay(wallet))
+  const other = signText(wallet)
+  const [, id] = await wallet.until(async () => {
+    const { waiting } = await wallet.owner('queue.view')
+    return waiting.length === 2 && waiting
+  })
+  await wallet.owner('queue.show', { id })
+  await wallet.nextCard()
+  await wallet.closeWindow()
+  for (const each of [outcome, other]) await expect(each).rejects.toMatchObject({ code: 4001 })
+  await expectNothingSigned(wallet)
+})
+
+test('what a device signed before the browser restarted is still taken', async () => {
+  const wallet = await deviceWallet(chain)
+  const { asked } = await wallet.handOver(pay(wallet))
+  const { gas, maxFeePerGas } = parseTransaction(asked.step.unsigned)
+  expect(linesOf({ rows: asked.fields })).toEqual([
+    `To: ${chain.accounts[1]}`,
+    'Amount: 1 ETH',
+    `Max fees: ${formatEther(gas * maxFeePerGas)} ETH`,
+  ])
+  await wallet.reload({ restartsBrowser: true })
+  expect(await nextOnDevice(wallet)).toEqual(asked)
+  await deliver(wallet, asked, await wallet.device.sign(asked.step))
+  await expect.poll(() => chain.sent(), patiently).toHaveLength(1)
 })
 
 describe('a worker that is stopped', () => {

@@ -117,7 +117,7 @@ const [handover, steps] = ['lib/signing/handover.ts', 'lib/core/action/device-st
 const devices = [
   ['the signer', steps, 'if (isAddressEqual(signer, account))', 'if (signer)', 'another key'],
   ['a low s', steps, 'BigInt(s) > maxS', 'false', 'high s'],
-  ['the request id', handover, 'request !== handover.request', 'false', 'earlier request'],
+  ['the request id', handover, 'request !== requestIdOf(review, handover)', 'false', 'earlier request'],
   ['the consumed payload', steps, ' && verifiedSignature(step, account, given) === given', '', 'swapped'],
   ['the last checks first', 'lib/signing/records.ts', '    await lastChecks(writer, stored)\n', '', 'never reaches'],
   ['the nonce afterwards', ...without('approval', 'nonceIsNext', 'exceptDryRun'), 'the nonce'],

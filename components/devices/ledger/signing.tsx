@@ -1,11 +1,10 @@
-import { useEffect, useEffectEvent, useState } from 'react'
+import { useEffect, useEffectEvent } from 'react'
 import { browser } from 'wxt/browser'
-import { describeError } from '../../hooks/use-action.ts'
 import { Button } from '../../ui/button.tsx'
 import { ErrorNotice } from '../../ui/notice.tsx'
 import type { SigningProps } from '../props.ts'
-import { carry, type Stage } from './carry.ts'
-import { LedgerFailure, type Reason } from './failures.ts'
+import { type Failure, hasAttempt, startAttempt, useAttempt } from './attempts.ts'
+import type { Stage } from './carry.ts'
 import { chosenChannel } from './hid.ts'
 import { openingWords, Progress } from './progress.tsx'
 
@@ -19,7 +18,7 @@ const stageWords: Record<Stage, string> = {
 /** Chromium shows its list of devices beside the toolbar, and the review window has none. */
 const openChooser = () => window.open('/ledger.html', '_blank', 'noopener')
 
-function Failure({ reason, message, onRetry }: { reason?: Reason; message: string; onRetry(): void }) {
+function FailureView({ reason, message, onRetry }: Failure & { onRetry(): void }) {
   const canChoose = reason === 'absent' || reason === 'otherDevice'
   const onChosen = useEffectEvent(() => {
     void browser.windows.update(browser.windows.WINDOW_ID_CURRENT, { focused: true })
@@ -46,31 +45,18 @@ function Failure({ reason, message, onRetry }: { reason?: Reason; message: strin
   )
 }
 
-/** One try at one step. It starts when it appears, and ends when it leaves the screen. */
-function Attempt({ onRetry, ...props }: SigningProps & { onRetry(): void }) {
-  const [stage, setStage] = useState<Stage>('finding')
-  const [failure, setFailure] = useState<{ reason?: Reason; message: string }>()
-  const start = useEffectEvent((signal: AbortSignal) =>
-    carry(props, signal, setStage).catch((error) => {
-      if (signal.aborted) return
-      setFailure(error instanceof LedgerFailure ? error : { message: describeError(error) })
-    }),
-  )
+export function LedgerSigning(props: SigningProps) {
+  const id = props.request.request
+  const { stage = 'finding', failure } = useAttempt(id) ?? {}
+  const start = useEffectEvent(() => startAttempt(props))
   useEffect(() => {
-    const leaving = new AbortController()
-    void start(leaving.signal)
-    return () => leaving.abort()
-  }, [])
+    if (!hasAttempt(id)) start()
+  }, [id])
 
   return (
     <div className="ledger" data-ledger={failure ? 'failed' : stage}>
       <Progress words={failure ? undefined : stageWords[stage]} />
-      {failure && <Failure reason={failure.reason} message={failure.message} onRetry={onRetry} />}
+      {failure && <FailureView reason={failure.reason} message={failure.message} onRetry={() => startAttempt(props)} />}
     </div>
   )
-}
-
-export function LedgerSigning(props: SigningProps) {
-  const [tries, setTries] = useState(0)
-  return <Attempt key={`${props.request.request} ${tries}`} {...props} onRetry={() => setTries(tries + 1)} />
 }

@@ -1,5 +1,6 @@
 import { useState } from 'react'
-import { Button } from '../../ui/button.tsx'
+import { createPortal } from 'react-dom'
+import { DecisionButton } from '../../review/decision.tsx'
 import { Notice } from '../../ui/notice.tsx'
 import type { SigningProps } from '../props.ts'
 import { AnimatedCode, type Pace } from './animated-code.tsx'
@@ -32,7 +33,7 @@ function PaceOptions({ pace, onChange }: { pace: Pace; onChange(pace: Pace): voi
   )
 }
 
-export function QrSigning({ request: due, deliver }: SigningProps) {
+export function QrSigning({ request: due, deliver, footer }: SigningProps) {
   const { request, device, step, index, steps } = due
   const [pace, setPace] = useState<Pace>({ isSlow: false, isCoarse: false })
   // Each step has a request id of its own, so the next step begins at its code, with the camera off.
@@ -69,9 +70,16 @@ export function QrSigning({ request: due, deliver }: SigningProps) {
           <PaceOptions pace={pace} onChange={setPace} />
         </>
       )}
-      <Button look={isScanning ? 'link' : 'primary'} onClick={() => setScanningFor(isScanning ? undefined : request)}>
-        {isScanning ? 'Back to the code' : 'Scan the signature'}
-      </Button>
+      {footer &&
+        createPortal(
+          <DecisionButton
+            look={isScanning ? 'secondary' : 'primary'}
+            onPress={() => setScanningFor(isScanning ? undefined : request)}
+          >
+            {isScanning ? 'Back to the code' : 'Scan the signature'}
+          </DecisionButton>,
+          footer,
+        )}
     </div>
   )
 }

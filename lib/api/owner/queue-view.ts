@@ -17,7 +17,7 @@ import { inOwnersWords } from '../../signing/units.ts'
 import { read } from '../../storage/database.ts'
 import { isUndecided, type Review } from '../../storage/review.ts'
 import { findAgent } from '../../storage/settings/agents.ts'
-import { chainName, listChains } from '../../storage/settings/chains.ts'
+import { chainName, findChain, listChains } from '../../storage/settings/chains.ts'
 import { listedTokens } from '../../storage/settings/directory.ts'
 import { selectedAccount } from '../../storage/settings/preferences.ts'
 import { connectionOf } from '../../storage/settings/sites.ts'
@@ -151,8 +151,11 @@ async function reviewScreen(review: Review, onDevice?: Handover): Promise<Screen
     const cause = await inOwnersWords(review.chainId, refusal.message)
     return { kind: 'review', card, diff, status: 'stale', stale: { reason: refusal.reason, cause } }
   }
-  if (onDevice && review.state === 'approved')
-    return { kind: 'review', card, diff, status: 'device', device: toJson(deviceRequestOf(review, onDevice)) }
+  const chain = onDevice && (await read((reader) => findChain(reader, review.chainId)))
+  if (chain && review.state === 'approved') {
+    const device = toJson(deviceRequestOf(review, onDevice, chain.currency))
+    return { kind: 'review', card, diff, status: 'device', device }
+  }
   const passkeys = card.needsPasskey && (await read(listPasskeys)).map(({ id }) => id)
   return { kind: 'review', card, diff, passkeys, status: state === 'in_review' ? 'open' : 'signing' }
 }

@@ -17,6 +17,11 @@ export function parseAddress(text: string): Address {
   if (/^(0x)?[0-9a-f]{40}[@/?]/i.test(typed)) {
     throw invalidParams('That is a payment link, which can name a token, a chain or an amount. Enter only the address.')
   }
+  if (/[:/]0x[0-9a-f]{40}/i.test(typed)) {
+    throw invalidParams(
+      "That has a chain's prefix or a link before the address. Check the chain, and enter only the address.",
+    )
+  }
   const digits = typed.replace(/^0x/i, '')
   if (!/^[0-9a-f]*$/i.test(digits)) throw invalidParams('An address has only the digits 0 to 9 and the letters a to f.')
   if (digits.length !== 40) throw invalidParams(`An address has 40 characters after 0x, and this has ${digits.length}.`)

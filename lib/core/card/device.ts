@@ -1,11 +1,11 @@
-import { type Hex, hashDomain, hashStruct, parseTransaction, zeroAddress } from 'viem'
+import { checksumAddress, type Hex, hashDomain, hashStruct, parseTransaction, zeroAddress } from 'viem'
 import type { Device } from '../action/device.ts'
 import { type DeviceStep, digestOfStep, stepsOf } from '../action/device-steps.ts'
 import { delegate } from '../action/guard/contracts.ts'
 import type { TypedData } from '../action/hash.ts'
 import type { Signable } from '../action/signable.ts'
 import type { Card, Row } from './model.ts'
-import { textRow } from './values.ts'
+import { type Currency, formatAmount, textRow } from './values.ts'
 
 // What a device's own screen can show of a request, so that the owner can compare the two. The labels are those of
 // Ledger's Ethereum app. ERC-4527 does not say what a QR signer shows.
@@ -53,6 +53,21 @@ export function digestRows(step: DeviceStep, kind: Device['kind']): Row[] {
   return hashRows(step).map((row, index, { length }) =>
     index === length - 1 ? remarked(row, adviceOn(step, kind)) : row,
   )
+}
+
+/** A transaction's own fields, which most devices spell out. The card has what the transaction does. */
+export function fieldRows(step: DeviceStep, currency: Currency): Row[] {
+  if (step.kind !== 'transaction') return []
+  const { to, value = 0n, gas = 0n, maxFeePerGas, gasPrice = 0n } = parseTransaction(step.unsigned)
+  const inCurrency = (label: string, amount: bigint): Row => ({
+    label,
+    value: { type: 'amount', number: formatAmount(amount, currency.decimals), unit: currency.symbol },
+  })
+  return [
+    to ? { label: 'To', value: { type: 'address', address: checksumAddress(to) } } : textRow('To', 'A new contract'),
+    inCurrency('Amount', value),
+    inCurrency('Max fees', gas * (maxFeePerGas ?? gasPrice)),
+  ]
 }
 
 export function withDevice(card: Card, kind: Device['kind'], payload: Signable): Card {

@@ -55,7 +55,7 @@ export async function openWindowWhenDue({ entries }: Queue, wake: () => void): P
 export const rejectEntry = ({ id, review }: QueueEntry) => (review ? reject(review) : answer(id, rejection()))
 
 /**
- * Closing the window rejects the request that it showed, so that its requester is not left waiting. But a proposal
+ * Closing the window rejects the request that it showed, and any that it was carrying to a device, so that its requester is not left waiting. But a proposal
  * has the inbox to wait in, and the owner's own request stays until the owner has seen its card.
  */
 async function closeQueue({ entries, current }: Queue): Promise<void> {
@@ -70,7 +70,7 @@ async function closeQueue({ entries, current }: Queue): Promise<void> {
   // The last goes first, or ending one would start the checks of the next.
   for (const entry of latest.toReversed()) {
     if (entry.review?.subject.proposal) await cancel(entry.review, 'You closed the window without answering.')
-    else if (entry.place === current?.place && !isUnseen(current)) await rejectEntry(entry)
+    else if (entry.onDevice || (entry.place === current?.place && !isUnseen(current))) await rejectEntry(entry)
   }
 }
 

@@ -28,6 +28,7 @@ describe('parseAddress', () => {
     [clean.replace('0', 'O'), 'only the digits'],
     [`ethereum:${clean}/transfer?address=${clean}&uint256=1`, 'payment link'],
     [`ethereum:${clean}@10`, 'payment link'],
+    [`arb1:${clean}`, "chain's prefix"],
     [clean.repeat(7), 'too long'],
   ])('refuses %j', (text, words) => expect(() => parseAddress(text)).toThrow(refusal(words)))
 })

@@ -47,6 +47,25 @@ test('a vault of version 1 opens, and becomes version 2 with its next change', a
   expect(await wallet.record('vault')).toMatchObject({ version: 2 })
 })
 
+test.for([
+  `eth:${stranger}`,
+  `https://etherscan.io/address/${stranger.toLowerCase()}#tokentxns`,
+  `app.safe.global/home?safe=oeth:${stranger}`,
+  `ethereum:${stranger}@10`,
+])('%s is watched as its address', async (text) => {
+  expect(await watch(await newWallet(), text)).toEqual({ address: stranger })
+})
+
+test('a link with two addresses is not guessed at, and a name that the owner gave outlasts watching', async () => {
+  const wallet = await newWallet()
+  await expect(watch(wallet, `https://etherscan.io/token/${qr.address}?a=${stranger}`)).rejects.toThrow(
+    'only the address',
+  )
+  await wallet.send('accounts.watch', { text: ledger.address, name: 'Savings' })
+  await pair(wallet, ledger.account)
+  expect(await listed(wallet)).toEqual(['Main: phrase', 'Savings: ledger'])
+})
+
 test('a wallet with no secret changes its password, reveals nothing, and knows its own backups', async () => {
   let wallet = await newProfile()
   await wallet.send('vault.create', { password: 'an earlier password', device: [ledger.account, qr.account] })
@@ -107,8 +126,8 @@ test('a phrase takes over its watched accounts, and passes over those on a devic
     'Main: phrase',
     'Ledger 1: ledger',
     'Ledger 2: ledger',
-    'Watched 1: phrase',
     'Account 5: phrase',
+    'Account 6: phrase',
   ])
   expect(await wallet.signerOf(qr.address)).toBe(qr.address)
   await expect(wallet.import(seed)).rejects.toThrow('already holds that phrase')
@@ -138,10 +157,10 @@ describe('a merge', () => {
     expect(await merge(wallet, backup)).toMatchObject({ accountsAdded: 4, accountsLeft: 0 })
     expect(await listed(wallet)).toEqual([
       'Main: phrase',
-      'Watched 1: key',
-      'Watched 2: ledger',
+      'Account 2: key',
+      'Ledger 1: ledger',
       'QR signer 1: qr',
-      'Account 5: watch',
+      'Watched 1: watch',
     ])
     expect(await wallet.signerOf(ofKey.address)).toBe(ofKey.address)
     expect(await previewOf(wallet, backup)).toEqual([])
@@ -187,14 +206,14 @@ describe('a merge', () => {
     await remove(wallet, (await watch(wallet, stranger)).address)
     await remove(wallet, await wallet.import({ kind: 'key', key }))
     await watch(wallet, ofKey.address)
-    expect((await previewOf(wallet, backup)).slice(0, 2)).toEqual(['Watched 1: removal', 'Account 3: removal'])
+    expect((await previewOf(wallet, backup)).slice(0, 2)).toEqual(['Account 2: removal', 'Watched 1: removal'])
     expect(await merge(wallet, backup)).toMatchObject({ accountsAdded: 0, accountsLeft: 0 })
     expect(await listed(wallet)).toEqual(['Main: phrase', 'Watched 1: watch'])
     expect((await vaultOf(wallet)).secrets).toHaveLength(1)
     expect(await wallet.send('guard.setting', scope)).toEqual({ isOn: false })
 
     expect(await merge(wallet, backup, [ofKey.address, stranger])).toMatchObject({ accountsAdded: 2 })
-    expect(await listed(wallet)).toEqual(['Main: phrase', 'Watched 1: key', 'Account 3: watch'])
+    expect(await listed(wallet)).toEqual(['Main: phrase', 'Account 2: key', 'Watched 1: watch'])
   })
 
   test("stores the key of a device's account, or a phrase that gives it, only if ticked", async () => {

@@ -158,7 +158,7 @@ test("a Ledger's answer outlasts another card and a lock, and it is never asked 
   const declined = await pendingOn(device)
   await expect(page.locator('[data-digests]')).toContainText('1 ETH')
   await expect(page.getByRole('region', { name: 'What you approved' })).toContainText('Recipient')
-  await checkScreen(page, 'ledger-asking')
+  await checkScreen(page, 'ledger-asking-payment')
 
   dapp.request('personal_sign', ['0x48656c6c6f', from])
   await button(page, 'Next request').click()

@@ -35,7 +35,11 @@ test("a device's card folds a batch's digests, keeps Reject away from Approve, a
   await expect(page.locator('[data-screen="device"]')).toContainText('1 of 16')
   const reject = await page.getByRole('button', { name: 'Reject' }).boundingBox()
   expect(reject.x + reject.width).toBeLessThan(approveStarts)
+  await expect(page.locator('.qr-code')).toBeVisible()
   await checkScreen(page, 'device-screen')
+  await page.getByText('Bound fields').scrollIntoViewIfNeeded()
+  await page.getByRole('button', { name: 'Scan the signature' }).click()
+  await expect(page.getByRole('button', { name: 'Paste text' })).toBeInViewport()
 
   await owner('policy.tighten', { policy: { version: 1, sites: { max_slippage_bps: 100 } } })
   await expect(page.getByRole('alert')).toContainText('If your QR signer signed it, that signature was not used.')

@@ -1,3 +1,4 @@
+import { verifyMessage } from 'viem'
 import { expect, test } from '../support/index.js'
 import { addLedgerAccount, openPairing, plugLedger, recordRequests } from '../support/ledger.js'
 import { checkScreen } from '../support/screens.js'
@@ -160,12 +161,17 @@ test("a Ledger's answer outlasts another card and a lock, and it is never asked 
   await expect(page.getByRole('region', { name: 'What you approved' })).toContainText('Recipient')
   await checkScreen(page, 'ledger-asking-payment')
 
-  dapp.request('personal_sign', ['0x48656c6c6f', from])
+  const signed = dapp.request('personal_sign', ['0x48656c6c6f', from])
   await button(page, 'Next request').click()
-  await expect(page.locator('[data-card="message"]')).toBeVisible()
+  await (await wallet.nextReview()).approve()
+  await expect(page.locator('[data-ledger]')).toContainText('still shows an earlier request')
   declined.reject()
+  await expect.poll(() => device.pending && device.pending !== declined).toBe(true)
+  const message = device.pending
   await button(page, 'Previous request').click()
   await expect(page.getByRole('alert')).toContainText('You rejected this on the Ledger')
+  message.approve()
+  expect(await verifyMessage({ address: from, message: 'Hello', signature: await signed })).toBe(true)
   expect(device.pending).toBeUndefined()
 
   await button(page, 'Try again').click()

@@ -1,4 +1,4 @@
-import { useCallback, useSyncExternalStore } from 'react'
+import { useEffect, useEffectEvent, useSyncExternalStore } from 'react'
 import { codes, RpcError } from '../../../lib/core/action/rpc-error.ts'
 import { describeError } from '../../hooks/use-action.ts'
 import type { SigningProps } from '../props.ts'
@@ -9,48 +9,47 @@ import { LedgerFailure, type Reason } from './failures.ts'
 // its screen, and the owner comes back to its outcome, and not to the same question a second time.
 
 export type Failure = { reason?: Reason; message: string }
-export type Attempt = { stage: Stage; failure?: Failure }
+type Attempt = { stage: Stage; failure?: Failure }
 
 /** By request id. */
 const attempts = new Map<string, Attempt>()
 const changes = new EventTarget()
-let running: { id: string; stopping: AbortController } | undefined
 
-function update(id: string, attempt: Attempt): void {
-  attempts.set(id, attempt)
+function subscribe(onChange: () => void) {
+  changes.addEventListener('change', onChange)
+  return () => changes.removeEventListener('change', onChange)
+}
+
+function update(id: string, attempt: Attempt | undefined): void {
+  if (attempt) attempts.set(id, attempt)
+  else attempts.delete(id)
   changes.dispatchEvent(new Event('change'))
 }
 
-/** A Ledger does one thing at a time, so this ends the attempt that is running. */
-export function startAttempt(props: SigningProps): void {
-  if (running) attempts.delete(running.id)
-  running?.stopping.abort()
-  const own = { id: props.request.request, stopping: new AbortController() }
-  const { id, stopping } = own
-  running = own
+const isLedgerFree = () => [...attempts.values()].every(({ stage, failure }) => failure || stage === 'delivering')
+
+function start(props: SigningProps): void {
+  const id = props.request.request
   update(id, { stage: 'finding' })
-  carry(props, stopping.signal, (stage) => stopping.signal.aborted || update(id, { stage }))
-    .catch((error) => {
-      if (stopping.signal.aborted) return
-      // A locked wallet takes no signature. `carry` has kept it, and the next attempt delivers it.
-      if (error instanceof RpcError && error.code === codes.unauthorized) attempts.delete(id)
-      else
-        update(id, {
-          stage: 'finding',
-          failure: error instanceof LedgerFailure ? error : { message: describeError(error) },
-        })
+  carry(props, (stage) => update(id, { stage })).catch((error) => {
+    // A locked wallet takes no signature. `carry` has kept it, and delivers it when the request is next on screen.
+    if (error instanceof RpcError && error.code === codes.unauthorized) return void attempts.delete(id)
+    update(id, {
+      stage: 'finding',
+      failure: error instanceof LedgerFailure ? error : { message: describeError(error) },
     })
-    .finally(() => {
-      if (running === own) running = undefined
-    })
+  })
 }
 
-export const hasAttempt = (id: string) => attempts.has(id)
-
-export function useAttempt(id: string): Attempt | undefined {
-  const subscribe = useCallback((onChange: () => void) => {
-    changes.addEventListener('change', onChange)
-    return () => changes.removeEventListener('change', onChange)
-  }, [])
-  return useSyncExternalStore(subscribe, () => attempts.get(id))
+/** A Ledger does one thing at a time, so there is no `attempt` while it has another request. */
+export function useAttempt(props: SigningProps) {
+  const id = props.request.request
+  const attempt = useSyncExternalStore(subscribe, () => attempts.get(id))
+  const isFree = useSyncExternalStore(subscribe, isLedgerFree)
+  const begin = useEffectEvent(() => start(props))
+  const dueId = isFree && !attempt ? id : undefined
+  useEffect(() => {
+    if (dueId && !attempts.has(dueId)) begin()
+  }, [dueId])
+  return { attempt, isWaiting: !isFree && !attempt, retry: () => update(id, undefined) }
 }

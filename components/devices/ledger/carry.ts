@@ -12,13 +12,9 @@ const signatures = new Map<string, Hex>()
 const deliveries = 3
 
 /** Carries one step to the device, and its signature to the worker. */
-export async function carry(
-  { request, deliver }: Omit<SigningProps, 'footer'>,
-  signal: AbortSignal,
-  onStage: (stage: Stage) => void,
-) {
+export async function carry({ request, deliver }: Omit<SigningProps, 'footer'>, onStage: (stage: Stage) => void) {
   const id = request.request
-  const task = { signal, onOpening: (isOpening: boolean) => onStage(isOpening ? 'opening' : 'finding') }
+  const task = { onOpening: (isOpening: boolean) => onStage(isOpening ? 'opening' : 'finding') }
   const signature = signatures.get(id) ?? (await signStep(task, request, () => onStage('asking')))
   signatures.set(id, signature)
   onStage('delivering')

@@ -16,7 +16,7 @@ import { connect, kitPath, type Ledger, outputOf } from './kit.ts'
 
 export type Task = {
   /** Ends the task, and lets the device go. */
-  signal: AbortSignal
+  signal?: AbortSignal
   /** The task runs only on a Ledger that has this account. */
   holding?: DeviceAccount
   /** Takes the device from another Countersign window, since a request that waits for a signature will expire. */
@@ -89,7 +89,7 @@ type Work<Result> = (ledger: Ledger) => Promise<Result>
 async function tryOn<Result>(place: number, task: Task, work: Work<Result>) {
   const kit = startKit()
   const ended = new AbortController()
-  const signal = AbortSignal.any([task.signal, ended.signal])
+  const signal = AbortSignal.any([task.signal ?? [], ended.signal].flat())
   let isFit = false
   try {
     const device = (await kit.devices())[place]
@@ -108,7 +108,7 @@ async function tryOn<Result>(place: number, task: Task, work: Work<Result>) {
       return { result: await work(ledger) }
     })
   } catch (error) {
-    task.signal.throwIfAborted()
+    task.signal?.throwIfAborted()
     if (isFit) throw failureOf(error)
     return { unfit: failureOf(error) }
   } finally {
@@ -131,7 +131,7 @@ async function onFirstFit<Result>(task: Task, work: Work<Result>): Promise<Resul
 /** The browser lets two pages open one device, and their commands would then be mixed. */
 async function underLock<Result>(task: Task, work: Work<Result>): Promise<Result> {
   const taken = new AbortController()
-  const signal = AbortSignal.any([task.signal, taken.signal])
+  const signal = AbortSignal.any([task.signal ?? [], taken.signal].flat())
   let outcome: Promise<Result> | undefined
   await navigator.locks
     .request('ledger', task.isUrgent ? { steal: true } : { ifAvailable: true }, async (lock) => {
@@ -149,7 +149,7 @@ let lastTurn: Promise<unknown> = Promise.resolve()
 export function withLedger<Result>(task: Task, work: Work<Result>): Promise<Result> {
   // A task that was aborted must have closed the device before the page's next task opens it.
   const turn = lastTurn.then(() => {
-    task.signal.throwIfAborted()
+    task.signal?.throwIfAborted()
     return underLock(task, work)
   })
   lastTurn = Promise.allSettled([turn])

@@ -3,7 +3,7 @@ import { browser } from 'wxt/browser'
 import { Button } from '../../ui/button.tsx'
 import { ErrorNotice } from '../../ui/notice.tsx'
 import type { SigningProps } from '../props.ts'
-import { type Failure, hasAttempt, startAttempt, useAttempt } from './attempts.ts'
+import { type Failure, useAttempt } from './attempts.ts'
 import type { Stage } from './carry.ts'
 import { chosenChannel } from './hid.ts'
 import { openingWords, Progress } from './progress.tsx'
@@ -14,6 +14,8 @@ const stageWords: Record<Stage, string> = {
   asking: 'Check and sign it on your Ledger.',
   delivering: 'Signed. Checking the signature…',
 }
+
+const waitingWords = 'The Ledger still shows an earlier request. Answer that there, and this one follows.'
 
 /** Chromium shows its list of devices beside the toolbar, and the review window has none. */
 const openChooser = () => window.open('/ledger.html', '_blank', 'noopener')
@@ -46,17 +48,12 @@ function FailureView({ reason, message, onRetry }: Failure & { onRetry(): void }
 }
 
 export function LedgerSigning(props: SigningProps) {
-  const id = props.request.request
-  const { stage = 'finding', failure } = useAttempt(id) ?? {}
-  const start = useEffectEvent(() => startAttempt(props))
-  useEffect(() => {
-    if (!hasAttempt(id)) start()
-  }, [id])
-
+  const { attempt, isWaiting, retry } = useAttempt(props)
+  const { stage = 'finding', failure } = attempt ?? {}
   return (
     <div className="ledger" data-ledger={failure ? 'failed' : stage}>
-      <Progress words={failure ? undefined : stageWords[stage]} />
-      {failure && <FailureView reason={failure.reason} message={failure.message} onRetry={() => startAttempt(props)} />}
+      <Progress words={failure ? undefined : isWaiting ? waitingWords : stageWords[stage]} />
+      {failure && <FailureView reason={failure.reason} message={failure.message} onRetry={retry} />}
     </div>
   )
 }

@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { useEffect, useRef, useState } from 'react'
 import { createPortal } from 'react-dom'
 import { DecisionButton } from '../../review/decision.tsx'
 import { Notice } from '../../ui/notice.tsx'
@@ -40,6 +40,13 @@ export function QrSigning({ request: due, deliver, footer }: SigningProps) {
   const [scanningFor, setScanningFor] = useState<string>()
   const isScanning = scanningFor === request
 
+  // The owner may have scrolled down to compare, and the button that changes this part is in the footer.
+  const part = useRef<HTMLDivElement>(null)
+  const shown = `${request} ${isScanning}`
+  useEffect(() => {
+    if (shown) part.current?.scrollIntoView({ block: 'nearest' })
+  }, [shown])
+
   if (device.kind !== 'qr' || step.kind === 'authorization') {
     return (
       <Notice tone="danger" role="alert">
@@ -60,7 +67,7 @@ export function QrSigning({ request: due, deliver, footer }: SigningProps) {
       ? `Signed ${index} of ${steps}. Scan the next code with the device.`
       : 'Scan this code with the device, and sign there.'
   return (
-    <div className="qr-signing">
+    <div className="qr-signing" ref={part}>
       <p role="status">{isScanning ? 'Scan the code that the device shows after signing.' : scanThis}</p>
       {isScanning ? (
         <Scanner key={request} wanted={signatureCode} onRead={onRead} startWith="camera" />

@@ -17,7 +17,7 @@ export function parseAddress(text: string): Address {
   if (/^(0x)?[0-9a-f]{40}[@/?]/i.test(typed)) {
     throw invalidParams('That is a payment link, which can name a token, a chain or an amount. Enter only the address.')
   }
-  if (/[:/]0x[0-9a-f]{40}/i.test(typed)) {
+  if (/[:/]0x[0-9a-f]{40}\b/i.test(typed)) {
     throw invalidParams(
       "That has a chain's prefix or a link before the address. Check the chain, and enter only the address.",
     )

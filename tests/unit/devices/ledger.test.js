@@ -228,7 +228,7 @@ describe('failures', () => {
 
 describe('delivery', () => {
   const carrying = (request, deliver) =>
-    carry({ request: { request, account, device: signer, step: call }, deliver }, task().signal, () => {})
+    carry({ request: { request, account, device: signer, step: call }, deliver }, () => {})
 
   test('an interrupted delivery is repeated, and a later try does not ask the device again', async () => {
     const deliver = vi.fn().mockRejectedValue(new Error('The message channel closed.'))

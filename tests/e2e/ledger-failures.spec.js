@@ -165,6 +165,7 @@ test("a Ledger's answer outlasts another card and a lock, and it is never asked 
   await button(page, 'Next request').click()
   await (await wallet.nextReview()).approve()
   await expect(page.locator('[data-ledger]')).toContainText('still shows an earlier request')
+  await checkScreen(page, 'ledger-waiting')
   declined.reject()
   await expect.poll(() => device.pending && device.pending !== declined).toBe(true)
   const message = device.pending

@@ -124,13 +124,18 @@ test.describe('on chain 1', () => {
       expect(await chain.allowance(token, router, from)).toBe(usdc(1000))
     })
 
-    await test.step('a swap is mined once, though the worker stops while the device signs', async () => {
+    await test.step('a swap is mined once, though the worker stops and the camera is out of view', async () => {
       const sending = dapp.send({ ...(await chain.swap({ to: from })), from })
       const page = await approve(wallet)
       const request = await scanRequest(page)
       await wallet.stopWorker()
-      await camera.show(framesOf(device.sign(request), { bytes: 30, extra: 8 }).slice(1).reverse())
+      await camera.show([])
       await press(page, 'Scan the signature')
+      await page.waitForFunction(() => document.querySelector('video')?.currentTime > 0)
+      // The camera must go on reading while the owner is further down, comparing the card with the device.
+      await page.getByRole('region', { name: 'What you approved' }).evaluate((card) => card.scrollIntoView())
+      await expect(page.locator('video')).not.toBeInViewport()
+      await camera.show(framesOf(device.sign(request), { bytes: 30, extra: 8 }).slice(1).reverse())
       const hash = await sending
       expect(await chain.receipt(hash)).toMatchObject({ status: 'success', from: from.toLowerCase() })
       expect(await chain.sent()).toEqual([hash])

@@ -15,7 +15,8 @@ const stageWords: Record<Stage, string> = {
   delivering: 'Signed. Checking the signature…',
 }
 
-const waitingWords = 'The Ledger still shows an earlier request. Answer that there, and this one follows.'
+const waitingWords =
+  'The Ledger still shows an earlier request. Answer it there, and reject it if you rejected it here. This one follows while its card is on screen.'
 
 /** Chromium shows its list of devices beside the toolbar, and the review window has none. */
 const openChooser = () => window.open('/ledger.html', '_blank', 'noopener')

@@ -60,6 +60,8 @@ function Viewfinder({ deviceId, ...events }: ViewfinderProps & ViewfinderEvents)
         const [track] = stream.getVideoTracks()
         track?.addEventListener('ended', () => onFault('lost'))
         element.srcObject = stream
+        // With the `autoplay` attribute, Chromium would pause the picture whenever it is scrolled out of view.
+        element.play().catch(() => isWanted && onFault('busy'))
         onStarted(track?.getSettings().deviceId)
         look()
       },
@@ -80,7 +82,7 @@ function Viewfinder({ deviceId, ...events }: ViewfinderProps & ViewfinderEvents)
 
   return (
     <div className="qr-viewfinder">
-      <video ref={video} autoPlay muted playsInline aria-label="The camera's picture" onPlaying={() => setLive(true)} />
+      <video ref={video} muted playsInline aria-label="The camera's picture" onPlaying={() => setLive(true)} />
       {!isLive && <p>Starting the camera. Allow it if the browser asks.</p>}
     </div>
   )

@@ -84,9 +84,13 @@ async function furnish(anvil) {
   const deployer = accounts[9]
   const receipt = (hash) => publicClient.waitForTransactionReceipt({ hash, checkReplacement: false, timeout: 20_000 })
 
+  /** Anvil's own limit is exact, and a Uniswap pair needs more gas if the clock ticks before the block is mined. */
+  const gasWithRoom = async (transaction) => toHex((BigInt(await rpc('eth_estimateGas', [transaction])) * 3n) / 2n)
+
   /** Sends behind the wallet's back, from one of anvil's accounts, and waits for success. */
   async function send(transaction) {
-    const mined = await receipt(await rpc('eth_sendTransaction', [transaction]))
+    const gas = transaction.gas ?? (transaction.data && (await gasWithRoom(transaction)))
+    const mined = await receipt(await rpc('eth_sendTransaction', [{ ...transaction, gas }]))
     if (mined.status !== 'success') throw new Error(`Transaction ${mined.transactionHash} reverted`)
     return mined
   }

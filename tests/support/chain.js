@@ -11,8 +11,9 @@ import {
   toHex,
 } from 'viem'
 import { startAnvil } from './anvil.js'
-import { artifact } from './artifacts.js'
+import { artifact, compileOnce } from './artifacts.js'
 import { callBuilders, ether, usdc } from './calls.js'
+import { waitForReceipt } from './receipt.js'
 
 function connect({ id, url }) {
   const { request } = http(url, { retryCount: 0 })({})
@@ -82,7 +83,7 @@ async function furnish(anvil) {
   const { publicClient } = clients
   const accounts = (await rpc('eth_accounts')).map((account) => getAddress(account))
   const deployer = accounts[9]
-  const receipt = (hash) => publicClient.waitForTransactionReceipt({ hash, checkReplacement: false, timeout: 20_000 })
+  const receipt = (hash) => waitForReceipt(publicClient, hash)
 
   /** Anvil's own limit is exact, and a Uniswap pair needs more gas if the clock ticks before the block is mined. */
   const gasWithRoom = async (transaction) => toHex((BigInt(await rpc('eth_estimateGas', [transaction])) * 3n) / 2n)
@@ -146,6 +147,8 @@ async function furnish(anvil) {
  * Takes the options of `startAnvil`. For timed blocks, call `rpc('evm_setIntervalMining', [1])` afterwards.
  */
 export async function startChain(options) {
+  // A first compilation blocks Node for longer than a request to another starting chain would wait.
+  compileOnce()
   const anvil = await startAnvil(options)
   try {
     return await furnish(anvil)

@@ -10,6 +10,7 @@ import { signOn } from '../../support/device.js'
 import { deviceWallet } from '../../support/device-wallet.js'
 import { guardedSteps, settled, startGuardedChain } from '../../support/guard.js'
 import * as profiles from '../../support/public-rpc.js'
+import { waitForReceipt } from '../../support/receipt.js'
 
 async function started(start, options) {
   const chain = await start(options)
@@ -36,14 +37,14 @@ test('a chain with no base fee and a large id gets a legacy transaction with its
     started(startAnvil, { chainId: 11_297_108_109, args: ['--hardfork', 'berlin'] }),
   ])
   const wallet = await deviceWallet(furnished)
-  const node = createPublicClient({ transport: http(chain.url), pollingInterval: 10 })
+  const node = createPublicClient({ transport: http(chain.url) })
   await node.request({ method: 'anvil_setBalance', params: [wallet.device.address, toHex(ether(100))] })
   await node.request({ method: 'anvil_mine', params: [] })
   await wallet.owner('chains.replace', { chains: [{ id: chain.id, name: 'Berlin', rpcUrls: [chain.url] }] })
   const outcome = wallet.dapp.send(wallet.own(furnished.pay()))
   const { asked } = await carryOut(wallet)
   expect(asked).toMatchObject([{ step: { type: 'legacy', chainId: chain.id } }])
-  expect(await node.waitForTransactionReceipt({ hash: await outcome })).toMatchObject({
+  expect(await waitForReceipt(node, await outcome)).toMatchObject({
     status: 'success',
     type: 'legacy',
   })

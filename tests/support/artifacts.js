@@ -34,8 +34,7 @@ function compile(sources) {
   )
 }
 
-/** Compiling takes a good part of a test's time limit, so the test command does it first. */
-export function compileOnce() {
+function compileOrReadCache() {
   const files = readdirSync(sourceDir).filter((file) => file.endsWith('.sol'))
   const sources = Object.fromEntries(files.sort().map((file) => [file, { content: readImport(file).contents }]))
   const versions = ['solc', '@openzeppelin/contracts'].map((name) => require(`${name}/package.json`).version)
@@ -53,13 +52,19 @@ export function compileOnce() {
 
 let compiled
 
+/** Compiling takes a good part of a test's time limit, so the test command does it first. */
+export function compileOnce() {
+  compiled ??= compileOrReadCache()
+  return compiled
+}
+
 /** `{ abi, bytecode }` of a Uniswap V2 contract as its makers built it, or of any contract in contracts/. */
 export function artifact(name) {
   if (name in published) {
     const { abi, bytecode } = require(`${published[name]}/build/${name}.json`)
     return { abi, bytecode: `0x${bytecode}` }
   }
-  compiled ??= compileOnce()
-  if (!compiled[name]) throw new Error(`No file in tests/support/contracts defines ${name}`)
-  return compiled[name]
+  const contract = compileOnce()[name]
+  if (!contract) throw new Error(`No file in tests/support/contracts defines ${name}`)
+  return contract
 }

@@ -1,19 +1,14 @@
 import { createPublicClient, http } from 'viem'
-import { expect, onTestFinished, test, vi } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { startAnvil } from '../support/anvil.js'
 import { compileOnce } from '../support/artifacts.js'
 import { startChain } from '../support/chain.js'
 import { startProxy } from '../support/proxy.js'
 import { waitForReceipt } from '../support/receipt.js'
+import { started } from '../support/started.js'
 
 vi.mock('../support/anvil.js', { spy: true })
 vi.mock('../support/artifacts.js', { spy: true })
-
-async function started(start, options) {
-  const server = await start(options)
-  onTestFinished(server.stop)
-  return server
-}
 
 test('the contracts are compiled before a chain starts, so that no request to it times out meanwhile', async () => {
   await started(startChain)

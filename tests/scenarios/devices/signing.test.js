@@ -11,12 +11,7 @@ import { deviceWallet } from '../../support/device-wallet.js'
 import { guardedSteps, settled, startGuardedChain } from '../../support/guard.js'
 import * as profiles from '../../support/public-rpc.js'
 import { waitForReceipt } from '../../support/receipt.js'
-
-async function started(start, options) {
-  const chain = await start(options)
-  onTestFinished(chain.stop)
-  return chain
-}
+import { started } from '../../support/started.js'
 
 /** Approves the card in front and signs it on the device. The card's digests must be those of what the device got. */
 async function carryOut(wallet) {

@@ -3,6 +3,7 @@ import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-p
 import { contractNamesAsset } from './scripts/contract-names.mjs'
 import { dictionaryAssets } from './scripts/dictionary.mjs'
 import { explorersAsset } from './scripts/known-chains.mjs'
+import { logosAsset } from './scripts/logos.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
 import { oneCopyOfEachVersion } from './scripts/one-copy.mjs'
 import { registryAssets } from './scripts/registry.mjs'
@@ -32,8 +33,9 @@ export default defineConfig({
   },
   vite: () => ({ plugins: [oneCopyOfEachVersion(), recordBundledPackages()] }),
   hooks: {
-    'build:publicAssets': (_, files) => {
+    'build:publicAssets': async (_, files) => {
       files.push(tokenListAsset())
+      files.push(await logosAsset())
       files.push(...registryAssets())
       files.push(contractNamesAsset())
       files.push(...dictionaryAssets())

@@ -9,9 +9,10 @@ const root = fileURLToPath(new URL('..', import.meta.url))
 /** Each build writes this file: for each part of the extension, the `{ name, version }` of every package in it. */
 export const bundledPackagesFile = join(root, 'dist', 'bundled-packages.json')
 
-// The build copies token lists, wordlists, descriptors and signatures out of these packages, so the bundler does not see them.
+// The build copies token lists, logos, wordlists, descriptors and signatures out of these packages, so the bundler does not see them.
 const dataPackages = [
   '@uniswap/default-token-list',
+  '@web3icons/core',
   '@scure/bip39',
   'bip39-mnemonic',
   'micro-eth-signer',

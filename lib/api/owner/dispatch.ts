@@ -9,7 +9,9 @@ import { minutesToLock } from '../../storage/settings/preferences.ts'
 import { connectionsChanged } from '../requester/connections.ts'
 import type { Authority, Definition } from './message.ts'
 import { accountMessages } from './messages/accounts.ts'
+import { activityMessages } from './messages/activity.ts'
 import { agentMessages } from './messages/agents.ts'
+import { allowanceMessages } from './messages/allowances.ts'
 import { assetMessages } from './messages/assets.ts'
 import { bookMessages } from './messages/book.ts'
 import { decoderMessages } from './messages/decoders.ts'
@@ -34,6 +36,8 @@ const messages = {
   ...siteMessages,
   ...agentMessages,
   ...assetMessages,
+  ...allowanceMessages,
+  ...activityMessages,
   ...vaultMessages,
   ...accountMessages,
   ...passkeyMessages,

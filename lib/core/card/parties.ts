@@ -24,7 +24,7 @@ const sourceRemarks: Record<Listing['source'], Remark> = {
   contract: { text: 'a listed contract', tone: 'plain' },
 }
 
-const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
+export const endsOf = (address: Address) => (address.slice(2, 5) + address.slice(-3)).toLowerCase()
 
 export type KnownAddresses = Pick<CardContext, 'directory' | 'familiar' | 'booked' | 'watched'>
 

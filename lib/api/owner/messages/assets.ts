@@ -1,37 +1,29 @@
 import { readTokenFacts } from '../../../chain/simulate/token-facts.ts'
-import { assetSchema } from '../../../core/action/asset.ts'
 import { address, chainId } from '../../../core/action/primitives.ts'
 import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { parseAddress } from '../../../core/action/user-input.ts'
 import { z } from '../../../core/action/zod.ts'
-import { addressValue } from '../../../core/card/values.ts'
-import { hurry } from '../../../delivery/tracker.ts'
-import { activityStamp, listActivity } from '../../../portfolio/activity.ts'
-import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
+import { activityStamp } from '../../../portfolio/activity.ts'
 import { readBalances } from '../../../portfolio/balances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
 import { guardSetting } from '../../../portfolio/delegation.ts'
-import { findLikelyGrants } from '../../../portfolio/likely-grants.ts'
 import { isNativeToken } from '../../../portfolio/native-token.ts'
 import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
 import { findRecipient } from '../../../portfolio/recipient.ts'
 import { suggestRecipients } from '../../../portfolio/suggestions.ts'
 import { requestAsOwner } from '../../../signing/owner-requests.ts'
-import { inOwnersWords } from '../../../signing/units.ts'
-import { read, startingWith } from '../../../storage/database.ts'
+import { read } from '../../../storage/database.ts'
 import { requireChain } from '../../../storage/settings/chains.ts'
 import { policyVersion } from '../../../storage/settings/commit.ts'
 import { loadDirectory } from '../../../storage/settings/directory.ts'
 import { type GuardScope, hasGuard } from '../../../storage/settings/guards.ts'
 import { setPreferences } from '../../../storage/settings/preferences.ts'
 import { addToken, listOwnTokens, removeToken } from '../../../storage/settings/tokens.ts'
-import { signerKindOf } from '../../../storage/vault.ts'
 import { command, query } from '../message.ts'
 
 // Each message names its chain and account, so that it acts on what the popup showed, whatever is selected by then.
 const scope = z.strictObject({ chainId, account: address })
 const payment = scope.extend({ to: address, token: address.optional() })
-const cursor = z.strictObject({ signedAt: z.number(), id: z.string() })
 
 /** Pins the chain's latest block, and loads the names of its addresses. */
 async function openChain(id: number): Promise<NamedView> {
@@ -97,33 +89,5 @@ export const assetMessages = {
     const view = await openChain(wanted.chainId)
     const { call, preview } = await draftPayment(view, { ...wanted, isGuarded }, wanted.amount, earlier)
     return { id: await requestAsOwner(wanted, call, preview) }
-  }),
-
-  'allowances.list': query('unlocked', scope, async ({ chainId, account }) => {
-    const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
-    const isWatched = (await read((reader) => signerKindOf(reader, account))) === 'watch'
-    if (grants.length === 0 && !isWatched) return []
-    const [view, added] = await Promise.all([openChain(chainId), read((reader) => listOwnTokens(reader, chainId))])
-    const found = isWatched ? await findLikelyGrants(view, account, added) : []
-    return readAllowances(view, account, [...grants, ...found])
-  }),
-  'allowances.revoke': command(
-    'unlocked',
-    scope.extend({ asset: assetSchema, spender: address }),
-    async ({ chainId, account, asset, spender }) => {
-      const rows = [{ label: 'Spender', value: addressValue({ directory: await loadDirectory(chainId) }, spender) }]
-      const preview = { title: 'Revoke an allowance', rows }
-      return { id: await requestAsOwner({ chainId, account }, revocationOf(asset, spender), preview) }
-    },
-  ),
-
-  'activity.list': query('unlocked', z.strictObject({ account: address, before: cursor.optional() }), async (page) => {
-    hurry(page.account)
-    const { items, next } = await read((reader) => listActivity(reader, page.account, page.before))
-    const worded = items.map(async (item) => ({
-      ...item,
-      cause: item.cause && (await inOwnersWords(item.chainId, item.cause)),
-    }))
-    return { items: await Promise.all(worded), next }
   }),
 }

@@ -1,0 +1,41 @@
+import { assetSchema } from '../../../core/action/asset.ts'
+import { address, chainId } from '../../../core/action/primitives.ts'
+import { z } from '../../../core/action/zod.ts'
+import { addressValue } from '../../../core/card/values.ts'
+import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
+import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
+import { findLikelyGrants } from '../../../portfolio/likely-grants.ts'
+import { requestAsOwner } from '../../../signing/owner-requests.ts'
+import { read, startingWith } from '../../../storage/database.ts'
+import { requireChain } from '../../../storage/settings/chains.ts'
+import { loadDirectory } from '../../../storage/settings/directory.ts'
+import { listOwnTokens } from '../../../storage/settings/tokens.ts'
+import { signerKindOf } from '../../../storage/vault.ts'
+import { command, query } from '../message.ts'
+
+const scope = z.strictObject({ chainId, account: address })
+
+async function openChain(id: number): Promise<NamedView> {
+  const [view, directory] = await Promise.all([openView(await requireChain(id)), loadDirectory(id)])
+  return { ...view, directory }
+}
+
+export const allowanceMessages = {
+  'allowances.list': query('unlocked', scope, async ({ chainId, account }) => {
+    const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
+    const isWatched = (await read((reader) => signerKindOf(reader, account))) === 'watch'
+    if (grants.length === 0 && !isWatched) return []
+    const [view, added] = await Promise.all([openChain(chainId), read((reader) => listOwnTokens(reader, chainId))])
+    const found = isWatched ? await findLikelyGrants(view, account, added) : []
+    return readAllowances(view, account, [...grants, ...found])
+  }),
+  'allowances.revoke': command(
+    'unlocked',
+    scope.extend({ asset: assetSchema, spender: address }),
+    async ({ chainId, account, asset, spender }) => {
+      const rows = [{ label: 'Spender', value: addressValue({ directory: await loadDirectory(chainId) }, spender) }]
+      const preview = { title: 'Revoke an allowance', rows }
+      return { id: await requestAsOwner({ chainId, account }, revocationOf(asset, spender), preview) }
+    },
+  ),
+}

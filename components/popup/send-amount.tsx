@@ -89,8 +89,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
   )
 }
 
-export function AmountStep(props: AmountProps) {
-  const { to, ens, remarks, warnings } = props.recipient
+export function RecipientPanel({ to, ens, remarks, warnings }: Recipient) {
   return (
     <>
       <div className="panel recipient" data-recipient>
@@ -102,6 +101,14 @@ export function AmountStep(props: AmountProps) {
         <Rows rows={[{ label: ens ? 'Resolves to' : 'To', value: to, remarks }]} />
       </div>
       <Warnings warnings={warnings} />
+    </>
+  )
+}
+
+export function AmountStep(props: AmountProps) {
+  return (
+    <>
+      <RecipientPanel {...props.recipient} />
       <Loaded query={props.balances}>{(held) => <AmountForm {...props} held={held} />}</Loaded>
     </>
   )

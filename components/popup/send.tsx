@@ -1,4 +1,4 @@
-import { useState } from 'react'
+import { type ReactNode, useState } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Balances } from '../../lib/portfolio/balances.ts'
@@ -50,17 +50,21 @@ function Suggestions({ scope, text, tokens, onChoose }: SuggestionProps) {
     ))
 }
 
-type SendProps = ScreenProps & { balances: Query<Balances>; token: Address | undefined; onQueued: () => void }
+type StepsProps = ScreenProps & {
+  /** The contracts that are never suggested as a recipient. */
+  tokens: Address[]
+  /** What is being sent, if that was chosen before the recipient. */
+  lead?: ReactNode
+  children: (recipient: Recipient) => ReactNode
+}
 
 /** Sending takes two steps, so that the owner sees the recipient's whole address before entering an amount. */
-export function Send({ selection: { account, chain, scope }, balances, token, onBack, onQueued }: SendProps) {
+export function SendSteps({ selection: { account, chain, scope }, tokens, lead, onBack, children }: StepsProps) {
   const [text, setText] = useState('')
   const [recipient, setRecipient] = useState<Recipient>()
-  const [draft, setDraft] = useState({ token, amount: '' })
   const { run, busy, error } = useAction(text)
   const find = (typed: string) =>
     run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
-  const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []
   const aside = <UntrustedText text={`${chain.name} · ${account.name}`} />
 
   if (recipient) {
@@ -72,12 +76,13 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
         aside={aside}
         onBack={() => setRecipient(undefined)}
       >
-        <AmountStep {...{ scope, recipient, balances, draft, onQueued }} onDraft={setDraft} />
+        {children(recipient)}
       </Page>
     )
   }
   return (
     <Page name="send" title={sendLabel(account)} aside={aside} onBack={onBack}>
+      {lead}
       <Form onSubmit={() => find(text)}>
         <Field label="To" placeholder="Address or ENS name" autoFocus value={text} onChange={setText} error={error} />
         <Suggestions scope={scope} text={text} tokens={tokens} onChoose={find} />
@@ -88,5 +93,18 @@ export function Send({ selection: { account, chain, scope }, balances, token, on
         </div>
       </Form>
     </Page>
+  )
+}
+
+type SendProps = ScreenProps & { balances: Query<Balances>; token: Address | undefined; onQueued: () => void }
+
+export function Send({ selection, balances, token, onBack, onQueued }: SendProps) {
+  const [draft, setDraft] = useState({ token, amount: '' })
+  const tokens = balances.state === 'ready' ? balances.data.tokens.map((held) => held.token) : []
+  const { scope } = selection
+  return (
+    <SendSteps selection={selection} tokens={tokens} onBack={onBack}>
+      {(recipient) => <AmountStep {...{ scope, recipient, balances, draft, onQueued }} onDraft={setDraft} />}
+    </SendSteps>
   )
 }

@@ -44,7 +44,7 @@ async function addTypedToken(id: number, text: string) {
   const { standard, hasCode } = await readTokenFacts(network, token, block.number)
   if (!hasCode) throw invalidParams(`There is no contract at this address on ${network.chain.name}.`)
   if (standard === 'none') throw invalidParams('The contract at this address is not an ERC-20 token.')
-  if (standard !== 'erc20') throw invalidParams('This is an NFT collection. Only ERC-20 tokens can be added.')
+  if (standard !== 'erc20') throw invalidParams('This is an NFT collection. Add one of its items in the NFTs tab.')
   await addToken(id, token)
 }
 

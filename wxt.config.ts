@@ -6,6 +6,7 @@ import { explorersAsset } from './scripts/known-chains.mjs'
 import { logosAsset } from './scripts/logos.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
 import { oneCopyOfEachVersion } from './scripts/one-copy.mjs'
+import { priceFeedsAsset } from './scripts/price-feeds.mjs'
 import { registryAssets } from './scripts/registry.mjs'
 import { tokenListAsset } from './scripts/token-list.mjs'
 import { wordlistsAsset } from './scripts/wordlists.mjs'
@@ -35,6 +36,7 @@ export default defineConfig({
   hooks: {
     'build:publicAssets': async (_, files) => {
       files.push(tokenListAsset())
+      files.push(priceFeedsAsset())
       files.push(await logosAsset())
       files.push(...registryAssets())
       files.push(contractNamesAsset())

@@ -12,6 +12,7 @@ export const bundledPackagesFile = join(root, 'dist', 'bundled-packages.json')
 // The build copies token lists, logos, wordlists, descriptors and signatures out of these packages, so the bundler does not see them.
 const dataPackages = [
   '@uniswap/default-token-list',
+  '@aave-dao/aave-address-book',
   '@web3icons/core',
   '@scure/bip39',
   'bip39-mnemonic',

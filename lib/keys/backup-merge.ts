@@ -112,12 +112,12 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
   const imported = decoders.flatMap(({ decoder }) => decoder ?? [])
   const importedIds = new Set(imported.map(idOf))
   const preference = (
-    key: 'autoLockMinutes' | 'sourcify' | 'lookUps',
+    key: 'autoLockMinutes' | 'sourcify' | 'lookUps' | 'prices' | 'allChains',
     name: string,
     show: (value: unknown) => string,
   ): Plan['preferences'] => {
     const [id, ours, theirs] = [`preference ${key}`, preferred?.[key], backup.preferences[key]]
-    if (ours === theirs || (key === 'lookUps' && theirs === undefined)) return []
+    if (ours === theirs || (key !== 'sourcify' && theirs === undefined)) return []
     // The owner may have gone back to the default, so a longer time to lock is never restored unasked.
     const isLonger = key === 'autoLockMinutes' && Number(theirs) > Number(ours)
     // Nor does a backup make this wallet contact a server, or another server, unasked.
@@ -232,6 +232,8 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
       ...preference('autoLockMinutes', 'Time to lock', (minutes) => `${minutes} min`),
       ...preference('sourcify', 'Sourcify server', (url) => (url ? new URL(String(url)).host : 'The default')),
       ...preference('lookUps', 'Look-ups', (isAllowed) => (isAllowed ? 'On' : 'Off')),
+      ...preference('prices', 'Dollar values', (isOn) => (isOn === false ? 'Off' : 'On')),
+      ...preference('allChains', 'Chains in the popup', (isAll) => (isAll === false ? 'The selected one' : 'All')),
     ],
   }
   return plan

@@ -157,7 +157,10 @@ export function startWorker(machine) {
       if (url.startsWith('/')) return new Response(await readFile(new URL(url.slice(1), extension)))
       // A look-up has no body. The test answers for the public servers, which it must never reach.
       if (!options.body && !url.startsWith('http://127.0.0.1:')) return machine.onPublicGet(url, options)
-      const forward = () => fetch(url.replace(/\/\/[\w.-]+\.test:/, '//127.0.0.1:'), options)
+      const target = url.replace(/\/\/[\w.-]+\.test:/, '//127.0.0.1:')
+      // The default chains' real RPCs are out of reach, as they are for Chromium under `loopbackOnly`.
+      const isLocal = /^(127\.0\.0\.1|localhost)$/.test(new URL(target).hostname)
+      const forward = () => (isLocal ? fetch(target, options) : Promise.reject(new TypeError('Failed to fetch')))
       machine.fetching += 1
       try {
         return await (machine.onFetch && options.body ? machine.onFetch(JSON.parse(options.body), forward) : forward())

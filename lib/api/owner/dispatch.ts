@@ -21,6 +21,7 @@ import { journalMessages } from './messages/journal.ts'
 import { lookUpMessages } from './messages/look-ups.ts'
 import { passkeyMessages } from './messages/passkeys.ts'
 import { policyMessages } from './messages/policy.ts'
+import { priceMessages } from './messages/prices.ts'
 import { queueMessages } from './messages/queue.ts'
 import { settingsMessages } from './messages/settings.ts'
 import { siteMessages } from './messages/sites.ts'
@@ -36,6 +37,7 @@ const messages = {
   ...siteMessages,
   ...agentMessages,
   ...assetMessages,
+  ...priceMessages,
   ...allowanceMessages,
   ...activityMessages,
   ...vaultMessages,

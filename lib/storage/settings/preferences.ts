@@ -22,6 +22,10 @@ export const preferencesSchema = z.strictObject({
   sourcify: z.url().optional(),
   /** Whether unknown contracts are looked up. It is absent until the owner has chosen. */
   lookUps: z.boolean().optional(),
+  /** Whether dollar values are shown. They are unless this is false. */
+  prices: z.boolean().optional(),
+  /** Whether the popup reads every chain, or only the selected one. It reads all unless this is false. */
+  allChains: z.boolean().optional(),
 })
 
 export const defaultPreferences: z.output<typeof preferencesSchema> = { version: 1, autoLockMinutes: defaultAutoLock }

@@ -1,29 +1,31 @@
 import type { KeyboardEvent } from 'react'
-import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
-import type { Balances } from '../../lib/portfolio/balances.ts'
+import type { Asset } from '../../lib/core/action/asset.ts'
+import { totalOf, withWorth } from '../../lib/portfolio/overview.ts'
 import { isWatched } from '../../lib/storage/vault.ts'
 import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
-import { type Query, useOwnerQuery } from '../hooks/use-owner-query.ts'
+import type { Overview } from '../hooks/use-overview.ts'
+import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button, IconButton } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Heading } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { Identicon } from '../values/identicon.tsx'
+import { ChainLogo } from '../values/logo.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { HexView } from '../values/value.tsx'
 import { Activity } from './activity.tsx'
 import { Allowances } from './allowances.tsx'
 import { useGuardOnHome } from './guard.tsx'
+import { Headline } from './headline.tsx'
 import { InboxBanner } from './inbox.tsx'
-import { AmountFigure, Banner, ChainMark, openSettings, SettingsLink } from './layout.tsx'
-import { RpcNotice } from './rpc-notice.tsx'
+import { Banner, openSettings, SettingsLink } from './layout.tsx'
+import { OldHeadNotice, RpcNotice } from './rpc-notice.tsx'
 import { type ScreenName, type Selection, sendLabel } from './selection.ts'
 import { SiteBar } from './site.tsx'
-import { TokenList } from './tokens.tsx'
+import { TokenList } from './token-list.tsx'
 
 const tabs = ['tokens', 'activity', 'allowances'] as const
 export type Tab = (typeof tabs)[number]
@@ -72,24 +74,22 @@ function QueueBanner() {
   )
 }
 
-function NativeBalance({ balances }: { balances: Query<Balances> }) {
-  if (balances.state === 'ready') return <AmountFigure {...balances.data.native} />
-  if (balances.state === 'failed') return <span className="balance-unknown">Balance unavailable</span>
-  return <span className="skeleton" role="status" aria-label="Loading the balance" />
-}
-
 type HomeProps = {
   selection: Selection
-  balances: Query<OwnerResult<'assets.balances'>>
+  overview: Overview
   origin: string | undefined
   tab: Tab
   onTab: (tab: Tab) => void
-  open: (screen: ScreenName, token?: Address) => void
+  open: (screen: ScreenName) => void
+  onOpenAsset: (chainId: number, asset: Asset) => void
 }
 
-export function Home({ selection, balances, origin, tab, onTab, open }: HomeProps) {
+export function Home({ selection, overview, origin, tab, onTab, open, onOpenAsset }: HomeProps) {
   const { account, chain, scope } = selection
   const locking = useAction()
+  const balances = overview.balancesOn(chain.id)
+  const selected = overview.chains.find((each) => each.chain.id === chain.id) ?? withWorth({ chain, state: 'loading' })
+  const total = totalOf(overview.chains)
   const status = balances.state === 'ready' ? { ...balances.data.setting, ...balances.data.delegation } : undefined
   const guard = useGuardOnHome(selection, status, () => open('guard'))
   return (
@@ -104,7 +104,7 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
           </button>
         </Heading>
         <button type="button" className="switcher switcher-chain" title="Switch chain" onClick={() => open('chains')}>
-          <ChainMark {...chain} />
+          <ChainLogo id={chain.id} name={chain.name} />
           <span className="visually-hidden">Chain: </span>
           <UntrustedText text={chain.name} />
           <Icon name="down" />
@@ -117,19 +117,18 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
       <InboxBanner onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <RpcNotice chain={chain} balances={balances} />
+        <OldHeadNotice {...selected} />
         {guard.notice}
-        <div className="summary">
+        <div className="summary headline panel">
+          <Headline chains={overview.chains} selected={selected} total={total} />
           <div className="summary-marks">
             <KindTag kind={account.signer.kind} />
             {guard.mark}
           </div>
-          <p className="balance" data-balance>
-            <NativeBalance balances={balances} />
-          </p>
-          <p className="muted">
+          <p className="headline-address">
             <HexView hex={account.address} />
+            <CopyButton text={account.address}>Copy</CopyButton>
           </p>
-          <CopyButton text={account.address}>Copy address</CopyButton>
           <div className="button-row">
             <Button look={isWatched(account) ? 'secondary' : 'primary'} onClick={() => open('send')}>
               <Icon name="out" />
@@ -144,11 +143,17 @@ export function Home({ selection, balances, origin, tab, onTab, open }: HomeProp
         <Tabs tab={tab} onTab={onTab} />
         <div className="popup-panel" role="tabpanel" aria-labelledby={`tab-${tab}`}>
           {tab === 'tokens' && (
-            <TokenList balances={balances} onOpen={(token) => open('token', token)} onAdd={() => open('add-token')} />
+            <TokenList
+              key={account.address}
+              {...{ overview, selected }}
+              isNativeShown={!total}
+              onOpen={onOpenAsset}
+              onAdd={() => open('add-token')}
+            />
           )}
           {tab === 'activity' && <Activity account={account} />}
           {tab === 'allowances' && <Allowances scope={scope} isWatched={isWatched(account)} />}
-          {tab !== 'activity' && balances.state === 'failed' && (
+          {tab === 'allowances' && balances.state === 'failed' && (
             <SettingsLink section="chains">Check this chain's RPCs in Settings</SettingsLink>
           )}
         </div>

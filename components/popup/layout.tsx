@@ -1,4 +1,4 @@
-import type { CSSProperties, ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { browser } from 'wxt/browser'
 import type { AmountValue } from '../../lib/core/card/model.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -60,17 +60,6 @@ export function LoadedList<Data>({ query, children }: { query: Query<Data>; chil
   )
 }
 
-/** A coloured initial. A real logo would have to be fetched, which would tell a server what the owner holds. */
-export function Monogram({ text, seed }: { text: string; seed: number }) {
-  return (
-    <span className="badge monogram" style={{ '--hue': seed % 360 } as CSSProperties} aria-hidden="true">
-      {/[a-z0-9]/i.exec(text)?.[0].toUpperCase() ?? '?'}
-    </span>
-  )
-}
-
-export const ChainMark = ({ id, name }: { id: number; name: string }) => <Monogram text={name} seed={id * 47 + 220} />
-
 /** Shows an amount without rounding. The decimals after the fourth significant one are drawn small. */
 export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'unit'>) {
   const [, lead = number, rest] = /^(0\.0*\d{1,4}|[\d,]+\.\d{1,4})(\d*)$/.exec(number) ?? []
@@ -85,16 +74,22 @@ export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'uni
   )
 }
 
+/** A balance with many digits is set smaller. */
+export const balanceClass = (amount?: AmountValue) =>
+  (amount?.number.split('.')[0]?.length ?? 0) > 15 ? 'balance balance-long' : 'balance'
+
 type ListButtonProps = {
   isChosen?: boolean
   symbol: ReactNode
   title: string
   tag?: ReactNode
   detail?: ReactNode
+  /** A figure at the end of the row. */
+  aside?: ReactNode
   onClick: () => void
 }
 
-export function ListButton({ isChosen, symbol, title, tag, detail, onClick }: ListButtonProps) {
+export function ListButton({ isChosen, symbol, title, tag, detail, aside, onClick }: ListButtonProps) {
   return (
     <li>
       <button type="button" className="item" aria-current={isChosen || undefined} onClick={onClick}>
@@ -108,6 +103,7 @@ export function ListButton({ isChosen, symbol, title, tag, detail, onClick }: Li
           </span>
           {detail && <span className="item-detail">{detail}</span>}
         </span>
+        {aside && <span className="item-aside">{aside}</span>}
         {isChosen && <Icon name="check" />}
       </button>
     </li>

@@ -2,10 +2,12 @@ import { useEffect, useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import type { FailingRpc } from '../../lib/portfolio/failing-rpcs.ts'
+import type { ChainReading } from '../../lib/portfolio/overview.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
+import { ago } from './figures.tsx'
 import { openSettings } from './layout.tsx'
 
 /** Each reading of the balances asks every RPC, so the answer that follows it is never about an outage that has passed. */
@@ -19,6 +21,25 @@ function useFailingRpcs({ id }: Chain, balances: Query<unknown>): FailingRpc[] {
     )
   }, [id, balances])
   return answer?.id === id ? answer.failing : []
+}
+
+export function OldHeadNotice({ chain, state, snapshot }: ChainReading) {
+  if (state !== 'ready' || !snapshot?.hasOldHead) return null
+  return (
+    <div className="rpc-notice">
+      <Notice tone="caution" role="status">
+        <p>
+          <strong>
+            <UntrustedText text={`The newest block of ${chain.name} is from ${ago(snapshot.asOf)}`} />
+          </strong>
+        </p>
+        <p>Its balances may have changed since. Its RPCs or the chain are stuck, or this computer's clock is wrong.</p>
+        <Button look="link" onClick={() => openSettings(`chains/${chain.id}`)}>
+          Check its RPCs
+        </Button>
+      </Notice>
+    </div>
+  )
 }
 
 export function RpcNotice({ chain, balances }: { chain: Chain; balances: Query<unknown> }) {

@@ -1,7 +1,12 @@
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { Balances, Holding } from '../../lib/portfolio/balances.ts'
+import { toAsset } from '../../lib/core/action/asset.ts'
+import { parseAmount } from '../../lib/core/action/user-input.ts'
+import { formatAmount } from '../../lib/core/card/values.ts'
+import type { Holding } from '../../lib/portfolio/balances.ts'
+import { dollarValue, formatDollars, type Price } from '../../lib/portfolio/prices/dollars.ts'
 import type { Recipient } from '../../lib/portfolio/recipient.ts'
+import type { Snapshot } from '../../lib/portfolio/snapshot.ts'
 import { useAction } from '../hooks/use-action.ts'
 import type { Scope } from '../hooks/use-chain-query.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -18,7 +23,7 @@ type Draft = { token: Address | undefined; amount: string }
 type AmountProps = {
   scope: Scope
   recipient: Recipient
-  balances: Query<Balances>
+  balances: Query<Snapshot>
   draft: Draft
   onDraft: (draft: Draft) => void
   onQueued: () => void
@@ -32,11 +37,22 @@ function optionText({ token, name, symbol = 'Token' }: Holding): string {
   return name === symbol ? ticker : `${ticker} · ${written(name, 'line')}`
 }
 
-function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: AmountProps & { held: Balances }) {
+/** Text that is no clear amount has no value. Review says what is wrong with it. */
+function typedValue(text: string, price: Price | undefined): bigint | undefined {
+  try {
+    return dollarValue(formatAmount(parseAmount(text, 18), 18), price)
+  } catch {
+    return undefined
+  }
+}
+
+function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: AmountProps & { held: Snapshot }) {
   const { token, amount } = draft
   const { run, busy, error } = useAction(`${token} ${amount}`)
   const payment = { ...scope, to: recipient.to.address, token }
   const balance = token ? held.tokens.find((holding) => holding.token === token)?.amount : held.native
+  const price = held.prices[token ? toAsset('erc20', token) : 'native']
+  const [value, worth] = [typedValue(amount, price), balance && dollarValue(balance.number, price)]
   const fillMax = async () => onDraft({ token, amount: await callOwner('send.max', payment) })
   const max = (
     <Button look="link" onClick={() => run(fillMax)}>
@@ -74,9 +90,17 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
         error={error}
         hint={
           balance && (
-            <>
-              Balance: <AmountFigure {...balance} />
-            </>
+            <span className="amount-hint">
+              <span>
+                Balance: <AmountFigure {...balance} />
+                {worth !== undefined && ` (${formatDollars(worth)})`}
+              </span>{' '}
+              {value !== undefined && (
+                <span title={price?.feed} data-value>
+                  About {formatDollars(value)}
+                </span>
+              )}
+            </span>
           )
         }
       />

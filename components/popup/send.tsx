@@ -1,8 +1,8 @@
 import { type ReactNode, useState } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { Balances } from '../../lib/portfolio/balances.ts'
 import type { Recipient } from '../../lib/portfolio/recipient.ts'
+import type { Snapshot } from '../../lib/portfolio/snapshot.ts'
 import type { Suggestion } from '../../lib/portfolio/suggestions.ts'
 import { useAction } from '../hooks/use-action.ts'
 import type { Scope } from '../hooks/use-chain-query.ts'
@@ -96,7 +96,7 @@ export function SendSteps({ selection: { account, chain, scope }, tokens, lead, 
   )
 }
 
-type SendProps = ScreenProps & { balances: Query<Balances>; token: Address | undefined; onQueued: () => void }
+type SendProps = ScreenProps & { balances: Query<Snapshot>; token: Address | undefined; onQueued: () => void }
 
 export function Send({ selection, balances, token, onBack, onQueued }: SendProps) {
   const [draft, setDraft] = useState({ token, amount: '' })

@@ -1,91 +1,78 @@
 import { useState } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { Balances, Holding } from '../../lib/portfolio/balances.ts'
+import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import type { ChainWorth, Position } from '../../lib/portfolio/overview.ts'
+import { formatDollars, formatPrice } from '../../lib/portfolio/prices/dollars.ts'
 import { useAction } from '../hooks/use-action.ts'
-import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { CopyButton } from '../ui/copy-button.tsx'
 import { Field, Form } from '../ui/field.tsx'
-import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
+import { ChainLogo, TokenLogo } from '../values/logo.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddressView } from '../values/value.tsx'
-import { AmountFigure, Empty, LoadedList, Monogram, Page } from './layout.tsx'
+import { ago } from './figures.tsx'
+import { AmountFigure, balanceClass, Page } from './layout.tsx'
 import { type ScreenProps, sendLabel } from './selection.ts'
 
-const TokenMark = ({ token, symbol = '' }: Holding) => <Monogram text={symbol} seed={Number(token.slice(0, 8))} />
-
-function HeldAmount({ amount }: Holding) {
-  return amount ? <AmountFigure {...amount} /> : <span className="muted">No balance given</span>
-}
-
-type ListProps = { balances: Query<Balances>; onOpen: (token: Address) => void; onAdd: () => void }
-
-export function TokenList({ balances, onOpen, onAdd }: ListProps) {
+export function AssetMark({ position, chain, namesChain }: { position: Position; chain: Chain; namesChain: boolean }) {
   return (
-    <LoadedList query={balances}>
-      {({ tokens }) => (
-        <>
-          {tokens.length === 0 ? (
-            <Empty icon="in" title="No tokens yet">
-              Well-known tokens appear here by themselves. Add any other by its address.
-            </Empty>
-          ) : (
-            <ul className="items">
-              {tokens.map((holding) => (
-                <li key={holding.token}>
-                  <button type="button" className="item" onClick={() => onOpen(holding.token)}>
-                    <TokenMark {...holding} />
-                    <span className="item-text">
-                      <strong>
-                        <UntrustedText
-                          text={holding.name ?? holding.symbol ?? 'Unnamed token'}
-                          kind={holding.name ? 'line' : 'symbol'}
-                        />
-                      </strong>
-                      {!holding.name && <span className="remark tone-caution">unlisted token</span>}
-                    </span>
-                    <span className="item-amount">
-                      <HeldAmount {...holding} />
-                    </span>
-                  </button>
-                </li>
-              ))}
-            </ul>
-          )}
-          <Button look="link" onClick={onAdd}>
-            <Icon name="plus" />
-            Add a token
-          </Button>
-        </>
-      )}
-    </LoadedList>
+    <span className="asset-mark">
+      <TokenLogo chainId={chain.id} asset={position.asset} symbol={position.holding?.symbol ?? position.amount?.unit} />
+      {namesChain && <ChainLogo id={chain.id} name={chain.name} />}
+    </span>
   )
 }
 
-type TokenProps = ScreenProps & { holding: Holding; onSend: () => void }
+export function AssetName({ holding, amount }: Position) {
+  if (holding?.name) return <UntrustedText text={holding.name} />
+  return <UntrustedText text={(holding ? holding.symbol : amount?.unit) ?? 'Unnamed token'} kind="symbol" />
+}
 
-export function TokenScreen({ selection: { account, chain }, holding, onBack, onSend }: TokenProps) {
-  const { token, name, amount, isAdded } = holding
+function PricePanel({ price }: Position) {
+  if (!price)
+    return <p className="footnote">It has no dollar value here, because no trusted feed gives a current price.</p>
+  return (
+    <div className="panel token-price">
+      <p className="party-label">
+        Price <strong className="figure">{formatPrice(price)}</strong>
+      </p>
+      <p className="item-detail">
+        {price.feed}, updated {ago(price.updatedAt)}
+      </p>
+    </div>
+  )
+}
+
+type TokenProps = ScreenProps & { position: Position; on: ChainWorth; arePricesOn: boolean; onSend: () => void }
+
+export function TokenScreen({ selection: { account, chain }, position, on, arePricesOn, onBack, onSend }: TokenProps) {
+  const { holding, amount, value } = position
   const { run, busy, error } = useAction()
-  const remove = () => callOwner('tokens.remove', { chainId: chain.id, address: token }).then(onBack)
+  const remove = (address: Address) => callOwner('tokens.remove', { chainId: chain.id, address }).then(onBack)
+  const isCurrent = on.state === 'ready' && !on.snapshot?.hasOldHead
   return (
     <Page name="token" title="Token" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
       <div className="summary">
-        <TokenMark {...holding} />
-        <p className="balance">
-          <HeldAmount {...holding} />
+        <AssetMark position={position} chain={chain} namesChain />
+        <p className={balanceClass(amount)}>
+          {amount ? <AmountFigure {...amount} /> : <span className="muted">No balance given</span>}
         </p>
+        {value !== undefined && <p className="token-value figure">{formatDollars(value)}</p>}
+        {!isCurrent && on.snapshot && <p className="item-detail">Last known, {ago(on.snapshot.asOf)}</p>}
       </div>
-      <div className="panel party">
-        <p className="party-label">
-          Contract
-          <CopyButton text={token}>Copy address</CopyButton>
-        </p>
-        <AddressView address={token} name={name} />
-      </div>
-      {!name && (
+      {arePricesOn && <PricePanel {...position} />}
+      {holding && (
+        <div className="panel party">
+          <p className="party-label">
+            Contract
+            <CopyButton text={holding.token}>Copy address</CopyButton>
+          </p>
+          <AddressView address={holding.token} name={holding.name} />
+        </div>
+      )}
+      {holding && !holding.name && (
         <Notice tone="caution">
           No list knows this token. Anyone can make a token with any symbol, so go by its address.
         </Notice>
@@ -93,8 +80,8 @@ export function TokenScreen({ selection: { account, chain }, holding, onBack, on
       <div className="popup-actions">
         <ErrorNotice error={error} />
         <div className="button-row">
-          {isAdded && (
-            <Button busy={busy} onClick={() => run(remove)}>
+          {holding?.isAdded && (
+            <Button busy={busy} onClick={() => run(() => remove(holding.token))}>
               Remove from list
             </Button>
           )}

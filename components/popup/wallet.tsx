@@ -1,6 +1,6 @@
 import { useState } from 'react'
-import type { Address } from 'viem'
-import { useChainQuery } from '../hooks/use-chain-query.ts'
+import { type Asset, contractOf } from '../../lib/core/action/asset.ts'
+import { useOverview } from '../hooks/use-overview.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
 import { GuardScreen } from './guard.tsx'
@@ -18,15 +18,20 @@ const firstScreen = location.hash === '#inbox' ? 'inbox' : 'home'
 /** `wallet_showCallsStatus` opens the popup at the Activity tab. */
 const firstTab = location.hash === '#activity' ? 'activity' : 'tokens'
 
+/** `about` is the asset that a screen is about, which may be on another chain than the selected one. */
+type Place = { screen: ScreenName; about?: { chainId: number; asset: Asset } }
+
 function Screens({ selection }: { selection: Selection }) {
-  const [{ screen, token }, setPlace] = useState<{ screen: ScreenName; token?: Address }>({ screen: firstScreen })
+  const [{ screen, about }, setPlace] = useState<Place>({ screen: firstScreen })
   const [tab, setTab] = useState<Tab>(firstTab)
   // The balances are loaded here, so that moving between screens makes no RPC calls.
-  const balances = useChainQuery('assets.balances', selection.scope)
+  const overview = useOverview(selection.chains, selection.scope)
   const origin = useActiveOrigin()
-  const open = (name: ScreenName, about?: Address) => setPlace({ screen: name, token: about })
+  const open = (name: ScreenName) => setPlace({ screen: name })
   const props = { selection, onBack: () => open('home') }
-  const holding = balances.state === 'ready' ? balances.data.tokens.find((held) => held.token === token) : undefined
+  const on = overview.chains.find(({ chain }) => chain.id === about?.chainId)
+  const position = on?.positions.find(({ asset }) => asset === about?.asset)
+  const there = on ? { ...selection, chain: on.chain, scope: { ...selection.scope, chainId: on.chain.id } } : selection
 
   function showActivity() {
     setTab('activity')
@@ -34,21 +39,25 @@ function Screens({ selection }: { selection: Selection }) {
   }
 
   if (screen === 'accounts') return <AccountSwitcher {...props} />
-  if (screen === 'chains') return <ChainSwitcher {...props} />
+  if (screen === 'chains') return <ChainSwitcher {...props} worths={overview.chains} />
   if (screen === 'inbox') return <Inbox {...props} />
   if (screen === 'guard') return <GuardScreen {...props} />
   if (screen === 'receive') return <Receive {...props} />
   if (screen === 'add-token') return <AddToken {...props} />
   if (screen === 'site' && origin) return <SiteScreen {...props} origin={origin} />
-  if (screen === 'token' && holding) {
-    return <TokenScreen {...props} holding={holding} onSend={() => open('send', token)} />
+  if (screen === 'token' && on && position) {
+    const onSend = () => setPlace({ screen: 'send', about })
+    return <TokenScreen {...props} {...{ position, on, onSend }} selection={there} arePricesOn={overview.arePricesOn} />
   }
-  if (screen === 'send') {
+  // If the asset's chain has been removed, its address must not be taken for a token of the selected one.
+  if (screen === 'send' && (on || !about)) {
     // The key clears the form when the account or chain changes, because what was typed was meant for the old ones.
-    const key = `${selection.chain.id} ${selection.account.address}`
-    return <Send key={key} {...props} balances={balances} token={token} onQueued={showActivity} />
+    const key = `${there.chain.id} ${there.account.address}`
+    const [balances, token] = [overview.balancesOn(there.chain.id), about && contractOf(about.asset)]
+    return <Send key={key} {...props} selection={there} balances={balances} token={token} onQueued={showActivity} />
   }
-  return <Home selection={selection} balances={balances} origin={origin} tab={tab} onTab={setTab} open={open} />
+  const onOpenAsset = (chainId: number, asset: Asset) => setPlace({ screen: 'token', about: { chainId, asset } })
+  return <Home {...{ selection, overview, origin, tab, open, onOpenAsset }} onTab={setTab} />
 }
 
 export function Wallet() {

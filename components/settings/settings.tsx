@@ -10,6 +10,7 @@ import { ErrorNotice } from '../ui/notice.tsx'
 import { Accounts } from './accounts.tsx'
 import { Agents } from './agents.tsx'
 import { Backup } from './backup.tsx'
+import { Balances } from './balances.tsx'
 import { Book } from './book.tsx'
 import { Chains } from './chains.tsx'
 import { Contracts } from './contracts.tsx'
@@ -22,6 +23,7 @@ import { Sites } from './sites.tsx'
 const sections = [
   { hash: '#accounts', name: 'Accounts', icon: 'person', View: Accounts },
   { hash: '#chains', name: 'Chains', icon: 'layers', View: Chains },
+  { hash: '#balances', name: 'Balances', icon: 'dollar', View: Balances },
   { hash: '#sites', name: 'Connected sites', icon: 'globe', View: Sites },
   { hash: '#agents', name: 'Agents', icon: 'plug', View: Agents },
   { hash: '#book', name: 'Address book', icon: 'book', View: Book },

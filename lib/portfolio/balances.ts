@@ -1,12 +1,14 @@
 import type { Address } from 'viem'
 import { wordOf } from '../chain/rpc/tokens.ts'
 import { balanceQuery } from '../chain/simulate/measure.ts'
+import type { Query } from '../chain/simulate/probe.ts'
 import { toAsset } from '../core/action/asset.ts'
 import type { AmountValue } from '../core/card/model.ts'
 import { amountValue, unitOf } from '../core/card/values.ts'
 import type { Directory } from '../core/policy/directory.ts'
-import { isToken, type NamedView, readDisplayContext, readMany } from './chain-view.ts'
-import { type Delegation, delegationAfter } from './delegation.ts'
+import { displayContextFrom, displayQueries, isToken, type NamedView } from './chain-view.ts'
+import { type Delegation, delegationIn, delegationQueries } from './delegation.ts'
+import { type Sweep, sweepAt } from './sweep.ts'
 
 export type Holding = {
   token: Address
@@ -21,7 +23,7 @@ export type Holding = {
 
 export type Balances = { native: AmountValue; tokens: Holding[]; delegation: Delegation }
 
-/** Each address book entry costs a balanceOf call at every refresh, and the book may hold thousands of people. */
+/** Each address book entry costs a balanceOf read at every refresh, and the book may hold thousands of people. */
 const maxBookEntries = 500
 
 function candidatesIn(directory: Directory): Address[] {
@@ -31,18 +33,38 @@ function candidatesIn(directory: Directory): Address[] {
   return [...listed, ...fromBook.slice(0, maxBookEntries)].map(([address]) => address)
 }
 
-/** The native asset, every token that the owner added, and the listed or address-book tokens that the account holds. */
-export async function readBalances(view: NamedView, account: Address, added: Address[]): Promise<Balances> {
-  const candidates = [...new Set([...candidatesIn(view.directory), ...added])]
-  const queries = [balanceQuery(account), ...candidates.map((token) => balanceQuery(account, token))]
-  const answerTo = await readMany(view, 'balances', queries)
-  const balanceOf = (token?: Address) => wordOf(answerTo(balanceQuery(account, token)))
+type Extras = {
+  /** The tokens that were held last time. Asking for their symbols at once saves a second call. */
+  heldBefore?: Address[]
+  /** Other reads that share the call. Their answers are in `sweep`. */
+  alsoAsk?: Query[]
+}
+
+/**
+ * The native asset, every token that the owner added, and the listed or address-book tokens that the account holds.
+ * It takes one sweep, and a second when the account turns out to hold a new token from the address book.
+ */
+export async function readBalances(
+  view: NamedView,
+  account: Address,
+  added: Address[],
+  { heldBefore = [], alsoAsk = [] }: Extras = {},
+): Promise<Balances & { sweep: Sweep }> {
+  const { network, block, directory } = view
+  const candidates = [...new Set([...candidatesIn(directory), ...added])]
+  const expected = new Set([...added, ...heldBefore])
+  const sweep = await sweepAt(network, block.number, 'balances', [
+    ...delegationQueries(account),
+    ...candidates.map((token) => balanceQuery(account, token)),
+    ...displayQueries(directory, [...expected]),
+    ...alsoAsk,
+  ])
+  const balanceOf = (token?: Address) => wordOf(sweep.answerTo(balanceQuery(account, token)))
 
   const shown = candidates.filter((token) => added.includes(token) || balanceOf(token))
-  const [display, delegation] = await Promise.all([
-    readDisplayContext(view, shown),
-    delegationAfter(view, account, answerTo),
-  ])
+  const newlyHeld = shown.filter((token) => !expected.has(token))
+  const second = await sweepAt(network, block.number, 'the symbols of tokens', displayQueries(directory, newlyHeld))
+  const display = displayContextFrom(view, shown, (query) => (expected.has(query.to) ? sweep : second).answerTo(query))
   const tokens = shown.flatMap((token): Holding[] => {
     const asset = toAsset('erc20', token)
     const balance = isToken(display, token) ? balanceOf(token) : undefined
@@ -53,5 +75,6 @@ export async function readBalances(view: NamedView, account: Address, added: Add
   })
   // Named tokens come first, so that a token that imitates a symbol is never listed above the real one.
   tokens.sort((a, b) => Number(!a.name) - Number(!b.name) || (a.symbol ?? '').localeCompare(b.symbol ?? '', 'en'))
-  return { native: amountValue(display, 'native', balanceOf() ?? 0n), tokens, delegation }
+  const delegation = delegationIn(sweep.answerTo, account)
+  return { native: amountValue(display, 'native', balanceOf() ?? 0n), tokens, delegation, sweep }
 }

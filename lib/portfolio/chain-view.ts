@@ -8,6 +8,7 @@ import type { DisplayContext } from '../core/card/values.ts'
 import type { TokenFacts } from '../core/decode/reading.ts'
 import type { Directory } from '../core/policy/directory.ts'
 import { nowSeconds } from '../platform/clock.ts'
+import type { Answers } from './sweep.ts'
 
 export { readMany }
 
@@ -31,15 +32,25 @@ const queriesFor = (to: Address) => ({
   invalidInterface: { to, data: supportsInterface('none') },
 })
 
-/**
- * Reads the symbols and decimals needed to format amounts of these contracts. A card asks each contract a dozen
- * things. A list refreshes often, so this batches all contracts and only tells ERC-20 tokens from everything else.
- */
-export async function readDisplayContext(view: NamedView, contracts: Address[]): Promise<DisplayContext> {
+const notListed = (directory: Directory, contracts: Address[]) =>
+  [...new Set(contracts)].filter((contract) => !directory.get(contract)?.token)
+
+/** A card asks each contract a dozen things. A list refreshes often, so these only tell ERC-20 tokens from the rest. */
+export const displayQueries = (directory: Directory, contracts: Address[]) =>
+  notListed(directory, contracts).flatMap((contract) => Object.values(queriesFor(contract)))
+
+/** Reads the symbols and decimals needed to format amounts of these contracts. */
+export const readDisplayContext = async (view: NamedView, contracts: Address[]) =>
+  displayContextFrom(
+    view,
+    contracts,
+    await readMany(view, 'the symbols of tokens', displayQueries(view.directory, contracts)),
+  )
+
+/** For one who has the answers to `displayQueries`. */
+export function displayContextFrom(view: NamedView, contracts: Address[], answerTo: Answers): DisplayContext {
   const { directory } = view
-  const unknown = [...new Set(contracts)].filter((contract) => !directory.get(contract)?.token)
-  const allQueries = unknown.flatMap((contract) => Object.values(queriesFor(contract)))
-  const answerTo = await readMany(view, 'the symbols of tokens', allQueries)
+  const unknown = notListed(directory, contracts)
 
   function factsOf(contract: Address): TokenFacts {
     const queries = queriesFor(contract)

@@ -1,15 +1,14 @@
-import { type Address, type Hex, slice, zeroAddress } from 'viem'
+import { type Address, getAddress, slice, zeroAddress } from 'viem'
 import { delegateAt } from '../chain/rpc/delegate.ts'
-import { accountQuery, hasCodeHash, type Query } from '../chain/simulate/probe.ts'
-import { delegate, guardContracts, guardedCodeHash } from '../core/action/guard/contracts.ts'
+import { accountQuery, hasCodeHash } from '../chain/simulate/probe.ts'
+import { delegate, delegationPrefix, guardContracts, guardedCodeHash } from '../core/action/guard/contracts.ts'
 import { type Reader, read } from '../storage/database.ts'
 import { type GuardScope, hasGuard } from '../storage/settings/guards.ts'
 import { type ChainView, readMany } from './chain-view.ts'
 import { listEarlier } from './payment.ts'
+import type { Answers } from './sweep.ts'
 
 // What the chain says of an account's EIP-7702 delegation, for display. A review reads it again, through every witness.
-
-type Answers = (query: Query) => Hex
 
 const codeHashOf = (answerTo: Answers, address: Address) => slice(answerTo(accountQuery(address)), 32, 64)
 
@@ -22,16 +21,25 @@ async function delegateOf({ network, block }: ChainView, account: Address, answe
 /** `lacking` names the guard's contracts that are not on the chain, or have other code there. */
 export type Delegation = { delegate?: Address; lacking: string[] }
 
+/** The first of them also gives the account's balance. */
+export const delegationQueries = (account: Address) =>
+  [account, ...guardContracts.map(({ address }) => address)].map(accountQuery)
+
+const lackingIn = (answerTo: Answers) =>
+  guardContracts.filter(({ address, codeHash }) => codeHashOf(answerTo, address) !== codeHash).map(({ name }) => name)
+
 export async function readDelegation(view: ChainView, account: Address): Promise<Delegation> {
-  const addresses = [account, ...guardContracts.map(({ address }) => address)]
-  const answerTo = await readMany(view, "the guard's contracts", addresses.map(accountQuery))
-  const lacking = guardContracts.filter(({ address, codeHash }) => codeHashOf(answerTo, address) !== codeHash)
-  return { delegate: await delegateOf(view, account, answerTo), lacking: lacking.map(({ name }) => name) }
+  const answerTo = await readMany(view, "the guard's contracts", delegationQueries(account))
+  return { delegate: await delegateOf(view, account, answerTo), lacking: lackingIn(answerTo) }
 }
 
-/** For one who has read the account's balance, whose answer has its code hash. With no code, nothing more is asked. */
-export const delegationAfter = async (view: ChainView, account: Address, answerTo: Answers): Promise<Delegation> =>
-  hasCodeHash(codeHashOf(answerTo, account)) ? readDelegation(view, account) : { lacking: [] }
+/** From a sweep's answers to `delegationQueries`, which hold the start of the account's code. */
+export function delegationIn(answerTo: Answers, account: Address): Delegation {
+  if (!hasCodeHash(codeHashOf(answerTo, account))) return { lacking: [] }
+  const code = slice(answerTo(accountQuery(account)), 64)
+  const delegate = code.startsWith(delegationPrefix) ? getAddress(slice(code, 3)) : undefined
+  return { delegate, lacking: lackingIn(answerTo) }
+}
 
 /** The change of delegation that waits for the owner's answer, or to be mined. */
 export async function pendingChange(reader: Reader, { chainId, account }: GuardScope) {

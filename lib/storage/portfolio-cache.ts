@@ -27,6 +27,12 @@ export function portfolioCache<Value>(kind: string, version: number, schema: z.Z
   return {
     get: (scope: CacheScope): Promise<Value | undefined> =>
       inDatabase(async (database) => rowSchema.safeParse(await database.get('rows', keyOf(scope))).data?.value),
+    getMany: (scopes: CacheScope[]): Promise<(Value | undefined)[]> =>
+      inDatabase(async (database) => {
+        const { store } = database.transaction('rows')
+        const rows = await Promise.all(scopes.map((scope) => store.get(keyOf(scope))))
+        return rows.map((row) => rowSchema.safeParse(row).data?.value)
+      }),
     put: (scope: CacheScope, value: Value): Promise<void> =>
       inDatabase(async (database) => void (await database.put('rows', { version, value }, keyOf(scope)))),
   }

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url'
 
 const timeout = 15 * 60_000
 const crashed = []
-for (const name of ['public-rpcs', 'speed', 'round-trips', 'decoders', 'journal']) {
+for (const name of ['public-rpcs', 'speed', 'popup', 'round-trips', 'decoders', 'journal']) {
   console.log(`\n== ${name}`)
   const start = performance.now()
   const script = fileURLToPath(new URL(`${name}.js`, import.meta.url))

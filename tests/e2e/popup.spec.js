@@ -57,17 +57,24 @@ test('balances load, follow added tokens, and are never zero for want of an RPC'
   await expect(listed(popup)).toHaveCount(2)
 
   // Changes that cannot alter a balance ask the RPC nothing, though the timer may come round once meanwhile.
-  const asked = rpc.callsTo('eth_chainId').length
+  const asked = rpc.callsTo('eth_getBlockByNumber').length
   for (const minutes of [5, 10, 20, 30]) await owner('settings.setAutoLock', { minutes })
-  expect(rpc.callsTo('eth_chainId').length - asked).toBeLessThanOrEqual(1)
+  expect(rpc.callsTo('eth_getBlockByNumber').length - asked).toBeLessThanOrEqual(1)
 
   rpc.down()
   await popup.reload()
-  await expect(balance).toHaveText('Balance unavailable')
   await expect(popup.getByRole('alert')).toContainText('No RPC of Anvil answered')
+  await expect(balance).toHaveText('10,000 ETH')
+  await expect(popup.locator('[data-freshness]')).toContainText('Last known')
   await checkScreen(popup, 'popup-rpc-down')
+  await owner('accounts.select', await owner('accounts.derive', {}))
+  await expect(balance).toHaveText('Balance unavailable')
+  await owner('accounts.select', { address: chain.accounts[0] })
+  await expect(balance).toHaveText('10,000 ETH')
+  await expect(popup.getByRole('alert')).toBeVisible()
   rpc.up()
   await press(popup, 'Try again')
+  await expect(popup.locator('[data-freshness]')).toBeEmpty()
   await expect(balance).toHaveText('10,000 ETH')
   await chain.send({ ...chain.pay({ to: chain.accounts[0] }), from: chain.accounts[1] })
   await expect(balance).toHaveText('10,001 ETH', { timeout: 30_000 })
@@ -93,6 +100,8 @@ test('the owner switches account and chain, receives, and locks', async ({ walle
   await checkScreen(popup, 'popup-chains')
   await press(popup, /^Side chain/)
   await expect(popup.locator('[data-balance]')).toHaveText('2,500 POL')
+  await expect(listed(popup).first()).toHaveText(/ETH.*Anvil.*10,000 ETH/)
+  await owner('overview.setAllChains', { isOn: false })
   await expect(popup.getByRole('tabpanel')).toContainText('No tokens yet')
   await checkScreen(popup, 'popup-tokens-empty')
   await showTab(popup, 'Tokens')

@@ -36,6 +36,29 @@ test('a layer imports only from those above it', () => {
   expect(breaking(({ from, to }) => from.startsWith('lib/sdk/') && /^lib\/(?!core|chain|sdk)/.test(to))).toEqual([])
 })
 
+test('nothing that decides, signs or sends reaches the portfolio, by any chain of imports', () => {
+  const reachedFrom = (pattern) => {
+    const reached = new Set([...sources.keys()].filter((file) => pattern.test(file)))
+    for (const file of reached) for (const { from, to } of imports) if (from === file) reached.add(to)
+    return [...reached]
+  }
+  for (const folder of ['core', 'chain', 'keys', 'delivery', 'signing', 'inbox']) {
+    const reached = reachedFrom(new RegExp(`^lib/${folder}/`))
+    expect(reached.length, folder).toBeGreaterThan(0)
+    expect(
+      reached.filter((file) => /^lib\/(portfolio\/|storage\/portfolio-cache)/.test(file)),
+      folder,
+    ).toEqual([])
+    // Nor do they read the portfolio's data without its code.
+    expect(
+      reached.filter((file) => /feeds\.json|countersign-portfolio/.test(sources.get(file))),
+      folder,
+    ).toEqual([])
+  }
+  // The walk does find the portfolio where it is imported, here through two other files.
+  expect(reachedFrom(/^lib\/api\/owner\/serve/)).toContain('lib/portfolio/prices/feeds.ts')
+})
+
 test('only the pipeline can consume an approval or reach a signer', () => {
   expect(importersOf(/keys\/signer\.ts/)).toEqual(['lib/signing/pipeline.ts'])
   expect(importersOf(/keys\/approval\.ts/)).toEqual(['lib/signing/pipeline.ts'])

@@ -19,6 +19,7 @@ import { guardMessages } from './messages/guard.ts'
 import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lookUpMessages } from './messages/look-ups.ts'
+import { overviewMessages } from './messages/overview.ts'
 import { passkeyMessages } from './messages/passkeys.ts'
 import { policyMessages } from './messages/policy.ts'
 import { priceMessages } from './messages/prices.ts'
@@ -37,6 +38,7 @@ const messages = {
   ...siteMessages,
   ...agentMessages,
   ...assetMessages,
+  ...overviewMessages,
   ...priceMessages,
   ...allowanceMessages,
   ...activityMessages,

@@ -44,6 +44,17 @@ export function formatDollars(value: bigint): string {
   return value >= trillion ? `${withCents(value / 10n ** 12n)} trillion` : withCents(value)
 }
 
+const compact = new Intl.NumberFormat('en', {
+  style: 'currency',
+  currency: 'USD',
+  notation: 'compact',
+  maximumSignificantDigits: 3,
+})
+
+/** Such as "$12.3K", where there is little room. */
+export const formatRoughly = (value: bigint) =>
+  value < 100n * oneDollar || value >= 1000n * trillion ? formatDollars(value) : compact.format(value / oneDollar)
+
 /** A price of under a dollar keeps four significant digits. */
 export function formatPrice({ usd }: Price): string {
   const value = BigInt(usd)

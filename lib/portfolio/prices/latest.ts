@@ -16,7 +16,7 @@ const recent = new Map<number, { at: number; prices: Promise<Prices> }>()
 export const rememberPrices = (chainId: number, prices: Promise<Prices>) => recent.set(chainId, { at: now(), prices })
 export const forgetPrices = () => recent.clear()
 
-/** Damaged preferences may have held a no. */
+/** They count as off if the preferences are damaged, since the owner may have turned them off. */
 export const arePricesOn = () =>
   read(preferences.get).then(
     ({ prices = true }) => prices,

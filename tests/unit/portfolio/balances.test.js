@@ -39,12 +39,35 @@ test('leaves out people, NFTs and empty balances, but never what the owner added
   ])
 })
 
-test('asks about 450 listed tokens in five calls', async () => {
+test('asks about 450 listed tokens in one call', async () => {
   const absent = Array.from({ length: 449 }, (_, at) => listed(getAddress(toHex(4096 + at, { size: 20 })), 'X', 18))
   const { tokens } = await read([...absent, listed(stage.chain.addresses.dai, 'DAI', 18)])
   expect(tokens.map(({ amount }) => plainText(amount))).toEqual(['100,000 DAI'])
-  expect(stage.proxies[0].callsTo('eth_call')).toHaveLength(5)
-  expect(stage.proxies[0].calls).toHaveLength(7)
+  for (const proxy of stage.proxies) expect(proxy.callsTo('eth_call')).toHaveLength(1)
+})
+
+test.each([
+  ['burn all their gas', '0xfe', 60],
+  ['return 4,096 bytes', '0x6110006000f3', 800],
+])('contracts that %s take another call, and hide no balance', async (_, code, count) => {
+  const hogs = Array.from({ length: count }, (_, at) => getAddress(toHex(count * 2 ** 20 + at, { size: 20 })))
+  for (const hog of hogs) await stage.chain.rpc('anvil_setCode', [hog, code])
+  await stage.chain.mine()
+  // This RPC caps gas lower than the other, and so gets less far.
+  stage.proxies[1].intercept('eth_call', ({ params: [call, ...rest], ...request }, forward) =>
+    forward({ ...request, params: [{ ...call, gas: toHex(20e6) }, ...rest] }),
+  )
+  const { tokens } = await read([...hogs, stage.chain.addresses.dai].map((address) => listed(address, 'DAI', 18)))
+  expect(tokens.map(({ amount }) => plainText(amount))).toEqual(['100,000 DAI'])
+  expect(stage.proxies[0].callsTo('eth_call')).toHaveLength(2)
+})
+
+test("an account's delegation comes with its balance", async () => {
+  const [account, { router }] = [stage.chain.accounts[3], stage.chain.addresses]
+  await stage.chain.rpc('anvil_setCode', [account, `0xef0100${router.slice(2)}`])
+  await stage.chain.mine()
+  expect((await readBalances(await stage.view([]), account, [])).delegation.delegate).toBe(router)
+  expect(stage.proxies[0].callsTo('eth_call')).toHaveLength(1)
 })
 
 test('one RPC that answers is enough', async () => {
@@ -59,7 +82,7 @@ test.each([
   ['serve another chain', (proxy) => proxy.rewrite('eth_chainId', () => '0x1'), /serves chain 1/],
   [
     'disagree',
-    (proxy, at) => proxy.rewrite('eth_call', (data) => `${data.slice(0, 130)}0${at}${data.slice(132)}`),
+    (proxy, at) => proxy.rewrite('eth_call', (data) => `${data.slice(0, 132)}0${at}${data.slice(134)}`),
     /disagree about balances/,
   ],
 ])('RPCs that %s are an error, never a zero', async (_, spoil, message) => {

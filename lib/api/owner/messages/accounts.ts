@@ -14,6 +14,7 @@ import {
 import { deviceAccounts, type NewKeyless, withKeyless } from '../../../keys/keyless-accounts.ts'
 import { parseSecret, typedSecret } from '../../../keys/secret-input.ts'
 import { changeVault } from '../../../keys/vault.ts'
+import { forgetRemoved } from '../../../portfolio/last-known.ts'
 import { findWatched } from '../../../portfolio/watched.ts'
 import { read, type Writer, write } from '../../../storage/database.ts'
 import { append } from '../../../storage/journal/journal.ts'
@@ -108,7 +109,9 @@ export const accountMessages = {
     (chosen) => changeVault(renameAccount(chosen.address, parse(displayName, chosen.name, 'Name'), chosen.was)),
   ),
   'accounts.remove': guarded('password', z.strictObject({ address }), (chosen) =>
-    changeVault(removeAccount(chosen.address), (writer) => revokeAccountAccess(writer, chosen.address)),
+    changeVault(removeAccount(chosen.address), (writer) => revokeAccountAccess(writer, chosen.address)).finally(
+      forgetRemoved,
+    ),
   ),
   'accounts.reveal': guarded(
     'password',

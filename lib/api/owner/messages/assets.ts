@@ -4,11 +4,10 @@ import { invalidParams } from '../../../core/action/rpc-error.ts'
 import { parseAddress } from '../../../core/action/user-input.ts'
 import { z } from '../../../core/action/zod.ts'
 import { activityStamp } from '../../../portfolio/activity.ts'
-import { readBalances } from '../../../portfolio/balances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
-import { guardSetting } from '../../../portfolio/delegation.ts'
 import { isNativeToken } from '../../../portfolio/native-token.ts'
 import { draftPayment, largestAmount, listEarlier } from '../../../portfolio/payment.ts'
+import { arePricesOn } from '../../../portfolio/prices/latest.ts'
 import { findRecipient } from '../../../portfolio/recipient.ts'
 import { suggestRecipients } from '../../../portfolio/suggestions.ts'
 import { requestAsOwner } from '../../../signing/owner-requests.ts'
@@ -54,18 +53,11 @@ export const assetMessages = {
   ),
 
   /** A value that changes whenever balances or allowances may have changed. It is read without asking any RPC. */
-  'assets.stamp': query('unlocked', scope, ({ chainId, account }) =>
-    read(async (reader) => {
-      const parts = [policyVersion(reader, chainId), listOwnTokens(reader, chainId), activityStamp(reader, account)]
-      return (await Promise.all(parts)).join()
-    }),
-  ),
-  'assets.balances': query('unlocked', scope, async ({ chainId, account }) => {
-    const added = await read((reader) => listOwnTokens(reader, chainId))
-    // The balances are shown even if the list of guarded accounts is damaged.
-    const setting = await guardSetting({ chainId, account }).catch(() => ({ isOn: false, pending: undefined }))
-    const { tokens, ...own } = await readBalances(await openChain(chainId), account, added)
-    return { ...own, setting, tokens: tokens.filter(({ token }) => !isNativeToken(chainId, token)) }
+  'assets.stamp': query('unlocked', scope, async ({ chainId, account }) => {
+    const parts = await read((reader) =>
+      Promise.all([policyVersion(reader, chainId), listOwnTokens(reader, chainId), activityStamp(reader, account)]),
+    )
+    return [...parts, await arePricesOn()].join()
   }),
   'tokens.add': command('unlocked', z.strictObject({ chainId, address: z.string() }), (token) =>
     addTypedToken(token.chainId, token.address),

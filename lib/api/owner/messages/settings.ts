@@ -3,6 +3,7 @@ import { chainSchema } from '../../../chain/rpc/chain.ts'
 import { chainId } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
 import { failingRpcs } from '../../../portfolio/failing-rpcs.ts'
+import { forgetRemoved } from '../../../portfolio/last-known.ts'
 import { read } from '../../../storage/database.ts'
 import { removeChain, saveChain, typedChain } from '../../../storage/settings/chain-edits.ts'
 import { chainList, changeChains, listChains, requireChain } from '../../../storage/settings/chains.ts'
@@ -38,10 +39,13 @@ export const settingsMessages = {
   'chains.replace': guarded('unlocked', z.strictObject({ chains: chainList }), async ({ chains }) => {
     await changeChains(() => chains)
     await setPreferences({ chainId: chains[0]?.id })
+    await forgetRemoved()
   }),
   'chains.add': guarded('unlocked', typedChain, (typed) => saveChain(typed, 'new')),
   'chains.edit': guarded('unlocked', typedChain.extend({ was: chainSchema.optional() }), ({ was, ...typed }) =>
     saveChain(typed, 'listed', was),
   ),
-  'chains.remove': guarded('unlocked', z.strictObject({ id: chainId }), ({ id }) => removeChain(id)),
+  'chains.remove': guarded('unlocked', z.strictObject({ id: chainId }), ({ id }) =>
+    removeChain(id).then(forgetRemoved),
+  ),
 }

@@ -7,6 +7,7 @@ import { lock, unlockWith, vaultStatus, verifyPassword } from '../../../keys/loc
 import { parseSecret, typedSecret } from '../../../keys/secret-input.ts'
 import { changePassword, createVault } from '../../../keys/vault.ts'
 import { extensionVersion } from '../../../platform/runtime.ts'
+import { forgetRemoved } from '../../../portfolio/last-known.ts'
 import { read } from '../../../storage/database.ts'
 import { append } from '../../../storage/journal/journal.ts'
 import { listDamagedVaults, listUnreadable, resetUnreadable } from '../../../storage/settings/damaged.ts'
@@ -39,7 +40,7 @@ export const vaultMessages = {
   ]),
   'vault.newPhrase': query('none', noParams, () => ({ phrase: newPhrase() })),
   'vault.create': command('none', newVault, async ({ password, ...first }) =>
-    unlockWith(await createVault(password, await sourceOf(first)), await minutesToLock()),
+    unlockWith(await createVault(password, await sourceOf(first)), await minutesToLock()).finally(forgetRemoved),
   ),
   'vault.unlock': command('none', withPassword, async ({ password }) =>
     unlockWith(await verifyPassword(password), await minutesToLock()),
@@ -54,7 +55,7 @@ export const vaultMessages = {
   'backup.create': guarded('password', noParams, async () => ({ file: await createBackup() })),
   // Restoring needs no password of the wallet's, because it is refused if a readable vault exists.
   'backup.restore': command('none', backupFile, async ({ file, password }) =>
-    unlockWith(await restoreBackup(file, password), await minutesToLock()),
+    unlockWith(await restoreBackup(file, password), await minutesToLock()).finally(forgetRemoved),
   ),
   'backup.preview': command('unlocked', backupFile, ({ file, password }) => previewBackup(file, password)),
   'backup.merge': guarded(

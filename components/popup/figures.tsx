@@ -1,11 +1,17 @@
+import type { ReactNode } from 'react'
 import type { AmountValue } from '../../lib/core/card/model.ts'
 import { formatDollars } from '../../lib/portfolio/prices/dollars.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 
 /** Four decimals that count, cut and never rounded up. A number of over twelve digits is written as a power of ten. */
-function shorten(number: string): string {
+function shorten(number: string): ReactNode {
   const digits = number.split('.')[0]?.replaceAll(',', '') ?? ''
-  if (digits.length > 12) return `${digits[0]}.${digits.slice(1, 3)}…e${digits.length - 1}`
+  if (digits.length > 12)
+    return (
+      <>
+        {digits[0]}.{digits.slice(1, 3)}×10<sup>{digits.length - 1}</sup>
+      </>
+    )
   const [, lead = number, rest] = /^(0\.0*\d{1,4}|[\d,]{1,5}\.\d{1,4}|[\d,]+\.\d{1,2})(\d*)$/.exec(number) ?? []
   return rest ? `${lead}…` : lead
 }

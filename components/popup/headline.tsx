@@ -1,5 +1,6 @@
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import type { ChainWorth, Total } from '../../lib/portfolio/overview.ts'
+import { formatDollars } from '../../lib/portfolio/prices/dollars.ts'
 import { Icon, Spinner } from '../ui/icon.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { ago, DollarFigure } from './figures.tsx'
@@ -66,7 +67,7 @@ export function Headline({ chains, selected, total }: Props) {
         </p>
         <Freshness chains={dated} />
       </div>
-      <p className={balanceClass(total ? undefined : selected.snapshot?.native)} data-balance>
+      <p className={balanceClass(total ? formatDollars(total.value) : selected.snapshot?.native.number)} data-balance>
         {total ? <DollarFigure value={total.value} /> : <NativeBalance {...selected} />}
       </p>
       {total && <LeftOut {...total.leftOut} />}

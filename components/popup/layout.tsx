@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { Fragment, type ReactNode } from 'react'
 import { browser } from 'wxt/browser'
 import type { AmountValue } from '../../lib/core/card/model.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -65,7 +65,12 @@ export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'uni
   const [, lead = number, rest] = /^(0\.0*\d{1,4}|[\d,]+\.\d{1,4})(\d*)$/.exec(number) ?? []
   return (
     <span className="figure">
-      {lead}
+      {Array.from(lead.matchAll(/[^,]+,?/g), (group) => (
+        <Fragment key={group.index}>
+          {group[0]}
+          <wbr />
+        </Fragment>
+      ))}
       {rest && <span className="figure-rest">{rest}</span>}{' '}
       <span className="figure-unit">
         <UntrustedText text={unit} kind="symbol" />
@@ -75,8 +80,7 @@ export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'uni
 }
 
 /** A balance with many digits is set smaller. */
-export const balanceClass = (amount?: AmountValue) =>
-  (amount?.number.split('.')[0]?.length ?? 0) > 15 ? 'balance balance-long' : 'balance'
+export const balanceClass = (figure = '') => (/^[^.]{15}/.test(figure) ? 'balance balance-long' : 'balance')
 
 type ListButtonProps = {
   isChosen?: boolean

@@ -96,7 +96,7 @@ function AmountForm({ scope, recipient, draft, onDraft, onQueued, held }: Amount
                 {worth !== undefined && ` (${formatDollars(worth)})`}
               </span>{' '}
               {value !== undefined && (
-                <span title={price?.feed} data-value>
+                <span title={price?.feed} data-dollars>
                   About {formatDollars(value)}
                 </span>
               )}

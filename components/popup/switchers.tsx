@@ -37,8 +37,8 @@ export function AccountSwitcher({ selection: { account, accounts, chains }, onBa
   const add = async () => select((await callOwner('accounts.derive', { secret: phrase })).address)
   return (
     <Page name="accounts" title="Accounts" onBack={onBack}>
-      {totals.length > 0 && <p className="footnote">Totals are the last known, and leave out assets with no price.</p>}
-      <ul className="items">
+      {/* The rows wait for their totals, so that none moves under the pointer. */}
+      <ul className="items" hidden={query.state === 'loading'}>
         {accounts.map(({ address, name, signer }) => (
           <ListButton
             key={address}
@@ -58,6 +58,7 @@ export function AccountSwitcher({ selection: { account, accounts, chains }, onBa
       </ul>
       <div className="popup-actions">
         <ErrorNotice error={error} />
+        {totals.length > 0 && <p className="footnote">Last known totals, without assets that have no price.</p>}
         {phrase && (
           <Button busy={busy} onClick={() => run(add)}>
             {!busy && <Icon name="plus" />}

@@ -56,7 +56,7 @@ export function TokenScreen({ selection: { account, chain }, position, on, arePr
     <Page name="token" title="Token" aside={<UntrustedText text={chain.name} />} onBack={onBack}>
       <div className="summary">
         <AssetMark position={position} chain={chain} namesChain />
-        <p className={balanceClass(amount)}>
+        <p className={balanceClass(amount?.number)}>
           {amount ? <AmountFigure {...amount} /> : <span className="muted">No balance given</span>}
         </p>
         {value !== undefined && <p className="token-value figure">{formatDollars(value)}</p>}

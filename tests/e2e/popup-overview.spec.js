@@ -70,7 +70,7 @@ test('the popup adds up six chains, draws them from its cache, and says what it 
     await field(popup, 'To').fill(accounts[1])
     await press(popup, 'Continue')
     await field(popup, 'Amount').fill('0,1')
-    await expect(popup.locator('[data-value]')).toHaveText('About $240.00')
+    await expect(popup.locator('[data-dollars]')).toHaveText('About $240.00')
     await checkScreen(popup, 'popup-send-priced')
     await press(popup, 'Review')
     const review = await wallet.nextReview()

@@ -37,7 +37,10 @@ async function furnish(chain) {
   }
   await chain.rpc('anvil_setBalance', [chain.accounts[0], toHex(parseEther('1.5'))])
   const pairs = Object.keys(table?.feeds ?? {})
-  await setFeeds(chain, Object.fromEntries(pairs.map((pair) => [pair, pricesOf[pair] ?? '1'])))
+  await setFeeds(
+    chain,
+    Object.fromEntries(pairs.map((pair) => [pair, pricesOf[pair] ?? (pair.endsWith('ETH') ? '0.0005' : '1')])),
+  )
   if (table?.sequencer) await setSequencer(chain)
   return added.map(({ address }) => address)
 }

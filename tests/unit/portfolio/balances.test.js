@@ -79,7 +79,11 @@ test.each([
   ['are down', (proxy) => proxy.down(), /No RPC of Anvil answered/],
   ['refuse the call', (proxy) => proxy.fail('eth_call'), /No RPC of Anvil answered when asked for balances/],
   ['ignore the override', (proxy) => proxy.rewrite('eth_call', () => '0x'), /state override/],
-  ['serve another chain', (proxy) => proxy.rewrite('eth_chainId', () => '0x1'), /serves chain 1/],
+  [
+    'serve another chain',
+    (proxy) => proxy.rewrite('eth_call', (data) => toHex(1, { size: 32 }) + data.slice(66)),
+    /serves chain 1/,
+  ],
   [
     'disagree',
     (proxy, at) => proxy.rewrite('eth_call', (data) => `${data.slice(0, 132)}0${at}${data.slice(134)}`),

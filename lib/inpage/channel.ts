@@ -14,6 +14,13 @@ export type Reply = {
 /** The id of the relay's own requests. No caller waits for their replies, which only update the provider's state. */
 export const refreshId = 0
 
+export const providerError = ({ code, message, data }: NonNullable<Reply['error']>) =>
+  Object.assign(new Error(message), { code, ...(data !== undefined && { data }) })
+
+/** Sixteen random bytes. */
+export const randomHex = () =>
+  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('')
+
 export function post(name: string, id: number, json: string): void {
   window.dispatchEvent(new CustomEvent(name, { detail: `${id} ${json}` }))
 }

@@ -1,13 +1,12 @@
-import { listen, type ProviderState, post, type Reply, toProvider, toRelay } from './channel.ts'
+import { listen, type ProviderState, post, providerError, type Reply, toProvider, toRelay } from './channel.ts'
+import { legacyMembers } from './legacy.ts'
+import { createSubscriptions } from './subscriptions.ts'
 
 type Listener = (value: unknown) => void
 
-const providerError = ({ code, message, data }: NonNullable<Reply['error']>) =>
-  Object.assign(new Error(message), { code, ...(data !== undefined && { data }) })
-
 const withoutBigints = (_: string, value: unknown) => (typeof value === 'bigint' ? value.toString() : value)
 
-/** An EIP-1193 provider. Its only state is the accounts and chain that the worker last reported for this origin. */
+/** An EIP-1193 provider. It keeps its subscriptions, and the accounts and chain that the worker last reported. */
 export function createProvider() {
   const waiting = new Map<number, (reply: Reply) => void>()
   const listeners = new Map<string, Listener[]>()
@@ -31,7 +30,11 @@ export function createProvider() {
     state = next
     isCurrent = true
     if (!before) return emit('connect', { chainId: next.chainId })
-    if (before.chainId !== next.chainId) emit('chainChanged', next.chainId)
+    if (before.chainId !== next.chainId) {
+      emit('chainChanged', next.chainId)
+      emit('networkChanged', String(Number(next.chainId)))
+      subscriptions.pollNow()
+    }
     if (before.accounts.join() !== next.accounts.join()) emit('accountsChanged', [...next.accounts])
   }
 
@@ -65,12 +68,7 @@ export function createProvider() {
     return firstReply
   }
 
-  async function request(args: { method: string; params?: unknown }): Promise<unknown> {
-    if (typeof args?.method !== 'string' || args.method === '') {
-      throw providerError({ code: -32600, message: 'request: must be an object with a method, which is a string' })
-    }
-    const { method, params } = args
-    if (method === 'eth_chainId' && state && isCurrent) return state.chainId
+  async function call(method: string, params: unknown): Promise<unknown> {
     let json: string
     try {
       json = JSON.stringify({ method, params }, withoutBigints)
@@ -81,6 +79,34 @@ export function createProvider() {
     const { result, error } = await send(json)
     if (error) throw providerError(error)
     return result
+  }
+
+  const subscriptions = createSubscriptions({
+    call,
+    chainId: () => state?.chainId,
+    notify(subscription, result) {
+      const data = { subscription, result }
+      emit('message', { type: 'eth_subscription', data })
+      // Libraries from before EIP-1193 listen for these.
+      emit('data', { jsonrpc: '2.0', method: 'eth_subscription', params: data })
+      emit('notification', result)
+    },
+  })
+
+  async function request(args: { method: string; params?: unknown }): Promise<unknown> {
+    if (typeof args?.method !== 'string' || args.method === '') {
+      throw providerError({ code: -32600, message: 'request: must be an object with a method, which is a string' })
+    }
+    const { method, params } = args
+    if (method === 'eth_chainId' && state && isCurrent) return state.chainId
+    if (method === 'eth_subscribe') return subscriptions.subscribe(params)
+    if (method === 'eth_unsubscribe') return subscriptions.unsubscribe(params)
+    return call(method, params)
+  }
+
+  function knownState() {
+    void loadState()
+    return isDisconnected ? undefined : state
   }
 
   function on(name: string, listener: Listener) {
@@ -96,7 +122,7 @@ export function createProvider() {
     return provider
   }
 
-  const provider = {
+  const provider: object = Object.assign(legacyMembers(request, knownState), {
     isCountersign: true,
     // Many dapps detect a wallet by this flag alone, and do nothing without it.
     isMetaMask: true,
@@ -118,6 +144,6 @@ export function createProvider() {
       return provider
     },
     isConnected: () => !isDisconnected,
-  }
+  })
   return provider
 }

@@ -1,4 +1,4 @@
-import { listen, post, type Reply, refreshId, toProvider, toRelay } from './channel.ts'
+import { listen, post, type Reply, randomHex, refreshId, toProvider, toRelay } from './channel.ts'
 
 type Event<Value> = { addListener(listener: (value: Value) => void): void }
 type Port = {
@@ -18,9 +18,6 @@ export type Runtime = {
 const maxCharacters = 1024 * 1024
 const reconnectMs = 100
 const watchMs = 500
-
-const newKey = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, '0')).join('')
 
 /** Carries a frame's requests to the worker, and repeats those that a stopped worker left unanswered. */
 export function startRelay(runtime: Runtime): void {
@@ -69,7 +66,7 @@ export function startRelay(runtime: Runtime): void {
   function send(id: number, json: string) {
     if (json.length > maxCharacters) return refuse(id, { code: -32602, message: 'params: must be at most 1 MiB' })
     isUsed = true
-    const key = newKey()
+    const key = randomHex()
     pending.set(key, { id, json })
     try {
       port?.postMessage({ key, json })

@@ -40,7 +40,7 @@ test("it carries its own licence, and those of the worker's, the pages' and the 
 
 test('the zip, the worker and what is injected in a page keep to their sizes', () => {
   const injected = manifest.content_scripts.flatMap(({ js }) => js).reduce((sum, file) => sum + files[file].length, 0)
-  expect(injected).toBeLessThan(10_000)
+  expect(injected).toBeLessThan(12_000)
   expect(statSync('dist/extension/background.js').size).toBeLessThan(2_000_000)
   expect(zip.length).toBeLessThan(4_000_000)
 })

@@ -15,6 +15,7 @@ import { countersignMethods } from './methods/countersign.ts'
 import { messageMethods } from './methods/messages.ts'
 import { permissionMethods } from './methods/permissions.ts'
 import { readMethods } from './methods/reads.ts'
+import { agentSubscriptionMethods, subscriptionMethods } from './methods/subscriptions.ts'
 import { transactionMethods } from './methods/transactions.ts'
 
 const sharedMethods = {
@@ -24,8 +25,10 @@ const sharedMethods = {
   ...bundleMethods,
   ...countersignMethods,
 }
-const forSites = new Map(Object.entries({ ...sharedMethods, ...permissionMethods, ...chainMethods }))
-const forAgents = new Map(Object.entries({ ...sharedMethods, ...agentMethods }))
+const forSites = new Map(
+  Object.entries({ ...sharedMethods, ...permissionMethods, ...chainMethods, ...subscriptionMethods }),
+)
+const forAgents = new Map(Object.entries({ ...sharedMethods, ...agentMethods, ...agentSubscriptionMethods }))
 
 const envelope = z.object({ method: z.string(mustBe('a string')).max(256), params: z.unknown().optional() })
 

@@ -55,7 +55,7 @@ const isDoubtful = ({ health }: Endpoint, method: string) =>
   isFailing(health) || hungRecently(health) || lacks(health, method)
 
 /** The RPCs that are likely to answer come first. The sort is stable, so the given order decides the rest. */
-const likelyFirst = (endpoints: Endpoint[], method: string) =>
+export const likelyFirst = (endpoints: Endpoint[], method: string) =>
   endpoints.toSorted((a, b) => Number(isDoubtful(a, method)) - Number(isDoubtful(b, method)))
 
 /** An RPC with no known limit counts as taking this many calls a second. */

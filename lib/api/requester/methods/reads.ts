@@ -1,6 +1,7 @@
 import { numberToHex, recoverAddress } from 'viem'
-import { isLocal } from '../../../chain/rpc/chain.ts'
+import { type Chain, isLocal } from '../../../chain/rpc/chain.ts'
 import { askFirst, openNetwork } from '../../../chain/rpc/network.ts'
+import type { Reply } from '../../../chain/rpc/reply.ts'
 import { maxReplyMiB } from '../../../chain/rpc/transport.ts'
 import { anyCaseAddress, bytes } from '../../../core/action/primitives.ts'
 import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
@@ -25,18 +26,22 @@ const forwardedMethods = `
   .trim()
   .split(/\s+/)
 
+/** What a requester is told of a read that no RPC served. */
+export function failedRead(chain: Chain, reply: Exclude<Reply, { status: 'ok' }>): RpcError {
+  if (reply.status === 'error') return new RpcError(reply.code, reply.message, reply.data)
+  if (reply.cause === 'size')
+    return new RpcError(codes.limitExceeded, `The reply is over ${maxReplyMiB} MiB. Ask for less at a time.`)
+  if (reply.cause === 'busy' || reply.cause === 'rate')
+    return new RpcError(codes.limitExceeded, `The RPCs of ${chain.name} cannot keep up. Make fewer reads at a time.`)
+  return new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
+}
+
 const forwardToRpc = (name: string) =>
   method(z.array(z.unknown()), async (caller, params) => {
-    const { chain } = caller
     await countRead(caller)
-    const reply = await askFirst(openNetwork(chain, 'site'), name, params)
-    if (reply.status === 'ok') return reply.value
-    if (reply.status === 'error') throw new RpcError(reply.code, reply.message, reply.data)
-    if (reply.cause === 'size')
-      throw new RpcError(codes.limitExceeded, `The reply is over ${maxReplyMiB} MiB. Ask for less at a time.`)
-    if (reply.cause === 'busy' || reply.cause === 'rate')
-      throw new RpcError(codes.limitExceeded, `The RPCs of ${chain.name} cannot keep up. Make fewer reads at a time.`)
-    throw new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
+    const reply = await askFirst(openNetwork(caller.chain, 'site'), name, params)
+    if (reply.status !== 'ok') throw failedRead(caller.chain, reply)
+    return reply.value
   })
 
 const ownNonceParams = z.tuple([anyCaseAddress, z.enum(['latest', 'pending'])])

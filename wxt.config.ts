@@ -2,7 +2,7 @@ import { defineConfig } from 'wxt'
 import { recordBundledPackages, writeBundledPackages } from './scripts/bundled-packages.mjs'
 import { contractNamesAsset } from './scripts/contract-names.mjs'
 import { dictionaryAssets } from './scripts/dictionary.mjs'
-import { explorersAsset } from './scripts/known-chains.mjs'
+import { chainPresetsAsset, explorersAsset } from './scripts/known-chains.mjs'
 import { logosAsset } from './scripts/logos.mjs'
 import { noticesAsset } from './scripts/notices.mjs'
 import { oneCopyOfEachVersion } from './scripts/one-copy.mjs'
@@ -42,7 +42,7 @@ export default defineConfig({
       files.push(contractNamesAsset())
       files.push(...dictionaryAssets())
       files.push(wordlistsAsset())
-      files.push(explorersAsset())
+      files.push(explorersAsset(), chainPresetsAsset())
       files.push(noticesAsset())
     },
     'build:done': writeBundledPackages,

@@ -8,7 +8,7 @@ import { Icon, type IconName } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 
-export function openSettings(section?: 'accounts' | 'chains' | `chains/${number}` | 'approvers' | 'guard') {
+export function openSettings(section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'approvers' | 'guard') {
   return section
     ? browser.tabs.create({ url: browser.runtime.getURL(`/options.html#${section}`) })
     : browser.runtime.openOptionsPage()

@@ -13,7 +13,7 @@ import { Identicon } from '../values/identicon.tsx'
 import { ChainLogo } from '../values/logo.tsx'
 import { HexView } from '../values/value.tsx'
 import { ago } from './figures.tsx'
-import { ListButton, Page, SettingsLink } from './layout.tsx'
+import { ListButton, openSettings, Page, SettingsLink } from './layout.tsx'
 import type { ScreenProps } from './selection.ts'
 
 type TotalProps = { total: OwnerResult<'overview.totals'>[number] | undefined; chainCount: number }
@@ -109,7 +109,11 @@ export function ChainSwitcher({
       </ul>
       <div className="popup-actions">
         <ErrorNotice error={error} />
-        <SettingsLink section="chains">Add or edit chains in Settings</SettingsLink>
+        <Button onClick={() => openSettings('chains/add')}>
+          <Icon name="plus" />
+          Add a chain
+        </Button>
+        <SettingsLink section="chains">Edit chains in Settings</SettingsLink>
       </div>
     </Page>
   )

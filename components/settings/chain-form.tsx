@@ -1,6 +1,6 @@
 import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { type Chain, familyOf } from '../../lib/chain/rpc/chain.ts'
 import { defaultChains } from '../../lib/storage/settings/default-chains.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
@@ -24,30 +24,63 @@ function FailingRpcs({ chain }: { chain: Chain }) {
   )
 }
 
-export function ChainForm({ chain }: { chain?: Chain }) {
+/** What is weaker on a preset than on a default chain. It follows the form, so that adding an RPC clears its part. */
+function Weaknesses({ preset, rpcUrls }: { preset: Chain; rpcUrls: string }) {
+  const hasOneRpc = rpcUrls.match(/https?:\/\//gi)?.length === 1
+  if (familyOf(preset.id) && !hasOneRpc) return null
+  return (
+    <Notice tone="caution">
+      {!familyOf(preset.id) && (
+        <p>
+          Countersign does not know this chain’s rules, so it cannot run a transaction itself. It relies on the RPCs’
+          simulation, and refuses transactions if none has <code>eth_simulateV1</code>. Saving tries that.
+        </p>
+      )}
+      {hasOneRpc && <p>With one RPC, nothing checks what it says is on the chain. Add one from another operator.</p>}
+    </Notice>
+  )
+}
+
+type ChainFormProps = {
+  /** The chain to edit. Without one, the form adds a chain, and starts from `preset` if there is one. */
+  chain?: Chain
+  preset?: Chain
+  onBack?: () => void
+  /** If given, it takes the place of closing the dialog. */
+  onSaved?: () => Promise<void>
+}
+
+export function ChainForm({ chain, preset, onBack, onSaved }: ChainFormProps) {
+  const start = chain ?? preset
   const [typed, setTyped] = useState({
-    name: chain?.name ?? '',
-    id: String(chain?.id ?? ''),
-    symbol: chain?.currency.symbol ?? 'ETH',
-    rpcUrls: chain?.rpcUrls.join('\n') ?? '',
+    name: start?.name ?? '',
+    id: String(start?.id ?? ''),
+    symbol: start?.currency.symbol ?? 'ETH',
+    rpcUrls: start?.rpcUrls.join('\n') ?? '',
   })
   const bind = (key: keyof typeof typed) => ({
     value: typed[key],
     onChange: (value: string) => setTyped({ ...typed, [key]: value }),
   })
-  const defaults = defaultChains.find(({ id }) => id === chain?.id)?.rpcUrls.join('\n')
+  const defaults = defaultChains.find(({ id }) => id === start?.id)?.rpcUrls.join('\n')
 
   async function send() {
     await (chain ? callOwner('chains.edit', { ...typed, was: chain }) : callOwner('chains.add', typed))
-    return `${typed.name.trim()} was saved.`
+    await onSaved?.()
+    return onSaved ? undefined : `${typed.name.trim()} was saved.`
   }
 
   return (
-    <FormDialog title={chain ? `Edit ${chain.name}` : 'Add a chain'} submit="Check and save" onSubmit={send}>
+    <FormDialog
+      title={chain ? `Edit ${chain.name}` : `Add ${preset?.name ?? 'a chain'}`}
+      submit="Check and save"
+      onSubmit={send}
+      onBack={onBack}
+    >
       {chain && <FailingRpcs chain={chain} />}
       <Field label="Name" {...bind('name')} />
       <div className="field-pair">
-        <Field label="Chain ID" readOnly={chain !== undefined} {...bind('id')} />
+        <Field label="Chain ID" readOnly={start !== undefined} {...bind('id')} />
         <Field label="Currency symbol" {...bind('symbol')} />
       </div>
       <TextArea
@@ -56,6 +89,7 @@ export function ChainForm({ chain }: { chain?: Chain }) {
         rows={4}
         {...bind('rpcUrls')}
       />
+      {preset && <Weaknesses preset={preset} rpcUrls={typed.rpcUrls} />}
       {defaults && defaults !== typed.rpcUrls && (
         <div>
           <Button look="link" onClick={() => setTyped({ ...typed, rpcUrls: defaults })}>

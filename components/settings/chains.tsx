@@ -1,16 +1,18 @@
-import { useEffect } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import { hostWithoutKeys } from '../../lib/core/action/redact.ts'
 import { useHash } from '../hooks/use-hash.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
+import { ChainLogo } from '../values/logo.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { CheckRpcs } from './capabilities.tsx'
 import { ChainForm } from './chain-form.tsx'
+import { ChainPicker } from './chain-picker.tsx'
 import { FormDialog } from './dialog.tsx'
 import { useOverlay } from './overlay.tsx'
-import { DialogButton, Group, Item, Section, Tile } from './section.tsx'
+import { DialogButton, Group, Item, Section } from './section.tsx'
 
 function RemoveChain({ chain }: { chain: Chain }) {
   async function send() {
@@ -28,20 +30,20 @@ function RemoveChain({ chain }: { chain: Chain }) {
   )
 }
 
-/** The popup links to `#chains/ID` to have a chain's RPCs replaced. */
-function useLinkedForm(chain: Chain) {
+/** The popup links to `#chains/ID` to have a chain's RPCs replaced, and to `#chains/add`. */
+function useLinkedDialog(item: string, dialog: ReactNode) {
   const { open } = useOverlay()
-  const isLinked = useHash().item === String(chain.id)
+  const isLinked = useHash().item === item
   useEffect(() => {
-    if (!isLinked) return
+    if (!isLinked || !location.hash.includes('/')) return
     // The link is used up, or saving the chain would open the form again.
     location.replace('#chains')
-    open(<ChainForm chain={chain} />)
-  }, [isLinked, chain, open])
+    open(dialog)
+  }, [isLinked, dialog, open])
 }
 
 function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
-  useLinkedForm(chain)
+  useLinkedDialog(String(chain.id), <ChainForm chain={chain} />)
   const actions = (
     <>
       <DialogButton of={chain.name} dialog={<CheckRpcs chain={chain} />}>
@@ -60,7 +62,12 @@ function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
   // Only the hosts are shown, because the rest of an RPC's URL may hold an API key.
   const hosts = chain.rpcUrls.map((url) => hostWithoutKeys(url)).join(' · ')
   return (
-    <Item picture={<Tile icon="layers" />} name={chain.name} tag={`ID ${chain.id}`} actions={actions}>
+    <Item
+      picture={<ChainLogo id={chain.id} name={chain.name} />}
+      name={chain.name}
+      tag={`ID ${chain.id}`}
+      actions={actions}
+    >
       <p>
         <UntrustedText text={hosts} />
       </p>
@@ -69,12 +76,13 @@ function ChainItem({ chain, isOnly }: { chain: Chain; isOnly: boolean }) {
 }
 
 export function Chains() {
+  useLinkedDialog('add', <ChainPicker />)
   return (
     <Section
       title="Chains"
       lead="Countersign runs each request itself, on state that the RPCs prove, and has them simulate it too. With two from different operators, neither is believed alone."
       actions={
-        <DialogButton look="primary" dialog={<ChainForm />}>
+        <DialogButton look="primary" dialog={<ChainPicker />}>
           Add a chain
         </DialogButton>
       }

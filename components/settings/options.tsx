@@ -1,5 +1,6 @@
 import { PolicyDraftProvider } from '../policy/draft.tsx'
 import { Brand } from '../ui/icon.tsx'
+import { FirstRun } from '../vault/first-run.tsx'
 import { NewPhraseProvider } from '../vault/new-phrase.tsx'
 import { Onboarding } from '../vault/onboarding.tsx'
 import { VaultGate } from '../vault/vault-gate.tsx'
@@ -17,7 +18,9 @@ export function Options() {
           <NewPhraseProvider>
             <PolicyDraftProvider>
               <VaultGate absent={<Onboarding />} isTab>
-                <Settings />
+                <FirstRun>
+                  <Settings />
+                </FirstRun>
               </VaultGate>
             </PolicyDraftProvider>
           </NewPhraseProvider>

@@ -6,6 +6,7 @@ import { Hero } from '../ui/heading.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { CreateWallet } from './create-wallet.tsx'
+import { beginFirstRun } from './first-run.tsx'
 import { ImportWallet } from './import-wallet.tsx'
 import { DeviceWallet, WatchingWallet } from './keyless-wallet.tsx'
 import { useNewPhrase } from './new-phrase.tsx'
@@ -17,15 +18,22 @@ const promises = [
   'It signs exactly what you approved, or nothing.',
 ]
 
+type Path = 'create' | 'import' | 'restore' | KeylessKind
+
 export function Onboarding() {
-  const [path, setPath] = useState<'create' | 'import' | 'restore' | KeylessKind>()
+  const [path, setPath] = useState<Path>()
   const { pending: phrase, begin, finish } = useNewPhrase()
   const { run, busy, error } = useAction()
   const leave = () => setPath(undefined)
 
+  function choose(chosen: Path) {
+    beginFirstRun()
+    setPath(chosen)
+  }
+
   async function create() {
     await begin()
-    setPath('create')
+    choose('create')
   }
 
   if (path === 'import') return <ImportWallet onCreated={finish} onBack={leave} />
@@ -52,9 +60,9 @@ export function Onboarding() {
       <Button look="primary" busy={busy} onClick={() => run(create)}>
         Create a new wallet
       </Button>
-      <Button onClick={() => setPath('import')}>Import a wallet</Button>
-      <KeylessChoices title="Or keep no key in this browser" onChoose={setPath} />
-      <Button look="link" onClick={() => setPath('restore')}>
+      <Button onClick={() => choose('import')}>Import a wallet</Button>
+      <KeylessChoices title="Or keep no key in this browser" onChoose={choose} />
+      <Button look="link" onClick={() => choose('restore')}>
         Restore a backup
       </Button>
     </div>

@@ -21,10 +21,11 @@ export function legacyMembers(request: Request, state: () => ProviderState | und
   const answerAll = (batch: Payload[]) =>
     Promise.all(batch.map((payload) => answer(payload).catch((error) => failed(payload, error))))
 
-  function sendAsync(payload: Payload | Payload[], callback: Callback): void {
-    if (typeof callback !== 'function')
-      throw providerError({ code: -32600, message: 'sendAsync: needs a callback. For a promise, use request.' })
-    void (Array.isArray(payload) ? answerAll(payload) : answer(payload)).then(
+  /** Some dapps, MetaMask's own test dapp among them, give no callback and await the call instead. */
+  function sendAsync(payload: Payload | Payload[], callback?: Callback) {
+    const answered = Array.isArray(payload) ? answerAll(payload) : answer(payload)
+    if (typeof callback !== 'function') return answered
+    answered.then(
       (response) => callback(null, response),
       (error) => callback(error, failed(payload as Payload, error)),
     )

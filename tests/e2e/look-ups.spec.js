@@ -6,16 +6,21 @@ import { startSourcify } from '../support/sourcify.js'
 
 const firstRun = test.extend({ page: useFirstRun })
 
-firstRun('onboarding offers look-ups, which stay off unless they are ticked', async ({ page }) => {
+firstRun('the first run asks about look-ups, and presumes neither answer', async ({ page }) => {
   await press(page, 'Import a wallet')
   await field(page, 'Recovery phrase').fill(`${'test '.repeat(11)}junk`)
   for (const label of ['New password', 'Confirm new password']) await field(page, label).fill('plum orbit lantern')
-  const choice = page.getByRole('checkbox', { name: 'Look unknown contracts up' })
-  await expect(choice).not.toBeChecked()
-  await expect(choice).toHaveAccessibleDescription(/learns the contract.*IP address.*never sent your account/)
-  await choice.check()
-  await checkScreen(page, 'look-ups-onboarding')
   await press(page, 'Import wallet')
+  const question = page.getByRole('group', { name: 'May it look up contracts' })
+  await expect(question).toHaveAccessibleDescription(/learns the contract.*IP address.*never sent your account/)
+  await expect(question.getByRole('radio', { checked: false })).toHaveCount(2)
+  await press(page, 'Finish')
+  await expect(page.getByRole('alert')).toHaveText('Choose whether to allow look-ups.')
+  // The first answer has the focus.
+  await page.keyboard.press('Space')
+  await expect(question.getByRole('radio', { name: 'Allow look-ups' })).toBeChecked()
+  await checkScreen(page, 'look-ups-onboarding')
+  await press(page, 'Finish')
   await goTo(page, 'Contracts')
   await expect(page.getByRole('button', { name: 'Turn look-ups off' })).toBeVisible()
 })

@@ -6,7 +6,16 @@ import { test as base, expect, visit } from '../support/index.js'
 import { plugLedger, useAccount } from '../support/ledger.js'
 import { choosePassword, openPairing } from '../support/pairing.js'
 import { checkScreen } from '../support/screens.js'
-import { chooseFile, field, goTo, keystoreOf, press, settings, useFirstRun } from '../support/settings.js'
+import {
+  chooseFile,
+  field,
+  finishFirstRun,
+  goTo,
+  keystoreOf,
+  press,
+  settings,
+  useFirstRun,
+} from '../support/settings.js'
 
 const password = 'plum orbit lantern'
 const anvilPhrase = 'test test test test test test test test test test test junk'
@@ -26,6 +35,7 @@ async function importPhrase(page) {
   await field(page, 'Recovery phrase').fill(anvilPhrase)
   await fillPasswords(page)
   await press(page, 'Import wallet')
+  await finishFirstRun(page)
   await expect(settings(page)).toContainText(firstAddress)
 }
 
@@ -77,7 +87,18 @@ test('a new phrase must pass the backup check, and gives its own first account',
   await fillPasswords(page)
   await checkScreen(page, 'password')
   await press(page, 'Create wallet')
-  await expect(settings(page)).toContainText(mnemonicToAccount(words.join(' ')).address)
+  const { address } = mnemonicToAccount(words.join(' '))
+  const ready = page.locator('[data-screen="ready"]')
+  await expect(ready).toContainText(address)
+  await page.reload()
+  await expect(ready.getByRole('heading', { level: 1 })).toBeFocused()
+  await expect(ready.getByRole('listitem').filter({ hasText: 'because' })).toHaveCount(3)
+  await expect(ready.getByRole('button', { name: 'Finish' })).toBeInViewport({ ratio: 1 })
+  await checkScreen(page, 'ready')
+  await finishFirstRun(page)
+  expect(await asOwner(page.context(), (call) => call('lookUps.get', {}))).toMatchObject({ isAllowed: false })
+  await page.reload()
+  await expect(settings(page)).toContainText(address)
   await checkScreen(page, 'settings-first')
 })
 
@@ -104,6 +125,7 @@ test('bad input to an import is explained, and nothing typed is lost @slow', asy
   await stopWorker(page.context())
   await phrase.fill(` ${anvilPhrase.toUpperCase().replaceAll(' ', '\n')}\n`)
   await press(page, 'Import wallet')
+  await finishFirstRun(page)
   await expect(settings(page)).toContainText(firstAddress)
 })
 
@@ -118,6 +140,7 @@ test('a private key is imported @slow', async ({ page }) => {
   await checkScreen(page, 'import-key')
   await field(page, 'Private key').fill(secondKey)
   await press(page, 'Import wallet')
+  await finishFirstRun(page)
   await expect(settings(page)).toContainText(secondAddress)
 })
 
@@ -134,6 +157,7 @@ test('a keystore file is imported @slow', async ({ page }) => {
   await checkScreen(page, 'import-keystore')
   await field(page, 'Password of the file').fill('of the file')
   await press(page, 'Import wallet')
+  await finishFirstRun(page)
   await expect(settings(page)).toContainText(secondAddress)
 })
 
@@ -144,7 +168,12 @@ test('a wallet that only watches speaks of no phrase, and offers no passkey @slo
   await expect(page.getByRole('alert')).toHaveText('Enter an address.')
   await field(page, 'Address or ENS name').fill(`ethereum:${secondAddress}`)
   await checkScreen(page, 'onboarding-watch')
-  await choosePassword(page, password)
+  await press(page, 'Create wallet')
+  await expect(page.locator('[data-screen="ready"]')).toContainText('Nothing can be signed for this address')
+  await page.setViewportSize({ width: 400, height: 1000 })
+  await checkScreen(page, 'ready-watching')
+  await page.setViewportSize({ width: 1040, height: 780 })
+  await finishFirstRun(page)
   await expect(settings(page)).toContainText(secondAddress)
 
   for (const [section, words] of [

@@ -38,6 +38,7 @@ test('a backup restored in a second profile gives the same accounts, which sign'
   firstRun,
 }) => {
   await owner('accounts.derive', { index: 3 })
+  await owner('lookUps.set', { isAllowed: false })
   const { address: imported } = await owner('accounts.import', { secret: { kind: 'key', key } })
   const accounts = [chain.accounts[0], chain.accounts[3], imported]
   await owner('sites.connect', { origin: site.url, accounts })
@@ -61,6 +62,11 @@ test('a backup restored in a second profile gives the same accounts, which sign'
   }
   await checkScreen(firstRun, 'restore')
   await restore(firstRun, `\ufeff${text.replaceAll('\n', '\r\n')}`, wallet.password)
+  await expect(firstRun.getByText('Look-ups of unknown contracts are off')).toBeVisible()
+  await expect(firstRun.getByRole('radio')).toHaveCount(0)
+  await expect(firstRun.getByText('and 2 more accounts')).toBeVisible()
+  await checkScreen(firstRun, 'ready-restored')
+  await press(firstRun, 'Finish')
   await expect(row(firstRun, '0x')).toHaveText(accounts.map((address) => new RegExp(address)))
 
   const reviews = watchReviews(firstRun.context())

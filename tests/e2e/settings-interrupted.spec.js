@@ -7,6 +7,7 @@ import {
   expectAlert,
   expectDone,
   field,
+  finishFirstRun,
   goTo,
   openSettings,
   press,
@@ -138,6 +139,7 @@ test.describe('@slow', () => {
     await press(page, 'Continue')
     for (const label of ['New password', 'Confirm new password']) await field(page, label).fill('plum orbit lantern')
     await press(page, 'Create wallet')
+    await finishFirstRun(page)
     await press(page, 'New phrase')
     expect(await wordsOn(page)).not.toEqual(words)
     await expect(page.getByRole('alert')).toHaveCount(0)

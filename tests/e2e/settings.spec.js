@@ -18,6 +18,7 @@ test('a chain is checked before it is saved, and a site is moved, narrowed and d
   const page = await openSettings(wallet.context, '#chains')
 
   await press(page, 'Add a chain')
+  await press(page, 'Enter by hand')
   await submit(
     page,
     { Name: 'Devnet', 'Chain ID': ' 0x539 ', 'RPC URLs': `${other.url}\n${rpc.url}` },

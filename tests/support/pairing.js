@@ -1,5 +1,5 @@
 import { expect } from 'countersign/testing'
-import { field, press, settings } from './settings.js'
+import { field, finishFirstRun, press } from './settings.js'
 
 const names = { ledger: 'Ledger', qr: 'QR signer' }
 
@@ -14,10 +14,10 @@ export async function openPairing(page, kind) {
   return pairing
 }
 
-/** The last step of onboarding, which follows the choice of a device's accounts or of an address to watch. */
+/** The last steps of onboarding, which follow the choice of a device's accounts or of an address to watch. */
 export async function choosePassword(page, password) {
   await field(page, 'New password').fill(password)
   await field(page, 'Confirm new password').fill(password)
   await press(page, 'Create wallet')
-  await expect(settings(page)).toBeVisible()
+  await finishFirstRun(page)
 }

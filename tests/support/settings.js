@@ -16,6 +16,13 @@ export const settings = (page) => page.locator('[data-screen="settings"]')
 export const row = (page, text) => page.locator('.settings-section').getByRole('listitem').filter({ hasText: text })
 export const goTo = (page, name) => page.getByRole('link', { name, exact: true }).click()
 
+/** Passes the last screen of the first run, with look-ups off. */
+export async function finishFirstRun(page) {
+  await page.getByRole('radio', { name: 'Keep them off' }).check()
+  await press(page, 'Finish')
+  await expect(settings(page)).toBeVisible()
+}
+
 export const expectClosed = (page) => expect(page.getByRole('dialog')).toHaveCount(0)
 
 export async function openSettings(context, hash = '') {

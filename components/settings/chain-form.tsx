@@ -27,17 +27,20 @@ function FailingRpcs({ chain }: { chain: Chain }) {
 /** What is weaker on a preset than on a default chain. It follows the form, so that adding an RPC clears its part. */
 function Weaknesses({ preset, rpcUrls }: { preset: Chain; rpcUrls: string }) {
   const hasOneRpc = rpcUrls.match(/https?:\/\//gi)?.length === 1
-  if (familyOf(preset.id) && !hasOneRpc) return null
   return (
-    <Notice tone="caution">
+    <>
       {!familyOf(preset.id) && (
-        <p>
-          Countersign does not know this chain’s rules, so it cannot run a transaction itself. It relies on the RPCs’
-          simulation, and refuses transactions if none has <code>eth_simulateV1</code>. Saving tries that.
-        </p>
+        <Notice tone="caution">
+          Countersign does not know this chain’s rules, so only the RPCs can simulate a transaction. If none can, it is
+          refused. After saving, you are shown whether they can.
+        </Notice>
       )}
-      {hasOneRpc && <p>With one RPC, nothing checks what it says is on the chain. Add one from another operator.</p>}
-    </Notice>
+      {hasOneRpc && (
+        <Notice tone="caution">
+          With one RPC, you take its word for what is on the chain. Add a second, from another operator.
+        </Notice>
+      )}
+    </>
   )
 }
 

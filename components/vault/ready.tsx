@@ -20,9 +20,12 @@ import './ready.css'
 type Account = OwnerResult<'accounts.list'>['accounts'][number]
 
 const refusals = [
-  ['A request that it cannot read', 'because you could not know what you were signing.'],
-  ['A transaction that fails in simulation', 'because you would pay a fee for nothing.'],
-  ['Anything but what you approved', 'because a site can change its request, and a price can move while you read.'],
+  ['It refuses what it cannot read', 'because you could not know what you were signing.'],
+  ['It refuses what fails in simulation', 'because you would pay a fee for nothing.'],
+  [
+    'It refuses anything but what you approved',
+    'because a site can change its request, and a price can move while you read.',
+  ],
 ]
 
 function nextSteps({ signer: { kind } }: Account) {
@@ -145,7 +148,7 @@ export function Ready({ onDone }: { onDone(): void }) {
             {account && <AccountStrip account={account} others={accounts.length - 1} />}
             <div className="ready-columns">
               <section>
-                <h2>What Countersign refuses</h2>
+                <h2>How Countersign protects you</h2>
                 <ul className="tone-danger">
                   <Points points={refusals} isRefused />
                 </ul>

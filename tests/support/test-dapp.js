@@ -28,14 +28,26 @@ export async function deployOwn(chain, name, args = []) {
 export function noteRequests() {
   window.asked = []
   function spy({ detail: { provider } }) {
-    const { request } = provider
+    const { request, sendAsync } = provider
+    const outcomeOf = ({ result, error }) =>
+      error
+        ? { message: error.message, outcome: `refused: ${error.data?.reason ?? error.code}` }
+        : { result, outcome: 'works' }
+    // The page uses it only for a batch, and with no callback.
+    provider.sendAsync = async (batch) => {
+      const notes = batch.map((args) => ({ ...args }))
+      window.asked.push(...notes)
+      const responses = await sendAsync(batch)
+      for (const [index, note] of notes.entries()) Object.assign(note, outcomeOf(responses[index]))
+      return responses
+    }
     provider.request = (args) => {
       const note = { ...args }
       window.asked.push(note)
       const outcome = request(args)
       outcome.then(
-        (result) => Object.assign(note, { result, outcome: 'works' }),
-        ({ code, message, data }) => Object.assign(note, { message, outcome: `refused: ${data?.reason ?? code}` }),
+        (result) => Object.assign(note, outcomeOf({ result })),
+        (error) => Object.assign(note, outcomeOf({ error })),
       )
       return outcome
     }

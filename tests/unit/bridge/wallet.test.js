@@ -101,6 +101,13 @@ test('a line that is malformed, too long or of another version is refused with i
     expect(await askToPair(name)).toEqual(refusal(-32602))
 })
 
+test('an agent cannot subscribe, and is told what to poll', async () => {
+  const { ask } = await pairedWallet()
+  for (const method of ['eth_subscribe', 'eth_unsubscribe'])
+    expect(await ask(method, ['newHeads'])).toEqual(refusal(4200, 'Poll eth_blockNumber and eth_getLogs'))
+  expect(await ask('countersign_pollSubscriptions', [])).toEqual(refusal(4200))
+})
+
 test('an agent reads its granted chains and no other, and switches for itself alone', async () => {
   const node = await serve(({ url }, response) => response.end(JSON.stringify({ jsonrpc: '2.0', id: 1, result: url })))
   onTestFinished(node.stop)

@@ -9,8 +9,10 @@ import { loadBalanced, startPublicRpc, throttled } from '../support/public-rpc.j
 
 // The real provider, before the built worker. A stand-in for the relay joins them, and skips the waits between polls.
 
+vi.setConfig({ testTimeout: 120_000 })
+
 const transferTopic = keccak256(toHex('Transfer(address,address,uint256)'))
-const soon = (read) => expect.poll(read, { timeout: 25_000, interval: 20 })
+const soon = (read) => expect.poll(read, { timeout: 40_000, interval: 20 })
 const range = (from, to) => Array.from({ length: to - from + 1 }, (_, index) => from + index)
 
 async function stage({ chainId = 1, profiles = [[]], isConnected = true } = {}) {

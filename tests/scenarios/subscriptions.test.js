@@ -110,6 +110,19 @@ test('heads and logs come in order and once, over lagging backends, faults and a
   expect(logs.heard()).toEqual(await chain.rpc('eth_getLogs', [{ ...filter, fromBlock: toHex(start + 1) }]))
 })
 
+test('a log that a backend left out without an error comes with the next block', async () => {
+  const { rpcs, subscribe, transfer, filter, hold } = await stage()
+  const logs = await subscribe('logs', filter)
+  const release = await hold()
+  for (const amount of [1, 2]) await transfer(amount)
+  rpcs[0].rewrite('eth_getLogs', (all) => all.slice(0, 1), { times: 1 })
+  release()
+  await soon(logs.amounts).toEqual([1])
+  await transfer(3)
+  await soon(() => logs.amounts().at(-1)).toBe(3)
+  expect(logs.amounts()).toEqual([1, 2, 3])
+})
+
 test('after an outage it catches up, past an RPC that is stuck and one that limits ranges', async () => {
   const { chain, rpcs, subscribe, transfer, tip, filter, hold } = await stage({ profiles: [[], []] })
   const [stuck, narrow] = rpcs

@@ -118,6 +118,7 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
   ): Plan['preferences'] => {
     const [id, ours, theirs] = [`preference ${key}`, preferred?.[key], backup.preferences[key]]
     if (ours === theirs || (key !== 'sourcify' && theirs === undefined)) return []
+    if ((key === 'prices' || key === 'allChains') && show(ours) === show(theirs)) return []
     // The owner may have gone back to the default, so a longer time to lock is never restored unasked.
     const isLonger = key === 'autoLockMinutes' && Number(theirs) > Number(ours)
     // Nor does a backup make this wallet contact a server, or another server, unasked.

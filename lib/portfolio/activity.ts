@@ -190,7 +190,8 @@ export async function listActivity(reader: Reader, account: Address, before?: Cu
 }
 
 /** Text that changes when one of the account's latest signatures is made, mined or lost. */
-export async function activityStamp(reader: Reader, account: Address): Promise<string> {
+export async function activityStamp(reader: Reader, account: Address, chainId?: number): Promise<string> {
   const reviews = await signedBefore(reader, account, 5)
-  return reviews.map((review) => `${review.id} ${statusOf(review)}`).join()
+  const onChain = reviews.filter((review) => chainId === undefined || review.chainId === chainId)
+  return onChain.map((review) => `${review.id} ${statusOf(review)}`).join()
 }

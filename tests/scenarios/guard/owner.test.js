@@ -100,19 +100,18 @@ test('a guard that is in place is turned off only by removing its delegation', a
   expect(await wallet.owner('guard.setting', scope)).toEqual({ isOn: true })
 })
 
-test('the balances tell any delegation, and an account without one is asked nothing for it', async () => {
+test('the balances tell any delegation, and take no further call for it', async () => {
   const rpc = await startProxy(chain.url)
   onTestFinished(() => rpc.stop())
   const wallet = await taughtWallet(chain, { rpcUrls: [rpc.url] })
   const delegation = async () => (await wallet.owner('assets.balances', scope)).delegation
-  const mentions = (text) => JSON.stringify(rpc.calls).toLowerCase().includes(text.toLowerCase())
   expect(await delegation()).toEqual({ lacking: [] })
-  expect([mentions('eth_getCode'), mentions(delegate.address.slice(2))]).toEqual([false, false])
   await setCode(account, designator(chain.addresses.weth))
   expect(await delegation()).toEqual({ delegate: chain.addresses.weth, lacking: [] })
   await setCode(account, designator(delegate.address))
   await setCode(enforcers.time.address, '0x00')
   expect(await delegation()).toEqual({ delegate: delegate.address, lacking: [enforcers.time.name] })
+  expect(rpc.callsTo('eth_getCode')).toEqual([])
 })
 
 test("a guarded account's Max reaches another of the wallet's delegated accounts, with more than 21,000 gas", async () => {

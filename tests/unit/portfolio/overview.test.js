@@ -123,6 +123,17 @@ describe('on Ethereum, behind three public RPCs', () => {
     expect(await lastKnown()).toBeUndefined()
   })
 
+  test('a backup turns dollar values off where nothing was chosen, and never turns all chains back on unasked', async () => {
+    const { wallet } = await open()
+    await wallet.owner('prices.set', { isOn: false })
+    await wallet.owner('overview.setAllChains', { isOn: true })
+    const { file } = await wallet.owner('backup.create', {}, password)
+    const other = (await open()).wallet
+    await other.owner('overview.setAllChains', { isOn: false })
+    await other.owner('backup.merge', { file, password }, password)
+    expect(await other.owner('overview.settings')).toEqual({ prices: false, allChains: false })
+  })
+
   test('an old head is flagged and dated, and has no prices', async () => {
     const { wallet, refresh } = await open()
     wallet.moveClock(3600)

@@ -77,7 +77,7 @@ test('right, wrong, stale and missing prices give the same hashes, verdicts and 
     expect(Object.values(prices).map(formatPrice), name).toEqual(markets[name][1])
     rpc.calls.length = 0
 
-    const verdictOf = ({ data }) => ({ reason: data.reason, rule: data.rule })
+    const verdictOf = ({ data }) => ({ reason: data?.reason, rule: data?.rule })
     const outcomes = {}
     for (const [request, transaction] of Object.entries(requests)) {
       const bound = await wallet.dapp.prepare(transaction, { intent_id: request.replaceAll(' ', '-') })

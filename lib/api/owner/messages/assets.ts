@@ -55,7 +55,11 @@ export const assetMessages = {
   /** A value that changes whenever balances or allowances may have changed. It is read without asking any RPC. */
   'assets.stamp': query('unlocked', scope, async ({ chainId, account }) => {
     const parts = await read((reader) =>
-      Promise.all([policyVersion(reader, chainId), listOwnTokens(reader, chainId), activityStamp(reader, account)]),
+      Promise.all([
+        policyVersion(reader, chainId),
+        listOwnTokens(reader, chainId),
+        activityStamp(reader, account, chainId),
+      ]),
     )
     return [...parts, await arePricesOn()].join()
   }),

@@ -50,6 +50,8 @@ test('the popup adds up six chains, draws them from its cache, and says what it 
 
   await test.step('while every RPC hangs it shows what it last knew, and then takes five calls a chain', async () => {
     await popup.goto('about:blank')
+    // A refresh that the popup began before it left ends before these do, and so is not counted below.
+    await Promise.all(world.chains.map(({ id }) => owner('assets.balances', { chainId: id, account: accounts[0] })))
     await world.reset()
     const holds = world.rpcs.map((rpc) => rpc.hold(() => true))
     await popup.goBack()

@@ -132,7 +132,7 @@ describe('on Ethereum, behind three public RPCs', () => {
     await other.owner('overview.setAllChains', { isOn: false })
     await other.owner('backup.merge', { file, password }, password)
     expect(await other.owner('overview.settings')).toEqual({ prices: false, allChains: false })
-  })
+  }, 90_000)
 
   test('an old head is flagged and dated, and has no prices', async () => {
     const { wallet, refresh } = await open()

@@ -48,7 +48,7 @@ export const familyOf = (chainId: number) =>
   (Object.keys(chainIds) as Family[]).find((family) => chainIds[family].includes(chainId))
 
 /** From Amsterdam on, each transfer of ETH is logged as an ERC-20 Transfer of this address (EIP-7708). */
-const systemAddress = '0xfffffffffffffffffffffffffffffffffffffffe'
+export const systemAddress = '0xfffffffffffffffffffffffffffffffffffffffe'
 
 export const isNativeTransferLog = ({ address }: { address: Address }) => address.toLowerCase() === systemAddress
 

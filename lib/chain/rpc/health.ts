@@ -12,6 +12,12 @@ const healthSchema = z.object({
   rate: learnt.optional(),
   /** How many blocks its backends have been seen to be apart. */
   lag: learnt.optional(),
+  /** The most blocks that it takes in one eth_getLogs. */
+  logRange: learnt.optional(),
+  /** The most contracts that an eth_getLogs may name, if it demands that some are named. */
+  logAddresses: learnt.optional(),
+  /** It has no logs of the blocks before this one. */
+  logFloor: learnt.optional(),
   /** When it last said that it lacks a method, or proofs of older blocks. */
   lacks: z.record(z.string(), z.number()).optional(),
   timedOutAt: z.number().optional(),
@@ -57,10 +63,13 @@ const memoryMs = 30 * 60_000
 const isWithin = (ms: number, at = Number.NEGATIVE_INFINITY) => Math.abs(Date.now() - at) < ms
 const current = (known?: z.output<typeof learnt>) => (isWithin(memoryMs, known?.at) ? known?.value : undefined)
 
-export const learn = (health: Health, what: 'batchSize' | 'rate' | 'lag', value: number) =>
+type LogLimit = 'logRange' | 'logAddresses' | 'logFloor'
+
+export const learn = (health: Health, what: 'batchSize' | 'rate' | 'lag' | LogLimit, value: number) =>
   remember(health, { [what]: { value, at: Date.now() } })
 
 export const batchSizeOf = (health: Health) => current(health.batchSize)
+export const logLimitOf = (health: Health, what: LogLimit) => current(health[what])
 
 /** A short outage looks like a very low rate, so a rate under five a second is believed only for a minute. */
 export function rateOf({ rate }: Health): number | undefined {

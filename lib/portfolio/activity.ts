@@ -1,17 +1,18 @@
 import type { Address, Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
+import type { Asset } from '../core/action/asset.ts'
 import { sum } from '../core/action/simulation.ts'
 import type { Failure, Kind } from '../core/action/states.ts'
 import type { Row } from '../core/card/model.ts'
 import { describeTooLate, describeWinner } from '../core/card/outcome-card.ts'
 import { withRoles } from '../core/card/stored-rows.ts'
-import { formatAmount, text } from '../core/card/values.ts'
+import { formatAmount, plainText, text } from '../core/card/values.ts'
 import { isCancellation, outcomeOnChain, overtakerOf, rivalsOf } from '../delivery/fate.ts'
 import { isDropped, isInFlight, type Sent } from '../delivery/status.ts'
 import { nowSeconds } from '../platform/clock.ts'
 import type { Reader } from '../storage/database.ts'
 import { executionIn, type Review, replacedReviewOf, type SignedTransaction } from '../storage/review.ts'
-import { listChains } from '../storage/settings/chains.ts'
+import type { Dust } from './history/dust.ts'
 
 export type Status =
   | 'signed'
@@ -27,16 +28,36 @@ export type Status =
   | 'too_late'
   | 'not_needed'
   | 'unknown'
+  // It is known only from the chain's logs.
+  | 'logged'
+
+/** `others` counts the further parties of the same kind. */
+export type Party = {
+  relation: 'to' | 'from' | 'for' | 'with'
+  address: Address
+  name?: string
+  others: number
+  isLookalike?: boolean
+}
 
 export type ActivityItem = {
   id: string
-  kind: Kind
+  kind: Kind | 'transfer'
   title: string
-  requester: string
+  /** A transfer that was found in logs has none. */
+  requester?: string
   chainId: number
   chain: string
-  /** Milliseconds. */
+  /** Milliseconds. For a transfer, it is its block's time. */
   signedAt: number
+  isTimeEstimated?: boolean
+  party?: Party
+  /** The asset of the first flow, where that is certain. */
+  asset?: Asset
+  /** The transaction that an explorer can show. */
+  hash?: Hex
+  /** Why it is folded away. */
+  dust?: Dust
   status: Status
   /** Set if one of the guard's checks reverted it. */
   byGuard?: true
@@ -54,7 +75,6 @@ export type ActivityItem = {
 /** The last item of a page. Two can be signed in one millisecond, and the index then orders them by id. */
 export type Cursor = { signedAt: number; id: string }
 
-const pageSize = 20
 const listedRoles: Row['role'][] = ['recipient', 'spender', 'contract', 'replaces']
 
 function statusOf({ subject, state, failure, refusal, reconciliation, duty }: Review): Status {
@@ -146,12 +166,48 @@ function factsOf(review: Review): Row[] {
   return kept.some(({ flow }) => flow) ? kept : [...ownPaymentRows(review), ...kept]
 }
 
-async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<ActivityItem> {
+/** The name that the owner has for an address now. It may have been given after the card was drawn. */
+export type NameOf = (chainId: number, address: Address) => string | undefined
+
+const relations = { recipient: 'to', spender: 'for', contract: 'with' } as const
+
+function partyOf({ card, chainId }: Review, nameOf: NameOf): Party | undefined {
+  const rows = withRoles(card?.rows ?? [])
+  for (const [wanted, relation] of Object.entries(relations)) {
+    const parties = rows.flatMap(({ role, value }) => (role === wanted && value.type === 'address' ? value : []))
+    const [first] = parties
+    if (!first) continue
+    const others = new Set(parties.map(({ address }) => address)).size - 1
+    return { relation, address: first.address, name: nameOf(chainId, first.address) ?? first.name, others }
+  }
+}
+
+/** A row does not name its asset, but the signed bounds do, if they have only one on that side. */
+function assetOf({ subject }: Review, [main]: Row[]): Asset | undefined {
+  if (subject.kind === 'message' || !subject.action || !main?.flow) return undefined
+  const { send_max, receive_min, grant_max } = subject.action
+  const assets = new Set({ out: send_max, in: receive_min, grant: grant_max }[main.flow].map(({ asset }) => asset))
+  return assets.size === 1 ? [...assets][0] : undefined
+}
+
+/** All that a search can find a review by. */
+export function wordsOf(review: Review, chains: Chain[], nameOf: NameOf): string {
+  const { card, chainId, requester, delivery, subject } = review
+  const values = factsOf(review).map(({ value }) => value)
+  const names = values.map((value) => (value.type === 'address' ? nameOf(chainId, value.address) : undefined))
+  const hashes = [...(delivery?.transactions ?? []), delivery?.lostTo].map((each) => each?.hash)
+  const targets = subject.kind === 'action' ? (subject.action?.calls.map(({ target }) => target) ?? []) : []
+  const chain = chains.find(({ id }) => id === chainId)?.name
+  return [card?.title, requester, chain, ...values.map(plainText), ...names, ...hashes, ...targets].join(' ')
+}
+
+export async function itemOf(reader: Reader, review: Review, chains: Chain[], nameOf: NameOf): Promise<ActivityItem> {
   const { id, requester, card, delivery } = review
   const chain = chains.find((each) => each.id === review.chainId)
   const { status, cause, winner } = await standingOf(reader, review)
   const replacedBy: Row[] = winner ? [{ label: 'Mined instead', value: { type: 'hex', hex: winner } }] : []
   const facts = factsOf(review)
+  const flows = facts.filter(({ flow }) => flow)
   const isReplaceable = status === 'pending' && delivery?.holdsNonce === true && delivery.transactions.some(isInFlight)
   return {
     id,
@@ -164,29 +220,31 @@ async function itemOf(reader: Reader, review: Review, chains: Chain[]): Promise<
     status,
     byGuard: review.failure?.byGuard,
     cause,
-    flows: facts.filter(({ flow }) => flow),
+    party: partyOf(review, nameOf),
+    asset: assetOf(review, flows),
+    hash: winner ?? delivery?.transactions.findLast(({ progress }) => progress !== 'unsent')?.hash,
+    flows,
     rows: [...facts.filter(({ flow }) => !flow), ...deliveryRows(delivery?.transactions ?? [], chain), ...replacedBy],
     isReplaceable,
     isCancellable: isReplaceable || (isDropped(review) && !winner && !replacedReviewOf(review)),
   }
 }
 
-async function signedBefore(reader: Reader, account: Address, count: number, before?: Cursor): Promise<Review[]> {
+/** What the account signed, on every chain, newest first. */
+export async function signedBefore(
+  reader: Reader,
+  account: Address,
+  count: number,
+  before?: Cursor,
+  isWanted: (review: Review) => boolean = () => true,
+): Promise<Review[]> {
   const range = IDBKeyRange.bound([account], [account, before?.signedAt ?? []])
   const reviews: Review[] = []
   for await (const { value } of reader.objectStore('reviews').index('signed').iterate(range, 'prev')) {
     if (before && value.signedAt === before.signedAt && value.id >= before.id) continue
-    if (reviews.push(value) === count) break
+    if (isWanted(value) && reviews.push(value) === count) break
   }
   return reviews
-}
-
-/** One page of what the account signed, on every chain, newest first. */
-export async function listActivity(reader: Reader, account: Address, before?: Cursor) {
-  const [chains, reviews] = await Promise.all([listChains(reader), signedBefore(reader, account, pageSize + 1, before)])
-  const items = await Promise.all(reviews.slice(0, pageSize).map((review) => itemOf(reader, review, chains)))
-  const last = reviews.length > pageSize ? items.at(-1) : undefined
-  return { items, next: last && { signedAt: last.signedAt, id: last.id } }
 }
 
 /** Text that changes when one of the account's latest signatures is made, mined or lost. */

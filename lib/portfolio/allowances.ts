@@ -1,17 +1,29 @@
 import { type Address, encodeFunctionData, erc20Abi, erc721Abi, type Hex, parseAbi, zeroAddress } from 'viem'
 import type { DraftCall } from '../chain/bind/draft.ts'
-import { erc20, wordOf } from '../chain/rpc/tokens.ts'
+import { erc20, plausibleDecimals, readSymbol, wordOf } from '../chain/rpc/tokens.ts'
 import { type Allowance, allowanceReader } from '../chain/simulate/allowances.ts'
-import { type Asset, assetParts, contractOf, permit2Address } from '../core/action/asset.ts'
+import { readHighest } from '../chain/simulate/read-many.ts'
+import { type Asset, assetParts, contractOf, isUnlimitedIn, permit2Address } from '../core/action/asset.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import type { AddressValue, AmountValue, Remark } from '../core/card/model.ts'
 import { addressValue, ceilingValue, formatTime, isNever } from '../core/card/values.ts'
-import type { GrantRow } from '../storage/schema.ts'
-import { type NamedView, readDisplayContext, readMany } from './chain-view.ts'
+import type { TokenFacts } from '../core/decode/reading.ts'
+import type { NamedView } from './chain-view.ts'
 
-type Grant = Pick<GrantRow, 'asset' | 'spender' | 'grantedAt'>
+/**
+ * An allowance that may stand. `isClaim`: all that speaks for it is
+ * the word of an unlisted contract that the account is not known to have used.
+ */
+export type Candidate = { asset: Asset; spender: Address; isClaim?: boolean }
 
-export type LiveAllowance = { asset: Asset; spender: AddressValue; amount: AmountValue; remarks: Remark[] }
+export type LiveAllowance = {
+  asset: Asset
+  spender: AddressValue
+  amount: AmountValue
+  remarks: Remark[]
+  isUnlimited: boolean
+  isClaim: boolean
+}
 
 function expiryRemarks({ asset, until }: Allowance): Remark[] {
   if (!asset.startsWith('permit2:')) return []
@@ -19,41 +31,69 @@ function expiryRemarks({ asset, until }: Allowance): Remark[] {
   return [{ text: `through Permit2, ${expiry}`, tone: 'plain' }]
 }
 
-/** The grants that are still in force, newest first. If a contract does not answer, its amount is shown as unknown. */
-export async function readAllowances(view: NamedView, account: Address, grants: Grant[]): Promise<LiveAllowance[]> {
-  const gauges = grants
-    .toSorted((a, b) => b.grantedAt - a.grantedAt)
-    .flatMap((grant) => allowanceReader(account, grant) ?? [])
-  const contracts = grants.flatMap(({ asset }) => contractOf(asset) ?? [])
-  const supplyQuery = (to: Address) => ({ to, data: erc20.totalSupply })
-  const tokens = [
-    ...new Set(grants.flatMap(({ asset }) => (/^erc(721|1155):/.test(asset) ? [] : (contractOf(asset) ?? [])))),
-  ]
-  const queries = [...gauges.flatMap((gauge) => gauge.queries), ...tokens.map(supplyQuery)]
-  const [answerTo, display] = await Promise.all([
-    readMany(view, 'allowances', queries),
-    readDisplayContext(view, contracts),
+/** Some of these contracts are spam, which must not be able to fail the read by burning its gas. */
+async function readUnits(view: NamedView, assets: Asset[]) {
+  const { directory, network } = view
+  const contracts = [...new Set(assets.flatMap((asset) => contractOf(asset) ?? []))]
+  const fungible = assets.flatMap((asset) => (/^erc(721|1155):/.test(asset) ? [] : (contractOf(asset) ?? [])))
+  const unlisted = contracts.filter((contract) => !directory.get(contract)?.token)
+  const answerTo = await readHighest(view, 'the symbols of tokens', [
+    ...unlisted.flatMap((to) => [erc20.symbol, erc20.decimals].map((data) => ({ to, data }))),
+    ...fungible.map((to) => ({ to, data: erc20.totalSupply })),
   ])
-
-  const reported = tokens.map((token) => [token, wordOf(answerTo(supplyQuery(token))) ?? 0n] as const)
-  const supplies = new Map(reported.filter(([, supply]) => supply > 0n))
-
-  const live = gauges.flatMap((gauge): LiveAllowance[] => {
-    const answers = gauge.queries.map(answerTo)
-    const allowance = gauge.read(answers)
-    const { asset, amount, until } = allowance
-    const spender = addressValue(display, allowance.spender)
-    const value = ceilingValue({ ...display, supplies }, asset, amount)
-    // A burnt NFT also gives no answer, but its approval is gone, so it is not reported as unknown.
-    if (answers[0] === '0x' && !asset.includes('/')) {
-      const remarks: Remark[] = [{ text: 'the contract did not answer', tone: 'caution' }]
-      return [{ asset, spender, amount: { ...value, number: 'Unknown' }, remarks }]
-    }
-    const hasExpired = asset.startsWith('permit2:') && until < view.block.timestamp
-    return amount === 0n || hasExpired ? [] : [{ asset, spender, amount: value, remarks: expiryRemarks(allowance) }]
+  const factsOf = (to: Address): TokenFacts => ({
+    standard: 'unchecked',
+    hasCode: true,
+    symbol: readSymbol(answerTo({ to, data: erc20.symbol })),
+    decimals: plausibleDecimals(wordOf(answerTo({ to, data: erc20.decimals }))),
   })
-  // An operator may have been recorded under both NFT standards, so duplicates are dropped.
-  return [...new Map(live.map((each) => [each.asset + each.spender.address, each])).values()]
+  const reported = fungible.map((to) => [to, wordOf(answerTo({ to, data: erc20.totalSupply })) ?? 0n] as const)
+  const supplies = new Map(reported.filter(([, supply]) => supply > 0n))
+  const tokens = new Map(unlisted.map((contract) => [contract, factsOf(contract)]))
+  return { currency: network.chain.currency, directory, tokens, supplies }
+}
+
+/** The candidates that are in force, in their order but with the unlimited ones first. */
+export async function readAllowances(view: NamedView, account: Address, candidates: Candidate[]) {
+  const gauges = candidates.flatMap((candidate) => {
+    const gauge = allowanceReader(account, candidate)
+    return gauge ? [{ ...candidate, ...gauge }] : []
+  })
+  const answerTo = await readHighest(
+    view,
+    'allowances',
+    gauges.flatMap(({ queries }) => queries),
+  )
+  const standing = gauges.flatMap(({ queries, read, isClaim = false }) => {
+    const answers = queries.map(answerTo)
+    const allowance = read(answers)
+    const { asset, amount, until } = allowance
+    // A burnt NFT also gives no answer, but its approval is gone, so it is not reported as unknown.
+    const isUnknown = answers[0] === '0x' && !asset.includes('/') && !isClaim
+    const hasExpired = asset.startsWith('permit2:') && until < view.block.timestamp
+    return isUnknown || (amount > 0n && !hasExpired) ? [{ ...allowance, isUnknown, isClaim }] : []
+  })
+  // One allowance can have several leads, and an operator may have been recorded under both NFT standards.
+  const distinct = [...Map.groupBy(standing, ({ asset, spender }) => asset + spender).values()].flatMap((leads) =>
+    leads.slice(0, 1),
+  )
+  const display = await readUnits(
+    view,
+    distinct.map(({ asset }) => asset),
+  )
+  const live = distinct.map(({ isUnknown, isClaim, ...allowance }): LiveAllowance => {
+    const { asset, amount, spender } = allowance
+    const value = ceilingValue(display, asset, amount)
+    return {
+      asset,
+      spender: addressValue(display, spender),
+      amount: isUnknown ? { ...value, number: 'Unknown' } : value,
+      remarks: isUnknown ? [{ text: 'the contract did not answer', tone: 'caution' }] : expiryRemarks(allowance),
+      isUnlimited: isUnlimitedIn(display.supplies, asset, amount),
+      isClaim,
+    }
+  })
+  return live.sort((a, b) => Number(b.isUnlimited) - Number(a.isUnlimited))
 }
 
 const permit2Abi = parseAbi(['function lockdown((address token, address spender)[])'])

@@ -1,38 +1,56 @@
-import type { Address } from 'viem'
-import { allowanceReader } from '../chain/simulate/allowances.ts'
-import { type Asset, toAsset } from '../core/action/asset.ts'
-import { protocolsOn } from '../storage/settings/protocols.ts'
+import { type Address, checksumAddress } from 'viem'
+import { type Asset, assetSchema, collectionOf, contractOf, permit2Address, toAsset } from '../core/action/asset.ts'
+import { address } from '../core/action/primitives.ts'
+import { z } from '../core/action/zod.ts'
+import { portfolioCache } from '../storage/portfolio-cache.ts'
+import { probeAllowances } from './allowance-probe.ts'
 import { readBalances } from './balances.ts'
-import { type NamedView, readMany } from './chain-view.ts'
+import type { NamedView } from './chain-view.ts'
+import { type Judge, type Knowledge } from './history/dust.ts'
+import { inTurns } from './history/keep.ts'
+import type { History } from './history/store.ts'
 
-// Every token is asked about every spender, so both lists are kept short.
-const maxTokens = 30
-const maxBookEntries = 20
+// No token can list its allowances, and public RPCs give only recent logs. But most allowances are to a few hundred
+// well-known contracts, and a token can be asked about each of those, however old the allowance is.
 
-/**
- * A watched account's allowances were granted in another wallet, so this one has no record of them, and no token can
- * list them. This looks for those of the tokens that it shows, to the bundled protocols and the address book.
- */
-export async function findLikelyGrants(view: NamedView, account: Address, added: Address[]) {
-  const tokens = (await readBalances(view, account, added)).tokens.map(({ token }) => token)
-  const booked = [...view.directory]
-    .filter(([address, { source, token }]) => source === 'book' && !token && !tokens.includes(address))
-    .map(([address]) => address)
-  const protocols = protocolsOn(view.network.chain.id).map(({ address }) => address)
-  const spenders = [...new Set([...protocols, ...booked.slice(0, maxBookEntries)])]
-  const assets = tokens
-    .slice(0, maxTokens)
-    .flatMap((token): Asset[] => [toAsset('erc20', token), toAsset('permit2', token)])
-  const gauges = assets.flatMap((asset) =>
-    spenders.flatMap((spender) => allowanceReader(account, { asset, spender }) ?? []),
+const maxBookEntries = 200
+/** A token may say that every spender has an allowance. */
+const maxFound = 180
+
+/** OpenSea's conduit, which is the operator that its listings approve. It has this address on every chain. */
+const openSeaConduit = checksumAddress('0x1e0049783f008a0085193e00003d00cd54003c71')
+
+const searchSchema = z.object({
+  found: z.array(z.object({ asset: assetSchema, spender: address })),
+  /** How many contracts were asked, about how many spenders. `unasked` more did not fit into the calls. */
+  tokens: z.number(),
+  spenders: z.number(),
+  unasked: z.number(),
+})
+
+export type Search = z.output<typeof searchSchema>
+
+/** The last search, whose finds are read again while the list stays open. */
+export const searches = portfolioCache('allowance search', 1, searchSchema)
+
+function spendersIn({ directory }: NamedView, tokens: Address[]): Address[] {
+  const from = (wanted: string[]) =>
+    [...directory].flatMap(([each, { source, token }]) => (wanted.includes(source) && !token ? each : []))
+  const booked = from(['book', 'deployment']).filter((each) => !tokens.includes(each))
+  return [...new Set([permit2Address, openSeaConduit, ...from(['contract']), ...booked.slice(0, maxBookEntries)] as const)]
+}
+
+/** Asks the tokens that the account holds, and the tokens and collections that it is known to have dealt in. */
+export async function findLikelyGrants(view: NamedView, known: Knowledge, history: History, judge: Judge) {
+  const held = (await readBalances(view, known.account, known.added)).tokens.map(({ token }) => token)
+  const dealtIn = history.transfers.flatMap((each) => (judge.dustOf(each) ? [] : collectionOf(each.asset)))
+  const assets = [...new Set([...held.map((token) => toAsset('erc20', token)), ...dealtIn])].filter(contractOf)
+  const throughPermit2 = assets.flatMap((asset) =>
+    asset.startsWith('erc20:') ? (asset.replace('erc20', 'permit2') as Asset) : [],
   )
-  const answerTo = await readMany(
-    view,
-    'allowances',
-    gauges.flatMap(({ queries }) => queries),
-  )
-  return gauges
-    .map(({ read, queries }) => read(queries.map(answerTo)))
-    .filter(({ amount }) => amount > 0n)
-    .map(({ asset, spender }) => ({ asset, spender, grantedAt: 0 }))
+  const spenders = spendersIn(view, held)
+  const { found, unasked } = await probeAllowances(view, known.account, [...assets, ...throughPermit2], spenders)
+  const missed = new Set(unasked.map(contractOf)).size
+  const kept = inTurns(found, ({ asset }) => asset).slice(0, maxFound)
+  return { found: kept, tokens: assets.length - missed, spenders: spenders.length, unasked: missed } satisfies Search
 }

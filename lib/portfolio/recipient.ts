@@ -10,6 +10,7 @@ import { listChains } from '../storage/settings/chains.ts'
 import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
 import { isToken, openView, readDisplayContext } from './chain-view.ts'
 import { resolveName } from './ens.ts'
+import { poisonWarnings } from './history/poison.ts'
 
 export type Recipient = { to: AddressValue; ens?: string; remarks: Remark[]; warnings: Warning[] }
 
@@ -36,12 +37,13 @@ export async function findRecipient(chain: Chain, text: string): Promise<Recipie
   const display = await readDisplayContext({ ...(await openView(chain)), directory }, [address])
   const context = { ...display, ...known, chain: chain.name }
   const cautions: Warning[] = resolved?.caution ? [{ text: resolved.caution, tone: 'caution' }] : []
+  const lookalikes = partyWarnings(context, [address])
   return {
     to: addressValue(context, address),
     ens: resolved?.name,
     remarks: partyRemarks(context, address),
     warnings: [
-      ...partyWarnings(context, [address]),
+      ...(lookalikes.length > 0 ? lookalikes : await poisonWarnings(chain.id, address)),
       ...(isToken(display, address) ? [toTokenContract] : []),
       ...cautions,
     ],

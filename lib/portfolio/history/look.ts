@@ -4,7 +4,9 @@ import { type Chain, systemAddress } from '../../chain/rpc/chain.ts'
 import { memoize } from '../../chain/rpc/memoize.ts'
 import { permit2Address } from '../../core/action/asset.ts'
 import { announceChange } from '../../platform/changes.ts'
+import { read } from '../../storage/database.ts'
 import type { CacheScope } from '../../storage/portfolio-cache.ts'
+import { signerKindOf } from '../../storage/vault.ts'
 import { readBalances } from '../balances.ts'
 import { type ChainView, openView } from '../chain-view.ts'
 import { withSenders, withSignedMarked, withTimesAndTokens } from './details.ts'
@@ -64,7 +66,8 @@ async function lookOnce(chain: Chain, scope: CacheScope, goesFurther: boolean): 
     history = withinLimits(await withSenders(history, view, known), known)
     history = await withMarks(await withTimesAndTokens(history, view, known), view, isSure)
   }
-  await histories.put(scope, history)
+  // The account may have been removed meanwhile, and its history with it.
+  if (await read((reader) => signerKindOf(reader, scope.account))) await histories.put(scope, history)
   announceChange()
   return reachOf(history)
 }

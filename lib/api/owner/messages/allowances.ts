@@ -2,6 +2,7 @@ import { assetSchema } from '../../../core/action/asset.ts'
 import { address, chainId } from '../../../core/action/primitives.ts'
 import { z } from '../../../core/action/zod.ts'
 import { addressValue } from '../../../core/card/values.ts'
+import { listAllowances } from '../../../portfolio/all-allowances.ts'
 import { readAllowances, revocationOf } from '../../../portfolio/allowances.ts'
 import { type NamedView, openView } from '../../../portfolio/chain-view.ts'
 import { findLikelyGrants } from '../../../portfolio/likely-grants.ts'
@@ -15,20 +16,10 @@ import { command, query } from '../message.ts'
 
 const scope = z.strictObject({ chainId, account: address })
 
-async function openChain(id: number): Promise<NamedView> {
-  const [view, directory] = await Promise.all([openView(await requireChain(id)), loadDirectory(id)])
-  return { ...view, directory }
-}
-
 export const allowanceMessages = {
-  'allowances.list': query('unlocked', scope, async ({ chainId, account }) => {
-    const grants = await read((reader) => reader.objectStore('grants').getAll(startingWith(chainId, account)))
-    const isWatched = (await read((reader) => signerKindOf(reader, account))) === 'watch'
-    if (grants.length === 0 && !isWatched) return []
-    const [view, added] = await Promise.all([openChain(chainId), read((reader) => listOwnTokens(reader, chainId))])
-    const found = isWatched ? await findLikelyGrants(view, account, added) : []
-    return readAllowances(view, account, [...grants, ...found])
-  }),
+  'allowances.list': query('unlocked', scope.extend({ isRefresh: z.boolean().optional() }), async (wanted) =>
+    listAllowances(await requireChain(wanted.chainId), wanted.account, wanted.isRefresh),
+  ),
   'allowances.revoke': command(
     'unlocked',
     scope.extend({ asset: assetSchema, spender: address }),

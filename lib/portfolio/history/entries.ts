@@ -1,0 +1,105 @@
+import { type Address, zeroAddress } from 'viem'
+import type { Chain } from '../../chain/rpc/chain.ts'
+import { contractOf, isFungible } from '../../core/action/asset.ts'
+import type { Row } from '../../core/card/model.ts'
+import { addressValue, amountValue, type DisplayContext, formatAmount, plainText, text } from '../../core/card/values.ts'
+import type { TokenFacts } from '../../core/decode/reading.ts'
+import type { ActivityItem, Party } from '../activity.ts'
+import { type Judge, judgeOf, loadKnowledge } from './dust.ts'
+import { type History, histories, type Transfer } from './store.ts'
+
+// The transfers of a history as entries of Activity, one for each transaction.
+
+/** An entry is drawn only if it is on the page that was asked for, or if a search needs its words. */
+export type Entry = { id: string; signedAt: number; isDust: boolean; item(): ActivityItem; words(): string }
+
+const maxFlows = 12
+
+/** A block's time in seconds, drawn between the nearest blocks whose times are known. */
+function estimatedTime({ head, base, oldest, transfers }: History, block: number): number {
+  const timed = transfers.flatMap(({ block: number, time }) => (time ? { number, timestamp: time } : []))
+  const points = [...timed, ...[head, base, oldest].flatMap((mark) => mark ?? [])].sort((a, b) => a.number - b.number)
+  const [before, after] = [points.findLast((each) => each.number <= block), points.find((each) => each.number > block)]
+  if (!before || !after) return (before ?? after)?.timestamp ?? 0
+  const share = (block - before.number) / (after.number - before.number)
+  return Math.round(before.timestamp + share * (after.timestamp - before.timestamp))
+}
+
+function titleOf(transfers: Transfer[]): string {
+  const has = (wanted: Transfer['flow']) => transfers.some(({ flow }) => flow === wanted)
+  if (has('in') && has('out')) return 'Sent and received'
+  const what = transfers.some(({ asset }) => isFungible(asset)) ? '' : transfers.length > 1 ? ' NFTs' : ' an NFT'
+  return `${has('in') ? 'Received' : 'Sent'}${what}`
+}
+
+type Context = { chain: Chain; display: DisplayContext; judge: Judge }
+
+function draw({ chain, display, judge }: Context, main: Transfer, transfers: Transfer[]) {
+  const dust = judge.dustOf(main)
+  // Dust can name a friend as easily as a thief, so no name is lent to it.
+  const named = (address: Address) => (dust ? { type: 'address' as const, address } : addressValue(display, address))
+  const dealings = transfers.filter(({ party }) => party !== zeroAddress)
+  const parties = [...new Map(dealings.map((each) => [each.party + each.flow, each])).values()]
+  const first = parties.find(({ party }) => judge.isLookalike(party)) ?? parties[0]
+  const party: Party | undefined = first && {
+    relation: new Set(parties.map(({ flow }) => flow)).size > 1 ? 'with' : first.flow === 'in' ? 'from' : 'to',
+    address: first.party,
+    name: named(first.party).name,
+    others: new Set(parties.map((each) => each.party)).size - 1,
+    isLookalike: judge.isLookalike(first.party),
+  }
+  const partyRow = ({ flow, party: address }: Transfer): Row => ({
+    label: flow === 'in' ? 'From' : 'To',
+    value: named(address),
+    remarks: judge.isLookalike(address) ? [{ text: 'looks like another address', tone: 'danger' }] : [],
+  })
+  const flows = transfers.slice(0, maxFlows).map(({ flow, asset, amount }): Row => {
+    return { label: flow === 'in' ? 'Received' : 'Sent', value: amountValue(display, asset, amount), flow }
+  })
+  const more = transfers.length - flows.length
+  const rows: Row[] = [
+    ...(more > 0 ? [{ label: 'And', value: text(`${formatAmount(more)} more`) }] : []),
+    ...parties.slice(0, maxFlows).map(partyRow),
+    { label: 'Block', value: text(formatAmount(main.block)) },
+    { label: 'Transaction', value: { type: 'hex', hex: main.transaction } },
+  ]
+  const where = { chainId: chain.id, chain: chain.name, hash: main.transaction }
+  return { ...where, title: titleOf(transfers), asset: main.asset, dust, party, flows, rows }
+}
+
+/** What logs show of the account on one chain, without what Activity has a row for already. It asks no RPC. */
+export async function loggedEntries(chain: Chain, account: Address): Promise<Entry[]> {
+  const scope = { chainId: chain.id, account }
+  const history = await histories.get(scope)
+  const listed = history?.transfers.filter(({ isSignedHere }) => !isSignedHere) ?? []
+  if (!history || listed.length === 0) return []
+  const known = await loadKnowledge(scope)
+  const judge = judgeOf(history, known)
+  const tokens = new Map(
+    Object.entries(history.tokens).map(([contract, facts]): [Address, TokenFacts] => {
+      return [contract as Address, { standard: 'unchecked', hasCode: true, ...facts }]
+    }),
+  )
+  const context = { chain, judge, display: { currency: chain.currency, directory: known.directory, tokens } }
+  const groups = Map.groupBy(listed, (each) => `${each.transaction} ${!judge.dustOf(each)}`)
+
+  return [...groups].flatMap(([key, group]): Entry[] => {
+    const transfers = group.toSorted((a, b) => Number(a.flow === 'in') - Number(b.flow === 'in'))
+    const [main] = transfers
+    if (!main) return []
+    // Entries of one time are ordered by their ids.
+    const id = [chain.id, main.block, main.index].map((each) => `${each}`.padStart(12, '0')).join(' ') + key
+    const signedAt = (main.time ?? estimatedTime(history, main.block)) * 1000
+    const fixed = { kind: 'transfer', status: 'logged', isReplaceable: false, isCancellable: false } as const
+    const item = () => ({ ...fixed, id, signedAt, isTimeEstimated: !main.time, ...draw(context, main, transfers) })
+    function words() {
+      const each = transfers.flatMap(({ asset, amount, party }) => {
+        const contract = contractOf(asset)
+        const values = [amountValue(context.display, asset, amount), addressValue(known, party)]
+        return [...values.map(plainText), contract, contract && known.directory.get(contract)?.name]
+      })
+      return [titleOf(transfers), chain.name, main?.transaction, ...each].join(' ')
+    }
+    return [{ id, signedAt, isDust: !!judge.dustOf(main), item, words }]
+  })
+}

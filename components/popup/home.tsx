@@ -151,8 +151,8 @@ export function Home({ selection, overview, origin, tab, onTab, open, onOpenAsse
               onAdd={() => open('add-token')}
             />
           )}
-          {tab === 'activity' && <Activity account={account} />}
-          {tab === 'allowances' && <Allowances scope={scope} isWatched={isWatched(account)} />}
+          {tab === 'activity' && <Activity account={account} chain={chain} />}
+          {tab === 'allowances' && <Allowances scope={scope} chain={chain} isWatched={isWatched(account)} />}
           {tab === 'allowances' && balances.state === 'failed' && (
             <SettingsLink section="chains">Check this chain's RPCs in Settings</SettingsLink>
           )}

@@ -9,12 +9,13 @@ import type { AddressValue, AmountValue, Remark } from '../core/card/model.ts'
 import { addressValue, ceilingValue, formatTime, isNever } from '../core/card/values.ts'
 import type { TokenFacts } from '../core/decode/reading.ts'
 import type { NamedView } from './chain-view.ts'
+import { distinct } from './groups.ts'
 
 /**
- * An allowance that may stand. `isClaim`: all that speaks for it is
- * the word of an unlisted contract that the account is not known to have used.
+ * An allowance that may stand. `isRecorded`: it was granted through this wallet.
+ * `isClaim`: all that speaks for it is the word of an unlisted contract that the account is not known to have used.
  */
-export type Candidate = { asset: Asset; spender: Address; isClaim?: boolean }
+export type Candidate = { asset: Asset; spender: Address; isRecorded?: boolean; isClaim?: boolean }
 
 export type LiveAllowance = {
   asset: Asset
@@ -64,24 +65,22 @@ export async function readAllowances(view: NamedView, account: Address, candidat
     'allowances',
     gauges.flatMap(({ queries }) => queries),
   )
-  const standing = gauges.flatMap(({ queries, read, isClaim = false }) => {
+  const standing = gauges.flatMap(({ queries, read, isRecorded = false, isClaim = false }) => {
     const answers = queries.map(answerTo)
     const allowance = read(answers)
     const { asset, amount, until } = allowance
     // A burnt NFT also gives no answer, but its approval is gone, so it is not reported as unknown.
-    const isUnknown = answers[0] === '0x' && !asset.includes('/') && !isClaim
+    const isUnknown = answers[0] === '0x' && !asset.includes('/') && isRecorded
     const hasExpired = asset.startsWith('permit2:') && until < view.block.timestamp
     return isUnknown || (amount > 0n && !hasExpired) ? [{ ...allowance, isUnknown, isClaim }] : []
   })
   // One allowance can have several leads, and an operator may have been recorded under both NFT standards.
-  const distinct = [...Map.groupBy(standing, ({ asset, spender }) => asset + spender).values()].flatMap((leads) =>
-    leads.slice(0, 1),
-  )
+  const found = distinct(standing, ({ asset, spender }) => asset + spender)
   const display = await readUnits(
     view,
-    distinct.map(({ asset }) => asset),
+    found.map(({ asset }) => asset),
   )
-  const live = distinct.map(({ isUnknown, isClaim, ...allowance }): LiveAllowance => {
+  const live = found.map(({ isUnknown, isClaim, ...allowance }): LiveAllowance => {
     const { asset, amount, spender } = allowance
     const value = ceilingValue(display, asset, amount)
     return {

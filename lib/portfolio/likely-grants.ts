@@ -1,4 +1,4 @@
-import { type Address, checksumAddress } from 'viem'
+import type { Address } from 'viem'
 import { type Asset, assetSchema, collectionOf, contractOf, permit2Address, toAsset } from '../core/action/asset.ts'
 import { address } from '../core/action/primitives.ts'
 import { z } from '../core/action/zod.ts'
@@ -6,8 +6,8 @@ import { portfolioCache } from '../storage/portfolio-cache.ts'
 import { probeAllowances } from './allowance-probe.ts'
 import { readBalances } from './balances.ts'
 import type { NamedView } from './chain-view.ts'
-import { type Judge, type Knowledge } from './history/dust.ts'
-import { inTurns } from './history/keep.ts'
+import { inTurns } from './groups.ts'
+import type { Judge, Knowledge } from './history/dust.ts'
 import type { History } from './history/store.ts'
 
 // No token can list its allowances, and public RPCs give only recent logs. But most allowances are to a few hundred
@@ -16,9 +16,6 @@ import type { History } from './history/store.ts'
 const maxBookEntries = 200
 /** A token may say that every spender has an allowance. */
 const maxFound = 180
-
-/** OpenSea's conduit, which is the operator that its listings approve. It has this address on every chain. */
-const openSeaConduit = checksumAddress('0x1e0049783f008a0085193e00003d00cd54003c71')
 
 const searchSchema = z.object({
   found: z.array(z.object({ asset: assetSchema, spender: address })),
@@ -37,7 +34,7 @@ function spendersIn({ directory }: NamedView, tokens: Address[]): Address[] {
   const from = (wanted: string[]) =>
     [...directory].flatMap(([each, { source, token }]) => (wanted.includes(source) && !token ? each : []))
   const booked = from(['book', 'deployment']).filter((each) => !tokens.includes(each))
-  return [...new Set([permit2Address, openSeaConduit, ...from(['contract']), ...booked.slice(0, maxBookEntries)] as const)]
+  return [...new Set([permit2Address, ...from(['contract']), ...booked.slice(0, maxBookEntries)] as const)]
 }
 
 /** Asks the tokens that the account holds, and the tokens and collections that it is known to have dealt in. */

@@ -50,11 +50,12 @@ test('each kind of allowance is read live, and revoked through the card', async 
   await checkScreen(popup, 'popup-allowances-failed')
   stopFailing()
   await press(popup, 'Try again')
-  const standing = ['600 USDC', '5 DAI', 'Unlimited DAI', 'All ART items', '1 ART #2']
+  const toPermit2 = ['Unlimited DAI', 'Unlimited USDC']
+  const standing = ['Unlimited DAI', 'All ART items', ...toPermit2, '600 USDC', '5 DAI', '1 ART #2']
   const headings = listed(popup).getByRole('heading')
   await expect(headings).toHaveText(standing)
-  await expect(listed(popup).nth(2)).toContainText('through Permit2, until 2100-01-01')
-  await listed(popup).nth(2).scrollIntoViewIfNeeded()
+  await expect(listed(popup).first()).toContainText('through Permit2, until 2100-01-01')
+  await listed(popup).first().scrollIntoViewIfNeeded()
   await checkScreen(popup, 'popup-allowances')
 
   for (const done of standing.keys()) {

@@ -58,7 +58,7 @@ test("a watched account's allowances are found for the address book, and only wh
   const from = chain.accounts[1]
   const wallet = await taughtWallet(chain)
   await wallet.owner('accounts.watch', { text: from })
-  const list = () => wallet.owner('allowances.list', { chainId: chain.id, account: from })
+  const list = async () => (await wallet.owner('allowances.list', { chainId: chain.id, account: from })).allowances
   await chain.send({ ...chain.approve({ amount: usdc(7) }), from })
   expect(await list()).toMatchObject([{ spender: { address: chain.addresses.router }, amount: { number: '7' } }])
   await chain.send({ ...chain.approve({ amount: 0n }), from })

@@ -9,15 +9,7 @@ import { IDBOpenDBRequest } from 'fake-indexeddb'
 const extension = new URL('../../dist/extension/', import.meta.url)
 export const extensionOrigin = 'chrome-extension://countersign'
 
-// Node 20 lacks these.
-Map.groupBy ??= (items, keyOf) => {
-  const groups = new Map()
-  for (const item of items) {
-    const key = keyOf(item)
-    groups.get(key)?.push(item) ?? groups.set(key, [item])
-  }
-  return groups
-}
+// Node 20 lacks it.
 Promise.withResolvers ??= () => {
   const parts = {}
   return Object.assign(parts, { promise: new Promise((resolve, reject) => Object.assign(parts, { resolve, reject })) })

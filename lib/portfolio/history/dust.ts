@@ -6,6 +6,7 @@ import { read } from '../../storage/database.ts'
 import type { CacheScope } from '../../storage/portfolio-cache.ts'
 import { loadDirectory, loadKnownAddresses } from '../../storage/settings/directory.ts'
 import { listOwnTokens } from '../../storage/settings/tokens.ts'
+import { groupBy } from '../groups.ts'
 import type { Approval, History, Transfer } from './store.ts'
 
 // Tells what really happened to an account from what was planted in its logs. It is judged anew at each listing, so
@@ -41,8 +42,9 @@ function isTiny({ asset, amount }: Transfer, directory: Directory, tokens: Histo
 const native = { symbol: '', decimals: 18 }
 
 function indexByEnds(addresses: Address[]) {
-  const byEnds = Map.groupBy(new Set(addresses), endsOf)
-  return (address: Address) => address !== zeroAddress && !!byEnds.get(endsOf(address))?.some((each) => each !== address)
+  const byEnds = groupBy(new Set(addresses), endsOf)
+  return (address: Address) =>
+    address !== zeroAddress && !!byEnds.get(endsOf(address))?.some((each) => each !== address)
 }
 
 export function judgeOf({ transfers, approvals, tokens }: History, known: Knowledge) {

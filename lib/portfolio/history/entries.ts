@@ -2,9 +2,17 @@ import { type Address, zeroAddress } from 'viem'
 import type { Chain } from '../../chain/rpc/chain.ts'
 import { contractOf, isFungible } from '../../core/action/asset.ts'
 import type { Row } from '../../core/card/model.ts'
-import { addressValue, amountValue, type DisplayContext, formatAmount, plainText, text } from '../../core/card/values.ts'
+import {
+  addressValue,
+  amountValue,
+  type DisplayContext,
+  formatAmount,
+  plainText,
+  text,
+} from '../../core/card/values.ts'
 import type { TokenFacts } from '../../core/decode/reading.ts'
 import type { ActivityItem, Party } from '../activity.ts'
+import { distinct, groupBy } from '../groups.ts'
 import { type Judge, judgeOf, loadKnowledge } from './dust.ts'
 import { type History, histories, type Transfer } from './store.ts'
 
@@ -39,7 +47,7 @@ function draw({ chain, display, judge }: Context, main: Transfer, transfers: Tra
   // Dust can name a friend as easily as a thief, so no name is lent to it.
   const named = (address: Address) => (dust ? { type: 'address' as const, address } : addressValue(display, address))
   const dealings = transfers.filter(({ party }) => party !== zeroAddress)
-  const parties = [...new Map(dealings.map((each) => [each.party + each.flow, each])).values()]
+  const parties = distinct(dealings, ({ party, flow }) => party + flow)
   const first = parties.find(({ party }) => judge.isLookalike(party)) ?? parties[0]
   const party: Party | undefined = first && {
     relation: new Set(parties.map(({ flow }) => flow)).size > 1 ? 'with' : first.flow === 'in' ? 'from' : 'to',
@@ -81,7 +89,7 @@ export async function loggedEntries(chain: Chain, account: Address): Promise<Ent
     }),
   )
   const context = { chain, judge, display: { currency: chain.currency, directory: known.directory, tokens } }
-  const groups = Map.groupBy(listed, (each) => `${each.transaction} ${!judge.dustOf(each)}`)
+  const groups = groupBy(listed, (each) => `${each.transaction} ${!judge.dustOf(each)}`)
 
   return [...groups].flatMap(([key, group]): Entry[] => {
     const transfers = group.toSorted((a, b) => Number(a.flow === 'in') - Number(b.flow === 'in'))

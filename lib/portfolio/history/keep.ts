@@ -1,4 +1,5 @@
 import { contractOf, isFungible } from '../../core/action/asset.ts'
+import { distinct, groupBy, inTurns } from '../groups.ts'
 import { isVouchedFor, judgeOf, type Knowledge } from './dust.ts'
 import { approvalsIn, type MinedLog, transfersIn } from './events.ts'
 import type { Reading } from './scan.ts'
@@ -12,19 +13,9 @@ export const limits = { transfers: 1000, dust: 200, approvals: 360, claims: 90, 
 /** Of the logs of one look, this many of contracts that are vouched for are decoded, and as many of the others. */
 const maxLogs = 3000
 
-/** The first of each group, then the second of each, and so on, so that a large group cannot crowd out the others. */
-export function inTurns<Item>(items: Item[], groupOf: (item: Item) => unknown): Item[] {
-  const ranked = [...Map.groupBy(items, groupOf).values()].flatMap((group) => [...group.entries()])
-  return ranked.sort(([a], [b]) => a - b).map(([, item]) => item)
-}
-
 export const byContract = ({ asset }: Transfer | Approval) => asset.split(/[:/]/)[1]
 
 const newestFirst = (a: Transfer, b: Transfer) => b.block - a.block || a.index - b.index
-
-/** Of several with one key, the first is kept. */
-const distinct = <Item>(items: Item[], keyOf: (item: Item) => string) =>
-  [...Map.groupBy(items, keyOf).values()].flatMap((group) => group.slice(0, 1))
 
 const transferKey = ({ transaction, index, asset, flow }: Transfer) => `${transaction} ${index} ${asset} ${flow}`
 
@@ -33,7 +24,7 @@ function thinned(logs: MinedLog[], { directory, added }: Knowledge): { logs: Min
   // Anyone can make a true token log transfers of nothing, so those take their own turns.
   const kindOf = ({ address, topics, data }: MinedLog) => `${address} ${topics[0]} ${/^0x0+$/.test(data)}`
   const sorted = logs.toSorted((a, b) => b.blockNumber - a.blockNumber)
-  const classes = [...Map.groupBy(sorted, ({ address }) => vouched.has(address.toLowerCase())).values()]
+  const classes = [...groupBy(sorted, ({ address }) => vouched.has(address.toLowerCase())).values()]
   const kept = classes.flatMap((each) => inTurns(each, kindOf).slice(0, maxLogs))
   return { logs: kept, isCut: kept.length < logs.length }
 }
@@ -54,7 +45,7 @@ export function withReadings(history: History, readings: Reading[], known: Knowl
   const approvals = [...history.approvals, ...logs.flatMap((log) => approvalsIn(log, known.account))]
   return {
     ...history,
-    cut: isCut ? [...history.cut, 'dust'] : history.cut,
+    cut: isCut ? [...history.cut, 'logs'] : history.cut,
     transfers,
     approvals: distinct(
       approvals.sort((a, b) => b.block - a.block),
@@ -81,7 +72,10 @@ export function withinLimits(history: History, known: Knowledge): History {
 
   const ranked = history.approvals.toSorted((a, b) => Number(b.isUnlimited) - Number(a.isUnlimited))
   const [granted, claimed] = split(ranked, ({ asset }) => isBelieved(asset))
-  const approvals = [...first('approvals', inTurns(granted, byVoucher)), ...first('claims', inTurns(claimed, byContract))]
+  const approvals = [
+    ...first('approvals', inTurns(granted, byVoucher)),
+    ...first('claims', inTurns(claimed, byContract)),
+  ]
 
   const received = history.transfers.filter(({ asset, flow, amount }) => flow === 'in' && amount && !isFungible(asset))
   const distinctNfts = distinct([...received, ...history.nfts].sort(newestFirst), ({ asset }) => asset)

@@ -12,6 +12,8 @@ export type Reach = {
   /** Whether every block of the chain was read, for every contract. */
   isWhole: boolean
   canGoFurther: boolean
+  /** The RPCs keep no older logs. */
+  isPruned: boolean
   /** Why the last look stopped early. It can quote an RPC. */
   obstacle?: string
   logsNative: boolean
@@ -32,8 +34,10 @@ export function reachOf(history: History): Reach {
     read: to > 0 ? { from, to, since, until: head && head.timestamp * 1000 } : undefined,
     onlyFor: isWide || to === 0 ? undefined : narrow.contracts.length,
     skipped: skipped.length,
-    isWhole: from === firstBlock && isWide && skipped.length === 0,
+    // Some nodes answer for pruned blocks as if they had no logs, but they do not have the first block either.
+    isWhole: from === firstBlock && since !== undefined && isWide && skipped.length === 0,
     canGoFurther: from > firstBlock && !obstacle?.isFinal,
+    isPruned: obstacle?.isFinal === true,
     obstacle: obstacle?.cause,
     logsNative,
     cut,

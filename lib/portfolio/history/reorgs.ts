@@ -21,7 +21,8 @@ const maxLag = 10_000
 
 /** Undefined if the RPCs cannot say just now. */
 async function isCanonical({ network, block }: ChainView, mark: Mark): Promise<boolean | undefined> {
-  if (mark.number > block.number) return isLocal(network.chain) || mark.number - block.number > maxLag ? false : undefined
+  if (mark.number > block.number)
+    return isLocal(network.chain) || mark.number - block.number > maxLag ? false : undefined
   const found = mark.number === block.number ? block : await markAt(network, mark.number)
   return found ? found.hash === mark.hash : undefined
 }

@@ -130,7 +130,8 @@ export async function scan(network: Network, known: Coverage, { account, range, 
         answers[index] = { span, contracts, logs: [] }
       }
     }
-    const isWanted = ({ blockNumber, removed }: MinedLog) => !removed && blockNumber >= span[0] && blockNumber <= span[1]
+    const isWanted = ({ blockNumber, removed }: MinedLog) =>
+      !removed && blockNumber >= span[0] && blockNumber <= span[1]
     return { span, contracts, logs: answers.flatMap(({ logs }) => logs.filter(isWanted)) }
   }
 

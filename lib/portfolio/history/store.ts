@@ -53,7 +53,7 @@ const historySchema = z.object({
   /** Whether the chain logs transfers of its native asset (EIP-7708). */
   logsNative: z.boolean(),
   /** The lists that have been cut to their limits. */
-  cut: z.array(z.enum(['transfers', 'dust', 'approvals', 'claims', 'nfts'])),
+  cut: z.array(z.enum(['logs', 'transfers', 'dust', 'approvals', 'claims', 'nfts'])),
   transfers: z.array(transferSchema),
   /** Allowances that may still stand. Only a live read can tell. */
   approvals: z.array(approvalSchema),

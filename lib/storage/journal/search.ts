@@ -26,7 +26,9 @@ function numberPattern(number: string): RegExp {
 }
 
 /** Whether a group has every word of a search. */
-export function matcherOf(search: string): (group: Pick<JournalGroup, 'title' | 'standing' | 'at' | 'words'>) => boolean {
+export function matcherOf(
+  search: string,
+): (group: Pick<JournalGroup, 'title' | 'standing' | 'at' | 'words'>) => boolean {
   const tests = normalise(search)
     .split(/\s+/)
     .filter(Boolean)

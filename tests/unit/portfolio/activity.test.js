@@ -1,6 +1,7 @@
 import 'fake-indexeddb/auto'
 import { expect, test } from 'vitest'
-import { activityStamp, listActivity } from '../../../lib/portfolio/activity.ts'
+import { activityStamp } from '../../../lib/portfolio/activity.ts'
+import { listActivity } from '../../../lib/portfolio/activity-page.ts'
 import { read, write } from '../../../lib/storage/database.ts'
 
 const store = (account, reviews) =>
@@ -8,7 +9,7 @@ const store = (account, reviews) =>
     const defaults = { account, chainId: 1, subject: { kind: 'action' }, state: 'confirmed', signedAt: 1 }
     for (const review of reviews) await writer.objectStore('reviews').put({ ...defaults, id: account, ...review })
   })
-const list = (account, before) => read((reader) => listActivity(reader, account, before))
+const list = (account, before) => listActivity({ account, before })
 const failed = (reason) => ({ state: 'failed', failure: { reason, message: 'Why.' } })
 
 test.each([

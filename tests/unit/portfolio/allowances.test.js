@@ -9,7 +9,7 @@ const stage = stageChain(permit2ChainOptions)
 
 async function live(assets) {
   const { accounts, addresses } = stage.chain
-  const grants = assets.map((asset, at) => ({ asset, spender: addresses.router, grantedAt: -at }))
+  const grants = assets.map((asset) => ({ asset, spender: addresses.router, isRecorded: true }))
   return readAllowances(await stage.view(), accounts[0], grants)
 }
 const inWords = ({ amount, remarks }) => [amount.number, amount.unit, ...remarks.map(({ text }) => text)].join(' ')
@@ -40,12 +40,12 @@ test('reads each kind of allowance, and its revocation ends it', async () => {
 
   const standing = await live(assets)
   expect(standing.map(inWords)).toEqual([
-    '1.5 USDC',
     'Unlimited DAI',
-    '7 USDC through Permit2, until 2100-01-01 00:00:00 UTC',
-    '1 ART #0',
     'All ART items',
     'All NFT items',
+    '1.5 USDC',
+    '7 USDC through Permit2, until 2100-01-01 00:00:00 UTC',
+    '1 ART #0',
   ])
   for (const [at, { asset, spender }] of standing.entries()) {
     const { target, value, calldata } = revocationOf(asset, spender.address)

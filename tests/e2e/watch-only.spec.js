@@ -115,7 +115,7 @@ test('an account watched by its ENS name shows what it holds, and signs once its
     await expect(listed(popup).getByRole('button')).toHaveCount(0)
     await checkScreen(popup, 'popup-watched-allowances')
     await showTab(popup, 'Activity')
-    await expect(popup.getByRole('tabpanel')).toContainText('A block explorer has its history')
+    await expect(popup.getByRole('tabpanel')).toContainText('+100,000 USDC')
     await press(popup, 'Receive')
     await expect(popup.locator('[data-screen="receive"]')).toContainText('This wallet has no key for this address')
     await checkScreen(popup, 'popup-watched-receive')

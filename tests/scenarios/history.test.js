@@ -31,6 +31,9 @@ afterAll(() => chain.stop())
 /** A new wallet, with one RPC for each list of profiles. The chain is put back afterwards. */
 async function start(...profiles) {
   const snapshot = await chain.rpc('evm_snapshot')
+  // Anvil's clock goes back with each snapshot.
+  await chain.rpc('evm_setTime', [Math.ceil(Date.now() / 1000)])
+  await chain.mine()
   const rpcs = await Promise.all((profiles.length ? profiles : [[]]).map((each) => startPublicRpc(chain, each)))
   const wallet = await hostedWallet(
     chain,
@@ -208,8 +211,8 @@ describe('the scanner', () => {
     const held = rpc.hold('eth_getLogs')
     const looking = look()
     await held.reached
-    wallet.dapp.send(chain.pay())
-    expect((await wallet.nextCard()).title).toContain('1 ETH')
+    wallet.dapp.send(chain.approve())
+    expect(await wallet.nextCard()).toMatchObject({ kind: 'action' })
     expect(rpc.callsTo('eth_getLogs')).toHaveLength(1)
     held.release()
     expect(await looking).toMatchObject({ isWhole: true })
@@ -244,8 +247,7 @@ describe('Activity', () => {
     await as(stranger, art, 'transferFrom', [stranger, account, 2n])
     await as(alice, tickets, 'safeBatchTransferFrom', [alice, account, [1n, 2n], [3n, 4n], '0x'])
     await chain.send(chain.call(tickets.address, tickets.abi, 'safeTransferFrom', [account, alice, 1n, 1n, '0x']))
-    // The test chain's clock runs ahead of the wallet's, so only the wallet's is moved.
-    wallet.moveClock(Math.max(0, Number((await chain.publicClient.getBlock()).timestamp) - Date.now() / 1000) + 2)
+    wallet.moveClock(5)
     const sending = wallet.dapp.send(await chain.swap())
     await wallet.approve(await wallet.nextCard())
     const hash = await sending
@@ -394,7 +396,7 @@ describe('allowances', () => {
     expect(await left()).toEqual([])
     await look()
     const found = await left()
-    const amounts = ['All ART items', 'Unlimited OBS', '8 USDC', '1 ART #1']
+    const amounts = ['All ART items', 'Unlimited OBS', '1 ART #1', '8 USDC']
     expect(found.map(grantOf)).toEqual(amounts.map((amount) => `${amount} to ${stranger}`))
     expect(found.some(({ isClaim }) => isClaim)).toBe(false)
     for (const [done, { asset }] of found.entries()) {

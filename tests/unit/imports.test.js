@@ -102,7 +102,7 @@ test("the worker's mutable state has these owners and no others", () => {
   expect(owners.map(([file]) => file.slice('lib/'.length, -'.ts'.length)).sort()).toEqual(
     `api/bridge/memory api/owner/passkey-gate chain/rpc/budget chain/rpc/health chain/simulate/evm/cache
     chain/simulate/evm/code-cache chain/simulate/token-facts delivery/memory platform/alarms
-    platform/changes platform/clock platform/files platform/session platform/windows portfolio/prices/latest signing/look-ups/answers
+    platform/changes platform/clock platform/files platform/session platform/windows portfolio/history/look portfolio/prices/latest signing/look-ups/answers
     signing/memory storage/database storage/settings/policy-assets`.split(/\s+/),
   )
 })

@@ -9,7 +9,7 @@ export type Scope = { chainId: number; account: Address }
 
 const refreshMs = 15_000
 
-type ChainMessage = 'assets.balances' | 'allowances.list' | 'guard.status'
+type ChainMessage = 'assets.balances' | 'guard.status'
 
 /**
  * Follows a query that costs RPC calls, and returns a function that stops. `watchOwner` asks again after every change

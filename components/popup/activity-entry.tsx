@@ -70,13 +70,13 @@ const briefTime = (at: number) =>
 
 const signs = { out: '−', in: '+', grant: '' }
 
-/** A short form. The exact amount is among the entry's rows. */
-function Amount({ row: { value, flow } }: { row: Row }) {
+/** A short form of one of the entry's rows. `isBound`: it is what was approved, and not what was mined. */
+function Amount({ row: { value, flow }, isBound }: { row: Row; isBound: boolean }) {
   if (value.type !== 'amount') return null
   return (
     <span className="entry-amount" data-flow={flow} data-unlisted={value.unlisted && true}>
       <span>
-        {flow && /^\d/.test(value.number) && signs[flow]}
+        {flow && /^\d/.test(value.number) && (isBound && flow === 'in' ? '≥ ' : signs[flow])}
         {briefNumber(value.number)}
       </span>{' '}
       <span className="entry-unit">
@@ -90,8 +90,9 @@ function Amount({ row: { value, flow } }: { row: Row }) {
 function PartyName({ party: { relation, address, name, others } }: { party: Party }) {
   return (
     <>
-      {relation} {name ? <UntrustedText text={name} /> : <code>{`${address.slice(0, 10)}…${address.slice(-8)}`}</code>}
-      {others > 0 && ` and ${others} more`}
+      <span>{relation}</span>{' '}
+      {name ? <UntrustedText text={name} /> : <code>{`${address.slice(0, 10)}…${address.slice(-8)}`}</code>}
+      {others > 0 && <span> and {others} more</span>}
     </>
   )
 }
@@ -141,10 +142,12 @@ function originOf({ requester, chain, signedAt, isTimeEstimated, flows, dust }: 
 
 export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean }) {
   const { kind, requester, chain, signedAt, isTimeEstimated, status, byGuard, party, dust, flows, rows } = item
+  const { received = [] } = item
   const { label, tone } = statuses[status]
   const { title, cause } = dust ? dustKinds[dust] : item
   const [main] = flows
-  const gain = main?.flow === 'out' ? flows.find(({ flow }) => flow === 'in') : undefined
+  const gain = main?.flow === 'out' ? [...received, ...flows].find(({ flow }) => flow === 'in') : undefined
+  const isBound = (row: Row) => kind !== 'transfer' && !received.includes(row)
   const isUnlisted = [main, gain].some((row) => row?.value.type === 'amount' && row.value.unlisted)
   const site = requester && requester !== 'owner' ? requester.replace(/^https:\/\//, '') : undefined
   // A message can be very long, so its rows are rendered only while the entry is expanded.
@@ -159,12 +162,12 @@ export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean 
               <strong>
                 <UntrustedText text={title} />
               </strong>
-              {main && <Amount row={main} />}
+              {main && <Amount row={main} isBound={isBound(main)} />}
             </span>
             {!dust && (party || gain) && (
               <span className="entry-line entry-second">
                 <span className="entry-party">{party && <PartyName party={party} />}</span>
-                {gain && <Amount row={gain} />}
+                {gain && <Amount row={gain} isBound={isBound(gain)} />}
               </span>
             )}
             <span className="item-detail">
@@ -186,7 +189,7 @@ export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean 
               <UntrustedText text={cause} />
             </Notice>
           )}
-          {isOpen && <Rows rows={[...originOf(item), ...flows, ...rows]} />}
+          {isOpen && <Rows rows={[...originOf(item), ...flows, ...received, ...rows]} />}
           {isOpen && <Links item={item} />}
         </div>
       </details>

@@ -75,7 +75,10 @@ function ScopedActivity({ account, chain }: { account: Account; chain: Chain }) 
   const [text, setText] = useState('')
   const search = text.trim()
   const request = { account: account.address, search }
-  const query = useOwnerQuery('activity.list', request)
+  const answer = useOwnerQuery('activity.list', request)
+  // The last list stays while the next is on its way, so that typing does not make it flicker.
+  const [query, setQuery] = useState(answer)
+  if (answer.state !== 'loading' && answer !== query) setQuery(answer)
   const { symbol } = chain.currency
   return (
     <>
@@ -109,7 +112,7 @@ function ScopedActivity({ account, chain }: { account: Account; chain: Chain }) 
           {history.reach?.logsNative
             ? `Plain ${symbol} payments leave a log only since this chain’s Amsterdam upgrade.`
             : `Plain ${symbol} payments leave no log on this chain, so only those that you signed here are listed.`}
-          {history.reach?.cut.includes('transfers') && ' Only the newest 1,000 transfers are kept.'}
+          {history.reach?.cut.includes('transfers') && ' Only 1,000 transfers are kept, so older ones are missing.'}
           {history.reach?.cut.includes('logs') && ' Some contracts logged more than could be kept.'}
         </p>
       </ReachNote>

@@ -5,7 +5,7 @@ import type { Review } from '../storage/review.ts'
 import { listBook } from '../storage/settings/book.ts'
 import { listChains } from '../storage/settings/chains.ts'
 import { isWatched, listAccounts } from '../storage/vault.ts'
-import { type Cursor, itemOf, type NameOf, signedBefore, wordsOf } from './activity.ts'
+import { type ActivityItem, type Cursor, itemOf, type NameOf, signedBefore, wordsOf } from './activity.ts'
 import { loggedEntries } from './history/entries.ts'
 
 const pageSize = 20
@@ -28,9 +28,12 @@ export async function listActivity({ account, before, search = '', isFolded = fa
   const matches = matcherOf(search)
   const isFound = (at: number, words: () => string) =>
     search.trim() === '' || matches({ title: words(), at: new Date(at).toISOString(), words: '' })
-  const logged = (await Promise.all(chains.map((chain) => loggedEntries(chain, account))))
-    .flat()
-    .filter(({ signedAt, words }) => isFound(signedAt, words))
+  const entries = (await Promise.all(chains.map((chain) => loggedEntries(chain, account)))).flat()
+  const logged = entries.filter(({ isSignedHere, signedAt, words }) => !isSignedHere && isFound(signedAt, words))
+  function withReceived(item: ActivityItem): ActivityItem {
+    const mined = entries.find(({ hash, isSignedHere, isDust }) => isSignedHere && !isDust && hash === item.hash)
+    return mined ? { ...item, received: mined.item().flows.filter(({ flow }) => flow === 'in') } : item
+  }
 
   const signed = await read(async (reader) => {
     if (isFolded) return []
@@ -41,7 +44,7 @@ export async function listActivity({ account, before, search = '', isFolded = fa
   })
   const due = logged.filter((entry) => entry.isDust === isFolded && (!before || newestFirst(before, entry) < 0))
   const all = [...signed, ...due].sort(newestFirst)
-  const items = all.slice(0, pageSize).map((each) => ('item' in each ? each.item() : each))
+  const items = all.slice(0, pageSize).map((each) => ('item' in each ? each.item() : withReceived(each)))
   const last = all.length > pageSize ? items.at(-1) : undefined
   return {
     items,

@@ -65,6 +65,8 @@ export type ActivityItem = {
   cause?: string
   /** The card's rows of what leaves, arrives or is granted. They give the approved amounts, not the mined ones. */
   flows: Row[]
+  /** What logs show that a transaction signed here brought the account. */
+  received?: Row[]
   rows: Row[]
   /** Whether it can still be sped up or cancelled. */
   isReplaceable: boolean
@@ -171,15 +173,17 @@ export type NameOf = (chainId: number, address: Address) => string | undefined
 
 const relations = { recipient: 'to', spender: 'for', contract: 'with' } as const
 
-function partyOf({ card, chainId }: Review, nameOf: NameOf): Party | undefined {
+function partyOf({ card, chainId, account }: Review, nameOf: NameOf): Party | undefined {
   const rows = withRoles(card?.rows ?? [])
-  for (const [wanted, relation] of Object.entries(relations)) {
-    const parties = rows.flatMap(({ role, value }) => (role === wanted && value.type === 'address' ? value : []))
-    const [first] = parties
-    if (!first) continue
-    const others = new Set(parties.map(({ address }) => address)).size - 1
-    return { relation, address: first.address, name: nameOf(chainId, first.address) ?? first.name, others }
-  }
+  const parties = Object.entries(relations).flatMap(([wanted, relation]) =>
+    rows.flatMap(({ role, value }) => (role === wanted && value.type === 'address' ? { ...value, relation } : [])),
+  )
+  // A swap's recipient is the account itself, and its other party is the contract.
+  const first = parties.find(({ address }) => address !== account) ?? parties[0]
+  if (!first) return undefined
+  const { relation, address, name } = first
+  const others = parties.filter((each) => each.relation === relation && ![address, account].includes(each.address))
+  return { relation, address, name: nameOf(chainId, address) ?? name, others: others.length }
 }
 
 /** A row does not name its asset, but the signed bounds do, if they have only one on that side. */

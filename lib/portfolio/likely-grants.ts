@@ -17,6 +17,9 @@ const maxBookEntries = 200
 /** A token may say that every spender has an allowance. */
 const maxFound = 180
 
+/** An allowance outlasts the balance, and these listed tokens are the likeliest to be held again. */
+const commonSymbols = /^(USDC|USDT0?|DAI|WETH|WBTC)$/
+
 const searchSchema = z.object({
   found: z.array(z.object({ asset: assetSchema, spender: address })),
   /** How many contracts were asked, about how many spenders. `unasked` more did not fit into the calls. */
@@ -37,17 +40,23 @@ function spendersIn({ directory }: NamedView, tokens: Address[]): Address[] {
   return [...new Set([permit2Address, ...from(['contract']), ...booked.slice(0, maxBookEntries)] as const)]
 }
 
-/** Asks the tokens that the account holds, and the tokens and collections that it is known to have dealt in. */
+/** Asks the tokens that the account holds, the commonest ones, and the tokens and collections that it is known to have dealt in. */
 export async function findLikelyGrants(view: NamedView, known: Knowledge, history: History, judge: Judge) {
   const held = (await readBalances(view, known.account, known.added)).tokens.map(({ token }) => token)
   const dealtIn = history.transfers.flatMap((each) => (judge.dustOf(each) ? [] : collectionOf(each.asset)))
-  const assets = [...new Set([...held.map((token) => toAsset('erc20', token)), ...dealtIn])].filter(contractOf)
-  const throughPermit2 = assets.flatMap((asset) =>
-    asset.startsWith('erc20:') ? (asset.replace('erc20', 'permit2') as Asset) : [],
+  const common = [...view.directory].flatMap(([each, { token }]) =>
+    commonSymbols.test(token?.symbol ?? '') ? each : [],
   )
+  const tokens = [...held, ...common].map((token) => toAsset('erc20', token))
+  const assets = [...new Set([...tokens, ...dealtIn])].filter(contractOf)
   const spenders = spendersIn(view, held)
-  const { found, unasked } = await probeAllowances(view, known.account, [...assets, ...throughPermit2], spenders)
-  const missed = new Set(unasked.map(contractOf)).size
-  const kept = inTurns(found, ({ asset }) => asset).slice(0, maxFound)
-  return { found: kept, tokens: assets.length - missed, spenders: spenders.length, unasked: missed } satisfies Search
+  const direct = await probeAllowances(view, known.account, assets, spenders)
+  // Permit2 can pass on only what a token lets it take.
+  const throughPermit2 = direct.found.flatMap(({ asset, spender }) =>
+    spender === permit2Address && asset.startsWith('erc20:') ? (asset.replace('erc20', 'permit2') as Asset) : [],
+  )
+  const passedOn = await probeAllowances(view, known.account, throughPermit2, spenders)
+  const unasked = direct.unasked.length + passedOn.unasked.length
+  const found = inTurns([...direct.found, ...passedOn.found], ({ asset }) => asset).slice(0, maxFound)
+  return { found, tokens: assets.length - unasked, spenders: spenders.length, unasked } satisfies Search
 }

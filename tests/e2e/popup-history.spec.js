@@ -29,7 +29,6 @@ test('an account used in another wallet shows its allowances and payments @slow'
   const names = { [alice]: 'Alice', [landlord]: longName }
   await owner('book.add', { entries: Object.entries(names).map(([address, name]) => ({ chain_id: 1, address, name })) })
   await as(account, token, 'approve', [stranger, usdc(250)])
-  await as(account, token, 'approve', ['0x68b3465833fb72A70ecDF485E0e4C7bD8665Fc45', maxUint256])
   await chain.mine(130)
   logRange(20)(rpc)
   const popup = await openPopup(wallet)
@@ -45,6 +44,7 @@ test('an account used in another wallet shows its allowances and payments @slow'
     await showTab(popup, 'Tokens')
   })
 
+  await as(account, token, 'approve', ['0x68b3465833fb72A70ecDF485E0e4C7bD8665Fc45', maxUint256])
   const twin = imitationOf(alice)
   const fake = await chain.deploy('SpamToken', ['USDС claim at scam.example', false])
   const huge = await chain.deploy('Token', ['Huge', 'AVERYLONGSYMBOLTHATGOESONANDON', 0])
@@ -69,6 +69,7 @@ test('an account used in another wallet shows its allowances and payments @slow'
     await expect(received.locator('img.logo')).toBeVisible()
     await expect(listed(popup).filter({ hasText: '−900 USDC' })).toContainText(`to ${longName}`)
     await expect(listed(popup).filter({ hasText: 'AVERYLONG' })).toContainText('+5.78…e76')
+    await expect(listed(popup).first()).toContainText(/−1 ETH.*with Uniswap V2 Router\+2,390\.\d+ USDC/)
     await expect(reach).toContainText('Plain ETH payments leave no log')
     await checkList(popup, 'popup-history')
 

@@ -1,4 +1,4 @@
-import { maxUint256, pad, toEventSelector, toHex } from 'viem'
+import { formatEther, maxUint256, pad, toEventSelector, toHex } from 'viem'
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest'
 import { seeded } from '../faults/random.js'
 import { ether, usdc } from '../support/calls.js'
@@ -256,6 +256,8 @@ describe('Activity', () => {
 
     const [own, ...logged] = (await page()).items
     expect(own).toMatchObject({ kind: 'action', hash, asset: `erc20:${chain.addresses.usdc.toLowerCase()}` })
+    expect(own.party).toMatchObject({ relation: 'with', name: 'Uniswap V2 Router' })
+    expect(amountsOf(own.received)).toBe(`${formatEther(await chain.balanceOf(chain.addresses.weth))} WETH`)
     expect(logged.map(lineOf)).toEqual([
       'Sent an NFT 1 NFT #1',
       'Received NFTs 3 NFT #1, 4 NFT #2',
@@ -266,8 +268,10 @@ describe('Activity', () => {
     ])
     expect(logged[3].party).toMatchObject({ relation: 'to', name: 'Alice' })
     const found = async (search) => (await page({ search })).items.map(({ id }) => id)
-    for (const search of ['APP.example', ` ${hash.toUpperCase()} `, 'weth']) expect(await found(search)).toEqual([own.id])
-    for (const search of ['alice usdc', `${alice.toLowerCase()} 30`]) expect(await found(search)).toEqual([logged[3].id])
+    for (const search of ['APP.example', ` ${hash.toUpperCase()} `, 'weth'])
+      expect(await found(search)).toEqual([own.id])
+    for (const search of ['alice usdc', `${alice.toLowerCase()} 30`])
+      expect(await found(search)).toEqual([logged[3].id])
   })
 
   test('pages through both kinds by time, and a search reaches the last page', async () => {
@@ -347,7 +351,7 @@ describe('Activity', () => {
 })
 
 describe('allowances', () => {
-  test('those to known spenders are found by one probe, on an RPC that serves no logs', async () => {
+  test('those to known spenders are found by a probe, on an RPC that serves no logs', async () => {
     const { rpc, allowances, forgetCalls } = await start()
     rpc.fail('eth_getLogs')
     const permit2 = await installPermit2(chain)
@@ -362,8 +366,9 @@ describe('allowances', () => {
       'Unlimited USDC to Permit2',
       'Unlimited USDC to Uniswap V2 Router',
     ])
-    expect(searched).toEqual({ tokens: 3, unasked: 0, spenders: expect.toSatisfy((count) => count > 300) })
-    expect(probes()).toHaveLength(1)
+    expect(searched).toEqual({ tokens: 7, unasked: 0, spenders: expect.toSatisfy((count) => count > 300) })
+    // The second asks Permit2 about the tokens that it may take.
+    expect(probes()).toHaveLength(2)
 
     await as(account, token, 'approve', [uniswap, 0n])
     forgetCalls()
@@ -378,7 +383,7 @@ describe('allowances', () => {
     await chain.send(chain.approve())
     const { allowances: found, searched } = await allowances()
     expect(found.map(grantOf)).toEqual(['1,000 USDC to Uniswap V2 Router'])
-    expect(searched).toMatchObject({ tokens: 2, unasked: 1 })
+    expect(searched).toMatchObject({ tokens: 7, unasked: 1 })
   })
 
   test('logs reveal each kind to an unknown spender, only while it stands, and each can be revoked', async () => {

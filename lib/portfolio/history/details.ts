@@ -73,9 +73,9 @@ export async function withSenders(history: History, { network, block }: ChainVie
 
 export async function withTimesAndTokens(history: History, view: ChainView, known: Knowledge): Promise<History> {
   const { dustOf } = judgeOf(history, known)
-  const listed = history.transfers.filter(({ isSignedHere }) => !isSignedHere)
+  const listed = history.transfers
   const real = listed.filter((each) => !dustOf(each))
-  const untimed = real.flatMap(({ block, time }) => (time ? [] : block))
+  const untimed = real.flatMap(({ block, time, isSignedHere }) => (time || isSignedHere ? [] : block))
   const unnamed = [...real, ...listed.filter(({ asset }) => isVouchedFor(known, asset)), ...listed]
     .flatMap(({ asset }) => contractOf(asset) ?? [])
     .filter((contract) => !known.directory.get(contract)?.token && !history.tokens[contract])

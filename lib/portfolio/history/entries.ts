@@ -1,4 +1,4 @@
-import { type Address, zeroAddress } from 'viem'
+import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Chain } from '../../chain/rpc/chain.ts'
 import { contractOf, isFungible } from '../../core/action/asset.ts'
 import type { Row } from '../../core/card/model.ts'
@@ -19,7 +19,16 @@ import { type History, histories, type Transfer } from './store.ts'
 // The transfers of a history as entries of Activity, one for each transaction.
 
 /** An entry is drawn only if it is on the page that was asked for, or if a search needs its words. */
-export type Entry = { id: string; signedAt: number; isDust: boolean; item(): ActivityItem; words(): string }
+export type Entry = {
+  id: string
+  signedAt: number
+  hash: Hex
+  isDust: boolean
+  /** Activity has the review's row for it, so it only adds to that. */
+  isSignedHere: boolean
+  item(): ActivityItem
+  words(): string
+}
 
 const maxFlows = 12
 
@@ -75,12 +84,11 @@ function draw({ chain, display, judge }: Context, main: Transfer, transfers: Tra
   return { ...where, title: titleOf(transfers), asset: main.asset, dust, party, flows, rows }
 }
 
-/** What logs show of the account on one chain, without what Activity has a row for already. It asks no RPC. */
+/** What logs show of the account on one chain. It asks no RPC. */
 export async function loggedEntries(chain: Chain, account: Address): Promise<Entry[]> {
   const scope = { chainId: chain.id, account }
   const history = await histories.get(scope)
-  const listed = history?.transfers.filter(({ isSignedHere }) => !isSignedHere) ?? []
-  if (!history || listed.length === 0) return []
+  if (!history?.transfers.length) return []
   const known = await loadKnowledge(scope)
   const judge = judgeOf(history, known)
   const tokens = new Map(
@@ -89,7 +97,7 @@ export async function loggedEntries(chain: Chain, account: Address): Promise<Ent
     }),
   )
   const context = { chain, judge, display: { currency: chain.currency, directory: known.directory, tokens } }
-  const groups = groupBy(listed, (each) => `${each.transaction} ${!judge.dustOf(each)}`)
+  const groups = groupBy(history.transfers, (each) => `${each.transaction} ${!judge.dustOf(each)}`)
 
   return [...groups].flatMap(([key, group]): Entry[] => {
     const transfers = group.toSorted((a, b) => Number(a.flow === 'in') - Number(b.flow === 'in'))
@@ -108,6 +116,7 @@ export async function loggedEntries(chain: Chain, account: Address): Promise<Ent
       })
       return [titleOf(transfers), chain.name, main?.transaction, ...each].join(' ')
     }
-    return [{ id, signedAt, isDust: !!judge.dustOf(main), item, words }]
+    const { transaction: hash, isSignedHere = false } = main
+    return [{ id, signedAt, hash, isSignedHere, isDust: !!judge.dustOf(main), item, words }]
   })
 }

@@ -21,8 +21,8 @@ const transferKey = ({ transaction, index, asset, flow }: Transfer) => `${transa
 
 function thinned(logs: MinedLog[], { directory, added }: Knowledge): { logs: MinedLog[]; isCut: boolean } {
   const vouched = new Set([...directory.keys(), ...added].map((address) => address.toLowerCase()))
-  // Anyone can make a true token log transfers of nothing, so those take their own turns.
-  const kindOf = ({ address, topics, data }: MinedLog) => `${address} ${topics[0]} ${/^0x0+$/.test(data)}`
+  // Anyone can make a true token log transfers of next to nothing, so each size of amount takes its own turns.
+  const kindOf = ({ address, topics, data }: MinedLog) => `${address} ${topics[0]} ${data.search(/[^0x]/)}`
   const sorted = logs.toSorted((a, b) => b.blockNumber - a.blockNumber)
   const classes = [...groupBy(sorted, ({ address }) => vouched.has(address.toLowerCase())).values()]
   const kept = classes.flatMap((each) => inTurns(each, kindOf).slice(0, maxLogs))

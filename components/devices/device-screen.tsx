@@ -1,15 +1,18 @@
 import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView } from '../../lib/api/owner/screen.ts'
+import { firstViewOf } from '../../lib/core/card/first-view.ts'
 import type { Card } from '../../lib/core/card/model.ts'
 import { CardDetails } from '../review/card-details.tsx'
 import { CardRows } from '../review/card-rows.tsx'
 import { Countdown } from '../review/countdown.tsx'
 import { Decision } from '../review/decision.tsx'
+import { FeeBar } from '../review/fee-bar.tsx'
+import { FlowBox } from '../review/flow-box.tsx'
 import { Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
 import { Heading } from '../ui/heading.tsx'
-import { Flows, Warnings } from '../values/rows.tsx'
+import { Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { DeviceDigests } from './digests.tsx'
 import { signing } from './lazy.ts'
@@ -23,6 +26,8 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
   const { id } = view
   const { device, index, steps, fields, digests } = request
   const [footer, setFooter] = useState<HTMLElement | null>(null)
+  const first = firstViewOf(card)
+  const valuation = { chainId: card.chainId }
   const Signing = signing[device.kind]
   return (
     <Frame
@@ -61,9 +66,11 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       <section className="device-approved" aria-label="What you approved">
         <h2>What you approved</h2>
         <Warnings warnings={card.warnings} />
-        <Flows rows={card.rows.filter((row) => row.flow)} />
-        <CardRows card={card} />
-        <CardDetails card={card} />
+        {first.venue && <Rows rows={[first.venue]} hidesNamed />}
+        <FlowBox blocks={first.blocks} valuation={valuation} />
+        {first.fee && <FeeBar fee={first.fee} valuation={valuation} />}
+        <CardRows view={first} />
+        <CardDetails card={card} details={first.details} />
       </section>
     </Frame>
   )

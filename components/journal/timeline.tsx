@@ -8,7 +8,7 @@ import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { mapByIndex } from '../values/map-by-index.tsx'
-import { Flows, Rows, Warnings } from '../values/rows.tsx'
+import { Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Payment, Requester, StatusBadge, Timestamp, Undrawable } from './labels.tsx'
 
@@ -33,10 +33,9 @@ function ShownCard({ card }: { card: Card }) {
     <Disclosure summary="The card as it was shown">
       <div className="timeline-item-fold">
         <Warnings warnings={card.warnings} />
-        <Flows rows={card.rows.filter((row) => row.flow)} />
-        <Rows rows={[...card.rows.filter((row) => !row.flow), ...card.notes]} />
+        <Rows rows={[...card.rows, ...card.notes]} />
         <Arguments list={card.breakdown} />
-        <h3>Bound fields</h3>
+        <h3>What the review hash covers</h3>
         <Rows rows={card.bound} />
       </div>
     </Disclosure>

@@ -11,7 +11,7 @@ export function AttributedRows({ rows }: { rows: Row[] }) {
       <p>
         <UntrustedText text={author} />
       </p>
-      <Rows rows={rows.filter(({ wordedBy }) => wordedBy === author)} />
+      <Rows rows={rows.filter(({ wordedBy }) => wordedBy === author)} hidesNamed />
     </div>
   ))
 }
@@ -37,7 +37,7 @@ function Calls({ nodes }: { nodes: CallNode[] }) {
               </span>
             ))}
           </p>
-          <Rows rows={rows.filter(({ wordedBy }) => !wordedBy)} />
+          <Rows rows={rows.filter(({ wordedBy }) => !wordedBy)} hidesNamed />
           <AttributedRows rows={rows} />
           <Calls nodes={children} />
         </li>
@@ -46,7 +46,7 @@ function Calls({ nodes }: { nodes: CallNode[] }) {
   )
 }
 
-export function CallTree({ tree = [] }: { tree?: CallNode[] | undefined }) {
+export function CallTree({ tree }: { tree: CallNode[] }) {
   return mapByIndex(tree, ({ title, children }) => (
     <section className="tree">
       <h2>

@@ -1,24 +1,62 @@
-import type { ReactNode } from 'react'
-import type { Card, Row } from '../../lib/core/card/model.ts'
-import { Rows } from '../values/rows.tsx'
+import type { FirstView } from '../../lib/core/card/first-view.ts'
+import type { Row } from '../../lib/core/card/model.ts'
+import { Icon } from '../ui/icon.tsx'
+import { NamedAddress } from '../values/named-address.tsx'
+import { RemarkList, Rows } from '../values/rows.tsx'
+import { ValueView } from '../values/value.tsx'
 import { AttributedRows, CallTree } from './call-tree.tsx'
 
 /** The rows above the fields that a descriptor, an ABI or a requester names: the effects, and who vouches for the names. */
 function leadingRows(rows: Row[]): Row[] {
   const firstNamed = rows.findIndex(({ wordedBy }) => wordedBy)
-  const before = rows.slice(0, Math.max(0, firstNamed))
-  return [...before.filter(({ flow }) => !flow), ...rows.filter(({ role }) => role === 'voucher')]
+  return [...rows.slice(0, Math.max(0, firstNamed)), ...rows.filter(({ role }) => role === 'voucher')]
 }
 
-/** Every row of a card but its flows. `control` may return an element to show in one of the wallet's own rows. */
-export function CardRows({ card, control }: { card: Card; control?: (row: Row) => ReactNode }) {
-  const leading = leadingRows(card.rows)
+/** The contract's row, as the rest of the title. */
+export function Venue({ row: { label, value, remarks } }: { row: Row }) {
+  if (value.type !== 'address') return null
+  return (
+    <div className="venue" data-row>
+      <span hidden data-label>
+        {label}
+      </span>
+      <span className="muted">on</span>
+      <span className="value" data-value>
+        <NamedAddress {...value} />
+      </span>
+      <RemarkList remarks={remarks} />
+    </div>
+  )
+}
+
+function Simulation({ row: { label, value, remarks = [] } }: { row: Row }) {
+  const isProven = remarks.length === 0
+  return (
+    <div className={`assurance tone-${isProven ? 'good' : 'caution'}`} data-row>
+      <span hidden data-label>
+        {label}
+      </span>
+      <Icon name={isProven ? 'check' : 'info'} />
+      <p>
+        <span data-value>
+          <ValueView value={value} />
+        </span>{' '}
+        <RemarkList remarks={remarks} />
+      </p>
+    </div>
+  )
+}
+
+/** What the first view has below its box. */
+export function CardRows({ view: { rows, tree, simulation } }: { view: FirstView }) {
+  const leading = leadingRows(rows)
   return (
     <>
-      <Rows rows={leading} />
-      <AttributedRows rows={card.rows} />
-      <CallTree tree={card.tree} />
-      <Rows rows={card.rows.filter((row) => !row.flow && !row.wordedBy && !leading.includes(row))} control={control} />
+      <Rows rows={leading} hidesNamed />
+      <AttributedRows rows={rows} />
+      <CallTree tree={tree} />
+      <Rows rows={rows.filter((row) => !row.wordedBy && !leading.includes(row))} hidesNamed />
+      {simulation && <Simulation row={simulation} />}
     </>
   )
 }

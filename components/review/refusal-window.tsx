@@ -88,11 +88,11 @@ export function RefusalView({
         {exception && <MakeException id={id} requester={card.requester} />}
         {addresses && <AddAddresses id={id} requester={card.requester} offer={addresses} />}
       </div>
-      <p className="review-hash">
+      <p className="refusal-code">
         <span>Reason</span> <code>{card.reason}</code>
       </p>
       {card.rule && (
-        <p className="review-hash" data-rule={card.rule}>
+        <p className="refusal-code" data-rule={card.rule}>
           <span>Rule</span> <span>{titleOfRule(card.rule)}</span>
         </p>
       )}

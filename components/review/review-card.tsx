@@ -1,21 +1,25 @@
-import { useState } from 'react'
+import { useMemo, useState } from 'react'
 import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
+import { firstViewOf } from '../../lib/core/card/first-view.ts'
 import { DeviceDigests } from '../devices/digests.tsx'
 import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
-import { Flows, Warnings } from '../values/rows.tsx'
+import { ChainLogo } from '../values/logo.tsx'
+import { Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { CardDetails, ReviewHash } from './card-details.tsx'
+import { CardDetails } from './card-details.tsx'
 import { StaleNotice, WatchOnlyNotice } from './card-notices.tsx'
-import { CardRows } from './card-rows.tsx'
+import { CardRows, Venue } from './card-rows.tsx'
 import { Countdown } from './countdown.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
+import { FeeBar, NoFeeBar } from './fee-bar.tsx'
+import { FlowBox } from './flow-box.tsx'
 import { Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
@@ -32,6 +36,9 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const editingAllowance = useAction()
   const guarding = useAction()
   const expired = useHasPassed(card.expiresAt)
+
+  const first = useMemo(() => firstViewOf(card), [card])
+  const valuation = { chainId: card.chainId }
 
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
@@ -83,7 +90,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       requester={card.requester}
       context={
         <>
-          <UntrustedText text={card.chain} /> ·{' '}
+          {card.chainId && <ChainLogo id={card.chainId} name={card.chain} />} <UntrustedText text={card.chain} /> ·{' '}
           {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}{' '}
           {card.signer && <KindTag kind={card.signer.kind} />}
         </>
@@ -113,32 +120,45 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           )}
         </Decision>
       }
-      pinned={stale ? <StaleNotice signer={card.signer} {...stale} /> : isWatched && <WatchOnlyNotice />}
+      pinned={
+        <>
+          {first.fee ? (
+            <FeeBar fee={first.fee} valuation={valuation}>
+              {isOpen && fee && <FeeEditor {...editorProps('fee')} fee={fee} />}
+            </FeeBar>
+          ) : (
+            card.kind === 'message' && <NoFeeBar />
+          )}
+          {stale ? <StaleNotice signer={card.signer} {...stale} /> : isWatched && <WatchOnlyNotice />}
+        </>
+      }
     >
-      {!isLongDiff && diffBox}
+      <div className="card-title">
+        <Heading>
+          <UntrustedText text={card.title} />
+        </Heading>
+        {first.venue && <Venue row={first.venue} />}
+      </div>
       <Warnings warnings={card.warnings} />
-      <Heading>
-        <UntrustedText text={card.title} />
-      </Heading>
-      <Flows rows={card.rows.filter((row) => row.flow)} />
-      {isOpen &&
-        allowances.map((allowance) => (
-          <AllowanceEditor
-            key={allowance.call}
-            {...editorProps(allowance.call)}
-            allowance={allowance}
-            oneOfMany={allowances.length > 1}
-          />
-        ))}
+      {!isLongDiff && diffBox}
+      <FlowBox blocks={first.blocks} valuation={valuation}>
+        {isOpen &&
+          allowances.map((allowance) => (
+            <AllowanceEditor
+              key={allowance.call}
+              {...editorProps(allowance.call)}
+              allowance={allowance}
+              oneOfMany={allowances.length > 1}
+            />
+          ))}
+      </FlowBox>
       {isLongDiff && diffBox}
-      <CardRows
-        card={card}
-        control={(row) => isOpen && fee && row.role === 'fee' && <FeeEditor {...editorProps('fee')} fee={fee} />}
-      />
+      <CardRows view={first} />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}
       {device && status !== 'stale' && <DeviceDigests {...device} />}
-      <CardDetails card={card}>{!hasChanges && <RoutineChanges changes={diff.quiet} />}</CardDetails>
-      <ReviewHash hash={card.reviewHash} />
+      <CardDetails card={card} details={first.details}>
+        {!hasChanges && <RoutineChanges changes={diff.quiet} />}
+      </CardDetails>
     </Frame>
   )
 }

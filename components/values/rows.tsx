@@ -1,40 +1,43 @@
-import { type ReactNode, useMemo } from 'react'
+import { useMemo } from 'react'
 import { itemsOf } from '../../lib/core/card/lists.ts'
 import type { Remark, Row, Warning } from '../../lib/core/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
 import { Notice } from '../ui/notice.tsx'
 import { mapByIndex } from './map-by-index.tsx'
+import { NamedAddress } from './named-address.tsx'
 import { PagedIfLong } from './paged.tsx'
 import { UntrustedText } from './untrusted-text.tsx'
 import { ValueView } from './value.tsx'
+
+export function RemarkList({ remarks = [] }: { remarks?: Remark[] | undefined }) {
+  return mapByIndex(remarks, ({ text, tone }) => (
+    <span className={`remark tone-${tone}`} data-remark>
+      {tone === 'good' && <Icon name="check" />}
+      {tone === 'danger' && <Icon name="alert" />}
+      <UntrustedText text={text} />
+    </span>
+  ))
+}
 
 export function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   if (remarks.length === 0) return null
   return (
     <dd className="remarks">
-      {mapByIndex(remarks, ({ text, tone }) => (
-        <span className={`remark tone-${tone}`} data-remark>
-          {tone === 'good' && <Icon name="check" />}
-          {tone === 'danger' && <Icon name="alert" />}
-          <UntrustedText text={text} />
-        </span>
-      ))}
+      <RemarkList remarks={remarks} />
     </dd>
   )
 }
 
-function RowView({ row, large, children }: { row: Row; large?: true; children?: ReactNode }) {
+function RowView({ row: { label, value, remarks }, hidesNamed }: { row: Row; hidesNamed: boolean }) {
   return (
-    <div className={large ? `flow flow-${row.flow} holds-${row.value.type}` : 'labelled row'} data-row>
+    <div className="labelled row" data-row>
       <dt className="label" data-label>
-        {large && row.flow && <Icon name={row.flow} />}
-        <UntrustedText text={row.label} />
+        <UntrustedText text={label} />
       </dt>
       <dd className="value" data-value>
-        <ValueView value={row.value} />
+        {hidesNamed && value.type === 'address' ? <NamedAddress {...value} /> : <ValueView value={value} />}
       </dd>
-      <Remarks remarks={row.remarks} />
-      {children && <dd className="row-control">{children}</dd>}
+      <Remarks remarks={remarks} />
     </div>
   )
 }
@@ -43,8 +46,8 @@ function RowView({ row, large, children }: { row: Row; large?: true; children?: 
 const unfolded = (row: Row): Row[] =>
   row.value.type === 'list' ? itemsOf(row.value).map((item) => ({ ...row, ...item })) : [row]
 
-/** `control` may return an element to show in a row, such as the fee's Edit button. */
-export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => ReactNode }) {
+/** With `hidesNamed`, an address that has a name shows only that, until it is opened. */
+export function Rows({ rows, hidesNamed = false }: { rows: Row[]; hidesNamed?: boolean }) {
   const all = useMemo(() => rows.flatMap(unfolded), [rows])
   if (rows.length === 0) return null
   return (
@@ -52,23 +55,11 @@ export function Rows({ rows, control }: { rows: Row[]; control?: (row: Row) => R
       {(page) => (
         <dl className="rows">
           {mapByIndex(page, (row) => (
-            <RowView row={row}>{control?.(row)}</RowView>
+            <RowView row={row} hidesNamed={hidesNamed} />
           ))}
         </dl>
       )}
     </PagedIfLong>
-  )
-}
-
-/** The large rows at the top of a card: what the account pays, receives or allows. */
-export function Flows({ rows }: { rows: Row[] }) {
-  if (rows.length === 0) return null
-  return (
-    <dl className="flows">
-      {mapByIndex(rows, (row) => (
-        <RowView row={row} large />
-      ))}
-    </dl>
   )
 }
 

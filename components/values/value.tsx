@@ -1,5 +1,5 @@
 import { Fragment } from 'react'
-import type { Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 import type { AddressValue, AmountValue, Value } from '../../lib/core/card/model.ts'
 import { formatAmount } from '../../lib/core/card/values.ts'
 import { Identicon } from './identicon.tsx'
@@ -20,6 +20,15 @@ export function HexView({ hex }: { hex: Hex }) {
   )
 }
 
+export function WholeAddress({ address, hidden }: { address: Address; hidden?: boolean }) {
+  return (
+    <span className="address" hidden={hidden}>
+      <Identicon address={address} />
+      <HexView hex={address} />
+    </span>
+  )
+}
+
 export function AddressView({ address, name }: Omit<AddressValue, 'type'>) {
   return (
     <>
@@ -28,10 +37,23 @@ export function AddressView({ address, name }: Omit<AddressValue, 'type'>) {
           <UntrustedText text={name} />{' '}
         </span>
       )}
-      <span className="address">
-        <Identicon address={address} />
-        <HexView hex={address} />
-      </span>
+      <WholeAddress address={address} />
+    </>
+  )
+}
+
+/** A number that may wrap after each group of three. The decimals past the fourth significant one are quiet. */
+export function Digits({ number }: { number: string }) {
+  const [, lead = number, rest] = /^((?:.* )?(?:0\.0*\d{4}|[\d,]+\.\d{4}))(\d{3,})$/.exec(number) ?? []
+  return (
+    <>
+      {Array.from(lead.matchAll(/[^,]+,?/g), (group) => (
+        <Fragment key={group.index}>
+          {group.index > 0 && <wbr />}
+          {group[0]}
+        </Fragment>
+      ))}
+      {rest && <span className="digits-rest">{rest}</span>}
     </>
   )
 }
@@ -40,12 +62,7 @@ export function AmountView({ number, unit, unlisted }: Omit<AmountValue, 'type'>
   return (
     <>
       <span className={number.length > 22 ? 'amount amount-long' : 'amount'}>
-        {Array.from(number.matchAll(/[^,]+,?/g), (group) => (
-          <Fragment key={group.index}>
-            {group[0]}
-            <wbr />
-          </Fragment>
-        ))}{' '}
+        <Digits number={number} />{' '}
         <span className="unit">
           <UntrustedText text={unit} kind="symbol" />
         </span>

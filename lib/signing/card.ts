@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import type { Draft } from '../chain/bind/draft.ts'
 import { chooseFees } from '../chain/bind/fees.ts'
 import type { Block } from '../chain/rpc/blocks.ts'
+import { type Chain, familyOf } from '../chain/rpc/chain.ts'
 import type { Market } from '../chain/rpc/fees.ts'
 import { consensusOf, requireSuccess, type WitnessAnswer } from '../chain/simulate/consensus.ts'
 import type { Grant } from '../core/action/action.ts'
@@ -94,11 +95,18 @@ function shownOfSafes(safes: SafeEffects[]): Pick<CardFields, 'safeSimulations'>
   return shown.length > 0 ? { safeSimulations: Object.fromEntries(shown) } : {}
 }
 
+const gasOf = (chain: Chain, answers: WitnessAnswer[]) =>
+  sum(requireSuccess(consensusOf(chain, answers)).results.map(({ gasUsed }) => gasUsed))
+
+/** A simulation leaves out the gas of an authorisation, and the gas that Arbitrum charges for posting to Ethereum. */
+function chargedGasOf({ chain, execution, guard, witnesses }: ActionEffects): bigint | undefined {
+  if (execution.kind === 'delegation' || familyOf(chain.id) === 'arbitrum') return undefined
+  return gasOf(chain, guard?.run?.witnesses ?? witnesses)
+}
+
 function shownOfGuard({ guard, chain, witnesses }: ActionEffects): GuardShown | undefined {
   if (!guard) return undefined
-  const gasOf = (answers: WitnessAnswer[]) =>
-    sum(requireSuccess(consensusOf(chain, answers)).results.map(({ gasUsed }) => gasUsed))
-  const extraGas = guard.run && gasOf(guard.run.witnesses) - gasOf(witnesses)
+  const extraGas = guard.run && gasOf(chain, guard.run.witnesses) - gasOf(chain, witnesses)
   return { terms: { ...guard.terms, gaps: guard.gaps }, delegation: guard.state?.delegation, extraGas }
 }
 
@@ -111,7 +119,8 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
   const moved = [...action.send_max, ...action.receive_min, ...grants, ...simulation.steps.flatMap((s) => s.movements)]
   const measured = [...moved, ...(evidence.checks ?? [])].map(({ asset }) => asset)
   const assets = [...assetsIn(readings), ...assetsOfSafes(safes), ...measured]
-  const names = { ...(await lookUpNames(context, assets, spenders, block)), directory: facts.directory, supplies }
+  const known = await lookUpNames(context, assets, spenders, block)
+  const names = { ...known, directory: facts.directory, supplies, isForApprover: facts.kind === 'message' }
   const [market, dataFee] = [unwrap(effects.market), unwrap(effects.dataFee)]
   const draft = facts.kind === 'action' ? facts.draft : undefined
   const card = actionCard(names, {
@@ -120,13 +129,13 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     guard: shownOfGuard(effects),
     // A delegation uses up nonces, so a request that names its own could not follow it.
     mayAwaitGuard: !effects.guard && draft?.nonce === undefined && block.baseFee !== undefined,
-    isForApprover: facts.kind === 'message',
     reviewHash: hashAction(action),
     evidence,
     notes: facts.notes,
     witnesses: consensusOf(effects.chain, effects.witnesses),
     safes,
     market,
+    gasUsed: chargedGasOf(effects),
     dataFee,
     rollupFees: effects.rollupCosts && unwrap(effects.rollupCosts)?.fees,
     editable: draft && feeChoices(market, draft),
@@ -155,7 +164,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
   }
 }
 
-async function drawMessage(context: ReviewContext, effects: MessageEffects): Promise<CardFields> {
+async function drawMessage(context: ReviewContext, facts: Facts, effects: MessageEffects): Promise<CardFields> {
   const { message, payload, reading, safes, supplies } = effects
   const grants = raisedAllowances(limitsOfKind([reading], 'grant'))
   const spenders = grants.map(({ spender }) => spender)
@@ -163,6 +172,7 @@ async function drawMessage(context: ReviewContext, effects: MessageEffects): Pro
     ...(await lookUpNames(context, [...assetsIn([reading]), ...assetsOfSafes(safes)], spenders)),
     supplies,
     units: reading.units,
+    isForApprover: facts.kind === 'message' && facts.cosigns !== undefined,
   }
   const [first] = safes
   const run = first && { safes, block: first.block, witnesses: consensusOf(first.chain, first.witnesses) }
@@ -179,7 +189,7 @@ async function drawMessage(context: ReviewContext, effects: MessageEffects): Pro
 export function drawEffects(context: ReviewContext, facts: Facts): Promise<CardFields> {
   const { effects } = facts
   if (effects.kind === 'policyChange') throw new Error('A change of policy is drawn only for its approver.')
-  return effects.kind === 'action' ? drawAction(context, facts, effects) : drawMessage(context, effects)
+  return effects.kind === 'action' ? drawAction(context, facts, effects) : drawMessage(context, facts, effects)
 }
 
 async function drawPolicyChange({ before, after }: PolicyChange) {

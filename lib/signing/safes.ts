@@ -31,7 +31,7 @@ function runEach(network: Network, safes: Address[], all: Reading[], input: Simu
     const witnesses = await askEach(simulators, (each) => each.simulate(input, { account: safe, ...namedBy(readings) }))
     const asked = { safe, readings, chain: network.chain, block: input.block.number, witnesses, debts: [] }
     const [outcome] = outcomesOf(witnesses)
-    if (!outcome?.ok) return { ...asked, failure: outcome?.cause ?? 'No witness could run it.' }
+    if (!outcome?.ok) return { ...asked, failure: outcome?.cause ?? 'It could not be simulated.' }
     const failure = quietFailureOf(safe, outcome.results, safe in (input.overrides ?? {}))
     if (failure) return { ...asked, failure }
     const { simulation } = outcome

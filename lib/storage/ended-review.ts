@@ -29,12 +29,21 @@ export async function shownTermsOf({ terms, unanswered, deflatedTerms }: Review)
 
 /** What Activity lists, and what an alert or a replacement quotes. */
 function outlineOf(card: Card, wasSigned: boolean): Card {
-  const empty = { warnings: [], rows: [], tree: [], notes: [], breakdown: [], bound: [], edits: { allowances: [] } }
+  const empty = {
+    warnings: [],
+    rows: [],
+    tree: [],
+    trades: [],
+    notes: [],
+    breakdown: [],
+    bound: [],
+    edits: { allowances: [] },
+  }
   if (!wasSigned) return { ...card, ...empty }
-  if (card.kind === 'message') return { ...card, ...empty, rows: card.rows }
+  if (card.kind === 'message') return { ...card, ...empty, rows: card.rows.map(({ lines: _, ...row }) => row) }
   const rows = withRoles(card.rows)
-    .filter(({ flow, role }) => flow || role)
-    .map(({ remarks: _, ...row }) => row)
+    .filter(({ flow, role }) => flow || (role && role !== 'simulation'))
+    .map(({ remarks: _, lines: __, ...row }) => row)
   // Without a flow, Activity looks for the amount among the arguments.
   const amounts = card.breakdown.map((call) => {
     return { ...call, rows: call.rows.filter(({ value }) => value.type === 'amount').slice(0, 1), children: [] }

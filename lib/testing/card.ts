@@ -27,12 +27,13 @@ function readWindow(): { cards: RenderedCard[]; screen?: string } {
 
   const cards = all(document, '[data-card]').map((root) => {
     const { card: kind, id = '', status, signer, reviewHash, reason } = root.dataset
+    // The exact amounts and their parties are folded, and come first all the same.
     const card = {
       kind: kind as CardKind,
       title: text(root, 'h1'),
       ...(reviewHash && { reviewHash }),
       ...(reason && { reason }),
-      rows: all(root, '[data-row]').map((row) => ({
+      rows: [...new Set([...all(root, '[data-exact] [data-row]'), ...all(root, '[data-row]')])].map((row) => ({
         label: text(row, '[data-label]'),
         value: [text(row, '[data-value]'), ...texts(row, '[data-remark]')].join(' '),
       })),

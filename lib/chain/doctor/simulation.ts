@@ -49,7 +49,7 @@ function judgeRpc(result: RunResult): Finding {
   const { ok, note, problem } = about('Simulation')
   if (result.kind === 'answered') return ok('It ran a trial call.', 'simulation')
   if (result.kind === 'invalid') return problem('It took a valid trial call for an invalid one.', removeIt)
-  return note(`It gave none: ${result.cause}.`, 'Add an RPC that serves eth_simulateV1, to have one more witness.')
+  return note(`It gave none: ${result.cause}.`, 'Add an RPC that serves eth_simulateV1, to have one more simulation.')
 }
 
 /** Gas is left out, as in a review, because clients count it differently on some chains. */

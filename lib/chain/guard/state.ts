@@ -48,10 +48,10 @@ export async function readGuardState(
     .flatMap((answer) => (answer.kind === 'answered' ? answer.results : []))
     .flatMap(({ status, returnData }) => (status ? [returnData] : []))
   if (new Set(outputs).size > 1)
-    throw new Refusal('PROVIDER_CONFLICT', `The witnesses on ${chain.name} disagree about the guard's contracts.`)
+    throw new Refusal('PROVIDER_CONFLICT', `The answers on ${chain.name} disagree about the guard's contracts.`)
   const snapshot = outputs[0] && decodeProbe(queries, outputs[0])
   if (!snapshot)
-    throw new Refusal('SIMULATION_UNAVAILABLE', `No witness on ${chain.name} could read the guard's contracts.`)
+    throw new Refusal('SIMULATION_UNAVAILABLE', `The guard's contracts could not be read on ${chain.name}.`)
   const own = codeHashIn(snapshot, account)
   const wrong = guardContracts.filter(({ address, codeHash }) => codeHashIn(snapshot, address) !== codeHash)
   const namesOf = (hasCode: boolean) =>

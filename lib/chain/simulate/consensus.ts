@@ -84,7 +84,7 @@ export function requireAgreement(
   const outcomes = outcomesOf(answers)
   if (new Set(outcomes.map(compared)).size <= 1) return
   const details = detailsOf(reportsOf(answers, (outcome) => describeDifference(outcome, outcomes)))
-  const message = `The witnesses on ${chain.name} disagree about what this action would do.`
+  const message = `The simulations on ${chain.name} disagree about what this action would do.`
   throw new Refusal('PROVIDER_CONFLICT', message, { details })
 }
 
@@ -92,7 +92,7 @@ export function requireAgreement(
 export function consensusOf(chain: Chain, answers: WitnessAnswer[]): Consensus {
   const outcomes = outcomesOf(answers)
   const [outcome] = outcomes
-  if (!outcome) throw unavailable(answers, `No witness on ${chain.name} could simulate this action.`)
+  if (!outcome) throw unavailable(answers, `This action could not be simulated on ${chain.name}.`)
   const own = answers.find(({ isOwn }) => isOwn)?.result
   const proven = own?.kind === 'answered' && own.proven === true
   const ownEvmCause = own?.kind === 'answered' ? undefined : own?.cause
@@ -103,7 +103,7 @@ export function consensusOf(chain: Chain, answers: WitnessAnswer[]): Consensus {
 export function requireQuorum(chain: Chain, answers: WitnessAnswer[], { minWitnesses, requireProofs }: Quorum): void {
   const { outcome, answered, proven, ownEvmCause } = consensusOf(chain, answers)
   if (answered < minWitnesses) {
-    const message = `The policy needs ${minWitnesses} witnesses to simulate this action, and ${answered} answered.`
+    const message = `The policy needs ${minWitnesses} independent simulations of this action, and ${answered} answered.`
     throw unavailable(answers, message, 'min_witnesses')
   }
   if (requireProofs && !proven && outcome.ok) {

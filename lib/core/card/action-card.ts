@@ -3,30 +3,25 @@ import { partiesIn } from '../action/account-records.ts'
 import type { Action, Fees } from '../action/action.ts'
 import { type Execution, maxFeeUnder } from '../action/execution.ts'
 import type { Notes } from '../action/notes.ts'
-import { largest, smaller, sum } from '../action/simulation.ts'
+import { largest } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { noMinimum } from '../decode/effects.ts'
-import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
+import { type Evidence, innerGrantsOf, isPayment, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
-import { breakdownOf, noteRows, sourceRow, summaryRows } from './breakdown.ts'
+import { breakdownOf, noteRows, sourceRows, summaryRows } from './breakdown.ts'
 import { delegationBody, restatement } from './delegation.ts'
+import { type FeeFacts, feeRow } from './fee.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
-import {
-  type GuardShown,
-  guardFeeRemark,
-  guardRows,
-  guardWarnings,
-  mendsMinimums,
-  wouldGainFromGuard,
-} from './guard.ts'
+import { guardRows, guardWarnings, mendsMinimums, wouldGainFromGuard } from './guard.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { noMovementRows, voucherRows } from './name-only.ts'
-import { type CardContext, partyWarnings, roleRow } from './parties.ts'
+import { type CardContext, contractRows, partyWarnings } from './parties.ts'
 import { noApprovalRows, powerWarnings } from './powers.ts'
 import { handoverRows, handoverWarnings, recordRows } from './records.ts'
-import { safeRows, safeWarnings } from './safes.ts'
+import { safeRows, safeTrades, safeWarnings } from './safes.ts'
+import { simulatedTrades } from './trades.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
 import {
   addressValue,
@@ -36,7 +31,6 @@ import {
   formatAmount,
   formatPercent,
   formatTime,
-  networkFeeRow,
   textRow,
 } from './values.ts'
 import {
@@ -49,26 +43,16 @@ import {
 } from './warnings.ts'
 import { simulationRow, type Witnesses } from './witnesses.ts'
 
-type ActionCardInput = {
-  action: Action
+type ActionCardInput = FeeFacts & {
   /** One transaction for each call, unless this says otherwise. */
   execution?: Execution
-  /** Set if the account is guarded, or the action delegates it. */
-  guard?: GuardShown
   /** Whether the request could wait while the owner turns the guard on. */
   mayAwaitGuard?: boolean
-  /** Set if another wallet will sign the action, and this one only approves it. */
-  isForApprover?: boolean
   reviewHash: Hex
   evidence: Evidence
   notes: Notes
   witnesses: Witnesses
   safes?: SafeEffects[]
-  market: { price: bigint; baseFee?: bigint; floor?: bigint }
-  /** What a rollup charges beyond gas. */
-  dataFee: bigint
-  /** The parts of `dataFee`, for each transaction. */
-  rollupFees?: { operator: bigint }[]
   /** Set if the wallet built the action itself, and can therefore build it again with the owner's edits. */
   editable?: { current?: FeeLevel; fees: Record<FeeLevel, Fees> }
   /** The pending transaction that this one speeds up or cancels. */
@@ -78,8 +62,15 @@ type ActionCardInput = {
 const executionIn = ({ action, execution }: ActionCardInput): Execution =>
   execution ?? { kind: 'sequential', sent: action.calls }
 
+/** The title lists two calls, and the payees stand for payments. Other batches get their steps in one row. */
+function stepRows(readings: Reading[]): Row[] {
+  if (readings.length <= 2 || readings.every(isPayment)) return []
+  return [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('  '))]
+}
+
 function titleOf(readings: Reading[]): string {
   const [first = '', ...rest] = readings.map(({ intent }) => intent)
+  if (rest.length > 0 && readings.every(isPayment)) return `Send ${readings.length} payments`
   if (rest.length > 1) return `Batch of ${readings.length} calls`
   return [first, ...rest.map((intent) => intent.charAt(0).toLowerCase() + intent.slice(1))].join(', then ')
 }
@@ -90,33 +81,11 @@ function withPayee(rows: Row[], { method, target }: Reading, batch: Reading[]): 
   return rows.map((row) => ({ ...row, remarks: [{ text: `sent to ${target}`, tone: 'plain' }] }))
 }
 
-function contractRows(context: CardContext, { calls, policy_version }: Action): Row[] {
-  const targets = new Set(
-    calls.filter(({ target, method }) => method !== '' && target !== zeroAddress).map(({ target }) => target),
-  )
-  return [...targets].map((target) => {
-    const allowed = { text: `allowed by policy ${policy_version.split('-')[0]}`, tone: 'plain' as const }
-    const row = roleRow(context, 'contract', target)
-    return context.directory.has(target) ? { ...row, remarks: [allowed] } : row
-  })
-}
+const calledContracts = ({ calls }: Action) =>
+  calls.filter(({ target, method }) => method !== '' && target !== zeroAddress).map(({ target }) => target)
 
-function feeRow(context: CardContext, input: ActionCardInput): Row {
-  const { action, guard, market, dataFee, rollupFees = [] } = input
-  const total = amountValue(context, 'native', maxFeeUnder(action, executionIn(input)) + dataFee)
-  const price = smaller(action.max_fee_per_gas, (market.baseFee ?? 0n) + action.max_priority_fee_per_gas)
-  const operatorFee = sum(rollupFees.map(({ operator }) => operator))
-  const remark = (fee: bigint, name: string, note: string) => {
-    const { number, unit } = amountValue(context, 'native', fee)
-    return fee > 0n ? [{ text: `includes ${name} of ${number} ${unit}, ${note}`, tone: 'plain' as const }] : []
-  }
-  const remarks = [
-    ...remark(dataFee - operatorFee, 'an L1 data fee', 'an estimate'),
-    ...remark(operatorFee, 'an operator fee', 'if all gas is used'),
-    ...(guard?.extraGas === undefined ? [] : [guardFeeRemark(context, guard.extraGas, price)]),
-  ]
-  return { ...networkFeeRow(total, dataFee === 0n ? 'at most' : 'up to about'), ...(remarks.length > 0 && { remarks }) }
-}
+const feeRowOf = (context: CardContext, input: ActionCardInput) =>
+  feeRow(context, input, maxFeeUnder(input.action, executionIn(input)))
 
 function replacedRow({ hash, title }: { hash: Hex; title: string }): Row {
   const value = { type: 'hex', hex: hash } as const
@@ -163,7 +132,7 @@ function editsOf(context: CardContext, input: ActionCardInput): Edits {
   return { fee: { current: editable.current, levels }, allowances, ...(offersGuard && { guard: true }) }
 }
 
-type Body = Pick<Card, 'title' | 'warnings' | 'rows' | 'tree' | 'breakdown'>
+type Body = Pick<Card, 'title' | 'warnings' | 'rows' | 'tree' | 'trades' | 'breakdown'>
 
 const signerRow = (context: CardContext, { account }: Action): Row => ({
   label: 'From',
@@ -183,7 +152,7 @@ function ofDelegation(context: CardContext, input: ActionCardInput, delegate: Ad
   return {
     title,
     warnings: [...warnings, ...marketWarnings(context, input)],
-    rows: [...replaced, { ...signerRow(context, action), label: 'Account' }, feeRow(context, input), ...rows],
+    rows: [...replaced, { ...signerRow(context, action), label: 'Account' }, feeRowOf(context, input), ...rows],
     breakdown: [],
   }
 }
@@ -226,33 +195,41 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
     ...marketWarnings(context, input),
     ...(guard ? guardWarnings(action) : []),
     ...callWarnings(context, action, evidence, replaces?.discards),
-    ...atomicityWarnings(action, evidence, input.isForApprover),
+    ...atomicityWarnings(context, action, evidence),
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings).filter((warning) => warning !== noMinimum || !mendsMinimums(evidence)),
   ]
+  const amounts = [
+    ...movementRows(context, action, evidence),
+    ...noMovementRows(evidence),
+    ...grants.flatMap((grant) => grantRows(context, grant)),
+    ...safeRows(context, safes),
+  ]
+  const fields = readings.flatMap((reading) =>
+    withPayee(summaryRows(context, reading, alreadyShown), reading, readings),
+  )
+  const vouchers = voucherRows(readings)
   return {
     title: titleOf(readings),
     warnings,
     rows: [
-      ...movementRows(context, action, evidence),
-      ...noMovementRows(evidence),
-      ...grants.flatMap((grant) => grantRows(context, grant)),
-      ...safeRows(context, safes),
+      ...amounts,
       ...otherParties.map((one) => beneficiaryRow(context, one)),
       ...handoverRows(context, evidence),
-      ...(readings.length > 2 ? readings.map(({ intent }, at) => textRow(`Step ${at + 1}`, intent)) : []),
-      ...readings.flatMap((reading) => withPayee(summaryRows(context, reading, alreadyShown), reading, readings)),
+      ...stepRows(readings),
+      ...fields,
       ...(replaces ? [replacedRow(replaces)] : []),
-      ...contractRows(context, action),
+      ...contractRows(context, calledContracts(action), amounts),
       signerRow(context, action),
       ...(approvesNothing ? noApprovalRows(context, readings) : []),
       ...(guard && !replaces?.cancels ? guardRows(context, action, evidence, guard) : []),
-      feeRow(context, input),
+      feeRowOf(context, input),
       ...recordRows(context, evidence),
-      simulationRow(action.state_block, witnesses),
-      sourceRow(readings),
-      ...voucherRows(readings),
+      simulationRow(witnesses),
+      ...sourceRows(readings, [...fields, ...vouchers]),
+      ...vouchers,
     ],
+    trades: [...simulatedTrades(context, action.account, readings, evidence.simulation), ...safeTrades(context, safes)],
     tree: callTree(context, readings, action.account),
     breakdown: readings.map((reading) => breakdownOf(context, reading)),
   }
@@ -268,6 +245,7 @@ export function actionCard(context: CardContext, input: ActionCardInput): Card {
     title: replaces ? (replaces.cancels ? 'Cancel a transaction' : `Speed up: ${title}`) : title,
     requester: action.requester,
     chain: context.chain,
+    chainId: action.chain_id,
     reviewHash: input.reviewHash,
     expiresAt: action.expires_at,
     warnings: loudestFirst(warnings),

@@ -13,13 +13,13 @@ import type { CardContext } from './parties.ts'
 
 // Who holds an amount to its bound once the transaction is sent: the guard, a contract, the transaction, or nobody.
 
-export const predicted: Remark = { text: 'predicted', tone: 'caution' }
+export const predicted: Remark = { text: 'not guaranteed', tone: 'caution' }
 export const heldByWallet: Remark = {
   text: 'checked here, and not on the chain',
   tone: 'plain',
 }
-const goodWill: Remark = { text: "predicted, on an unknown contract's good will", tone: 'caution' }
-const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
+const goodWill: Remark = { text: 'not guaranteed: an unknown contract decides', tone: 'caution' }
+export const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
 const described: Remark = { text: 'enforced by the contract, says its descriptor', tone: 'good' }
 
 export const guarded: Remark = { text: 'enforced by the guard', tone: 'good' }

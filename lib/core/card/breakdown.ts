@@ -2,6 +2,7 @@ import type { Address } from 'viem'
 import type { Asset } from '../action/asset.ts'
 import type { Notes } from '../action/notes.ts'
 import type { Field, Reading } from '../decode/reading.ts'
+import { inDetails } from './lines.ts'
 import { foldedRows } from './lists.ts'
 import type { Breakdown, Row } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
@@ -58,8 +59,12 @@ export function summaryRows(
   })
 }
 
-export const sourceRow = (readings: Reading[]): Row =>
-  textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))
+/** The first view names the source unless it is the wallet itself, or one of `shown` has named it already. */
+export function sourceRows(readings: Reading[], shown: Row[]): Row[] {
+  const row = textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))
+  const isNamed = readings.length === 1 && shown.some(({ wordedBy, role }) => wordedBy || role === 'voucher')
+  return isNamed || readings.every(({ isBuiltIn }) => isBuiltIn) ? inDetails(row) : [row]
+}
 
 export function noteRows({ instruction, explanation, evidence = [] }: Notes): Row[] {
   return [

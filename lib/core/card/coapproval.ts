@@ -4,9 +4,10 @@ import type { Notes } from '../action/notes.ts'
 import { type ApprovalRequest, requestTermsOf } from '../policy/approval-request.ts'
 import type { ChangeGroup } from '../policy/changes.ts'
 import { noteRows } from './breakdown.ts'
+import { networkFeeRow } from './fee.ts'
 import type { Card, Row } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
-import { addressValue, amountValue, foreign, formatTime, networkFeeRow, textRow } from './values.ts'
+import { addressValue, foreign, formatTime, textRow } from './values.ts'
 import { loudestFirst } from './warnings.ts'
 
 // A second approver's card. It shows another wallet's request, as this wallet decoded and simulated it.
@@ -40,7 +41,7 @@ export function coapprovalCard(
 ): Card {
   const { requester, intentId, account, max_fee, deadline } = requestTermsOf(request)
   // The approver agrees to the highest fee that the proposal allows, so that replaces the current estimate.
-  const fee = networkFeeRow(amountValue(context, 'native', max_fee), 'at most')
+  const fee = networkFeeRow(context, max_fee)
   const rows = shown.rows.filter(({ role }) => role !== 'signer').map((row) => (row.role === 'fee' ? fee : row))
   const text = 'You are approving what another wallet would sign. None of your own funds move.'
   return {
@@ -49,6 +50,7 @@ export function coapprovalCard(
     title: `Co-sign: ${shown.title}`,
     requester: message.requester,
     chain: context.chain,
+    chainId: message.chain_id,
     reviewHash,
     expiresAt: message.expires_at,
     warnings: loudestFirst([...shown.warnings, ...('change' in request ? [] : [{ text, tone: 'caution' as const }])]),

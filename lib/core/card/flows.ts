@@ -1,162 +1,18 @@
 import type { Address } from 'viem'
-import type { Action, Receive, Send } from '../action/action.ts'
-import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
-import { debtCapsOf, distanceBps, isRounding } from '../action/bounds.ts'
-import { checkOn } from '../action/guard/checks.ts'
-import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
-import {
-  type Evidence,
-  isPriced,
-  type Leg,
-  legsOf,
-  limitsOfKind,
-  localPayees,
-  worstOf,
-  worstOutflow,
-} from '../decode/limits.ts'
-import type { Beneficiary, Limit } from '../decode/reading.ts'
-import { isUnknownCall } from '../decode/reading.ts'
-import { assuranceOf, guarded, heldByWallet, isGuarded, predicted } from './assurance.ts'
-import { grantRows } from './grants.ts'
-import type { AmountValue, Remark, Row, Warning } from './model.ts'
-import { type CardContext, partyRow, roleRow } from './parties.ts'
-import { amountValue, ceilingValue, formatPercent, isDebt, text } from './values.ts'
+import type { Action, Receive } from '../action/action.ts'
+import { type Asset, collectionOf } from '../action/asset.ts'
+import { isRounding } from '../action/bounds.ts'
+import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
+import { type Evidence, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
+import type { Beneficiary } from '../decode/reading.ts'
+import { isPassedOn, ownDebtRows, receiveRows, sendRows } from './amounts.ts'
+import { predicted } from './assurance.ts'
+import { amountLine, costOf, gainOf, partyLines, shownAs } from './lines.ts'
+import type { Line, Remark, Row, Warning } from './model.ts'
+import { type CardContext, partyRow, roleRow, subjectOf } from './parties.ts'
+import { amountValue, isDebt } from './values.ts'
 
-// The rows that say what leaves and what arrives.
-
-/** A lender mints debt tokens to the borrower, so gaining them is a cost. */
-function debtRow(context: CardContext, label: string, asset: Asset, amount: bigint, flow?: Row['flow']): Row {
-  return { label, value: amountValue(context, asset, amount), remarks: [predicted], flow }
-}
-
-function ownDebtRows(context: CardContext, { account, simulation }: Evidence, asset: Asset, gain: bigint): Row[] {
-  const caps = debtCapsOf([asset], account, simulation)
-  return [
-    debtRow(context, 'You owe', asset, gain, 'out'),
-    ...caps.map(({ amount }) => leewayRow('Not signed above', amountValue(context, asset, amount))),
-  ]
-}
-
-/** The row above has already given an unlisted token's address. */
-const briefly = (value: AmountValue): AmountValue => ({ ...value, unlisted: undefined })
-
-/** The bound that only the wallet holds: it is checked in a last simulation, and nothing on the chain enforces it. */
-const leewayRow = (label: string, value: AmountValue): Row => ({
-  label,
-  value: briefly(value),
-  remarks: [heldByWallet],
-})
-
-/** Only the distance from a price limit is slippage. */
-function slippageRemarks(legs: Leg[], bound: bigint, simulated: bigint, words: string): Remark[] {
-  if (!legs.some(isPriced) || simulated <= 0n) return []
-  const bps = distanceBps(bound, simulated)
-  return [{ text: `${words} ${formatPercent(bps)}`, tone: bps > 300 ? 'caution' : 'plain' }]
-}
-
-/** The labels of one amount's rows, such as "Send", "at most", "Expected to send" and "Not signed above". */
-type Wording = { verb: string; limit: string; expected: string; leeway: string }
-
-/** `named` is the worst that the calldata allows, and is the simulated amount where it sets no limit. */
-type Figures = { asset: Asset; legs: Leg[]; simulated: bigint; named: bigint; bound: bigint }
-
-/** `byGuard` is set if the guard enforces the bound. Otherwise `asides` are added to the remarks. */
-type Lead = Pick<Row, 'flow'> & { byGuard?: Remark; asides?: Remark[] }
-
-/** The calldata's own limit, if the guard's bound is tighter than that or the calldata has none. */
-function looserRows(context: CardContext, { asset, legs, named, bound }: Figures, isSend: boolean): Row[] {
-  const hasOwn = legs.some(({ limit }) => limit !== undefined) && named > 1n
-  if (!isFungible(asset) || (hasOwn && (isSend ? bound >= named : bound <= named))) return []
-  // A call that is known only by its name, or not at all, may hold a limit that nothing recognises.
-  const mayHideOne = ({ reading, simulated, limit }: Leg) =>
-    simulated !== 0n && (isUnknownCall(reading) || (limit === undefined && !reading.isBuiltIn))
-  if (legs.some(mayHideOne)) return []
-  const noun = isSend ? 'limit' : 'minimum'
-  const value = hasOwn ? briefly(ceilingValue(context, asset, named)) : text(`no ${noun}`)
-  return [{ label: 'The call sets', value, remarks: [{ text: `the guard adds the ${noun} above`, tone: 'plain' }] }]
-}
-
-/** The guard can count the tokens of an ERC-721 collection, but cannot tell them apart. */
-function countRemarks({ checks }: Evidence, asset: Asset, holder: Address): Remark[] {
-  const isCounted = asset.startsWith('erc721:') && checkOn(checks, collectionOf(asset), holder)
-  return isCounted ? [{ text: 'the guard checks only the net count', tone: 'plain' }] : []
-}
-
-/** A bound is worded as a promise only if something on the chain keeps it. Otherwise the simulated amount leads. */
-function amountRows(
-  context: CardContext,
-  figures: Figures,
-  words: Wording,
-  { byGuard, asides = [], ...lead }: Lead,
-): Row[] {
-  const { asset, legs, simulated, named, bound } = figures
-  const [expected, worst] = [amountValue(context, asset, simulated), ceilingValue(context, asset, bound)]
-  const assurance = assuranceOf(context, asset, legs)
-  const remarks = byGuard ? [byGuard] : [...assurance.remarks, ...asides]
-  if (isRounding(asset, bound, simulated))
-    return [{ label: words.verb, value: amountValue(context, asset, bound), remarks, ...lead }]
-  if (byGuard || assurance.isPromised) {
-    return [
-      { label: `${words.verb} ${words.limit}`, value: worst, remarks, ...lead },
-      { label: words.expected, value: expected, remarks: slippageRemarks(legs, bound, simulated, 'slippage at most') },
-      ...(byGuard ? looserRows(context, figures, lead.flow === 'out') : []),
-    ]
-  }
-  const asked: Row = {
-    label: `The call asks for ${words.limit}`,
-    value: briefly(worst),
-    remarks: slippageRemarks(legs, bound, simulated, 'if that is kept, slippage of up to'),
-  }
-  return [
-    { label: `${words.verb} about`, value: expected, remarks, ...lead },
-    bound === named ? asked : leewayRow(words.leeway, worst),
-  ]
-}
-
-function sendRows(context: CardContext, evidence: Evidence, { asset, amount }: Send): Row[] {
-  const legs = legsOf(evidence, asset, evidence.account)
-  const simulated = peakOutflow(legs.map((leg) => leg.simulated))
-  if (isDebt(context, asset)) return [debtRow(context, 'Debt repaid', asset, simulated)]
-  const named = worstOutflow(legs)
-  const words = { verb: 'Send', limit: 'at most', expected: 'Expected to send', leeway: 'Not signed above' }
-  const figures = { asset, legs, simulated, named, bound: amount }
-  const asides = countRemarks(evidence, asset, evidence.account)
-  if (asides.length > 0 || !isGuarded(evidence, asset, evidence.account, -amount))
-    return amountRows(context, { ...figures, bound: largest([amount, named]) }, words, { flow: 'out', asides })
-  // The bound is the peak of a batch, and the guard does not look between the calls.
-  const isPeak = simulated > -sum(legs.map((leg) => leg.simulated))
-  const byGuard = isPeak ? { ...guarded, text: `${guarded.text}, net of what comes back` } : guarded
-  return amountRows(context, figures, words, { flow: 'out', byGuard })
-}
-
-/** A contract that is paid in the native asset may forward it, as an exchange's deposit address does. */
-const isPassedOn = ({ account }: Evidence, recipient: Address, { reading, simulated, limit = simulated }: Leg) =>
-  reading.method === '' && recipient !== account && simulated < limit
-
-function receiveRows(
-  context: CardContext,
-  evidence: Evidence,
-  { asset, amount, recipient }: Receive,
-  isNamed: boolean,
-): Row[] {
-  const legs = legsOf(evidence, asset, recipient)
-  const simulated = sum(legs.map((leg) => leg.simulated))
-  const isOwn = recipient === evidence.account
-  if (isDebt(context, asset))
-    return isOwn
-      ? ownDebtRows(context, evidence, asset, simulated)
-      : [debtRow(context, 'Recipient owes', asset, simulated)]
-  if (simulated === 0n && legs.some((leg) => isPassedOn(evidence, recipient, leg))) return []
-  const named = sum(legs.map(worstOf))
-  const verb = isOwn ? 'Receive' : isNamed ? 'Gets' : 'Recipient gets'
-  const words = { verb, limit: 'at least', expected: 'Expected', leeway: 'Not signed below' }
-  const [figures, flow] = [{ asset, legs, simulated, named, bound: amount }, isOwn ? 'in' : undefined] as const
-  if (amount > 0n && isGuarded(evidence, asset, recipient, amount))
-    return amountRows(context, figures, words, { flow, byGuard: guarded })
-  // A requester's bound may be tighter than a limit that it did not know of, and then only the limit is kept on chain.
-  const bound = largest([smaller(amount, named)])
-  return amountRows(context, { ...figures, bound }, words, { flow, asides: countRemarks(evidence, asset, recipient) })
-}
+// The rows that say what leaves, what arrives, and for whom.
 
 /** A payment to the account itself changes no balance, and so has no bound. */
 function selfPaymentRows(context: CardContext, { account, readings, simulation }: Evidence): Row[] {
@@ -166,7 +22,8 @@ function selfPaymentRows(context: CardContext, { account, readings, simulation }
       const isUnchanged = changesOf(simulation, asset, account)[call] === 0n
       if (recipient !== account || !exact || !isSent || !isUnchanged) return []
       const remarks: Remark[] = [{ text: 'to yourself', tone: 'plain' }]
-      return [{ label: 'Send', value: amountValue(context, asset, amount), remarks, flow: 'out' }]
+      const line = amountLine(`${subjectOf(context)} send`, costOf(context, asset, amount), { flow: 'out' })
+      return shownAs([line], { label: 'Send', value: amountValue(context, asset, amount), remarks, flow: 'out' })
     }),
   )
 }
@@ -183,14 +40,12 @@ function returnRows(context: CardContext, { account, simulation }: Evidence, ass
   const changes = changesOf(simulation, asset, account)
   const returned = peakOutflow(changes) + smaller(sum(changes), 0n)
   if (returned <= 0n || isDebt(context, asset)) return []
-  return [
-    {
-      label: 'Comes back in a later call',
-      value: amountValue(context, asset, returned),
-      remarks: [predicted],
-      flow: 'in',
-    },
-  ]
+  const said = { remarks: [predicted], flow: 'in' as const }
+  return shownAs([amountLine('Comes back', gainOf(context, asset, returned, 'about'), said)], {
+    label: 'Comes back in a later call',
+    value: amountValue(context, asset, returned),
+    ...said,
+  })
 }
 
 function unboundGainRows(context: CardContext, { account, receive_min }: Action, evidence: Evidence): Row[] {
@@ -200,7 +55,9 @@ function unboundGainRows(context: CardContext, { account, receive_min }: Action,
     const gain = sum(changesOf(simulation, asset, account))
     if (gain <= 0n || bound.has(asset) || bound.has(collectionOf(asset))) return []
     if (isDebt(context, asset)) return ownDebtRows(context, evidence, asset, gain)
-    return [{ label: 'Also expected', value: amountValue(context, asset, gain), remarks: [predicted] }]
+    const remarks = [predicted]
+    const line = amountLine(`${subjectOf(context)} get`, gainOf(context, asset, gain, 'about'), { flow: 'in', remarks })
+    return shownAs([line], { label: 'Also expected', value: amountValue(context, asset, gain), remarks })
   })
 }
 
@@ -208,6 +65,37 @@ export function recipientsOf({ account, receive_min }: Action, { readings }: Evi
   const named = localPayees(readings)
   const all = new Set([...receive_min.map(({ recipient }) => recipient), ...named.map(({ address }) => address)])
   return [...all].sort((a, b) => Number(b === account) - Number(a === account))
+}
+
+/** One pays if something else is got for it, and otherwise sends. */
+export function sendLabel(context: CardContext, sends: { asset: Asset }[], receipts: { asset: Asset }[]): string {
+  const isTrade = receipts.some(({ asset }) => sends.every((send) => send.asset !== asset))
+  return `${subjectOf(context)} ${isTrade ? 'pay' : 'send'}`
+}
+
+type Payee = { isOwn?: boolean; isOneOfMany?: boolean; remarks?: Remark[] }
+
+/** A payee and its gains form one block, so that no amount can seem to be another's. */
+export function payeeRows(party: Row, gains: Row[], { isOwn, isOneOfMany, remarks = [] }: Payee = {}): Row[] {
+  const [to] = partyLines(party.role ? 'To' : party.label, party)
+  const amounts = gains.flatMap(({ lines = [] }) => lines)
+  const [only] = amounts.length === 1 ? amounts : []
+
+  function block(): Line[] {
+    if (!to) return amounts
+    if (isOwn) return [...amounts, to]
+    const said = [...(to.remarks ?? []), ...remarks]
+    if (!isOneOfMany || only?.kind !== 'amount' || only.figure.qualifier) return [{ ...to, remarks: said }, ...amounts]
+    const doubts = only.remarks?.filter(({ tone }) => tone !== 'good') ?? []
+    return [{ ...to, share: { ...only.figure, rounding: 'up' }, remarks: [...said, ...doubts] }]
+  }
+  return shownAs(block(), ...(party.role ? [...gains, party] : [party, ...gains]))
+}
+
+/** A payee's amounts are added up, which would hide that a batch pays it twice. */
+function repeatRemarks({ readings }: Evidence, payee: Address): Remark[] {
+  const { length } = readings.filter((reading) => localPayees([reading]).some(({ address }) => address === payee))
+  return length > 1 ? [{ text: `paid ${length} times`, tone: 'plain' }] : []
 }
 
 export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
@@ -218,9 +106,12 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
   const receipts = action.receive_min.filter(
     (receipt) => recipients.length > 1 || !repeatsSend(action, evidence, receipt),
   )
+  const isOneOfMany = recipients.filter((address) => address !== action.account).length > 1
+  const isShared = (asset: Asset) => isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1
+  const label = sendLabel(context, action.send_max, action.receive_min)
   return [
     ...action.send_max.flatMap((send) => [
-      ...sendRows(context, evidence, send),
+      ...sendRows(context, evidence, send, isShared(send.asset) ? `${label}, in total` : label),
       ...returnRows(context, evidence, send.asset),
     ]),
     ...selfPaymentRows(context, evidence),
@@ -230,7 +121,9 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
       const gains = receipts
         .filter(({ recipient }) => recipient === address)
         .flatMap((each) => receiveRows(context, evidence, each, label !== undefined))
-      return label ? [partyRow(context, label, address), ...gains] : [...gains, roleRow(context, 'recipient', address)]
+      const party = label ? partyRow(context, label, address) : roleRow(context, 'recipient', address)
+      const isOwn = address === action.account
+      return payeeRows(party, gains, { isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
     }),
   ]
 }
@@ -255,45 +148,3 @@ export function shortfallWarnings(context: CardContext, evidence: Evidence): War
 
 export const beneficiaryRow = (context: CardContext, { role, address, label }: Beneficiary) =>
   label ? partyRow(context, label, address) : roleRow(context, role, address)
-
-/** Rows for limits that no simulation measures: those of a message, or of an inner call that a contract sends. */
-export function limitRows(context: CardContext, limits: Limit[], beneficiaries: Beneficiary[], holder: Address): Row[] {
-  const sends = limits.filter((limit) => limit.kind === 'send')
-  const grants = limits.filter((limit) => limit.kind === 'grant')
-  const others = [...new Map(beneficiaries.map((one) => [one.role + one.address, one])).values()].filter(
-    ({ role, address }) => role !== 'spender' || !grants.some(({ spender }) => spender === address),
-  )
-  // In a plain payment the only receipt repeats the send, so it is left out.
-  const receipts = limits
-    .filter((limit) => limit.kind === 'receive')
-    .filter(
-      ({ asset, amount }, _, all) =>
-        all.length > 1 || !sends.some((send) => send.asset === asset && send.amount === amount),
-    )
-  const receiptRows = (address: Address) =>
-    receipts
-      .filter(({ recipient }) => recipient === address)
-      .map(
-        ({ asset, amount, exact }): Row => ({
-          label: `${address === holder ? 'Receive' : 'Recipient gets'}${exact ? '' : ' at least'}`,
-          value: amountValue(context, asset, amount),
-          flow: address === holder ? 'in' : undefined,
-        }),
-      )
-  return [
-    ...sends.map(
-      ({ asset, amount, exact }): Row => ({
-        label: exact ? 'Send' : 'Send at most',
-        value: ceilingValue(context, asset, amount),
-        flow: 'out',
-      }),
-    ),
-    ...receiptRows(holder),
-    ...grants.flatMap((grant) => grantRows(context, grant)),
-    ...others.flatMap((one) => {
-      const gains = one.role === 'recipient' ? receiptRows(one.address) : []
-      if (one.address !== holder) return [...gains, beneficiaryRow(context, one)]
-      return gains.length > 0 ? [] : [beneficiaryRow(context, one)]
-    }),
-  ]
-}

@@ -3,8 +3,9 @@ import type { Action, Grant } from '../action/action.ts'
 import { isUnlimited, isUnlimitedIn } from '../action/asset.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { danger, type Reading } from '../decode/reading.ts'
+import { amountLine, ceilingOf, partyLines, shownAs } from './lines.ts'
 import type { Remark, Row, Warning } from './model.ts'
-import { type CardContext, roleRow } from './parties.ts'
+import { type CardContext, roleRow, subjectOf } from './parties.ts'
 import { addressValue, ceilingValue, formatTime, isNever, plainText } from './values.ts'
 
 type ShownGrant = Grant & { until?: bigint }
@@ -17,18 +18,26 @@ export function grantRows(context: CardContext, { asset, spender, amount, until 
     const { unit, unlisted } = ceilingValue(context, asset, 2n ** 255n)
     const value = { type: 'amount', number: 'Access to', unit, unlisted } as const
     const revoked: Row = { label: 'Revoke', value, remarks: through, flow: 'grant' }
+    const figure = { ...ceilingOf(context, asset, 0n), amount: value }
+    const line = amountLine(`${subjectOf(context)} revoke`, figure, { flow: 'grant', remarks: through })
     // The approval of a single NFT is cleared by approving the zero address.
-    if (spender === zeroAddress) return [revoked]
-    return [revoked, { label: 'Spender', role: 'spender', value: addressValue(context, spender) }]
+    if (spender === zeroAddress) return shownAs([line], revoked)
+    const party: Row = { label: 'Spender', role: 'spender', value: addressValue(context, spender) }
+    return shownAs([line, ...partyLines('Held by', party)], revoked, party)
   }
   const remarks: Remark[] = [{ text: endOf(until) ?? 'until you revoke it', tone: 'plain' }, ...through]
   if (!isUnlimited(amount) && isUnlimitedIn(context.supplies, asset, amount)) {
     remarks.push({ text: "more than the token's whole supply", tone: 'caution' })
   }
-  return [
-    { label: 'Allow', value: ceilingValue(context, asset, amount), remarks, flow: 'grant' },
-    roleRow(context, 'spender', spender),
-  ]
+  return allowanceRows(context, { asset, spender, amount }, ['Allow', `${subjectOf(context)} allow`], remarks)
+}
+
+/** The lines read as one sentence: "You allow" someone "to take" an amount. The labels are the row's and the line's. */
+export function allowanceRows(context: CardContext, grant: Grant, [label, lead]: [string, string], remarks: Remark[]) {
+  const figure = ceilingOf(context, grant.asset, grant.amount)
+  const party = roleRow(context, 'spender', grant.spender)
+  const lines = [...partyLines(lead, party), amountLine('to take', figure, { flow: 'grant', remarks })]
+  return shownAs(lines, { label, value: figure.amount, remarks, flow: 'grant' }, party)
 }
 
 export function grantWarnings(context: CardContext, grants: ShownGrant[]): Warning[] {

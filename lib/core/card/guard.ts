@@ -8,6 +8,7 @@ import { noMinimum } from '../decode/effects.ts'
 import { type Evidence, legsOf, limitsOfKind } from '../decode/limits.ts'
 import { beneficiariesOf, caution, flatten } from '../decode/reading.ts'
 import { assuranceOf } from './assurance.ts'
+import { inDetails } from './lines.ts'
 import type { AmountValue, Remark, Row, Term, Warning } from './model.ts'
 import type { CardContext } from './parties.ts'
 import { amountValue, formatTime, isDebt, text, textRow, unitOf } from './values.ts'
@@ -83,16 +84,17 @@ function exposedRows({ gaps }: GuardTerms): Row[] {
 }
 
 export function guardRows(context: CardContext, action: Action, evidence: Evidence, { terms }: GuardShown): Row[] {
-  if (!evidence.checks) return [textRow('Guard', `not used: ${whyUnused(action, terms)}`), ...exposedRows(terms)]
+  if (!evidence.checks)
+    return [...inDetails(textRow('Guard', `not used: ${whyUnused(action, terms)}`)), ...exposedRows(terms)]
   const how = 'it checks net changes, on each token’s word'
   return [
     textRow('Guard', `All or nothing. Reverts if a check fails, or from ${formatTime(action.expires_at)}.`),
-    ...keptRows(context, action, evidence),
+    ...inDetails(...keptRows(context, action, evidence)),
     ...exposedRows(terms),
-    {
+    ...inDetails({
       ...textRow('Not guarded', listed(gapsOf(context, action, evidence, terms))),
       remarks: [{ text: how, tone: 'plain' }],
-    },
+    }),
   ]
 }
 

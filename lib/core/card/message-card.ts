@@ -6,16 +6,18 @@ import { type MessageReading, outlaysOf } from '../decode/message.ts'
 import { unlimitedAmount } from '../decode/messages/orders.ts'
 import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
 import type { SafeEffects } from '../decode/safe-effects.ts'
-import { breakdownOf, sourceRow, summaryRows } from './breakdown.ts'
-import { limitRows } from './flows.ts'
+import { breakdownOf, sourceRows, summaryRows } from './breakdown.ts'
 import { grantWarnings, innerGrantWarnings } from './grants.ts'
+import { limitRows } from './limits.ts'
+import { amountLine, ceilingOf, inDetails, shownAs } from './lines.ts'
 import type { Card, Row, Warning } from './model.ts'
 import { voucherRows } from './name-only.ts'
-import { type CardContext, partyWarnings, roleRow } from './parties.ts'
+import { type CardContext, contractRows, partyWarnings, subjectOf } from './parties.ts'
 import { powerWarnings } from './powers.ts'
-import { safeRows, safeWarnings } from './safes.ts'
+import { safeRows, safeTrades, safeWarnings } from './safes.ts'
+import { orderedTrades } from './trades.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
-import { addressValue, ceilingValue, foreign, formatTime, isNever, textRow } from './values.ts'
+import { addressValue, foreign, formatAmount, formatTime, isNever, textRow } from './values.ts'
 import { loudestFirst, readingWarnings } from './warnings.ts'
 import { simulationRow, type Witnesses } from './witnesses.ts'
 
@@ -32,8 +34,12 @@ function deadlineText({ deadline, isBuiltIn, described }: MessageReading): strin
 
 function beforeFeesRows(context: CardContext, { beforeFees }: MessageReading): Row[] {
   if (!beforeFees) return []
-  const value = ceilingValue(context, beforeFees.asset, beforeFees.amount)
-  return [{ label: 'Pay at most, before fees', value, flow: 'out' }]
+  const figure = ceilingOf(context, beforeFees.asset, beforeFees.amount, 'at most')
+  const line = amountLine(`${subjectOf(context)} pay`, figure, {
+    flow: 'out',
+    remarks: [{ text: 'before fees', tone: 'plain' }],
+  })
+  return shownAs([line], { label: 'Pay at most, before fees', value: figure.amount, flow: 'out' })
 }
 
 export function messageCard(
@@ -53,11 +59,19 @@ export function messageCard(
   const isElsewhere = namedChain !== undefined && namedChain !== BigInt(message.chain_id)
   const validOn = isElsewhere ? `chain ${namedChain}, not ${context.chain}` : context.chain
   const hasNoLimit = outlaysOf(reading).some(({ asset, amount }) => isUnlimitedIn(context.supplies, asset, amount))
+  const amounts = [
+    ...beforeFeesRows(context, reading),
+    ...limitRows(context, limits, ownParties, message.account),
+    ...safeRows(context, safes),
+  ]
+  const [fields, vouchers] = [summaryRows(context, reading, alreadyShown), voucherRows([reading])]
+  const validity = textRow('Valid on', reading.service ?? (reading.anyChain ? 'any chain' : validOn))
   return {
     kind: 'message',
     title: reading.intent,
     requester: message.requester,
     chain: context.chain,
+    chainId: message.chain_id,
     reviewHash,
     expiresAt: message.expires_at,
     warnings: loudestFirst([
@@ -71,18 +85,18 @@ export function messageCard(
       ...readingWarnings([reading]),
     ]),
     rows: [
-      ...beforeFeesRows(context, reading),
-      ...limitRows(context, limits, ownParties, message.account),
-      ...safeRows(context, safes),
-      ...summaryRows(context, reading, alreadyShown),
-      ...(reading.target ? [roleRow(context, 'contract', reading.target)] : []),
+      ...amounts,
+      ...fields,
+      ...contractRows(context, reading.target ? [reading.target] : [], amounts),
       { label: 'Signed by', role: 'signer', value: addressValue(context, message.account) },
-      textRow('Valid on', reading.service ?? (reading.anyChain ? 'any chain' : validOn)),
+      // The window's header names the chain.
+      ...(reading.service || reading.anyChain || isElsewhere ? [validity] : inDetails(validity)),
       textRow('Signature deadline', deadlineText(reading)),
-      ...(run ? [simulationRow(run.block, run.witnesses)] : []),
-      sourceRow([reading]),
-      ...voucherRows([reading]),
+      ...(run ? [simulationRow(run.witnesses)] : []),
+      ...sourceRows([reading], [...fields, ...vouchers]),
+      ...vouchers,
     ],
+    trades: [...orderedTrades(context, reading), ...safeTrades(context, safes)],
     tree: callTree(context, [reading], message.account),
     notes: [],
     breakdown: [breakdownOf(context, reading)],
@@ -91,6 +105,7 @@ export function messageCard(
       textRow('Chain id', message.chain_id),
       textRow('Scheme', message.scheme),
       { label: 'Digest', value: { type: 'hex', hex: message.digest } },
+      ...(run ? [textRow('Block', formatAmount(run.block))] : []),
       textRow('Policy version', message.policy_version),
       textRow('Expires', formatTime(message.expires_at)),
     ],

@@ -38,7 +38,38 @@ export type Tone = 'plain' | 'good' | 'caution' | 'danger'
 export type Remark = { text: string; tone: Tone }
 
 /** What one of the card's own rows is about. Code finds a row by its role, and never by its label. */
-export type RowRole = 'signer' | 'recipient' | 'spender' | 'contract' | 'replaces' | 'fee' | 'message' | 'voucher'
+export type RowRole =
+  'signer' | 'recipient' | 'spender' | 'contract' | 'replaces' | 'fee' | 'message' | 'voucher' | 'simulation'
+
+export type Flow = 'out' | 'in' | 'grant'
+
+/** An exact amount, and which way the first view may round it. */
+export type Figure = {
+  amount: AmountValue
+  /** Chooses the logo and the price feed. */
+  asset?: Asset
+  /** Such as "about" or "at least". It is absent if the amount is certain. */
+  qualifier?: string
+  rounding: 'up' | 'down'
+}
+
+/** `bound` is the worst that `figure` may turn out to be, and the remarks then say who holds that bound. */
+export type AmountLine = {
+  kind: 'amount'
+  label: string
+  figure: Figure
+  bound?: Figure
+  flow?: Flow
+  remarks?: Remark[]
+}
+
+/** `share` is what one of several payees gets. */
+export type PartyLine = { kind: 'party'; label: string; party: AddressValue; share?: Figure; remarks?: Remark[] }
+
+export type Line = AmountLine | PartyLine
+
+/** What one call or order gives up and gets for it. A window compares the two by their prices. */
+export type Trade = { paid: Figure[]; got: Figure[] }
 
 export type Row = {
   /** A label may be untrusted text, such as the name of a field in typed data. */
@@ -47,8 +78,10 @@ export type Row = {
   /** Absent throughout a card that an older version stored, so read stored rows through `withRoles`. */
   role?: RowRole
   remarks?: Remark[]
-  /** Marks a row of what leaves, arrives or is granted. Such rows are drawn first and largest. */
-  flow?: 'out' | 'in' | 'grant'
+  /** Marks a row of what leaves, arrives or is granted. */
+  flow?: Flow
+  /** Set on a row that is folded under “Details”. The first view shows these lines, if any, in its place. */
+  lines?: Line[]
   /** Set if the wallet did not choose the label. The row is drawn in a separate box with this heading. */
   wordedBy?: string
 }
@@ -88,6 +121,8 @@ export type Card = {
   title: string
   requester: string
   chain: string
+  /** A card that an older version stored lacks this, and `trades`. */
+  chainId?: number
   reviewHash: Hex
   /** Unix seconds. */
   expiresAt: number
@@ -95,11 +130,12 @@ export type Card = {
   rows: Row[]
   /** The inner calls and router steps. A card that an older version stored may lack this. */
   tree?: CallNode[]
+  trades?: Trade[]
   /** Drawn under "Requester's note (not verified)". */
   notes: Row[]
   /** Drawn under "Every argument". */
   breakdown: Breakdown[]
-  /** The hashed fields, drawn under "Bound fields". */
+  /** The hashed fields, drawn under "Details". */
   bound: Row[]
   edits: Edits
   needsPasskey?: true

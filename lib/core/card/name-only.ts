@@ -26,7 +26,7 @@ function unnamedRows(selectors: string[]): Row[] {
   })
   return [
     row('Function', `unknown, ${selectors.join(', ')}`, 'its data is under “Every argument”'),
-    row('Predicted', 'it approves and appoints nobody', 'seen in the simulation, and not enforced'),
+    row('Simulated', 'it approves and appoints nobody', 'not guaranteed'),
     row('Not seen', 'what it does within contracts', 'such as to a position kept under an id'),
   ]
 }

@@ -1,12 +1,16 @@
 import { type Address, zeroAddress } from 'viem'
+import { contractOf } from '../action/asset.ts'
 import type { Beneficiary, Reading } from '../decode/reading.ts'
 import type { Listing } from '../policy/directory.ts'
+import { inDetails } from './lines.ts'
 import type { Remark, Row, Warning } from './model.ts'
 import { addressValue, type DisplayContext } from './values.ts'
 
 /** What the wallet knows, apart from the request, when it builds a card. */
 export type CardContext = DisplayContext & {
   chain: string
+  /** Set if another wallet will sign the request, and this one only approves it. */
+  isForApprover?: boolean
   /** Everyone whom the owner has paid or granted to. */
   familiar: ReadonlySet<Address>
   /** The address book of every chain. */
@@ -14,6 +18,9 @@ export type CardContext = DisplayContext & {
   /** Others may imitate these. Watching one vouches for nothing, so it may be a look-alike itself. */
   watched?: Address[]
 }
+
+/** Whose assets move. */
+export const subjectOf = ({ isForApprover }: CardContext) => (isForApprover ? 'They' : 'You')
 
 const sourceRemarks: Record<Listing['source'], Remark> = {
   account: { text: 'your account', tone: 'good' },
@@ -56,6 +63,18 @@ export const partyLabels = { recipient: 'Recipient', spender: 'Spender', contrac
 
 export function roleRow(context: KnownAddresses, role: keyof typeof partyLabels, address: Address): Row {
   return { ...partyRow(context, partyLabels[role], address), ...(role !== 'unknown' && { role }) }
+}
+
+/** A token needs no row in the first view as the contract, because its amount there already says which it is. */
+export function contractRows(context: KnownAddresses, contracts: Address[], amounts: Row[]): Row[] {
+  const figures = amounts
+    .flatMap(({ lines = [] }) => lines)
+    .flatMap((line) => (line.kind === 'amount' ? [line.figure] : []))
+  const isShown = (contract: Address) => figures.some(({ asset }) => asset && contractOf(asset) === contract)
+  return [...new Set(contracts)].flatMap((contract) => {
+    const row = roleRow(context, 'contract', contract)
+    return isShown(contract) ? inDetails(row) : [row]
+  })
 }
 
 /** The parties that get a row. One of unknown role needs none if it has a name, or if the summary shows it. */

@@ -1,6 +1,7 @@
 import type { Address } from 'viem'
 import { isPlaceholder } from '../decode/parties.ts'
 import { flatten, type Power, type Reading } from '../decode/reading.ts'
+import { inDetails } from './lines.ts'
 import type { Row, Warning } from './model.ts'
 import { type DisplayContext, textRow } from './values.ts'
 
@@ -43,5 +44,5 @@ export function noApprovalRows({ directory }: DisplayContext, readings: Reading[
   if (all.some(({ beneficiaries }) => beneficiaries.some(({ role }) => role === 'spender'))) return []
   const isUnderstood = ({ isBuiltIn, method, target, delegated, creates }: Reading) =>
     isBuiltIn && !delegated && !creates && (method === '' || !target || directory.has(target))
-  return [textRow('Approvals', all.every(isUnderstood) ? 'none' : 'no token allowance')]
+  return inDetails(textRow('Approvals', all.every(isUnderstood) ? 'none' : 'no token allowance'))
 }

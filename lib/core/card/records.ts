@@ -3,6 +3,7 @@ import { type Handover, handoversIn } from '../action/account-records.ts'
 import { contractOf } from '../action/asset.ts'
 import type { Evidence } from '../decode/limits.ts'
 import { beneficiariesOf, danger } from '../decode/reading.ts'
+import { inDetails } from './lines.ts'
 import type { Row, Warning } from './model.ts'
 import { type CardContext, partyRow } from './parties.ts'
 import { type DisplayContext, textRow } from './values.ts'
@@ -69,7 +70,7 @@ export function recordRows(context: DisplayContext, evidence: Evidence): Row[] {
   if (contracts.length === 0 && evidence.readings.every(({ method }) => method === '')) return []
   if (!evidence.records) return [textRow(label, 'not checked')]
   const remarks = [{ text: 'only those that name your address are seen', tone: 'plain' as const }]
-  if (contracts.length === 0) return [{ ...textRow(label, 'no other record found'), remarks }]
+  if (contracts.length === 0) return inDetails({ ...textRow(label, 'no other record found'), remarks })
   const names = contracts.slice(0, maxShown).map((contract) => contractName(context, evidence, contract))
   const more = contracts.length > maxShown ? [`${contracts.length - maxShown} more`] : []
   return [{ ...textRow(label, `your records in ${new Intl.ListFormat('en').format([...names, ...more])}`), remarks }]

@@ -113,9 +113,9 @@ const forRules: Record<string, Wording> = {
     wayOut: 'If you do want this, change the request, or the rules that the service holds. Then ask again.',
   },
   'SIMULATION_UNAVAILABLE min_witnesses': {
-    title: 'Too few witnesses answered',
+    title: 'Too few simulations answered',
     wayOut:
-      'Try again. If this repeats, add an RPC for this chain in Settings, or ask for fewer witnesses in your policy.',
+      'Try again. If this repeats, add an RPC for this chain in Settings, or ask for fewer simulations in your policy.',
   },
   'SIMULATION_UNAVAILABLE require_proofs': {
     title: 'This could not be proven',

@@ -5,9 +5,12 @@ import { caution, danger, flatten } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
 import { safeSlippage } from '../policy/safes.ts'
 import { predicted } from './assurance.ts'
+import { allowanceRows } from './grants.ts'
+import { amountLine, costOf, gainOf, shownAs } from './lines.ts'
 import type { Row, Warning } from './model.ts'
-import { type CardContext, partyWarnings, roleRow } from './parties.ts'
-import { amountValue, ceilingValue, formatPercent, isDebt, textRow } from './values.ts'
+import { type CardContext, partyWarnings } from './parties.ts'
+import { simulatedTrades } from './trades.ts'
+import { formatPercent, isDebt, textRow } from './values.ts'
 import { divertsProceeds } from './warnings.ts'
 
 // What a Safe's transaction does to the Safe, by its simulation. The tree of calls says what the calldata asks for.
@@ -27,16 +30,16 @@ function rowsOf(context: CardContext, effects: SafeEffects, name: string): Row[]
     .map((asset) => ({ asset, change: sum(changesOf(simulation, asset, safe)) }))
     .filter(({ change }) => change !== 0n)
     .sort((a, b) => Number(b.change < 0n) - Number(a.change < 0n))
-  const flows = changes.map(({ asset, change }): Row => {
+  const remarks = [predicted]
+  const flows = changes.flatMap(({ asset, change }) => {
     const [less, more] = isDebt(context, asset) ? ['repays', 'owes'] : ['sends', 'receives']
-    const value = amountValue(context, asset, change < 0n ? -change : change)
     const flow = change < 0n || isDebt(context, asset) ? 'out' : 'in'
-    return { label: `${name} ${change < 0n ? less : more}`, value, remarks: [predicted], flow }
+    const figure = (flow === 'out' ? costOf : gainOf)(context, asset, change < 0n ? -change : change)
+    const label = `${name} ${change < 0n ? less : more}`
+    return shownAs([amountLine(label, figure, { flow, remarks })], { label, value: figure.amount, remarks, flow })
   })
-  const grants = hiddenGrants(effects).flatMap(({ asset, amount, spender }): Row[] => [
-    { label: `${name} allows`, value: ceilingValue(context, asset, amount), remarks: [predicted], flow: 'grant' },
-    roleRow(context, 'spender', spender),
-  ])
+  const allows = `${name} allows`
+  const grants = hiddenGrants(effects).flatMap((grant) => allowanceRows(context, grant, [allows, allows], remarks))
   const slippage = safeSlippage(effects)
   return [
     ...(flows.length > 0 ? flows : [textRow(`${name}'s balances`, 'no change in the simulation')]),
@@ -50,6 +53,11 @@ export function safeRows(context: CardContext, safes: SafeEffects[]): Row[] {
     safes.length === 1 ? 'The Safe' : (context.directory.get(safe)?.name ?? `Safe ${safe}`)
   return safes.flatMap((effects) => rowsOf(context, effects, nameOf(effects)))
 }
+
+export const safeTrades = (context: CardContext, safes: SafeEffects[]) =>
+  safes.flatMap(({ safe, readings, simulation }) =>
+    simulation ? simulatedTrades(context, safe, readings, simulation) : [],
+  )
 
 export function safeWarnings(context: CardContext, safes: SafeEffects[]): Warning[] {
   return safes.flatMap((effects) => {

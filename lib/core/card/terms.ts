@@ -142,7 +142,7 @@ function boundTerms(
         recipient === account
           ? { ...priced('Receive at least', asset, amount, 0), isGain: true }
           : { ...priced('Recipient gets at least', asset, amount, position), echo: true }
-      return isPromised(asset, recipient, amount) ? gain : { ...gain, label: `${gain.label} (predicted)` }
+      return isPromised(asset, recipient, amount) ? gain : { ...gain, label: `${gain.label} (not guaranteed)` }
     }),
     ...bounds.grant_max.map(({ asset, amount, spender }) => bound('Allow', asset, amount, spenders.indexOf(spender))),
   ]

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import { contractOf } from '../action/asset.ts'
 import { type Field, flatten, type Reading } from '../decode/reading.ts'
 import { summaryRows } from './breakdown.ts'
-import { limitRows } from './flows.ts'
+import { limitRows } from './limits.ts'
 import type { CallNode, Remark } from './model.ts'
 import { type CardContext, listedParties, roleRow } from './parties.ts'
 import { unitOf } from './values.ts'
@@ -41,7 +41,7 @@ function nodeOf(context: CardContext, reading: Reading, parent: Reading, account
     (limits.length > 0 && limits.every(({ asset }) => !asset.startsWith('permit2:') && contractOf(asset) === target))
   // A row does not repeat the title that stands right above it.
   const rows = [
-    ...limitRows(context, limits, beneficiaries, sender).map((row) =>
+    ...limitRows(context, limits, beneficiaries, sender).map(({ lines: _, ...row }) =>
       row.label === intent ? { ...row, label: 'Amount' } : row,
     ),
     ...(isStep ? [] : summaryRows(context, reading, alreadyShown)),

@@ -21,10 +21,6 @@ export const text = (words: string): Value => ({ type: 'text', text: words })
 export const foreign = (words: string): Value => ({ type: 'foreign', text: words })
 export const textRow = (label: string, words: string | number): Row => ({ label, value: text(String(words)) })
 
-export function networkFeeRow(fee: AmountValue, qualifier: string): Row {
-  return { label: 'Network fee', role: 'fee', value: { ...fee, number: `${qualifier} ${fee.number}` } }
-}
-
 /** Writes an amount exactly, with the whole part in groups of three digits. */
 export function formatAmount(amount: bigint | number, decimals = 0): string {
   const [whole = '', fraction] = formatUnits(BigInt(amount), decimals).split('.')

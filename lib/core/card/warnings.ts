@@ -83,12 +83,12 @@ export function callWarnings(context: CardContext, action: Action, evidence: Evi
 }
 
 /** An approver's wallet cannot know whether the account that it approves for has the guard on. */
-export function atomicityWarnings({ calls }: Action, { checks }: Evidence, isForApprover = false): Warning[] {
+export function atomicityWarnings({ isForApprover }: CardContext, { calls }: Action, { checks }: Evidence): Warning[] {
   if (calls.length < 2 || checks) return []
   const fact =
     isForApprover && canBeGuarded(calls)
-      ? `May not be atomic: unless their account is guarded, these are ${calls.length} transactions.`
-      : `Not atomic: these are ${calls.length} transactions.`
+      ? `Unless their account is guarded, these are ${calls.length} separate transactions.`
+      : `These are ${calls.length} separate transactions.`
   return [caution(`${fact} If one fails, those before it stand and the rest are not sent.`)]
 }
 

@@ -1,18 +1,17 @@
 import type { Row } from './model.ts'
-import { formatAmount, textRow } from './values.ts'
+import { textRow } from './values.ts'
 
 /** How many witnesses agreed, and whether state was proven. `ownEvmCause` says why the wallet's EVM gave no answer. */
 export type Witnesses = { answered: number; proven: boolean; ownEvmCause?: string }
 
-export function simulationRow(block: number, { answered, proven, ownEvmCause }: Witnesses): Row {
-  const agreement = answered === 1 ? '1 witness' : `${answered} witnesses agree`
-  const row = textRow(
-    'Simulation',
-    `block ${formatAmount(block)} · ${agreement} · state ${proven ? 'proven' : 'unproven'}`,
-  )
+export function simulationRow({ answered, proven, ownEvmCause }: Witnesses): Row {
+  const rpcs = ownEvmCause ? answered : answered - 1
+  const who = [...(ownEvmCause ? [] : ['this wallet']), ...(rpcs > 0 ? [`${rpcs} ${rpcs === 1 ? 'RPC' : 'RPCs'}`] : [])]
+  const words = `Simulated by ${who.join(' and ')}, on ${proven ? 'proven' : 'unproven'} state`
+  const row: Row = { ...textRow('Simulation', words), role: 'simulation' }
   if (proven) return row
   const text = ownEvmCause
-    ? `Countersign's own EVM did not answer: ${ownEvmCause}`
+    ? `Countersign could not simulate it itself: ${ownEvmCause}`
     : "no RPC proved it, so it rests on the RPCs' word"
   return { ...row, remarks: [{ text, tone: 'caution' }] }
 }

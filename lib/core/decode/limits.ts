@@ -29,6 +29,14 @@ export function limitsOfKind<Kind extends Limit['kind']>(readings: Reading[], ki
   return readings.flatMap(limitsOf).filter((limit): limit is Extract<Limit, { kind: Kind }> => limit.kind === kind)
 }
 
+/** Whether a call does nothing but move one amount from its sender to one payee. */
+export function isPayment({ limits, isBuiltIn, children }: Reading): boolean {
+  const [send, receipt] = ['send', 'receive'].map((kind) => limits.find((limit) => limit.kind === kind))
+  return (
+    isBuiltIn && children.length === 0 && limits.length === 2 && send !== undefined && send.asset === receipt?.asset
+  )
+}
+
 /** The allowances that inner calls set on the tokens of a contract, such as a Safe. */
 export function innerGrantsOf(readings: Reading[]) {
   return readings

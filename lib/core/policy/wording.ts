@@ -77,10 +77,10 @@ export const measures: Record<Measure, Words & Scale> = {
     ...{ unit: 'minutes', scale: 60, min: 1, max: 7 * 24 * 3600, show: duration },
   },
   min_witnesses: {
-    title: 'Fewest witnesses',
+    title: 'Fewest simulations',
     meaning:
-      "How many must simulate a transaction and agree. Each RPC can be one, and Countersign's own EVM is one more.",
-    ...{ unit: 'witnesses', scale: 1, min: 1, max: 16, show: (count) => counted(count, 'witness', 'witnesses') },
+      'How many simulations of a transaction must agree. Each RPC can run one, and Countersign itself runs one more.',
+    ...{ unit: 'simulations', scale: 1, min: 1, max: 16, show: (count) => counted(count, 'simulation', 'simulations') },
   },
   max_trailing_bytes: {
     title: 'Most unexplained data',

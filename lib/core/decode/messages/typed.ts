@@ -82,7 +82,8 @@ async function readPermit(permit: Permit, signing: ProtocolContext, hasDescripto
   const leaves = leavesOf(types, members, message)
   const witness = trusted ? leaves.map(toField) : showUndescribed(leaves, primaryType, unread)
   const { summary, more } = summarised(witness)
-  if (trusted) notes.push('Effects unknown: you trust this type, but Countersign cannot tell what its witness means.')
+  if (trusted)
+    notes.push('Effects unknown: you trust this type, but Countersign cannot tell what its further terms mean.')
   const lookalike = `This looks like ${witnessType?.name}, but its spender is not the ${witnessType?.name} contract for it on this chain. The spender can take the tokens, whatever the rest says.`
   return {
     ...draft,

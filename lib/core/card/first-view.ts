@@ -1,0 +1,37 @@
+import type { AmountLine, CallNode, Card, Line, Row } from './model.ts'
+
+/** Where a window puts each part of a card. Whatever is not marked otherwise is in the first view. */
+export type FirstView = {
+  /** The one contract that is called, if it has a name. It stands beside the title. */
+  venue?: Row
+  /** What leaves, arrives and is granted, and for whom. */
+  blocks: Line[][]
+  rows: Row[]
+  tree: CallNode[]
+  simulation?: Row
+  fee?: AmountLine
+  details: { rows: Row[]; tree: CallNode[] }
+}
+
+/** A router's steps have no rows, since the lines give their combined effect. A step that warns is always shown. */
+const isRoutine = ({ rows, remarks, children }: CallNode): boolean =>
+  rows.length === 0 && remarks.length === 0 && children.every(isRoutine)
+
+export function firstViewOf({ rows, tree = [] }: Pick<Card, 'rows' | 'tree'>): FirstView {
+  const open = rows.filter(({ lines }) => !lines)
+  const [contract, another] = open.filter(({ role }) => role === 'contract')
+  const isCalled =
+    contract?.value.type === 'address' && contract.value.name && rows.some(({ role }) => role === 'signer')
+  const venue = isCalled && !another ? contract : undefined
+  const simulation = open.find(({ role }) => role === 'simulation')
+  const [fee] = rows.find(({ role }) => role === 'fee')?.lines ?? []
+  return {
+    venue,
+    blocks: rows.flatMap(({ role, lines }) => (lines?.length && role !== 'fee' ? [lines] : [])),
+    rows: open.filter((row) => row !== venue && row !== simulation),
+    tree: tree.filter((node) => !isRoutine(node)),
+    simulation,
+    fee: fee?.kind === 'amount' ? fee : undefined,
+    details: { rows: rows.filter(({ lines }) => lines), tree: tree.filter(isRoutine) },
+  }
+}

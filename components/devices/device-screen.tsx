@@ -11,6 +11,7 @@ import { FeeBar } from '../review/fee-bar.tsx'
 import { FlowBox } from '../review/flow-box.tsx'
 import { Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
+import { useValuation } from '../review/valuation.ts'
 import { Heading } from '../ui/heading.tsx'
 import { Rows, Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
@@ -27,7 +28,7 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
   const { device, index, steps, fields, digests } = request
   const [footer, setFooter] = useState<HTMLElement | null>(null)
   const first = firstViewOf(card)
-  const valuation = { chainId: card.chainId }
+  const valuation = useValuation(card)
   const Signing = signing[device.kind]
   return (
     <Frame
@@ -65,11 +66,11 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       <DeviceDigests kind={device.kind} steps={[[...fields, ...digests]]} />
       <section className="device-approved" aria-label="What you approved">
         <h2>What you approved</h2>
-        <Warnings warnings={card.warnings} />
+        <Warnings warnings={[...card.warnings, ...valuation.warnings]} />
         {first.venue && <Rows rows={[first.venue]} hidesNamed />}
         <FlowBox blocks={first.blocks} valuation={valuation} />
         {first.fee && <FeeBar fee={first.fee} valuation={valuation} />}
-        <CardRows view={first} />
+        <CardRows view={first} feeds={valuation.feeds} />
         <CardDetails card={card} details={first.details} />
       </section>
     </Frame>

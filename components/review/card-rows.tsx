@@ -48,7 +48,7 @@ function Simulation({ row: { label, value, remarks = [] } }: { row: Row }) {
 }
 
 /** What the first view has below its box. */
-export function CardRows({ view: { rows, tree, simulation } }: { view: FirstView }) {
+export function CardRows({ view: { rows, tree, simulation }, feeds }: { view: FirstView; feeds: string[] }) {
   const leading = leadingRows(rows)
   return (
     <>
@@ -56,7 +56,15 @@ export function CardRows({ view: { rows, tree, simulation } }: { view: FirstView
       <AttributedRows rows={rows} />
       <CallTree tree={tree} />
       <Rows rows={rows.filter((row) => !row.wordedBy && !leading.includes(row))} hidesNamed />
-      {simulation && <Simulation row={simulation} />}
+      <div className="assurances">
+        {simulation && <Simulation row={simulation} />}
+        {feeds.length > 0 && (
+          <p className="assurance tone-plain" title={feeds.join(', ')} data-feeds>
+            <Icon name="info" />
+            Dollar values are a hint from Chainlink’s price feeds
+          </p>
+        )}
+      </div>
     </>
   )
 }

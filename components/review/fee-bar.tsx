@@ -1,32 +1,41 @@
 import type { ReactNode } from 'react'
-import type { AmountLine } from '../../lib/core/card/model.ts'
-import { FigureView, type Valuation } from './figure.tsx'
+import type { AmountLine, Figure } from '../../lib/core/card/model.ts'
+import { FigureView } from './figure.tsx'
+import type { Valuation } from './valuation.ts'
 
-type FeeBarProps = { fee: AmountLine; valuation: Valuation; children?: ReactNode }
-
-/** The fee stays above the buttons, however long the card is. `children` is its editor. */
-export function FeeBar({ fee: { label, figure, bound }, children }: FeeBarProps) {
+/** `children` is the fee's editor. */
+function Bar({ figures, children }: { figures: ReactNode; children?: ReactNode }) {
   return (
     <dl className="fee-bar" data-fee>
-      <dt>{label}</dt>
-      <dd className="fee-figures">
-        <FigureView figure={figure} />{' '}
-        {bound && (
-          <span className="muted">
-            <FigureView figure={bound} hasUnit={false} />
-          </span>
-        )}
-      </dd>
+      <dt>Network fee</dt>
+      <dd className="fee-figures">{figures}</dd>
       {children && <dd className="row-control">{children}</dd>}
     </dl>
   )
 }
 
-export function NoFeeBar() {
-  return (
-    <dl className="fee-bar" data-fee>
-      <dt>Network fee</dt>
-      <dd className="fee-figures">none for a signature</dd>
-    </dl>
+type FeeBarProps = { fee: AmountLine; valuation: Valuation; children?: ReactNode }
+
+/** The fee stays above the buttons, however long the card is. A price can be wrong, so the asset is always given. */
+export function FeeBar({ fee: { figure, bound }, valuation, children }: FeeBarProps) {
+  const both = bound ? [figure, bound] : [figure]
+  const inDollars = (each: Figure) => `${each.qualifier} ${valuation.priceOf(each)?.dollars}`
+  const inAsset = (
+    <>
+      <FigureView figure={figure} hasUnit={!bound} />
+      {bound && (
+        <>
+          , <FigureView figure={bound} />
+        </>
+      )}
+    </>
   )
+  const priced = (
+    <>
+      {both.map(inDollars).join(', ')} <small className="muted">{inAsset}</small>
+    </>
+  )
+  return <Bar figures={valuation.priceOf(figure) ? priced : inAsset}>{children}</Bar>
 }
+
+export const NoFeeBar = () => <Bar figures="none for a signature" />

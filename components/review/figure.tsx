@@ -2,8 +2,7 @@ import type { Figure } from '../../lib/core/card/model.ts'
 import { rounded } from '../../lib/core/card/rounding.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Digits } from '../values/value.tsx'
-
-export type Valuation = { chainId?: number }
+import type { Valuation } from './valuation.ts'
 
 export function FigureView({ figure, hasUnit = true }: { figure: Figure; hasUnit?: boolean }) {
   const { qualifier, number } = rounded(figure)
@@ -23,6 +22,12 @@ export function FigureView({ figure, hasUnit = true }: { figure: Figure; hasUnit
   )
 }
 
-export function Dollars(_: { figure: Figure; valuation: Valuation }) {
-  return null
+export function Dollars({ figure, valuation }: { figure: Figure; valuation: Valuation }) {
+  const price = valuation.priceOf(figure)
+  if (!price) return null
+  return (
+    <span className="dollars" title={`By ${price.feed}`} data-dollars>
+      {price.dollars}
+    </span>
+  )
 }

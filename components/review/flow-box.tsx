@@ -7,7 +7,8 @@ import { NamedAddress } from '../values/named-address.tsx'
 import { RemarkList } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { WholeAddress } from '../values/value.tsx'
-import { Dollars, FigureView, type Valuation } from './figure.tsx'
+import { Dollars, FigureView } from './figure.tsx'
+import type { Valuation } from './valuation.ts'
 
 const figureOf = (line: Line) => (line.kind === 'amount' ? line.figure : line.share)
 

@@ -3,6 +3,7 @@ import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
 import { firstViewOf } from '../../lib/core/card/first-view.ts'
+import { loudestFirst } from '../../lib/core/card/warnings.ts'
 import { DeviceDigests } from '../devices/digests.tsx'
 import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
@@ -23,6 +24,7 @@ import { FlowBox } from './flow-box.tsx'
 import { Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
+import { useValuation } from './valuation.ts'
 
 /** Its parent keys it by the review hash, so that nothing ticked or typed carries over to another card. */
 export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<Screen, { kind: 'review' }> }) {
@@ -38,7 +40,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const expired = useHasPassed(card.expiresAt)
 
   const first = useMemo(() => firstViewOf(card), [card])
-  const valuation = { chainId: card.chainId }
+  const valuation = useValuation(card)
+  const warnings = loudestFirst([...card.warnings, ...valuation.warnings])
 
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
@@ -109,7 +112,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             </DecisionButton>
           ) : isWatched ? null : (
             <ConfirmButton
-              subject={screen}
+              subject={[screen, warnings]}
               action={deciding}
               confirm={approve}
               disabled={hint !== undefined}
@@ -139,7 +142,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         </Heading>
         {first.venue && <Venue row={first.venue} />}
       </div>
-      <Warnings warnings={card.warnings} />
+      <Warnings warnings={warnings} />
       {!isLongDiff && diffBox}
       <FlowBox blocks={first.blocks} valuation={valuation}>
         {isOpen &&
@@ -153,7 +156,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
           ))}
       </FlowBox>
       {isLongDiff && diffBox}
-      <CardRows view={first} />
+      <CardRows view={first} feeds={valuation.feeds} />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}
       {device && status !== 'stale' && <DeviceDigests {...device} />}
       <CardDetails card={card} details={first.details}>

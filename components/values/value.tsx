@@ -44,7 +44,7 @@ export function AddressView({ address, name }: Omit<AddressValue, 'type'>) {
 
 /** A number that may wrap after each group of three. The decimals past the fourth significant one are quiet. */
 export function Digits({ number }: { number: string }) {
-  const [, lead = number, rest] = /^((?:.* )?(?:0\.0*\d{4}|[\d,]+\.\d{4}))(\d{3,})$/.exec(number) ?? []
+  const [, lead = number, rest] = /^((?:.* )?(?:0\.0*[1-9]\d{3}|[1-9][\d,]*\.\d{4}))(\d{3,})$/.exec(number) ?? []
   return (
     <>
       {Array.from(lead.matchAll(/[^,]+,?/g), (group) => (

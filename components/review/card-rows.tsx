@@ -1,6 +1,7 @@
 import type { FirstView } from '../../lib/core/card/first-view.ts'
 import type { Row } from '../../lib/core/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
+import { mapByIndex } from '../values/map-by-index.tsx'
 import { NamedAddress } from '../values/named-address.tsx'
 import { RemarkList, Rows } from '../values/rows.tsx'
 import { ValueView } from '../values/value.tsx'
@@ -20,7 +21,7 @@ export function Venue({ row: { label, value, remarks } }: { row: Row }) {
       <span hidden data-label>
         {label}
       </span>
-      <span className="muted">on</span>
+      <span className="muted">via</span>
       <span className="value" data-value>
         <NamedAddress {...value} />
       </span>
@@ -29,15 +30,17 @@ export function Venue({ row: { label, value, remarks } }: { row: Row }) {
   )
 }
 
-function Simulation({ row: { label, value, remarks = [] } }: { row: Row }) {
-  const isProven = remarks.length === 0
+/** A row that says who checked or read the request, as a footnote. */
+function Footnote({ row: { label, role, value, remarks = [] } }: { row: Row }) {
+  const isSimulation = role === 'simulation'
+  const tone = remarks.length > 0 ? 'caution' : isSimulation ? 'good' : 'plain'
   return (
-    <div className={`assurance tone-${isProven ? 'good' : 'caution'}`} data-row>
-      <span hidden data-label>
-        {label}
-      </span>
-      <Icon name={isProven ? 'check' : 'info'} />
+    <div className={`assurance tone-${tone}`} data-row>
+      <Icon name={tone === 'good' ? 'check' : 'info'} />
       <p>
+        <span hidden={isSimulation} data-label>
+          {label}
+        </span>{' '}
         <span data-value>
           <ValueView value={value} />
         </span>{' '}
@@ -48,7 +51,7 @@ function Simulation({ row: { label, value, remarks = [] } }: { row: Row }) {
 }
 
 /** What the first view has below its box. */
-export function CardRows({ view: { rows, tree, simulation }, feeds }: { view: FirstView; feeds: string[] }) {
+export function CardRows({ view: { rows, tree, footnotes }, feeds }: { view: FirstView; feeds: string[] }) {
   const leading = leadingRows(rows)
   return (
     <>
@@ -57,7 +60,9 @@ export function CardRows({ view: { rows, tree, simulation }, feeds }: { view: Fi
       <CallTree tree={tree} />
       <Rows rows={rows.filter((row) => !row.wordedBy && !leading.includes(row))} hidesNamed />
       <div className="assurances">
-        {simulation && <Simulation row={simulation} />}
+        {mapByIndex(footnotes, (row) => (
+          <Footnote row={row} />
+        ))}
         {feeds.length > 0 && (
           <p className="assurance tone-plain" title={feeds.join(', ')} data-feeds>
             <Icon name="info" />

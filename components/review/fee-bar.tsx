@@ -22,10 +22,10 @@ export function FeeBar({ fee: { figure, bound }, valuation, children }: FeeBarPr
   const inDollars = (each: Figure) => `${each.qualifier} ${valuation.priceOf(each)?.dollars}`
   const inAsset = (
     <>
-      <FigureView figure={figure} hasUnit={!bound} />
+      <FigureView figure={figure} hasUnit={!bound} significantDigits={2} />
       {bound && (
         <>
-          , <FigureView figure={bound} />
+          , <FigureView figure={bound} significantDigits={2} />
         </>
       )}
     </>

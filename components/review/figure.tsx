@@ -4,10 +4,13 @@ import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Digits } from '../values/value.tsx'
 import type { Valuation } from './valuation.ts'
 
-export function FigureView({ figure, hasUnit = true }: { figure: Figure; hasUnit?: boolean }) {
-  const { qualifier, number } = rounded(figure)
+type FigureProps = { figure: Figure; hasUnit?: boolean; significantDigits?: number }
+
+export function FigureView({ figure, hasUnit = true, significantDigits }: FigureProps) {
+  const { qualifier, number } = rounded(figure, significantDigits)
+  const isLong = number.length + figure.amount.unit.length + (qualifier?.length ?? 0) / 2 > 13
   return (
-    <span className={number.length + figure.amount.unit.length > 20 ? 'figure-text figure-long' : 'figure-text'}>
+    <span className={isLong ? 'figure-text figure-long' : 'figure-text'}>
       {qualifier && <span className="qualifier">{qualifier} </span>}
       <Digits number={number} />
       {hasUnit && (

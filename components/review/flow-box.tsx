@@ -54,6 +54,7 @@ function AmountLineView({ line: { figure, bound, remarks }, valuation, hasAddres
 function PartyLineView({ line: { party, share, remarks }, hasAddress }: LineProps<PartyLine>) {
   return (
     <>
+      {!party.name && !share && <span>this address</span>}
       <NamedAddress {...party} />
       <RemarkList remarks={remarks} />
       {share && (

@@ -1,4 +1,5 @@
 import { useMemo } from 'react'
+import { isAddress } from 'viem'
 import { itemsOf } from '../../lib/core/card/lists.ts'
 import type { Remark, Row, Warning } from '../../lib/core/card/model.ts'
 import { Icon } from '../ui/icon.tsx'
@@ -7,7 +8,7 @@ import { mapByIndex } from './map-by-index.tsx'
 import { NamedAddress } from './named-address.tsx'
 import { PagedIfLong } from './paged.tsx'
 import { UntrustedText } from './untrusted-text.tsx'
-import { ValueView } from './value.tsx'
+import { HexView, ValueView } from './value.tsx'
 
 export function RemarkList({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   return mapByIndex(remarks, ({ text, tone }) => (
@@ -66,7 +67,9 @@ export function Rows({ rows, hidesNamed = false }: { rows: Row[]; hidesNamed?: b
 export function Warnings({ warnings }: { warnings: Warning[] }) {
   return mapByIndex(warnings, ({ text, tone }) => (
     <Notice tone={tone} role="note" aria-label={tone === 'danger' ? 'Danger' : 'Caution'} data-warning>
-      <UntrustedText text={text} />
+      {mapByIndex(text.split(/(\b0x[\da-f]{40}\b)/i), (part) =>
+        isAddress(part, { strict: false }) ? <HexView hex={part} /> : <UntrustedText text={part} />,
+      )}
     </Notice>
   ))
 }

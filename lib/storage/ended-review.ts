@@ -42,7 +42,7 @@ function outlineOf(card: Card, wasSigned: boolean): Card {
   if (!wasSigned) return { ...card, ...empty }
   if (card.kind === 'message') return { ...card, ...empty, rows: card.rows.map(({ lines: _, ...row }) => row) }
   const rows = withRoles(card.rows)
-    .filter(({ flow, role }) => flow || (role && role !== 'simulation'))
+    .filter(({ flow, role }) => flow || (role && role !== 'simulation' && role !== 'source'))
     .map(({ remarks: _, lines: __, ...row }) => row)
   // Without a flow, Activity looks for the amount among the arguments.
   const amounts = card.breakdown.map((call) => {

@@ -1,9 +1,9 @@
-import { concat, getAddress, maxUint256, pad, stringify, toHex, zeroHash } from 'viem'
+import { concat, formatEther, getAddress, maxUint256, pad, stringify, toHex, zeroHash } from 'viem'
 import { shown, typedData } from '../support/approving.js'
 import { listedMarket } from '../support/feeds.js'
 import { firstViewOf } from '../support/first-view.js'
 import { ether, expect, test, usdc } from '../support/index.js'
-import { encode, execTransaction, multiSend, safeTypedData, seaportOrder } from '../support/protocol-calls.js'
+import { execTransaction, multiSend, safeTypedData, seaportOrder } from '../support/protocol-calls.js'
 import { installSafe } from '../support/protocols.js'
 import { checkScreen } from '../support/screens.js'
 import { permit2, uniswapXOrder } from '../support/typed-messages.js'
@@ -11,6 +11,7 @@ import { permit2, uniswapXOrder } from '../support/typed-messages.js'
 // Every kind of card, on chain 1, with listed tokens, a listed router and price feeds at their real addresses.
 
 const router = '0x7a250d5630B4cF539739dF2C5dAcb4c659F2488D'
+const multiSendAddress = '0x38869bf66a61cF6bDB996A6aE40D5853Fd43B526'
 const thief = getAddress('0x6b7a87899490ece95443e979ca9485cbe7e71522')
 const inAMonth = Math.floor(Date.now() / 1000) + 30 * 86_400
 
@@ -99,7 +100,7 @@ cards(
     const swap = await see(
       'swap',
       [
-        'Swap on Uniswap V2 Router',
+        'Swap via Uniswap V2 Router',
         'You pay 1,000 USDC $1,000.00',
         'You get about 0.4152 WETH $996.59 at least 0.4131 enforced by the contract To Main your account',
         'Simulated by this wallet and 2 RPCs, on proven state',
@@ -110,15 +111,18 @@ cards(
     expect(swap.warnings).toEqual([])
     expect(swap.text.match(/1,000 USDC/g)).toHaveLength(1)
     expect(swap.text).not.toMatch(/0x[\da-f]{40}/i)
-    expect(shown(swap.card, 'Expected')).toMatch(/^0\.415244167318826295 WETH/)
+    expect(shown(swap.card, 'Expected')).toContain(
+      `${formatEther(await chain.quote(usdc(1000), [market.usdc, market.weth]))} WETH`,
+    )
     expect(shown(swap.card, 'Recipient')).toContain(account)
     await swap.page.getByText('Details', { exact: true }).click()
     await checkScreen(swap.page, 'card-swap-details')
     await swap.approve()
     const { gasUsed, effectiveGasPrice } = await chain.receipt(await swapping)
     const [expected, most] = /about (0\.\d+), at most (0\.\d+) ETH/.exec(swap.text).slice(1).map(ether)
-    expect(gasUsed * effectiveGasPrice).toBeLessThanOrEqual(most)
-    expect(Number(gasUsed * effectiveGasPrice) / Number(expected)).toBeCloseTo(1, 1)
+    expect(expected).toBeLessThan(most)
+    expect(Number(gasUsed * effectiveGasPrice) / Number(expected)).toBeGreaterThan(0.85)
+    expect(gasUsed * effectiveGasPrice).toBeLessThanOrEqual(expected)
 
     dapp.send(chain.approve({ token: market.dai, spender: router, amount: ether(500) }))
     const approval = await see('approval', [
@@ -143,12 +147,17 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   const alice = chain.accounts[1]
   const lookalike = getAddress(`${alice.slice(0, 6)}${'3b'.repeat(16)}${alice.slice(-4)}`.toLowerCase())
   dapp.send(chain.transfer({ token: market.usdc, to: lookalike, amount: usdc(25_000) }))
-  await see('send-lookalike', ['You send 25,000 USDC', `To ${lookalike} looks like another address`, 'like Alice', fee])
+  await see('send-lookalike', [
+    'You send 25,000 USDC',
+    `To this address ${lookalike} looks like another address`,
+    'like Alice',
+    fee,
+  ])
 
   dapp.send(await ask.swap({ to: thief }))
   await see('swap-diverted', [
     'You pay 1,000 USDC',
-    `To ${thief} first time`,
+    `To this address ${thief} first time`,
     'about 0.4152 WETH',
     'not yours',
     fee,
@@ -201,7 +210,7 @@ cards(
     await see('batch', [
       'Send 4 payments',
       'You send, in total 620.5 USDC $620.50',
-      'To Alice in your address book paid 2 times 120.5 USDC To Print shop in your address book 200 USDC',
+      'To Alice paid 2 times 120.5 USDC To Print shop 200 USDC',
       `${stranger} first time: never seen before 300 USDC`,
       fee,
     ])
@@ -252,11 +261,13 @@ cards(
     const safe = await installSafe(chain, [account], 1n)
     await wallet.addAddress({ chain_id: 1, address: safe.address, name: 'Team Safe' })
     await chain.send(pay(safe.address, 5000))
+    await chain.rpc('anvil_setCode', [multiSendAddress, await chain.rpc('eth_getCode', [safe.multiSend, 'latest'])])
+    await chain.mine()
     const payment = { to: market.usdc, data: pay(shop, 1200).data }
     ask.sign(safeTypedData(1, safe.address, payment))
-    await see('safe', ['on Team Safe', 'The Safe sends 1,200 USDC $1,200.00', 'Print shop'])
+    await see('safe', ['via Team Safe', 'The Safe sends 1,200 USDC $1,200.00', 'Print shop'])
     const both = {
-      to: safe.multiSend,
+      to: multiSendAddress,
       operation: 1,
       data: multiSend(pay(alice, 250), { to: stranger, value: ether(1) }),
     }
@@ -267,14 +278,10 @@ cards(
     })
     await see('safe-batch', ['The Safe sends 250 USDC', 'The Safe sends 1 ETH', fee])
 
-    const staking = await chain.deploy('Staking')
-    dapp.send({
-      from: account,
-      to: staking.address,
-      value: toHex(ether(2)),
-      data: encode('stakeFor(address,uint32,bytes)', [account, 30, '0x']),
-    })
-    await see('name-only', ['You send 2 ETH $4,800.00', staking.address, 'Nobody: the name is a guess', fee])
+    const farm = await chain.deploy('Farm', [market.usdc])
+    await chain.send(chain.approve({ token: market.usdc, spender: farm.address }))
+    dapp.send(chain.call(farm.address, farm.abi, 'enterStaking', [usdc(750)]))
+    await see('name-only', ['You send 750 USDC $750.00', farm.address, 'Nobody: the name is a guess', fee])
 
     dapp.request('personal_sign', [toHex('I agree to the terms of the spring market.'), account])
     await see('text', ['I agree to the terms of the spring market.'])

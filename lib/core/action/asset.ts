@@ -33,6 +33,8 @@ export function contractOf(asset: Asset): Address | undefined {
   return parts.standard === 'native' ? undefined : parts.contract
 }
 
+/** An allowance through Permit2 is counted in the token itself. */
+export const tokenOf = (asset: Asset) => asset.replace(/^permit2:/, 'erc20:') as Asset
 export const collectionOf = (asset: Asset) => asset.split('/')[0] as Asset
 export const isFungible = (asset: Asset) => asset === 'native' || asset.startsWith('erc20:')
 export const isUnlimited = (amount: bigint) => amount >= 2n ** 128n

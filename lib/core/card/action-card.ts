@@ -200,10 +200,10 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
     ...readingWarnings(readings).filter((warning) => warning !== noMinimum || !mendsMinimums(evidence)),
   ]
   const amounts = [
+    ...safeRows(context, safes),
     ...movementRows(context, action, evidence),
     ...noMovementRows(evidence),
     ...grants.flatMap((grant) => grantRows(context, grant)),
-    ...safeRows(context, safes),
   ]
   const fields = readings.flatMap((reading) =>
     withPayee(summaryRows(context, reading, alreadyShown), reading, readings),

@@ -174,7 +174,7 @@ export function receiveRows(
   if (simulated === 0n && legs.some((leg) => isPassedOn(evidence, recipient, leg))) return []
   const named = sum(legs.map(worstOf))
   const verb = isOwn ? 'Receive' : isNamed ? 'Gets' : 'Recipient gets'
-  const line = isOwn ? `${subjectOf(context)} get` : 'Who gets'
+  const line = isOwn ? `${subjectOf(context)} get` : 'who gets'
   const words = { line, verb, limit: 'at least', expected: 'Expected', leeway: 'Not signed below' }
   const [figures, flow] = [{ asset, legs, simulated, named, bound: amount }, isOwn ? 'in' : undefined] as const
   if (amount > 0n && isGuarded(evidence, asset, recipient, amount))

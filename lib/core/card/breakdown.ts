@@ -1,5 +1,5 @@
 import type { Address } from 'viem'
-import type { Asset } from '../action/asset.ts'
+import { type Asset, tokenOf } from '../action/asset.ts'
 import type { Notes } from '../action/notes.ts'
 import type { Field, Reading } from '../decode/reading.ts'
 import { inDetails } from './lines.ts'
@@ -29,7 +29,7 @@ type AlreadyShown = { amounts: { asset: Asset; amount: bigint }[]; parties: Addr
 
 function repeats({ role, value }: Field, { amounts, parties }: AlreadyShown): boolean {
   if (value.type === 'amount')
-    return amounts.some(({ asset, amount }) => asset === value.asset && amount === value.amount)
+    return amounts.some(({ asset, amount }) => tokenOf(asset) === tokenOf(value.asset) && amount === value.amount)
   return value.type === 'address' && role === 'party' && parties.includes(value.address)
 }
 
@@ -50,7 +50,9 @@ export function summaryRows(
   return (reading.summary ?? []).flatMap((field): Row[] => {
     const row = { ...fieldRow(display, field), ...strangerRemarks(display, reading, field) }
     if (field.role === 'message') return [{ ...row, role: 'message' }]
-    if (field.isBuiltIn || (reading.isBuiltIn && !isUndescribed)) return [row]
+    // The calls that it wraps say what a Safe's transaction does, and its hashes are only for comparing.
+    const isDigest = field.value.type === 'bytes' && reading.children.length > 0
+    if (field.isBuiltIn || (reading.isBuiltIn && !isUndescribed)) return isDigest ? inDetails(row) : [row]
     if (isUndescribed) {
       const remarks = [{ text: 'field of the message', tone: 'plain' as const }, ...(row.remarks ?? [])]
       return [{ ...row, wordedBy: 'Fields as the requester named them', remarks }]
@@ -61,7 +63,10 @@ export function summaryRows(
 
 /** The first view names the source unless it is the wallet itself, or one of `shown` has named it already. */
 export function sourceRows(readings: Reading[], shown: Row[]): Row[] {
-  const row = textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', '))
+  const row: Row = {
+    ...textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', ')),
+    role: 'source',
+  }
   const isNamed = readings.length === 1 && shown.some(({ wordedBy, role }) => wordedBy || role === 'voucher')
   return isNamed || readings.every(({ isBuiltIn }) => isBuiltIn) ? inDetails(row) : [row]
 }

@@ -8,7 +8,8 @@ export type FirstView = {
   blocks: Line[][]
   rows: Row[]
   tree: CallNode[]
-  simulation?: Row
+  /** Who simulated the request, and who read it. */
+  footnotes: Row[]
   fee?: AmountLine
   details: { rows: Row[]; tree: CallNode[] }
 }
@@ -20,17 +21,15 @@ const isRoutine = ({ rows, remarks, children }: CallNode): boolean =>
 export function firstViewOf({ rows, tree = [] }: Pick<Card, 'rows' | 'tree'>): FirstView {
   const open = rows.filter(({ lines }) => !lines)
   const [contract, another] = open.filter(({ role }) => role === 'contract')
-  const isCalled =
-    contract?.value.type === 'address' && contract.value.name && rows.some(({ role }) => role === 'signer')
-  const venue = isCalled && !another ? contract : undefined
-  const simulation = open.find(({ role }) => role === 'simulation')
+  const venue = contract?.value.type === 'address' && contract.value.name && !another ? contract : undefined
+  const footnotes = open.filter(({ role }) => role === 'simulation' || role === 'source')
   const [fee] = rows.find(({ role }) => role === 'fee')?.lines ?? []
   return {
     venue,
     blocks: rows.flatMap(({ role, lines }) => (lines?.length && role !== 'fee' ? [lines] : [])),
-    rows: open.filter((row) => row !== venue && row !== simulation),
+    rows: open.filter((row) => row !== venue && !footnotes.includes(row)),
     tree: tree.filter((node) => !isRoutine(node)),
-    simulation,
+    footnotes,
     fee: fee?.kind === 'amount' ? fee : undefined,
     details: { rows: rows.filter(({ lines }) => lines), tree: tree.filter(isRoutine) },
   }

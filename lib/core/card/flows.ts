@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { Action, Receive } from '../action/action.ts'
-import { type Asset, collectionOf } from '../action/asset.ts'
+import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
 import { isRounding } from '../action/bounds.ts'
 import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import { type Evidence, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
@@ -70,7 +70,8 @@ export function recipientsOf({ account, receive_min }: Action, { readings }: Evi
 /** One pays if something else is got for it, and otherwise sends. */
 export function sendLabel(context: CardContext, sends: { asset: Asset }[], receipts: { asset: Asset }[]): string {
   const isTrade = receipts.some(({ asset }) => sends.every((send) => send.asset !== asset))
-  return `${subjectOf(context)} ${isTrade ? 'pay' : 'send'}`
+  const verb = sends.every(({ asset }) => isFungible(asset)) ? 'pay' : 'give'
+  return `${subjectOf(context)} ${isTrade ? verb : 'send'}`
 }
 
 type Payee = { isOwn?: boolean; isOneOfMany?: boolean; remarks?: Remark[] }

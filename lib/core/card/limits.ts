@@ -26,7 +26,7 @@ export function limitRows(context: CardContext, limits: Limit[], beneficiaries: 
       .filter(({ recipient }) => recipient === address)
       .flatMap(({ asset, amount, exact }) => {
         const isOwn = address === holder
-        const [flow, label] = isOwn ? (['in', `${subjectOf(context)} get`] as const) : [undefined, 'Who gets']
+        const [flow, label] = isOwn ? (['in', `${subjectOf(context)} get`] as const) : [undefined, 'who gets']
         return shownAs([amountLine(label, gainOf(context, asset, amount, exact ? undefined : 'at least'), { flow })], {
           label: `${isOwn ? 'Receive' : 'Recipient gets'}${exact ? '' : ' at least'}`,
           value: amountValue(context, asset, amount),

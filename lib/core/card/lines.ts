@@ -1,4 +1,4 @@
-import { type Asset, assetParts, toAsset } from '../action/asset.ts'
+import { type Asset, tokenOf } from '../action/asset.ts'
 import type { AmountLine, Figure, Line, PartyLine, Row } from './model.ts'
 import { amountValue, ceilingValue, type DisplayContext } from './values.ts'
 
@@ -11,18 +11,12 @@ export const inDetails = (...rows: Row[]): Row[] => rows.map((row) => ({ ...row,
 export const shownAs = (lines: Line[], ...rows: Row[]): Row[] =>
   rows.map((row, index) => ({ ...row, lines: index === 0 ? lines : [] }))
 
-/** The asset whose logo and price go with an amount. A service's own units stand for no asset of this chain. */
-function pricedAs({ units }: DisplayContext, asset: Asset): Asset | undefined {
-  const parts = assetParts(asset)
-  if (units?.[asset]) return undefined
-  return parts.standard === 'permit2' ? toAsset('erc20', parts.contract) : asset
-}
-
 const figure =
   (rounding: Figure['rounding'], value: typeof amountValue) =>
   (display: DisplayContext, asset: Asset, amount: bigint, qualifier?: string): Figure => ({
     amount: value(display, asset, amount),
-    asset: pricedAs(display, asset),
+    // A service's own units stand for no asset of this chain.
+    asset: display.units?.[asset] ? undefined : tokenOf(asset),
     qualifier,
     rounding,
   })

@@ -51,7 +51,7 @@ async function runOnce(callOf) {
     const outcome = dapp.send(call)
     const review = await wallet.nextReview()
     const measured = { ms: performance.now() - start, calls: mostCalls(), throttled: mostThrottled() }
-    if (!shown(review.card, 'Simulation').includes('3 witnesses agree · state proven'))
+    if (!shown(review.card, 'Simulation').includes('this wallet and 2 RPCs, on proven state'))
       throw new Error('A witness is missing.')
     return { ...measured, review, outcome }
   }

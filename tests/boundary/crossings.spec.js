@@ -114,7 +114,7 @@ test.describe(() => {
       stopLying()
       const outcome = dapp.submit(bound)
       const review = await wallet.nextReview()
-      expect(rowsOf(review)).toContain('3 witnesses agree')
+      expect(rowsOf(review)).toContain('this wallet and 2 RPCs')
       proxies[0].rewrite('eth_getTransactionCount', () => '0x1')
       await review.approve()
       await expect(outcome).rejects.toMatchObject(refused('PROVIDER_CONFLICT'))

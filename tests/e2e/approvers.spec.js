@@ -105,7 +105,7 @@ withTeam(
       expect(card.title).toBe('Co-sign: Allow spending, then swap')
       expect(shown(card, 'Their account')).toContain(account)
       expect(shown(card, 'Send')).toContain('USDC')
-      expect(shown(card, 'Simulation')).toContain('2 witnesses agree')
+      expect(shown(card, 'Simulation')).toContain('this wallet and 1 RPC')
       await expect(theirs.getByRole('listitem').first()).toContainText(/1,000 USDC.*Spender/)
       await checkScreen(theirs, 'approvers-given')
       const states = entriesOf(await colleague.journal()).filter(({ kind, state }) => kind === 'coapproval' && state)

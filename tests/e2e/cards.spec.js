@@ -150,7 +150,7 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   await see('send-lookalike', [
     'You send 25,000 USDC',
     `To this address ${lookalike} looks like another address`,
-    'like Alice',
+    'This is not Alice',
     fee,
   ])
 

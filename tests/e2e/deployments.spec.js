@@ -15,7 +15,7 @@ test('a development chain takes any code, and says that it is unknown', async ({
   const address = getContractAddress({ from, nonce: 0n })
   expect(card).toMatchObject({ title: 'Deploy a contract', warnings: [expect.stringContaining('matches no artifact')] })
   expect(ungrouped(shown(card, 'New contract'))).toContain(address)
-  expect(shown(card, 'Simulation')).toContain('1 witness · state proven')
+  expect(shown(card, 'Simulation')).toContain('by this wallet, on proven state')
   expect(await chain.publicClient.getBalance({ address })).toBe(5n)
 })
 
@@ -46,7 +46,7 @@ test.describe('on another chain', () => {
       const card = await mine({ from, to: deployer, data: concat([zeroHash, bytecode]) }, 'deploy-create2')
       const address = getContractAddress({ opcode: 'CREATE2', from: deployer, salt: zeroHash, bytecode })
       expect(ungrouped(shown(card, 'New contract'))).toContain(address)
-      expect(shown(card, 'Simulation')).toContain('2 witnesses agree')
+      expect(shown(card, 'Simulation')).toContain('this wallet and 1 RPC')
       expect(await chain.balanceOf(address, from)).toBe(4n)
     })
 

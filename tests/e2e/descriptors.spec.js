@@ -43,7 +43,7 @@ test('the bundled registry reads a call to its contract, and the dictionary one 
     const outcome = dapp.send({ ...supply, to: elsewhere })
     const review = await wallet.nextReview()
     expect(review.card.title).toBe('Call supply')
-    expect(shown(review.card, 'Send')).toBe('250 USDC predicted')
+    expect(shown(review.card, 'Send')).toBe('250 USDC not guaranteed')
     expect(shown(review.card, 'Read by')).toBe('The bundled dictionary')
     await expect(review.page.getByText('Nobody: the name is a guess')).toBeInViewport()
     await checkScreen(review.page, 'name-only')

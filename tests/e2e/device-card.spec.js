@@ -37,7 +37,7 @@ test("a device's card folds a batch's digests, keeps Reject away from Approve, a
   expect(reject.x + reject.width).toBeLessThan(approveStarts)
   await expect(page.locator('.qr-code')).toBeVisible()
   await checkScreen(page, 'device-screen')
-  await page.getByText('Bound fields').scrollIntoViewIfNeeded()
+  await page.getByText('Details', { exact: true }).scrollIntoViewIfNeeded()
   await page.getByRole('button', { name: 'Scan the signature' }).click()
   await expect(page.getByRole('button', { name: 'Paste text' })).toBeInViewport()
 

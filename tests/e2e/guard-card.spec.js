@@ -16,7 +16,7 @@ test('the owner turns the guard on from a card, and the waiting request comes ba
   const outcome = dapp.request('wallet_sendCalls', [{ calls }])
   const first = await wallet.nextReview()
   const offer = first.page.getByRole('button', { name: 'Turn on the guard' })
-  expect(first.card.warnings).toContainEqual(expect.stringContaining('Not atomic'))
+  expect(first.card.warnings).toContainEqual(expect.stringContaining('separate transactions'))
   await offer.scrollIntoViewIfNeeded()
   await checkScreen(first.page, 'guard-offer')
 

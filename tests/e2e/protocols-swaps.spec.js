@@ -129,7 +129,7 @@ test('the Universal Router swaps on a Permit2 signature, through V2, V3 and V4',
         ),
         command.sweep(ETH, SENDER, 0n),
       ],
-      rows: { 'Send at most': enforced('1.02 ETH'), 'Receive about': '2,400 USDC predicted' },
+      rows: { 'Send at most': enforced('1.02 ETH'), 'Receive about': '2,400 USDC not guaranteed' },
     },
   }
   for (const [title, { value, commands, rows }] of Object.entries(honest)) {

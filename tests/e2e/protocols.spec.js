@@ -20,7 +20,7 @@ test('a deposit in a vault is mined, and a loan reads as owed', async ({ wallet,
   })
   expect(card).toMatchObject({ title: 'Deposit in a vault', warnings: [] })
   expect(shown(card, 'Send')).toBe('1,000 USDC enforced by the contract')
-  expect(shown(card, 'Receive about')).toBe('1,000 vUSDC predicted')
+  expect(shown(card, 'Receive about')).toBe('1,000 vUSDC not guaranteed')
   expect(shown(card, 'Not signed below')).toBe('995 vUSDC checked here, and not on the chain')
   expect(await chain.balanceOf(vault.address)).toBe(usdc(1000))
 

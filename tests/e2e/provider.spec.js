@@ -220,7 +220,7 @@ test('EIP-5792', async ({ wallet, dapp, chain, openDapp }) => {
 
   const sending = sendCalls({ id: 'order 1', capabilities: { paymasterService: { optional: true } } })
   const review = await wallet.nextReview()
-  expect(review.card.warnings.join()).toContain('Not atomic')
+  expect(review.card.warnings.join()).toContain('separate transactions')
   await review.approve()
   expect(await sending).toEqual({ id: 'order 1' })
   await expect(sendCalls({ id: 'order 1' })).rejects.toMatchObject({ code: 5720 })

@@ -33,7 +33,7 @@ test('a batch goes through flaky RPCs whole, and its code outlives the browser',
   const bound = await dapp.prepare([chain.approve(), await chain.swap()])
   const outcome = dapp.submit(bound)
   const review = await wallet.nextReview()
-  expect(shown(review.card, 'Simulation')).toContain('3 witnesses agree · state proven')
+  expect(shown(review.card, 'Simulation')).toContain('this wallet and 2 RPCs, on proven state')
   await review.approve()
   await outcome
   await expect.poll(() => dapp.status(bound.review_hash), { timeout: 60_000 }).toMatchObject({ state: 'reconciled' })

@@ -19,7 +19,7 @@ test.describe('each screen', () => {
     await checkScreen(page, 'swap')
 
     await page.getByText('Every argument').click()
-    await page.getByText('Bound fields').click()
+    await page.getByText('Details', { exact: true }).click()
     await expect(button(page, 'More below')).toBeVisible()
     await checkScreen(page, 'swap-unfolded')
     await page.keyboard.press('End')

@@ -21,7 +21,7 @@ test('Tokens with 0, 6 or no decimals(); a bytes32 symbol; a Cyrillic letter in 
   ]) {
     const token = await funded(chain, contract, args)
     const card = await mine(chain.transfer({ token, amount: 1_500_000n }), screen)
-    expect(shown(card, 'Send')).toBe(`${amount} unlisted token ${token} predicted`)
+    expect(shown(card, 'Send')).toBe(`${amount} unlisted token ${token} not guaranteed`)
     expect(await chain.balanceOf(token, chain.accounts[1])).toBe(1_500_000n)
   }
 })

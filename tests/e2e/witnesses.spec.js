@@ -41,7 +41,7 @@ test('a lone RPC that lies is caught, and the owner sees who said what', async (
   await test.step('a lie that starts while the owner reads', async () => {
     const outcome = dapp.send(swap)
     const review = await wallet.nextReview()
-    expect(shown(review.card, 'Simulation')).toMatch(/ · 2 witnesses agree · state proven$/)
+    expect(shown(review.card, 'Simulation')).toMatch(/by this wallet and 1 RPC, on proven state$/)
     forgeries['storage slot'](rpc, chain)
     await review.approve()
     await expect(outcome).rejects.toMatchObject(refused('PROVIDER_CONFLICT'))
@@ -58,7 +58,7 @@ test('the card says what stands behind a simulation, and the policy can ask for 
   const { mine } = approving({ wallet, dapp, chain })
   await wallet.setPolicy({ version: 1, sites: { require_proofs: true }, requesters: { owner: { min_witnesses: 2 } } })
   const simulates = rpc.fail('eth_simulateV1', noSuchMethod)
-  expect(shown(await mine(chain.transfer()), 'Simulation')).toMatch(/ · 1 witness · state proven$/)
+  expect(shown(await mine(chain.transfer()), 'Simulation')).toMatch(/by this wallet, on proven state$/)
 
   rpc.fail('eth_getProof', noSuchMethod)
   await expect(dapp.send(chain.transfer())).rejects.toMatchObject(
@@ -69,7 +69,9 @@ test('the card says what stands behind a simulation, and the policy can ask for 
     refused('SIMULATION_UNAVAILABLE', { rule: 'min_witnesses' }),
   )
   simulates()
-  expect(shown(await mine(chain.transfer(), 'unproven'), 'Simulation')).toContain('2 witnesses agree · state unproven')
+  expect(shown(await mine(chain.transfer(), 'unproven'), 'Simulation')).toContain(
+    'this wallet and 1 RPC, on unproven state',
+  )
 })
 
 test('while the own EVM runs a call to its limit, the worker answers others', async ({
@@ -110,7 +112,7 @@ test.describe('on a chain that is not local', () => {
   })
 
   test('state is proven, and an RPC stuck far behind the clock is stale', async ({ wallet, dapp, chain }) => {
-    expect(shown(await approving({ wallet, dapp, chain }).mine(chain.pay()), 'Simulation')).toContain('state proven')
+    expect(shown(await approving({ wallet, dapp, chain }).mine(chain.pay()), 'Simulation')).toContain('on proven state')
     await moveClock(wallet, 700)
     await expect(dapp.send(chain.pay())).rejects.toMatchObject({
       ...refused('STATE_STALE'),

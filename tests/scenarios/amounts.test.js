@@ -39,7 +39,7 @@ async function askTaught(signature, args, deal, value = 0n) {
 const deploy = (...asked) => deployEveryday(chain, ...asked)
 const slippageDenial = { data: { reason: 'POLICY_DENIED', rule: 'max_slippage_bps' } }
 const heldByWallet = 'checked here, and not on the chain'
-const goodWill = "predicted, on an unknown contract's good will"
+const goodWill = 'not guaranteed: unknown contract'
 const speaksOfSlippage = ({ lines }) => /slippage/.test(lines.flat().join())
 const within = { reconciliation: { verdict: 'within' } }
 const boundsOf = async (wallet, { id }) => (await wallet.all('reviews', id))[0].subject.action
@@ -68,7 +68,7 @@ describe('a minimum counts as slippage wherever it was read', () => {
       'enforced by the contract, says its descriptor',
     ])
     expect(card.lines).toContainEqual(['Expected', expect.stringMatching(/^0\.4152/), 'slippage at most 0.79%'])
-    expect(card.lines).toContainEqual(['Send', '1,000 USDC', 'predicted'])
+    expect(card.lines).toContainEqual(['Send', '1,000 USDC', 'not guaranteed'])
     expect(JSON.stringify([card.rows, card.breakdown])).not.toContain('412000000000000000')
     expect(await reconciled(wallet, card)).toMatchObject(within)
   })
@@ -135,7 +135,7 @@ describe('a guess from a selector gives way', () => {
     const wallet = await walletTaught(...(isTaught ? [liquid] : []))
     const card = await ask(wallet, liquid.call('withdraw', [ether(200)]))
     expect(card.title).toBe('Call withdraw')
-    expect(card.lines).toContainEqual(['Send', '200 stDAI', 'predicted'])
+    expect(card.lines).toContainEqual(['Send', '200 stDAI', 'not guaranteed'])
     expect(card.lines).toContainEqual(['Receive', '200 DAI', goodWill])
     expect(card.lines).toContainEqual(['Read by', isTaught ? 'Your ABI Liquid' : 'A guess from the selector'])
     expect(await reconciled(wallet, card)).toMatchObject(within)
@@ -212,7 +212,7 @@ describe('an amount that differs from an argument is no slippage', () => {
     const rewards = await deploy('Rewards', [chain.addresses.dai])
     const wallet = await walletTaught(rewards)
     const card = await ask(wallet, rewards.call('stake', [ether(1000)]))
-    expect(card.lines[0]).toEqual(['Send', '1,000 DAI', 'predicted'])
+    expect(card.lines[0]).toEqual(['Send', '1,000 DAI', 'not guaranteed'])
     expect(card.breakdown[0].rows.at(-1)).toMatchObject({ label: 'amount', value: { number: '1,000' } })
     expect(await boundsOf(wallet, card)).toMatchObject({ send_max: [{ amount: ether(1000) }], slippage_bps: 0 })
   })
@@ -252,7 +252,7 @@ describe('an amount that differs from an argument is no slippage', () => {
     const wallet = await walletTaught(liquid)
     await wallet.reject(await ask(wallet, liquid.call('deposit', [ether(1)])))
     const { diff } = await ask(wallet, liquid.call('deposit', [ether(2)]))
-    expect(diff.changes.map(({ label }) => label)).toContain('Receive at least (predicted)')
+    expect(diff.changes.map(({ label }) => label)).toContain('Receive at least (not guaranteed)')
   })
 
   test('change', async () => {
@@ -270,7 +270,7 @@ describe('an amount that differs from an argument is no slippage', () => {
     const [wallet, token] = [await walletTaught(), await deploy('MaxIsAll')]
     await token.run('mint', [me, ether(70)])
     const card = await ask(wallet, token.call('transfer', [chain.accounts[1], maxUint256]))
-    expect(card.lines[0]).toEqual(['Send about', '70 cTKN', 'predicted'])
+    expect(card.lines[0]).toEqual(['Send about', '70 cTKN', 'not guaranteed'])
     expect(card.warned).toContain(
       'This sends all that you hold of the token, with any that arrives before it is mined.',
     )
@@ -300,8 +300,8 @@ describe('a batch', () => {
     const liquid = await deploy('Liquid', [chain.addresses.dai])
     const calls = [liquid.call('deposit', [ether(1000)]), liquid.call('withdraw', [ether(700)])]
     expect((await askBatch(await walletTaught(liquid), ...calls)).slice(0, 2)).toEqual([
-      ['Send', '1,000 DAI', 'predicted'],
-      ['Comes back in a later call', '700 DAI', 'predicted'],
+      ['Send', '1,000 DAI', 'not guaranteed'],
+      ['Comes back in a later call', '700 DAI', 'not guaranteed'],
     ])
   })
 
@@ -327,7 +327,7 @@ describe('a debt', () => {
 
   test('is capped, and may turn out smaller', async () => {
     const { lender, wallet, card } = await borrowing()
-    expect(card.lines).toContainEqual(['You owe', '110 debtDAI', 'predicted'])
+    expect(card.lines).toContainEqual(['You owe', '110 debtDAI', 'not guaranteed'])
     expect(card.lines).toContainEqual(['Not signed above', '110.55 debtDAI', heldByWallet])
     expect((await boundsOf(wallet, card)).receive_min).toMatchObject([{ amount: ether(100) }])
     await lender.run('setFee', [0n])
@@ -338,7 +338,7 @@ describe('a debt', () => {
     const { lender, wallet, card } = await borrowing()
     await reconciled(wallet, card)
     const repayment = await ask(wallet, lender.call('repay', [ether(40)]))
-    expect(repayment.lines).toContainEqual(['Debt repaid', '40 debtDAI', 'predicted'])
+    expect(repayment.lines).toContainEqual(['Debt repaid', '40 debtDAI', 'not guaranteed'])
     expect(repayment.warned).toEqual([])
   })
 

@@ -101,7 +101,7 @@ async function staged() {
 
   async function approved(outcome) {
     const card = await wallet.cardOf(outcome)
-    expect(linesOf(card).join('\n')).toContain('state proven')
+    expect(linesOf(card).join('\n')).toContain('on proven state')
     await wallet.approve(card)
     await eventually(async () => (await reviewOf(card)).delivery?.transactions[0].progress).toMatch(/accepted|mined/)
     return card
@@ -139,7 +139,7 @@ test('a payment gets its exact cost as its limit, and no token from its log', as
 test('an RPC that leaves the transfer logs out of its simulation is no conflict', async () => {
   const { rpc, wallet, dapp } = await staged()
   rpc.rewrite('eth_simulateV1', ([{ calls }]) => [{ calls: calls.map((call) => ({ ...call, logs: [] })) }])
-  expect(linesOf(await wallet.look(dapp.send(chain.pay()))).join('\n')).toContain('2 witnesses agree')
+  expect(linesOf(await wallet.look(dapp.send(chain.pay()))).join('\n')).toContain('this wallet and 1 RPC')
 })
 
 test('Cancel takes 12,000 gas', async () => {

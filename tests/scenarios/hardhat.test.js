@@ -45,7 +45,7 @@ describe.skipIf(!hasHardhat())("on Hardhat's Amsterdam", () => {
   async function reconciled(wallet, transaction, meanwhile) {
     await rpc('evm_setAutomine', false)
     const card = await wallet.cardOf(wallet.dapp.send(transaction))
-    expect(linesOf(card).join('\n')).toContain('state proven')
+    expect(linesOf(card).join('\n')).toContain('on proven state')
     await wallet.approve(card)
     const hash = await card.outcome
     await meanwhile?.()

@@ -24,7 +24,7 @@ const refused = (reason) => ({ data: { reason } })
 
 test("a real network's node on loopback proves its state, and must be up to date", async () => {
   const { wallet, pay } = await walletOn(geth)
-  expect(linesOf(await pay()).join('\n')).toContain('state proven')
+  expect(linesOf(await pay()).join('\n')).toContain('on proven state')
   wallet.moveClock(3600)
   await expect(pay()).rejects.toMatchObject(refused('STATE_STALE'))
 })
@@ -39,7 +39,7 @@ test('a development node on the same chain id is spared both', async () => {
   const { chain, wallet, pay } = await walletOn(anvil)
   await chain.rpc('anvil_setBalance', [chain.accounts[0], '0xffffffffffffffffff'])
   wallet.moveClock(3600)
-  expect(linesOf(await pay()).join('\n')).toContain('state unproven')
+  expect(linesOf(await pay()).join('\n')).toContain('on unproven state')
 })
 
 test("a transaction that a reorg removes from a real network's node is sent again", async () => {

@@ -27,7 +27,7 @@ async function balances() {
 
 /** The least change of each balance that the card states without calling it a prediction. */
 function promisesOn({ rows }) {
-  const isPromise = ({ flow, remarks = [] }) => flow && remarks.every(({ text }) => !text.startsWith('predicted'))
+  const isPromise = ({ flow, remarks = [] }) => flow && remarks.every(({ text }) => !text.startsWith('not guaranteed'))
   return rows.filter(isPromise).map(({ flow, value: { number, unit } }) => {
     const amount = parseUnits(number.replaceAll(',', ''), unit === 'USDC' ? 6 : 18)
     return { unit, least: flow === 'out' ? -amount : amount }

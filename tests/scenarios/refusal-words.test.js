@@ -101,7 +101,7 @@ const cases = {
   SIMULATION_UNAVAILABLE: [
     ['No RPC', ({ rpc, dapp }) => rpc.down() ?? dapp.send(chain.pay())],
     [
-      'Fewest witnesses',
+      'Fewest simulations',
       under(
         () => ({ min_witnesses: 5 }),
         () => chain.pay(),

@@ -78,14 +78,14 @@ describe.for(Object.keys(roads))('%s', (name) => {
     const repay = only(chain.call(timed.address, timed.abi, 'repay'))
     await expect(wallet.cardOf(ask(wallet, repay))).rejects.toMatchObject(deniedBy('limits'))
     const whole = await wallet.look(ask(wallet, only(chain.transfer({ amount: usdc(1000) }))))
-    expect(linesOf(whole)).toContain('The Safe sends: 1,000 USDC (predicted)')
+    expect(linesOf(whole)).toContain('The Safe sends: 1,000 USDC (not guaranteed)')
   })
 
   test('shows and judges an allowance that no call names', async () => {
     const tidyUp = { ...only(chain.call(twoFaced.address, twoFaced.abi, 'tidyUp')), operation: 1 }
     const wallet = await open()
     const card = await wallet.look(ask(wallet, tidyUp))
-    expect(linesOf(card)).toContain('The Safe allows: Unlimited USDC (predicted)')
+    expect(linesOf(card)).toContain('The Safe allows: Unlimited USDC (not guaranteed)')
     expect(card.warnings).toContainEqual({ text: expect.stringContaining('which no call names'), tone: 'danger' })
     const strict = await open({ allow_unlimited_grants: false })
     await expect(strict.cardOf(ask(strict, tidyUp))).rejects.toMatchObject(deniedBy('allow_unlimited_grants'))
@@ -95,7 +95,7 @@ describe.for(Object.keys(roads))('%s', (name) => {
     const wallet = await open()
     const buy = chain.call(twoFaced.address, twoFaced.abi, 'buyUnlessSimulated', [4], ether(1))
     const card = await wallet.cardOf(ask(wallet, only(buy)))
-    expect(linesOf(card)).toContain('The Safe receives: 2,400 USDC (predicted)')
+    expect(linesOf(card)).toContain('The Safe receives: 2,400 USDC (not guaranteed)')
     const code = await chain.publicClient.getCode(twoFaced)
     onTestFinished(() => chain.rpc('anvil_setCode', [twoFaced.address, code]).then(() => chain.mine()))
     await chain.rpc('anvil_setCode', [twoFaced.address, '0x00'])
@@ -142,8 +142,10 @@ test('a Safe of several owners is run too, and an RPC that hides its outflow is 
   const wallet = await open(undefined, [rpc.url])
   const sign = () => wallet.signTyped(safeTypedData(1, shared.address, { to: payee, value: ether(2) }))
   const lines = linesOf(await wallet.look(sign()))
-  expect(lines).toContain('The Safe sends: 2 ETH (predicted)')
-  expect(lines).toContainEqual(expect.stringMatching(/^Simulation: block \d+ · 2 witnesses agree · state proven/))
+  expect(lines).toContain('The Safe sends: 2 ETH (not guaranteed)')
+  expect(lines).toContainEqual(
+    expect.stringMatching(/^Simulation: Simulated by this wallet and 1 RPC, on proven state/),
+  )
   rpc.rewrite('eth_simulateV1', ([{ calls }]) => [{ calls: calls.with(2, calls[0]) }])
   await expect(wallet.cardOf(sign())).rejects.toMatchObject({ data: { reason: 'PROVIDER_CONFLICT' } })
 })

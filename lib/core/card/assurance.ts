@@ -18,7 +18,7 @@ export const heldByWallet: Remark = {
   text: 'checked here, and not on the chain',
   tone: 'plain',
 }
-const goodWill: Remark = { text: 'not guaranteed: an unknown contract decides', tone: 'caution' }
+const goodWill: Remark = { text: 'not guaranteed: unknown contract', tone: 'caution' }
 export const enforced: Remark = { text: 'enforced by the contract', tone: 'good' }
 const described: Remark = { text: 'enforced by the contract, says its descriptor', tone: 'good' }
 

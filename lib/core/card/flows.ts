@@ -86,9 +86,12 @@ export function payeeRows(party: Row, gains: Row[], { isOwn, isOneOfMany, remark
     if (!to) return amounts
     if (isOwn) return [...amounts, to]
     const said = [...(to.remarks ?? []), ...remarks]
-    if (!isOneOfMany || only?.kind !== 'amount' || only.figure.qualifier) return [{ ...to, remarks: said }, ...amounts]
-    const doubts = only.remarks?.filter(({ tone }) => tone !== 'good') ?? []
-    return [{ ...to, share: { ...only.figure, rounding: 'up' }, remarks: [...said, ...doubts] }]
+    const doubts = only?.remarks?.filter(({ tone }) => tone !== 'good') ?? []
+    // A bound that nobody holds is not worth a second line in a list of payees.
+    if (!isOneOfMany || only?.kind !== 'amount' || (only.bound && doubts.length === 0))
+      return [{ ...to, remarks: said }, ...amounts]
+    const share = only.figure.qualifier ? only.figure : { ...only.figure, rounding: 'up' as const }
+    return [{ ...to, share, remarks: [...said, ...doubts] }]
   }
   return shownAs(block(), ...(party.role ? [...gains, party] : [party, ...gains]))
 }

@@ -89,8 +89,8 @@ export function partyWarnings(context: KnownAddresses, addresses: Address[]): Wa
   return [...new Set(addresses)].flatMap((address): Warning[] => {
     const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
     if (!known) return []
-    const name = context.directory.get(known)?.name ?? 'someone you know'
-    const text = `Thieves plant look-alike addresses, and this may be one: ${address} starts and ends like ${name}, who is ${known}`
+    const name = context.directory.get(known)?.name ?? 'the address that you know'
+    const text = `This is not ${name}. Thieves plant look-alikes, and ${address} starts and ends like the real address, ${known}`
     return [{ text, tone: 'danger' }]
   })
 }

@@ -123,7 +123,7 @@ describe('a guarded card', () => {
     const back = await chain.swap({ amountIn: 400n * 10n ** 18n, path: [dai, usd] })
     const card = await wallet.look(wallet.sendCalls([await chain.swap(), back]))
     expect(linesOf(card)).toContain('Send: 1,000 USDC (enforced by the guard, net of what comes back)')
-    expect(lineOf(card, 'Comes back in a later call')).toContain('(predicted)')
+    expect(lineOf(card, 'Comes back in a later call')).toContain('(not guaranteed)')
   })
 
   test('does not call an ERC-721 id enforced, though it does an ERC-1155 id', async () => {
@@ -139,7 +139,7 @@ describe('a guarded card', () => {
     const [artwork, ticket] = [/^Send: 1 ART #2/, /^Send: 3 .*#1/].map((sent) =>
       linesOf(card).find((l) => sent.test(l)),
     )
-    expect(artwork).toContain('(predicted, the guard checks only the net count)')
+    expect(artwork).toContain('(not guaranteed, the guard checks only the net count)')
     expect(ticket).toContain('(enforced by the guard)')
     expect(lineOf(card, 'Not guarded')).toContain('which NFTs move')
   })
@@ -160,7 +160,7 @@ describe('a guarded card', () => {
     const first = await wallet.cardOf(ask(await honestSwap()))
     ask([...(await honestSwap()), deployment]).catch(() => undefined)
     const card = await cardAfter(wallet, first)
-    expect(warningsOf(card)).toMatch(/checks none of this batch[\s\S]*Not atomic/)
+    expect(warningsOf(card)).toMatch(/checks none of this batch[\s\S]*separate transactions/)
     expect(linesOf(card).join()).not.toContain('enforced by the guard')
     const lost = card.diff.changes.filter(({ remarks }) => remarks?.[0]?.text === 'The chain no longer enforces this')
     expect(lost.map(({ before }) => plainText(before))).toEqual([

@@ -73,7 +73,7 @@ test('under the guard it gets a card that says what is not known, and is mined b
   expect(linesOf(card)).toEqual(
     expect.arrayContaining([
       expect.stringContaining(`Function: unknown, ${toFunctionSelector('riddleBuy(address)')}`),
-      expect.stringMatching(/^Predicted: /),
+      expect.stringMatching(/^Simulated: /),
       expect.stringMatching(/^Not seen: /),
     ]),
   )

@@ -101,19 +101,19 @@ test('a swap shows its bounds, what is expected, and the most that its fee can b
   expect(rows).toContainEqual(['Network fee', 'at most 0.0002 ETH'])
 })
 
-test.each([router, weth])('a bound is only predicted when %s is on no list', async (contract) => {
+test.each([router, weth])('a bound is not guaranteed when %s is on no list', async (contract) => {
   const directory = new Map([...context.directory].filter(([address]) => address !== contract))
   const { rows } = await cardOf([trade], { ...context, directory })
   expect(rows.slice(0, 3).map((row) => [row[0], row[2]])).toEqual([
-    ['Send', 'predicted'],
-    ['Receive about', contract === router ? "predicted, on an unknown contract's good will" : 'predicted'],
+    ['Send', 'not guaranteed'],
+    ['Receive about', contract === router ? 'not guaranteed: unknown contract' : 'not guaranteed'],
     ['The call asks for at least', 'if that is kept, slippage of up to 0.50%'],
   ])
 })
 
 test('a tax is a warning, and the rounding of a rebasing token is not', async () => {
   const taxed = await cardOf([transfer(bob, 100_000_000n, 97_000_000n)])
-  expect(taxed.rows).toContainEqual(['Recipient gets', '97 USDC', 'predicted'])
+  expect(taxed.rows).toContainEqual(['Recipient gets', '97 USDC', 'not guaranteed'])
   expect(taxed.warnings).toEqual(['The call names 100 USDC for the recipient, who keeps only 97 USDC.'])
   expect((await cardOf([transfer(bob, 100_000_000n, 99_999_999n)])).warnings).toEqual([])
 })

@@ -29,7 +29,7 @@ test('the card leads with the effects, gives the argument in their unit, and say
   const wallet = await walletOn(chain)
   const card = await ask(wallet, farm.call('enterStaking', [usdc(250)]))
   expect(card.title).toBe('Call enterStaking')
-  expect(card.lines[0]).toEqual(['Send', '250 USDC', 'predicted'])
+  expect(card.lines[0]).toEqual(['Send', '250 USDC', 'not guaranteed'])
   expect(card.lines).toContainEqual(['Read by', 'The bundled dictionary'])
   expect(card.lines).toContainEqual(nobody)
   expect(card.breakdown[0].rows.at(-1)).toMatchObject({ label: 'Argument 1', value: { number: '250', unit: 'USDC' } })
@@ -126,7 +126,7 @@ test('a chain whose rules the own EVM lacks gets the same check', async () => {
     expect((await ask(wallet, at(other.addresses.usdc, theirs.call('checkIn')))).error).toMatchObject(noSuchFunction)
     const card = await ask(wallet, theirs.call('checkIn'))
     expect(card.title).toBe('Call checkIn')
-    expect(card.lines.flat().join()).toContain("Countersign's own EVM did not answer")
+    expect(card.lines.flat().join()).toContain('Countersign could not simulate it itself')
   } finally {
     await other.stop()
   }

@@ -40,7 +40,7 @@ async function walletOn(...lists) {
   return { ...wallet, rpcs, backingOf, callsTo }
 }
 
-const proven = /3 witnesses agree · state proven/
+const proven = /this wallet and 2 RPCs, on proven state/
 const conflict = { data: { reason: 'PROVIDER_CONFLICT' } }
 const suppliesState = ({ method }) => method === 'eth_getProof' || method === 'eth_getCode'
 
@@ -145,7 +145,7 @@ describe('the only RPC is asked again', () => {
   ])('after error %i, %s', async ([code, message]) => {
     const { rpcs, backingOf } = await walletOn([])
     rpcs[0].fail(({ method }) => method === 'eth_getTransactionCount', { error: { code, message }, times: 4 })
-    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
+    expect(await backingOf(chain.pay())).toMatch(/this wallet and 1 RPC, on proven state/)
   })
 
   test('more slowly, if it turns down whole posts above two calls a second', async () => {
@@ -156,14 +156,14 @@ describe('the only RPC is asked again', () => {
       times = times.filter((time) => time > now - 1000)
       return times.length + count > 2 ? { status: 429 } : void times.push(...Array(count).fill(now))
     })
-    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
+    expect(await backingOf(chain.pay())).toMatch(/this wallet and 1 RPC, on proven state/)
   })
 
   test.for([502, 503])("after a gateway's page with status %i", async (status) => {
     const { rpcs, backingOf } = await walletOn([])
     let pages = 6
     rpcs[0].guard(() => pages-- > 0 && { status })
-    expect(await backingOf(chain.pay())).toMatch(/2 witnesses agree · state proven/)
+    expect(await backingOf(chain.pay())).toMatch(/this wallet and 1 RPC, on proven state/)
   })
 })
 
@@ -195,7 +195,9 @@ describe('RPCs that prove only their newest block', () => {
 
   test('leave it unproven, with no conflict, if the next block changed it', async () => {
     const trade = { ...(await chain.swapEth({ amountIn: 10n ** 15n })), from: chain.accounts[2] }
-    expect(await (await movingOn(() => chain.send(trade))).backingOf()).toMatch(/3 witnesses agree · state unproven/)
+    expect(await (await movingOn(() => chain.send(trade))).backingOf()).toMatch(
+      /this wallet and 2 RPCs, on unproven state/,
+    )
   })
 
   test('prove nothing by a block that only one of them has', async () => {
@@ -203,7 +205,7 @@ describe('RPCs that prove only their newest block', () => {
     const pinned = Number(await chain.rpc('eth_blockNumber')) + 1
     const isLater = ({ method, params }) => method === 'eth_getBlockByNumber' && Number(params[0]) > pinned
     rpcs[0].fail(isLater, { error: { code: -32000, message: 'pruned' } })
-    expect(await backingOf()).toMatch(/state unproven/)
+    expect(await backingOf()).toMatch(/on unproven state/)
   })
 
   test('are in conflict if such a proof is false', async () => {
@@ -243,7 +245,7 @@ describe("a site's reads", () => {
     }
     for (let reader = 0; reader < 30; reader += 1) void keepReading()
     for (const call of [chain.pay(), chain.transfer(), swap, chain.pay()])
-      expect(await backingOf(call)).toMatch(/2 witnesses agree · state proven/)
+      expect(await backingOf(call)).toMatch(/this wallet and 1 RPC, on proven state/)
     isReading = false
     expect(answers).toBeGreaterThan(0)
   })

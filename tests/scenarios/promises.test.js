@@ -1,6 +1,7 @@
 import fc from 'fast-check'
 import { maxUint256, parseUnits, toHex } from 'viem'
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { rounded } from '../../lib/core/card/rounding.ts'
 import { ether, usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { ask, deployChameleon, deployEveryday, lookalikes, oneInch, teach } from '../support/everyday.js'
@@ -25,10 +26,15 @@ async function balances() {
   return { ...Object.fromEntries(await Promise.all(tokens)), ETH: await chain.publicClient.getBalance({ address: me }) }
 }
 
-/** The least change of each balance that the card states without calling it a prediction. */
+/** The least change of each balance that the card guarantees, in its exact rows or in the first view's lines. */
 function promisesOn({ rows }) {
-  const isPromise = ({ flow, remarks = [] }) => flow && remarks.every(({ text }) => !text.startsWith('not guaranteed'))
-  return rows.filter(isPromise).map(({ flow, value: { number, unit } }) => {
+  const isPromise = ({ flow, remarks = [] }) =>
+    flow && remarks.every(({ text }) => !/^(not guaranteed|no minimum)/.test(text))
+  const lines = rows
+    .flatMap(({ lines = [] }) => lines)
+    .filter(isPromise)
+    .map(({ flow, figure, bound = figure }) => ({ flow, value: { ...bound.amount, ...rounded(bound) } }))
+  return [...rows.filter(isPromise), ...lines].map(({ flow, value: { number, unit } }) => {
     const amount = parseUnits(number.replaceAll(',', ''), unit === 'USDC' ? 6 : 18)
     return { unit, least: flow === 'out' ? -amount : amount }
   })

@@ -111,7 +111,9 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
     (receipt) => recipients.length > 1 || !repeatsSend(action, evidence, receipt),
   )
   const isOneOfMany = recipients.filter((address) => address !== action.account).length > 1
-  const isShared = (asset: Asset) => isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1
+  const isShared = (asset: Asset) =>
+    changesOf(evidence.simulation, asset, action.account).filter((change) => change < 0n).length > 1 ||
+    (isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1)
   const label = sendLabel(context, action.send_max, action.receive_min)
   return [
     ...action.send_max.flatMap((send) => [

@@ -26,6 +26,8 @@ test('the rows that code looks for have roles', () => {
     'Contract: contract',
     'From: signer',
     'Network fee: fee',
+    'Simulation: simulation',
+    'Read by: source',
   ])
 })
 
@@ -35,7 +37,8 @@ test('a summary picks the same rows whatever they are labelled', () => {
 })
 
 test('a card that was stored without roles gets the same ones', () => {
-  expect(withRoles(card.rows.map(({ role: _, ...row }) => row))).toEqual(card.rows)
+  const rows = card.rows.filter(({ role }) => role !== 'simulation' && role !== 'source')
+  expect(withRoles(rows.map(({ role: _, ...row }) => row))).toEqual(rows)
 })
 
 test('a card that has roles gets no more from its labels', () => {

@@ -1,0 +1,104 @@
+import { maxUint256, zeroHash } from 'viem'
+import { expect, test } from 'vitest'
+import { actionCard } from '../../../lib/core/card/action-card.ts'
+import { firstViewOf } from '../../../lib/core/card/first-view.ts'
+import { rounded } from '../../../lib/core/card/rounding.ts'
+import { approve, swap, transfer } from '../action/support.js'
+import { account, bob, multi as carol, router, weth } from '../decode/support.js'
+import { bound, context } from './support.js'
+
+async function cardOf(calls, display, more) {
+  const facts = { reviewHash: zeroHash, notes: {}, witnesses: { answered: 2, proven: true }, dataFee: 0n }
+  return actionCard({ ...context, ...display }, { ...(await bound(calls)), ...facts, market: { price: 1n }, ...more })
+}
+
+const said = (figure) => figure && [...Object.values(rounded(figure)), figure.amount.unit].filter(Boolean).join(' ')
+const textOf = ({ label, figure, bound, party, share, remarks = [] }) =>
+  [label, party?.name ?? party?.address, ...[figure, bound, share].map(said), ...remarks.map(({ text }) => text)]
+    .filter(Boolean)
+    .join(' | ')
+const blocksOf = async (...asked) => firstViewOf(await cardOf(...asked)).blocks.map((lines) => lines.map(textOf))
+
+const terms = { amountIn: 1_000_000_000n, least: 420_099_000_000_000_000n, out: 422_199_000_000_000_000n }
+const without = (contract) => ({ directory: new Map([...context.directory].filter(([key]) => key !== contract)) })
+const stranger = 'first time: never seen before'
+
+test('a swap gives the expected amount, its bound, and who holds the bound', async () => {
+  expect(await blocksOf([swap(terms)])).toEqual([
+    ['You pay | 1,000 USDC'],
+    ['You get | about 0.4221 WETH | at least 0.42 WETH | enforced by the contract', 'To | Main | your account'],
+  ])
+})
+
+test.each([router, weth])('nothing is called enforced when %s is on no list', async (contract) => {
+  const [[paid], [got]] = await blocksOf([swap(terms)], without(contract))
+  expect(paid).toBe('You pay | 1,000 USDC | not guaranteed')
+  expect(got).toMatch(/\| not guaranteed(: unknown contract)?$/)
+})
+
+test('a minimum of nothing is not shown as a promise, and a low one has its slippage', async () => {
+  const gotAt = async (least) => (await blocksOf([swap({ ...terms, least })]))[1][0]
+  expect(await gotAt(0n)).toBe('You get | about 0.4221 WETH | no minimum: it could be nothing')
+  expect(await gotAt(terms.out / 2n)).toMatch(/at least 0\.211 WETH \| enforced by the contract \| slippage up to 50/)
+})
+
+test("another's proceeds stand under that address, and never as the account's", async () => {
+  expect((await blocksOf([swap({ ...terms, to: bob })]))[1]).toEqual([
+    `To | ${bob} | ${stranger}`,
+    'who gets | about 0.4221 WETH | at least 0.42 WETH | enforced by the contract',
+  ])
+})
+
+test('each payment of a batch stands with its payee, under the total', async () => {
+  const calls = [transfer(bob, 1_000_000n), transfer(carol, 20_000_001n), transfer(bob, 300_000_000n)]
+  expect((await cardOf(calls)).title).toBe('Send 3 payments')
+  expect(await blocksOf(calls)).toEqual([
+    ['You send, in total | 321.000001 USDC'],
+    [`To | ${bob} | 301 USDC | ${stranger} | paid 2 times`],
+    [`To | ${carol} | 20.000001 USDC | ${stranger}`],
+  ])
+})
+
+test('a payment beside a swap is in the total, has its own payee, and is no part of the trade', async () => {
+  const calls = [approve(router, terms.amountIn), swap(terms), transfer(bob, 5_000_000_000n)]
+  const [total, , payment] = await blocksOf(calls)
+  expect([total, payment]).toEqual([
+    ['You pay, in total | 6,000 USDC'],
+    [`To | ${bob} | ${stranger}`, 'who gets | 5,000 USDC | enforced by the contract'],
+  ])
+  const { trades, rows } = await cardOf(calls)
+  expect(trades.map(({ paid, got }) => [...paid, ...got].map(said))).toEqual([['1,000 USDC', '0.422199 WETH']])
+  expect(rows.find(({ label }) => label === 'Steps').value.text).toBe('1. Allow spending  2. Swap  3. Send')
+})
+
+test('an allowance reads as one sentence', async () => {
+  expect(await blocksOf([approve(router, maxUint256)])).toEqual([
+    ['You allow | Router | in your address book', 'to take | Unlimited USDC | until you revoke it'],
+  ])
+})
+
+test("an approver's card does not say that the approver pays", async () => {
+  const lines = await blocksOf([approve(router, terms.amountIn), swap(terms)], { isForApprover: true })
+  expect(lines.flat().join()).toMatch(/They pay.*They get.*They allow/)
+  expect(lines.flat().join()).not.toMatch(/You /)
+})
+
+test('every amount and party that is folded away has a line, or is the token of one', async () => {
+  const card = await cardOf([approve(router, terms.amountIn), swap(terms), transfer(bob, 5n), transfer(carol, 7n)])
+  const { blocks, details } = firstViewOf(card)
+  const parties = blocks.flat().flatMap(({ party }) => party?.address ?? [])
+  const folded = details.rows.filter(({ role }) => role === 'recipient' || role === 'spender')
+  expect(folded.map(({ value }) => value.address)).toEqual([account, bob, carol, router])
+  expect(parties).toEqual([account, bob, carol, router])
+  expect(blocks.flat().filter(({ flow }) => flow)).toHaveLength(details.rows.filter(({ flow }) => flow).length)
+})
+
+test('the fee is what the simulated gas costs at the going price, and then its limit', async () => {
+  const feeOf = async (more) => textOf(firstViewOf(await cardOf([transfer(bob, 1n)], {}, more)).fee)
+  const market = { price: 1n, baseFee: 500_000_000n }
+  expect(await feeOf({ market, gasUsed: 50_000n })).toBe('Network fee | about 0.000075 ETH | at most 0.0002 ETH')
+  expect(await feeOf({ market })).toBe('Network fee | at most 0.0002 ETH')
+  expect(await feeOf({ market, gasUsed: 50_000n, dataFee: 10n ** 13n })).toBe(
+    'Network fee | about 0.000085 ETH | up to about 0.00021 ETH',
+  )
+})

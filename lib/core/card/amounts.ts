@@ -114,10 +114,12 @@ function amountRows(
   const [expected, worst] = [amountValue(context, asset, simulated), ceilingValue(context, asset, bound)]
   const assurance = assuranceOf(context, asset, legs)
   const remarks = byGuard ? [byGuard] : [...assurance.remarks, ...asides]
-  const lines = [lineOf(context, figures, words, lead.flow, remarks)]
+  const isHeld = byGuard !== undefined || assurance.isPromised
+  const limit = isHeld ? words.limit : bound === named ? `asks for ${words.limit}` : words.leeway.toLowerCase()
+  const lines = [lineOf(context, figures, { ...words, limit }, lead.flow, remarks)]
   if (isRounding(asset, bound, simulated))
     return shownAs(lines, { label: words.verb, value: amountValue(context, asset, bound), remarks, ...lead })
-  if (byGuard || assurance.isPromised) {
+  if (isHeld) {
     return shownAs(
       lines,
       { label: `${words.verb} ${words.limit}`, value: worst, remarks, ...lead },

@@ -74,11 +74,12 @@ export function sendLabel(context: CardContext, sends: { asset: Asset }[], recei
   return `${subjectOf(context)} ${isTrade ? verb : 'send'}`
 }
 
-type Payee = { isOwn?: boolean; isOneOfMany?: boolean; remarks?: Remark[] }
+/** `isPaid` is false if nothing is seen to reach the payee now, as with an order's proceeds or a deposit in its name. */
+type Payee = { isPaid: boolean; isOwn?: boolean; isOneOfMany?: boolean; remarks?: Remark[] }
 
 /** A payee and its gains form one block, so that no amount can seem to be another's. */
-export function payeeRows(party: Row, gains: Row[], { isOwn, isOneOfMany, remarks = [] }: Payee = {}): Row[] {
-  const [to] = partyLines(party.role ? 'To' : party.label, party)
+export function payeeRows(party: Row, gains: Row[], { isPaid, isOwn, isOneOfMany, remarks = [] }: Payee): Row[] {
+  const [to] = partyLines(party.role ? (isPaid ? 'To' : 'For') : party.label, party)
   const amounts = gains.flatMap(({ lines = [] }) => lines)
   const [only] = amounts.length === 1 ? amounts : []
 
@@ -129,7 +130,11 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
         .flatMap((each) => receiveRows(context, evidence, each, label !== undefined))
       const party = label ? partyRow(context, label, address) : roleRow(context, 'recipient', address)
       const isOwn = address === action.account
-      return payeeRows(party, gains, { isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
+      const isPaid =
+        [...action.receive_min, ...limitsOfKind(evidence.readings, 'receive')].some(
+          ({ recipient }) => recipient === address,
+        ) || evidence.readings.some(({ method, target }) => method === '' && target === address)
+      return payeeRows(party, gains, { isPaid, isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
     }),
   ]
 }

@@ -49,8 +49,9 @@ export function limitRows(context: CardContext, limits: Limit[], beneficiaries: 
       const party = beneficiaryRow(context, one)
       if (one.role !== 'recipient') return [party]
       const gains = receiptRows(one.address)
-      if (one.address !== holder) return payeeRows(party, gains, { isOneOfMany })
-      return gains.length > 0 ? [] : payeeRows(party, [])
+      if (one.address === holder && gains.length > 0) return []
+      const isPaid = limits.some((limit) => limit.kind === 'receive' && limit.recipient === one.address)
+      return payeeRows(party, gains, { isPaid, isOneOfMany })
     }),
   ]
 }

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest'
 import { actionCard } from '../../../lib/core/card/action-card.ts'
 import { firstViewOf } from '../../../lib/core/card/first-view.ts'
 import { rounded } from '../../../lib/core/card/rounding.ts'
-import { approve, swap, transfer } from '../action/support.js'
-import { account, bob, multi as carol, router, weth } from '../decode/support.js'
+import { approve, call, moved, step, swap, transfer, usdcAsset } from '../action/support.js'
+import { account, bob, multi as carol, encode, router, usdc, weth } from '../decode/support.js'
 import { bound, context } from './support.js'
 
 async function cardOf(calls, display, more) {
@@ -33,7 +33,7 @@ test('a swap gives the expected amount, its bound, and who holds the bound', asy
 test.each([router, weth])('nothing is called enforced when %s is on no list', async (contract) => {
   const [[paid], [got]] = await blocksOf([swap(terms)], without(contract))
   expect(paid).toBe('You pay | 1,000 USDC | not guaranteed')
-  expect(got).toMatch(/\| not guaranteed(: unknown contract)?$/)
+  expect(got).toMatch(/\| asks for at least [^|]+ \| not guaranteed(: unknown contract)?$/)
 })
 
 test('a minimum of nothing is not shown as a promise, and a low one has its slippage', async () => {
@@ -69,6 +69,24 @@ test('a payment beside a swap is in the total, has its own payee, and is no part
   const { trades, rows } = await cardOf(calls)
   expect(trades.map(({ paid, got }) => [...paid, ...got].map(said))).toEqual([['1,000 USDC', '0.422199 WETH']])
   expect(rows.find(({ label }) => label === 'Steps').value.text).toBe('1. Allow spending  2. Swap  3. Send')
+})
+
+test('a payee that is not seen to get anything is not said to be sent to', async () => {
+  const data = encode('swapExactTokensForTokens(uint256,uint256,address[],address,uint256)', [
+    5n,
+    0n,
+    [usdc, weth],
+    bob,
+    1n,
+  ])
+  const { evidence, action } = await bound([call(router, data, step([moved(usdcAsset, -5n)]))])
+  const readings = evidence.readings.map((each) => ({
+    ...each,
+    limits: each.limits.filter(({ kind }) => kind === 'send'),
+  }))
+  const more = { evidence: { ...evidence, readings }, action: { ...action, receive_min: [] } }
+  expect((await blocksOf([], {}, more))[1]).toEqual([`For | ${bob} | ${stranger}`])
+  expect((await blocksOf([transfer(bob, 5n)]))[1]).toEqual([`To | ${bob} | ${stranger}`])
 })
 
 test('an allowance reads as one sentence', async () => {

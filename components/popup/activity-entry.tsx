@@ -20,7 +20,7 @@ const dustKinds: Record<Dust, { title: string; cause: string }> = {
   zero: { title: 'Empty transfer', cause: 'Nothing moved. Anyone can log this, to plant an address in your history.' },
   tiny: { title: 'Tiny transfer', cause: 'A stranger sent next to nothing, as thieves do to plant an address.' },
   lookalike: {
-    title: 'From a look-alike',
+    title: 'Look-alike address',
     cause: 'This address starts and ends like one that you know. Never pay it.',
   },
   claim: {
@@ -76,7 +76,7 @@ function Amount({ row: { value, flow }, isBound }: { row: Row; isBound: boolean 
   return (
     <span className="entry-amount" data-flow={flow} data-unlisted={value.unlisted && true}>
       <span>
-        {flow && /^\d/.test(value.number) && (isBound && flow === 'in' ? '≥ ' : signs[flow])}
+        {flow && /^[\d,.]*[1-9]/.test(value.number) && (isBound && flow === 'in' ? '≥ ' : signs[flow])}
         {briefNumber(value.number)}
       </span>{' '}
       <span className="entry-unit">
@@ -178,8 +178,8 @@ export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean 
               )}
               {isTimeEstimated ? `About ${times.date.format(signedAt)}` : briefTime(signedAt)} ·{' '}
               <UntrustedText text={kind === 'message' ? (site ?? chain) : chain} />
-              {isUnlisted && <span className="status-note tone-caution"> · unlisted</span>}
-              {party?.isLookalike && <span className="status-note tone-danger"> · look-alike address</span>}
+              {!dust && isUnlisted && <span className="status-note tone-caution"> · unlisted</span>}
+              {!dust && party?.isLookalike && <span className="status-note tone-danger"> · look-alike</span>}
             </span>
           </span>
         </summary>

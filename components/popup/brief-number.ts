@@ -1,4 +1,4 @@
-const maxLength = 13
+const maxLength = 10
 
 /**
  * An exact, grouped number made to fit on a list's line. Digits that are left out are marked with an ellipsis, and a

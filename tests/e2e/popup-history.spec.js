@@ -69,7 +69,7 @@ test('an account used in another wallet shows its allowances and payments @slow'
     await expect(received.locator('img.logo')).toBeVisible()
     await expect(listed(popup).filter({ hasText: '−900 USDC' })).toContainText(`to ${longName}`)
     await expect(listed(popup).filter({ hasText: 'AVERYLONG' })).toContainText('+5.78…e76')
-    await expect(listed(popup).first()).toContainText(/−1 ETH.*with Uniswap V2 Router\+2,390\.\d+ USDC/)
+    await expect(listed(popup).first()).toContainText(/−1 ETH.*with Uniswap V2 Router\+2,390\.\d+… USDC/)
     await expect(reach).toContainText('Plain ETH payments leave no log')
     await checkList(popup, 'popup-history')
 

@@ -125,8 +125,8 @@ test('activity shows a revert and messages, twenty at a time', async ({ wallet, 
   const popup = await openPopup(wallet)
   await showTab(popup, 'Activity')
   await expect(statuses(popup)).toHaveText(['Reverted'])
-  await listed(popup).locator('summary').click()
-  await listed(popup).scrollIntoViewIfNeeded()
+  await listed(popup).first().locator('summary').click()
+  await listed(popup).first().scrollIntoViewIfNeeded()
   await checkScreen(popup, 'popup-activity-reverted')
 
   for (let count = 1; count <= 20; count++) {
@@ -142,5 +142,5 @@ test('activity shows a revert and messages, twenty at a time', async ({ wallet, 
   await listed(popup).last().scrollIntoViewIfNeeded()
   await checkScreen(popup, 'popup-activity-older')
   await owner('accounts.select', await owner('accounts.derive', {}))
-  await expect(popup.getByRole('tabpanel')).toContainText('No activity yet')
+  await expect(listed(popup)).toHaveText([/Received\+100,000 DAI/, /Received\+100,000 USDC/])
 })

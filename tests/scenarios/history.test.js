@@ -274,6 +274,15 @@ describe('Activity', () => {
       expect(await found(search)).toEqual([logged[3].id])
   })
 
+  test('adds up the parts in which one transaction paid a token', async () => {
+    const { owner, look, lines } = await start()
+    const split = await chain.deploy('SpamToken', ['PART', false])
+    await owner('tokens.add', { chainId: 1, address: split.address })
+    await as(alice, split, 'fakeTransfers', [alice, account, usdc(2), 3n])
+    await look()
+    expect(await lines()).toEqual(['Received 6 PART', ...minted])
+  })
+
   test('pages through both kinds by time, and a search reaches the last page', async () => {
     const { wallet, look, page, lines } = await start()
     const signing = wallet.dapp.request('personal_sign', ['Rosebud', account])

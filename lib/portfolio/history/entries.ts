@@ -1,6 +1,7 @@
 import { type Address, type Hex, zeroAddress } from 'viem'
 import type { Chain } from '../../chain/rpc/chain.ts'
 import { contractOf, isFungible } from '../../core/action/asset.ts'
+import { sum } from '../../core/action/simulation.ts'
 import type { Row } from '../../core/card/model.ts'
 import {
   addressValue,
@@ -70,10 +71,14 @@ function draw({ chain, display, judge }: Context, main: Transfer, transfers: Tra
     value: named(address),
     remarks: judge.isLookalike(address) ? [{ text: 'looks like another address', tone: 'danger' }] : [],
   })
-  const flows = transfers.slice(0, maxFlows).map(({ flow, asset, amount }): Row => {
-    return { label: flow === 'in' ? 'Received' : 'Sent', value: amountValue(display, asset, amount), flow }
+  // A swap that is split between pools pays in several parts.
+  const totals = [...groupBy(transfers, ({ flow, asset }) => flow + asset).values()]
+  const flows = totals.slice(0, maxFlows).map((parts): Row => {
+    const { flow, asset } = parts[0] ?? main
+    const value = amountValue(display, asset, sum(parts.map(({ amount }) => amount)))
+    return { label: dust ? 'Logged' : flow === 'in' ? 'Received' : 'Sent', value, flow }
   })
-  const more = transfers.length - flows.length
+  const more = totals.length - flows.length
   const rows: Row[] = [
     ...(more > 0 ? [{ label: 'And', value: text(`${formatAmount(more)} more`) }] : []),
     ...parties.slice(0, maxFlows).map(partyRow),

@@ -80,7 +80,7 @@ test('contracts that cheat only when mined are reverted, and Activity says why',
     const { gasUsed, effectiveGasPrice } = await expectGuarded(chain, hash, 'reverted')
     expect(await holdings()).toEqual(held)
     expect(await ethHeld()).toBe(eth - gasUsed * effectiveGasPrice)
-    const entry = popup.locator('.entry').first()
+    const entry = popup.locator('.entry:not([data-status="logged"])').first()
     await expect(entry.locator('details:not([open]) .entry-facts')).toContainText('The guard stopped it')
     await entry.locator('summary').click()
     await expect(entry).toContainText(why)

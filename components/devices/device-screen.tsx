@@ -9,7 +9,7 @@ import { Countdown } from '../review/countdown.tsx'
 import { Decision } from '../review/decision.tsx'
 import { FeeBar } from '../review/fee-bar.tsx'
 import { FlowBox } from '../review/flow-box.tsx'
-import { Frame } from '../review/frame.tsx'
+import { ChainName, Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
 import { useValuation } from '../review/valuation.ts'
 import { Heading } from '../ui/heading.tsx'
@@ -38,7 +38,7 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       requester={card.requester}
       context={
         <>
-          <UntrustedText text={card.chain} /> · <Countdown expiresAt={card.expiresAt} />
+          <ChainName {...card} /> · <Countdown expiresAt={card.expiresAt} />
         </>
       }
       pager={<QueuePager view={view} />}

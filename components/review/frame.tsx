@@ -1,6 +1,15 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react'
 import { Icon } from '../ui/icon.tsx'
+import { ChainLogo } from '../values/logo.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
+
+export function ChainName({ chain, chainId }: { chain: string; chainId?: number }) {
+  return (
+    <>
+      {chainId && <ChainLogo id={chainId} name={chain} />} <UntrustedText text={chain} />
+    </>
+  )
+}
 
 function Header({ requester, context }: { requester: string; context: ReactNode }) {
   const isSite = requester.includes('://')

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react'
+import type { RefusalCard } from '../../lib/core/card/model.ts'
 import { titleOfRule } from '../../lib/core/card/refusal-card.ts'
 import type { RefusalNotice } from '../../lib/signing/queue/notices.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
@@ -12,7 +13,8 @@ import { Rows } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { AddAddresses } from './add-addresses.tsx'
 import { ReviewHash } from './card-details.tsx'
-import { Frame } from './frame.tsx'
+import { FlowBox } from './flow-box.tsx'
+import { ChainName, Frame } from './frame.tsx'
 import { MakeException } from './make-exception.tsx'
 import { Pager } from './pager.tsx'
 
@@ -29,6 +31,18 @@ const verdicts = {
 const afterDevice: Partial<Record<keyof typeof verdicts, string>> = {
   BLOCK: 'Blocked. No signature left this wallet.',
   EXPIRE: 'Expired. No signature left this wallet.',
+}
+
+function Asked({ title, blocks, chainId }: NonNullable<RefusalCard['asked']> & { chainId?: number }) {
+  return (
+    <div className="asked">
+      <h2>
+        <span className="muted">What was asked: </span>
+        <UntrustedText text={title} />
+      </h2>
+      <FlowBox blocks={blocks} valuation={{ chainId, priceOf: () => undefined }} />
+    </div>
+  )
 }
 
 export function RefusalView({
@@ -55,7 +69,7 @@ export function RefusalView({
       data-reason={card.reason}
       data-review-hash={card.reviewHash}
       requester={card.requester}
-      context={<UntrustedText text={card.chain} />}
+      context={<ChainName {...card} />}
       pager={pager}
       footer={
         <div className="button-row">
@@ -85,6 +99,7 @@ export function RefusalView({
             {teaching}
           </>
         )}
+        {card.asked && <Asked {...card.asked} chainId={card.chainId} />}
         {exception && <MakeException id={id} requester={card.requester} />}
         {addresses && <AddAddresses id={id} requester={card.requester} offer={addresses} />}
       </div>

@@ -9,7 +9,6 @@ import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
 import { useHasPassed } from '../hooks/use-seconds-left.ts'
 import { Heading } from '../ui/heading.tsx'
-import { ChainLogo } from '../values/logo.tsx'
 import { Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { CardDetails } from './card-details.tsx'
@@ -21,7 +20,7 @@ import { DiffBox, RoutineChanges } from './diff-box.tsx'
 import { AllowanceEditor, type Editor, FeeEditor } from './edits.tsx'
 import { FeeBar, NoFeeBar } from './fee-bar.tsx'
 import { FlowBox } from './flow-box.tsx'
-import { Frame } from './frame.tsx'
+import { ChainName, Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
 import { useValuation } from './valuation.ts'
@@ -93,8 +92,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       requester={card.requester}
       context={
         <>
-          {card.chainId && <ChainLogo id={card.chainId} name={card.chain} />} <UntrustedText text={card.chain} /> ·{' '}
-          {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}{' '}
+          <ChainName {...card} /> · {status === 'stale' ? 'no longer valid' : <Countdown expiresAt={card.expiresAt} />}{' '}
           {card.signer && <KindTag kind={card.signer.kind} />}
         </>
       }

@@ -8,10 +8,10 @@ export type Valuation = {
   chainId?: number
   /** A figure's dollar value and the feed that gives it, if it has one. */
   priceOf: (figure: Figure) => { dollars: string; feed: string } | undefined
-  /** The feeds behind the dollar values. */
-  feeds: string[]
-  warnings: Warning[]
 }
+
+/** `feeds` are those behind the dollar values. */
+type CardValuation = Valuation & { feeds: string[]; warnings: Warning[] }
 
 function figuresOf({ rows, trades = [] }: Card): Figure[] {
   const lines = rows.flatMap((row) => row.lines ?? [])
@@ -21,7 +21,7 @@ function figuresOf({ rows, trades = [] }: Card): Figure[] {
   ]
 }
 
-export function useValuation(card: Card): Valuation {
+export function useValuation(card: Card): CardValuation {
   const figures = figuresOf(card)
   const prices = usePrices(
     card.chainId,

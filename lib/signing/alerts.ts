@@ -4,6 +4,7 @@ import { canBeGuarded } from '../core/action/execution.ts'
 import { describeSignedIntent } from '../core/action/fate.ts'
 import { keepsProposalOpen } from '../core/action/proposal.ts'
 import type { RefusalJson, UnknownAddress } from '../core/action/refusal.ts'
+import { askedOf } from '../core/card/asked.ts'
 import { addressesCard } from '../core/card/exception-card.ts'
 import type { RefusalCard } from '../core/card/model.ts'
 import {
@@ -14,6 +15,7 @@ import {
   tooLate,
 } from '../core/card/outcome-card.ts'
 import { aboutAction, differenceCard, type GuardStanding, type Means, refusalCard } from '../core/card/refusal-card.ts'
+import type { TokenFacts } from '../core/decode/reading.ts'
 import { firstUnmined, outcomeOnChain, overtakerOf } from '../delivery/fate.ts'
 import { asSent, type Sent } from '../delivery/status.ts'
 import { type Surprise, surprises } from '../delivery/surprises.ts'
@@ -25,6 +27,7 @@ import { chainName } from '../storage/settings/chains.ts'
 import { loadDirectory, loadKnownAddresses } from '../storage/settings/directory.ts'
 import { hasGuard } from '../storage/settings/guards.ts'
 import { holdsSecret, signerKindOf } from '../storage/vault.ts'
+import type { ReviewContext } from './context.ts'
 import { signedIntent } from './outcome.ts'
 import { showRefusal } from './queue/notices.ts'
 import { inOwnersUnits } from './units.ts'
@@ -78,10 +81,20 @@ async function meansOf(refused: Refused): Promise<Means> {
   return { guard: await guardStandingOf(refused).catch(() => undefined), signer, isKeyless: !hasSecret }
 }
 
-export async function tellOwner(refused: Refused, refusal: RefusalJson) {
+/** It asks no RPC, and uses what the checks had learnt. A co-signed request is another wallet's, and is left out. */
+async function askedIn({ account, subject }: Refused, { wallet, directory, trace, readings }: ReviewContext) {
+  if (!readings || !account || !wallet.chain || (subject?.kind === 'message' && subject.cosigns)) return undefined
+  const tokens = new Map(Object.entries(trace.tokens ?? {}) as [Address, TokenFacts][])
+  const { name: chain, currency } = wallet.chain
+  const names = { chain, currency, directory, tokens, units: readings[0]?.units, ...(await loadKnownAddresses()) }
+  return askedOf(names, account, readings)
+}
+
+export async function tellOwner(refused: Refused, refusal: RefusalJson, context?: ReviewContext) {
   const { id, requester, chainId, hash, subject } = refused
   const chain = await read((reader) => chainName(reader, chainId)).catch(() => `Chain ${chainId}`)
-  const about = { requester, chain, reviewHash: hash }
+  const asked = context && (await askedIn(refused, context).catch(() => undefined))
+  const about = { requester, chain, chainId, reviewHash: hash, asked }
   const means = await meansOf(refused).catch((): Means => ({}))
   const card = await inOwnersUnits(chainId, refusalCard(refusal, about, means))
   if (refused.shownAt && isDeviceKind(means.signer)) card.mayBeSigned = true

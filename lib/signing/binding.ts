@@ -28,7 +28,7 @@ import { requireAtomicity } from './guard/atomic.ts'
 import { recallTerms, termsFor } from './guard/terms.ts'
 import { prefetch } from './prefetch.ts'
 import { type Repetition, repetitionOf, termsToRepeat } from './repetition.ts'
-import { decodersOf } from './trace.ts'
+import { noteReadings } from './trace.ts'
 
 // Binding fills in what a requester left open (nonce, gas, fees, bounds, block, expiry), so that there is one whole
 // object to hash. It is not trusted: its result goes through every check, as a requester's own action would.
@@ -120,7 +120,7 @@ async function bindDraftAt(
   head: Block,
   repeats?: Repetition,
 ): Promise<Action> {
-  const { wallet, trace } = context
+  const { wallet } = context
   const [chain, now] = [unwrap(context.chain), nowSeconds()]
   requireRecent({
     ...wallet,
@@ -131,7 +131,7 @@ async function bindDraftAt(
   })
   // The journal is told how the calls were read even if they then revert. `bind` shares this reading.
   const traced = decodeCalls(chain, head, terms.account, draft.calls, draft.nonce).then(
-    (readings) => Object.assign(trace, { decoders: decodersOf(readings) }),
+    (readings) => noteReadings(context, readings),
     () => undefined,
   )
   const { max_slippage_bps: maxSlippageBps, approvers } = rulesOf(wallet)

@@ -10,7 +10,8 @@ import { isAgent } from '../core/action/agent.ts'
 import { signsAuthorizations } from '../core/action/device.ts'
 import { Refusal } from '../core/action/refusal.ts'
 import { isSigned } from '../core/action/states.ts'
-import type { ByEffects, TokenFacts } from '../core/decode/reading.ts'
+import type { Units } from '../core/decode/messages/draft.ts'
+import type { ByEffects, Reading, TokenFacts } from '../core/decode/reading.ts'
 import { type Directory, wrappedNativeIn } from '../core/policy/directory.ts'
 import { allows, rulesFor } from '../core/policy/document.ts'
 import { lastMinedBlock } from '../delivery/status.ts'
@@ -42,6 +43,8 @@ export type ReviewContext = {
   lookUps?: ReviewLookUps
   /** What has been learnt so far, so that a refusal is journalled with everything that led to it. */
   trace: Trace
+  /** The request as it was last decoded, so that a refusal can say what was asked. */
+  readings?: (Reading & { units?: Units })[]
 }
 
 export async function readAccess(reader: Reader, { requester, intentId, chainId, account }: RequestScope) {

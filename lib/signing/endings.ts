@@ -12,7 +12,7 @@ import { endReview, getLatestReview, getReview, isWithdrawal, ReviewMovedOn } fr
 import { requireChain } from '../storage/settings/chains.ts'
 import { tellOwner } from './alerts.ts'
 import { accountIsConnected, chainIsGranted } from './checks/request.ts'
-import { readAccess } from './context.ts'
+import { type ReviewContext, readAccess } from './context.ts'
 import { endUnrecorded } from './unrecorded.ts'
 
 /** Why a replacement is pointless, if the nonce that it competes for has been used. */
@@ -36,7 +36,12 @@ export async function endIfOvertaken(review: Review): Promise<void> {
 }
 
 /** Ends a review with a refusal, even if the journal cannot be written, and shows the owner why. */
-export async function refuse(review: Review, cause: Refusal, details: Details = {}): Promise<void> {
+export async function refuse(
+  review: Review,
+  cause: Refusal,
+  details: Details = {},
+  context?: ReviewContext,
+): Promise<void> {
   const overtaking = await truerCause(review, cause).catch(() => undefined)
   const refusal = (overtaking ?? cause).toJSON()
   let ended = review
@@ -54,7 +59,8 @@ export async function refuse(review: Review, cause: Refusal, details: Details = 
   }
   if (isWithdrawal(refusal.reason) || ended.retry) return
   // A requester whose own binding went stale before the owner saw it simply binds again, so the owner is not told.
-  if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended)) await tellOwner(ended, refusal)
+  if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended))
+    await tellOwner(ended, refusal, context)
 }
 
 export const cancel = (review: Review, message: string) => refuse(review, new Refusal('CANCELLED', message))

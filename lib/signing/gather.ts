@@ -56,7 +56,7 @@ import { fetchRollupCosts } from './rollup-costs.ts'
 import { runSafesOfAction, runSafesOfMessage } from './safes.ts'
 import { rememberTime, runAsHashed } from './simulation-time.ts'
 import { fetchSupplies, withGains } from './supplies.ts'
-import { blockSeen, decodersOf } from './trace.ts'
+import { blockSeen, noteReadings } from './trace.ts'
 
 // All the I/O that the checks depend on. It comes in steps, each of which returns frozen facts, so that a forged request
 // reaches no RPC, and one that fails any of checks 1 to 15 does not reach the owner's policy service.
@@ -168,7 +168,7 @@ async function simulateAction(
   const dataFee = attempt(Promise.resolve(approved?.dataFee ?? dataFeeOf(network, transactions, block)))
   const rollupCosts = approved ? undefined : attempt(fetchRollupCosts(network, action.account, transactions, block))
   const readings = await decodeCalls(chain, block, action.account, action.calls, action.nonce)
-  context.trace.decoders = decodersOf(readings)
+  noteReadings(context, readings)
   const watchlist = watchlistOf(action, readings)
   const run = (on: Block) => askWitnesses(chain, { sendable: action, watchlist, block: on })
   const [witnesses, safes] = await Promise.all([
@@ -211,7 +211,7 @@ async function decodeMessage(context: ReviewContext, message: Message, payload: 
     implementationOf: async (call) => decodeContextAt(await latestBlock(context)).implementationOf?.(call),
     library,
   })
-  context.trace.decoders = decodersOf([reading])
+  noteReadings(context, [reading])
   const safes = await runSafesOfMessage(network, payload, reading, () => fetchHead(context))
   const grants = [...messageFacts(reading, 0).grants, ...safeGrantsOf(safes)]
   const reported = await fetchSupplies(network, [...grants, ...outlaysOf(reading)], () => latestBlock(context))

@@ -80,8 +80,9 @@ export async function inspect(context: ReviewContext, request: BoundRequest, pha
 /** received → bound → simulated → allowed. The queue shows the card when its turn comes: see queue/present.ts. */
 async function prepareCard(review: ReviewIn<'received' | 'bound' | 'simulated'>): Promise<void> {
   const trace: Trace = {}
+  let context: ReviewContext | undefined
   try {
-    const context = await openReviewContext(review, trace)
+    context = await openReviewContext(review, trace)
     const request = await bindReview(context, review)
     try {
       const facts = await inspect(context, request, 'card', (state, passed) =>
@@ -97,7 +98,7 @@ async function prepareCard(review: ReviewIn<'received' | 'bound' | 'simulated'>)
     if (error instanceof ReviewMovedOn) return
     const refusal = toRefusal(error)
     if (await waitIfPooled(review, refusal).catch(() => false)) return
-    if (!(await rebindIfStale(review, refusal, trace))) await refuse(review, refusal, trace)
+    if (!(await rebindIfStale(review, refusal, trace))) await refuse(review, refusal, trace, context)
   }
 }
 

@@ -18,6 +18,11 @@ export function decodersOf(readings: Reading[]): DecoderUsed[] {
   }))
 }
 
+export function noteReadings(context: { trace: Trace; readings?: Reading[] }, readings: Reading[]): void {
+  context.readings = readings
+  context.trace.decoders = decodersOf(readings)
+}
+
 /** Keeps each witness's latest answer, whether or not the panel then agrees, and what each token said of itself. */
 export function tracingWitnesses(context: ChainContext, trace: Trace): ChainContext {
   function note(witness: string, result: WitnessResult): WitnessResult {

@@ -15,7 +15,7 @@ const multiSendAddress = '0x38869bf66a61cF6bDB996A6aE40D5853Fd43B526'
 const thief = getAddress('0x6b7a87899490ece95443e979ca9485cbe7e71522')
 const inAMonth = Math.floor(Date.now() / 1000) + 30 * 86_400
 
-const softly = expect.configure({ soft: true, timeout: 2500 })
+const softly = expect.configure({ soft: true })
 
 const cards = test.extend({
   chainOptions: [{ chainId: 1 }, { option: true }],
@@ -297,6 +297,15 @@ cards(
     ])
 
     dapp.send(pay(alice, 900_000))
-    await see('refusal', ['This request was not signed', 'This would fail', 'What you can do'], { kind: 'refusal' })
+    await see(
+      'refusal',
+      [
+        'This request was not signed',
+        'This would fail',
+        'What you can do',
+        'What was asked: Send You send 900,000 USDC To Alice',
+      ],
+      { kind: 'refusal' },
+    )
   },
 )

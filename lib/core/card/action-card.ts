@@ -68,7 +68,7 @@ function stepRows(readings: Reading[]): Row[] {
   return [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('  '))]
 }
 
-function titleOf(readings: Reading[]): string {
+export function titleOf(readings: Reading[]): string {
   const [first = '', ...rest] = readings.map(({ intent }) => intent)
   if (rest.length > 0 && readings.every(isPayment)) return `Send ${readings.length} payments`
   if (rest.length > 1) return `Batch of ${readings.length} calls`

@@ -150,7 +150,10 @@ export type RefusalCard = {
   title: string
   requester: string
   chain: string
+  chainId?: number
   reviewHash?: Hex
+  /** What the request was, if it could be decoded. */
+  asked?: { title: string; blocks: Line[][] }
   /** The error message that the requester received. It can quote untrusted text. */
   cause: string
   /** What the owner can do. */

@@ -216,7 +216,7 @@ function furtherAdvice({ guard, signer }: Means, { reason, rule }: Cause): strin
 
 export function refusalCard(
   { reason, message, rule, details, unread, exception, unknownAddresses }: RefusalJson,
-  about: { requester: string; chain: string; reviewHash?: Hex },
+  about: Pick<RefusalCard, 'requester' | 'chain' | 'chainId' | 'reviewHash' | 'asked'>,
   means: Means = {},
 ): RefusalCard {
   const rows = details.map(({ label, value }) => ({ label, value: foreign(value) }))
@@ -246,12 +246,12 @@ export function refusalCard(
 
 // Notices for an approved action that failed or was mined outside its bounds. They are drawn like refusals.
 
-export function aboutAction({ requester, chain, reviewHash, rows }: Card, mined: Hex[]) {
+export function aboutAction({ requester, chain, chainId, reviewHash, rows }: Card, mined: Hex[]) {
   const approved = rows
     .filter(({ flow }) => flow)
     .map(({ label, value }): Row => ({ label: `Approved: ${label}`, value }))
   const hashes = mined.map((hex): Row => ({ label: 'Mined', value: { type: 'hex', hex } }))
-  return { requester, chain, reviewHash, rows: [...approved, ...hashes] }
+  return { requester, chain, chainId, reviewHash, rows: [...approved, ...hashes] }
 }
 
 export function differenceCard(card: Card, difference: string, mined: Hex[]): RefusalCard {

@@ -1,6 +1,7 @@
 import { maxUint256, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
 import { actionCard } from '../../../lib/core/card/action-card.ts'
+import { askedOf } from '../../../lib/core/card/asked.ts'
 import { firstViewOf } from '../../../lib/core/card/first-view.ts'
 import { rounded } from '../../../lib/core/card/rounding.ts'
 import { approve, call, moved, step, swap, transfer, usdcAsset } from '../action/support.js'
@@ -109,6 +110,16 @@ test('every amount and party that is folded away has a line, or is the token of 
   expect(folded.map(({ value }) => value.address)).toEqual([account, bob, carol, router])
   expect(parties).toEqual([account, bob, carol, router])
   expect(blocks.flat().filter(({ flow }) => flow)).toHaveLength(details.rows.filter(({ flow }) => flow).length)
+})
+
+test('a refused request is told by its calldata, or by its title alone if that is long or lacks a unit', async () => {
+  async function askedFor(calls, display) {
+    const { title, blocks } = askedOf({ ...context, ...display }, account, (await bound(calls)).evidence.readings)
+    return [title, ...blocks.flat().map(textOf)]
+  }
+  expect(await askedFor([swap(terms)])).toEqual(['Swap', 'You pay | 1,000 USDC', 'You get | at least 0.42 WETH'])
+  expect(await askedFor([swap(terms)], without(weth))).toEqual(['Swap'])
+  expect(await askedFor([transfer(bob, 1n), transfer(carol, 2n), transfer(bob, 3n)])).toEqual(['Send 3 payments'])
 })
 
 test('the fee is what the simulated gas costs at the going price, and then its limit', async () => {

@@ -80,7 +80,7 @@ export function Chains() {
   return (
     <Section
       title="Chains"
-      lead="Countersign runs each request itself, on state that the RPCs prove, and has them simulate it too. With two from different operators, neither is believed alone."
+      lead="Where it knows a chain’s rules, Countersign runs each request itself, on state that the RPCs prove, and has them simulate it too. With two from different operators, neither is believed alone."
       actions={
         <DialogButton look="primary" dialog={<ChainPicker />}>
           Add a chain

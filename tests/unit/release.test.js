@@ -35,6 +35,7 @@ test("it carries its own licence, and those of the worker's, the pages' and the 
   const notices = Buffer.from(files['LICENSES.txt']).toString()
   for (const name of ['.', 'node_modules/viem', 'node_modules/react', 'node_modules/@uniswap/default-token-list'])
     expect(notices).toContain(readFileSync(join(name, 'LICENSE'), 'utf8').trim())
+  expect(notices).toMatch(/== @web3icons\/core [^=]*Copyright \(c\) 2024 0xa3k5/)
   expect(notices).not.toContain(process.cwd())
 })
 

@@ -9,7 +9,7 @@ export type Scope = { chainId: number; account: Address }
 
 const refreshMs = 15_000
 
-type ChainMessage = 'assets.balances' | 'guard.status'
+type ChainMessage = 'assets.balances' | 'guard.status' | 'nfts.list'
 
 /**
  * Follows a query that costs RPC calls, and returns a function that stops. `watchOwner` asks again after every change
@@ -43,7 +43,7 @@ export function watchChain<Type extends ChainMessage>(
     if (!asking) ask()
   }
 
-  const watch = watchOwner('assets.stamp', scope, (reply) => {
+  const watch = watchOwner(type === 'nfts.list' ? 'nfts.stamp' : 'assets.stamp', scope, (reply) => {
     if ('error' in reply) {
       stamp = asking = undefined
       listener({ state: 'failed', error: reply.error.message, retry: watch.askAgain })

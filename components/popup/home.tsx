@@ -1,4 +1,4 @@
-import type { KeyboardEvent } from 'react'
+import type { KeyboardEvent, ReactNode } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Asset } from '../../lib/core/action/asset.ts'
 import { totalOf, withWorth } from '../../lib/portfolio/overview.ts'
@@ -27,9 +27,14 @@ import { type ScreenName, type Selection, sendLabel } from './selection.ts'
 import { SiteBar } from './site.tsx'
 import { TokenList } from './token-list.tsx'
 
-const tabs = ['tokens', 'activity', 'allowances'] as const
+const tabs = ['tokens', 'nfts', 'activity', 'allowances'] as const
 export type Tab = (typeof tabs)[number]
-const tabLabels: Record<Tab, string> = { tokens: 'Tokens', activity: 'Activity', allowances: 'Allowances' }
+const tabLabels: Record<Tab, string> = {
+  tokens: 'Tokens',
+  nfts: 'NFTs',
+  activity: 'Activity',
+  allowances: 'Allowances',
+}
 
 function Tabs({ tab, onTab }: { tab: Tab; onTab: (tab: Tab) => void }) {
   function step({ key, currentTarget }: KeyboardEvent<HTMLElement>) {
@@ -80,11 +85,12 @@ type HomeProps = {
   origin: string | undefined
   tab: Tab
   onTab: (tab: Tab) => void
+  nfts: ReactNode
   open: (screen: ScreenName) => void
   onOpenAsset: (chainId: number, asset: Asset) => void
 }
 
-export function Home({ selection, overview, origin, tab, onTab, open, onOpenAsset }: HomeProps) {
+export function Home({ selection, overview, origin, tab, onTab, nfts, open, onOpenAsset }: HomeProps) {
   const { account, chain, scope } = selection
   const locking = useAction()
   const balances = overview.balancesOn(chain.id)
@@ -151,6 +157,7 @@ export function Home({ selection, overview, origin, tab, onTab, open, onOpenAsse
               onAdd={() => open('add-token')}
             />
           )}
+          {tab === 'nfts' && nfts}
           {tab === 'activity' && <Activity account={account} chain={chain} />}
           {tab === 'allowances' && <Allowances scope={scope} chain={chain} isWatched={isWatched(account)} />}
           {tab === 'allowances' && balances.state === 'failed' && (

@@ -6,6 +6,7 @@ import { Loaded } from '../ui/loaded.tsx'
 import { GuardScreen } from './guard.tsx'
 import { Home, type Tab } from './home.tsx'
 import { Inbox } from './inbox.tsx'
+import { useNfts } from './nfts.tsx'
 import { Receive } from './receive.tsx'
 import type { ScreenName, Selection } from './selection.ts'
 import { Send } from './send.tsx'
@@ -32,12 +33,14 @@ function Screens({ selection }: { selection: Selection }) {
   const on = overview.chains.find(({ chain }) => chain.id === about?.chainId)
   const position = on?.positions.find(({ asset }) => asset === about?.asset)
   const there = on ? { ...selection, chain: on.chain, scope: { ...selection.scope, chainId: on.chain.id } } : selection
+  const nfts = useNfts(selection, overview.balancesOn(selection.chain.id), tab === 'nfts', showActivity)
 
   function showActivity() {
     setTab('activity')
     open('home')
   }
 
+  if (nfts.screen) return nfts.screen
   if (screen === 'accounts') return <AccountSwitcher {...props} />
   if (screen === 'chains') return <ChainSwitcher {...props} worths={overview.chains} />
   if (screen === 'inbox') return <Inbox {...props} />
@@ -57,7 +60,7 @@ function Screens({ selection }: { selection: Selection }) {
     return <Send key={key} {...props} selection={there} balances={balances} token={token} onQueued={showActivity} />
   }
   const onOpenAsset = (chainId: number, asset: Asset) => setPlace({ screen: 'token', about: { chainId, asset } })
-  return <Home {...{ selection, overview, origin, tab, open, onOpenAsset }} onTab={setTab} />
+  return <Home {...{ selection, overview, origin, tab, open, onOpenAsset }} onTab={setTab} nfts={nfts.tab} />
 }
 
 export function Wallet() {

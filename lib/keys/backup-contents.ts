@@ -7,6 +7,7 @@ import { bookEntry } from '../storage/settings/book.ts'
 import { chainList } from '../storage/settings/chains.ts'
 import { chainsVersion, upgradeChains } from '../storage/settings/default-chains.ts'
 import { guardScope } from '../storage/settings/guards.ts'
+import { nftChoice } from '../storage/settings/nfts.ts'
 import { preferencesSchema } from '../storage/settings/preferences.ts'
 import { originSchema } from '../storage/settings/sites.ts'
 import { usedSchema } from '../storage/settings/used-approvals.ts'
@@ -23,6 +24,7 @@ const contents = z.strictObject({
   policy: policySchema,
   preferences: preferencesSchema,
   tokens: z.record(z.string(), z.array(address)),
+  nfts: z.array(nftChoice).optional(),
   guards: z.array(guardScope).default([]),
   book: z.array(bookEntry),
   // The file format calls an imported decoder a lesson.

@@ -1,5 +1,6 @@
 import type { Address } from 'viem'
 import { memoize } from '../chain/rpc/memoize.ts'
+import { contractOf } from '../core/action/asset.ts'
 import { stringify } from '../core/action/json.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { titleOf } from '../core/decode/imported/summary.ts'
@@ -17,6 +18,7 @@ import {
   listImportedDecoders,
   putRestoredDecoders,
 } from '../storage/settings/imported-decoders.ts'
+import { type NftChoice, nftChoices, subjectOf } from '../storage/settings/nfts.ts'
 import { policyIfReadable, putPolicy } from '../storage/settings/policy.ts'
 import { latestVersion } from '../storage/settings/policy-history.ts'
 import { defaultPreferences, preferences } from '../storage/settings/preferences.ts'
@@ -29,7 +31,7 @@ import type { Backup } from './backup-contents.ts'
 /** One thing that the backup has, and the wallet has not or has otherwise. */
 export type Difference = {
   id: string
-  kind: 'Account' | 'Policy' | 'Chain' | 'Site' | 'Address book' | 'Decoder' | 'Token' | 'Preference' | 'Guard'
+  kind: 'Account' | 'Policy' | 'Chain' | 'Site' | 'Address book' | 'Decoder' | 'Token' | 'NFT' | 'Preference' | 'Guard'
   name: string
   address?: Address
   /** How the backup has it, and how the wallet has it now. */
@@ -41,6 +43,7 @@ export type Difference = {
 
 /** The backup's settings, as far as they are to be restored. */
 type Restorable = Pick<Backup, 'chains' | 'book' | 'sites' | 'lessons'> & {
+  nfts: NftChoice[]
   policy: Backup['policy'][]
   guards: Backup['guards'][]
   tokens: { chainId: string; token: Address }[]
@@ -89,7 +92,7 @@ function describeChain({ name, currency, rpcUrls }: Backup['chains'][number]): s
 
 /** A record that cannot be read counts as empty, and as never touched. */
 async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wasTouched: WasTouched) {
-  const [unreadable, policy, policyNumber, chains, tokens, preferred, book, sites, decoders, guarded] =
+  const [unreadable, policy, policyNumber, chains, tokens, preferred, book, sites, decoders, guarded, nfts] =
     await Promise.all([
       listUnreadable(reader),
       policyIfReadable(reader),
@@ -101,14 +104,16 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
       reader.objectStore('sites').getAll(),
       listImportedDecoders(reader),
       guardsIfReadable(reader),
+      nftChoices.get(reader).catch(() => undefined),
     ])
   const undoes = (isHeld: unknown, isTouched: boolean) => (isHeld ? 'change' : isTouched ? 'removal' : undefined)
   const onChain = memoize(
     (id: number) => `on ${[...chains, ...backup.chains].find((chain) => chain.id === id)?.name ?? `chain ${id}`}`,
   )
-  const seeing = (shared: Address[]) =>
-    `Sees ${shared.map((address) => accounts.find((each) => each.address === address)?.name ?? address).join(', ')}`
+  const nameOf = (account: Address) => accounts.find(({ address }) => address === account)?.name ?? account
+  const seeing = (shared: Address[]) => `Sees ${shared.map(nameOf).join(', ')}`
   const names = new Map(book.map(({ chain_id, address, name }) => [`book ${chain_id} ${address}`, name]))
+  const chosenNfts = new Map(nfts?.choices.map((each) => [subjectOf(each), each.choice]))
   const imported = decoders.flatMap(({ decoder }) => decoder ?? [])
   const importedIds = new Set(imported.map(idOf))
   const preference = (
@@ -209,6 +214,18 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
           }
         }),
     ),
+    nfts: (backup.nfts ?? []).flatMap((value) => {
+      const { chainId, account, asset, choice } = value
+      const id = subjectOf(value)
+      const held = chosenNfts.get(id)
+      if (held === choice) return []
+      const item = asset.split('/')[1]
+      const name = `${item ? `NFT #${item}` : 'A collection'} ${onChain(chainId)}`
+      const words = { added: 'Added', hidden: 'Hidden' }
+      const sides = { theirs: `${words[choice]} for ${nameOf(account)}`, ours: held && words[held] }
+      const isTouched = nfts !== undefined && wasTouched(id)
+      return { id, kind: 'NFT', name, address: contractOf(asset), ...sides, undoes: undoes(held, isTouched), value }
+    }),
     // The backup may lack a guard that a damaged list had, so it takes that list's place only by the owner's choice.
     guards: guarded
       ? theirGuards
@@ -268,6 +285,12 @@ export async function mergeSettings(
   const tokens = { ...(await ownTokens.get(writer)).chains }
   for (const { chainId, token } of chosen(plan.tokens)) tokens[chainId] = [...(tokens[chainId] ?? []), token]
   await ownTokens.put(writer, { version: 1, chains: tokens })
+
+  const nfts = [...(await nftChoices.get(writer)).choices, ...chosen(plan.nfts)]
+  await nftChoices.put(writer, {
+    version: 1,
+    choices: [...new Map(nfts.map((each) => [subjectOf(each), each])).values()],
+  })
 
   await preferences.put(writer, Object.assign({ ...(await preferences.get(writer)) }, ...chosen(plan.preferences)))
   for (const policy of chosen(plan.policy)) await putPolicy(writer, policy)

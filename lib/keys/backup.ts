@@ -10,6 +10,7 @@ import { setAside, setAsideUnreadable } from '../storage/settings/damaged.ts'
 import { chainsVersion } from '../storage/settings/default-chains.ts'
 import { guards, setGuard } from '../storage/settings/guards.ts'
 import { listImportedDecoders, putRestoredDecoders } from '../storage/settings/imported-decoders.ts'
+import { nftChoices } from '../storage/settings/nfts.ts'
 import { lastPolicy, loadPolicy, putPolicy, quorumsToReplace } from '../storage/settings/policy.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
 import { preferences } from '../storage/settings/preferences.ts'
@@ -25,6 +26,7 @@ import { accountDifferences, gainedAccounts, mergeVault } from './vault-merge.ts
 
 async function collectBackup(reader: Reader, vault: Vault): Promise<Backup> {
   const decoders = await listImportedDecoders(reader)
+  const { choices } = await nftChoices.get(reader)
   return {
     createdAt: new Date().toISOString(),
     vault,
@@ -35,6 +37,7 @@ async function collectBackup(reader: Reader, vault: Vault): Promise<Backup> {
     policy: await loadPolicy(reader),
     preferences: await preferences.get(reader),
     tokens: (await ownTokens.get(reader)).chains,
+    nfts: choices.length > 0 ? choices : undefined,
     guards: (await guards.get(reader)).guarded,
     book: await listBook(reader),
     lessons: decoders.flatMap(({ group, decoder }) => (decoder ? [{ group, lesson: decoder }] : [])),
@@ -83,6 +86,7 @@ async function replaceSettings(writer: Writer, backup: Backup): Promise<void> {
   await putPolicy(writer, backup.policy)
   await putChains(writer, backup.chains)
   await ownTokens.put(writer, { version: 1, chains: backup.tokens })
+  await nftChoices.put(writer, { version: 1, choices: backup.nfts ?? [] })
   for (const scope of backup.guards) await setGuard(writer, scope, true)
   await putRestoredDecoders(writer, backup.lessons)
   await Promise.all([

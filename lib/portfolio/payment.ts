@@ -55,7 +55,7 @@ function takenByAction(action: Action, asset: Asset, dataFee = 0n): bigint {
   return sent + (asset === 'native' ? maxFeeOf(action) + dataFee : 0n)
 }
 
-/** The owner's drafts are payments, revocations and delegations, of one call each. Only a `transfer` takes a token. */
+/** The owner's drafts have one call each, and only a `transfer` among them takes a token. */
 async function takenByDraft(view: ChainView, payment: Payment, draft: Draft): Promise<bigint> {
   const [{ token }, [call]] = [payment, draft.calls]
   if (!call) return 0n
@@ -66,9 +66,15 @@ async function takenByDraft(view: ChainView, payment: Payment, draft: Draft): Pr
 }
 
 /** How much of the balance the `earlier` reviews may still take. Of those that share a nonce, only one can be mined. */
-async function committed(view: ChainView, payment: Payment, asset: Asset, earlier: Review[]): Promise<bigint> {
+export async function committed(
+  view: ChainView,
+  account: Address,
+  asset: Asset,
+  earlier: Review[],
+  takenBy: (draft: Draft) => bigint | Promise<bigint>,
+): Promise<bigint> {
   if (earlier.length === 0) return 0n
-  const nextNonce = await nonceAt(view.network, payment.account, view.block)
+  const nextNonce = await nonceAt(view.network, account, view.block)
   const byNonce = new Map<number, bigint>()
   const drafts: Draft[] = []
   for (const { subject, dataFee } of earlier) {
@@ -82,7 +88,7 @@ async function committed(view: ChainView, payment: Payment, asset: Asset, earlie
     const nonce = Math.max(action.nonce, nextNonce)
     byNonce.set(nonce, largest([byNonce.get(nonce) ?? 0n, takenByAction({ ...action, calls }, asset, dataFee)]))
   }
-  return sum([...byNonce.values(), ...(await Promise.all(drafts.map((each) => takenByDraft(view, payment, each))))])
+  return sum([...byNonce.values(), ...(await Promise.all(drafts.map(takenBy)))])
 }
 
 /** The account's unmined transactions, and the owner's own requests that are queued to follow them. */
@@ -105,7 +111,8 @@ async function readFunds(view: NamedView, payment: Payment, earlier: Review[]) {
   const balance = wordOf(answerTo(query))
   if (balance === undefined) throw invalidParams(`The contract at ${token} gives no balance, so it cannot be sent.`)
   const asset = token ? toAsset('erc20', token) : 'native'
-  const left = largest([0n, balance - (await committed(view, payment, asset, earlier))])
+  const promised = await committed(view, account, asset, earlier, (draft) => takenByDraft(view, payment, draft))
+  const left = largest([0n, balance - promised])
   const amountOf = (amount: bigint) => amountValue(display, asset, amount)
   const { number, unit } = amountOf(left)
   const balanceText = `${number} ${unit}${left < balance ? ' left after its pending sends' : ''}`

@@ -111,6 +111,7 @@ export type RecordName =
   | 'chains'
   | 'preferences'
   | 'tokens'
+  | 'nfts'
   | 'bridge'
   | 'confirmed'
   | 'used approvals'

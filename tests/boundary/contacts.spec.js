@@ -25,7 +25,7 @@ test('from its installation to a mined swap, the extension contacts only the RPC
   await expect(dapp.send(unknown)).rejects.toMatchObject({ data: { reason: 'OPAQUE_PAYLOAD' } })
   await wallet.nextReview({ kind: 'refusal' })
   const popup = await openPopup(wallet)
-  for (const tab of ['Activity', 'Allowances', 'Tokens']) await showTab(popup, tab)
+  for (const tab of ['NFTs', 'Activity', 'Allowances', 'Tokens']) await showTab(popup, tab)
   const page = await openSettings(wallet.context)
   await expect(page.getByRole('heading', { level: 1 })).toBeVisible()
   for (const link of await page.getByRole('navigation').getByRole('link').all()) {

@@ -69,7 +69,7 @@ async function checkAnswer({ chain, account }, { method, params, result }) {
 
 async function press(stage, { button, method, result }) {
   const { page, wallet, chain } = stage
-  const { before, next, after, warning, outcomes = method ? [result] : [] } = steps[button] ?? {}
+  const { before, next, after, warning, prompts, outcomes = method ? [result] : [] } = steps[button] ?? {}
   const control = page.locator(`button#${button}, #${button} button, button.${button}`)
   if (result === 'disabled') return expect(control).toBeDisabled()
 
@@ -82,7 +82,7 @@ async function press(stage, { button, method, result }) {
   const asked = () => page.evaluate(() => window.asked)
   const answers = async () => (await asked()).filter((note) => note.method === method).slice(0, outcomes.length)
   const cards = opensCard.test(method) ? outcomes.filter((outcome) => /^works|4001$/.test(outcome)) : []
-  for (const outcome of cards) {
+  for (const outcome of cards.slice(0, prompts)) {
     const review = await wallet.nextReview()
     if (warning) expect(review.card.warnings).toContainEqual(expect.stringContaining(warning))
     await (outcome === 'works' ? review.approve() : review.reject())

@@ -105,10 +105,10 @@ test('the owner switches account and chain, receives, and locks', async ({ walle
   await expect(popup.getByRole('tabpanel')).toContainText('No tokens yet')
   await checkScreen(popup, 'popup-tokens-empty')
   await showTab(popup, 'Tokens')
-  for (const name of ['activity', 'allowances']) {
+  for (const name of ['NFTs', 'activity', 'allowances']) {
     await popup.keyboard.press('ArrowRight')
     await expect(popup.getByRole('tabpanel')).toContainText(`No ${name}`)
-    await checkScreen(popup, `popup-${name}-empty`)
+    await checkScreen(popup, `popup-${name.toLowerCase()}-empty`)
   }
 
   await press(popup, 'Receive')

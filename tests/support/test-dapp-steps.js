@@ -3,7 +3,7 @@ import { ether, usdc } from './calls.js'
 import { deployOwn } from './test-dapp.js'
 
 // What some of the test dapp's buttons need `before` they are pressed, to be done `next`, and to be true `after`.
-// `warning` is on its card, and `outcomes` lists its answers if there are several.
+// `warning` is on its card, and `outcomes` lists its answers if there are several. `prompts` counts its cards, if they are fewer.
 // Each function is given `{ page, open, chain, account, openChain, approve }`.
 
 const fill = (values) => async (stage) => {
@@ -121,6 +121,8 @@ export const steps = {
     after: shows('allowanceAmountResult', () => '8.0000'),
   },
   mintButton: { before: withContract('nfts', [], ({ write }) => write('mintNFTs', [2n])) },
+  // The first of the three was added by the button before, and so is answered without a prompt.
+  watchNFTsButton: { outcomes: Array(3).fill('works'), prompts: 2 },
   sign721Permit: { warning: 'Effects unknown' },
   sign721PermitVerify: { after: ({ page }) => expect(page.locator('#sign721PermitVerifyResult')).toBeEmpty() },
   batchMintButton: {

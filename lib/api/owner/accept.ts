@@ -3,6 +3,7 @@ import { requireChainId } from '../../chain/rpc/blocks.ts'
 import type { Chain } from '../../chain/rpc/chain.ts'
 import { openNetwork } from '../../chain/rpc/network.ts'
 import { nameOfAgent } from '../../core/action/agent.ts'
+import { toAsset } from '../../core/action/asset.ts'
 import { address, chainId } from '../../core/action/primitives.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
@@ -13,6 +14,7 @@ import { read } from '../../storage/database.ts'
 import { addAgent, requireGrantable, revokeAgent } from '../../storage/settings/agents.ts'
 import { addToBook } from '../../storage/settings/book.ts'
 import { changeChains } from '../../storage/settings/chains.ts'
+import { chooseNft } from '../../storage/settings/nfts.ts'
 import { selectedAccount } from '../../storage/settings/preferences.ts'
 import { protocolsOutsideBook } from '../../storage/settings/protocols.ts'
 import { changeSite } from '../../storage/settings/sites.ts'
@@ -64,7 +66,7 @@ async function addChain(origin: string, chain: Chain): Promise<void> {
 /** Pairing and adding a chain need a passkey. So does an unknown id, whose question could arrive before `accept`. */
 export async function acceptNeedsPasskey(id: string): Promise<boolean> {
   const asked = (await openQuestions()).find((each) => each.id === id)
-  return !asked || !['connect', 'asset'].includes(questionOf(asked).kind)
+  return !asked || !['connect', 'asset', 'nft'].includes(questionOf(asked).kind)
 }
 
 /** Applies a question that the owner accepted. The change is read from the stored question, not from the page. */
@@ -76,6 +78,9 @@ export async function accept(id: string, chosen: Partial<Choice>): Promise<void>
   if (question.kind === 'connect') await connectSite(requester, chosen.accounts)
   if (question.kind === 'pair') await pairAgent(nameOfAgent(requester), question.credentialHash, chosen)
   if (question.kind === 'asset') await addToken(question.chainId, question.token)
+  if (question.kind === 'nft') {
+    await chooseNft({ ...question, asset: toAsset(question.standard, question.contract, BigInt(question.id)) }, 'added')
+  }
   if (question.kind === 'chain') {
     try {
       await addChain(requester, question.chain)

@@ -19,6 +19,7 @@ import { guardMessages } from './messages/guard.ts'
 import { inboxMessages } from './messages/inbox.ts'
 import { journalMessages } from './messages/journal.ts'
 import { lookUpMessages } from './messages/look-ups.ts'
+import { nftMessages } from './messages/nfts.ts'
 import { overviewMessages } from './messages/overview.ts'
 import { passkeyMessages } from './messages/passkeys.ts'
 import { policyMessages } from './messages/policy.ts'
@@ -42,6 +43,7 @@ const messages = {
   ...priceMessages,
   ...allowanceMessages,
   ...activityMessages,
+  ...nftMessages,
   ...vaultMessages,
   ...accountMessages,
   ...passkeyMessages,

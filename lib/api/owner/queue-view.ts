@@ -23,6 +23,7 @@ import { selectedAccount } from '../../storage/settings/preferences.ts'
 import { connectionOf } from '../../storage/settings/sites.ts'
 import { listPasskeys, signerKindOf } from '../../storage/vault.ts'
 import { offeredAccounts, offerOf, suggestedChoice } from './agent-offer.ts'
+import { nftPrompt } from './nft-prompt.ts'
 import type { Outline, Prompt, QueueView, Screen } from './screen.ts'
 
 const warningIf = (condition: unknown, tone: Warning['tone'], text: string): Warning[] =>
@@ -121,6 +122,7 @@ async function assetPrompt({ chainId, token, facts }: Extract<Question, { kind: 
 function promptFor(requester: string, question: Question): Promise<Prompt> {
   if (question.kind === 'connect') return connectPrompt(requester)
   if (question.kind === 'pair') return pairPrompt(nameOfAgent(requester), question.credentialHash)
+  if (question.kind === 'nft') return nftPrompt(question)
   return question.kind === 'chain' ? chainPrompt(question) : assetPrompt(question)
 }
 

@@ -14,6 +14,8 @@ export const codes = {
   bundleTooLarge: 5740,
   atomicityUnsupported: 5760,
   notSent: -32000,
+  invalidInput: -32000,
+  resourceUnavailable: -32002,
   refused: -32003,
   limitExceeded: -32005,
   invalidRequest: -32600,

@@ -15,6 +15,16 @@ export type Question =
   | { kind: 'pair'; credentialHash: Hex }
   | { kind: 'chain'; chain: Chain }
   | { kind: 'asset'; chainId: number; token: Address; facts: TokenFacts }
+  /** `id` is decimal text, and `name` is what the contract calls itself. */
+  | {
+      kind: 'nft'
+      chainId: number
+      account: Address
+      standard: 'erc721' | 'erc1155'
+      contract: Address
+      id: string
+      name?: string
+    }
 
 /** The page that a site's call came from. `left` is aborted when it closes or navigates away. */
 export type Page = { tab: number; left: AbortSignal }

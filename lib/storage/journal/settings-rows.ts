@@ -15,6 +15,7 @@ const recordNames: Record<RecordName, string> = {
   chains: 'The chains',
   preferences: 'The preferences',
   tokens: 'The tokens that you added',
+  nfts: 'The NFTs that you added or hid',
   bridge: "The bridge's name for this wallet",
   confirmed: 'The settings that a passkey confirmed',
   'used approvals': 'The approvals that were used',

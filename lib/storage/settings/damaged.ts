@@ -4,6 +4,7 @@ import type { RecordName } from '../schema.ts'
 import { listChains } from './chains.ts'
 import { commit, policyVersion } from './commit.ts'
 import { guards } from './guards.ts'
+import { nftChoices } from './nfts.ts'
 import { preferences } from './preferences.ts'
 import { ownTokens } from './tokens.ts'
 import { usedApprovals } from './used-approvals.ts'
@@ -29,6 +30,7 @@ const resettable: [RecordName, (reader: Reader) => Promise<unknown>][] = [
   ['chains', listChains],
   ['preferences', preferences.get],
   ['tokens', ownTokens.get],
+  ['nfts', nftChoices.get],
   ['guards', guards.get],
   ['bridge', bridgeRecord.get],
   ['used approvals', usedApprovals],

@@ -1,20 +1,15 @@
-import { headOf } from '../../../chain/rpc/blocks.ts'
 import { chainSchema, isLoopback } from '../../../chain/rpc/chain.ts'
-import { openNetwork } from '../../../chain/rpc/network.ts'
-import { readTokenFacts } from '../../../chain/simulate/token-facts.ts'
 import { parse } from '../../../core/action/parse.ts'
-import { address, chainId, httpUrl, listOf, uint16 } from '../../../core/action/primitives.ts'
-import { codes, invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
+import { chainId, httpUrl, listOf, uint16 } from '../../../core/action/primitives.ts'
+import { codes, RpcError } from '../../../core/action/rpc-error.ts'
 import { z } from '../../../core/action/zod.ts'
-import { nowSeconds } from '../../../platform/clock.ts'
 import { ask } from '../../../signing/queue/questions.ts'
 import { read } from '../../../storage/database.ts'
 import { findChain } from '../../../storage/settings/chains.ts'
 import { changeSite } from '../../../storage/settings/sites.ts'
-import { listOwnTokens } from '../../../storage/settings/tokens.ts'
 import { type Caller, type Method, method } from '../caller.ts'
 import { connectionsChanged } from '../connections.ts'
-import { countRead } from '../read-quota.ts'
+import { watchAsset } from './watch-asset.ts'
 
 const hasChain = async (id: number) => (await read((reader) => findChain(reader, id))) !== undefined
 
@@ -63,12 +58,6 @@ const newChain = z.object({
 
 export const chainIdParams = z.tuple([z.looseObject({ chainId })], z.unknown())
 
-/** The params of wallet_watchAsset (EIP-747). The site's symbol and decimals are ignored, since they could be false. */
-const asset = z.object({
-  type: z.string().regex(/^ERC-?20$/i, 'must be ERC20'),
-  options: z.object({ address, chainId: chainId.nullish() }),
-})
-
 export const chainMethods: Record<string, Method> = {
   wallet_switchEthereumChain: method(chainIdParams, async (caller, [{ chainId: id }]) => {
     if (await hasChain(id)) return switchTo(caller, id)
@@ -83,18 +72,5 @@ export const chainMethods: Record<string, Method> = {
     await ask(caller, { kind: 'chain', chain: parse(chainSchema, described, 'params[0]') })
   }),
 
-  async wallet_watchAsset(caller, params) {
-    const { chain } = caller
-    const { options } = parse(asset, Array.isArray(params) ? params[0] : params, 'params')
-    if ((options.chainId ?? chain.id) !== chain.id)
-      throw invalidParams("params.options.chainId: is not the site's chain")
-    const token = options.address
-    if ((await read((reader) => listOwnTokens(reader, chain.id))).includes(token)) return true
-    await countRead(caller)
-    const network = openNetwork(chain)
-    const facts = await readTokenFacts(network, token, (await headOf(network, nowSeconds())).number)
-    if (facts.standard !== 'erc20') throw invalidParams(`params.options.address: is no ERC-20 token on ${chain.name}`)
-    await ask(caller, { kind: 'asset', chainId: chain.id, token, facts })
-    return true
-  },
+  wallet_watchAsset: watchAsset,
 }

@@ -94,7 +94,7 @@ function picturedTokens() {
 
 async function svgOf(picture) {
   const [kind, name] = picture.split(':')
-  const { default: svg } = await import(`@web3icons/core/svgs/${kind}s/background/${name}.svg.js`)
+  const { default: svg } = await import(/* @vite-ignore */ `@web3icons/core/svgs/${kind}s/background/${name}.svg.js`)
   // Blast's own colours are black and yellow, and the package's white on yellow cannot be made out.
   const legible = picture === 'network:blast' ? svg.replace('fill="#fff"', 'fill="#000"') : svg
   return legible.replace(' class="web3icons"', '').replace(/>\s+/g, '>')

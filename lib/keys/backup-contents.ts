@@ -24,6 +24,7 @@ const contents = z.strictObject({
   policy: policySchema,
   preferences: preferencesSchema,
   tokens: z.record(z.string(), z.array(address)),
+  // It is left out when empty, because a release refuses a backup with a field that it does not know.
   nfts: z.array(nftChoice).optional(),
   guards: z.array(guardScope).default([]),
   book: z.array(bookEntry),

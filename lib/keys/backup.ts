@@ -86,7 +86,7 @@ async function replaceSettings(writer: Writer, backup: Backup): Promise<void> {
   await putPolicy(writer, backup.policy)
   await putChains(writer, backup.chains)
   await ownTokens.put(writer, { version: 1, chains: backup.tokens })
-  await nftChoices.put(writer, { version: 1, choices: backup.nfts ?? [] })
+  if (backup.nfts) await nftChoices.put(writer, { version: 1, choices: backup.nfts })
   for (const scope of backup.guards) await setGuard(writer, scope, true)
   await putRestoredDecoders(writer, backup.lessons)
   await Promise.all([

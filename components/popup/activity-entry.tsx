@@ -76,7 +76,7 @@ function Amount({ row: { value, flow }, isBound }: { row: Row; isBound: boolean 
   return (
     <span className="entry-amount" data-flow={flow} data-unlisted={value.unlisted && true}>
       <span>
-        {flow && /^[\d,.]*[1-9]/.test(value.number) && (isBound && flow === 'in' ? '≥ ' : signs[flow])}
+        {flow && /^[\d,.]*[1-9]/.test(value.number) && (isBound && flow === 'in' ? '≈ ' : signs[flow])}
         {briefNumber(value.number)}
       </span>{' '}
       <span className="entry-unit">

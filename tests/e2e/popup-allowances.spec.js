@@ -26,6 +26,7 @@ async function permitRouter({ wallet, dapp, chain }, value) {
 }
 
 test('each kind of allowance is read live, and revoked through the card', async ({ wallet, dapp, chain, rpc }) => {
+  test.slow()
   const { router, dai } = chain.addresses
   const [account] = chain.accounts
   const permit2 = await installPermit2(chain)

@@ -1,7 +1,6 @@
 import type { Address } from 'viem'
-import { wordOf } from '../chain/rpc/tokens.ts'
-import { balanceQuery } from '../chain/simulate/measure.ts'
-import type { Query } from '../chain/simulate/probe.ts'
+import { erc20, wordOf } from '../chain/rpc/tokens.ts'
+import { accountQuery, type Query } from '../chain/simulate/probe.ts'
 import { toAsset } from '../core/action/asset.ts'
 import type { AmountValue } from '../core/card/model.ts'
 import { amountValue, unitOf } from '../core/card/values.ts'
@@ -53,13 +52,14 @@ export async function readBalances(
   const { network, block, directory } = view
   const candidates = [...new Set([...candidatesIn(directory), ...added])]
   const expected = new Set([...added, ...heldBefore])
+  const data = erc20.balanceOf(account)
   const sweep = await sweepAt(network, block.number, 'balances', [
     ...delegationQueries(account),
-    ...candidates.map((token) => balanceQuery(account, token)),
+    ...candidates.map((to) => ({ to, data })),
     ...displayQueries(directory, [...expected]),
     ...alsoAsk,
   ])
-  const balanceOf = (token?: Address) => wordOf(sweep.answerTo(balanceQuery(account, token)))
+  const balanceOf = (token?: Address) => wordOf(sweep.answerTo(token ? { to: token, data } : accountQuery(account)))
 
   const shown = candidates.filter((token) => added.includes(token) || balanceOf(token))
   const newlyHeld = shown.filter((token) => !expected.has(token))

@@ -18,6 +18,7 @@ function watchHome() {
       requestAnimationFrame(look)
     })
   const mark = () => document.querySelector('[data-freshness]')?.textContent
+  window.opened = frameWhen(() => document.querySelector('[data-screen="home"]'))
   window.drawn = frameWhen(() => mark()?.includes('Last known') && document.querySelector('.token-row'))
   window.refreshed = frameWhen(
     () => mark() === '' && /^Leaves out \d+ assets/.test(document.querySelector('[data-left-out]')?.textContent),
@@ -34,13 +35,14 @@ async function open({ isCached }) {
   await world.reset()
   const popup = await wallet.context.newPage()
   await popup.goto(`chrome-extension://${wallet.extensionId}/popup.html`)
+  const opened = await popup.evaluate(() => window.opened)
   const drawn = isCached && (await popup.evaluate(() => window.drawn))
   const refreshed = await popup.evaluate(() => window.refreshed)
   await expect(popup.getByRole('button', { name: 'Show 156 more' })).toBeVisible()
   // A call that the screen makes late must be counted too.
   await popup.waitForTimeout(1000)
   await popup.close()
-  return { drawn, refreshed, calls: Math.max(...world.all.map(({ calls }) => calls().length)) }
+  return { opened, drawn, refreshed, calls: Math.max(...world.all.map(({ calls }) => calls().length)) }
 }
 
 const first = await open({ isCached: false })
@@ -59,6 +61,7 @@ const spread = (key) => {
 const calls = Math.max(...rounds.map((round) => round.calls))
 const sweep = world.all[0].calls().find(({ method }) => method === 'eth_call')
 console.log(`Load average ${loadavg()[0].toFixed(1)}. Ethereum's eth_call is ${JSON.stringify(sweep).length} bytes.`)
+console.log(`       The home screen's first frame: ${spread('opened')}`)
 report(median(rounds.map(({ drawn }) => drawn)) <= 300, `Drawn from what was last known: ${spread('drawn')}`)
 console.log(`       Every chain refreshed: ${spread('refreshed')}`)
 report(calls <= 5, `Calls to a chain's three RPCs together, at most: ${calls}`)

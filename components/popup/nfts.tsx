@@ -15,7 +15,16 @@ import type { Selection } from './selection.ts'
 type Place = { of: string } & ({ name: 'add' } | { name: 'item' | 'send'; nft: ChosenNft })
 
 /** The logs are read for as long as this is on the screen. */
-const Reach = ({ scope, chain }: Selection) => <ReachNote history={useHistory(scope)} chain={chain.name} />
+function Reach({ scope, chain }: Selection) {
+  const history = useHistory(scope)
+  return (
+    <ReachNote history={history} chain={chain.name}>
+      {history.reach?.cut.includes('nfts') && (
+        <p>They showed more NFTs than the wallet keeps. Add any that you miss.</p>
+      )}
+    </ReachNote>
+  )
+}
 
 /** The NFTs tab, and the screen that was opened from it, if any. The list is kept here, so that going back draws it at once. */
 export function useNfts(selection: Selection, balances: Query<Balances>, isShown: boolean, onQueued: () => void) {

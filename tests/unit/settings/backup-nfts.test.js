@@ -30,7 +30,7 @@ test('a new profile gets what was added and hidden, and a merge fills in what a 
 
   const behind = await newProfile()
   await behind.send('backup.restore', empty)
-  expect(await choicesOf(behind)).toEqual({})
+  expect(await behind.record('nfts')).toBeUndefined()
   for (const _ of ['first', 'again']) await behind.sendAs(password, 'backup.merge', backup)
   expect((await behind.record('nfts')).choices).toHaveLength(3)
 })

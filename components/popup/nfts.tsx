@@ -19,8 +19,8 @@ function Reach({ scope, chain }: Selection) {
   const history = useHistory(scope)
   return (
     <ReachNote history={history} chain={chain.name}>
-      {history.reach?.cut.includes('nfts') && (
-        <p>They showed more NFTs than the wallet keeps. Add any that you miss.</p>
+      {history.reach?.cut.some((list) => list === 'nfts' || list === 'logs') && (
+        <p>They showed more than the wallet keeps. Add any NFT that you miss.</p>
       )}
     </ReachNote>
   )

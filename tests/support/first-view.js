@@ -1,30 +1,23 @@
 /** Runs in the page. Gives the text that is wholly in sight, with nothing folded, scrolled away or drawn over. */
 function textInSight() {
-  const isOnTop = (element, { left, top, right, bottom }) =>
-    [
-      [left + 1, top + 1],
-      [right - 1, bottom - 1],
-    ].every(([x, y]) => {
-      const found = document.elementFromPoint(x, y)
-      return (
-        found &&
-        (element.contains(found) || found.contains(element)) &&
-        found.closest('main, header, footer') === element.closest('main, header, footer')
-      )
-    })
+  const scroller = document.querySelector('.frame-scroller')
   const veil = document.querySelector('.more-below')?.getBoundingClientRect()
-  const isVeiled = (element, { bottom }) =>
-    veil && element.closest('.frame-scroller') && bottom > veil.top + veil.height / 3
+  // The top of the veil is clear.
+  const fold = veil ? veil.top + veil.height / 3 : scroller.getBoundingClientRect().bottom
+  const isHidden = (element) =>
+    element.closest('details:not([open]) > :not(summary), [hidden]') ||
+    (element !== document.body && (getComputedStyle(element).clipPath !== 'none' || isHidden(element.parentElement)))
+
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT)
   const range = document.createRange()
   let text = ''
   while (walker.nextNode()) {
     const { parentElement: element, data } = walker.currentNode
     range.selectNode(walker.currentNode)
-    const boxes = [...range.getClientRects()].filter(({ width }) => width > 2)
-    const isDrawn = boxes.length > 0 && !element.closest('details:not([open]) > :not(summary), .visually-hidden')
-    const isSeen = isDrawn && boxes.every((box) => isOnTop(element, box) && !isVeiled(element, box))
-    if (isSeen) text += `${element.closest('.hex') && element.previousSibling ? '' : ' '}${data}`
+    const { top, bottom, right, width } = range.getBoundingClientRect()
+    const isInside = top >= 0 && right <= innerWidth && bottom <= (scroller.contains(element) ? fold : innerHeight)
+    if (width === 0 || !isInside || isHidden(element)) continue
+    text += element.closest('.hex') && element.previousSibling ? data : ` ${data}`
   }
   return text
     .replace(/\s+/g, ' ')

@@ -66,7 +66,7 @@ export function CardRows({ view: { rows, tree, footnotes }, feeds }: { view: Fir
         {feeds.length > 0 && (
           <p className="assurance tone-plain" title={feeds.join(', ')} data-feeds>
             <Icon name="info" />
-            Dollar values are a hint from Chainlink’s price feeds
+            Dollar values from Chainlink’s price feeds
           </p>
         )}
       </div>

@@ -30,11 +30,20 @@ type ConfirmProps = {
   confirm: () => Promise<unknown>
   disabled: boolean
   busy?: boolean
+  isDangerous?: boolean
   children: ReactNode
 }
 
 /** The button that approves. It is enabled a moment after `subject` last changed, and works once for each subject. */
-export function ConfirmButton({ subject, action, confirm, disabled, busy = false, children }: ConfirmProps) {
+export function ConfirmButton({
+  subject,
+  action,
+  confirm,
+  disabled,
+  busy = false,
+  isDangerous,
+  children,
+}: ConfirmProps) {
   const subjectJson = JSON.stringify(subject)
   const [pressedFor, setPressedFor] = useState<string>()
   const wasPressed = pressedFor === subjectJson
@@ -49,16 +58,28 @@ export function ConfirmButton({ subject, action, confirm, disabled, busy = false
   }
 
   return (
-    <DecisionButton look="primary" disabled={!ready} busy={busy || wasPressed} onPress={press} data-approve>
+    <DecisionButton
+      look={isDangerous ? 'danger' : 'primary'}
+      disabled={!ready}
+      busy={busy || wasPressed}
+      onPress={press}
+      data-approve
+    >
       {children}
     </DecisionButton>
   )
 }
 
-type DecisionProps = { id: string; error?: string | undefined; hint?: string | undefined; children?: ReactNode }
+type DecisionProps = {
+  id: string
+  error?: string | undefined
+  hint?: string | undefined
+  isDangerous?: boolean
+  children?: ReactNode
+}
 
-/** The footer of a request: the Reject button, with `children` beside it. */
-export function Decision({ id, error, hint, children }: DecisionProps) {
+/** The footer of a request: the Reject button, with `children` beside it. Reject is the main button if `isDangerous`. */
+export function Decision({ id, error, hint, isDangerous, children }: DecisionProps) {
   const rejecting = useAction()
   return (
     <>
@@ -67,7 +88,11 @@ export function Decision({ id, error, hint, children }: DecisionProps) {
         {hint}
       </p>
       <div className="button-row">
-        <DecisionButton onPress={() => rejecting.run(() => callOwner('queue.reject', { id }))} data-reject>
+        <DecisionButton
+          look={isDangerous ? 'primary' : 'secondary'}
+          onPress={() => rejecting.run(() => callOwner('queue.reject', { id }))}
+          data-reject
+        >
           Reject
         </DecisionButton>
         {children}

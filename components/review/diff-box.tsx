@@ -1,21 +1,22 @@
 import { useMemo } from 'react'
 import { unfoldedChanges } from '../../lib/core/card/folded-terms.ts'
-import type { Change, Value } from '../../lib/core/card/model.ts'
+import type { Change, Remark, Value } from '../../lib/core/card/model.ts'
 import { formatAmount } from '../../lib/core/card/values.ts'
 import { Disclosure } from '../ui/disclosure.tsx'
 import { mapByIndex } from '../values/map-by-index.tsx'
 import { PagedIfLong } from '../values/paged.tsx'
-import { Remarks } from '../values/rows.tsx'
+import { RemarkList } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { ValueView } from '../values/value.tsx'
 
-function Side({ side, value }: { side: 'before' | 'after'; value: Value | undefined }) {
+function Side({ side, value, remarks }: { side: 'before' | 'after'; value: Value | undefined; remarks?: Remark[] }) {
   return (
     <dd className={`labelled side side-${side}`}>
       <span className="label side-name">{side === 'before' ? 'Was' : 'Now'}</span>
       <span className="value" {...{ [`data-${side}`]: true }}>
         {value ? <ValueView value={value} /> : 'none'}
       </span>
+      <RemarkList remarks={remarks} />
     </dd>
   )
 }
@@ -31,8 +32,7 @@ function Changes({ changes, highlighted }: { changes: Change[]; highlighted?: tr
                 <UntrustedText text={label} />
               </dt>
               <Side side="before" value={before} />
-              <Side side="after" value={after} />
-              <Remarks remarks={remarks} />
+              <Side side="after" value={after} remarks={remarks} />
             </div>
           ))}
         </dl>
@@ -41,10 +41,12 @@ function Changes({ changes, highlighted }: { changes: Change[]; highlighted?: tr
   )
 }
 
-export function RoutineChanges({ changes }: { changes: Change[] }) {
+export function RoutineChanges({ changes, areOthers }: { changes: Change[]; areOthers?: true }) {
   if (changes.length === 0) return null
   return (
-    <Disclosure summary={`${changes.length} routine ${changes.length === 1 ? 'change' : 'changes'}`}>
+    <Disclosure
+      summary={`${areOthers ? 'Also ' : ''}${changes.length} routine ${changes.length === 1 ? 'change' : 'changes'}`}
+    >
       <Changes changes={changes} />
     </Disclosure>
   )
@@ -67,7 +69,7 @@ export function DiffBox({ changes: stored, quiet, acknowledged, onAcknowledge }:
         Changed since your last review
       </p>
       <Changes changes={changes} highlighted />
-      <RoutineChanges changes={quiet} />
+      <RoutineChanges changes={quiet} areOthers />
       {acknowledged !== undefined && (
         <label className="acknowledge">
           <input

@@ -5,6 +5,7 @@ import { TokenLogo } from '../values/logo.tsx'
 import { mapByIndex } from '../values/map-by-index.tsx'
 import { NamedAddress } from '../values/named-address.tsx'
 import { RemarkList } from '../values/rows.tsx'
+import { TimeHint } from '../values/time-hint.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { WholeAddress } from '../values/value.tsx'
 import { Dollars, FigureView } from './figure.tsx'
@@ -23,7 +24,7 @@ function Unlisted({ figure: { amount }, hasAddress }: { figure: Figure; hasAddre
   if (!amount.unlisted) return null
   return (
     <>
-      <span className="remark tone-caution">unlisted token</span>
+      <span className="remark tone-caution">{hasAddress ? 'unlisted token, at this address' : 'unlisted token'}</span>
       {hasAddress && <WholeAddress address={amount.unlisted} />}
     </>
   )
@@ -31,7 +32,7 @@ function Unlisted({ figure: { amount }, hasAddress }: { figure: Figure; hasAddre
 
 type LineProps<Kind> = { line: Kind; valuation: Valuation; hasAddress: boolean }
 
-function AmountLineView({ line: { figure, bound, remarks }, valuation, hasAddress }: LineProps<AmountLine>) {
+function AmountLineView({ line: { figure, bound, remarks, time }, valuation, hasAddress }: LineProps<AmountLine>) {
   const { chainId } = valuation
   return (
     <>
@@ -45,7 +46,9 @@ function AmountLineView({ line: { figure, bound, remarks }, valuation, hasAddres
           <FigureView figure={bound} hasUnit={false} />
         </span>
       )}
-      <RemarkList remarks={remarks} />
+      <RemarkList remarks={remarks?.slice(0, 1)} />
+      <TimeHint time={time} />
+      <RemarkList remarks={remarks?.slice(1)} />
       <Unlisted figure={figure} hasAddress={hasAddress} />
     </>
   )

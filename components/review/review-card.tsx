@@ -42,6 +42,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const valuation = useValuation(card)
   const warnings = loudestFirst([...card.warnings, ...valuation.warnings])
 
+  const isDangerous = warnings.some(({ tone }) => tone === 'danger')
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
   const device = card.signer?.kind === 'watch' ? undefined : card.signer
@@ -87,6 +88,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       data-id={id}
       data-review-hash={card.reviewHash}
       data-status={status}
+      data-danger={isDangerous ? '' : undefined}
       data-reason={stale?.reason}
       data-signer={card.signer?.kind}
       requester={card.requester}
@@ -98,7 +100,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
       }
       pager={<QueuePager view={view} />}
       footer={
-        <Decision id={id} error={deciding.error} hint={hint}>
+        <Decision id={id} error={deciding.error} hint={hint} isDangerous={isDangerous && status !== 'stale'}>
           {status === 'stale' ? (
             <DecisionButton
               look="primary"
@@ -115,6 +117,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
               confirm={approve}
               disabled={hint !== undefined}
               busy={status === 'signing'}
+              isDangerous={isDangerous}
             >
               {passkeys ? 'Approve with passkey' : device ? 'Approve, then sign' : 'Approve'}
             </ConfirmButton>

@@ -2,7 +2,7 @@ import type { ComponentProps } from 'react'
 import { Icon, type IconName, Spinner } from './icon.tsx'
 
 export type ButtonProps = Omit<ComponentProps<'button'>, 'className'> & {
-  look?: 'primary' | 'secondary' | 'link'
+  look?: 'primary' | 'secondary' | 'danger' | 'link'
   /** Shows a spinner. The button is not disabled, so that it keeps focus, and `useAction` ignores a second press. */
   busy?: boolean
 }

@@ -7,6 +7,7 @@ import { Notice } from '../ui/notice.tsx'
 import { mapByIndex } from './map-by-index.tsx'
 import { NamedAddress } from './named-address.tsx'
 import { PagedIfLong } from './paged.tsx'
+import { TimeHint } from './time-hint.tsx'
 import { UntrustedText } from './untrusted-text.tsx'
 import { HexView, ValueView } from './value.tsx'
 
@@ -20,7 +21,7 @@ export function RemarkList({ remarks = [] }: { remarks?: Remark[] | undefined })
   ))
 }
 
-export function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
+function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   if (remarks.length === 0) return null
   return (
     <dd className="remarks">
@@ -29,7 +30,7 @@ export function Remarks({ remarks = [] }: { remarks?: Remark[] | undefined }) {
   )
 }
 
-function RowView({ row: { label, value, remarks }, hidesNamed }: { row: Row; hidesNamed: boolean }) {
+function RowView({ row: { label, value, remarks, time }, hidesNamed }: { row: Row; hidesNamed: boolean }) {
   return (
     <div className="labelled row" data-row>
       <dt className="label" data-label>
@@ -39,6 +40,11 @@ function RowView({ row: { label, value, remarks }, hidesNamed }: { row: Row; hid
         {hidesNamed && value.type === 'address' ? <NamedAddress {...value} /> : <ValueView value={value} />}
       </dd>
       <Remarks remarks={remarks} />
+      {time !== undefined && (
+        <dd>
+          <TimeHint time={time} />
+        </dd>
+      )}
     </div>
   )
 }

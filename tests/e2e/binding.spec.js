@@ -140,7 +140,7 @@ test('a first-time recipient is marked, and a look-alike is a loud warning', asy
   const lookalike = getAddress(`${payee.slice(0, 6)}${'7'.repeat(32)}${payee.slice(-4)}`.toLowerCase())
   dapp.send(chain.pay({ to: lookalike }))
   const third = await wallet.nextReview()
-  expect(third.card.warnings.join()).toContain(`${lookalike} starts and ends like`)
+  expect(third.card.warnings.join()).toContain(`start and end alike. This request has ${lookalike}`)
   await checkScreen(third.page, 'lookalike')
   await third.reject()
 

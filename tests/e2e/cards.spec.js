@@ -46,6 +46,8 @@ const cards = test.extend({
       for (const warning of warnings) softly(text, name).toContain(warning)
       softly(text, name).not.toMatch(/witness|predicted|policy \d|atomic|\.\d{9}/i)
       if (name !== 'diff' && !kind) await expect(page.locator('[data-approve]')).toBeEnabled()
+      const isRed = (await page.getByRole('note', { name: 'Danger' }).count()) > 0
+      await expect(page.locator('.button-primary[data-reject]')).toHaveCount(isRed ? 1 : 0)
       await checkScreen(page, `card-${name}`)
       if (!keep) await review.reject()
       return { ...review, text, warnings }
@@ -127,7 +129,7 @@ cards(
     dapp.send(chain.approve({ token: market.dai, spender: router, amount: ether(500) }))
     const approval = await see('approval', [
       'You allow Uniswap V2 Router',
-      'to take 500 DAI $500.00 until you revoke it',
+      'to take up to 500 DAI $500.00 until you revoke it',
       fee,
     ])
     expect(approval.warnings).toEqual([])
@@ -135,7 +137,7 @@ cards(
     ask.permit(router, usdc(250), inAMonth)
     const permit = await see('permit', [
       'You allow Uniswap V2 Router',
-      'to take 250 USDC',
+      'to take up to 250 USDC',
       'Signed by Main',
       'Network fee none',
     ])
@@ -158,6 +160,7 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   await see('swap-diverted', [
     'You pay 1,000 USDC',
     `To this address ${thief} first time`,
+    'You get nothing',
     'about 0.4152 WETH',
     'not yours',
     fee,
@@ -187,7 +190,7 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   const permit = await see('permit-unlimited', [
     thief,
     'to take Unlimited USDC',
-    'Signature deadline none',
+    'Signature deadline none it never expires',
     'Network fee none',
   ])
   expect(permit.warnings).toHaveLength(2)
@@ -195,7 +198,11 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   const fake = await chain.deploy('Token', ['USD Coin', 'USDC', 6])
   await chain.send(chain.call(fake.address, fake.abi, 'mint', [chain.accounts[0], usdc(100)]))
   dapp.send(chain.transfer({ token: fake.address, to: alice }))
-  const unlisted = await see('send-unlisted', [`unlisted token ${fake.address}`, 'To Alice', fee], { keep: true })
+  const unlisted = await see(
+    'send-unlisted',
+    ['This is not the well-known USDC', `unlisted token, at this address ${fake.address}`, 'To Alice', fee],
+    { keep: true },
+  )
   await expect(unlisted.page.locator('.flow-box :is([data-dollars], img.logo)')).toHaveCount(0)
 })
 
@@ -210,7 +217,7 @@ cards(
     await see('batch', [
       'Send 4 payments',
       'You send, in total 620.5 USDC $620.50',
-      'To Alice paid 2 times 120.5 USDC To Print shop 200 USDC',
+      'To Alice 2 payments, added up 120.5 USDC To Print shop 200 USDC',
       `${stranger} first time: never seen before 300 USDC`,
       fee,
     ])
@@ -222,7 +229,7 @@ cards(
     await see('batch-swap', [
       'You pay 300 DAI',
       'You get about 299.01 USDC',
-      'to take 300 DAI',
+      'to take up to 300 DAI',
       '2 separate transactions',
       fee,
     ])
@@ -233,11 +240,15 @@ cards(
         deadline: inAMonth,
       }),
     )
-    await see('order', [/You pay (at most )?2 WETH \$4,800/, 'You get at least 4,750 USDC'])
+    await see('order', [
+      /You pay (at most )?2 WETH \$4,800/,
+      'You get at least 4,750 USDC $4,750.00 To Main',
+      'in 30 days',
+    ])
 
     const art = await chain.deploy('Artworks', [account])
     ask.sign(seaportOrder(1, account, [[2, art.address, 1, 1]], [[1, market.weth, 0, ether(1), thief]]))
-    await see('order-drain', ['1 ART #1', thief])
+    await see('order-drain', ['You give 1 ART #1', 'You get nothing', thief])
 
     const details = { token: market.usdc, amount: usdc(1000), expiration: inAMonth, nonce: 0 }
     ask.sign(
@@ -250,7 +261,7 @@ cards(
         { details, spender: router, sigDeadline: inAMonth },
       ),
     )
-    await see('permit2', ['You allow Uniswap V2 Router', 'to take 1,000 USDC $1,000.00', 'through Permit2'])
+    await see('permit2', ['You allow Uniswap V2 Router', 'to take up to 1,000 USDC $1,000.00', 'through Permit2'])
 
     dapp.send(chain.call(art.address, art.abi, 'setApprovalForAll', [thief, true]))
     await see('approval-nfts', [thief, 'to take All ART items'])
@@ -265,7 +276,7 @@ cards(
     await chain.mine()
     const payment = { to: market.usdc, data: pay(shop, 1200).data }
     ask.sign(safeTypedData(1, safe.address, payment))
-    await see('safe', ['via Team Safe', 'The Safe sends 1,200 USDC $1,200.00', 'Print shop'])
+    await see('safe', ['via Team Safe', 'The Safe sends 1,200 USDC $1,200.00', 'To Print shop'])
     const both = {
       to: multiSendAddress,
       operation: 1,
@@ -276,7 +287,13 @@ cards(
       to: safe.address,
       data: execTransaction(both, concat([pad(account), zeroHash, '0x01'])),
     })
-    await see('safe-batch', ['The Safe sends 250 USDC', 'The Safe sends 1 ETH', fee])
+    await see('safe-batch', [
+      'The Safe sends 250 USDC',
+      'The Safe sends 1 ETH',
+      'To Alice 250 USDC',
+      `${stranger} first time: never seen before 1 ETH`,
+      fee,
+    ])
 
     const farm = await chain.deploy('Farm', [market.usdc])
     await chain.send(chain.approve({ token: market.usdc, spender: farm.address }))

@@ -14,7 +14,7 @@ test.describe('each screen', () => {
     const { page, card } = await wallet.nextReview()
     await expect(approveButton(page)).toBeEnabled()
     await expect(page.getByRole('banner')).toContainText(dapp.origin)
-    await expect(page.getByRole('timer')).toHaveText(/^expires in \d:\d\d$/)
+    await expect(page.getByRole('timer')).toHaveText(/^\d:\d\d to decide$/)
     await expect(page.locator('[data-row]', { hasText: 'Network fee' }).first()).toBeInViewport()
     await checkScreen(page, 'swap')
 

@@ -15,12 +15,13 @@ import { type FeeFacts, feeRow } from './fee.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
 import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
 import { guardRows, guardWarnings, mendsMinimums, wouldGainFromGuard } from './guard.ts'
+import { imitationWarnings } from './imitations.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
 import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, contractRows, partyWarnings } from './parties.ts'
 import { noApprovalRows, powerWarnings } from './powers.ts'
 import { handoverRows, handoverWarnings, recordRows } from './records.ts'
-import { safeRows, safeTrades, safeWarnings } from './safes.ts'
+import { linesTellAll, safePayees, safeRows, safeTrades, safeWarnings } from './safes.ts'
 import { simulatedTrades } from './trades.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
 import {
@@ -201,7 +202,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
   ]
   const amounts = [
     ...safeRows(context, safes),
-    ...movementRows(context, action, evidence),
+    ...movementRows(context, action, evidence, safePayees(safes)),
     ...noMovementRows(evidence),
     ...grants.flatMap((grant) => grantRows(context, grant)),
   ]
@@ -211,7 +212,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
   const vouchers = voucherRows(readings)
   return {
     title: titleOf(readings),
-    warnings,
+    warnings: [...imitationWarnings(context, amounts), ...warnings],
     rows: [
       ...amounts,
       ...otherParties.map((one) => beneficiaryRow(context, one)),
@@ -230,7 +231,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
       ...vouchers,
     ],
     trades: [...simulatedTrades(context, action.account, readings, evidence.simulation), ...safeTrades(context, safes)],
-    tree: callTree(context, readings, action.account),
+    tree: callTree(context, readings, action.account, linesTellAll(safes)),
     breakdown: readings.map((reading) => breakdownOf(context, reading)),
   }
 }

@@ -82,8 +82,10 @@ function countRemarks({ checks }: Evidence, asset: Asset, holder: Address): Rema
 const noMinimum: Remark = { text: 'no minimum: it could be nothing', tone: 'caution' }
 
 /** The expected amount leads. Its bound follows, with who holds it. */
-function lineOf(context: CardContext, figures: Figures, words: Wording, flow: Row['flow'], remarks: Remark[]): Line {
+function lineOf(context: CardContext, figures: Figures, words: Wording, flow: Row['flow'], held: Remark[]): Line {
   const { asset, simulated, bound } = figures
+  const risk = isFungible(asset) ? `: it could be ${flow === 'out' ? 'more' : 'less'}` : ''
+  const remarks = held.map((remark) => (remark === predicted ? { ...remark, text: remark.text + risk } : remark))
   const [figureOf, boundOf] = flow === 'out' ? [costOf, ceilingOf] : [gainOf, gainOf]
   if (isRounding(asset, bound, simulated)) {
     // Nobody doubts that a known token sends the amount that it is told to.

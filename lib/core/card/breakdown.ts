@@ -6,7 +6,7 @@ import { inDetails } from './lines.ts'
 import { foldedRows } from './lists.ts'
 import type { Breakdown, Row } from './model.ts'
 import { type CardContext, partyRemarks } from './parties.ts'
-import { addressValue, type DisplayContext, fieldValue, foreign, textRow } from './values.ts'
+import { addressValue, type DisplayContext, fieldValue, foreign, isNever, textRow } from './values.ts'
 
 function fieldRow(display: DisplayContext, { label, value }: Field): Row {
   return { label, value: fieldValue(display, value) }
@@ -40,6 +40,8 @@ function strangerRemarks(context: CardContext, { beneficiaries }: Reading, { val
   return isParty ? { remarks: partyRemarks(context, value.address) } : {}
 }
 
+const timeOf = ({ value }: Field) => value.type === 'time' && !isNever(value.seconds) && { time: Number(value.seconds) }
+
 /** A descriptor, an ABI or a requester could label a field like one of the wallet's rows, so theirs get `wordedBy`. */
 export function summaryRows(
   display: CardContext,
@@ -48,7 +50,7 @@ export function summaryRows(
 ): Row[] {
   const isUndescribed = reading.described === false
   return (reading.summary ?? []).flatMap((field): Row[] => {
-    const row = { ...fieldRow(display, field), ...strangerRemarks(display, reading, field) }
+    const row = { ...fieldRow(display, field), ...strangerRemarks(display, reading, field), ...timeOf(field) }
     if (field.role === 'message') return [{ ...row, role: 'message' }]
     // The calls that it wraps say what a Safe's transaction does, and its hashes are only for comparing.
     const isDigest = field.value.type === 'bytes' && reading.children.length > 0
@@ -61,14 +63,16 @@ export function summaryRows(
   })
 }
 
-/** The first view names the source unless it is the wallet itself, or one of `shown` has named it already. */
+/** The first view names the source unless the wallet itself read the amounts, or one of `shown` has named it already. */
 export function sourceRows(readings: Reading[], shown: Row[]): Row[] {
   const row: Row = {
     ...textRow('Read by', [...new Set(readings.map(({ source }) => source))].join(', ')),
     role: 'source',
   }
   const isNamed = readings.length === 1 && shown.some(({ wordedBy, role }) => wordedBy || role === 'voucher')
-  return isNamed || readings.every(({ isBuiltIn }) => isBuiltIn) ? inDetails(row) : [row]
+  const isOwnReading = ({ isBuiltIn, voucher, limits }: Reading) =>
+    isBuiltIn || (!voucher && limits.length > 0 && limits.every((limit) => !('basis' in limit && limit.basis)))
+  return isNamed || readings.every(isOwnReading) ? inDetails(row) : [row]
 }
 
 export function noteRows({ instruction, explanation, evidence = [] }: Notes): Row[] {

@@ -14,9 +14,9 @@ export type FirstView = {
   details: { rows: Row[]; tree: CallNode[] }
 }
 
-/** A router's steps have no rows, since the lines give their combined effect. A step that warns is always shown. */
-const isRoutine = ({ rows, remarks, children }: CallNode): boolean =>
-  rows.length === 0 && remarks.length === 0 && children.every(isRoutine)
+/** A router's steps have no rows, since the lines give their combined effect. */
+const isRoutine = ({ rows, remarks, children, isFolded }: CallNode): boolean =>
+  isFolded || (rows.length === 0 && remarks.length === 0 && children.every(isRoutine))
 
 export function firstViewOf({ rows, tree = [] }: Pick<Card, 'rows' | 'tree'>): FirstView {
   const open = rows.filter(({ lines }) => !lines)

@@ -1,16 +1,19 @@
 import type { Address } from 'viem'
 import type { Action, Receive } from '../action/action.ts'
-import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
+import { type Asset, collectionOf } from '../action/asset.ts'
 import { isRounding } from '../action/bounds.ts'
 import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import { type Evidence, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
 import type { Beneficiary } from '../decode/reading.ts'
 import { isPassedOn, ownDebtRows, receiveRows, sendRows } from './amounts.ts'
 import { predicted } from './assurance.ts'
-import { amountLine, costOf, gainOf, partyLines, shownAs } from './lines.ts'
-import type { Line, Remark, Row, Warning } from './model.ts'
+import { amountLine, costOf, gainOf, inDetails, shownAs } from './lines.ts'
+import type { Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, roleRow, subjectOf } from './parties.ts'
+import { payeeRows, sendLabel, withEmptyHands } from './payees.ts'
+import { isSettledLater } from './trades.ts'
 import { amountValue, isDebt } from './values.ts'
+import { divertsProceeds } from './warnings.ts'
 
 // The rows that say what leaves, what arrives, and for whom.
 
@@ -67,43 +70,14 @@ export function recipientsOf({ account, receive_min }: Action, { readings }: Evi
   return [...all].sort((a, b) => Number(b === account) - Number(a === account))
 }
 
-/** One pays if something else is got for it, and otherwise sends. */
-export function sendLabel(context: CardContext, sends: { asset: Asset }[], receipts: { asset: Asset }[]): string {
-  const isTrade = receipts.some(({ asset }) => sends.every((send) => send.asset !== asset))
-  const verb = sends.every(({ asset }) => isFungible(asset)) ? 'pay' : 'give'
-  return `${subjectOf(context)} ${isTrade ? verb : 'send'}`
-}
-
-/** `isPaid` is false if nothing is seen to reach the payee now, as with an order's proceeds or a deposit in its name. */
-type Payee = { isPaid: boolean; isOwn?: boolean; isOneOfMany?: boolean; remarks?: Remark[] }
-
-/** A payee and its gains form one block, so that no amount can seem to be another's. */
-export function payeeRows(party: Row, gains: Row[], { isPaid, isOwn, isOneOfMany, remarks = [] }: Payee): Row[] {
-  const [to] = partyLines(party.role ? (isPaid ? 'To' : 'For') : party.label, party)
-  const amounts = gains.flatMap(({ lines = [] }) => lines)
-  const [only] = amounts.length === 1 ? amounts : []
-
-  function block(): Line[] {
-    if (!to) return amounts
-    if (isOwn) return [...amounts, to]
-    const said = [...(to.remarks ?? []), ...remarks]
-    const doubts = only?.remarks?.filter(({ tone }) => tone !== 'good') ?? []
-    // A bound that nobody holds is not worth a second line in a list of payees.
-    if (!isOneOfMany || only?.kind !== 'amount' || (only.bound && doubts.length === 0))
-      return [{ ...to, remarks: said }, ...amounts]
-    const share = only.figure.qualifier ? only.figure : { ...only.figure, rounding: 'up' as const }
-    return [{ ...to, share, remarks: [...said, ...doubts] }]
-  }
-  return shownAs(block(), ...(party.role ? [...gains, party] : [party, ...gains]))
-}
-
 /** A payee's amounts are added up, which would hide that a batch pays it twice. */
 function repeatRemarks({ readings }: Evidence, payee: Address): Remark[] {
   const { length } = readings.filter((reading) => localPayees([reading]).some(({ address }) => address === payee))
-  return length > 1 ? [{ text: `paid ${length} times`, tone: 'plain' }] : []
+  return length > 1 ? [{ text: `${length} payments, added up`, tone: 'plain' }] : []
 }
 
-export function movementRows(context: CardContext, action: Action, evidence: Evidence): Row[] {
+/** `safePayees` stand under a Safe's own amounts, unless the account could be paying them too. */
+export function movementRows(context: CardContext, action: Action, evidence: Evidence, safePayees: Address[]): Row[] {
   const recipients = recipientsOf(action, evidence)
   const named = localPayees(evidence.readings)
   const isPlain = (payee: Address) => named.some(({ address, label }) => address === payee && !label)
@@ -116,13 +90,18 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
     changesOf(evidence.simulation, asset, action.account).filter((change) => change < 0n).length > 1 ||
     (isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1)
   const label = sendLabel(context, action.send_max, action.receive_min)
-  return [
+  const isDiverted =
+    divertsProceeds(context, action.account, evidence.readings) && !evidence.readings.some(isSettledLater)
+  const own = [
     ...action.send_max.flatMap((send) => [
       ...sendRows(context, evidence, send, isShared(send.asset) ? `${label}, in total` : label),
       ...returnRows(context, evidence, send.asset),
     ]),
     ...selfPaymentRows(context, evidence),
     ...unboundGainRows(context, action, evidence),
+  ]
+  return [
+    ...(isDiverted ? withEmptyHands(context, action.account, action.send_max, action.receive_min, own) : own),
     ...recipients.flatMap((address) => {
       const label = labelOf(address)
       const gains = receipts
@@ -134,7 +113,8 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
         [...action.receive_min, ...limitsOfKind(evidence.readings, 'receive')].some(
           ({ recipient }) => recipient === address,
         ) || evidence.readings.some(({ method, target }) => method === '' && target === address)
-      return payeeRows(party, gains, { isPaid, isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
+      const rows = payeeRows(party, gains, { isPaid, isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
+      return !isOwn && action.send_max.length === 0 && safePayees.includes(address) ? inDetails(...rows) : rows
     }),
   ]
 }

@@ -1,6 +1,6 @@
 import { zeroAddress } from 'viem'
 import type { Action, Grant } from '../action/action.ts'
-import { isUnlimited, isUnlimitedIn } from '../action/asset.ts'
+import { isFungible, isUnlimited, isUnlimitedIn, tokenOf } from '../action/asset.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import { danger, type Reading } from '../decode/reading.ts'
 import { amountLine, ceilingOf, partyLines, shownAs } from './lines.ts'
@@ -29,14 +29,22 @@ export function grantRows(context: CardContext, { asset, spender, amount, until 
   if (!isUnlimited(amount) && isUnlimitedIn(context.supplies, asset, amount)) {
     remarks.push({ text: "more than the token's whole supply", tone: 'caution' })
   }
-  return allowanceRows(context, { asset, spender, amount }, ['Allow', `${subjectOf(context)} allow`], remarks)
+  return allowanceRows(context, { asset, spender, amount, until }, ['Allow', `${subjectOf(context)} allow`], remarks)
 }
 
 /** The lines read as one sentence: "You allow" someone "to take" an amount. The labels are the row's and the line's. */
-export function allowanceRows(context: CardContext, grant: Grant, [label, lead]: [string, string], remarks: Remark[]) {
-  const figure = ceilingOf(context, grant.asset, grant.amount)
+export function allowanceRows(
+  context: CardContext,
+  grant: ShownGrant,
+  [label, lead]: [string, string],
+  remarks: Remark[],
+) {
+  const { asset, amount, until } = grant
+  const hasLimit = isFungible(tokenOf(asset)) && !isUnlimitedIn(context.supplies, asset, amount)
+  const figure = ceilingOf(context, asset, amount, hasLimit ? 'up to' : undefined)
+  const time = endOf(until) ? Number(until) : undefined
   const party = roleRow(context, 'spender', grant.spender)
-  const lines = [...partyLines(lead, party), amountLine('to take', figure, { flow: 'grant', remarks })]
+  const lines = [...partyLines(lead, party), amountLine('to take', figure, { flow: 'grant', remarks, time })]
   return shownAs(lines, { label, value: figure.amount, remarks, flow: 'grant' }, party)
 }
 

@@ -1,10 +1,11 @@
 import type { Address } from 'viem'
 import type { Beneficiary, Limit } from '../decode/reading.ts'
-import { beneficiaryRow, payeeRows, sendLabel } from './flows.ts'
+import { beneficiaryRow } from './flows.ts'
 import { grantRows } from './grants.ts'
-import { amountLine, ceilingOf, gainOf, shownAs } from './lines.ts'
+import { amountLine, ceilingOf, gainOf, partyLines, shownAs } from './lines.ts'
 import type { Row } from './model.ts'
-import { type CardContext, subjectOf } from './parties.ts'
+import { type CardContext, roleRow, subjectOf } from './parties.ts'
+import { payeeRows, sendLabel, withEmptyHands, withLines } from './payees.ts'
 import { amountValue, ceilingValue } from './values.ts'
 
 /** Rows for limits that no simulation measures: those of a message, or of an inner call that a contract sends. */
@@ -35,15 +36,18 @@ export function limitRows(context: CardContext, limits: Limit[], beneficiaries: 
       })
   const label = sendLabel(context, sends, receipts)
   const isOneOfMany = others.filter(({ role, address }) => role === 'recipient' && address !== holder).length > 1
+  const payments = sends.flatMap(({ asset, amount, exact }) =>
+    shownAs([amountLine(label, ceilingOf(context, asset, amount, exact ? undefined : 'at most'), { flow: 'out' })], {
+      label: exact ? 'Send' : 'Send at most',
+      value: ceilingValue(context, asset, amount),
+      flow: 'out',
+    }),
+  )
   return [
-    ...sends.flatMap(({ asset, amount, exact }) =>
-      shownAs([amountLine(label, ceilingOf(context, asset, amount, exact ? undefined : 'at most'), { flow: 'out' })], {
-        label: exact ? 'Send' : 'Send at most',
-        value: ceilingValue(context, asset, amount),
-        flow: 'out',
-      }),
-    ),
-    ...receiptRows(holder),
+    ...(others.some(({ isRemote }) => isRemote)
+      ? payments
+      : withEmptyHands(context, holder, sends, receipts, payments)),
+    ...withLines(receiptRows(holder), partyLines('To', roleRow(context, 'recipient', holder))),
     ...grants.flatMap((grant) => grantRows(context, grant)),
     ...others.flatMap((one) => {
       const party = beneficiaryRow(context, one)

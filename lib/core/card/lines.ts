@@ -25,7 +25,7 @@ export const costOf = figure('up', amountValue)
 export const ceilingOf = figure('up', ceilingValue)
 export const gainOf = figure('down', amountValue)
 
-type AmountExtras = Pick<AmountLine, 'flow' | 'bound' | 'remarks'>
+type AmountExtras = Pick<AmountLine, 'flow' | 'bound' | 'remarks' | 'time'>
 
 export function amountLine(label: string, figure: Figure, extras: AmountExtras = {}): AmountLine {
   return { kind: 'amount', label, figure, ...extras }

@@ -8,13 +8,14 @@ import { beneficiariesOf, limitsOf } from '../decode/reading.ts'
 import type { SafeEffects } from '../decode/safe-effects.ts'
 import { breakdownOf, sourceRows, summaryRows } from './breakdown.ts'
 import { grantWarnings, innerGrantWarnings } from './grants.ts'
+import { imitationWarnings } from './imitations.ts'
 import { limitRows } from './limits.ts'
 import { amountLine, ceilingOf, inDetails, shownAs } from './lines.ts'
 import type { Card, Row, Warning } from './model.ts'
 import { voucherRows } from './name-only.ts'
 import { type CardContext, contractRows, partyWarnings, subjectOf } from './parties.ts'
 import { powerWarnings } from './powers.ts'
-import { safeRows, safeTrades, safeWarnings } from './safes.ts'
+import { linesTellAll, safeRows, safeTrades, safeWarnings } from './safes.ts'
 import { orderedTrades } from './trades.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
 import { addressValue, foreign, formatAmount, formatTime, isNever, textRow } from './values.ts'
@@ -26,10 +27,12 @@ const unknownEffects: Warning = {
   tone: 'caution',
 }
 
-function deadlineText({ deadline, isBuiltIn, described }: MessageReading): string {
-  if (deadline !== undefined) return isNever(deadline) ? 'none' : formatTime(deadline)
+function deadlineRow({ deadline, isBuiltIn, described }: MessageReading): Row {
+  const row = (words: string, time?: Row['time']) => ({ ...textRow('Signature deadline', words), time })
+  if (deadline !== undefined)
+    return isNever(deadline) ? row('none', 'never') : row(formatTime(deadline), Number(deadline))
   // Unless a built-in decoder read the whole message, any of its fields could be a deadline.
-  return isBuiltIn && described ? 'none' : 'none that Countersign can read'
+  return isBuiltIn && described ? row('none', 'never') : row('none that Countersign can read')
 }
 
 function beforeFeesRows(context: CardContext, { beforeFees }: MessageReading): Row[] {
@@ -75,6 +78,7 @@ export function messageCard(
     reviewHash,
     expiresAt: message.expires_at,
     warnings: loudestFirst([
+      ...imitationWarnings(context, amounts),
       ...partyWarnings(context, addresses),
       ...(hasNoLimit ? [unlimitedAmount] : []),
       ...grantWarnings(context, grants),
@@ -91,13 +95,13 @@ export function messageCard(
       { label: 'Signed by', role: 'signer', value: addressValue(context, message.account) },
       // The window's header names the chain.
       ...(reading.service || reading.anyChain || isElsewhere ? [validity] : inDetails(validity)),
-      textRow('Signature deadline', deadlineText(reading)),
+      deadlineRow(reading),
       ...(run ? [simulationRow(run.witnesses)] : []),
       ...sourceRows([reading], [...fields, ...vouchers]),
       ...vouchers,
     ],
     trades: [...orderedTrades(context, reading), ...safeTrades(context, safes)],
-    tree: callTree(context, [reading], message.account),
+    tree: callTree(context, [reading], message.account, linesTellAll(safes)),
     notes: [],
     breakdown: [breakdownOf(context, reading)],
     bound: [

@@ -61,6 +61,8 @@ export type AmountLine = {
   bound?: Figure
   flow?: Flow
   remarks?: Remark[]
+  /** When an allowance ends, in Unix seconds. */
+  time?: number
 }
 
 /** `share` is what one of several payees gets. */
@@ -80,6 +82,8 @@ export type Row = {
   remarks?: Remark[]
   /** Marks a row of what leaves, arrives or is granted. */
   flow?: Flow
+  /** The time that the value gives, in Unix seconds, so that a window can say how far off it is. */
+  time?: number | 'never'
   /** Set on a row that is folded under “Details”. The first view shows these lines, if any, in its place. */
   lines?: Line[]
   /** Set if the wallet did not choose the label. The row is drawn in a separate box with this heading. */
@@ -87,7 +91,14 @@ export type Row = {
 }
 
 /** A call inside another, or a step of a router. `route` names the assets that a step passes through. */
-export type CallNode = { title: string; route?: string; remarks: Remark[]; rows: Row[]; children: CallNode[] }
+export type CallNode = {
+  title: string
+  route?: string
+  remarks: Remark[]
+  rows: Row[]
+  children: CallNode[]
+  isFolded?: true
+}
 
 export type Warning = { text: string; tone: 'caution' | 'danger' }
 

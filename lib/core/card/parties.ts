@@ -90,7 +90,7 @@ export function partyWarnings(context: KnownAddresses, addresses: Address[]): Wa
     const known = address === zeroAddress ? undefined : lookalikeOf(context, address)
     if (!known) return []
     const name = context.directory.get(known)?.name ?? 'the address that you know'
-    const text = `This is not ${name}. Thieves plant look-alikes, and ${address} starts and ends like the real address, ${known}`
+    const text = `This is not ${name}. Thieves plant addresses that start and end alike. This request has ${address} and the real one is ${known}`
     return [{ text, tone: 'danger' }]
   })
 }

@@ -22,7 +22,7 @@ function tradeOf(display: DisplayContext, paid: Amount[], got: Amount[]): Trade[
 }
 
 /** What a bridge or an order pays for arrives elsewhere or later, and a refund is not its price. */
-const isSettledLater = (reading: Reading) =>
+export const isSettledLater = (reading: Reading) =>
   flatten(reading).some(({ isBridge, placesOrder }) => isBridge || placesOrder)
 
 /** Each call is a trade of its own, so that a payment in the same batch does not count as a swap's loss. */

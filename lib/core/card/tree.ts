@@ -50,14 +50,15 @@ function nodeOf(context: CardContext, reading: Reading, parent: Reading, account
   return { ...node, rows }
 }
 
-/** One branch for each reading that wraps others. */
-export function callTree(context: CardContext, readings: Reading[], account: Address): CallNode[] {
+/** One branch for each reading that wraps others. `isFolded` puts them under “Details”. */
+export function callTree(context: CardContext, readings: Reading[], account: Address, isFolded: boolean): CallNode[] {
   return readings
     .filter(({ children }) => children.length > 0)
     .map((reading) => ({
       title: `${readings.length > 1 ? `${reading.intent}: ` : ''}${headingOf(context, reading)}`,
       remarks: [],
       rows: [],
+      ...(isFolded && { isFolded }),
       children: reading.children.map((child) => nodeOf(context, child, reading, account)),
     }))
 }

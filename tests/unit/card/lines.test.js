@@ -10,7 +10,10 @@ import { bound, context } from './support.js'
 
 async function cardOf(calls, display, more) {
   const facts = { reviewHash: zeroHash, notes: {}, witnesses: { answered: 2, proven: true }, dataFee: 0n }
-  return actionCard({ ...context, ...display }, { ...(await bound(calls)), ...facts, market: { price: 1n }, ...more })
+  return actionCard(
+    { ...context, ...display },
+    { ...(await bound(calls)), ...facts, market: { price: 10n ** 9n }, ...more },
+  )
 }
 
 const said = (figure) => figure && [...Object.values(rounded(figure)), figure.amount.unit].filter(Boolean).join(' ')
@@ -33,8 +36,8 @@ test('a swap gives the expected amount, its bound, and who holds the bound', asy
 
 test.each([router, weth])('nothing is called enforced when %s is on no list', async (contract) => {
   const [[paid], [got]] = await blocksOf([swap(terms)], without(contract))
-  expect(paid).toBe('You pay | 1,000 USDC | not guaranteed')
-  expect(got).toMatch(/\| asks for at least [^|]+ \| not guaranteed(: unknown contract)?$/)
+  expect(paid).toBe('You pay | 1,000 USDC | not guaranteed: it could be more')
+  expect(got).toMatch(/\| asks for at least [^|]+ \| not guaranteed: (unknown contract|it could be less)$/)
 })
 
 test('a minimum of nothing is not shown as a promise, and a low one has its slippage', async () => {
@@ -44,10 +47,18 @@ test('a minimum of nothing is not shown as a promise, and a low one has its slip
 })
 
 test("another's proceeds stand under that address, and never as the account's", async () => {
-  expect((await blocksOf([swap({ ...terms, to: bob })]))[1]).toEqual([
+  const [own, theirs] = await blocksOf([swap({ ...terms, to: bob })])
+  expect(own).toEqual(['You pay | 1,000 USDC', 'You get | nothing'])
+  expect(theirs).toEqual([
     `To | ${bob} | ${stranger}`,
     'who gets | about 0.4221 WETH | at least 0.42 WETH | enforced by the contract',
   ])
+})
+
+test('"nothing" is not said of a call whose return comes on another chain', async () => {
+  const { evidence, action } = await bound([swap({ ...terms, to: bob })])
+  const readings = evidence.readings.map((each) => ({ ...each, isBridge: true }))
+  expect((await blocksOf([], {}, { action, evidence: { ...evidence, readings } }))[0]).toEqual(['You pay | 1,000 USDC'])
 })
 
 test('each payment of a batch stands with its payee, under the total', async () => {
@@ -55,7 +66,7 @@ test('each payment of a batch stands with its payee, under the total', async () 
   expect((await cardOf(calls)).title).toBe('Send 3 payments')
   expect(await blocksOf(calls)).toEqual([
     ['You send, in total | 321.000001 USDC'],
-    [`To | ${bob} | 301 USDC | ${stranger} | paid 2 times`],
+    [`To | ${bob} | 301 USDC | ${stranger} | 2 payments, added up`],
     [`To | ${carol} | 20.000001 USDC | ${stranger}`],
   ])
 })
@@ -90,6 +101,21 @@ test('a payee that is not seen to get anything is not said to be sent to', async
   expect((await blocksOf([transfer(bob, 5n)]))[1]).toEqual([`To | ${bob} | ${stranger}`])
 })
 
+test.each([
+  ['USDC', 'USDC'],
+  [' usdc', 'USDC'],
+  ['Eth', 'ETH'],
+  ['USDX', undefined],
+])('an unlisted token that calls itself "%s" is warned of as not %s', async (symbol, real) => {
+  const { warnings } = await cardOf([swap(terms)], {
+    ...without(weth),
+    tokens: new Map([[weth, { symbol, decimals: 18 }]]),
+  })
+  expect(warnings).toEqual(
+    real ? [{ text: expect.stringContaining(`not the well-known ${real}.`), tone: 'danger' }] : [],
+  )
+})
+
 test('an allowance reads as one sentence', async () => {
   expect(await blocksOf([approve(router, maxUint256)])).toEqual([
     ['You allow | Router | in your address book', 'to take | Unlimited USDC | until you revoke it'],
@@ -117,7 +143,12 @@ test('a refused request is told by its calldata, or by its title alone if that i
     const { title, blocks } = askedOf({ ...context, ...display }, account, (await bound(calls)).evidence.readings)
     return [title, ...blocks.flat().map(textOf)]
   }
-  expect(await askedFor([swap(terms)])).toEqual(['Swap', 'You pay | 1,000 USDC', 'You get | at least 0.42 WETH'])
+  expect(await askedFor([swap(terms)])).toEqual([
+    'Swap',
+    'You pay | 1,000 USDC',
+    'You get | at least 0.42 WETH',
+    'To | Main | your account',
+  ])
   expect(await askedFor([swap(terms)], without(weth))).toEqual(['Swap'])
   expect(await askedFor([transfer(bob, 1n), transfer(carol, 2n), transfer(bob, 3n)])).toEqual(['Send 3 payments'])
 })

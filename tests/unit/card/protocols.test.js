@@ -67,7 +67,7 @@ test("a Safe's payment is in the tree, and is not the signer's own", async () =>
   const card = await cardOf(safeTx(batch(pay(bob))))
   expect(card.rows.filter(({ flow }) => flow)).toEqual([])
   expect(lines(card.tree[0].children[0].children[0].rows)).toEqual(['Amount: 1 USDC', `Recipient: ${bob}`])
-  expect(dangers(card)).toEqual(containing(["Safe's own MultiSend"]))
+  expect(card.warnings).toEqual([{ text: expect.stringContaining("Safe's own MultiSend"), tone: 'caution' }])
 })
 
 test.each([
@@ -75,7 +75,7 @@ test.each([
   [
     'a delegatecall deep in a batch',
     batch({ to: router, data: execTransaction({ ...pay(bob), operation: 1 }) }),
-    ['own MultiSend', 'It can take everything'],
+    ['It can take everything'],
   ],
   ['a gas refund', { ...pay(bob), gasPrice: 1, refundReceiver: router }, ['gas refund']],
   [

@@ -33,13 +33,17 @@ async function readOperation(
   // A delegatecall carries no value.
   const reading = await context.inner({ ...call, value: 0n, delegated: true })
   const warning = multiSends.has(to)
-    ? "This is a delegatecall, which gives another contract full control of the Safe. That contract has the address of Safe's own MultiSend, which runs the calls listed here."
-    : 'This is a delegatecall, which gives another contract full control of the Safe. It can take everything or replace the owners, whatever is listed here.'
+    ? caution(
+        "This is a delegatecall to Safe's own MultiSend, the usual way to run several calls. It acts as the Safe for those calls.",
+      )
+    : danger(
+        'This is a delegatecall, which gives another contract full control of the Safe. It can take everything or replace the owners, whatever is listed here.',
+      )
   return {
     ...reading,
     delegated: true,
     fields: [...reading.fields, ...(value > 0n ? [field.amount('Value, which is not sent', 'native', value)] : [])],
-    cautions: [danger(warning), ...reading.cautions],
+    cautions: [warning, ...reading.cautions],
   }
 }
 

@@ -57,7 +57,7 @@ function AmountLineView({ line: { figure, bound, remarks, time }, valuation, has
 function PartyLineView({ line: { party, share, remarks }, hasAddress }: LineProps<PartyLine>) {
   return (
     <>
-      {!party.name && !share && <span>this address</span>}
+      {!party.name && !share && <span>someone</span>}
       <NamedAddress {...party} />
       <RemarkList remarks={remarks} />
       {share && (

@@ -151,7 +151,7 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   dapp.send(chain.transfer({ token: market.usdc, to: lookalike, amount: usdc(25_000) }))
   await see('send-lookalike', [
     'You send 25,000 USDC',
-    `To this address ${lookalike} looks like another address`,
+    `To someone ${lookalike} looks like another address`,
     'This is not Alice',
     fee,
   ])
@@ -159,7 +159,7 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   dapp.send(await ask.swap({ to: thief }))
   await see('swap-diverted', [
     'You pay 1,000 USDC',
-    `To this address ${thief} first time`,
+    `To someone ${thief} first time`,
     'You get nothing',
     'about 0.4152 WETH',
     'not yours',

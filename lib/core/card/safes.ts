@@ -82,9 +82,7 @@ function rowsOf(context: CardContext, effects: SafeEffects, name: string): Row[]
   const grants = hiddenGrants(effects).flatMap((grant) => allowanceRows(context, grant, [allows, allows], remarks))
   const slippage = safeSlippage(effects)
   return [
-    ...(flows.length > 0
-      ? withLines(flows, paymentLines(context, effects))
-      : [textRow(`${name}'s balances`, 'no change in the simulation')]),
+    ...(flows.length > 0 ? flows : [textRow(`${name}'s balances`, 'no change in the simulation')]),
     ...paymentRows(context, effects, name),
     ...grants,
     ...(slippage > 0 ? [textRow(`${name}'s slippage`, `up to ${formatPercent(slippage)}`)] : []),

@@ -2,8 +2,9 @@ import type { Chain } from '../../lib/chain/rpc/chain.ts'
 import type { ChainWorth, Total } from '../../lib/portfolio/overview.ts'
 import { formatDollars } from '../../lib/portfolio/prices/dollars.ts'
 import { Icon, Spinner } from '../ui/icon.tsx'
+import { ago } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { ago, DollarFigure } from './figures.tsx'
+import { DollarFigure } from './figures.tsx'
 import { AmountFigure, balanceClass } from './layout.tsx'
 
 const listFormat = new Intl.ListFormat('en')

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode } from 'react'
+import type { ReactNode } from 'react'
 import { browser } from 'wxt/browser'
 import type { AmountValue } from '../../lib/core/card/model.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -7,6 +7,7 @@ import { Heading } from '../ui/heading.tsx'
 import { Icon, type IconName } from '../ui/icon.tsx'
 import { Loaded } from '../ui/loaded.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
+import { Digits } from '../values/value.tsx'
 
 export function openSettings(section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'approvers' | 'guard') {
   return section
@@ -62,16 +63,9 @@ export function LoadedList<Data>({ query, children }: { query: Query<Data>; chil
 
 /** Shows an amount without rounding. The decimals after the fourth significant one are drawn small. */
 export function AmountFigure({ number, unit }: Pick<AmountValue, 'number' | 'unit'>) {
-  const [, lead = number, rest] = /^(0\.0*\d{1,4}|[\d,]+\.\d{1,4})(\d*)$/.exec(number) ?? []
   return (
     <span className="figure">
-      {Array.from(lead.matchAll(/[^,]+,?/g), (group) => (
-        <Fragment key={group.index}>
-          {group[0]}
-          <wbr />
-        </Fragment>
-      ))}
-      {rest && <span className="figure-rest">{rest}</span>}{' '}
+      <Digits number={number} />{' '}
       <span className="figure-unit">
         <UntrustedText text={unit} kind="symbol" />
       </span>

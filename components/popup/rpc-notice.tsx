@@ -6,8 +6,8 @@ import type { ChainReading } from '../../lib/portfolio/overview.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Notice } from '../ui/notice.tsx'
+import { ago } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { ago } from './figures.tsx'
 import { openSettings } from './layout.tsx'
 
 /** Each reading of the balances asks every RPC, so the answer that follows it is never about an outage that has passed. */

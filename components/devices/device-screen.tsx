@@ -11,6 +11,7 @@ import { FeeBar } from '../review/fee-bar.tsx'
 import { FlowBox } from '../review/flow-box.tsx'
 import { ChainName, Frame } from '../review/frame.tsx'
 import { QueuePager } from '../review/pager.tsx'
+import { useWarnings } from '../review/use-warnings.ts'
 import { useValuation } from '../review/valuation.ts'
 import { Heading } from '../ui/heading.tsx'
 import { Rows, Warnings } from '../values/rows.tsx'
@@ -29,6 +30,7 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
   const [footer, setFooter] = useState<HTMLElement | null>(null)
   const first = firstViewOf(card)
   const valuation = useValuation(card)
+  const warnings = useWarnings(card, valuation.warnings)
   const Signing = signing[device.kind]
   return (
     <Frame
@@ -66,8 +68,8 @@ export function DeviceScreen({ view, card, request }: DeviceScreenProps) {
       <DeviceDigests kind={device.kind} steps={[[...fields, ...digests]]} />
       <section className="device-approved" aria-label="What you approved">
         <h2>What you approved</h2>
-        <Warnings warnings={[...card.warnings, ...valuation.warnings]} />
-        {first.venue && <Rows rows={[first.venue]} hidesNamed />}
+        <Warnings warnings={warnings} />
+        <Rows rows={[first.venue, first.steps].filter((row) => row !== undefined)} hidesNamed />
         <FlowBox blocks={first.blocks} valuation={valuation} />
         {first.fee && <FeeBar fee={first.fee} valuation={valuation} />}
         <CardRows view={first} feeds={valuation.feeds} />

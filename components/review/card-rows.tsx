@@ -30,6 +30,20 @@ export function Venue({ row: { label, value, remarks } }: { row: Row }) {
   )
 }
 
+/** A batch's steps stand under its title, so that none is out of sight below a list of payees. */
+export function Steps({ row: { label, value } }: { row: Row }) {
+  return (
+    <p className="steps" data-row>
+      <span hidden data-label>
+        {label}
+      </span>
+      <span data-value>
+        <ValueView value={value} />
+      </span>
+    </p>
+  )
+}
+
 /** A row that says who checked or read the request, as a footnote. */
 function Footnote({ row: { label, role, value, remarks = [] } }: { row: Row }) {
   const isSimulation = role === 'simulation'

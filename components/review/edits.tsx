@@ -1,12 +1,14 @@
 import { useEffect, useRef, useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
-import type { Edits, FeeLevel } from '../../lib/core/card/model.ts'
+import type { AmountValue, Edits, FeeLevel, Figure } from '../../lib/core/card/model.ts'
 import type { Action } from '../hooks/use-action.ts'
 import { Button } from '../ui/button.tsx'
 import { Field, Form } from '../ui/field.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
-import { AddressView, AmountView } from '../values/value.tsx'
+import { AddressView } from '../values/value.tsx'
+import { Dollars, FigureView } from './figure.tsx'
+import type { Valuation } from './valuation.ts'
 
 /** Which editor is open: the fee's, or that of the allowance in the call with this index. */
 export type Editor = 'fee' | number
@@ -38,7 +40,18 @@ export function useInViewOn<Box extends HTMLElement>(error: string | undefined) 
   return box
 }
 
-export function FeeEditor({ id, action, open, setOpen, fee }: EditorProps & { fee: NonNullable<Edits['fee']> }) {
+type FeeEditorProps = EditorProps & { fee: NonNullable<Edits['fee']>; valuation: Valuation }
+
+function FeeLimit({ amount, valuation }: { amount: AmountValue; valuation: Valuation }) {
+  const figure: Figure = { amount, asset: 'native', qualifier: 'at most', rounding: 'up' }
+  return (
+    <span>
+      <FigureView figure={figure} significantDigits={3} /> <Dollars figure={figure} valuation={valuation} />
+    </span>
+  )
+}
+
+export function FeeEditor({ id, action, open, setOpen, fee, valuation }: FeeEditorProps) {
   const { opener, close } = useOpener(open, setOpen)
   const box = useInViewOn<HTMLFieldSetElement>(action.error)
 
@@ -55,10 +68,7 @@ export function FeeEditor({ id, action, open, setOpen, fee }: EditorProps & { fe
         <fieldset ref={box} className="fee-levels" aria-label="Fee level">
           {fee.levels.map(({ level, amount }) => (
             <button key={level} type="button" aria-pressed={level === fee.current} onClick={() => choose(level)}>
-              <strong>{levelNames[level]}</strong>{' '}
-              <span>
-                <AmountView {...amount} />
-              </span>
+              <strong>{levelNames[level]}</strong> <FeeLimit amount={amount} valuation={valuation} />
             </button>
           ))}
           <ErrorNotice error={action.error} />

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react'
 import type { AmountLine, Figure } from '../../lib/core/card/model.ts'
+import { formatDollars } from '../../lib/portfolio/prices/dollars.ts'
 import { FigureView } from './figure.tsx'
 import type { Valuation } from './valuation.ts'
 
@@ -20,6 +21,7 @@ type FeeBarProps = { fee: AmountLine; valuation: Valuation; children?: ReactNode
 export function FeeBar({ fee: { figure, bound }, valuation, children }: FeeBarProps) {
   const both = bound ? [figure, bound] : [figure]
   const inDollars = (each: Figure) => `${each.qualifier} ${valuation.priceOf(each)?.dollars}`
+  const isTiny = valuation.priceOf(bound ?? figure)?.dollars === formatDollars(1n)
   const inAsset = (
     <>
       <FigureView figure={figure} hasUnit={!bound} significantDigits={2} />
@@ -32,7 +34,7 @@ export function FeeBar({ fee: { figure, bound }, valuation, children }: FeeBarPr
   )
   const priced = (
     <>
-      {both.map(inDollars).join(', ')} <small className="muted">{inAsset}</small>
+      {isTiny ? 'under $0.01' : both.map(inDollars).join(', ')} <small className="muted">{inAsset}</small>
     </>
   )
   return <Bar figures={valuation.priceOf(figure) ? priced : inAsset}>{children}</Bar>

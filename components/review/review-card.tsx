@@ -3,7 +3,6 @@ import { askPasskey } from '../../lib/api/owner/authenticator.ts'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView, Screen } from '../../lib/api/owner/screen.ts'
 import { firstViewOf } from '../../lib/core/card/first-view.ts'
-import { loudestFirst } from '../../lib/core/card/warnings.ts'
 import { DeviceDigests } from '../devices/digests.tsx'
 import { KindTag } from '../devices/kind-tag.tsx'
 import { useAction } from '../hooks/use-action.ts'
@@ -13,7 +12,7 @@ import { Warnings } from '../values/rows.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { CardDetails } from './card-details.tsx'
 import { StaleNotice, WatchOnlyNotice } from './card-notices.tsx'
-import { CardRows, Venue } from './card-rows.tsx'
+import { CardRows, Steps, Venue } from './card-rows.tsx'
 import { Countdown } from './countdown.tsx'
 import { ConfirmButton, Decision, DecisionButton } from './decision.tsx'
 import { DiffBox, RoutineChanges } from './diff-box.tsx'
@@ -23,6 +22,7 @@ import { FlowBox } from './flow-box.tsx'
 import { ChainName, Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
+import { useWarnings } from './use-warnings.ts'
 import { useValuation } from './valuation.ts'
 
 /** Its parent keys it by the review hash, so that nothing ticked or typed carries over to another card. */
@@ -40,15 +40,13 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
 
   const first = useMemo(() => firstViewOf(card), [card])
   const valuation = useValuation(card)
-  const warnings = loudestFirst([...card.warnings, ...valuation.warnings])
+  const warnings = useWarnings(card, valuation.warnings)
 
   const isDangerous = warnings.some(({ tone }) => tone === 'danger')
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
   const device = card.signer?.kind === 'watch' ? undefined : card.signer
   const hasChanges = diff.changes.length > 0
-  // A long diff on top would push what is asked, and its warnings, out of the window.
-  const isLongDiff = diff.changes.length > 3
   const editorProps = (which: Editor) => ({
     id,
     action: which === 'fee' ? editingFee : editingAllowance,
@@ -69,8 +67,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     if (editingFee.busy || editingAllowance.busy || guarding.busy) return 'Preparing the new card…'
     // An allowance that has been typed but not applied would not be signed, which the owner might not expect.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
-    if (hasChanges && !acknowledged)
-      return `Confirm ${isLongDiff ? 'in the list of changes' : 'above'} that you have read what changed.`
+    if (hasChanges && !acknowledged) return 'Confirm in the list of changes that you have read them.'
     return undefined
   }
   const hint = whyDisabled()
@@ -128,7 +125,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         <>
           {first.fee ? (
             <FeeBar fee={first.fee} valuation={valuation}>
-              {isOpen && fee && <FeeEditor {...editorProps('fee')} fee={fee} />}
+              {isOpen && fee && <FeeEditor {...editorProps('fee')} fee={fee} valuation={valuation} />}
             </FeeBar>
           ) : (
             card.kind === 'message' && <NoFeeBar />
@@ -143,8 +140,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
         </Heading>
         {first.venue && <Venue row={first.venue} />}
       </div>
+      {first.steps && <Steps row={first.steps} />}
       <Warnings warnings={warnings} />
-      {!isLongDiff && diffBox}
       <FlowBox blocks={first.blocks} valuation={valuation}>
         {isOpen &&
           allowances.map((allowance) => (
@@ -156,7 +153,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             />
           ))}
       </FlowBox>
-      {isLongDiff && diffBox}
+      {diffBox}
       <CardRows view={first} feeds={valuation.feeds} />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}
       {device && status !== 'stale' && <DeviceDigests {...device} />}

@@ -1,7 +1,7 @@
 import { stringify } from '../core/action/json.ts'
 import { isSigned } from '../core/action/states.ts'
 import { noDiff } from '../core/card/diff.ts'
-import type { Card, Term } from '../core/card/model.ts'
+import type { Card, RowRole, Term } from '../core/card/model.ts'
 import { withRoles } from '../core/card/stored-rows.ts'
 import { type Deflated, deflate, inflate } from './deflate.ts'
 import type { Delivery, Review, Subject } from './review.ts'
@@ -27,6 +27,8 @@ export async function shownTermsOf({ terms, unanswered, deflatedTerms }: Review)
   return JSON.parse(await inflate(deflatedTerms), (key, value) => (bigintKeys.includes(key) ? BigInt(value) : value))
 }
 
+const passingRoles: RowRole[] = ['simulation', 'source', 'steps']
+
 /** What Activity lists, and what an alert or a replacement quotes. */
 function outlineOf(card: Card, wasSigned: boolean): Card {
   const empty = {
@@ -42,7 +44,7 @@ function outlineOf(card: Card, wasSigned: boolean): Card {
   if (!wasSigned) return { ...card, ...empty }
   if (card.kind === 'message') return { ...card, ...empty, rows: card.rows.map(({ lines: _, ...row }) => row) }
   const rows = withRoles(card.rows)
-    .filter(({ flow, role }) => flow || (role && role !== 'simulation' && role !== 'source'))
+    .filter(({ flow, role }) => flow || (role && !passingRoles.includes(role)))
     .map(({ remarks: _, lines: __, ...row }) => row)
   // Without a flow, Activity looks for the amount among the arguments.
   const amounts = card.breakdown.map((call) => {

@@ -2,6 +2,7 @@ import { concat, formatEther, getAddress, maxUint256, pad, stringify, toHex, zer
 import { shown, typedData } from '../support/approving.js'
 import { listedMarket } from '../support/feeds.js'
 import { firstViewOf } from '../support/first-view.js'
+import { callAs, imitationOf } from '../support/history.js'
 import { ether, expect, test, usdc } from '../support/index.js'
 import { execTransaction, multiSend, safeTypedData, seaportOrder } from '../support/protocol-calls.js'
 import { installSafe } from '../support/protocols.js'
@@ -145,7 +146,7 @@ cards(
   },
 )
 
-cards('so do their hostile twins, with every warning', async ({ dapp, chain, market, see, ask }) => {
+cards('so do their hostile twins, with every warning', async ({ owner, dapp, chain, market, see, ask }) => {
   const alice = chain.accounts[1]
   const lookalike = getAddress(`${alice.slice(0, 6)}${'3b'.repeat(16)}${alice.slice(-4)}`.toLowerCase())
   dapp.send(chain.transfer({ token: market.usdc, to: lookalike, amount: usdc(25_000) }))
@@ -195,6 +196,17 @@ cards('so do their hostile twins, with every warning', async ({ dapp, chain, mar
   ])
   expect(permit.warnings).toHaveLength(2)
 
+  // Only the logs know of this payee, and so of its imitation.
+  const [account, , , , landlord] = chain.accounts
+  const twin = imitationOf(landlord)
+  await chain.send(chain.transfer({ token: market.usdc, to: landlord }))
+  await callAs(chain, twin, { address: market.usdc, abi: chain.abis.token }, 'transferFrom', [account, twin, 0n])
+  await owner('history.look', { chainId: 1, account })
+  dapp.send(chain.transfer({ token: market.usdc, to: twin, amount: usdc(900) }))
+  await see('send-planted', ['like a different one in your history', `To someone ${twin}`])
+  dapp.send(chain.transfer({ token: market.usdc, to: landlord, amount: usdc(70) }))
+  expect((await see('send-stranger', [`${landlord} first time from this wallet`])).warnings).toEqual([])
+
   const fake = await chain.deploy('Token', ['USD Coin', 'USDC', 6])
   await chain.send(chain.call(fake.address, fake.abi, 'mint', [chain.accounts[0], usdc(100)]))
   dapp.send(chain.transfer({ token: fake.address, to: alice }))
@@ -218,7 +230,7 @@ cards(
       'Send 4 payments',
       'You send, in total 620.5 USDC $620.50',
       'To Alice 2 payments, added up 120.5 USDC To Print shop 200 USDC',
-      `${stranger} first time: never seen before 300 USDC`,
+      `${stranger} first time from this wallet 300 USDC`,
       fee,
     ])
 
@@ -232,6 +244,14 @@ cards(
       'to take up to 300 DAI',
       '2 separate transactions',
       fee,
+    ])
+
+    const small = chain.accounts.slice(3, 9).map((to) => pay(to, 1))
+    ask.batch(...small, chain.approve({ token: market.dai, spender: chain.addresses.factory, amount: ether(100_000) }))
+    await see('batch-allowance', [
+      'Send 6 payments, then allow spending',
+      `You allow someone ${chain.addresses.factory}`,
+      'up to 100,000 DAI',
     ])
 
     const input = { token: market.weth, amount: ether(2) }
@@ -291,7 +311,7 @@ cards(
       'The Safe sends 250 USDC',
       'The Safe sends 1 ETH',
       'To Alice 250 USDC',
-      `${stranger} first time: never seen before 1 ETH`,
+      `${stranger} first time from this wallet 1 ETH`,
       fee,
     ])
 

@@ -37,7 +37,7 @@ test('the owner turns the guard on from a card, and the waiting request comes ba
   expect(guarded.card).toMatchObject({ title: first.card.title, warnings: [], changes: [] })
   expect(rowOf(guarded.card, 'Receive at least')).toContain('enforced by the guard')
   await checkScreen(guarded.page, 'guard-swap')
-  await guarded.page.getByText('Review hash').scrollIntoViewIfNeeded()
+  await guarded.page.getByText(/^Review hash/).scrollIntoViewIfNeeded()
   await checkScreen(guarded.page, 'guard-swap-end')
   await guarded.approve()
   await outcome

@@ -12,7 +12,7 @@ const anvilPhrase = 'test test test test test test test test test test test junk
 /** Nothing on the card can be ticked, edited or approved, and the worker refuses an approval that is sent anyway. */
 async function expectOnlyReject({ page, card }, owner) {
   await expect(page.locator('[data-watch-only]')).toBeInViewport({ ratio: 1 })
-  await expect(page.getByRole('button').filter({ hasNotText: 'More below' })).toHaveText(['Reject'])
+  await expect(page.locator('button:not(.name-toggle)').filter({ hasNotText: 'More below' })).toHaveText(['Reject'])
   await expect(page.getByRole('checkbox')).toHaveCount(0)
   await expect(owner('review.approve', { review_hash: card.reviewHash, proofs: [] })).rejects.toThrow(/watch-only/)
 }
@@ -93,7 +93,7 @@ test('an account watched by its ENS name shows what it holds, and signs once its
   await test.step('a payment to it is one to a stranger', async () => {
     dapp.send(chain.pay({ to: from }))
     const payment = await wallet.nextReview()
-    await expect(payment.page.locator('[data-remark]').filter({ hasText: 'never seen before' })).toHaveCount(1)
+    await expect(payment.page.locator('[data-line] [data-remark]').filter({ hasText: 'first time' })).toHaveCount(1)
     expect(stringify(payment.card)).not.toContain('friend.eth')
     await payment.reject()
     await owner('policy.tighten', { policy: { version: 1, sites: { known_addresses_only: true } } })

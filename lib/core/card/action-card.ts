@@ -63,17 +63,27 @@ type ActionCardInput = FeeFacts & {
 const executionIn = ({ action, execution }: ActionCardInput): Execution =>
   execution ?? { kind: 'sequential', sent: action.calls }
 
-/** The title lists two calls, and the payees stand for payments. Other batches get their steps in one row. */
+/** What the calls do, in order. Payments that follow one another are one step. */
+function stepsOf(readings: Reading[]): string[] {
+  const runs: Reading[][] = []
+  for (const reading of readings) {
+    const run = runs.at(-1)
+    if (run?.every(isPayment) && isPayment(reading)) run.push(reading)
+    else runs.push([reading])
+  }
+  return runs.map((run) => (run.length > 1 ? `Send ${run.length} payments` : (run[0]?.intent ?? '')))
+}
+
+/** The title lists up to two steps. */
 function stepRows(readings: Reading[]): Row[] {
-  if (readings.length <= 2 || readings.every(isPayment)) return []
-  return [textRow('Steps', readings.map(({ intent }, at) => `${at + 1}. ${intent}`).join('  '))]
+  const steps = stepsOf(readings).map((step, at) => `${at + 1}. ${step}`)
+  return steps.length > 2 ? [{ ...textRow('Steps', steps.join('  ')), role: 'steps' }] : []
 }
 
 export function titleOf(readings: Reading[]): string {
-  const [first = '', ...rest] = readings.map(({ intent }) => intent)
-  if (rest.length > 0 && readings.every(isPayment)) return `Send ${readings.length} payments`
+  const [first = '', ...rest] = stepsOf(readings)
   if (rest.length > 1) return `Batch of ${readings.length} calls`
-  return [first, ...rest.map((intent) => intent.charAt(0).toLowerCase() + intent.slice(1))].join(', then ')
+  return [first, ...rest.map((step) => step.charAt(0).toLowerCase() + step.slice(1))].join(', then ')
 }
 
 /** In a batch, a payment's note would seem to belong to whichever payee is drawn above it. */

@@ -47,9 +47,13 @@ export function diffTerms(first: Term[], terms: Term[], last = first): Diff {
   const before = baselineOf(oneByOne(first), oneByOne(last), after)
   const [old, current] = [byKey(before), byKey(after)]
   const changed = changedTerms(before, after)
-  const toChange = ({ key, label, isSafeguard }: Term): Change => ({
-    label,
-    before: old.get(key)?.value,
+  // The guard can tighten a bound, and the call's own limit then has the same label and another value.
+  const isEchoed = ({ label, under }: Pick<Term, 'label' | 'under'>) =>
+    under && changed.some((each) => !each.under && each.label === label)
+  const toChange = ({ key, label, under, isSafeguard }: Term): Change => ({
+    label: isEchoed({ label, under }) ? `${label}, as the call asks` : label,
+    // "None" would read as "no limit".
+    before: old.get(key)?.value ?? (key.startsWith('Send at most ') ? text('nothing sent') : undefined),
     after: current.get(key)?.value,
     remarks: isSafeguard && !current.has(key) ? [unguarded] : current.get(key)?.remarks,
   })

@@ -3,14 +3,14 @@ import type { Action, Receive } from '../action/action.ts'
 import { type Asset, collectionOf } from '../action/asset.ts'
 import { isRounding } from '../action/bounds.ts'
 import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
-import { type Evidence, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
+import { type Evidence, isPayment, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
 import type { Beneficiary } from '../decode/reading.ts'
 import { isPassedOn, ownDebtRows, receiveRows, sendRows } from './amounts.ts'
 import { predicted } from './assurance.ts'
 import { amountLine, costOf, gainOf, inDetails, shownAs } from './lines.ts'
-import type { Remark, Row, Warning } from './model.ts'
+import type { Line, Remark, Row, Warning } from './model.ts'
 import { type CardContext, partyRow, roleRow, subjectOf } from './parties.ts'
-import { payeeRows, sendLabel, withEmptyHands } from './payees.ts'
+import { payeeLines, payeeRows, sendLabel, withEmptyHands } from './payees.ts'
 import { isSettledLater } from './trades.ts'
 import { amountValue, isDebt } from './values.ts'
 import { divertsProceeds } from './warnings.ts'
@@ -25,10 +25,24 @@ function selfPaymentRows(context: CardContext, { account, readings, simulation }
       const isUnchanged = changesOf(simulation, asset, account)[call] === 0n
       if (recipient !== account || !exact || !isSent || !isUnchanged) return []
       const remarks: Remark[] = [{ text: 'to yourself', tone: 'plain' }]
-      const line = amountLine(`${subjectOf(context)} send`, costOf(context, asset, amount), { flow: 'out' })
+      const line = amountLine(`${subjectOf(context)} send`, costOf(context, asset, amount), { flow: 'out', remarks })
       return shownAs([line], { label: 'Send', value: amountValue(context, asset, amount), remarks, flow: 'out' })
     }),
   )
+}
+
+/** A payment of nothing has no bound either. One to the account itself is how a transaction is cancelled. */
+function emptyPaymentLine(
+  context: CardContext,
+  { send_max }: Action,
+  { account, readings }: Evidence,
+): Line | undefined {
+  const [reading, ...others] = readings
+  if (!reading || others.length > 0 || send_max.some(({ amount }) => amount > 0n)) return undefined
+  const [send = { asset: 'native', amount: 0n } as const] = limitsOfKind(readings, 'send')
+  const isPlain = isPayment(reading) || (reading.method === '' && !reading.creates)
+  if (!isPlain || send.amount > 0n || localPayees(readings).some(({ address }) => address === account)) return undefined
+  return amountLine(`${subjectOf(context)} send`, costOf(context, send.asset, 0n), { flow: 'out' })
 }
 
 /** In a plain payment the recipient gets exactly what is sent, so the receipt needs no row of its own. */
@@ -92,12 +106,13 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
   const label = sendLabel(context, action.send_max, action.receive_min)
   const isDiverted =
     divertsProceeds(context, action.account, evidence.readings) && !evidence.readings.some(isSettledLater)
+  const [selfPayments, empty] = [selfPaymentRows(context, evidence), emptyPaymentLine(context, action, evidence)]
   const own = [
     ...action.send_max.flatMap((send) => [
       ...sendRows(context, evidence, send, isShared(send.asset) ? `${label}, in total` : label),
       ...returnRows(context, evidence, send.asset),
     ]),
-    ...selfPaymentRows(context, evidence),
+    ...selfPayments,
     ...unboundGainRows(context, action, evidence),
   ]
   return [
@@ -114,7 +129,12 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
           ({ recipient }) => recipient === address,
         ) || evidence.readings.some(({ method, target }) => method === '' && target === address)
       const rows = payeeRows(party, gains, { isPaid, isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
-      return !isOwn && action.send_max.length === 0 && safePayees.includes(address) ? inDetails(...rows) : rows
+      if (empty) return shownAs([empty, ...payeeLines(party, [], { isPaid })], ...rows)
+      // In a batch, a payment to the account itself says so on its own line.
+      const isTold = isOwn
+        ? selfPayments.length > 0 && gains.length === 0 && evidence.readings.length > 1
+        : action.send_max.length === 0 && safePayees.includes(address)
+      return isTold ? inDetails(...rows) : rows
     }),
   ]
 }

@@ -39,7 +39,17 @@ export type Remark = { text: string; tone: Tone }
 
 /** What one of the card's own rows is about. Code finds a row by its role, and never by its label. */
 export type RowRole =
-  'signer' | 'recipient' | 'spender' | 'contract' | 'replaces' | 'fee' | 'message' | 'voucher' | 'simulation' | 'source'
+  | 'signer'
+  | 'recipient'
+  | 'spender'
+  | 'contract'
+  | 'replaces'
+  | 'fee'
+  | 'message'
+  | 'voucher'
+  | 'simulation'
+  | 'source'
+  | 'steps'
 
 export type Flow = 'out' | 'in' | 'grant'
 

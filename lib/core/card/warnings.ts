@@ -6,14 +6,14 @@ import { type Evidence, limitsOfKind } from '../decode/limits.ts'
 import { caution, danger, distinct, flatten, type Reading, withRole } from '../decode/reading.ts'
 import type { Warning } from './model.ts'
 import type { CardContext } from './parties.ts'
-import { type DisplayContext, isDebt } from './values.ts'
+import { type DisplayContext, formatAmount, isDebt } from './values.ts'
 
 export function feeWarnings(action: Action, { price, baseFee = 0n }: { price: bigint; baseFee?: bigint }): Warning[] {
   const paid = smaller(action.max_fee_per_gas, baseFee + action.max_priority_fee_per_gas)
   // A fee within 0.1 gwei of the going rate is negligible, even if it is five times that rate.
   if (paid <= 5n * price || paid - price < 100_000_000n) return []
-  const text = `The fee is ${formatGwei(paid)} gwei for each unit of gas, far above the going rate of ${formatGwei(price)}.`
-  return [danger(text)]
+  const much = price > 0n ? `${formatAmount(paid / price)} times` : 'far above'
+  return [danger(`The fee is ${much} the going rate: ${formatGwei(paid)} gwei for each unit of gas.`)]
 }
 
 /** A requester's own action keeps its fees. A cap that is close to the base fee cuts the tip that is paid. */

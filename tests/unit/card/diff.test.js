@@ -4,7 +4,7 @@ import { actionTerms, messageTerms } from '../../../lib/core/card/terms.ts'
 import { plainText } from '../../../lib/core/card/values.ts'
 import { readMessage } from '../../../lib/core/decode/message.ts'
 import { parsePersonalMessage, payloadDigest } from '../../../lib/core/decode/payload.ts'
-import { approve, now, swap, transfer } from '../action/support.js'
+import { approve, now, swap, transfer, wethAsset } from '../action/support.js'
 import { account, bob, offline, router, usdc } from '../decode/support.js'
 import { bound, context } from './support.js'
 
@@ -34,7 +34,19 @@ test('another recipient is shown once, in full, and marked as a stranger', async
   const { changes } = await diff([swap()], [swap({ to: bob })])
   const recipients = changes.filter(({ label }) => label === 'Recipient')
   expect(lines(recipients)).toEqual([['Recipient', `Main ${account}`, bob]])
-  expect(recipients[0].remarks).toEqual([{ text: 'first time: never seen before', tone: 'caution' }])
+  expect(recipients[0].remarks).toEqual([{ text: 'first time from this wallet', tone: 'caution' }])
+})
+
+test('a payment that was of nothing is not said to have had no limit', async () => {
+  const { changes } = await diff([transfer(bob, 0n)], [transfer(bob, 5_000_000n)])
+  expect(lines(changes)).toContainEqual(['Send at most', 'nothing sent', '5 USDC'])
+})
+
+test("a bound that is tighter than the call's own limit is told apart from it", async () => {
+  const tightened = (least, amount) =>
+    termsOf([swap({ least })], { receive_min: [{ asset: wethAsset, amount, recipient: account }] })
+  const { changes } = diffTerms(await tightened(1n, 995n), await tightened(2n, 900n))
+  expect(labels(changes).slice(0, 2)).toEqual(['Receive at least', 'Receive at least, as the call asks'])
 })
 
 test('a difference of one base unit shows', async () => {

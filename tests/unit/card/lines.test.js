@@ -1,4 +1,4 @@
-import { maxUint256, zeroHash } from 'viem'
+import { maxUint256, toHex, zeroHash } from 'viem'
 import { expect, test } from 'vitest'
 import { actionCard } from '../../../lib/core/card/action-card.ts'
 import { askedOf } from '../../../lib/core/card/asked.ts'
@@ -25,7 +25,7 @@ const blocksOf = async (...asked) => firstViewOf(await cardOf(...asked)).blocks.
 
 const terms = { amountIn: 1_000_000_000n, least: 420_099_000_000_000_000n, out: 422_199_000_000_000_000n }
 const without = (contract) => ({ directory: new Map([...context.directory].filter(([key]) => key !== contract)) })
-const stranger = 'first time: never seen before'
+const stranger = 'first time from this wallet'
 
 test('a swap gives the expected amount, its bound, and who holds the bound', async () => {
   expect(await blocksOf([swap(terms)])).toEqual([
@@ -68,6 +68,37 @@ test('each payment of a batch stands with its payee, under the total', async () 
     ['You send, in total | 321.000001 USDC'],
     [`To | ${bob} | 301 USDC | ${stranger} | 2 payments, added up`],
     [`To | ${carol} | 20.000001 USDC | ${stranger}`],
+  ])
+})
+
+test('an allowance stands above a list of payees, whose strangers and largest shares come first', async () => {
+  const payees = [1, 2, 3, 4, 5].map((each) => toHex(each, { size: 20 }).replace('0x00', '0x11'))
+  const directory = new Map([
+    ...context.directory,
+    ...payees.slice(0, 4).map((each, at) => [each, { source: 'book', name: `P${at}` }]),
+  ])
+  const payments = [3n, 9n, 1n, 500n, 2n].map((amount, at) => transfer(payees[at], amount * 1_000_000n))
+  const card = await cardOf([...payments, approve(bob, 7_000_000n)], { directory })
+  expect(card.title).toBe('Send 5 payments, then allow spending')
+  expect(
+    firstViewOf(card).blocks.map(([{ label, party }]) => `${label} ${party?.name ?? party?.address ?? ''}`),
+  ).toEqual([
+    'You send, in total ',
+    `You allow ${bob}`,
+    ...[payees[4], 'P3', 'P1', 'P0', 'P2'].map((each) => `To ${each}`),
+  ])
+  const mixed = await cardOf([...payments.slice(0, 3), approve(bob, 1n), ...payments.slice(3)])
+  expect(firstViewOf(mixed).steps.value.text).toBe('1. Send 3 payments  2. Allow spending  3. Send 2 payments')
+})
+
+test('a payment of nothing, and one to the account itself, have their amounts', async () => {
+  expect(await blocksOf([transfer(bob, 0n)])).toEqual([['You send | 0 USDC', `To | ${bob} | ${stranger}`]])
+  expect(await blocksOf([call(bob, '0x', step([]))])).toEqual([['You send | 0 ETH', `To | ${bob} | ${stranger}`]])
+  const toSelf = { ...transfer(account, 5_000_000_000n), measured: step([]) }
+  expect(await blocksOf([toSelf, transfer(bob, 5_000_000n)])).toEqual([
+    ['You send | 5 USDC'],
+    ['You send | 5,000 USDC | to yourself'],
+    [`To | ${bob} | ${stranger}`, 'who gets | 5 USDC | enforced by the contract'],
   ])
 })
 
@@ -134,7 +165,7 @@ test('every amount and party that is folded away has a line, or is the token of 
   const parties = blocks.flat().flatMap(({ party }) => party?.address ?? [])
   const folded = details.rows.filter(({ role }) => role === 'recipient' || role === 'spender')
   expect(folded.map(({ value }) => value.address)).toEqual([account, bob, carol, router])
-  expect(parties).toEqual([account, bob, carol, router])
+  expect(parties).toEqual([account, router, bob, carol])
   expect(blocks.flat().filter(({ flow }) => flow)).toHaveLength(details.rows.filter(({ flow }) => flow).length)
 })
 
@@ -151,6 +182,14 @@ test('a refused request is told by its calldata, or by its title alone if that i
   ])
   expect(await askedFor([swap(terms)], without(weth))).toEqual(['Swap'])
   expect(await askedFor([transfer(bob, 1n), transfer(carol, 2n), transfer(bob, 3n)])).toEqual(['Send 3 payments'])
+})
+
+test('a fee far above the going rate says by how much', async () => {
+  const warningsAt = async (price) => (await cardOf([transfer(bob, 1n)], {}, { market: { price } })).warnings
+  expect(await warningsAt(10_000_001n)).toEqual([
+    { text: 'The fee is 99 times the going rate: 1 gwei for each unit of gas.', tone: 'danger' },
+  ])
+  expect((await warningsAt(0n))[0].text).toContain('far above the going rate')
 })
 
 test('the fee is what the simulated gas costs at the going price, and then its limit', async () => {

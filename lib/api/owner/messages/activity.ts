@@ -3,6 +3,7 @@ import { z } from '../../../core/action/zod.ts'
 import { hurry } from '../../../delivery/tracker.ts'
 import { listActivity } from '../../../portfolio/activity-page.ts'
 import { look } from '../../../portfolio/history/look.ts'
+import { poisonWarnings } from '../../../portfolio/history/poison.ts'
 import { reachOf } from '../../../portfolio/history/reach.ts'
 import { emptyHistory, histories } from '../../../portfolio/history/store.ts'
 import { inOwnersWords } from '../../../signing/units.ts'
@@ -10,6 +11,8 @@ import { requireChain } from '../../../storage/settings/chains.ts'
 import { query } from '../message.ts'
 
 const scope = z.strictObject({ chainId, account: address })
+
+const parties = z.strictObject({ chainId: chainId.optional(), addresses: z.array(address) })
 
 const pageRequest = z.strictObject({
   account: address,
@@ -29,6 +32,13 @@ export const activityMessages = {
     return { ...page, items: await Promise.all(worded) }
   }),
 
+  /** Warns of those of a card's parties that the logs read so far show to be planted. It asks no RPC. */
+  'history.planted': query('unlocked', parties, async ({ chainId, addresses }) => {
+    const warnings = addresses.map(async (party) =>
+      (chainId ? await poisonWarnings(chainId, party) : []).map((each) => ({ ...each, text: `${each.text} ${party}` })),
+    )
+    return (await Promise.all(warnings)).flat()
+  }),
   /** How far the logs have been read. It asks no RPC. */
   'history.reach': query('unlocked', scope, async (wanted) => reachOf((await histories.get(wanted)) ?? emptyHistory())),
   /**

@@ -252,6 +252,7 @@ cards(
       'Send 6 payments, then allow spending',
       `You allow someone ${chain.addresses.factory}`,
       'up to 100,000 DAI',
+      'also lets someone on no list take 100,000 DAI',
     ])
 
     const input = { token: market.weth, amount: ether(2) }
@@ -318,7 +319,7 @@ cards(
     const farm = await chain.deploy('Farm', [market.usdc])
     await chain.send(chain.approve({ token: market.usdc, spender: farm.address }))
     dapp.send(chain.call(farm.address, farm.abi, 'enterStaking', [usdc(750)]))
-    await see('name-only', ['You send 750 USDC $750.00', farm.address, 'Nobody: the name is a guess', fee])
+    await see('name-only', ['You send 750 USDC $750.00', farm.address, 'Nobody: the function’s name is a guess', fee])
 
     dapp.request('personal_sign', [toHex('I agree to the terms of the spring market.'), account])
     await see('text', ['I agree to the terms of the spring market.'])

@@ -45,7 +45,7 @@ test('the bundled registry reads a call to its contract, and the dictionary one 
     expect(review.card.title).toBe('Call supply')
     expect(shown(review.card, 'Send')).toBe('250 USDC not guaranteed')
     expect(shown(review.card, 'Read by')).toBe('The bundled dictionary')
-    await expect(review.page.getByText('Nobody: the name is a guess')).toBeInViewport()
+    await expect(review.page.getByText('Nobody: the function’s name is a guess')).toBeInViewport()
     await checkScreen(review.page, 'name-only')
     await review.approve()
     expect((await chain.receipt(await outcome)).status).toBe('success')

@@ -13,7 +13,7 @@ import { breakdownOf, noteRows, sourceRows, summaryRows } from './breakdown.ts'
 import { delegationBody, restatement } from './delegation.ts'
 import { type FeeFacts, feeRow } from './fee.ts'
 import { beneficiaryRow, movementRows, recipientsOf, shortfallWarnings } from './flows.ts'
-import { grantRows, grantsShown, grantWarnings, innerGrantWarnings } from './grants.ts'
+import { grantRows, grantsShown, grantWarnings, innerGrantWarnings, strayGrantWarnings } from './grants.ts'
 import { guardRows, guardWarnings, mendsMinimums, wouldGainFromGuard } from './guard.ts'
 import { imitationWarnings } from './imitations.ts'
 import type { Card, Edits, FeeLevel, Row } from './model.ts'
@@ -199,6 +199,7 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
   const warnings = [
     ...partyWarnings(context, parties),
     ...grantWarnings(context, grants),
+    ...strayGrantWarnings(context, grants, readings),
     ...innerGrantWarnings(context, readings),
     ...powerWarnings(context, readings, action.account),
     ...handoverWarnings(context, evidence),

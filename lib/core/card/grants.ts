@@ -2,7 +2,7 @@ import { zeroAddress } from 'viem'
 import type { Action, Grant } from '../action/action.ts'
 import { isFungible, isUnlimited, isUnlimitedIn, tokenOf } from '../action/asset.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
-import { danger, type Reading } from '../decode/reading.ts'
+import { danger, flatten, type Reading } from '../decode/reading.ts'
 import { amountLine, ceilingOf, partyLines, shownAs } from './lines.ts'
 import type { Remark, Row, Warning } from './model.ts'
 import { type CardContext, roleRow, subjectOf } from './parties.ts'
@@ -63,6 +63,19 @@ export function grantWarnings(context: CardContext, grants: ShownGrant[]): Warni
     }
     return warnings
   })
+}
+
+/** A batch's allowance is for the contract that the batch then calls. One for a stranger could ride along unread. */
+export function strayGrantWarnings(context: CardContext, grants: ShownGrant[], readings: Reading[]): Warning[] {
+  if (readings.length < 2 || readings.every((reading) => limitsOfKind([reading], 'grant').length > 0)) return []
+  const called = readings.flatMap(flatten).flatMap(({ method, target }) => (method === '' ? [] : target))
+  return grants
+    .filter(({ asset, amount }) => amount > 0n && !isUnlimitedIn(context.supplies, asset, amount))
+    .filter(({ spender }) => !context.directory.has(spender) && !called.includes(spender))
+    .map(({ asset, amount }) => {
+      const what = plainText({ ...ceilingValue(context, asset, amount), unlisted: undefined })
+      return danger(`This also lets someone on no list take ${what}, though no call here goes to them.`)
+    })
 }
 
 export function innerGrantWarnings(context: CardContext, readings: Reading[]): Warning[] {

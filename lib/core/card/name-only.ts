@@ -11,7 +11,7 @@ type Standing = { vouchers: (Voucher | undefined)[]; who: string; remarks: Remar
 const standings: Standing[] = [
   {
     vouchers: ['selectorLookUp', 'dictionary', 'selector'],
-    who: 'Nobody: the name is a guess',
+    who: 'Nobody: the function’s name is a guess',
     remarks: [{ text: 'unverified: go by the effects', tone: 'caution' }],
   },
   { vouchers: ['verifiedAbi'], who: 'Its verified source, for names only', remarks: [] },

@@ -91,6 +91,17 @@ test('an allowance stands above a list of payees, whose strangers and largest sh
   expect(firstViewOf(mixed).steps.value.text).toBe('1. Send 3 payments  2. Allow spending  3. Send 2 payments')
 })
 
+test("a batch's allowance for a stranger is warned of, unless the batch calls that spender or only allows", async () => {
+  const strays = async (calls, display) =>
+    (await cardOf(calls, display)).warnings.filter(({ tone }) => tone === 'danger').map(({ text }) => text)
+  expect(await strays([transfer(carol, 1n), approve(bob, 7_000_000n)])).toEqual([
+    'This also lets someone on no list take 7 USDC, though no call here goes to them.',
+  ])
+  expect(await strays([transfer(carol, 1n), approve(router, 7n)])).toEqual([])
+  expect(await strays([approve(router, terms.amountIn), swap(terms)], without(router))).toEqual([])
+  expect(await strays([approve(carol, 1n), approve(bob, 7n)])).toEqual([])
+})
+
 test('a payment of nothing, and one to the account itself, have their amounts', async () => {
   expect(await blocksOf([transfer(bob, 0n)])).toEqual([['You send | 0 USDC', `To | ${bob} | ${stranger}`]])
   expect(await blocksOf([call(bob, '0x', step([]))])).toEqual([['You send | 0 ETH', `To | ${bob} | ${stranger}`]])

@@ -18,7 +18,7 @@ beforeAll(async () => {
 afterAll(() => chain.stop())
 
 const at = (to, call) => ({ ...call, to })
-const nobody = ['Vouched by', 'Nobody: the name is a guess', 'unverified: go by the effects']
+const nobody = ['Vouched by', 'Nobody: the function’s name is a guess', 'unverified: go by the effects']
 const noSuchFunction = {
   data: { reason: 'OPAQUE_PAYLOAD' },
   message: expect.stringContaining('found no such function'),

@@ -35,7 +35,10 @@ export const activityMessages = {
   /** Warns of those of a card's parties that the logs read so far show to be planted. It asks no RPC. */
   'history.planted': query('unlocked', parties, async ({ chainId, addresses }) => {
     const warnings = addresses.map(async (party) =>
-      (chainId ? await poisonWarnings(chainId, party) : []).map((each) => ({ ...each, text: `${each.text} ${party}` })),
+      (chainId ? await poisonWarnings(chainId, party) : []).map((each) => ({
+        ...each,
+        text: `${each.text} The doubtful one is ${party}`,
+      })),
     )
     return (await Promise.all(warnings)).flat()
   }),

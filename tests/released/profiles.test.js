@@ -100,6 +100,20 @@ describe.each(releases)('what %s holds', (file) => {
     }
   })
 
+  test.runIf(kept.nft)(
+    'its added NFT and its choices about balances are in the profile, and in its backup',
+    async () => {
+      const [wallet, restored] = [open(await load(kept.database)), open()]
+      await wallet.owner('vault.unlock', { password })
+      await restored.owner('backup.restore', { file: kept.backup, password })
+      for (const each of [wallet, restored]) {
+        await each.owner('nfts.choose', { ...kept.nft, asset: kept.nft.asset.replace(/1$/, '2') })
+        expect((await each.all('records', 'nfts'))[0].choices).toEqual([kept.nft, expect.anything()])
+        expect(await each.owner('overview.settings')).toEqual(kept.views['overview.settings'])
+      }
+    },
+  )
+
   test('its backup restores, its request is read, and its journal verifies', async () => {
     const wallet = open()
     await wallet.owner('backup.restore', { file: kept.backup, password })

@@ -33,6 +33,10 @@ async function carryOutNext(device) {
 
 const { address: imported } = await owner('accounts.import', { secret: { kind: 'key', key: `0x${'42'.repeat(32)}` } })
 await owner('tokens.add', { chainId: chain.id, address: chain.addresses.dai })
+const art = await chain.deploy('Artworks', [account])
+await owner('nfts.add', { chainId: chain.id, account, contract: art.address, id: '1' })
+await owner('prices.set', { isOn: false })
+await owner('overview.setAllChains', { isOn: false })
 await owner('book.add', { entries: [{ chain_id: chain.id, address: payee, name: 'Zoë' }] })
 const orchard = await chain.deploy('Orchard')
 const tipper = await chain.deploy('Tipper')
@@ -113,6 +117,7 @@ const kept = {
   authenticator,
   request,
   guarded: { chainId: chain.id, account: imported },
+  nft: { chainId: chain.id, account, asset: `erc721:${art.address.toLowerCase()}/1`, choice: 'added' },
   onDevice: { origin: market.origin, account: ledger.address, transaction: await paidOnDevice },
   backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
   journal: await wallet.journal(),

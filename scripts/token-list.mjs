@@ -10,7 +10,7 @@ export function tokenListAsset() {
   for (const { chainId, address, symbol, name, decimals } of tokens) {
     if (!address.startsWith('0x') || isPolygonNative(chainId, address)) continue
     byChain[chainId] ??= {}
-    byChain[chainId][address.toLowerCase()] = { symbol, name, decimals }
+    byChain[chainId][address.toLowerCase()] = { symbol, name: name.replace(/^USDCoin/, 'USD Coin'), decimals }
   }
   return { relativeDest: 'tokens.json', contents: JSON.stringify(byChain) }
 }

@@ -2,7 +2,8 @@ import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Row, Tone } from '../../lib/core/card/model.ts'
 import { textRow } from '../../lib/core/card/values.ts'
-import type { ActivityItem, Party, Status } from '../../lib/portfolio/activity.ts'
+import type { ActivityItem, Party } from '../../lib/portfolio/activity.ts'
+import { resemblances, type Status, statusLabel } from '../../lib/portfolio/activity-labels.ts'
 import type { Dust } from '../../lib/portfolio/history/dust.ts'
 import { useAction } from '../hooks/use-action.ts'
 import { useExplorer } from '../hooks/use-explorer.ts'
@@ -33,23 +34,23 @@ const dustKinds: Record<Dust, { title: string; cause: string }> = {
   },
 }
 
-const statuses: Record<Status, { label: string; tone: Tone; icon?: IconName }> = {
-  logged: { label: 'Confirmed', tone: 'good' },
-  signed: { label: 'Signed', tone: 'plain' },
-  pending: { label: 'Pending', tone: 'caution', icon: 'clock' },
-  confirmed: { label: 'Confirmed', tone: 'good' },
-  differs: { label: 'Not as approved', tone: 'danger', icon: 'alert' },
-  reverted: { label: 'Reverted', tone: 'danger', icon: 'alert' },
-  partial: { label: 'Partly done', tone: 'danger', icon: 'alert' },
-  dropped: { label: 'Dropped', tone: 'plain', icon: 'block' },
-  replaced: { label: 'Replaced', tone: 'plain', icon: 'block' },
-  cancelled: { label: 'Cancelled', tone: 'plain', icon: 'block' },
-  sped_up: { label: 'Sped up', tone: 'good', icon: 'check' },
-  not_needed: { label: 'Not needed', tone: 'plain', icon: 'check' },
-  too_late: { label: 'Too late', tone: 'caution', icon: 'alert' },
-  unknown: { label: 'Outcome unknown', tone: 'caution', icon: 'alert' },
-  unfollowed: { label: 'No longer followed', tone: 'caution', icon: 'alert' },
-  unsigned: { label: 'Not given out', tone: 'plain', icon: 'block' },
+const statuses: Record<Status, { tone: Tone; icon?: IconName }> = {
+  logged: { tone: 'good' },
+  signed: { tone: 'plain' },
+  pending: { tone: 'caution', icon: 'clock' },
+  confirmed: { tone: 'good' },
+  differs: { tone: 'danger', icon: 'alert' },
+  reverted: { tone: 'danger', icon: 'alert' },
+  partial: { tone: 'danger', icon: 'alert' },
+  dropped: { tone: 'plain', icon: 'block' },
+  replaced: { tone: 'plain', icon: 'block' },
+  cancelled: { tone: 'plain', icon: 'block' },
+  sped_up: { tone: 'good', icon: 'check' },
+  not_needed: { tone: 'plain', icon: 'check' },
+  too_late: { tone: 'caution', icon: 'alert' },
+  unknown: { tone: 'caution', icon: 'alert' },
+  unfollowed: { tone: 'caution', icon: 'alert' },
+  unsigned: { tone: 'plain', icon: 'block' },
 }
 
 function SpeedUpOrCancel({ item: { id, isReplaceable } }: { item: ActivityItem }) {
@@ -141,9 +142,10 @@ function originOf({ requester, chain, signedAt, isTimeEstimated, flows, dust }: 
 }
 
 export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean }) {
-  const { kind, requester, chain, signedAt, isTimeEstimated, status, byGuard, party, dust, flows, rows } = item
+  const { kind, requester, chain, signedAt, isTimeEstimated, status, party, dust, flows, rows } = item
   const { received = [] } = item
-  const { label, tone } = statuses[status]
+  const { tone } = statuses[status]
+  const resemblance = !dust && party?.resembles && resemblances[party.resembles]
   const { title, cause } = dust ? dustKinds[dust] : item
   const [main] = flows
   const gain = main?.flow === 'out' ? [...received, ...flows].find(({ flow }) => flow === 'in') : undefined
@@ -173,20 +175,28 @@ export function Entry({ item, canSign }: { item: ActivityItem; canSign: boolean 
             <span className="item-detail">
               {status !== 'logged' && (
                 <>
-                  <span className={`status tone-${tone}`}>{byGuard ? `${label} by the guard` : label}</span> ·{' '}
+                  <span className={`status tone-${tone}`}>{statusLabel(item)}</span> ·{' '}
                 </>
               )}
               {isTimeEstimated ? `About ${times.date.format(signedAt)}` : briefTime(signedAt)} ·{' '}
               <UntrustedText text={kind === 'message' ? (site ?? chain) : chain} />
               {!dust && isUnlisted && <span className="status-note tone-caution"> · unlisted</span>}
-              {!dust && party?.isLookalike && <span className="status-note tone-danger"> · look-alike</span>}
             </span>
+            {resemblance && (
+              <span className={`item-detail status-note tone-${resemblance.tone}`}>{resemblance.text}</span>
+            )}
           </span>
         </summary>
         <div className="entry-facts">
           {cause && (
             <Notice tone={dust ? 'caution' : tone}>
               <UntrustedText text={cause} />
+            </Notice>
+          )}
+          {resemblance && (
+            <Notice tone={resemblance.tone}>
+              Two addresses start and end alike. One may imitate the other, and logs cannot tell which. Before you pay
+              either, get the address from the payee.
             </Notice>
           )}
           {isOpen && <Rows rows={[...originOf(item), ...flows, ...received, ...rows]} />}

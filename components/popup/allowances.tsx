@@ -148,7 +148,7 @@ function describeSearch({ searched }: Listing): string {
   if (!searched) return 'Your tokens could not be asked about known spenders, because no RPC answered.'
   const { tokens, spenders, unasked } = searched
   const rest = unasked > 0 ? ` ${counted(unasked, 'more token')} could not be asked.` : ''
-  return `Asked ${counted(tokens, 'token')} about ${counted(spenders, 'known spender')}, whatever the allowance’s age.${rest}`
+  return `The wallet asked ${counted(tokens, 'token')} about ${counted(spenders, 'known spender')}, whatever the allowance’s age.${rest}`
 }
 
 function ScopedAllowances({ chain, ...props }: ListProps & { chain: Chain }) {

@@ -15,16 +15,28 @@ function chainsThat(chains: Chain[], why: string): string[] {
   return [`${names} (${why})`]
 }
 
-function LeftOut({ unpriced, failed, oldHead, unread }: Total['leftOut']) {
+function failingOn(chains: ChainWorth[], where: string): string {
+  const symbols = [...new Set(chains.flatMap(({ failing }) => failing))]
+  const named = symbols.length > 4 ? [...symbols.slice(0, 3), `${symbols.length - 3} more`] : symbols
+  return `${listFormat.format(named)} on ${where} (price feed failing)`
+}
+
+function LeftOut({ unpriced, feedFailed, failed, oldHead, unread }: Total['leftOut']) {
   const parts = [
     ...chainsThat(failed, 'no answer'),
     ...chainsThat(oldHead, 'only old blocks'),
+    ...(feedFailed.length > 2
+      ? [failingOn(feedFailed, `${feedFailed.length} chains`)]
+      : feedFailed.map((each) => failingOn([each], each.chain.name))),
     ...chainsThat(unread, 'not read yet'),
     ...(unpriced > 0 ? [`${unpriced} ${unpriced === 1 ? 'asset' : 'assets'} with no price`] : []),
   ]
   if (parts.length === 0) return null
   return (
-    <p className={failed.length + oldHead.length > 0 ? 'left-out tone-caution' : 'left-out'} data-left-out>
+    <p
+      className={failed.length + oldHead.length + feedFailed.length > 0 ? 'left-out tone-caution' : 'left-out'}
+      data-left-out
+    >
       <UntrustedText text={`Leaves out ${listFormat.format(parts)}`} />
     </p>
   )

@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react'
+import { type ReactNode, useEffect } from 'react'
 import { browser } from 'wxt/browser'
 import type { AmountValue } from '../../lib/core/card/model.ts'
 import type { Query } from '../hooks/use-owner-query.ts'
@@ -23,8 +23,23 @@ type PageProps = {
   children: ReactNode
 }
 
+/** Escape would otherwise close the popup. It does nothing while a field has text, which leaving would lose. */
+function useEscape(onBack: () => void) {
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (event.key !== 'Escape' || event.isComposing) return
+      event.preventDefault()
+      const fields = document.querySelectorAll<HTMLInputElement>('input:not([type=checkbox], [type=radio]), textarea')
+      if (!event.repeat && [...fields].every(({ value }) => value === '')) onBack()
+    }
+    window.addEventListener('keydown', onKeyDown)
+    return () => window.removeEventListener('keydown', onKeyDown)
+  }, [onBack])
+}
+
 /** The frame of every screen but home: a title, and a button that goes back. */
 export function Page({ name, title, aside, onBack, children }: PageProps) {
+  useEscape(onBack)
   return (
     <div className="popup-screen" data-screen={name}>
       <header className="popup-bar">

@@ -2,6 +2,7 @@ import { useState } from 'react'
 import type { Address } from 'viem'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import { formatAmount } from '../../lib/core/card/values.ts'
+import { requireNewHolder } from '../../lib/portfolio/nfts/recipient.ts'
 import type { Recipient } from '../../lib/portfolio/recipient.ts'
 import { useAction } from '../hooks/use-action.ts'
 import type { Scope } from '../hooks/use-chain-query.ts'
@@ -84,8 +85,9 @@ type SendProps = ScreenProps & { nft: ChosenNft; contracts: Address[]; onQueued:
 export function SendNft({ selection, nft, contracts, onBack, onQueued }: SendProps) {
   const [quantity, setQuantity] = useState('1')
   const { scope } = selection
+  const check = (to: Address) => requireNewHolder(to, scope.account, nft.collection.contract)
   return (
-    <SendSteps selection={selection} tokens={contracts} lead={<NftLine {...nft} />} onBack={onBack}>
+    <SendSteps selection={selection} tokens={contracts} lead={<NftLine {...nft} />} check={check} onBack={onBack}>
       {(recipient) => <QuantityStep {...{ scope, nft, recipient, quantity, onQueued }} onQuantity={setQuantity} />}
     </SendSteps>
   )

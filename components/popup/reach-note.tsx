@@ -15,7 +15,7 @@ function describeReach({ read, onlyFor, skipped, isWhole }: Reach, chain: string
   const block = `block ${formatAmount(read.from)}`
   const back = read.since === undefined ? block : `${times.toTheMinute.format(read.since)} (${block})`
   return [
-    isWhole ? `Read the logs of ${chain} back to its first block.` : `Read the logs of ${chain} back to ${back}.`,
+    `The logs of ${chain} have been read back to ${isWhole ? 'its first block' : back}.`,
     isStale && read.until && `Nothing after ${times.toTheMinute.format(read.until)} is known.`,
     onlyFor !== undefined &&
       `Your RPCs search only named contracts, so that covers ${formatAmount(onlyFor)}, with the tokens that you hold first.`,

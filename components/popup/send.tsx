@@ -55,16 +55,22 @@ type StepsProps = ScreenProps & {
   tokens: Address[]
   /** What is being sent, if that was chosen before the recipient. */
   lead?: ReactNode
+  /** Throws if what is being sent cannot go to this address. */
+  check?: (to: Address) => void
   children: (recipient: Recipient) => ReactNode
 }
 
 /** Sending takes two steps, so that the owner sees the recipient's whole address before entering an amount. */
-export function SendSteps({ selection: { account, chain, scope }, tokens, lead, onBack, children }: StepsProps) {
+export function SendSteps({ selection: { account, chain, scope }, tokens, lead, check, onBack, children }: StepsProps) {
   const [text, setText] = useState('')
   const [recipient, setRecipient] = useState<Recipient>()
   const { run, busy, error } = useAction(text)
   const find = (typed: string) =>
-    run(async () => setRecipient(await callOwner('send.recipient', { chainId: chain.id, text: typed })))
+    run(async () => {
+      const found = await callOwner('send.recipient', { chainId: chain.id, text: typed })
+      check?.(found.to.address)
+      setRecipient(found)
+    })
   const aside = <UntrustedText text={`${chain.name} · ${account.name}`} />
 
   if (recipient) {

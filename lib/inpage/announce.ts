@@ -5,12 +5,25 @@ const newUuid = () => {
   return url.slice(-36)
 }
 
+/** A page that reads the property is looking for a wallet. To whoever sets it, it is an ordinary property. */
+function offerAsEthereum(provider: object, onRead: () => void) {
+  const ordinary = { configurable: true, enumerable: true }
+  Reflect.defineProperty(window, 'ethereum', {
+    ...ordinary,
+    get() {
+      onRead()
+      return provider
+    },
+    set: (value) => void Reflect.defineProperty(window, 'ethereum', { ...ordinary, writable: true, value }),
+  })
+}
+
 /** Announces by EIP-6963. `window.ethereum` is set only if it is free, and a later wallet may overwrite it. */
-export function announce(provider: object, icon: string): void {
+export function announce({ provider, preload }: { provider: object; preload(): void }, icon: string): void {
   const info = Object.freeze({ uuid: newUuid(), name: 'Countersign', rdns: 'dev.countersign', icon })
   const detail = Object.freeze({ info, provider })
   const dispatch = () => window.dispatchEvent(new CustomEvent('eip6963:announceProvider', { detail }))
   window.addEventListener('eip6963:requestProvider', dispatch)
   dispatch()
-  if (!('ethereum' in window)) Reflect.set(window, 'ethereum', provider)
+  if (!('ethereum' in window)) offerAsEthereum(provider, preload)
 }

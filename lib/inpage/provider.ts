@@ -2,7 +2,8 @@ import { listen, type ProviderState, post, providerError, type Reply, toProvider
 import { legacyMembers } from './legacy.ts'
 import { createSubscriptions } from './subscriptions.ts'
 
-type Listener = (value: unknown) => void
+/** The wrapper that `once` adds has the page's own function as its `listener`. */
+type Listener = ((value: unknown) => void) & { listener?: Listener }
 
 const withoutBigints = (_: string, value: unknown) => (typeof value === 'bigint' ? value.toString() : value)
 
@@ -68,6 +69,11 @@ export function createProvider() {
     return firstReply
   }
 
+  /** Another extension may look at the provider before the relay listens, so this waits for the next task. */
+  function preload() {
+    if (!firstReply) setTimeout(loadState)
+  }
+
   async function call(method: string, params: unknown): Promise<unknown> {
     let json: string
     try {
@@ -117,12 +123,12 @@ export function createProvider() {
 
   function removeListener(name: string, listener: Listener) {
     const all = listeners.get(name) ?? []
-    const last = all.lastIndexOf(listener)
+    const last = all.findLastIndex((each) => each === listener || each.listener === listener)
     if (last >= 0) listeners.set(name, all.toSpliced(last, 1))
     return provider
   }
 
-  const provider: object = Object.assign(legacyMembers(request, knownState), {
+  const members = Object.assign(legacyMembers(request, knownState), {
     isCountersign: true,
     // Many dapps detect a wallet by this flag alone, and do nothing without it.
     isMetaMask: true,
@@ -136,14 +142,25 @@ export function createProvider() {
         removeListener(name, first)
         listener(value)
       }
-      return on(name, first)
+      return on(name, Object.assign(first, { listener }))
     },
     removeAllListeners(name?: string) {
       if (name === undefined) listeners.clear()
       else listeners.delete(name)
       return provider
     },
+    listeners: (name: string) => (listeners.get(name) ?? []).map((each) => each.listener ?? each),
+    listenerCount: (name: string) => listeners.get(name)?.length ?? 0,
+    // There is no limit to raise.
+    setMaxListeners: () => provider,
     isConnected: () => !isDisconnected,
   })
-  return provider
+  // Older dapps detect a wallet by some member, and later read `selectedAddress` only once.
+  const provider: object = new Proxy(members, {
+    get(target, name) {
+      preload()
+      return Reflect.get(target, name)
+    },
+  })
+  return { provider, preload }
 }

@@ -1,11 +1,11 @@
 import type { Address } from 'viem'
 import { type Reader, read } from '../storage/database.ts'
-import { matcherOf } from '../storage/journal/search.ts'
 import type { Review } from '../storage/review.ts'
 import { listBook } from '../storage/settings/book.ts'
 import { listChains } from '../storage/settings/chains.ts'
 import { isWatched, listAccounts } from '../storage/vault.ts'
 import { type ActivityItem, type Cursor, itemOf, type NameOf, signedBefore, wordsOf } from './activity.ts'
+import { isFound } from './activity-search.ts'
 import { loggedEntries } from './history/entries.ts'
 
 const pageSize = 20
@@ -25,11 +25,11 @@ async function loadNames(reader: Reader): Promise<NameOf> {
 /** One page of what the account signed and of what logs have shown, on every chain, newest first. It asks no RPC. */
 export async function listActivity({ account, before, search = '', isFolded = false }: PageRequest) {
   const chains = await read(listChains)
-  const matches = matcherOf(search)
-  const isFound = (at: number, words: () => string) =>
-    search.trim() === '' || matches({ title: words(), at: new Date(at).toISOString(), words: '' })
+  const wantsAll = search.trim() === ''
   const entries = (await Promise.all(chains.map((chain) => loggedEntries(chain, account)))).flat()
-  const logged = entries.filter(({ isSignedHere, signedAt, words }) => !isSignedHere && isFound(signedAt, words))
+  const logged = entries.filter(
+    ({ isSignedHere, signedAt, words }) => !isSignedHere && (wantsAll || isFound(search, signedAt, words())),
+  )
   function withReceived(item: ActivityItem): ActivityItem {
     const mined = entries.find(({ hash, isSignedHere, isDust }) => isSignedHere && !isDust && hash === item.hash)
     return mined ? { ...item, received: mined.item().flows.filter(({ flow }) => flow === 'in') } : item
@@ -38,7 +38,8 @@ export async function listActivity({ account, before, search = '', isFolded = fa
   const signed = await read(async (reader) => {
     if (isFolded) return []
     const nameOf = await loadNames(reader)
-    const isWanted = (review: Review) => isFound(review.signedAt ?? 0, () => wordsOf(review, chains, nameOf))
+    const isWanted = async (review: Review) =>
+      wantsAll || isFound(search, review.signedAt ?? 0, await wordsOf(reader, review, chains, nameOf))
     const reviews = await signedBefore(reader, account, pageSize + 1, before, isWanted)
     return Promise.all(reviews.map((review) => itemOf(reader, review, chains, nameOf)))
   })

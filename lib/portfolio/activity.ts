@@ -2,7 +2,7 @@ import type { Address, Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
 import type { Asset } from '../core/action/asset.ts'
 import { sum } from '../core/action/simulation.ts'
-import type { Failure, Kind } from '../core/action/states.ts'
+import type { Kind } from '../core/action/states.ts'
 import type { Row } from '../core/card/model.ts'
 import { describeTooLate, describeWinner } from '../core/card/outcome-card.ts'
 import { withRoles } from '../core/card/stored-rows.ts'
@@ -12,24 +12,8 @@ import { isDropped, isInFlight, type Sent } from '../delivery/status.ts'
 import { nowSeconds } from '../platform/clock.ts'
 import type { Reader } from '../storage/database.ts'
 import { executionIn, type Review, replacedReviewOf, type SignedTransaction } from '../storage/review.ts'
+import { type Resemblance, type Status, statusLabel } from './activity-labels.ts'
 import type { Dust } from './history/dust.ts'
-
-export type Status =
-  | 'signed'
-  | 'unsigned'
-  | 'pending'
-  | 'unfollowed'
-  | 'confirmed'
-  | 'differs'
-  | Lowercase<Failure>
-  // These say what the transaction that took its nonce did. Where no RPC could tell, it is `unknown`.
-  | 'sped_up'
-  | 'cancelled'
-  | 'too_late'
-  | 'not_needed'
-  | 'unknown'
-  // It is known only from the chain's logs.
-  | 'logged'
 
 /** `others` counts the further parties of the same kind. */
 export type Party = {
@@ -37,7 +21,7 @@ export type Party = {
   address: Address
   name?: string
   others: number
-  isLookalike?: boolean
+  resembles?: Resemblance
 }
 
 export type ActivityItem = {
@@ -195,14 +179,16 @@ function assetOf({ subject }: Review, [main]: Row[]): Asset | undefined {
 }
 
 /** All that a search can find a review by. */
-export function wordsOf(review: Review, chains: Chain[], nameOf: NameOf): string {
+export async function wordsOf(reader: Reader, review: Review, chains: Chain[], nameOf: NameOf): Promise<string> {
   const { card, chainId, requester, delivery, subject } = review
   const values = factsOf(review).map(({ value }) => value)
   const names = values.map((value) => (value.type === 'address' ? nameOf(chainId, value.address) : undefined))
   const hashes = [...(delivery?.transactions ?? []), delivery?.lostTo].map((each) => each?.hash)
   const targets = subject.kind === 'action' ? (subject.action?.calls.map(({ target }) => target) ?? []) : []
   const chain = chains.find(({ id }) => id === chainId)?.name
-  return [card?.title, requester, chain, ...values.map(plainText), ...names, ...hashes, ...targets].join(' ')
+  const status = statusLabel({ ...(await standingOf(reader, review)), byGuard: review.failure?.byGuard })
+  const headings = [card?.title, status, requester, chain, partyOf(review, nameOf)?.relation]
+  return [...headings, ...values.map(plainText), ...names, ...hashes, ...targets].join(' ')
 }
 
 export async function itemOf(reader: Reader, review: Review, chains: Chain[], nameOf: NameOf): Promise<ActivityItem> {
@@ -240,13 +226,13 @@ export async function signedBefore(
   account: Address,
   count: number,
   before?: Cursor,
-  isWanted: (review: Review) => boolean = () => true,
+  isWanted?: (review: Review) => Promise<boolean>,
 ): Promise<Review[]> {
   const range = IDBKeyRange.bound([account], [account, before?.signedAt ?? []])
   const reviews: Review[] = []
   for await (const { value } of reader.objectStore('reviews').index('signed').iterate(range, 'prev')) {
     if (before && value.signedAt === before.signedAt && value.id >= before.id) continue
-    if (isWanted(value) && reviews.push(value) === count) break
+    if ((!isWanted || (await isWanted(value))) && reviews.push(value) === count) break
   }
   return reviews
 }

@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import type { Asset } from '../core/action/asset.ts'
 import { address } from '../core/action/primitives.ts'
 import { z } from '../core/action/zod.ts'
 import { read } from '../storage/database.ts'
@@ -33,6 +34,7 @@ const cache = portfolioCache<Snapshot>(
     native: amount,
     tokens: z.array(holding),
     prices: z.record(z.string(), price),
+    feedFailed: z.array(z.custom<Asset>((asset) => typeof asset === 'string')).optional(),
     asOf: z.number(),
     hasOldHead: z.boolean(),
   }),

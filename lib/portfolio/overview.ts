@@ -12,8 +12,11 @@ export type Position = { asset: Asset; holding?: Holding; amount?: AmountValue; 
 
 export const isHeld = ({ amount }: Position) => amount !== undefined && amount.number !== '0'
 
-/** `value` is undefined if the snapshot has no price at all, and `unpriced` counts the held assets that it leaves out. */
-export function worthOf({ native, tokens, prices }: Snapshot) {
+/**
+ * `value` is undefined if the snapshot has no price at all. Of the held assets that it leaves out, `failing` has the
+ * symbols of those whose feed is failing, and `unpriced` counts the rest.
+ */
+export function worthOf({ native, tokens, prices, feedFailed }: Snapshot) {
   const position = (asset: Asset, amount?: AmountValue, holding?: Holding): Position => {
     const price = prices[asset]
     return { asset, holding, amount, price, value: amount && dollarValue(amount.number, price) }
@@ -23,10 +26,13 @@ export function worthOf({ native, tokens, prices }: Snapshot) {
     ...tokens.map((holding) => position(toAsset('erc20', holding.token), holding.amount, holding)),
   ]
   const values = positions.map(({ value }) => value)
+  const leftOut = positions.filter((each) => isHeld(each) && each.value === undefined)
+  const failing = leftOut.flatMap(({ asset, amount }) => (amount && feedFailed?.includes(asset) ? amount.unit : []))
   return {
     positions,
     value: values.some((value) => value !== undefined) ? sumOf(values) : undefined,
-    unpriced: positions.filter((each) => isHeld(each) && each.value === undefined).length,
+    failing,
+    unpriced: leftOut.length - failing.length,
   }
 }
 
@@ -39,11 +45,11 @@ export type Total = {
   value: bigint
   /** The chains whose assets it adds up. */
   counted: ChainWorth[]
-  leftOut: { unpriced: number; failed: Chain[]; oldHead: Chain[]; unread: Chain[] }
+  leftOut: { unpriced: number; feedFailed: ChainWorth[]; failed: Chain[]; oldHead: Chain[]; unread: Chain[] }
 }
 
 /** The assets of an unread chain are unknown, which is not the same as none. */
-const unknown = { positions: [], value: undefined, unpriced: 0 }
+const unknown = { positions: [], value: undefined, failing: [], unpriced: 0 }
 
 export const withWorth = (reading: ChainReading): ChainWorth => ({
   ...reading,
@@ -67,6 +73,7 @@ export function totalOf(chains: ChainWorth[]): Total | undefined {
     counted,
     leftOut: {
       unpriced: counted.reduce((sum, { unpriced }) => sum + unpriced, 0),
+      feedFailed: counted.filter(({ failing }) => failing.length > 0),
       failed: chainsOf(failed),
       oldHead: chainsOf(others.filter(({ snapshot }) => snapshot?.hasOldHead)),
       unread: chainsOf(others.filter(({ snapshot }) => !snapshot)),

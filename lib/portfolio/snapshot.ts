@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import { latestBlocks } from '../chain/rpc/blocks.ts'
 import { type Chain, maxLagSeconds } from '../chain/rpc/chain.ts'
 import { openNetwork, unavailable } from '../chain/rpc/network.ts'
-import { toAsset } from '../core/action/asset.ts'
+import { type Asset, toAsset } from '../core/action/asset.ts'
 import type { AmountValue } from '../core/card/model.ts'
 import type { Directory } from '../core/policy/directory.ts'
 import { nowSeconds } from '../platform/clock.ts'
@@ -19,6 +19,8 @@ export type Snapshot = {
   native: AmountValue
   tokens: Holding[]
   prices: Prices
+  /** The assets that have a feed, which gave no sound and recent answer. */
+  feedFailed?: Asset[]
   /** When it was true, in Unix seconds. */
   asOf: number
   /** The RPCs served only an old block. `asOf` is then that block's time, and there are no prices. */
@@ -59,10 +61,12 @@ export async function readSnapshot(
   const hasOldHead = await isOldHead(view.network, sweep.time)
   const prices = feeds && !hasOldHead ? pricesIn(feeds, sweep, nowSeconds()) : {}
   if (feeds && !hasOldHead) rememberPrices(chain.id, Promise.resolve(prices))
+  const assets: Asset[] = ['native', ...tokens.map(({ token }) => toAsset('erc20', token))]
   const snapshot = {
     native,
     tokens: tokens.filter(({ token }) => !isNativeToken(chain.id, token)),
-    prices: pricesOf(prices, ['native', ...tokens.map(({ token }) => toAsset('erc20', token))]),
+    prices: pricesOf(prices, assets),
+    feedFailed: assets.filter((asset) => !hasOldHead && feeds?.assets[asset] && !prices[asset]),
     asOf: hasOldHead ? sweep.time : nowSeconds(),
     hasOldHead,
   }

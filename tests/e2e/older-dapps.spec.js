@@ -46,6 +46,22 @@ test('ethers and viem follow blocks and logs over a flaky RPC and a stopped work
   expect([ethersBlocks, viemBlocks]).toEqual(Array(2).fill(ethersBlocks.map((_, index) => first + index)))
 })
 
+test('a connected page that has detected the wallet gets its account at the first read @slow', async ({
+  dapp,
+  chain,
+}) => {
+  const { page, origin } = dapp
+  await page.route('**/old', (route) => route.fulfill({ contentType: 'text/html', body: '<p>An old dapp' }))
+  await page.goto(`${origin}/old`)
+  const read = await page.evaluate(async () => {
+    const replied = new Promise((done) => window.addEventListener('countersign:reply', done))
+    const { ethereum } = window
+    await replied
+    return [ethereum.selectedAddress, ethereum.chainId, ethereum.networkVersion]
+  })
+  expect(read).toEqual([chain.accounts[0].toLowerCase(), '0x1', '1'])
+})
+
 /** Runs in the page. Everything that the legacy members say at once. */
 function glance() {
   const { selectedAddress, chainId, networkVersion, send, isConnected } = window.ethereum

@@ -39,7 +39,7 @@ test('an account used in another wallet shows its allowances and payments @slow'
     expect(rpc.callsTo('eth_getLogs')).toEqual([])
     await showTab(popup, 'Allowances')
     await expect(panel).toContainText('None found so far')
-    await expect(reach).toContainText(/Read the logs of Anvil back to .* \(block \d+\)/)
+    await expect(reach).toContainText(/The logs of Anvil have been read back to .* \(block \d+\)/)
     await checkList(popup, 'popup-allowances-unsure')
     await showTab(popup, 'Tokens')
   })
@@ -105,5 +105,19 @@ test('an account used in another wallet shows its allowances and payments @slow'
     await expect(listed(popup)).toHaveText([/250 USDC/])
     await popup.getByText('2 allowances that only an unlisted token claims').click()
     await checkList(popup, 'popup-allowances-claimed')
+  })
+
+  await test.step('of two strangers that look alike, neither is accused', async () => {
+    await token.pay(imitationOf(stranger), account, usdc('1.5'))
+    await popup.reload()
+    await showTab(popup, 'Activity')
+    await expect(listed(popup).locator('summary .tone-caution', { hasText: 'resembles' })).toHaveText(
+      Array(2).fill('resembles another address in this list'),
+    )
+    await popup.getByRole('searchbox').fill('resembles')
+    await expect(listed(popup)).toHaveCount(2)
+    await listed(popup).last().locator('summary').click()
+    await expect(listed(popup).last()).toContainText('logs cannot tell which')
+    await checkList(popup, 'popup-history-resembles')
   })
 })

@@ -268,10 +268,11 @@ describe('Activity', () => {
     ])
     expect(logged[3].party).toMatchObject({ relation: 'to', name: 'Alice' })
     const found = async (search) => (await page({ search })).items.map(({ id }) => id)
-    for (const search of ['APP.example', ` ${hash.toUpperCase()} `, 'weth'])
+    for (const search of ['APP.example', ` ${hash.toUpperCase()} `, 'weth', 'Confirmed'])
       expect(await found(search)).toEqual([own.id])
-    for (const search of ['alice usdc', `${alice.toLowerCase()} 30`])
+    for (const search of ['alice usdc', `${alice.toLowerCase()} 30`, `to ${alice.slice(0, 6)}…${alice.slice(-4)} −30`])
       expect(await found(search)).toEqual([logged[3].id])
+    expect(await found('(')).toEqual([])
   })
 
   test('adds up the parts in which one transaction paid a token', async () => {

@@ -6,6 +6,7 @@ import { read } from '../../storage/database.ts'
 import type { CacheScope } from '../../storage/portfolio-cache.ts'
 import { loadDirectory, loadKnownAddresses } from '../../storage/settings/directory.ts'
 import { listOwnTokens } from '../../storage/settings/tokens.ts'
+import type { Resemblance } from '../activity-labels.ts'
 import { groupBy } from '../groups.ts'
 import type { Approval, History, Transfer } from './store.ts'
 
@@ -76,11 +77,14 @@ export function judgeOf({ transfers, approvals, tokens }: History, known: Knowle
   const dust = new Map(transfers.map((transfer) => [transfer, dustOf(transfer)]))
   const parties = transfers.filter((transfer) => !dust.get(transfer)).map(({ party }) => party)
   const imitatesAnyone = indexByEnds([...trusted, ...parties])
+  /** Of two strangers that look alike, logs cannot tell which is the true one, so both are marked. */
+  const isLookalike = (party: Address) => !directory.has(party) && !booked.includes(party) && imitatesAnyone(party)
   return {
     isBelieved,
     dustOf: (transfer: Transfer) => (dust.has(transfer) ? dust.get(transfer) : dustOf(transfer)),
-    /** Of two strangers that look alike, logs cannot tell which is the true one, so both are marked. */
-    isLookalike: (party: Address) => !directory.has(party) && !booked.includes(party) && imitatesAnyone(party),
+    isLookalike,
+    resemblanceOf: (party: Address): Resemblance | undefined =>
+      isLookalike(party) ? (imitatesTrusted(party) ? 'known' : 'listed') : undefined,
     /** Whether the owner has named this address or paid it. Having received from it vouches for nothing. */
     isKnown: (party: Address) => isKnown(party) || paid.has(party),
   }

@@ -13,6 +13,7 @@ import {
 } from '../../core/card/values.ts'
 import type { TokenFacts } from '../../core/decode/reading.ts'
 import type { ActivityItem, Party } from '../activity.ts'
+import { resemblances } from '../activity-labels.ts'
 import { distinct, groupBy } from '../groups.ts'
 import { type Judge, judgeOf, loadKnowledge } from './dust.ts'
 import { type History, histories, type Transfer } from './store.ts'
@@ -64,13 +65,13 @@ function draw({ chain, display, judge }: Context, main: Transfer, transfers: Tra
     address: first.party,
     name: named(first.party).name,
     others: new Set(parties.map((each) => each.party)).size - 1,
-    isLookalike: judge.isLookalike(first.party),
+    resembles: judge.resemblanceOf(first.party),
   }
-  const partyRow = ({ flow, party: address }: Transfer): Row => ({
-    label: flow === 'in' ? 'From' : 'To',
-    value: named(address),
-    remarks: judge.isLookalike(address) ? [{ text: 'looks like another address', tone: 'danger' }] : [],
-  })
+  function partyRow({ flow, party: address }: Transfer): Row {
+    const kind = judge.resemblanceOf(address)
+    const remarks = kind ? [{ text: 'resembles another address', tone: resemblances[kind].tone }] : []
+    return { label: flow === 'in' ? 'From' : 'To', value: named(address), remarks }
+  }
   // A swap that is split between pools pays in several parts.
   const totals = [...groupBy(transfers, ({ flow, asset }) => flow + asset).values()]
   const flows = totals.slice(0, maxFlows).map((parts): Row => {
@@ -114,10 +115,19 @@ export async function loggedEntries(chain: Chain, account: Address): Promise<Ent
     const fixed = { kind: 'transfer', status: 'logged', isReplaceable: false, isCancellable: false } as const
     const item = () => ({ ...fixed, id, signedAt, isTimeEstimated: !main.time, ...draw(context, main, transfers) })
     function words() {
-      const each = transfers.flatMap(({ asset, amount, party }) => {
+      const each = transfers.flatMap(({ asset, amount, party, flow }) => {
         const contract = contractOf(asset)
         const values = [amountValue(context.display, asset, amount), addressValue(known, party)]
-        return [...values.map(plainText), contract, contract && known.directory.get(contract)?.name]
+        // A token's name finds it, though the list shows only its symbol. The name's punctuation should not.
+        const name = contract && known.directory.get(contract)?.name?.replace(/[()]/g, '')
+        const kind = judge.resemblanceOf(party)
+        return [
+          ...values.map(plainText),
+          flow === 'in' ? 'from' : 'to',
+          contract,
+          name,
+          kind && resemblances[kind].text,
+        ]
       })
       return [titleOf(transfers), chain.name, main?.transaction, ...each].join(' ')
     }

@@ -22,6 +22,7 @@ import { type NamedView, readDisplayContext, readMany } from '../chain-view.ts'
 import { committed } from '../payment.ts'
 import { requirePayable } from '../recipient.ts'
 import { assetOfNft, heldIn, holdingQuery, type Nft } from './holdings.ts'
+import { requireNewHolder } from './recipient.ts'
 
 type Transfer = { account: Address; to: Address; nft: Nft }
 
@@ -61,8 +62,7 @@ async function requireReceiver({ network, block }: NamedView, transfer: Transfer
 export async function draftNftTransfer(view: NamedView, transfer: Transfer, typedQuantity: string, earlier: Review[]) {
   const { account, to, nft } = transfer
   requirePayable(to)
-  if (to === nft.contract) throw invalidParams("The recipient is this NFT's own contract, where it would be lost.")
-  if (to === account) throw invalidParams('The recipient is this account, which holds the NFT already.')
+  requireNewHolder(to, account, nft.contract)
   const quantity = parseAmount(typedQuantity, 0)
   if (quantity === 0n) throw invalidParams('Enter a quantity above zero.')
   const asset = assetOfNft(nft)

@@ -34,7 +34,16 @@ describe('the total', () => {
         on('new', 'loading'),
         on('test network', 'ready', snapshot('7', { prices: {} })),
       ),
-    ).toEqual({ dollars: '$22.00', unpriced: 2, failed: ['down'], oldHead: ['stuck'], unread: ['new'] })
+    ).toEqual({ dollars: '$22.00', unpriced: 2, feedFailed: [], failed: ['down'], oldHead: ['stuck'], unread: ['new'] })
+  })
+
+  test('tells a held asset whose feed is failing from one that has no feed', () => {
+    const tokens = [holding('1', '5'), holding('2', '0'), holding('3', '7')]
+    const feedFailed = tokens.slice(0, 2).map(({ token }) => `erc20:${token}`)
+    expect(summary(on('stale', 'ready', snapshot('1', { tokens, feedFailed })))).toMatchObject({
+      unpriced: 1,
+      feedFailed: [{ chain: 'stale', failing: ['X'] }],
+    })
   })
 
   test('is the last known if no chain with prices answers, and is absent without any price', () => {

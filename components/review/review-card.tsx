@@ -22,6 +22,7 @@ import { FlowBox } from './flow-box.tsx'
 import { ChainName, Frame } from './frame.tsx'
 import { GuardOffer } from './guard-offer.tsx'
 import { QueuePager } from './pager.tsx'
+import { useSeen } from './use-seen.ts'
 import { useWarnings } from './use-warnings.ts'
 import { useValuation } from './valuation.ts'
 
@@ -42,6 +43,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
   const valuation = useValuation(card)
   const warnings = useWarnings(card, valuation.warnings)
 
+  const boxEnd = useSeen()
   const isDangerous = warnings.some(({ tone }) => tone === 'danger')
   const isOpen = status === 'open'
   const isWatched = card.signer?.kind === 'watch'
@@ -67,6 +69,8 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
     if (editingFee.busy || editingAllowance.busy || guarding.busy) return 'Preparing the new card…'
     // An allowance that has been typed but not applied would not be signed, which the owner might not expect.
     if (typeof editor === 'number') return 'Apply or cancel the new allowance first.'
+    // Whatever the order of the lines, a requester could pad them until the one that matters is out of sight.
+    if (boxEnd.isSeen === false) return 'Scroll down to see all that this does.'
     if (hasChanges && !acknowledged) return 'Confirm in the list of changes that you have read them.'
     return undefined
   }
@@ -112,7 +116,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
               subject={[screen, warnings]}
               action={deciding}
               confirm={approve}
-              disabled={hint !== undefined}
+              disabled={hint !== undefined || !boxEnd.isSeen}
               busy={status === 'signing'}
               isDangerous={isDangerous}
             >
@@ -153,6 +157,7 @@ export function ReviewCard({ view, screen }: { view: QueueView; screen: Extract<
             />
           ))}
       </FlowBox>
+      <div className="box-end" ref={boxEnd.marker} data-box-end />
       {diffBox}
       <CardRows view={first} feeds={valuation.feeds} />
       {isOpen && guard && <GuardOffer id={id} action={guarding} />}

@@ -70,7 +70,13 @@ function toReview(context: BrowserContext, given: ShownCard): Review {
       if (onDevice) return button === 'approve' || tryClick(onDevice.locator(`[data-${button}]`))
       if (!shown) return isWithdrawn()
       if (isDone(shown)) return true
-      if (button === 'approve') await tryClick(locate(shown).locator('[data-acknowledge]:not(:checked)'))
+      if (button === 'approve') {
+        await locate(shown)
+          .locator('[data-box-end]')
+          .evaluateAll(([end]) => end?.scrollIntoView({ block: 'center' }))
+          .catch(ignoreClosed)
+        await tryClick(locate(shown).locator('[data-acknowledge]:not(:checked)'))
+      }
       return tryClick(locate(shown).locator(`[data-${button}]`))
     }
     async function decided() {

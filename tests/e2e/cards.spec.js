@@ -46,7 +46,7 @@ const cards = test.extend({
       const warnings = await page.locator('[data-warning]').allTextContents()
       for (const warning of warnings) softly(text, name).toContain(warning)
       softly(text, name).not.toMatch(/witness|predicted|policy \d|atomic|\.\d{9}/i)
-      if (name !== 'diff' && !kind) await expect(page.locator('[data-approve]')).toBeEnabled()
+      if (!kind && !/Scroll down|Confirm in/.test(text)) await expect(page.locator('[data-approve]')).toBeEnabled()
       const isRed = (await page.getByRole('note', { name: 'Danger' }).count()) > 0
       await expect(page.locator('.button-primary[data-reject]')).toHaveCount(isRed ? 1 : 0)
       await checkScreen(page, `card-${name}`)
@@ -205,7 +205,7 @@ cards('so do their hostile twins, with every warning', async ({ owner, dapp, cha
   dapp.send(chain.transfer({ token: market.usdc, to: twin, amount: usdc(900) }))
   await see('send-planted', ['like a different one in your history', `To someone ${twin}`])
   dapp.send(chain.transfer({ token: market.usdc, to: landlord, amount: usdc(70) }))
-  expect((await see('send-stranger', [`${landlord} first time from this wallet`])).warnings).toEqual([])
+  expect((await see('send-stranger', [`${landlord} first time in Countersign`])).warnings).toEqual([])
 
   const fake = await chain.deploy('Token', ['USD Coin', 'USDC', 6])
   await chain.send(chain.call(fake.address, fake.abi, 'mint', [chain.accounts[0], usdc(100)]))
@@ -230,7 +230,7 @@ cards(
       'Send 4 payments',
       'You send, in total 620.5 USDC $620.50',
       'To Alice 2 payments, added up 120.5 USDC To Print shop 200 USDC',
-      `${stranger} first time from this wallet 300 USDC`,
+      `${stranger} first time in Countersign 300 USDC`,
       fee,
     ])
 
@@ -254,6 +254,19 @@ cards(
       'up to 100,000 DAI',
       'also lets someone on no list take 100,000 DAI',
     ])
+
+    // Padding with small allowances hides neither the stranger, nor anything else until the owner has scrolled.
+    const padding = Object.values(market)
+      .slice(0, 3)
+      .map((token) => chain.approve({ token, spender: router, amount: 1n }))
+    ask.batch(...padding, pay(alice, 1), pay(stranger, 50_000))
+    const long = await see('batch-padded', [`${stranger} first time in Countersign 50,000 USDC`, 'Scroll down'], {
+      keep: true,
+    })
+    await expect(long.page.locator('[data-approve]')).toBeDisabled()
+    await long.page.getByRole('region', { name: 'Details' }).press('End')
+    await expect(long.page.locator('[data-approve]')).toBeEnabled()
+    await long.reject()
 
     const input = { token: market.weth, amount: ether(2) }
     ask.sign(
@@ -312,7 +325,7 @@ cards(
       'The Safe sends 250 USDC',
       'The Safe sends 1 ETH',
       'To Alice 250 USDC',
-      `${stranger} first time from this wallet 1 ETH`,
+      `${stranger} first time in Countersign 1 ETH`,
       fee,
     ])
 
@@ -345,5 +358,13 @@ cards(
       ],
       { kind: 'refusal' },
     )
+
+    await test.step('the fixture scrolls a long card for a test', async () => {
+      ask.batch(pay(alice, 2), ...padding, pay(stranger, 3))
+      const review = await wallet.nextReview()
+      await expect(review.page.getByText('Scroll down')).toBeVisible()
+      await review.approve()
+      await expect.poll(() => chain.balanceOf(market.usdc, stranger)).toBe(usdc(3))
+    })
   },
 )

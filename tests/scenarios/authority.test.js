@@ -64,14 +64,14 @@ describe('under known_addresses_only', () => {
 test('the card marks a stranger of unknown role, and says "none" only of what it looked for', async () => {
   const { dapp, look, signTyped } = await open()
   const linked = linesOf(await look(dapp.send(call('link', stranger))))
-  expect(linked).toContain(`friend: ${stranger} (first time from this wallet)`)
+  expect(linked).toContain(`friend: ${stranger} (first time in Countersign)`)
   expect(linesOf(await look(dapp.send(call('linkUnnamed', stranger))))).toContain('Approvals: no token allowance')
   expect(linesOf(await look(dapp.send(call('linkPadded', pad(stranger)))))).toContain(
-    `May gain power: ${stranger} (first time from this wallet)`,
+    `May gain power: ${stranger} (first time in Countersign)`,
   )
   expect(linesOf(await look(dapp.send(chain.transfer())))).toContain('Approvals: none')
   const signed = await look(signTyped(typed(authority.address, 'Link', 'address friend', { friend: stranger })))
-  expect(linesOf(signed)).toContain(`friend: ${stranger} (field of the message, first time from this wallet)`)
+  expect(linesOf(signed)).toContain(`friend: ${stranger} (field of the message, first time in Countersign)`)
 })
 
 test.for([
@@ -86,7 +86,7 @@ test.for([
   const card = await look(dapp.send(request()))
   expect(card.warnings).toEqual([{ text: expect.stringContaining(words), tone }])
   expect(card.warnings[0].text).toContain(stranger)
-  expect(linesOf(card)).toContain(`${label}: ${stranger} (first time from this wallet)`)
+  expect(linesOf(card)).toContain(`${label}: ${stranger} (first time in Countersign)`)
   expect(linesOf(card).filter((line) => /^(Approvals|Spender|Recipient):/.test(line))).toEqual([])
 })
 

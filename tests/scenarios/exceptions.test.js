@@ -235,8 +235,8 @@ test('an unknown address is offered for the address book, and the rule stays in 
   const { wallet, notice, refusal, offer } = await deny({ [rule]: true }, pay, rule)
   expect(offer).toBeNull()
   expect(linesOf({ rows: notice.addresses.entries.map(({ row }) => row) })).toEqual([
-    `Recipient: ${payee} (first time from this wallet)`,
-    `Contract: ${stranger.address} (first time from this wallet)`,
+    `Recipient: ${payee} (first time in Countersign)`,
+    `Contract: ${stranger.address} (first time in Countersign)`,
   ])
   const add = (names, given) => wallet.owner('refusals.addAddresses', { ...refusal, names }, given)
   const before = await wallet.owner('book.list')

@@ -31,7 +31,7 @@ test('a watched address is not suggested, named, offered to an agent or known to
   const suggested = await wallet.owner('send.suggestions', { chainId: chain.id, account, text: '' })
   expect(suggested.map(({ address }) => address)).not.toContain(to)
   const { to: shown, remarks } = await wallet.owner('send.recipient', { chainId: chain.id, text: to })
-  expect([shown.name, remarks]).toEqual([undefined, [{ text: 'first time from this wallet', tone: 'caution' }]])
+  expect([shown.name, remarks]).toEqual([undefined, [{ text: 'first time in Countersign', tone: 'caution' }]])
   await expect(wallet.dapp.send(chain.pay({ to }))).rejects.toMatchObject(deniedBy('known_addresses_only'))
 
   await wallet.owner('accounts.select', { address: to })

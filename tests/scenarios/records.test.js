@@ -57,7 +57,7 @@ test('a transfer that appoints a stranger is warned of, can still be approved, a
     },
   ])
   expect(aboutRecords(card)).toEqual([
-    `May gain power: ${stranger} (first time from this wallet)`,
+    `May gain power: ${stranger} (first time in Countersign)`,
     `Also changes: your records in Sly ${lookedFor}`,
   ])
   await wallet.approve(card)

@@ -76,7 +76,7 @@ function stepsOf(readings: Reading[]): string[] {
 
 /** The title lists up to two steps. */
 function stepRows(readings: Reading[]): Row[] {
-  const steps = stepsOf(readings).map((step, at) => `${at + 1}. ${step}`)
+  const steps = stepsOf(readings).map((step, at) => `${at + 1}.\u00a0${step}`)
   return steps.length > 2 ? [{ ...textRow('Steps', steps.join('  ')), role: 'steps' }] : []
 }
 

@@ -1,4 +1,4 @@
-import type { AmountLine, CallNode, Card, Line, Row } from './model.ts'
+import type { AmountLine, CallNode, Card, Figure, Line, Row } from './model.ts'
 
 /** Where a window puts each part of a card. Whatever is not marked otherwise is in the first view. */
 export type FirstView = {
@@ -19,27 +19,27 @@ export type FirstView = {
 const isRoutine = ({ rows, remarks, children, isFolded }: CallNode): boolean =>
   isFolded || (rows.length === 0 && remarks.length === 0 && children.every(isRoutine))
 
-const isPayee = (lines: Line[]) =>
-  lines[0]?.kind === 'party' && lines.every((line) => line.kind === 'party' || !line.flow)
+const partyOf = ([first]: Line[]) => (first?.kind === 'party' ? first : undefined)
 
-/** So many payees fit in the first view, and stay in the order of the calls. */
+/** So many payees and spenders fit in the first view, and stay in the order of the calls. */
 const maxUnsorted = 3
 
-/** A list of payees can be longer than the window, so it comes last, with its strangers and its largest shares first. */
+/** More parties than fit come after the totals: strangers first, then spenders, then the largest shares. */
 function inOrderOfWeight(blocks: Line[][]): Line[][] {
-  const payees = blocks.filter(isPayee)
-  if (payees.length < 2) return blocks
-  const shareOf = ([to]: Line[]) => (to?.kind === 'party' ? to.share : undefined)
-  const sizeOf = (payee: Line[]) => Number(shareOf(payee)?.amount.number.replaceAll(',', '') ?? 0)
-  // Amounts of different assets are compared by the part that each is of its asset's total. Nothing is paid by this.
-  function partOf(payee: Line[]): number {
-    const alike = payees.filter((each) => shareOf(each)?.asset === shareOf(payee)?.asset)
-    return shareOf(payee) ? sizeOf(payee) / alike.reduce((total, each) => total + sizeOf(each), 0) || 0 : 1
+  const parties = blocks.filter(partyOf)
+  if (parties.length <= maxUnsorted) return blocks
+  const shares = parties.flatMap((block) => partyOf(block)?.share ?? [])
+  const sizeOf = ({ amount }: Figure) => Number(amount.number.replaceAll(',', ''))
+  // Amounts of different assets are compared by the part that each is of its asset's total. This only sorts.
+  function partOf(share: Figure): number {
+    const total = shares.reduce((sum, each) => sum + (each.asset === share.asset ? sizeOf(each) : 0), 0)
+    return sizeOf(share) / total || 0
   }
-  const doubtOf = ([to]: Line[]) => Number(to?.kind === 'party' && !to.party.name)
-  const weighed = payees.map((payee) => ({ payee, weight: doubtOf(payee) * 2 + partOf(payee) }))
-  if (payees.length > maxUnsorted) weighed.sort((a, b) => b.weight - a.weight)
-  return [...blocks.filter((lines) => !isPayee(lines)), ...weighed.map(({ payee }) => payee)]
+  function weightOf(block: Line[]): number {
+    const { party, share } = partyOf(block) ?? {}
+    return (party?.name ? 0 : 4) + (share ? partOf(share) : 2)
+  }
+  return [...blocks.filter((block) => !partyOf(block)), ...parties.sort((a, b) => weightOf(b) - weightOf(a))]
 }
 
 export function firstViewOf({ rows, tree = [] }: Pick<Card, 'rows' | 'tree'>): FirstView {

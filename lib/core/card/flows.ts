@@ -25,7 +25,11 @@ function selfPaymentRows(context: CardContext, { account, readings, simulation }
       const isUnchanged = changesOf(simulation, asset, account)[call] === 0n
       if (recipient !== account || !exact || !isSent || !isUnchanged) return []
       const remarks: Remark[] = [{ text: 'to yourself', tone: 'plain' }]
-      const line = amountLine(`${subjectOf(context)} send`, costOf(context, asset, amount), { flow: 'out', remarks })
+      const line = amountLine(
+        `${subjectOf(context)} ${readings.length > 1 ? 'move' : 'send'}`,
+        costOf(context, asset, amount),
+        { flow: 'out', remarks },
+      )
       return shownAs([line], { label: 'Send', value: amountValue(context, asset, amount), remarks, flow: 'out' })
     }),
   )
@@ -103,13 +107,14 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
   const isShared = (asset: Asset) =>
     changesOf(evidence.simulation, asset, action.account).filter((change) => change < 0n).length > 1 ||
     (isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1)
+  const isTotal = action.send_max.some(({ asset }) => isShared(asset))
   const label = sendLabel(context, action.send_max, action.receive_min)
   const isDiverted =
     divertsProceeds(context, action.account, evidence.readings) && !evidence.readings.some(isSettledLater)
   const [selfPayments, empty] = [selfPaymentRows(context, evidence), emptyPaymentLine(context, action, evidence)]
   const own = [
-    ...action.send_max.flatMap((send) => [
-      ...sendRows(context, evidence, send, isShared(send.asset) ? `${label}, in total` : label),
+    ...action.send_max.flatMap((send, at) => [
+      ...sendRows(context, evidence, send, isTotal ? (at === 0 ? `${label}, in total` : 'and') : label),
       ...returnRows(context, evidence, send.asset),
     ]),
     ...selfPayments,

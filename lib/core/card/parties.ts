@@ -52,7 +52,7 @@ export function partyRemarks(context: KnownAddresses, address: Address): Remark[
   if (listing) return [sourceRemarks[listing.source]]
   if (lookalikeOf(context, address)) return [{ text: 'looks like another address', tone: 'danger' }]
   if (context.familiar.has(address)) return [{ text: 'used before', tone: 'plain' }]
-  return [{ text: 'first time from this wallet', tone: 'caution' }]
+  return [{ text: 'first time in Countersign', tone: 'caution' }]
 }
 
 export function partyRow(context: KnownAddresses, label: string, address: Address): Row {

@@ -34,7 +34,7 @@ test('another recipient is shown once, in full, and marked as a stranger', async
   const { changes } = await diff([swap()], [swap({ to: bob })])
   const recipients = changes.filter(({ label }) => label === 'Recipient')
   expect(lines(recipients)).toEqual([['Recipient', `Main ${account}`, bob]])
-  expect(recipients[0].remarks).toEqual([{ text: 'first time from this wallet', tone: 'caution' }])
+  expect(recipients[0].remarks).toEqual([{ text: 'first time in Countersign', tone: 'caution' }])
 })
 
 test('a payment that was of nothing is not said to have had no limit', async () => {

@@ -25,7 +25,7 @@ const blocksOf = async (...asked) => firstViewOf(await cardOf(...asked)).blocks.
 
 const terms = { amountIn: 1_000_000_000n, least: 420_099_000_000_000_000n, out: 422_199_000_000_000_000n }
 const without = (contract) => ({ directory: new Map([...context.directory].filter(([key]) => key !== contract)) })
-const stranger = 'first time from this wallet'
+const stranger = 'first time in Countersign'
 
 test('a swap gives the expected amount, its bound, and who holds the bound', async () => {
   expect(await blocksOf([swap(terms)])).toEqual([
@@ -88,7 +88,9 @@ test('an allowance stands above a list of payees, whose strangers and largest sh
     ...[payees[4], 'P3', 'P1', 'P0', 'P2'].map((each) => `To ${each}`),
   ])
   const mixed = await cardOf([...payments.slice(0, 3), approve(bob, 1n), ...payments.slice(3)])
-  expect(firstViewOf(mixed).steps.value.text).toBe('1. Send 3 payments  2. Allow spending  3. Send 2 payments')
+  expect(firstViewOf(mixed).steps.value.text).toBe(
+    '1.\u00a0Send 3 payments  2.\u00a0Allow spending  3.\u00a0Send 2 payments',
+  )
 })
 
 test("a batch's allowance for a stranger is warned of, unless the batch calls that spender or only allows", async () => {
@@ -108,7 +110,7 @@ test('a payment of nothing, and one to the account itself, have their amounts', 
   const toSelf = { ...transfer(account, 5_000_000_000n), measured: step([]) }
   expect(await blocksOf([toSelf, transfer(bob, 5_000_000n)])).toEqual([
     ['You send | 5 USDC'],
-    ['You send | 5,000 USDC | to yourself'],
+    ['You move | 5,000 USDC | to yourself'],
     [`To | ${bob} | ${stranger}`, 'who gets | 5 USDC | enforced by the contract'],
   ])
 })
@@ -122,7 +124,9 @@ test('a payment beside a swap is in the total, has its own payee, and is no part
   ])
   const { trades, rows } = await cardOf(calls)
   expect(trades.map(({ paid, got }) => [...paid, ...got].map(said))).toEqual([['1,000 USDC', '0.422199 WETH']])
-  expect(rows.find(({ label }) => label === 'Steps').value.text).toBe('1. Allow spending  2. Swap  3. Send')
+  expect(rows.find(({ label }) => label === 'Steps').value.text).toBe(
+    '1.\u00a0Allow spending  2.\u00a0Swap  3.\u00a0Send',
+  )
 })
 
 test('a payee that is not seen to get anything is not said to be sent to', async () => {
@@ -176,7 +180,7 @@ test('every amount and party that is folded away has a line, or is the token of 
   const parties = blocks.flat().flatMap(({ party }) => party?.address ?? [])
   const folded = details.rows.filter(({ role }) => role === 'recipient' || role === 'spender')
   expect(folded.map(({ value }) => value.address)).toEqual([account, bob, carol, router])
-  expect(parties).toEqual([account, router, bob, carol])
+  expect(parties).toEqual([account, bob, carol, router])
   expect(blocks.flat().filter(({ flow }) => flow)).toHaveLength(details.rows.filter(({ flow }) => flow).length)
 })
 

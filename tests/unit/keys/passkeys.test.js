@@ -37,10 +37,11 @@ const unguarded = {
   'shows or prepares, and stores nothing': `policy.preview policy.findAsset decoders.previewSourcify decoders.previewSignature
     send.recipient send.max passkeys.rehearse book.preview backup.preview chains.probe`,
   'only leads to a card': `queue.show review.again review.displace review.edit send.review allowances.revoke activity.speedUp activity.cancel
-    inbox.open approvers.cosign approvers.add approvers.askToLoosen guard.turnOn guard.remove review.guard`,
+    inbox.open approvers.cosign approvers.add approvers.askToLoosen guard.turnOn guard.remove review.guard nfts.send`,
   'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset
     lookUps.clear`,
   'chooses among what is there': `accounts.select chains.select sites.connect sites.setChain tokens.add tokens.remove`,
+  'changes only what is shown': 'nfts.add nfts.choose nfts.forget prices.set overview.setAllChains',
   'only postpones the lock, as every command does': 'vault.touch',
   'has a proof of its own': 'review.approve review.deviceSigned passkeys.enrol passkeys.release vault.unlock',
   'refuses where there is a vault': 'vault.create backup.restore',

@@ -37,7 +37,7 @@ export const activityMessages = {
     const warnings = addresses.map(async (party) =>
       (chainId ? await poisonWarnings(chainId, party) : []).map((each) => ({
         ...each,
-        text: `${each.text} The doubtful one is ${party}`,
+        text: `${each.text} This request has ${party}`,
       })),
     )
     return (await Promise.all(warnings)).flat()

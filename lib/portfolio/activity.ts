@@ -145,7 +145,7 @@ function ownPaymentRows(review: Review): Row[] {
 function factsOf(review: Review): Row[] {
   const { subject, card } = review
   const rows = card?.rows ?? []
-  if (subject.kind === 'message') return rows
+  if (subject.kind === 'message') return rows.map(({ lines: _, ...row }) => row)
   const kept = withRoles(rows)
     .filter(({ flow, role }) => flow || listedRoles.includes(role))
     .map(({ label, value, flow }) => ({ label, value, flow }))

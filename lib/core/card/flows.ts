@@ -114,7 +114,12 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
   const [selfPayments, empty] = [selfPaymentRows(context, evidence), emptyPaymentLine(context, action, evidence)]
   const own = [
     ...action.send_max.flatMap((send, at) => [
-      ...sendRows(context, evidence, send, isTotal ? (at === 0 ? `${label}, in total` : 'and') : label),
+      ...sendRows(
+        context,
+        evidence,
+        send,
+        isTotal ? (at === 0 ? `${label}, in total` : `${subjectOf(context)} also send`) : label,
+      ),
       ...returnRows(context, evidence, send.asset),
     ]),
     ...selfPayments,

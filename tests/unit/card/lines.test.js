@@ -115,6 +115,12 @@ test('a payment of nothing, and one to the account itself, have their amounts', 
   ])
 })
 
+test("one asset's total does not pass for all that a batch sends", async () => {
+  const inEther = call(bob, '0x', step([moved('native', -(10n ** 18n)), moved('native', 10n ** 18n, bob)]), 10n ** 18n)
+  const blocks = await blocksOf([transfer(carol, 1_000_000n), transfer(bob, 2_000_000n), inEther])
+  expect(blocks.slice(0, 2).flat()).toEqual(['You send, in total | 3 USDC', 'You also send | 1 ETH'])
+})
+
 test('a payment beside a swap is in the total, has its own payee, and is no part of the trade', async () => {
   const calls = [approve(router, terms.amountIn), swap(terms), transfer(bob, 5_000_000_000n)]
   const [total, , payment] = await blocksOf(calls)

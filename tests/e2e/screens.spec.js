@@ -15,7 +15,7 @@ test.describe('each screen', () => {
     await expect(approveButton(page)).toBeEnabled()
     await expect(page.getByRole('banner')).toContainText(dapp.origin)
     await expect(page.getByRole('timer')).toHaveText(/^\d:\d\d to decide$/)
-    await expect(page.locator('[data-row]', { hasText: 'Network fee' }).first()).toBeInViewport()
+    await expect(page.locator('[data-fee]')).toBeInViewport()
     await checkScreen(page, 'swap')
 
     await page.getByText('Every argument').click()

@@ -2,7 +2,7 @@ import type { AmountLine, CallNode, Card, Figure, Line, Row } from './model.ts'
 
 /** Where a window puts each part of a card. Whatever is not marked otherwise is in the first view. */
 export type FirstView = {
-  /** The one contract that is called, if it has a name. It stands beside the title. */
+  /** The one contract through which the amounts move, if it has a name. It stands beside the title. */
   venue?: Row
   steps?: Row
   /** What leaves, arrives and is granted, and for whom. */
@@ -44,15 +44,17 @@ function inOrderOfWeight(blocks: Line[][]): Line[][] {
 
 export function firstViewOf({ rows, tree = [] }: Pick<Card, 'rows' | 'tree'>): FirstView {
   const open = rows.filter(({ lines }) => !lines)
+  const blocks = rows.flatMap(({ role, lines }) => (lines?.length && role !== 'fee' ? [lines] : []))
   const [contract, another] = open.filter(({ role }) => role === 'contract')
-  const venue = contract?.value.type === 'address' && contract.value.name && !another ? contract : undefined
+  const isNamed = contract?.value.type === 'address' && contract.value.name
+  const venue = isNamed && !another && blocks.length > 0 ? contract : undefined
   const steps = open.find(({ role }) => role === 'steps')
   const footnotes = open.filter(({ role }) => role === 'simulation' || role === 'source')
   const [fee] = rows.find(({ role }) => role === 'fee')?.lines ?? []
   return {
     venue,
     steps,
-    blocks: inOrderOfWeight(rows.flatMap(({ role, lines }) => (lines?.length && role !== 'fee' ? [lines] : []))),
+    blocks: inOrderOfWeight(blocks),
     rows: open.filter((row) => row !== venue && row !== steps && !footnotes.includes(row)),
     tree: tree.filter((node) => !isRoutine(node)),
     footnotes,

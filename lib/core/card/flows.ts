@@ -139,6 +139,8 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
           ({ recipient }) => recipient === address,
         ) || evidence.readings.some(({ method, target }) => method === '' && target === address)
       const rows = payeeRows(party, gains, { isPaid, isOwn, isOneOfMany, remarks: repeatRemarks(evidence, address) })
+      // An approver has no name for the other wallet's account, which would read as a stranger.
+      if (isOwn && context.isForApprover) return [...gains, ...inDetails(party)]
       if (empty) return shownAs([empty, ...payeeLines(party, [], { isPaid })], ...rows)
       // In a batch, a payment to the account itself says so on its own line.
       const isTold = isOwn

@@ -47,7 +47,10 @@ export function limitRows(context: CardContext, limits: Limit[], beneficiaries: 
     ...(others.some(({ isRemote }) => isRemote)
       ? payments
       : withEmptyHands(context, holder, sends, receipts, payments)),
-    ...withLines(receiptRows(holder), partyLines('To', roleRow(context, 'recipient', holder))),
+    ...withLines(
+      receiptRows(holder),
+      context.isForApprover ? [] : partyLines('To', roleRow(context, 'recipient', holder)),
+    ),
     ...grants.flatMap((grant) => grantRows(context, grant)),
     ...others.flatMap((one) => {
       const party = beneficiaryRow(context, one)

@@ -47,10 +47,12 @@ test('a row that says nothing of its place is in the first view, as are all thos
   expect(firstViewOf({ rows })).toMatchObject({ rows, blocks: [], details: { rows: [] } })
 })
 
-test('a contract stands beside the title only if it is the only one, and has a name', () => {
-  expect(firstViewOf({ rows: [contract('Router')] })).toMatchObject({ venue: contract('Router'), rows: [] })
+test('a contract stands beside the title only if it is the only one, has a name, and something moves', () => {
+  const amount = row('Send', { lines: [{ kind: 'amount' }] })
+  expect(firstViewOf({ rows: [amount, contract('Router')] })).toMatchObject({ venue: contract('Router'), rows: [] })
   for (const rows of [[contract()], [contract('Router'), contract()]])
-    expect(firstViewOf({ rows })).toMatchObject({ venue: undefined, rows })
+    expect(firstViewOf({ rows: [amount, ...rows] })).toMatchObject({ venue: undefined, rows })
+  expect(firstViewOf({ rows: [contract('Router')] }).venue).toBeUndefined()
 })
 
 test("a router's steps are folded, unless one of them has a row or a remark", () => {

@@ -177,7 +177,7 @@ test('an allowance reads as one sentence', async () => {
 test("an approver's card does not say that the approver pays", async () => {
   const lines = await blocksOf([approve(router, terms.amountIn), swap(terms)], { isForApprover: true })
   expect(lines.flat().join()).toMatch(/They pay.*They get.*They allow/)
-  expect(lines.flat().join()).not.toMatch(/You /)
+  expect(lines.flat().join()).not.toMatch(/You |To /)
 })
 
 test('every amount and party that is folded away has a line, or is the token of one', async () => {

@@ -38,7 +38,7 @@ async function stage({ chainId = 1, profiles = [[]], isConnected = true } = {}) 
   }
   vi.stubGlobal('window', new EventTarget())
   listen(toRelay, relay)
-  const provider = createProvider().on('message', ({ data }) => messages.push(data))
+  const provider = createProvider().provider.on('message', ({ data }) => messages.push(data))
   const request = (method, ...params) => provider.request({ method, params })
 
   /** Holds the polls from the next one on. It resolves to a function that lets them go. */

@@ -62,6 +62,9 @@ describe('a guarded card', () => {
 
   test('gives what the guard adds to the gas of the same calls sent one by one', async () => {
     const wallet = await guardedWallet(chain)
+    // A pair's swap costs less in the second of its last change, so both runs must come later than that.
+    await chain.rpc('evm_increaseTime', [2])
+    await chain.mine()
     const [calls, before] = [await honestSwap(), await chain.rpc('evm_snapshot')]
     const apart = (await chain.send(calls[0])).gasUsed + (await chain.send(calls[1])).gasUsed
     await chain.rpc('evm_revert', [before])

@@ -6,6 +6,7 @@ import { maxProposalSeconds, type Proposal } from '../core/action/proposal.ts'
 import { outcomes, Refusal } from '../core/action/refusal.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { summaryOf } from '../core/card/proposal.ts'
+import type { Payment } from '../core/decode/payments.ts'
 import type { Stake } from '../core/policy/safeguards.ts'
 import { nowSeconds } from '../platform/clock.ts'
 import { notifyOfProposal } from '../platform/toolbar.ts'
@@ -46,10 +47,10 @@ async function makeRoom(writer: Writer, proposing: Proposing): Promise<boolean> 
   return true
 }
 
-type DryRun = { summary: Summary; stake: Stake; details: Details }
+type DryRun = { summary: Summary; stake: Stake; payments?: Payment[]; details: Details }
 
 /** Binds a proposal and checks it as if the owner had opened it now. The action is never stored, so it cannot be signed. */
-async function dryRun({ scope, proposal }: Proposing, trace: Trace): Promise<DryRun> {
+async function dryRun({ scope, proposal, notes }: Proposing, trace: Trace): Promise<DryRun> {
   if (proposal.requester !== scope.requester) {
     const message = `The proposal names ${quote(proposal.requester)} as its requester, but came from ${scope.requester}.`
     throw new Refusal('REQUESTER_MISMATCH', message)
@@ -59,13 +60,13 @@ async function dryRun({ scope, proposal }: Proposing, trace: Trace): Promise<Dry
   const request = {
     subject: { kind: 'action' as const, action, guard },
     hash: hashAction(action),
-    notes: {},
+    notes,
     boundAt: head,
   }
   const facts = await inspect(context, request, 'dryRun')
-  const { card, simulation } = await drawEffects(context, facts)
+  const { card, simulation, payments } = await drawEffects(context, facts)
   const details = { ...trace, simulation, policy_version: action.policy_version }
-  return { summary: summaryOf(card), stake: stakeOf(facts), details }
+  return { summary: summaryOf(card), stake: stakeOf(facts), payments, details }
 }
 
 /** The dry run took time, so the checks that need only the database are made again in this transaction. */

@@ -64,7 +64,7 @@ export type Builder = {
   buildProposal(intent: Intent, options: ProposalOptions): Promise<BuiltProposal>
 }
 
-const actionOptions = notesSchema.omit({ evidence: true }).extend({
+const actionOptions = notesSchema.omit({ evidence: true, references: true }).extend({
   intent_id: intentId,
   lifetime_seconds: z.int().min(1).max(maxProposalSeconds, 'must be at most seven days').optional(),
 })

@@ -66,7 +66,12 @@ const finalStates: readonly Status['state'][] = ['reconciled', 'blocked', 'expir
 
 export const isSettled = ({ state }: Status) => finalStates.includes(state)
 
-const notesOf = ({ instruction, explanation, evidence }: Notes): Notes => ({ instruction, explanation, evidence })
+const notesOf = ({ instruction, explanation, evidence, references }: Notes): Notes => ({
+  instruction,
+  explanation,
+  evidence,
+  references,
+})
 
 function pause(ms: number, signal?: AbortSignal): Promise<void> {
   return new Promise((resolve) => {

@@ -29,6 +29,7 @@ import { addressValue } from '../core/card/values.ts'
 import { isDeployment } from '../core/decode/deployment.ts'
 import { limitsOfKind } from '../core/decode/limits.ts'
 import { payloadChainId } from '../core/decode/payload.ts'
+import { paymentsIn } from '../core/decode/payments.ts'
 import { beneficiariesOf, flatten, type Reading } from '../core/decode/reading.ts'
 import type { SafeEffects } from '../core/decode/safe-effects.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
@@ -154,6 +155,7 @@ async function drawAction(context: ReviewContext, facts: Facts, effects: ActionE
     terms: actionTerms(names, action, evidence, maxFeeUnder(action, execution)),
     grants,
     parties,
+    payments: paymentsIn(action.account, readings, facts.notes),
     creates,
     simulation,
     records: effects.records,
@@ -181,6 +183,7 @@ async function drawMessage(context: ReviewContext, facts: Facts, effects: Messag
     ...shownOfSafes(safes),
     terms: messageTerms(names, message, reading),
     grants,
+    payments: paymentsIn(message.account, [reading], facts.notes),
     parties: beneficiariesOf(reading).flatMap(({ role, address }) => (role === 'unknown' ? [] : [address])),
   }
 }

@@ -86,11 +86,14 @@ export async function deferToInbox(context: ReviewContext, review: Review, facts
     throw new Refusal('POLICY_DENIED', message, { rule: 'approvers' })
   }
   if (facts.proposal) return returnToInbox(review, facts.proposal.id, stake)
-  const [request, summary] = [approvalRequestOf(facts), summaryOf((await drawEffects(context, facts)).card)]
+  const { card, payments } = await drawEffects(context, facts)
+  const [request, summary] = [approvalRequestOf(facts), summaryOf(card)]
   await writeOrRefuse(async (writer) => {
     let deferredTo = await findSameMessage(writer, review, request)
     if (!deferredTo) await requireRoomToWait(writer, requester)
-    deferredTo ??= (await putInInbox(writer, { request, notes, stake, summary, isAtomic: mustBeAtomic(review) })).id
+    deferredTo ??= (
+      await putInInbox(writer, { request, notes, stake, summary, payments, isAtomic: mustBeAtomic(review) })
+    ).id
     const moved = new Refusal('SUPERSEDED', 'It went to the inbox, to wait for approvers.').toJSON()
     await endReview(writer, await getReview(writer, id), moved, { deferredTo, details: { successor: deferredTo } })
   }, 'strict')

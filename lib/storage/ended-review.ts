@@ -69,7 +69,13 @@ function withoutMinedBytes(delivery: Delivery): Delivery {
 export function slimmed(review: Review, deflatedTerms: Deflated | undefined): Review {
   const { card, delivery, state, subject, terms, diff } = review
   const wasSigned = isSigned(state)
-  const unused = { simulation: undefined, safeSimulations: undefined, grants: undefined, parties: undefined }
+  const unused = {
+    simulation: undefined,
+    safeSimulations: undefined,
+    grants: undefined,
+    parties: undefined,
+    payments: undefined,
+  }
   const slim = {
     ...review,
     ...(!wasSigned && unused),

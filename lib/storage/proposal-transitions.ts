@@ -1,5 +1,6 @@
 import type { Notes } from '../core/action/notes.ts'
 import { Refusal } from '../core/action/refusal.ts'
+import type { Payment } from '../core/decode/payments.ts'
 import { type ApprovalRequest, hashApprovalRequest, requestTermsOf } from '../core/policy/approval-request.ts'
 import type { Policy } from '../core/policy/document.ts'
 import type { Stake } from '../core/policy/safeguards.ts'
@@ -40,6 +41,7 @@ type NewProposal = {
   request: ApprovalRequest
   notes: Notes
   summary: Summary
+  payments?: Payment[]
   details?: Details
   isAtomic?: boolean
 } & ({ stake: Stake; policy?: undefined } | { stake?: undefined; policy: Policy })

@@ -4,6 +4,7 @@ import type { ProposalLimits } from '../core/action/proposal.ts'
 import type { RefusalJson } from '../core/action/refusal.ts'
 import type { ProposalState } from '../core/action/states.ts'
 import type { Card } from '../core/card/model.ts'
+import type { Payment } from '../core/decode/payments.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import type { Policy } from '../core/policy/document.ts'
 import type { Approval, Stake } from '../core/policy/safeguards.ts'
@@ -24,6 +25,8 @@ export type StoredProposal = RequestScope &
     summary: Summary
     /** What the last simulation put at stake, which decides whether approvers must sign. A change of policy has none. */
     stake?: Stake
+    /** What it pays to others. A proposal of a release before 0.7.0 has none. */
+    payments?: Payment[]
     /** Set if it stands for a request that needs all of its calls to be made, or none. */
     isAtomic?: boolean
     approvals: Approval[]

@@ -16,6 +16,7 @@ import type { Simulation, Step } from '../core/action/simulation.ts'
 import { type Failure, isOpen, type Kind, type State } from '../core/action/states.ts'
 import type { Card, Diff, Term } from '../core/card/model.ts'
 import { type Payload, payloadDigest } from '../core/decode/payload.ts'
+import type { Payment } from '../core/decode/payments.ts'
 import type { Creates, Implementation, NamedFunction } from '../core/decode/reading.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import type { Deflated } from './deflate.ts'
@@ -168,6 +169,8 @@ export type CardFields = {
   debt_max?: Send[]
   /** The allowances that signing grants. */
   grants?: { asset: Asset; spender: Address }[]
+  /** What it pays to others. A card of a release before 0.7.0 has none. */
+  payments?: Payment[]
   /** The contract that each call deploys, if it does. */
   creates?: (Creates | undefined)[]
   /** Everyone whom it calls, pays or grants to. */

@@ -15,7 +15,7 @@ import {
 } from './primitives.ts'
 import { z } from './zod.ts'
 
-export const maxCalls = 16
+export const maxCalls = 64
 const maxBounds = 256
 
 const boundList = uniqueLists(maxBounds, 'is a duplicate bound')

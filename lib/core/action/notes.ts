@@ -1,4 +1,5 @@
-import { listOf } from './primitives.ts'
+import { maxCalls } from './action.ts'
+import { listOf, uniqueLists } from './primitives.ts'
 import { z } from './zod.ts'
 
 const text = (max: number) => z.string().max(max, `must be at most ${max} characters`)
@@ -10,11 +11,27 @@ const evidence = z.strictObject({
   content_hash: text(256),
 })
 
+/** What a payment is for, such as an invoice's number. */
+export const referenceText = z.string().trim().min(1, 'must not be empty').max(128, 'must be at most 128 characters')
+
+const reference = z.strictObject({
+  call: z
+    .int()
+    .min(0)
+    .max(maxCalls - 1),
+  text: referenceText,
+})
+
 /** A requester's explanation of its request. It is shown and journalled, but never trusted or hashed. */
 export const notesSchema = z.strictObject({
   instruction: text(2000).optional(),
   explanation: text(2000).optional(),
   evidence: listOf(evidence, 0, 32).optional(),
+  references: uniqueLists(maxCalls, 'is a second reference for its call')(reference, ({ call }) =>
+    String(call),
+  ).optional(),
 })
 
 export type Notes = z.output<typeof notesSchema>
+
+export const referenceOf = ({ references }: Notes, call: number) => references?.find((each) => each.call === call)?.text

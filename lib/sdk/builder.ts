@@ -4,7 +4,7 @@ import { dataFeeOf } from '../chain/rpc/rollup-fees.ts'
 import { type Action, maxFeeOf } from '../core/action/action.ts'
 import { batchGas } from '../core/action/guard/batch.ts'
 import { hashAction, hashProposal } from '../core/action/hash.ts'
-import { toJson } from '../core/action/json.ts'
+import { type Json, toJson } from '../core/action/json.ts'
 import { type Notes, notesSchema } from '../core/action/notes.ts'
 import { parse } from '../core/action/parse.ts'
 import { planSequential } from '../core/action/plan.ts'
@@ -12,7 +12,7 @@ import { intentId, uint256 } from '../core/action/primitives.ts'
 import { maxProposalSeconds, proposalOf } from '../core/action/proposal.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { z } from '../core/action/zod.ts'
-import { build } from './build.ts'
+import { type BuiltLine, build } from './build.ts'
 import type { Bound, Client, Context, Scope } from './client.ts'
 import { type DirectoryEntry, openDirectory } from './directory.ts'
 import { alreadySigned, RefusalError, withRefusalType } from './errors.ts'
@@ -26,11 +26,12 @@ import {
   type View,
 } from './evidence.ts'
 import type { Proposal } from './hash.ts'
-import { type Amount, type Intent, type Name, name, type Trade, tradeSchema } from './intents.ts'
+import { type Amount, type Intents, type Name, name, type Trade, tradeSchema } from './intents.ts'
 import { type Pin, pinAgain, pinNow, readPin, requireFresh } from './pin.ts'
 import { openSources } from './sources.ts'
 import { findQuote, type Quote } from './swap/quote.ts'
 import { erc20Named, tokenNamed } from './tokens.ts'
+import { readVault, type VaultPosition } from './vault.ts'
 
 export type BuilderOptions = Scope & {
   /** RPCs for the builder to read from, which must agree. Without them, the builder reads through the wallet. */
@@ -47,7 +48,8 @@ type NoteText = Pick<Notes, 'instruction' | 'explanation'>
 export type ActionOptions = NoteText & { intent_id: string; lifetime_seconds?: number }
 export type ProposalOptions = ActionOptions & { max_fee?: Amount }
 
-type BuildNotes = NoteText & { evidence: Evidence[]; expected_amount_out?: string }
+type BuildNotes = NoteText &
+  Pick<Notes, 'references'> & { evidence: Evidence[]; expected_amount_out?: string; lines: Json<BuiltLine>[] }
 /** A built action or proposal is plain JSON, which `submit` or `propose` accepts unchanged. */
 export type BuiltAction = Bound & BuildNotes
 export type BuiltProposal = { proposal: Proposal; proposal_hash: Hex } & BuildNotes
@@ -60,8 +62,9 @@ export type Builder = {
   balance(token: Name, holder?: Name): Promise<Observed<bigint>>
   allowance(token: Name, spender: Name): Promise<Observed<bigint>>
   quote(trade: Trade): Promise<Quote>
-  buildAction(intent: Intent, options: ActionOptions): Promise<BuiltAction>
-  buildProposal(intent: Intent, options: ProposalOptions): Promise<BuiltProposal>
+  vault(vault: Name): Promise<VaultPosition>
+  buildAction(intent: Intents, options: ActionOptions): Promise<BuiltAction>
+  buildProposal(intent: Intents, options: ProposalOptions): Promise<BuiltProposal>
 }
 
 const actionOptions = notesSchema.omit({ evidence: true, references: true }).extend({
@@ -110,7 +113,7 @@ function builderOn(client: Client, view: View, requireCurrent: () => void): Buil
     return reportingRefusals(client, workIfFresh, notes)
   }
   /** An intent that was carried out may have spent what its repeat needs, and that is then the cause worth naming. */
-  const buildOnce = (intent: Intent, intent_id: string, lifetime: number) =>
+  const buildOnce = (intent: Intents, intent_id: string, lifetime: number) =>
     build(view, intent, intent_id, lifetime).catch(async (thrown) => {
       const error = withRefusalType(thrown)
       const wouldFail = error instanceof RefusalError && error.reason === 'SIMULATION_FAILED'
@@ -130,6 +133,7 @@ function builderOn(client: Client, view: View, requireCurrent: () => void): Buil
     allowance: (token, spender) =>
       run(() => readAllowance(view, erc20Named(view, parseName(token, 'token')), party(spender, 'spender'))),
     quote: (trade) => run(async () => (await findQuote(view, parse(tradeSchema, trade, 'trade'))).quote),
+    vault: (vault) => run(() => readVault(view, parseName(vault, 'vault'))),
 
     async buildAction(intent, options) {
       const maxSeconds = context.max_lifetime_seconds

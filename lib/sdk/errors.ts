@@ -26,6 +26,8 @@ export abstract class RefusalError extends RpcError {
   readonly details: Detail[]
   /** For `INTENT_ALREADY_SIGNED`: whether the intent was carried out, and by which transactions. */
   readonly signed: SignedIntent | undefined
+  /** If a builder refused one intent of a list, its place in the list, counted from 1. */
+  line: number | undefined = undefined
   /** Whether a builder's refusal reached the wallet's journal. */
   reported = false
 

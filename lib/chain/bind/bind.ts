@@ -8,7 +8,7 @@ import type { Proposal } from '../../core/action/proposal.ts'
 import { Refusal } from '../../core/action/refusal.ts'
 import { largest, smaller, sum } from '../../core/action/simulation.ts'
 import { evidenceFrom } from '../../core/decode/fit.ts'
-import { namedBy } from '../../core/decode/limits.ts'
+import { type Evidence, namedBy } from '../../core/decode/limits.ts'
 import { type Block, nonceAt } from '../rpc/blocks.ts'
 import { type Market, marketAt } from '../rpc/fees.ts'
 import { dataFeeOf } from '../rpc/rollup-fees.ts'
@@ -28,6 +28,8 @@ type BindOptions = Pick<Action, 'intent_id' | 'requester' | 'account' | 'policy_
   mayTighten?: boolean
   /** The bounds of the guarded transaction that this speeds up, which it keeps. */
   kept?: Bounds
+  /** Lets a builder, which knows what each call is for, revise the bounds that the simulation suggests. */
+  adjust?(bounds: Bounds, evidence: Evidence): Bounds
 }
 
 /** Decodes the calls and reads the nonce, gas price and gas limits, all of which a simulation needs. */
@@ -82,7 +84,7 @@ function withoutLimitsBelow(floors: number[], draft: Draft): Draft {
 /** Turns calls into an action by adding a nonce, gas, fees and bounds. The action must still pass every check. */
 export async function bind(context: ChainContext, block: Block, draft: Draft, options: BindOptions): Promise<Action> {
   const { network } = context
-  const { maxSlippageBps, mayTighten, kept, account, ...identity } = options
+  const { maxSlippageBps, mayTighten, kept, adjust, account, ...identity } = options
   const { readings, nonce, market, gas } = await readBindingInputs(context, block, account, draft)
 
   const sendableWith = ({ gasLimits: limits, ...fees }: GasTerms): Sendable => ({
@@ -116,7 +118,7 @@ export async function bind(context: ChainContext, block: Block, draft: Draft, op
   )
   // A debt is a cost, so it gets a cap and no minimum.
   const loose = { ...derived, receive_min: derived.receive_min.filter(({ asset }) => !debts.includes(asset)) }
-  const bounds = kept ?? (mayTighten ? tightened(loose, evidence, maxSlippageBps) : loose)
+  const bounds = kept ?? adjust?.(loose, evidence) ?? (mayTighten ? tightened(loose, evidence, maxSlippageBps) : loose)
   // The simulation hash covers only recipients that have a bound, so the calls are measured again with the final
   // bounds.
   const { simulation } = await run(watchlistOf({ account, ...bounds }, readings))

@@ -4,10 +4,19 @@ import { effectiveGasPrice, feeCapOf, selfTransferGas, type Transaction } from '
 import { largest } from '../../core/action/simulation.ts'
 import { type Block, timeAfter } from '../rpc/blocks.ts'
 import type { Log } from '../rpc/receipts.ts'
-import { balanceIn, balanceQuery, measureStep, planMeasurement, queriesOf, type Watchlist } from './measure.ts'
+import {
+  balanceIn,
+  balanceQuery,
+  type MeasurementPlan,
+  measureStep,
+  planMeasurement,
+  queriesOf,
+  type Watchlist,
+} from './measure.ts'
 import { findRevert, invalid, type Outcome, tooLarge } from './outcome.ts'
 import { decodeProbe, probeCall, probeOverrides, type Query, queryKey, type Snapshot } from './probe.ts'
 import { otherRecords, type TracedRecords } from './records/records.ts'
+import { fillGaps, scheduleOf } from './schedule.ts'
 import type { CallResult, CallTrace, Invalidity, Run, RunResult, Witness, WitnessCall } from './witness.ts'
 
 /** `account` sends the transactions. It need not be the account that is measured. */
@@ -44,25 +53,27 @@ function witnessResultOf(result: Exclude<RunResult, { kind: 'answered' }>): Witn
 async function runWithProbes(
   witness: Witness,
   input: SimulationInput,
-  queries: Query[],
+  schedule: Query[][],
 ): Promise<ProbedRun | WitnessResult> {
   const { block, account, transactions } = input
-  const probe = probeCall(block, queries)
-  const calls = transactions.flatMap((transaction) => [{ ...transaction, from: account, fees: transaction }, probe])
+  const calls = schedule.flatMap((queries, at) => {
+    const next = transactions[at]
+    return [probeCall(block, queries), ...(next ? [{ ...next, from: account, fees: next }] : [])]
+  })
   const { coinbase } = block.next ?? {}
   const funded = coinbase?.balance ? { [coinbase.address]: { balance: coinbase.balance } } : {}
   const overrides = { ...probeOverrides(block), ...funded, ...input.overrides }
   const result = await witness.run({
     block,
     time: timeAfter(block),
-    calls: [probe, ...calls],
+    calls,
     overrides,
     isTraced: true,
   })
   if (result.kind !== 'answered') return witnessResultOf(result)
   const snapshots = result.results
     .filter((_, index) => index % 2 === 0)
-    .flatMap(({ status, returnData }) => (status && decodeProbe(queries, returnData)) || [])
+    .flatMap(({ status, returnData }, at) => (status && decodeProbe(schedule[at] ?? [], returnData)) || [])
   if (snapshots.length <= transactions.length)
     return { kind: 'unavailable', cause: 'it could not measure the balances' }
   const results = result.results
@@ -72,6 +83,19 @@ async function runWithProbes(
       result.status && !transactions[index]?.to ? { ...result, returnData: '0x' as const } : result,
     )
   return { results, snapshots, traces: result.results.map(({ trace }) => trace), proven: result.proven }
+}
+
+/** If a call moves the balance of a payee whom it does not name, a further run reads that balance after every call. */
+async function runOnSchedule(witness: Witness, input: SimulationInput, plan: MeasurementPlan) {
+  const restless = new Set<string>()
+  for (let runs = 0; runs < 3; runs += 1) {
+    const run = await runWithProbes(witness, input, scheduleOf(plan, queriesOf(plan), input.transactions, restless))
+    if ('kind' in run) return run
+    const { snapshots, moved } = fillGaps(run.snapshots)
+    if (moved.length === 0) return { ...run, snapshots }
+    for (const key of moved) restless.add(key)
+  }
+  return { kind: 'unavailable', cause: 'other balances moved on each run' } as const
 }
 
 const logsOf = (results: CallResult[]) => results.flatMap(({ logs }) => logs)
@@ -128,11 +152,12 @@ export function simulatorOf(witness: Witness, lastGasRun: { logs: Log[] }): Simu
   async function probedRunFor(input: SimulationInput, watchlist: Watchlist): Promise<ProbedRun | WitnessResult> {
     // The first run may reveal more to measure. If the second does too, the probes are changing what the calls log.
     for (let runs = 0; ; runs += 1) {
-      const queries = queriesOf(planMeasurement(watchlist, expectedLogs ?? lastGasRun.logs))
+      const plan = planMeasurement(watchlist, expectedLogs ?? lastGasRun.logs)
+      const queries = queriesOf(plan)
       const known = last?.input === stringify(input) ? last.run : undefined
       if (known && queries.every((query) => known.snapshots[0]?.has(queryKey(query)))) return known
       if (runs === 2) return { kind: 'unavailable', cause: 'the calls logged something new on each run' }
-      const run = await runWithProbes(witness, input, queries)
+      const run = await runOnSchedule(witness, input, plan)
       if ('kind' in run) return run
       last = { input: stringify(input), run }
       expectedLogs = logsOf(run.results)

@@ -1,10 +1,12 @@
+import { maxCalls } from '../../core/action/action.ts'
 import { maxProposalSeconds } from '../../core/action/proposal.ts'
 import { z } from '../../core/action/zod.ts'
 import { alreadySigned } from '../../sdk/errors.ts'
-import type { Builder, BuiltProposal, Intent } from '../../sdk/index.ts'
+import type { Builder, BuiltProposal, Intents } from '../../sdk/index.ts'
+import { onLine, requireListLength } from '../../sdk/lines.ts'
+import { type DraftedLine, draftLine, type LineArgs, type LineType, lineSchema, lineShapes } from './lines.ts'
 import { watchOnlyStep } from './results.ts'
-import { amount, named, scope, scopeOf, type Tool, token, tool, trade } from './tool.ts'
-import { inTokens, toBaseUnits, unitOf } from './units.ts'
+import { scope, scopeOf, type Tool, tool } from './tool.ts'
 
 const common = z.object({
   ...scope,
@@ -25,7 +27,7 @@ const common = z.object({
 })
 
 /** `resultFields` adds figures to the tool's result that are known only once the proposal is built. */
-type DraftedIntent = { intent: Intent; resultFields?(built: BuiltProposal): object }
+type DraftedIntent = { intent: Intents; resultFields?(built: BuiltProposal): object }
 
 function proposingTool<Shape extends z.ZodRawShape>(
   title: string,
@@ -61,79 +63,69 @@ function proposingTool<Shape extends z.ZodRawShape>(
   )
 }
 
-async function quantityOf(builder: Builder, name: string, typed: string) {
-  const unit = await unitOf(builder, name)
-  return { token: unit.name, amount: toBaseUnits(unit, typed, 'amount') }
-}
+const toolFor = (type: LineType, title: string, summary: string) =>
+  proposingTool(title, summary, lineShapes[type], async (builder, args) => {
+    const { intent, figures } = await draftLine(builder, { ...args, type } as LineArgs)
+    return { intent, resultFields: (built) => figures(built, 0) }
+  })
 
-const party = named('A name or address in the directory')
-
-const proposeSwap = proposingTool(
-  'Propose a swap',
-  'Swaps an exact amount on Uniswap V2 or V3, with an exact approval. The minimum is fixed now: if the price moves past it before the owner approves, as a large swap proposed earlier can make it, the proposal is blocked.',
-  {
-    ...trade,
-    to: named('Who in the directory gets the output. By default, the account').optional(),
-    slippage_bps: z
-      .int()
-      .min(0)
-      .max(9999)
-      .optional()
-      .describe('How far below the quote the minimum is: 50 (0.5%) by default. The policy sets a ceiling, usually 100'),
-    min_amount_out: amount.optional().describe('The minimum itself, in whole tokens, in place of slippage_bps'),
-  },
-  async (builder, { token_in, token_out, amount_in: typed, min_amount_out: least, ...rest }) => {
-    const [sold, bought] = [await unitOf(builder, token_in), await unitOf(builder, token_out)]
-    const amount_in = toBaseUnits(sold, typed, 'amount_in')
-    const min_amount_out = least === undefined ? undefined : toBaseUnits(bought, least, 'min_amount_out')
+const proposeBatch = proposingTool(
+  'Propose a batch',
+  `Carries out a list of intents in order, as one proposal that the owner reviews once: a run of invoice payments, say, or a swap and then a deposit. Prefer it to several proposals. A later line can spend what an earlier one brings. Give each payment its invoice number as its reference. A swap or a deposit adds its own exact approval, unless an earlier approve line covers it. With those, the list can make up to ${maxCalls} calls. If any line is refused, nothing is proposed, and the refusal names the line.`,
+  { intents: z.array(lineSchema).describe(`1 to ${maxCalls} lines, in the order in which they are to be carried out`) },
+  async (builder, { intents }) => {
+    requireListLength(intents)
+    const drafts: DraftedLine[] = []
+    for (const [index, line] of intents.entries())
+      drafts.push(await onLine({ index, reference: line.reference?.trim() }, () => draftLine(builder, line)))
     return {
-      intent: { type: 'swap', token_in: sold.name, token_out: bought.name, amount_in, min_amount_out, ...rest },
-      resultFields({ proposal, expected_amount_out = '0' }) {
-        const receipt = proposal.receive_min.find(({ asset }) => asset.endsWith(bought.name.toLowerCase()))
-        return {
-          send: inTokens(sold, amount_in),
-          expected: inTokens(bought, expected_amount_out),
-          receive_at_least: receipt && inTokens(bought, receipt.amount),
-        }
-      },
+      intent: drafts.map(({ intent }) => intent),
+      resultFields: (built) => ({
+        calls: built.proposal.calls.length,
+        atomic: builder.context.guarded === true || built.proposal.calls.length === 1,
+        lines: drafts.map(({ intent: { type, reference }, figures }, index) => ({
+          line: index + 1,
+          type,
+          reference,
+          ...figures(built, index),
+        })),
+      }),
     }
   },
 )
 
-const wrapping = (type: 'wrap' | 'unwrap', summary: string) =>
-  proposingTool(
-    `Propose to ${type}`,
-    summary,
-    { amount, token: named('The wrapped token. By default, WETH').optional() },
-    async (builder, args) => ({ intent: { type, ...(await quantityOf(builder, args.token ?? 'WETH', args.amount)) } }),
-  )
-
 export const proposingTools = {
-  propose_transfer: proposingTool(
+  propose_transfer: toolFor(
+    'transfer',
     'Propose a payment',
-    'Pays a token or the native asset.',
-    { token, to: party, amount },
-    async (builder, args) => ({
-      intent: { type: 'transfer', to: args.to, ...(await quantityOf(builder, args.token, args.amount)) },
-    }),
+    'Pays a token or the native asset. For several payments, use propose_batch.',
   ),
-  propose_swap: proposeSwap,
-  propose_allowance: proposingTool(
+  propose_swap: toolFor(
+    'swap',
+    'Propose a swap',
+    'Swaps an exact amount on Uniswap V2 or V3, with an exact approval. The minimum is fixed now: if the price moves past it before the owner approves, as a large swap proposed earlier can make it, the proposal is blocked.',
+  ),
+  propose_allowance: toolFor(
+    'approve',
     'Propose an allowance',
-    'Lets a spender take up to an exact amount of a token. A swap needs none: it has its own.',
-    { token, spender: party, amount },
-    async (builder, args) => ({
-      intent: { type: 'approve', spender: args.spender, ...(await quantityOf(builder, args.token, args.amount)) },
-    }),
+    'Lets a spender take up to an exact amount of a token. A swap or a deposit needs none: it has its own.',
   ),
-  propose_revocation: proposingTool(
+  propose_revocation: toolFor(
+    'revoke',
     'Propose a revocation',
-    "Sets a spender's allowance to zero.",
-    { token, spender: party },
-    async (builder, args) => ({
-      intent: { type: 'revoke', spender: args.spender, token: (await unitOf(builder, args.token)).name },
-    }),
+    "Sets a spender's allowance to zero. The spender need not be in the directory.",
   ),
-  propose_wrap: wrapping('wrap', 'Turns the native asset into its wrapped token.'),
-  propose_unwrap: wrapping('unwrap', 'Turns a wrapped token back into the native asset.'),
+  propose_wrap: toolFor('wrap', 'Propose to wrap', 'Turns the native asset into its wrapped token.'),
+  propose_unwrap: toolFor('unwrap', 'Propose to unwrap', 'Turns a wrapped token back into the native asset.'),
+  propose_deposit: toolFor(
+    'deposit',
+    'Propose a deposit',
+    "Deposits an ERC-4626 vault's asset in it, with an exact approval. The account gets the vault's shares.",
+  ),
+  propose_withdrawal: toolFor(
+    'withdraw',
+    'Propose a withdrawal',
+    "Takes an ERC-4626 vault's asset out of it, into the account, for the account's shares. get_vault says how much there is.",
+  ),
+  propose_batch: proposeBatch,
 }

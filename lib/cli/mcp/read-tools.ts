@@ -1,7 +1,7 @@
 import { codes, RpcError } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import type { Builder, DirectoryEntry } from '../../sdk/index.ts'
-import { named, scope, scopeOf, token, tool, trade } from './tool.ts'
+import { named, scope, scopeOf, token, tool, trade, vault } from './tool.ts'
 import { currencyOf, inTokens, toBaseUnits, unitOf } from './units.ts'
 
 const maxListed = 100
@@ -96,4 +96,35 @@ const getQuote = tool(
   },
 )
 
-export const readingTools = { get_context: getContext, get_balances: getBalances, get_quote: getQuote }
+const getVault = tool(
+  {
+    title: 'Read a vault',
+    description:
+      "The account's shares in an ERC-4626 vault, what they are worth in the vault's asset, and how much the vault says that the account can deposit or withdraw at present.",
+    isReadOnly: true,
+  },
+  { ...scope, vault },
+  async ({ open }, args) => {
+    const builder = await open(scopeOf(args))
+    const position = await builder.vault(args.vault)
+    const [shares, asset] = [await unitOf(builder, position.vault), await unitOf(builder, position.asset)]
+    const inAsset = (amount?: bigint) => (amount === undefined ? undefined : inTokens(asset, amount))
+    return {
+      account: builder.context.account,
+      chain_id: builder.pin.chain_id,
+      block: builder.pin.block,
+      shares: inTokens(shares, position.shares),
+      worth: inAsset(position.assets),
+      can_withdraw: inAsset(position.max_withdraw),
+      can_deposit: inAsset(position.max_deposit) ?? 'no limit',
+      total_assets: inAsset(position.total_assets),
+    }
+  },
+)
+
+export const readingTools = {
+  get_context: getContext,
+  get_balances: getBalances,
+  get_quote: getQuote,
+  get_vault: getVault,
+}

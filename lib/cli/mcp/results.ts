@@ -56,11 +56,11 @@ export function toErrorResult(error: unknown) {
   if (error instanceof RefusalError) {
     // The message can quote a contract's revert reason or a server's reply, so it is marked as untrusted.
     const detail = untrusted(error.message)
-    const { outcome, reason, rule, by, signed } = error
+    const { outcome, reason, rule, by, line, signed } = error
     const sources =
       error.details.length > 0 ? error.details.map(({ label, value }) => untrusted(`${label}: ${value}`)) : undefined
     const next_step = signed ? nextStepsOnceSigned[signed.carried_out] : nextStepAfter(outcome, reason)
-    return toResult({ refused: { outcome, reason, rule, by }, signed, detail, sources, next_step }, true)
+    return toResult({ refused: { outcome, reason, rule, by, line }, signed, detail, sources, next_step }, true)
   }
   const { code } = coded.safeParse(error).data ?? {}
   const next_step =

@@ -39,6 +39,8 @@ export const token = named(
 
 export const amount = z.string().max(256).describe('In whole tokens, as exact decimal text, such as "1500" or "0.25"')
 
+export const vault = named("An ERC-4626 vault's name or address in the address book")
+
 export const scope = {
   chain_id: z.int().min(1).optional().describe('One of the granted chains. By default, the first'),
   account: z.string().max(256).optional().describe('The address of one of the granted accounts. By default, the first'),

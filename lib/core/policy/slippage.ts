@@ -2,7 +2,7 @@ import type { Bounds } from '../action/action.ts'
 import { type Asset, isFungible } from '../action/asset.ts'
 import { gapBps, isRounding, maxBps, roundingOf } from '../action/bounds.ts'
 import { type BalanceCheck, checkOn } from '../action/guard/checks.ts'
-import { changesOf, sum } from '../action/simulation.ts'
+import { changesOf, largest, sum } from '../action/simulation.ts'
 import { type Evidence, isPriced, type Leg, legsOf, pricedSize, worstOf, worstOutflow } from '../decode/limits.ts'
 import { flatten, limitsOf } from '../decode/reading.ts'
 import { safesIn } from '../decode/safe-effects.ts'
@@ -62,15 +62,23 @@ export function forwardedSlippage({ readings, simulation }: Evidence): number {
 /** The widest gap that the bounds leave beyond the simulation, or beyond an amount that the calldata names. */
 export function boundSlippage({ send_max, receive_min }: Bounds, evidence: Evidence): number {
   const unpriced = (legs: Leg[]) => legs.map((leg) => (isPriced(leg) ? { ...leg, limit: undefined } : leg))
-  const gap = (asset: Asset, bound: bigint, expected: bigint) =>
-    isFungible(asset) && !isRounding(asset, bound, expected) ? gapBps(bound, expected) : 0
+  function gap(asset: Asset, legs: Leg[], bound: bigint, expected: bigint): number {
+    if (!isFungible(asset) || isRounding(asset, bound, expected)) return 0
+    // If one call spends what another brings, a price moves the net amount by a share of the trade, not of the net.
+    const isNetted = legs.some(({ simulated }) => simulated > 0n) && legs.some(({ simulated }) => simulated < 0n)
+    const traded = legs.filter((leg) => isNetted && (leg.limit === undefined || isPriced(leg)))
+    const size = largest([expected, sum(traded.map(({ simulated }) => largest([simulated, -simulated])))])
+    return gapBps(size + bound - expected, size)
+  }
   const sends = send_max.map(({ asset, amount }) => {
-    const expected = worstOutflow(unpriced(legsOf(evidence, asset, evidence.account)))
-    return amount > expected ? gap(asset, amount, expected) : 0
+    const legs = legsOf(evidence, asset, evidence.account)
+    const expected = worstOutflow(unpriced(legs))
+    return amount > expected ? gap(asset, legs, amount, expected) : 0
   })
   const receipts = receive_min.map(({ asset, amount, recipient }) => {
-    const expected = sum(unpriced(legsOf(evidence, asset, recipient)).map(worstOf))
-    return amount < expected ? gap(asset, amount, expected) : 0
+    const legs = legsOf(evidence, asset, recipient)
+    const expected = sum(unpriced(legs).map(worstOf))
+    return amount < expected ? gap(asset, legs, amount, expected) : 0
   })
   return Math.max(0, ...sends, ...receipts)
 }

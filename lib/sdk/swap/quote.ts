@@ -4,8 +4,8 @@ import { quote } from '../../core/action/parse.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { BlockError } from '../errors.ts'
 import { type Evidence, observe, type View } from '../evidence.ts'
-import type { IntentOf, ParsedTrade } from '../intents.ts'
-import { type CallPlan, erc20Named, isNative, planApproval, requireHeld, tokenNamed } from '../tokens.ts'
+import { defaultSlippageBps, type IntentOf, type ParsedTrade } from '../intents.ts'
+import { type CallPlan, erc20Named, isNative, planSpending, requireHeld, type Turn, tokenNamed } from '../tokens.ts'
 import { openV2 } from './uniswap-v2.ts'
 import { openV3 } from './uniswap-v3.ts'
 import { bestOf, type Venue } from './venue.ts'
@@ -73,13 +73,12 @@ export async function findQuote(view: View, trade: ParsedTrade): Promise<{ quote
   return { venue, quote: { quote_id: `${protocol}:${view.pin.block}:${digest.slice(2, 18)}`, ...quoted, evidence } }
 }
 
-const defaultSlippageBps = 50
 /** The wallet may send the later calls of a batch until this long after it expires. */
 const graceSeconds = 600
 
 /** `lifetime` is how long the action or proposal stays valid, in seconds. */
 export async function planSwap(
-  view: View,
+  view: Turn,
   intent: IntentOf<'swap'>,
   lifetime: number,
 ): Promise<CallPlan & { quote: Quote }> {
@@ -90,7 +89,7 @@ export async function planSwap(
   const token = tokenNamed(view, intent.token_in)
   const [held, approval] = await Promise.all([
     requireHeld(view, token, amountIn),
-    token && planApproval(view, token, venue.router, amountIn),
+    token && planSpending(view, token, venue.router, amountIn),
   ])
   // The deduction is rounded down, so that the slippage never exceeds what was asked for.
   const minimum = intent.min_amount_out ?? amountOut - (amountOut * BigInt(slippage_bps)) / 10_000n
@@ -98,8 +97,11 @@ export async function planSwap(
   const deadline = BigInt(Math.max(view.pin.time, view.block.timestamp) + lifetime + graceSeconds)
   const sides = { paysNative: !token, getsNative: isNative(intent.token_out) }
   const calldata = venue.encode({ path, fees, amountIn, amountOut, minimum, recipient, deadline, ...sides })
+  const output = { token: tokenNamed(view, intent.token_out), amount: amountOut, margin: amountOut - minimum }
   return {
     quote,
+    spends: { token, amount: amountIn, margin: 0n },
+    brings: { ...output, isForOther: recipient !== view.account },
     calls: [...(approval?.calls ?? []), { target: venue.router, value: token ? 0n : amountIn, calldata }],
     evidence: [...quote.evidence, ...held, ...(approval?.evidence ?? [])],
   }

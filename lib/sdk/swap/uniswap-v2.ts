@@ -1,6 +1,6 @@
 import { encodeFunctionData, parseAbi } from 'viem'
 import { wordOf } from '../../chain/rpc/tokens.ts'
-import { addressFrom, call } from '../evidence.ts'
+import { addressFrom, callInTurn } from '../evidence.ts'
 import type { Order, VenueOpener } from './venue.ts'
 
 const abi = parseAbi([
@@ -29,7 +29,7 @@ export const openV2: VenueOpener = async (view, router) => {
     encode,
     async offer(path, amountIn) {
       const data = encodeFunctionData({ abi, functionName: 'getAmountsOut', args: [amountIn, path] })
-      const { value, sources } = await call(view, 'a Uniswap V2 quote', { to: router, data })
+      const { value, sources } = await callInTurn(view, 'a Uniswap V2 quote', { to: router, data })
       // The result is an array: its offset, its length, and then one amount for each token on the path.
       const amountOut = wordOf(value, 1 + path.length)
       return amountOut === undefined ? undefined : { value: { path, amountOut }, sources }

@@ -13,7 +13,7 @@ import {
 } from 'viem'
 import { wordOf } from '../../chain/rpc/tokens.ts'
 import { probeAddress } from '../../chain/simulate/probe.ts'
-import { type Agreed, addressFrom, call, type View } from '../evidence.ts'
+import { type Agreed, addressFrom, callInTurn, type View } from '../evidence.ts'
 import { bestOf, type Offer, type Order, type VenueOpener } from './venue.ts'
 
 const abi = parseAbi([
@@ -63,7 +63,7 @@ async function quotePool(view: View, { factory, tokenIn, tokenOut, amountIn }: H
   const args = [probeAddress, zeroForOne, amountIn, zeroForOne ? lowestPrice : highestPrice, '0x'] as const
   const data = concatHex([pad(pool), encodeFunctionData({ abi, functionName: 'swap', args })])
   const overrides = { [probeAddress]: { code: quoterCode } }
-  const { value, sources } = await call(view, 'a Uniswap V3 quote', { to: probeAddress, data, overrides })
+  const { value, sources } = await callInTurn(view, 'a Uniswap V3 quote', { to: probeAddress, data, overrides })
   if (!value.startsWith(callback) || value === callback) return undefined
   const owed = (index: number) => BigInt.asIntN(256, wordOf(slice(value, 4), index) ?? 0n)
   // A pool that runs out of liquidity takes only part of the input, and such a quote is discarded.

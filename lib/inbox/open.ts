@@ -5,6 +5,7 @@ import { nextPlace } from '../platform/clock.ts'
 import { focusWindow } from '../platform/windows.ts'
 import { receive } from '../signing/intake.ts'
 import { showNewEntry } from '../signing/queue/queue.ts'
+import { allLimitWaits } from '../storage/budget.ts'
 import { read, type Writer } from '../storage/database.ts'
 import type { StoredProposal } from '../storage/proposal.ts'
 import { deadlinePassed, getLiveProposal, getProposalBody, quorumsFor } from '../storage/proposal-progress.ts'
@@ -50,12 +51,18 @@ async function switchSiteBack(id: string): Promise<void> {
   await changeSite(proposal.requester, { chainId: proposal.chainId })
 }
 
-/** Each is bound only when its turn comes, so its simulation includes what the account's earlier ones did. */
+/**
+ * Each is bound only when its turn comes, so its simulation includes what the account's earlier ones did. Of several,
+ * those that wait for a limit are passed over. One alone is opened, since the owner may put it before the others.
+ */
 export async function openProposals(ids: string[]): Promise<void> {
   if (ids[0] && ids.length === 1) await switchSiteBack(ids[0])
   const [first] = await writeOrRefuse(async (writer) => {
+    const limitWaits = ids.length > 1 ? await allLimitWaits(writer) : new Map<string, number>()
+    if (ids.length > 1 && ids.every((id) => limitWaits.has(id)))
+      throw invalidParams('All of these wait for a daily limit to free up. You can raise it in Settings, under Policy.')
     const places = []
-    for (const id of ids) places.push(await openIn(writer, id))
+    for (const id of ids) if (!limitWaits.has(id)) places.push(await openIn(writer, id))
     return places.filter((place) => place !== undefined)
   })
   if (first === undefined) throw invalidParams('This proposal is no longer waiting.')

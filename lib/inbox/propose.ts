@@ -1,4 +1,5 @@
 import type { Hex } from 'viem'
+import { isAgent } from '../core/action/agent.ts'
 import { hashAction, hashProposal } from '../core/action/hash.ts'
 import type { Notes } from '../core/action/notes.ts'
 import { quote } from '../core/action/parse.ts'
@@ -6,6 +7,7 @@ import { maxProposalSeconds, type Proposal } from '../core/action/proposal.ts'
 import { outcomes, Refusal } from '../core/action/refusal.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { summaryOf } from '../core/card/proposal.ts'
+import { formatTime } from '../core/card/values.ts'
 import type { Payment } from '../core/decode/payments.ts'
 import type { Stake } from '../core/policy/safeguards.ts'
 import { nowSeconds } from '../platform/clock.ts'
@@ -19,6 +21,7 @@ import { stakeOf } from '../signing/exposure.ts'
 import { toRefusal } from '../signing/facts.ts'
 import { inspect } from '../signing/pipeline.ts'
 import { journalEarlyRefusal } from '../signing/prepare.ts'
+import { limitWaitFor } from '../storage/budget.ts'
 import { type Reader, read, type Writer } from '../storage/database.ts'
 import { notingCutOff, requireInboxRoom } from '../storage/flood-limits.ts'
 import type { Trace } from '../storage/journal/entry.ts'
@@ -62,11 +65,21 @@ async function dryRun({ scope, proposal, notes }: Proposing, trace: Trace): Prom
     hash: hashAction(action),
     notes,
     boundAt: head,
+    isProposing: true,
   }
   const facts = await inspect(context, request, 'dryRun')
   const { card, simulation, payments } = await drawEffects(context, facts)
   const details = { ...trace, simulation, policy_version: action.policy_version }
   return { summary: summaryOf(card), stake: stakeOf(facts), payments, details }
+}
+
+/** Refuses a proposal whose deadline would pass while it waited for its agent's daily limit. */
+async function requireTimeToWait(reader: Reader, { scope, proposal: { deadline } }: Proposing, stake: Stake) {
+  const fitsAt = isAgent(scope.requester) && (await limitWaitFor(reader, { ...scope, stake, deadline }))
+  if (!fitsAt || fitsAt < deadline) return
+  const isInReach = fitsAt < nowSeconds() + maxProposalSeconds
+  const message = `With what was spent in the past 24 hours and what waits in the inbox, this is over the daily limit until ${formatTime(fitsAt)}, and its deadline is ${formatTime(deadline)}. ${isInReach ? 'Propose it with a deadline after that time' : 'Propose it again on a later day'}, or ask the owner to raise the limit.`
+  throw new Refusal('POLICY_DENIED', message, { rule: 'limits', fitsAt })
 }
 
 /** The dry run took time, so the checks that need only the database are made again in this transaction. */
@@ -79,6 +92,7 @@ async function store(writer: Writer, proposing: Proposing, passed: DryRun): Prom
   const refusals = (await proposalsOfHash(writer, scope.requester, hash)).map((earlier) => earlier.proposal.refusal)
   const expiry = refusals.find((refusal) => refusal?.reason === 'EXPIRED')
   if (expiry) throw new Refusal('EXPIRED', expiry.message)
+  await requireTimeToWait(writer, proposing, passed.stake)
 
   await putInInbox(writer, { request: { proposal }, notes, ...passed })
   return true

@@ -1,10 +1,11 @@
 import type { Address, Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { isAgent } from '../core/action/agent.ts'
-import type { AddressValue } from '../core/card/model.ts'
+import type { AddressValue, Warning } from '../core/card/model.ts'
 import { addressValue } from '../core/card/values.ts'
 import { shortfall } from '../core/policy/safeguards.ts'
 import { inOwnersWords } from '../signing/units.ts'
+import { allLimitWaits } from '../storage/budget.ts'
 import { type Reader, read } from '../storage/database.ts'
 import type { StoredProposal, Summary } from '../storage/proposal.ts'
 import { listLive, type Progress, quorumsFor } from '../storage/proposal-progress.ts'
@@ -28,6 +29,10 @@ export type InboxItem = Summary & {
   /** Why it was not signed when it was last opened. */
   setback?: string
   isPolicyChange: boolean
+  /** Unix seconds. Until then it would exceed its agent's daily limit, and "Review all" passes it over. */
+  waitsForLimitUntil?: number
+  /** Set if it looks like a repeat. `danger`: it shares a reference or an intent with the other. */
+  duplicate?: Warning
   /** Set where the policy wants approvers. `missing` more must sign. */
   quorum?: { missing: number; approvers: (AddressValue & { hasSigned: boolean })[] }
 }
@@ -53,22 +58,27 @@ async function quorumStatus(proposal: StoredProposal): Promise<InboxItem['quorum
   return { missing: shortfall(quorums, proposal.approvals), approvers }
 }
 
-async function itemOf({ proposal, review }: Progress): Promise<InboxItem> {
+async function itemOf({ proposal, review }: Progress, limitWaits: Map<string, number>): Promise<InboxItem> {
   const { id, hash, requester, chainId, account, deadline, summary } = proposal
   const [chain, elsewhere] = await read((reader) =>
     Promise.all([chainName(reader, chainId), otherChainOf(reader, proposal)]),
   )
   const isOpen = review !== undefined && isUndecided(review)
-  const setback = isOpen ? undefined : review?.refusal && (await inOwnersWords(chainId, review.refusal.message))
+  const refusal = isOpen || review?.refusal?.reason === 'LIMIT_REACHED' ? undefined : review?.refusal
+  const setback = refusal && (await inOwnersWords(chainId, refusal.message))
   const status = {
     isOpen,
     siteIsOn: elsewhere?.name,
     setback,
     isPolicyChange: !proposal.stake,
+    waitsForLimitUntil: limitWaits.get(id),
     quorum: await quorumStatus(proposal),
   }
   return { ...summary, id, hash, requester, chain, account, deadline, ...status }
 }
 
 /** The proposals of every account and chain, oldest first. */
-export const inboxView = async () => Promise.all((await read(listLive)).map(itemOf))
+export async function inboxView(): Promise<InboxItem[]> {
+  const [live, limitWaits] = await read((reader) => Promise.all([listLive(reader), allLimitWaits(reader)]))
+  return Promise.all(live.map((progress) => itemOf(progress, limitWaits)))
+}

@@ -1,5 +1,5 @@
-import { consensusOf, requireSuccess } from '../chain/simulate/consensus.ts'
-import type { Send } from '../core/action/action.ts'
+import { consensusOf, outcomesOf, requireSuccess, type WitnessAnswer } from '../chain/simulate/consensus.ts'
+import type { Grant, Send } from '../core/action/action.ts'
 import { maxFeeUnder } from '../core/action/execution.ts'
 import { largest } from '../core/action/simulation.ts'
 import { feeWarnings } from '../core/card/warnings.ts'
@@ -11,7 +11,14 @@ import { rulesFor } from '../core/policy/document.ts'
 import type { Approval, ApproverQuorum, Stake } from '../core/policy/safeguards.ts'
 import { quorumsToSign, wantsPasskey } from '../core/policy/safeguards.ts'
 import { uncountedSpending, unmeasuredIn, withSafes } from '../core/policy/safes.ts'
-import { actionSpending, messageSpending, totalled } from '../core/policy/spending.ts'
+import {
+  type AllowanceUse,
+  actionSpending,
+  allowanceUse,
+  isSameAllowance,
+  messageSpending,
+  totalled,
+} from '../core/policy/spending.ts'
 import { actionFacts, messageFacts, type RuleInputs } from '../core/policy/verdict.ts'
 import type { ActionEffects, EffectFacts, Facts, MessageEffects, WalletFacts } from './facts.ts'
 import { unwrap } from './facts.ts'
@@ -19,6 +26,16 @@ import { unwrap } from './facts.ts'
 // What a signature would put at risk, worked out from the facts. The checks, the card and the journal share it.
 
 export const rulesOf = ({ policy, scope }: WalletFacts) => rulesFor(unwrap(policy), scope.requester)
+
+/** Witnesses need not agree on these, so only what all of them measured counts. */
+function drawsOf(witnesses: WitnessAnswer[]): Grant[][] {
+  const [first = [], ...others] = outcomesOf(witnesses).map((outcome) => (outcome.ok && outcome.draws) || [])
+  return first.map((falls, call) =>
+    falls.filter((fall) =>
+      others.every((other) => other[call]?.some((each) => isSameAllowance(fall)(each) && each.amount >= fall.amount)),
+    ),
+  )
+}
 
 /** At approval the policy judges the simulation that was approved: a price that has since improved is no slippage. */
 export function evidenceOf({
@@ -34,6 +51,7 @@ export function evidenceOf({
   return {
     ...evidenceFrom(action.account, readings, simulation, action.receive_min),
     records,
+    draws: drawsOf(witnesses),
     checks: execution.kind === 'guarded' ? execution.batch.checks : undefined,
   }
 }
@@ -59,6 +77,11 @@ function spendingByEffects(effects: ActionEffects | MessageEffects): Send[] {
 export function countedSpending(facts: EffectFacts): Send[] {
   const isCoapproval = facts.kind === 'message' && facts.cosigns
   return isCoapproval || facts.effects.kind === 'policyChange' ? [] : spendingByEffects(facts.effects)
+}
+
+/** A replacement's calls were counted with the original, and a permit can be used whatever else was spent. */
+export function allowanceUseOf({ kind, effects }: EffectFacts): Partial<AllowanceUse> {
+  return kind === 'action' && effects.kind === 'action' && !effects.replaces ? allowanceUse(evidenceOf(effects)) : {}
 }
 
 const nothingToJudge = { parties: [], grants: [], slippageBps: 0, trailingBytes: 0, undescribed: false }
@@ -90,7 +113,8 @@ export function exposureOf(
 }
 
 /** What the thresholds of `require_passkey` and `approvers` are compared with. */
-export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
+export function stakeOf(facts: EffectFacts): Stake {
+  const [{ chainId }, { effects }] = [facts.scope, facts]
   if (effects.kind === 'policyChange') return { chainId, spending: [], usualFee: 0n, isUnknown: true }
   const spending = spendingByEffects(effects)
   const readings = effects.kind === 'message' ? [effects.reading] : effects.readings
@@ -101,12 +125,14 @@ export function stakeOf({ scope: { chainId }, effects }: EffectFacts): Stake {
       isUnmeasured || hasUnknownEffects(effects.reading) || (effects.reading.anyChain && spending.length > 0)
     return { chainId, spending, usualFee: 0n, isUnknown }
   }
+  const { draws = [] } = allowanceUseOf(facts)
   const isFeeUnusual = feeWarnings(effects.action, unwrap(effects.market)).length > 0
   return {
     chainId,
     spending,
     usualFee: isFeeUnusual ? 0n : feeOf(effects),
     isUnknown: isUnmeasured || effects.execution.kind === 'delegation',
+    ...(draws.length > 0 && { draws }),
   }
 }
 

@@ -18,6 +18,7 @@ import type { Simulation } from '../core/action/simulation.ts'
 import type { MessageReading } from '../core/decode/message.ts'
 import type { Payload } from '../core/decode/payload.ts'
 import type { Reading } from '../core/decode/reading.ts'
+import type { Counted } from '../core/policy/day-limits.ts'
 import type { Directory } from '../core/policy/directory.ts'
 import type { Policy } from '../core/policy/document.ts'
 import type { Approval } from '../core/policy/safeguards.ts'
@@ -100,6 +101,8 @@ type Request = {
   approved?: Pick<CardFields, 'simulation' | 'safeSimulations' | 'dataFee'>
   /** The records of the stored card, if there is one and the wallet's own EVM ran for it. */
   shownRecords?: AccountRecords
+  /** Set in the dry run of a proposal that is about to enter the inbox. */
+  isProposing?: boolean
   /** The stored card's caps on the guard's checks. */
   caps?: Send[]
 }
@@ -190,8 +193,8 @@ export type EffectFacts = ChainFacts & { effects: Effects }
 
 /** Step 4, which completes what a card is drawn from. */
 export type Facts = EffectFacts & {
-  /** What the requester has spent in the last day. */
-  spent: Send[]
+  /** What the requester has spent in the last day, less the approvals that this request uses up. */
+  counted: Counted[]
   serviceDenial: Refusal | undefined
   /** The approvers' signatures of its proposal, each recovered afresh. */
   approvals: Approval[]

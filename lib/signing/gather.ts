@@ -31,9 +31,9 @@ import { getLiveProposal } from '../storage/proposal-progress.ts'
 import type { BoundSubject, CardFields, Review } from '../storage/review.ts'
 import { reviewsOfHash } from '../storage/review-transitions.ts'
 import { usedApprovals } from '../storage/settings/used-approvals.ts'
-import { spentBy } from '../storage/spending.ts'
+import { countedBeside, totalOf, unusedAllowances } from '../storage/spending.ts'
 import { fetchHead, fetchTokenFacts, latestBlock, type ReviewContext, readWallet } from './context.ts'
-import { rulesOf } from './exposure.ts'
+import { allowanceUseOf, rulesOf } from './exposure.ts'
 import type {
   ActionEffects,
   ChainFacts,
@@ -68,7 +68,8 @@ function freeze<Value>(value: Value): Value {
 }
 
 /** `boundAt` is the head, if the wallet has just bound the subject at it. A stored review is a `BoundRequest` too. */
-export type BoundRequest = { subject: BoundSubject; hash: Hex; notes: Notes; boundAt?: Block } & Partial<CardFields>
+export type BoundRequest = { subject: BoundSubject; hash: Hex; notes: Notes; boundAt?: Block } & Partial<CardFields> &
+  Pick<RequestFacts, 'isProposing'>
 
 export function gatherRequest({ wallet, directory }: ReviewContext, request: BoundRequest, phase: Phase): RequestFacts {
   const { subject, hash, notes, simulation, safeSimulations, dataFee } = request
@@ -81,6 +82,7 @@ export function gatherRequest({ wallet, directory }: ReviewContext, request: Bou
     hash,
     notes,
     approved,
+    isProposing: request.isProposing,
     shownRecords: request.records,
     caps: readsHead(phase) ? (request.caps ?? []) : undefined,
   })
@@ -170,7 +172,10 @@ async function simulateAction(
   const readings = await decodeCalls(chain, block, action.account, action.calls, action.nonce)
   noteReadings(context, readings)
   const watchlist = watchlistOf(action, readings)
-  const run = (on: Block) => askWitnesses(chain, { sendable: action, watchlist, block: on })
+  // Many tokens log nothing when an allowance is spent, so those that still count against a limit are watched by name.
+  const counted = await read((reader) => unusedAllowances(reader, context.wallet.scope, action.send_max))
+  const watched = { ...watchlist, grant_max: [...watchlist.grant_max, ...counted] }
+  const run = (on: Block) => askWitnesses(chain, { sendable: action, watchlist: watched, block: on })
   const [witnesses, safes] = await Promise.all([
     head ? run(head) : runAsHashed(action, pinned, newest ?? pinned, run),
     terms.replaces ? [] : runSafesOfAction(network, action, readings, present),
@@ -263,17 +268,17 @@ export async function gatherEffects(context: ReviewContext, facts: ChainFacts): 
 export async function gatherPolicy(facts: EffectFacts): Promise<Facts> {
   const { scope, proposal } = facts
   const [{ service }, rules] = [unwrap(facts.policy), rulesOf(facts)]
-  const [spent, stored, used] = await read((reader) =>
+  const [counted, stored, used] = await read((reader) =>
     Promise.all([
-      rules.limits || service ? spentBy(reader, scope) : [],
+      rules.limits || service ? countedBeside(reader, scope, allowanceUseOf(facts).draws) : [],
       rules.approvers && proposal && reader.objectStore('proposals').get(proposal.id),
       rules.approvers && proposal && usedApprovals(reader),
     ]),
   )
   return freeze({
     ...facts,
-    spent,
-    serviceDenial: service ? await askService(service.url, facts, spent) : undefined,
+    counted,
+    serviceDenial: service ? await askService(service.url, facts, totalOf(counted)) : undefined,
     approvals: proposal && stored ? verifiedApprovals(proposal.hash, stored.approvals) : [],
     areApprovalsUsed: Boolean(proposal && used && proposal.hash in used),
   })
@@ -298,11 +303,11 @@ export async function gatherOwner(
 
 /** It runs inside a database transaction, so it must make no network call. */
 export async function gatherLast(reader: Reader, facts: Facts, review: Review): Promise<LastFacts> {
-  const [wallet, history, spent, liveProposal] = await Promise.all([
+  const [wallet, history, counted, liveProposal] = await Promise.all([
     readWallet(reader, facts.scope),
     readHistory(reader, facts),
-    spentBy(reader, facts.scope),
+    countedBeside(reader, facts.scope, allowanceUseOf(facts).draws),
     facts.proposal && getLiveProposal(reader, facts.proposal.id),
   ])
-  return freeze({ ...facts, ...wallet, ...history, spent, review, liveProposal })
+  return freeze({ ...facts, ...wallet, ...history, counted, review, liveProposal })
 }

@@ -44,7 +44,7 @@ const maxRebindings = 2
 /** A binding of the wallet's own that went stale during its checks is made again, unless that keeps happening. */
 export async function rebindIfStale({ id, subject }: Review, cause: Refusal, details: Details): Promise<boolean> {
   const fixesNonce = subject.kind === 'action' && subject.draft?.nonce !== undefined
-  const wouldRecur = cause.reason === 'CANCELLED' || cause.reason === 'STATE_CHANGED' || cause instanceof Lapsed
+  const wouldRecur = ['CANCELLED', 'STATE_CHANGED', 'LIMIT_REACHED'].includes(cause.reason) || cause instanceof Lapsed
   if (fixesNonce || outcomes[cause.reason] !== 'EXPIRE' || wouldRecur) return false
   return writeOrRefuse(async (writer) => {
     const review = await getReview(writer, id)

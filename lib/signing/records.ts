@@ -21,7 +21,7 @@ import {
 } from '../storage/review-transitions.ts'
 import { markApprovalsUsed } from '../storage/settings/used-approvals.ts'
 import { recordSpending } from '../storage/spending.ts'
-import { countedApprovals, countedSpending, evidenceOf, quorumsOf } from './exposure.ts'
+import { allowanceUseOf, countedApprovals, countedSpending, evidenceOf, quorumsOf } from './exposure.ts'
 import type { ActionEffects, ChainFacts, EffectFacts, Facts, LastFacts } from './facts.ts'
 import type { BoundRequest } from './gather.ts'
 import { drawnCards } from './memory.ts'
@@ -104,7 +104,6 @@ export async function recordConsumed(writer: Writer, facts: LastFacts): Promise<
   const { review, proposal, effects } = facts
   const { chainId, account, grants = [] } = review
   const [spending, quorums] = [countedSpending(facts), quorumsOf(facts)]
-  await recordSpending(writer, review, spending)
   if (proposal && quorums.length > 0) await markApprovalsUsed(writer, { [proposal.hash]: proposal.deadline })
   const [store, signedUntil] = [
     writer.objectStore('grants'),
@@ -115,6 +114,8 @@ export async function recordConsumed(writer: Writer, facts: LastFacts): Promise<
     const permitUntil = Math.max(signedUntil, earlier?.permitUntil ?? 0)
     await store.put({ chainId, account, ...grant, grantedAt: now(), permitUntil })
   }
+  // This follows the grants, since an approval is the latest of its allowance only if no grant is newer than its row.
+  await recordSpending(writer, review, { spending, ...allowanceUseOf(facts) })
   if (kindOf(review) === 'message') await rememberCounterparties(writer, review)
 
   const approvers = quorums.length > 0 && { demands: quorums, approvals: countedApprovals(facts) }

@@ -1,6 +1,6 @@
 import type { DBSchema, IDBPTransaction, StoreNames } from 'idb'
 import type { Address, Hex } from 'viem'
-import type { Send } from '../core/action/action.ts'
+import type { Grant, Send } from '../core/action/action.ts'
 import type { Asset } from '../core/action/asset.ts'
 import type { Fate, NonceWinner } from '../core/action/fate.ts'
 import type { State } from '../core/action/states.ts'
@@ -87,8 +87,16 @@ export type GrantRow = {
   permitUntil?: number
 }
 
-/** What one signature counts against its requester's limits. */
-export type SpendingRow = { review: string; requester: string; at: number; chainId: number; spending: Send[] }
+/** What one signature counts against its requester's limits. `unused` is the part that is still an allowance of `account`. */
+export type SpendingRow = {
+  review: string
+  requester: string
+  at: number
+  chainId: number
+  spending: Send[]
+  account?: Address
+  unused?: Grant[]
+}
 
 /** `lesson` is the stored name of the decoder, which is parsed whenever it is read. */
 export type ImportedDecoderRow = {

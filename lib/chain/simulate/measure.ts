@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { Bounds, Grant } from '../../core/action/action.ts'
-import { type Asset, assetParts, toAsset } from '../../core/action/asset.ts'
+import { type Asset, assetParts, permit2Address, toAsset } from '../../core/action/asset.ts'
 import { type Movement, type Step, sortByAsset } from '../../core/action/simulation.ts'
 import type { Log } from '../rpc/receipts.ts'
 import { erc20, wordOf } from '../rpc/tokens.ts'
@@ -87,6 +87,21 @@ function grantsOf({ allowances }: MeasurementPlan, { before, after }: CallObserv
     if (isRaised(at(before), allowance) && isLargest) raised.set(asset + spender, { asset, spender, amount })
   }
   return [...raised.values()]
+}
+
+/** The token allowances that fall in one call, and by how much. The simulation hash does not cover them. */
+export function measureDraws({ allowances }: MeasurementPlan, before: Snapshot, after: Snapshot): Grant[] {
+  const fallen = new Map<string, Grant>()
+  for (const { queries, read } of allowances) {
+    const at = (snapshot: Snapshot) => read(queries.map((query) => answerTo(snapshot, query)))
+    const { asset, spender, amount } = at(before)
+    // Any contract can log as Permit2 does, and a read that fails says nothing of what is left.
+    const isReal = asset.startsWith('erc20:') || queries.every(({ to }) => to === permit2Address)
+    const isRead = queries.every((query) => wordOf(answerTo(after, query)) !== undefined)
+    const fall = amount - at(after).amount
+    if (isReal && isRead && fall > 0n) fallen.set(asset + spender, { asset, spender, amount: fall })
+  }
+  return [...fallen.values()]
 }
 
 /** Works out one call's movements and grants from the snapshots before and after it. */

@@ -1,4 +1,5 @@
 import { decodeErrorResult, type Hex, keccak256, slice, stringToHex } from 'viem'
+import type { Grant } from '../../core/action/action.ts'
 import { amountOf } from '../../core/action/amount-notation.ts'
 import { stringify } from '../../core/action/json.ts'
 import { quote } from '../../core/action/parse.ts'
@@ -7,7 +8,7 @@ import { type ErrorLibrary, nameError, tokenErrors } from '../../core/decode/rev
 import type { CallResult, Invalidity } from './witness.ts'
 
 /** The measured effects of the calls according to one witness, or the reason why the calls fail. */
-export type Outcome = { ok: true; simulation: Simulation; results: CallResult[] } | Failure
+export type Outcome = { ok: true; simulation: Simulation; results: CallResult[]; draws?: Grant[][] } | Failure
 
 /** `revert` is set if a call reverted with data. `call` is how the cause refers to that call. */
 type Failure = { ok: false; cause: string; revert?: { call: string; data: Hex }; lacksGas?: boolean }

@@ -25,6 +25,7 @@ export const outcomes = {
   SUPERSEDED: 'EXPIRE',
   CANCELLED: 'EXPIRE',
   STATE_CHANGED: 'EXPIRE',
+  LIMIT_REACHED: 'EXPIRE',
 } as const
 
 export type Reason = keyof typeof outcomes
@@ -64,6 +65,8 @@ type RefusalExtras = {
   unknownAddresses?: UnknownAddress[]
   revert?: Hex
   exception?: OfferedException
+  /** When a proposal would fit its agent's daily limit, in Unix seconds. */
+  fitsAt?: number
 }
 
 export type RefusalJson = { reason: Reason; message: string; details: Detail[] } & RefusalExtras
@@ -76,11 +79,12 @@ export class Refusal extends Error {
   readonly unknownAddresses: UnknownAddress[] | undefined
   readonly revert: Hex | undefined
   readonly exception: OfferedException | undefined
+  readonly fitsAt: number | undefined
 
   constructor(
     reason: Reason,
     message: string,
-    { rule, details = [], unread, unknownAddresses, revert, exception }: RefusalExtras = {},
+    { rule, details = [], unread, unknownAddresses, revert, exception, fitsAt }: RefusalExtras = {},
   ) {
     super(message)
     this.reason = reason
@@ -90,18 +94,19 @@ export class Refusal extends Error {
     this.unknownAddresses = unknownAddresses
     this.revert = revert
     this.exception = exception
+    this.fitsAt = fitsAt
   }
 
   toJSON(): RefusalJson {
-    const { reason, message, rule, details, unread, unknownAddresses, revert, exception } = this
-    return { reason, message, rule, details, unread, unknownAddresses, revert, exception }
+    const { reason, message, rule, details, unread, unknownAddresses, revert, exception, fitsAt } = this
+    return { reason, message, rule, details, unread, unknownAddresses, revert, exception, fitsAt }
   }
 }
 
 /** Libraries look for revert data in `data.data`. */
 export function refusalError(refusal: Omit<RefusalJson, 'details'>, review_hash?: Hex): RpcError {
-  const { reason, message, rule, revert: data } = refusal
-  return new RpcError(codes.refused, message, { outcome: outcomes[reason], reason, rule, review_hash, data })
+  const { reason, message, rule, revert: data, fitsAt: fits_at } = refusal
+  return new RpcError(codes.refused, message, { outcome: outcomes[reason], reason, rule, review_hash, data, fits_at })
 }
 
 /** The error that a caller receives. An unexpected error's text is withheld, because it may quote a secret. */

@@ -76,6 +76,10 @@ function wordingsFor(who: 'site' | 'agent' | 'wallet'): Record<Reason, Wording> 
       wayOut: `Check your activity, in case that one already did this. If it is pending, wait until it is mined. ${askAgain}`,
     },
     STATE_CHANGED: { title: 'The outcome changed while you read', wayOut: `Get a fresh quote from the ${who}.` },
+    LIMIT_REACHED: {
+      title: 'The daily limit is reached',
+      wayOut: 'Wait until it fits, or raise the limit in Settings.',
+    },
     SUPERSEDED: { title: 'A newer request replaced this', wayOut: 'Review the newer one.' },
     CANCELLED: { title: 'The request was cancelled', wayOut: askAgain },
   }

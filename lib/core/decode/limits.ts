@@ -1,6 +1,6 @@
 import type { Address } from 'viem'
 import type { AccountRecords } from '../action/account-records.ts'
-import type { Bounds } from '../action/action.ts'
+import type { Bounds, Grant } from '../action/action.ts'
 import type { Asset } from '../action/asset.ts'
 import type { BalanceCheck } from '../action/guard/checks.ts'
 import { changeIn, peakOutflow, type Simulation, smaller, sum } from '../action/simulation.ts'
@@ -15,6 +15,8 @@ export type Evidence = {
   records?: AccountRecords
   /** What the chain will check, if the calls run under the guard. */
   checks?: BalanceCheck[]
+  /** For each call, the allowances of the account that fall, and by how much. */
+  draws?: Grant[][]
 }
 
 /**

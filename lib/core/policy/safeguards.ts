@@ -1,14 +1,17 @@
 import * as Secp256k1 from 'ox/Secp256k1'
 import * as Signature from 'ox/Signature'
 import { type Address, checksumAddress, type Hex } from 'viem'
-import type { Send } from '../action/action.ts'
+import type { Grant, Send } from '../action/action.ts'
 import { audiencesOf, effectiveRules, isAt, loosensRule } from './comparison.ts'
 import type { Policy, Rules, Threshold } from './document.ts'
 
 // The two rules that ask for more than a click on Approve: `require_passkey` and `approvers`.
 
-/** What a signature puts at stake. `usualFee` is the part of `spending` that is a fee at about the going rate. */
-export type Stake = { chainId: number; spending: Send[]; usualFee: bigint; isUnknown: boolean }
+/**
+ * What a signature puts at stake. `usualFee` is the part of `spending` that is a fee at about the going rate, and
+ * `draws` the part that uses up earlier allowances.
+ */
+export type Stake = { chainId: number; spending: Send[]; usualFee: bigint; isUnknown: boolean; draws?: Grant[] }
 
 function isAbove(above: Threshold[] | undefined, { chainId, spending, usualFee, isUnknown }: Stake): boolean {
   if (!above || isUnknown) return true

@@ -1,7 +1,7 @@
-import type { Action, Send } from '../action/action.ts'
+import type { Action, Grant, Send } from '../action/action.ts'
 import { amountOf } from '../action/amount-notation.ts'
 import { type Asset, collectionOf, isUnlimited } from '../action/asset.ts'
-import { assetsMoved, largest, sum } from '../action/simulation.ts'
+import { assetsMoved, changeIn, largest, smaller, sum } from '../action/simulation.ts'
 import { type Evidence, legsOf, limitsOfKind, worstOf } from '../decode/limits.ts'
 import { type Field, flatten, type Reading } from '../decode/reading.ts'
 import { isAt } from './comparison.ts'
@@ -10,7 +10,7 @@ import type { Rules } from './document.ts'
 // What a signature counts against `limits`: all that it lets leave the account, now or later.
 
 /** The asset whose limit applies: the collection for an NFT, and the token for a Permit2 allowance. */
-const limitedAs = (asset: Asset) => collectionOf(asset).replace(/^permit2:/, 'erc20:') as Asset
+export const limitedAs = (asset: Asset) => collectionOf(asset).replace(/^permit2:/, 'erc20:') as Asset
 
 /** Adds up the amounts by the asset whose limit applies, and drops totals of zero. */
 export function totalled(amounts: Send[]): Send[] {
@@ -18,6 +18,11 @@ export function totalled(amounts: Send[]): Send[] {
   for (const { asset, amount } of amounts) totals.set(limitedAs(asset), (totals.get(limitedAs(asset)) ?? 0n) + amount)
   return [...totals].filter(([, amount]) => amount > 0n).map(([asset, amount]) => ({ asset, amount }))
 }
+
+export const less = (amounts: Send[], taken: Send[]) =>
+  totalled([...amounts, ...taken.map(({ asset, amount }) => ({ asset, amount: -amount }))])
+
+export const isSameAllowance = (a: Grant) => (b: Grant) => a.asset === b.asset && a.spender === b.spender
 
 /** Adds up each call's outflow, so funds that return and leave again count twice. `send_max` counts if larger. */
 function outflows({ account, send_max }: Action, evidence: Evidence): Send[] {
@@ -42,6 +47,36 @@ function grants({ grant_max }: Action, { readings, simulation }: Evidence): Send
   })
 }
 
+/**
+ * `reused`: what the calls spend of allowances that they set themselves. `unused`: what they leave of those.
+ * `draws`: what they spend of allowances from before.
+ */
+export type AllowanceUse = { reused: Grant[]; unused: Grant[]; draws: Grant[] }
+
+/** An allowance is spent only as far as it is measured to fall, in a call in which as much of its token leaves. */
+export function allowanceUse({ account, readings, simulation, draws: falls = [] }: Evidence): AllowanceUse {
+  const [reused, draws]: [Grant[], Grant[]] = [[], []]
+  let own: Grant[] = []
+  for (const [call, step] of simulation.steps.entries()) {
+    for (const fall of falls[call] ?? []) {
+      const amount = smaller(fall.amount, largest([-changeIn(step, limitedAs(fall.asset), account)]))
+      const set = own.find(isSameAllowance(fall))
+      if (!set) draws.push({ ...fall, amount })
+      else {
+        reused.push({ ...fall, amount: smaller(amount, set.amount) })
+        set.amount = largest([set.amount - fall.amount])
+      }
+    }
+    const decoded = limitsOfKind(readings.slice(call, call + 1), 'grant')
+    for (const { asset, spender, amount } of [...decoded, ...step.grants]) {
+      const grant = { asset, spender, amount }
+      own = [...own.filter((each) => !isSameAllowance(grant)(each)), grant]
+    }
+  }
+  const positive = (list: Grant[]) => list.filter(({ amount }) => amount > 0n)
+  return { reused: positive(reused), unused: positive(own), draws: positive(draws) }
+}
+
 /** What the signature moves out of other accounts: a Safe's funds, or another holder's tokens under an allowance. */
 function onBehalf(readings: Reading[]): Send[] {
   return readings.flatMap(flatten).flatMap(({ limits, sentBy }) => {
@@ -55,7 +90,7 @@ function onBehalf(readings: Reading[]): Send[] {
 export function actionSpending(action: Action, evidence: Evidence, fee: bigint): Send[] {
   return totalled([
     ...outflows(action, evidence),
-    ...grants(action, evidence),
+    ...less(grants(action, evidence), allowanceUse(evidence).reused),
     ...onBehalf(evidence.readings).filter((limit) => !('recipient' in limit) || limit.recipient !== action.account),
     { asset: 'native', amount: fee },
   ])

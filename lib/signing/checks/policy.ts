@@ -1,9 +1,13 @@
+import { isAgent } from '../../core/action/agent.ts'
 import { Refusal } from '../../core/action/refusal.ts'
+import { formatTime } from '../../core/card/values.ts'
+import { earliestFit } from '../../core/policy/day-limits.ts'
 import { addressesToAdd, exceptionFor } from '../../core/policy/exceptions.ts'
 import { shortfall } from '../../core/policy/safeguards.ts'
 import { limitBroken } from '../../core/policy/spending.ts'
 import { type RuleContext, requireAllowed } from '../../core/policy/verdict.ts'
 import { isSite } from '../../storage/review.ts'
+import { totalOf } from '../../storage/spending.ts'
 import { countedApprovals, countedSpending, exposureOf, needsPasskey, quorumsOf, rulesOf } from '../exposure.ts'
 import { type Facts, type OwnerFacts, unwrap } from '../facts.ts'
 
@@ -35,10 +39,15 @@ function withOffer(denial: Refusal, exposure: RuleContext, facts: Facts): Refusa
   return new Refusal(denial.reason, denial.message, { ...denial.toJSON(), ...offer })
 }
 
+/** An agent's proposal that only the day's other spending keeps out is not denied: it waits in the inbox. */
+const mayWait = ({ scope, proposal, isProposing }: Facts) =>
+  isAgent(scope.requester) && Boolean(proposal ?? isProposing)
+
 /** The policy's service can only deny, and its denial counts only if no rule of the policy denies first. */
 export function policyAllows(facts: Facts): void {
-  const { effects, scope, spent, now } = facts
+  const { effects, scope, counted, now } = facts
   if (effects.kind === 'policyChange') return
+  const spent = mayWait(facts) ? [] : totalOf(counted)
   const exposure = { ...exposureOf(effects, now), chainId: scope.chainId, spent, supplies: effects.supplies }
   try {
     requireAllowed(exposure, rulesOf(facts), facts.directory)
@@ -48,12 +57,17 @@ export function policyAllows(facts: Facts): void {
   if (facts.serviceDenial) throw facts.serviceDenial
 }
 
-/** The limits once more, so that two signatures cannot together exceed one. */
+/** The limits with all that was spent. It runs last of all too, so that two signatures cannot together exceed one. */
 export function fitsLimits(facts: Facts): void {
   const rules = rulesOf(facts)
-  const outlay = { chainId: facts.scope.chainId, spending: countedSpending(facts), spent: facts.spent }
+  const outlay = { chainId: facts.scope.chainId, spending: countedSpending(facts), spent: totalOf(facts.counted) }
   const broken = rules.limits && limitBroken(outlay, rules)
-  if (broken) throw new Refusal('POLICY_DENIED', broken, { rule: 'limits' })
+  if (!broken) return
+  const fitsAt = mayWait(facts) && earliestFit(outlay, facts.counted, rules, facts.now * 1000)
+  if (!fitsAt) throw new Refusal('POLICY_DENIED', broken, { rule: 'limits' })
+  throw new Refusal('LIMIT_REACHED', `${broken} It fits from ${formatTime(Math.ceil(fitsAt / 1000))}.`, {
+    rule: 'limits',
+  })
 }
 
 export function passkeyExists(facts: Facts): void {

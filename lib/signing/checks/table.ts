@@ -68,6 +68,7 @@ export const checks = {
   ] satisfies Check<EffectFacts>[],
   policy: [
     { check: policy.policyAllows, phases: always }, // 16
+    { check: policy.fitsLimits, phases: exceptDryRun }, // 16
     { check: policy.passkeyExists, phases: always }, // 16
     { check: policy.enoughApproversAreListed, phases: always }, // 16
     { check: policy.approversHaveSigned, phases: exceptDryRun }, // 16

@@ -22,6 +22,7 @@ import { useGuardOnHome } from './guard.tsx'
 import { Headline } from './headline.tsx'
 import { InboxBanner } from './inbox.tsx'
 import { Banner, openSettings, SettingsLink } from './layout.tsx'
+import { PayeeBanner } from './payee-requests.tsx'
 import { OldHeadNotice, RpcNotice } from './rpc-notice.tsx'
 import { type ScreenName, type Selection, sendLabel } from './selection.ts'
 import { SiteBar } from './site.tsx'
@@ -121,6 +122,7 @@ export function Home({ selection, overview, origin, tab, onTab, nfts, open, onOp
       <ErrorNotice error={locking.error} />
       <QueueBanner />
       <InboxBanner onOpen={() => open('inbox')} />
+      <PayeeBanner onOpen={() => open('inbox')} />
       <div className="popup-scroll">
         <RpcNotice chain={chain} balances={balances} />
         <OldHeadNotice {...selected} />

@@ -10,6 +10,7 @@ import { Rows } from '../values/rows.tsx'
 import { times } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Banner, Empty, LoadedList, openSettings, Page } from './layout.tsx'
+import { PayeeRequests, usePayeeRequests } from './payee-requests.tsx'
 import type { ScreenProps } from './selection.ts'
 
 export function InboxBanner({ onOpen }: { onOpen: () => void }) {
@@ -84,11 +85,13 @@ function ReviewAll({ items }: { items: InboxItem[] }) {
 }
 
 export function Inbox({ onBack }: ScreenProps) {
+  const payees = usePayeeRequests()
   return (
     <Page name="inbox" title="Inbox" aside="All accounts and chains" onBack={onBack}>
+      <PayeeRequests requests={payees} />
       <LoadedList query={useOwnerQuery('inbox.list', {})}>
         {(items) =>
-          items.length === 0 ? (
+          items.length + payees.length === 0 ? (
             <Empty icon="archive" title="Nothing is waiting">
               What agents and sites propose waits here until you review it.
             </Empty>

@@ -4,13 +4,16 @@ import { callOwner } from '../../lib/api/owner/client.ts'
 import type { OwnerResult } from '../../lib/api/owner/dispatch.ts'
 import { changedElsewhere } from '../../lib/core/action/stale-edit.ts'
 import { AccessChooser } from '../agents/access-chooser.tsx'
+import { useAction } from '../hooks/use-action.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Loaded } from '../ui/loaded.tsx'
-import { Notice } from '../ui/notice.tsx'
-import { times } from '../values/times.ts'
+import { ErrorNotice, Notice } from '../ui/notice.tsx'
+import { ago, times } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
+import { AgentSpending } from './agent-spending.tsx'
 import { FormDialog } from './dialog.tsx'
-import { DialogButton, Empty, Group, Item, Section, Tile } from './section.tsx'
+import { useOverlay } from './overlay.tsx'
+import { DialogButton, Empty, Group, Item, RowButton, Section, Tile } from './section.tsx'
 
 type Listing = OwnerResult<'agents.list'>
 type AgentProps = { agent: Listing['agents'][number]; offer: Offer }
@@ -48,11 +51,20 @@ function RevokeAgent({ name }: { name: string }) {
 }
 
 function AgentItem({ agent, offer }: AgentProps) {
-  const { name, pairedAt } = agent
+  const { name, pairedAt, lastUsedAt, pausedAt } = agent
+  const { close } = useOverlay()
+  const { run, error } = useAction()
+  async function pauseOrResume() {
+    await callOwner(pausedAt ? 'agents.resume' : 'agents.pause', { name })
+    close(`${name} was ${pausedAt ? 'resumed' : 'paused'}.`)
+  }
   const chains = agent.chainIds.map((id) => offer.chains.find((chain) => chain.id === id)?.name)
   const accounts = agent.accounts.map((held) => offer.accounts.find(({ address }) => address === held)?.name)
   const actions = (
     <>
+      <RowButton of={name} onClick={() => run(pauseOrResume)}>
+        {pausedAt ? 'Resume' : 'Pause'}
+      </RowButton>
       <DialogButton of={name} dialog={<EditAgent agent={agent} offer={offer} />}>
         Edit
       </DialogButton>
@@ -62,11 +74,23 @@ function AgentItem({ agent, offer }: AgentProps) {
     </>
   )
   return (
-    <Item picture={<Tile icon="terminal" />} name={name} actions={actions}>
+    <Item
+      picture={<Tile icon="terminal" />}
+      name={name}
+      tag={pausedAt ? 'Paused' : undefined}
+      tone="caution"
+      actions={actions}
+    >
       <p>
         <UntrustedText text={`${chains.join(', ') || 'No chain'} · ${accounts.join(', ') || 'No account'}`} />
       </p>
-      <p>Paired on {times.date.format(pairedAt)}</p>
+      <p>
+        Paired on {times.date.format(pairedAt)} ·{' '}
+        {lastUsedAt ? `last used ${ago(lastUsedAt / 1000)}` : 'no use recorded'}
+      </p>
+      {pausedAt && <p>Its requests are refused. Its proposals wait, and cannot be signed until you resume it.</p>}
+      <AgentSpending name={name} />
+      <ErrorNotice error={error} />
     </Item>
   )
 }

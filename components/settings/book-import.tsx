@@ -39,8 +39,16 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
   const { rows, notes } = preview
   const added = rows.filter(({ heldAs }) => heldAs === undefined)
   const renamed = rows.filter(({ heldAs, entry }) => heldAs !== undefined && heldAs !== entry.name)
-  const changed = [...renamed, ...added]
-  const counts = { new: added.length, renamed: renamed.length, 'already in the book': rows.length - changed.length }
+  const narrowed = rows.filter(
+    ({ heldAs, isHeldPayee, entry }) => heldAs === entry.name && entry.payments_only && !isHeldPayee,
+  )
+  const changed = [...renamed, ...narrowed, ...added]
+  const counts = {
+    new: added.length,
+    renamed: renamed.length,
+    'limited to payments': narrowed.length,
+    'already in the book': rows.length - changed.length,
+  }
   const summary = Object.entries(counts).flatMap(([what, count]) =>
     count ? [`${count.toLocaleString('en')} ${what}`] : [],
   )
@@ -62,24 +70,27 @@ function Confirm({ preview, chains, onBack }: { preview: Preview; chains: Chain[
       {changed.length > 0 && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it.
         <ul className="import-rows" aria-label="Addresses to import" tabIndex={0}>
-          {changed.slice(0, maxShown).map(({ entry: { chain_id, address, name }, heldAs }) => (
-            <li key={`${chain_id} ${address}`}>
-              <p>
-                <strong>
-                  <UntrustedText text={name} />
-                </strong>{' '}
-                <span className="item-tag">
-                  <UntrustedText text={nameOfChain(chains, chain_id)} />
-                </span>
-              </p>
-              <HexView hex={address} />
-              {heldAs && (
-                <p className="import-rename">
-                  Replaces the name <UntrustedText text={heldAs} />
+          {changed
+            .slice(0, maxShown)
+            .map(({ entry: { chain_id, address, name, payments_only }, heldAs, isHeldPayee }) => (
+              <li key={`${chain_id} ${address}`}>
+                <p>
+                  <strong>
+                    <UntrustedText text={name} />
+                  </strong>{' '}
+                  <span className="item-tag">
+                    <UntrustedText text={nameOfChain(chains, chain_id)} />
+                  </span>{' '}
+                  {(payments_only || isHeldPayee) && <span className="item-tag">Payments only</span>}
                 </p>
-              )}
-            </li>
-          ))}
+                <HexView hex={address} />
+                {heldAs && heldAs !== name && (
+                  <p className="import-rename">
+                    Replaces the name <UntrustedText text={heldAs} />
+                  </p>
+                )}
+              </li>
+            ))}
         </ul>
       )}
       {changed.length > maxShown && <p className="muted">Only the first {maxShown} are shown.</p>}

@@ -1,14 +1,17 @@
 import { useState } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { Chain } from '../../lib/chain/rpc/chain.ts'
+import { nameOfAgent } from '../../lib/core/action/agent.ts'
+import { searchable } from '../../lib/core/action/user-input.ts'
 import type { BookEntry } from '../../lib/storage/schema.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Field } from '../ui/field.tsx'
 import { Loaded } from '../ui/loaded.tsx'
+import { UntrustedText } from '../values/untrusted-text.tsx'
 import { ImportBook } from './book-import.tsx'
 import { ChainSelect, nameOfChain } from './chain-select.tsx'
-import { FormDialog, RenameDialog } from './dialog.tsx'
-import { Namesakes, searchable } from './namesakes.tsx'
+import { FormDialog, PasswordDialog, RenameDialog } from './dialog.tsx'
+import { Namesakes } from './namesakes.tsx'
 import { AddressItem, DialogButton, Empty, Group, Section } from './section.tsx'
 
 const maxShown = 100
@@ -17,8 +20,9 @@ function AddEntry({ chains, selected }: { chains: Chain[]; selected: number }) {
   const [name, setName] = useState('')
   const [address, setAddress] = useState('')
   const [chainId, setChainId] = useState(selected)
+  const [isPayee, setIsPayee] = useState(false)
   async function send() {
-    await callOwner('book.addTyped', { chain_id: chainId, address, name })
+    await callOwner('book.addTyped', { chain_id: chainId, address, name, ...(isPayee && { payments_only: true }) })
     return `${name.trim()} was added.`
   }
   return (
@@ -31,13 +35,42 @@ function AddEntry({ chains, selected }: { chains: Chain[]; selected: number }) {
         onChange={setAddress}
       />
       <ChainSelect chains={chains} hint="The name counts on this chain only." value={chainId} onChange={setChainId} />
+      <div className="checklist">
+        <label>
+          <input
+            type="checkbox"
+            checked={isPayee}
+            onChange={({ currentTarget }) => setIsPayee(currentTarget.checked)}
+          />
+          For payments only, never calls or allowances
+        </label>
+      </div>
       <Namesakes added={[{ name, address, chain_id: chainId }]} />
     </FormDialog>
   )
 }
 
+function WidenEntry({ entry: { chain_id, address, name } }: { entry: BookEntry }) {
+  async function send(password: string) {
+    await callOwner('book.widen', { chain_id, address }, password)
+    return `${name} is known for every use.`
+  }
+  return (
+    <PasswordDialog
+      title="Allow more than payments?"
+      lead="Any site or agent could then also ask to call this address, or to give it an allowance. Someone whom you only pay needs neither."
+      submit="Allow calls and allowances"
+      onSubmit={send}
+    >
+      <Group>
+        <AddressItem address={address} name={name} />
+      </Group>
+    </PasswordDialog>
+  )
+}
+
 function EntryItem({ entry }: { entry: BookEntry }) {
-  const { chain_id, address, name } = entry
+  const { chain_id, address, name, payments_only, asked_by } = entry
   async function rename(typed: string) {
     await callOwner('book.rename', { chain_id, address, name: typed, was: name })
     return 'The address was renamed.'
@@ -61,6 +94,11 @@ function EntryItem({ entry }: { entry: BookEntry }) {
   )
   const actions = (
     <>
+      {payments_only && (
+        <DialogButton of={name} dialog={<WidenEntry entry={entry} />}>
+          Allow more
+        </DialogButton>
+      )}
       <DialogButton of={name} dialog={<RenameDialog of={entry} onSubmit={rename} />}>
         Rename
       </DialogButton>
@@ -69,7 +107,15 @@ function EntryItem({ entry }: { entry: BookEntry }) {
       </DialogButton>
     </>
   )
-  return <AddressItem address={address} name={name} actions={actions} />
+  return (
+    <AddressItem address={address} name={name} tag={payments_only && 'Payments only'} actions={actions}>
+      {asked_by && (
+        <p>
+          Asked for by the agent <UntrustedText text={nameOfAgent(asked_by)} />
+        </p>
+      )}
+    </AddressItem>
+  )
 }
 
 function Entries({ entries, chains }: { entries: BookEntry[]; chains: Chain[] }) {

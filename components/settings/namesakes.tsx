@@ -1,16 +1,10 @@
+import { searchable } from '../../lib/core/action/user-input.ts'
 import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Notice } from '../ui/notice.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 
 /** An account has its name on every chain, so it has no `chain_id`. */
 type Named = { name: string; address: string; chain_id?: number }
-
-/** Drops case, accents and spaces. A search then finds an address that was copied in groups of four. */
-export const searchable = (text: string) =>
-  text
-    .normalize('NFKD')
-    .replace(/[\s\p{M}\p{Cf}]/gu, '')
-    .toLowerCase()
 
 const isSameAddress = (one: Named, other: Named) =>
   searchable(one.address).slice(-40) === searchable(other.address).slice(-40)

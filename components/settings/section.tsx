@@ -69,10 +69,11 @@ export function Item({ picture, name, tag, tone = 'plain', actions, children }: 
   )
 }
 
-export function AddressItem({ address, ...item }: Omit<ItemProps, 'picture' | 'children'> & { address: Address }) {
+export function AddressItem({ address, children, ...item }: Omit<ItemProps, 'picture'> & { address: Address }) {
   return (
     <Item picture={<Identicon address={address} />} {...item}>
       <HexView hex={address} />
+      {children}
     </Item>
   )
 }

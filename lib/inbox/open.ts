@@ -12,6 +12,7 @@ import { deadlinePassed, getLiveProposal, getProposalBody, quorumsFor } from '..
 import { endProposal, recordProposal } from '../storage/proposal-transitions.ts'
 import { isUndecided, type Subject } from '../storage/review.ts'
 import { writeOrRefuse } from '../storage/review-transitions.ts'
+import { isPausedAgent } from '../storage/settings/agents.ts'
 import { changeSite } from '../storage/settings/sites.ts'
 import { otherChainOf } from './view.ts'
 
@@ -25,6 +26,11 @@ function subjectOf({ id, hash, max_fee, deadline, isAtomic }: StoredProposal, re
   const { calls, quote_id } = request.proposal
   const draft = { calls: calls.map(({ target, value, calldata }) => ({ target, value, calldata })), quote_id, isAtomic }
   return { kind: 'action', draft, proposal: terms }
+}
+
+async function isOfPausedAgent(writer: Writer, id: string): Promise<boolean> {
+  const proposal = await writer.objectStore('proposals').get(id)
+  return proposal !== undefined && (await isPausedAgent(writer, proposal.requester))
 }
 
 /** Queues a review of the proposal, unless one is queued. Returns its place. */
@@ -61,8 +67,11 @@ export async function openProposals(ids: string[]): Promise<void> {
     const limitWaits = ids.length > 1 ? await allLimitWaits(writer) : new Map<string, number>()
     if (ids.length > 1 && ids.every((id) => limitWaits.has(id)))
       throw invalidParams('All of these wait for a daily limit to free up. You can raise it in Settings, under Policy.')
+    const active = []
+    for (const id of ids) if (!(await isOfPausedAgent(writer, id))) active.push(id)
+    if (active.length === 0) throw invalidParams('Its agent is paused. Resume it in Settings, under Agents.')
     const places = []
-    for (const id of ids) if (!limitWaits.has(id)) places.push(await openIn(writer, id))
+    for (const id of active) if (!limitWaits.has(id)) places.push(await openIn(writer, id))
     return places.filter((place) => place !== undefined)
   })
   if (first === undefined) throw invalidParams('This proposal is no longer waiting.')

@@ -9,6 +9,7 @@ import { read, write } from '../storage/database.ts'
 import { deadlinePassed, isLive, listLive, listUnarchived } from '../storage/proposal-progress.ts'
 import { archiveProposal, endProposal } from '../storage/proposal-transitions.ts'
 import { isUndecided } from '../storage/review.ts'
+import { tendPayeeRequests } from './payees/answer.ts'
 
 /** Archives what is decided, ends what is overdue, counts the rest on the toolbar, and wakes at the next deadline. */
 export async function tendInbox(wake: () => void): Promise<void> {
@@ -23,8 +24,9 @@ export async function tendInbox(wake: () => void): Promise<void> {
       if (review?.shownAt && isUndecided(review)) await tellOwner(review, expiry.toJSON())
     }
   }
-  await showInboxCount(deadlines.length)
-  await wakeAt('deadline', Math.min(...deadlines), wake)
+  const expiries = await tendPayeeRequests()
+  await showInboxCount(deadlines.length, expiries.length)
+  await wakeAt('deadline', Math.min(...deadlines, ...expiries), wake)
 }
 
 /** Cancels the proposals whose requester has since lost their account or their chain. */

@@ -112,7 +112,7 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
   )
   const nameOf = (account: Address) => accounts.find(({ address }) => address === account)?.name ?? account
   const seeing = (shared: Address[]) => `Sees ${shared.map(nameOf).join(', ')}`
-  const names = new Map(book.map(({ chain_id, address, name }) => [`book ${chain_id} ${address}`, name]))
+  const entries = new Map(book.map((entry) => [`book ${entry.chain_id} ${entry.address}`, entry]))
   const chosenNfts = new Map(nfts?.choices.map((each) => [subjectOf(each), each.choice]))
   const imported = decoders.flatMap(({ decoder }) => decoder ?? [])
   const importedIds = new Set(imported.map(idOf))
@@ -186,9 +186,12 @@ async function planMerge(reader: Reader, backup: Backup, { accounts }: Vault, wa
     book: backup.book.flatMap((value) => {
       const { chain_id, address, name } = value
       const id = `book ${chain_id} ${address}`
-      const held = names.get(id)
-      if (held === name) return []
-      const sides = { theirs: `${held ? name : 'Named'} ${onChain(chain_id)}`, ours: held }
+      const held = entries.get(id)
+      if (held?.name === name && held.payments_only === value.payments_only) return []
+      const use = ({ payments_only }: typeof value) =>
+        payments_only ? ', for payments only' : held?.payments_only ? ', for calls and allowances too' : ''
+      const theirs = `${held ? name : 'Named'} ${onChain(chain_id)}${use(value)}`
+      const sides = { theirs, ours: held && held.name + use(held) }
       return { id, kind: 'Address book', name, address, ...sides, undoes: undoes(held, wasTouched(id)), value }
     }),
     lessons: backup.lessons.flatMap((value) => {

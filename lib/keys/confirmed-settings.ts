@@ -92,7 +92,9 @@ async function currentSettings(reader: Reader): Promise<CurrentSettings> {
     ...accounts.map((each) => setting(isWatched(each) ? 'Watched account' : 'Account', `${each.name} ${each.address}`)),
     ...passkeys.map(({ name, public_key }) => setting('Passkey', name, public_key)),
     ...chains.map(chainSetting),
-    ...book.map(({ name, address, chain_id }) => setting('Address book', `${name} ${address} on chain ${chain_id}`)),
+    ...book.map(({ name, address, chain_id, payments_only }) =>
+      setting(payments_only ? 'Payee' : 'Address book', `${name} ${address} on chain ${chain_id}`),
+    ),
     ...agents.map((agent) => setting('Agent', agent.name, agent.credentialHash, agent.accounts, agent.chainIds)),
     ...decoders.map(({ id, group, lesson }) => setting('Taught contract', group || id, lesson)),
     ...deployments.map((row) => deployment(row.chainId, row)),

@@ -10,27 +10,35 @@ const notificationId = 'inbox'
 const quietMs = 60_000
 
 const notifiedAt = sessionValue<Record<string, number>>('notified', {})
-/** The count on the badge. The browser keeps the badge for as long as it keeps session storage. */
-const shownCount = sessionValue('badge', 0)
+/** What the badge counts. The browser keeps the badge for as long as it keeps session storage. */
+const shown = sessionValue('badge', '0 0')
 
-export async function showInboxCount(count: number): Promise<void> {
-  if (count === (await shownCount.get())) return
-  const waiting = `${count} ${count === 1 ? 'proposal is' : 'proposals are'} waiting`
+const counted = (count: number, one: string, many: string) =>
+  count === 0 ? [] : `${count} ${count === 1 ? one : many}`
+
+export async function showInboxCount(proposals: number, payees: number): Promise<void> {
+  const [count, counts] = [proposals + payees, `${proposals} ${payees}`]
+  if (counts === (await shown.get())) return
+  const kinds = [
+    counted(proposals, 'proposal', 'proposals'),
+    counted(payees, 'request for a payee', 'requests for payees'),
+  ]
+  const waiting = `${kinds.flat().join(' and ')} ${count === 1 ? 'is' : 'are'} waiting`
   await Promise.all([
     browser.action.setBadgeBackgroundColor({ color: '#23408f' }),
     browser.action.setBadgeText({ text: count > 0 ? String(count) : '' }),
     browser.action.setTitle({ title: count > 0 ? `Countersign: ${waiting}` : '' }),
     count === 0 && browser.notifications.clear(notificationId),
   ])
-  await shownCount.set(count)
+  await shown.set(counts)
 }
 
 /** The proposal is stored whether or not the system shows the notification, so that is not waited for. */
-export async function notifyOfProposal(requester: string): Promise<void> {
+export async function notifyOfProposal(requester: string, title = 'A proposal is waiting'): Promise<void> {
   if (now() < ((await notifiedAt.get())[requester] ?? 0) + quietMs) return
   await notifiedAt.update((all) => ({ ...all, [requester]: now() }))
   const words = {
-    title: 'A proposal is waiting',
+    title,
     message: `From ${requester === 'owner' ? 'you' : requester}. Nothing is signed until you approve it.`,
   }
   browser.notifications

@@ -6,7 +6,8 @@ import type { Action, Bounds } from '../core/action/action.ts'
 import { maxLeewayBps } from '../core/action/bounds.ts'
 import type { Notes } from '../core/action/notes.ts'
 import type { Evidence as Simulated } from '../core/decode/limits.ts'
-import { beneficiariesOf, type DecoderLibrary, flatten, type Reading } from '../core/decode/reading.ts'
+import { payeesOf } from '../core/decode/payees.ts'
+import { type DecoderLibrary, flatten, type Reading } from '../core/decode/reading.ts'
 import { type Evidence, fitEvidence, type View } from './evidence.ts'
 import type { Intents } from './intents.ts'
 import { atLine, callsOf, explainFailure, type Line, onLine, parseLines, planLines } from './lines.ts'
@@ -15,11 +16,14 @@ import type { Flow } from './tokens.ts'
 
 /** A `bytes` argument can hide an address, so every party in the decoded calls is looked up in the directory. */
 function requireKnownParties({ directory }: View, readings: Reading[]): void {
-  for (const { role, address } of readings.flatMap(beneficiariesOf)) {
-    if (role === 'unknown') directory.resolve(address, 'contract', 'address')
-    else directory.resolve(address, 'party', role)
+  for (const reading of readings.flatMap(flatten)) {
+    const [{ beneficiaries, target, method }, payees] = [reading, payeesOf(reading)]
+    for (const { role, address } of beneficiaries) {
+      if (role === 'unknown') directory.resolve(address, 'contract', 'address')
+      else directory.resolve(address, role === 'recipient' && payees.includes(address) ? 'payee' : 'party', role)
+    }
+    if (target && !(method === '' && payees.includes(target))) directory.resolve(target, 'contract', 'target')
   }
-  for (const { target } of readings.flatMap(flatten)) if (target) directory.resolve(target, 'contract', 'target')
 }
 
 /** The simulation can show an allowance that no calldata names. */

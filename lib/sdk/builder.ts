@@ -28,6 +28,7 @@ import {
 import type { Proposal } from './hash.ts'
 import { type Amount, type Intents, type Name, name, type Trade, tradeSchema } from './intents.ts'
 import { type Pin, pinAgain, pinNow, readPin, requireFresh } from './pin.ts'
+import { reportingRefusals } from './reporting.ts'
 import { openSources } from './sources.ts'
 import { findQuote, type Quote } from './swap/quote.ts'
 import { erc20Named, tokenNamed } from './tokens.ts'
@@ -84,25 +85,6 @@ function guardFeeOf({ calls, send_max, receive_min, max_fee_per_gas }: Action): 
   return BigInt(batchGas.base + batchGas.per_call * calls.length + batchGas.per_check * checks) * max_fee_per_gas
 }
 
-/** Reports a builder's refusal to the wallet's journal, and rethrows the refusal even if the report fails. */
-async function reportingRefusals<Result>(
-  client: Client,
-  work: () => Promise<Result>,
-  notes: NoteText = {},
-): Promise<Result> {
-  try {
-    return await work()
-  } catch (thrown) {
-    const error = withRefusalType(thrown)
-    if (error instanceof RefusalError && error.by === 'builder') {
-      const reason = `${error.reason}: ${error.message}`.slice(0, 2000)
-      const [report] = await Promise.allSettled([client.report({ ...notes, reason })])
-      error.reported = report.status === 'fulfilled'
-    }
-    throw error
-  }
-}
-
 function builderOn(client: Client, view: View, requireCurrent: () => void): Builder {
   const { context, directory, account, pin, network, block } = view
   function run<Result>(work: () => Promise<Result>, notes?: NoteText) {
@@ -121,7 +103,11 @@ function builderOn(client: Client, view: View, requireCurrent: () => void): Buil
       throw signed ? alreadySigned(intent_id, signed) : error
     })
   const parseName = (given: Name, what: string) => parse(name, given, what)
-  const party = (given: Name, what: string) => directory.resolve(parseName(given, what), 'party', what).address
+  /** Reading a balance or an allowance gives nothing away, so an entry for payments only may be named too. */
+  function party(given: Name, what: string) {
+    const text = parseName(given, what)
+    return directory.resolve(text, directory.has(text, 'payee') ? 'payee' : 'party', what).address
+  }
 
   return {
     context,

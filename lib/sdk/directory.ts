@@ -8,6 +8,7 @@ const entrySchema = z.object({
   address,
   name: z.string(),
   kind: z.enum(['account', 'watched', 'book', 'token']).default('book'),
+  payments_only: z.boolean().optional(),
   symbol: z.string().optional(),
   decimals: z.int().min(0).max(77).optional(),
 })
@@ -16,8 +17,13 @@ const entrySchema = z.object({
 export type DirectoryEntry = z.input<typeof entrySchema>
 type ParsedEntry = z.output<typeof entrySchema>
 
-/** A `party` is paid or approved. A `contract` is only called. */
-type Role = 'party' | 'contract'
+/** A `payee` gets a plain payment, a `party` gets anything else or is approved, and a `contract` is only called. */
+type Role = 'payee' | 'party' | 'contract'
+
+function mayBe(role: Role, { kind, payments_only, symbol }: ParsedEntry): boolean {
+  if (role === 'contract') return !payments_only || symbol !== undefined
+  return kind !== 'token' && (role === 'payee' || !payments_only)
+}
 
 const normalized = (name: string) => name.normalize().trim().replace(/\s+/g, ' ').toLowerCase()
 
@@ -32,10 +38,12 @@ export function openDirectory(given: readonly DirectoryEntry[], account: Address
     const exact = isAddress(wanted, { strict: false }) && checksumAddress(wanted)
     const isNamed = ({ name, symbol }: ParsedEntry) =>
       [name, symbol].some((each) => each && normalized(each) === wanted)
-    const usable = entries.filter(({ kind }) => role === 'contract' || kind !== 'token')
+    const usable = entries.filter((entry) => mayBe(role, entry))
     const found = usable.filter((entry) => (exact ? entry.address === exact : isNamed(entry)))
     return [...new Map(found.map((entry) => [entry.address, entry])).values()]
   }
+
+  const has = (text: string, role: Role) => matching(text, role).length > 0
 
   /** Throws unless exactly one entry matches. `what` names the field in the error. */
   function resolve(text: string, role: Role, what: string): ParsedEntry {
@@ -45,13 +53,18 @@ export function openDirectory(given: readonly DirectoryEntry[], account: Address
       const addresses = [entry, ...others].slice(0, 5).map((each) => each.address)
       throw new BlockError('AMBIGUOUS_NAME', `The ${what} ${quote(text)} could be any of ${addresses.join(', ')}.`)
     }
-    const cause = matching(text, 'contract')[0]
+    if (has(text, 'payee')) {
+      const message = `The ${what} ${quote(text)} is in the address book for payments only. Only the owner can allow more.`
+      throw new BlockError('UNKNOWN_ADDRESS', message)
+    }
+    const cause = has(text, 'contract')
       ? "is only a listed token, and not in the owner's address book"
       : 'is not in the directory'
-    throw new BlockError('UNKNOWN_ADDRESS', `The ${what} ${quote(text)} ${cause}. Only the owner can add it.`)
+    const wayOut = role === 'payee' && !has(text, 'contract') ? ' An agent can ask for a payee with requestPayee.' : ''
+    throw new BlockError('UNKNOWN_ADDRESS', `The ${what} ${quote(text)} ${cause}. Only the owner can add it.${wayOut}`)
   }
 
-  return { entries, resolve, has: (text: string, role: Role) => matching(text, role).length > 0 }
+  return { entries, resolve, has }
 }
 
 export type Directory = ReturnType<typeof openDirectory>

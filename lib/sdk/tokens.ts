@@ -94,7 +94,7 @@ export async function planSpending(turn: Turn, token: Address, spender: Address,
 }
 
 export async function planTransfer(view: Turn, { token: named, to, amount }: IntentOf<'transfer'>): Promise<CallPlan> {
-  const [token, payee] = [tokenNamed(view, named), view.directory.resolve(to, 'party', 'recipient').address]
+  const [token, payee] = [tokenNamed(view, named), view.directory.resolve(to, 'payee', 'recipient').address]
   const evidence = await requireHeld(view, token, amount)
   const spends = exactly(token, amount)
   if (!token) return { calls: [{ target: payee, value: amount, calldata: '0x' }], evidence, spends }
@@ -106,7 +106,7 @@ export async function planTransfer(view: Turn, { token: named, to, amount }: Int
 function formerSpender({ directory }: View, given: string): Address {
   const isUnnamed = isAddress(given, { strict: false }) && !directory.has(given, 'contract')
   if (isUnnamed) return parse(address, given, 'intent.spender')
-  return directory.resolve(given, directory.has(given, 'party') ? 'party' : 'contract', 'spender').address
+  return directory.resolve(given, directory.has(given, 'payee') ? 'payee' : 'contract', 'spender').address
 }
 
 export async function planGrant(view: View, intent: IntentOf<'approve' | 'revoke'>): Promise<CallPlan> {

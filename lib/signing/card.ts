@@ -34,12 +34,13 @@ import { beneficiariesOf, flatten, type Reading } from '../core/decode/reading.t
 import type { SafeEffects } from '../core/decode/safe-effects.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import { readPolicyFile } from '../core/policy/file.ts'
+import { misusedPayees } from '../core/policy/verdict.ts'
 import { payloadOf } from '../keys/payload.ts'
 import type { CardFields } from '../storage/review.ts'
 import { loadKnownAddresses } from '../storage/settings/directory.ts'
 import { changesBetween } from '../storage/settings/policy-assets.ts'
 import { fetchTokenFacts, type ReviewContext } from './context.ts'
-import { countedApprovals, evidenceOf, needsPasskey } from './exposure.ts'
+import { countedApprovals, evidenceOf, exposureOf, needsPasskey } from './exposure.ts'
 import { type ActionEffects, type Facts, type MessageEffects, unwrap } from './facts.ts'
 
 // Looks up the names that a card needs, and has core/card/ draw it from the facts that passed the checks.
@@ -192,7 +193,13 @@ async function drawMessage(context: ReviewContext, facts: Facts, effects: Messag
 export function drawEffects(context: ReviewContext, facts: Facts): Promise<CardFields> {
   const { effects } = facts
   if (effects.kind === 'policyChange') throw new Error('A change of policy is drawn only for its approver.')
-  return effects.kind === 'action' ? drawAction(context, facts, effects) : drawMessage(context, facts, effects)
+  // A payee that is called or granted to is drawn as the stranger that it then is, with a stranger's warnings.
+  const directory = new Map(facts.directory)
+  for (const payee of misusedPayees(exposureOf(effects, facts.now), directory))
+    if (!directory.get(payee)?.token) directory.delete(payee)
+  return effects.kind === 'action'
+    ? drawAction(context, { ...facts, directory }, effects)
+    : drawMessage({ ...context, directory }, facts, effects)
 }
 
 async function drawPolicyChange({ before, after }: PolicyChange) {

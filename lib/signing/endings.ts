@@ -11,7 +11,7 @@ import type { Details } from '../storage/review-transitions.ts'
 import { endReview, getLatestReview, getReview, isWithdrawal, ReviewMovedOn } from '../storage/review-transitions.ts'
 import { requireChain } from '../storage/settings/chains.ts'
 import { tellOwner } from './alerts.ts'
-import { accountIsConnected, chainIsGranted } from './checks/request.ts'
+import { accountIsConnected, agentIsActive, chainIsGranted } from './checks/request.ts'
 import { type ReviewContext, readAccess } from './context.ts'
 import { endUnrecorded } from './unrecorded.ts'
 
@@ -89,7 +89,7 @@ export async function withdrawRequest(requester: string, callId: string): Promis
   if (proposal) await write((writer) => endProposal(writer, proposal, new Refusal('CANCELLED', cause)))
 }
 
-/** Cancels the reviews whose requester has since lost their account or their chain. */
+/** Cancels the reviews whose requester has since lost their account or their chain, or been paused. */
 export async function cancelDisconnectedReviews(): Promise<void> {
   // A submitted action that has yet to be checked is left to check 3, which has its own reason for a wrong chain.
   const isChecked = ({ state, subject }: Review) =>
@@ -98,6 +98,7 @@ export async function cancelDisconnectedReviews(): Promise<void> {
     try {
       const access = await read((reader) => readAccess(reader, review))
       accountIsConnected(access)
+      agentIsActive(access)
       if (access.connection) chainIsGranted(access)
     } catch (error) {
       if (!(error instanceof Refusal)) throw error

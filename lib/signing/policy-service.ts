@@ -46,7 +46,8 @@ function inputOf({ scope, hash, now }: EffectFacts, effects: ActionEffects | Mes
         }
       : { message: effects.message, payload: effects.payload, decoded: [effects.reading] }
   const about = { version: 1, kind: effects.kind, requester, chain_id, account, review_hash: hash }
-  return { ...about, ...decoded, parties, grants, slippage_bps, max_fee, spending, spent }
+  const named = parties.map(({ isPaid: _, ...party }) => party)
+  return { ...about, ...decoded, parties: named, grants, slippage_bps, max_fee, spending, spent }
 }
 
 /** The service's denial, if it denies. Throws POLICY_UNAVAILABLE unless it plainly says yes or no. */

@@ -3,6 +3,7 @@ import type { Address, Hex } from 'viem'
 import type { Grant, Send } from '../core/action/action.ts'
 import type { Asset } from '../core/action/asset.ts'
 import type { Fate, NonceWinner } from '../core/action/fate.ts'
+import type { PayeeRequestState } from '../core/action/payee-request.ts'
 import type { State } from '../core/action/states.ts'
 import type { Tone } from '../core/card/model.ts'
 import type { Creates } from '../core/decode/reading.ts'
@@ -10,7 +11,8 @@ import type { Deflated } from './deflate.ts'
 import type { ProposalBody, StoredProposal } from './proposal.ts'
 import type { Duty, Review } from './review.ts'
 
-export type BookEntry = { chain_id: number; address: Address; name: string }
+/** An entry that is `payments_only` makes its address known as a payee, and as nothing else. `asked_by` is an agent. */
+export type BookEntry = { chain_id: number; address: Address; name: string; payments_only?: true; asked_by?: string }
 /** The first of `accounts` is the site's current one. With none, the site has only chosen a chain. */
 export type Site = { origin: string; accounts: Address[]; chainId: number; connectedAt?: number }
 /** The first of `accounts`, and of `chainIds`, is the agent's default. */
@@ -21,6 +23,22 @@ export type AgentRow = {
   accounts: Address[]
   chainIds: number[]
   pairedAt: number
+  /** To within a minute. It is absent if the agent has made no request since 0.7.0. */
+  lastUsedAt?: number
+  pausedAt?: number
+}
+/** An agent's request to add a payee to the address book. `name` and `note` are the agent's word. */
+export type PayeeRequestRow = {
+  version: 1
+  id: string
+  requester: string
+  chainId: number
+  address: Address
+  name: string
+  note?: string
+  state: PayeeRequestState
+  askedAt: number
+  endedAt?: number
 }
 /** An entry's place in the journal's hash chain. */
 export type Link = { seq: number; at: number; hash: Hex }
@@ -133,6 +151,7 @@ export interface Schema extends DBSchema {
   book: { key: [number, Address]; value: BookEntry }
   sites: { key: string; value: Site }
   agents: { key: string; value: AgentRow }
+  payeeRequests: { key: string; value: PayeeRequestRow; indexes: { requester: string; state: PayeeRequestState } }
   /** Everyone whom a signed action or message called, paid or granted to. */
   familiar: { key: Address; value: { address: Address } }
   grants: { key: [number, Address, Asset, Address]; value: GrantRow }
@@ -217,5 +236,11 @@ function addPacksAndArchives({ db: database }: Upgrade): void {
   archived.createIndex('proposal', ['requester', 'proposalHash'])
 }
 
+function addPayeeRequests({ db: database }: Upgrade): void {
+  const requests = database.createObjectStore('payeeRequests', { keyPath: 'id' })
+  requests.createIndex('requester', 'requester')
+  requests.createIndex('state', 'state')
+}
+
 /** Migration n takes the database from version n to n + 1. Released ones never change. */
-export const migrations = [createStores, eraseMessageSignatures, addPacksAndArchives]
+export const migrations = [createStores, eraseMessageSignatures, addPacksAndArchives, addPayeeRequests]

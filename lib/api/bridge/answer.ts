@@ -8,8 +8,10 @@ import { extensionVersion } from '../../platform/runtime.ts'
 import { withdrawRequest } from '../../signing/endings.ts'
 import { answer, ask, openQuestions, questionOf, rejection } from '../../signing/queue/questions.ts'
 import { read } from '../../storage/database.ts'
-import { findAgent, holdsCredential, requireRoomFor } from '../../storage/settings/agents.ts'
+import type { AgentRow } from '../../storage/schema.ts'
+import { findAgent, holderOf, requireRoomFor } from '../../storage/settings/agents.ts'
 import { handle } from '../requester/handle.ts'
+import { admitAgent } from './agent-use.ts'
 import { waitingToPair } from './memory.ts'
 import { wireVersion } from './wire.ts'
 
@@ -51,8 +53,9 @@ export function parseLine(text: string): ParsedRequest {
 }
 
 /** A wrong name and a wrong credential get the same error, so that a program cannot discover names by guessing. */
-async function authenticate({ agent, credential }: Extract<ParsedRequest, { type: 'request' }>): Promise<string> {
-  if (await read((reader) => holdsCredential(reader, agent, credential))) return requesterOf(agent)
+async function authenticate({ agent, credential }: Extract<ParsedRequest, { type: 'request' }>): Promise<AgentRow> {
+  const holder = await read((reader) => holderOf(reader, agent, credential))
+  if (holder) return holder
   const message = `The agent ${quote(agent)} is not paired, or was revoked. Run: countersign pair ${agent}`
   throw new RpcError(codes.unauthorized, message)
 }
@@ -60,13 +63,15 @@ async function authenticate({ agent, credential }: Extract<ParsedRequest, { type
 export async function answerRequest(asked: ParsedRequest): Promise<unknown> {
   if (asked.type === 'version') return extensionVersion()
   if (asked.type === 'pair') return askToPair(asked.agent, asked.credential_hash, asked.key)
-  return handle(await authenticate(asked), asked.key, asked.json, { chosenChain: asked.chain })
+  await admitAgent(await authenticate(asked), asked.key, asked.json)
+  return handle(requesterOf(asked.agent), asked.key, asked.json, { chosenChain: asked.chain })
 }
 
 /** A client that only disconnected may reconnect for its review, so the review stays. A request to pair does not. */
 export async function abandon(asked: ParsedRequest, how: 'withdrawn' | 'gone'): Promise<void> {
   if (asked.type === 'pair') await withdrawPairing(asked.key)
-  if (asked.type === 'request' && how === 'withdrawn') await withdrawRequest(await authenticate(asked), asked.key)
+  if (asked.type === 'request' && how === 'withdrawn')
+    await withdrawRequest(requesterOf((await authenticate(asked)).name), asked.key)
 }
 
 /** Any local program can ask to pair, under any name, so the limit counts the requests of all names together. */

@@ -22,6 +22,7 @@ import { lookUpMessages } from './messages/look-ups.ts'
 import { nftMessages } from './messages/nfts.ts'
 import { overviewMessages } from './messages/overview.ts'
 import { passkeyMessages } from './messages/passkeys.ts'
+import { payeeMessages } from './messages/payees.ts'
 import { policyMessages } from './messages/policy.ts'
 import { priceMessages } from './messages/prices.ts'
 import { queueMessages } from './messages/queue.ts'
@@ -33,6 +34,7 @@ import { runWithPasskey } from './passkey-gate.ts'
 const messages = {
   ...queueMessages,
   ...inboxMessages,
+  ...payeeMessages,
   ...guardMessages,
   ...decoderMessages,
   ...lookUpMessages,

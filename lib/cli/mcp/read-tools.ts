@@ -61,7 +61,7 @@ const getBalances = tool(
   async ({ open }, { tokens, spender, ...args }) => {
     const builder = await open(scopeOf(args))
     const fromBook = builder.directory
-      .filter(({ kind, symbol }) => kind === 'book' || symbol === 'WETH')
+      .filter(({ kind, symbol, payments_only }) => (kind === 'book' && !payments_only) || symbol === 'WETH')
       .slice(0, maxBalances)
     const holdings = await Promise.all([
       ...(tokens ?? ['native']).map((name) => holdingOf(builder, name, spender)),

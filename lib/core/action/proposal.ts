@@ -37,6 +37,7 @@ const outages: Reason[] = [
   'POLICY_UNAVAILABLE',
   'JOURNAL_UNAVAILABLE',
   'GUARD_UNAVAILABLE',
+  'AGENT_PAUSED',
 ]
 
 /** A proposal stays open when its action expired or could not be checked, since neither is the proposal's fault. */

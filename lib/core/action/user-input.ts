@@ -9,6 +9,13 @@ const maxLength = 256
 /** Spaces of every kind, and the invisible marks that copying from a page brings along. */
 const blank = /[\s\p{Cf}]+/gu
 
+/** Drops case, accents and spaces. A search then finds an address that was copied in groups of four. */
+export const searchable = (text: string) =>
+  text
+    .normalize('NFKD')
+    .replace(/[\s\p{M}\p{Cf}]/gu, '')
+    .toLowerCase()
+
 export function parseAddress(text: string): Address {
   if (text.length > maxLength) throw invalidParams('That is too long to be an address.')
   const typed = text.replace(blank, '').replace(/^ethereum:(pay-)?/i, '')

@@ -79,7 +79,8 @@ export function isKeptByContracts(directory: Directory, action: Action, evidence
   const [[call], [reading]] = [calls, evidence.readings]
   if (!call || !reading || calls.length > 1 || isUnnamed(call)) return false
   const isToken = (address: Address) => send_max.some(({ asset }) => asset === toAsset('erc20', address))
-  if (call.method === tokenTransfer && directory.has(call.target) && isToken(call.target))
+  const listing = directory.get(call.target)
+  if (call.method === tokenTransfer && listing && listing.source !== 'payee' && isToken(call.target))
     return [...send_max, ...receive_min].every(({ asset }) => contractOf(asset) === call.target)
   const known = { directory: new Map([...directory].filter(([, { source, token }]) => token || source === 'contract')) }
   const isPromised = (asset: Asset, legs: Leg[]) => assuranceOf(known, asset, legs).isPromised

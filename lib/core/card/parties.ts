@@ -27,6 +27,7 @@ const sourceRemarks: Record<Listing['source'], Remark> = {
   watched: { text: 'watch-only', tone: 'plain' },
   deployment: { text: 'deployed by you', tone: 'plain' },
   book: { text: 'in your address book', tone: 'good' },
+  payee: { text: 'a payee in your address book', tone: 'good' },
   token: { text: 'a listed token', tone: 'plain' },
   contract: { text: 'a listed contract', tone: 'plain' },
 }

@@ -68,6 +68,10 @@ function wordingsFor(who: 'site' | 'agent' | 'wallet'): Record<Reason, Wording> 
       title: 'The guard is not in place',
       wayOut: 'Nothing was sent. In Settings, under Guard, turn it on again or turn it off. Then ask again.',
     },
+    AGENT_PAUSED: {
+      title: 'This agent is paused',
+      wayOut: 'Nothing was signed. You can resume it in Settings, under Agents.',
+    },
     EXPIRED: { title: 'The request expired', wayOut: askAgain },
     POLICY_CHANGED: { title: 'Your settings changed meanwhile', wayOut: askAgain },
     STATE_STALE: { title: 'The request is out of date', wayOut: askAgain },

@@ -1,9 +1,12 @@
 import type { Address } from 'viem'
 import { isWrappedSymbol } from '../decode/names.ts'
 
-/** `token` and `contract` are the bundled lists. Only a listed token has a `symbol` and `decimals`. */
+/**
+ * `payee` is an entry of the address book that is for payments only. `token` and `contract` are the bundled lists.
+ * Only a listed token has a `symbol` and `decimals`.
+ */
 export type Listing = {
-  source: 'account' | 'watched' | 'deployment' | 'book' | 'token' | 'contract'
+  source: 'account' | 'watched' | 'deployment' | 'book' | 'payee' | 'token' | 'contract'
   name: string
   token?: { symbol: string; decimals: number }
 }

@@ -3,7 +3,7 @@ import type { UnknownAddress } from '../action/refusal.ts'
 import { isAt, type SpendingLimit } from './comparison.ts'
 import type { Directory } from './directory.ts'
 import { overrulerOf, type Rules } from './document.ts'
-import { type CheckedRule, firstBrokenRule, type RuleContext, unknownParties } from './verdict.ts'
+import { type CheckedRule, firstBrokenRule, misusedPayees, type RuleContext, unknownParties } from './verdict.ts'
 
 // The narrowest change to one site's rules under which a denied request would pass. The site must ask again, and
 // prices, fees and the clock move meanwhile, so a figure that depends on them gets a little room.
@@ -108,6 +108,7 @@ const rolesByWeight = ['spender', 'recipient', 'contract', 'unknown'] as const
  */
 export function addressesToAdd(facts: RuleContext, directory: Directory): UnknownAddress[] | undefined {
   if (facts.unjudged === 'party' || facts.hidesRecipient) return undefined
+  if (misusedPayees(facts, directory).length > 0) return undefined
   const parties = unknownParties(facts, directory).map(({ address, role, power, isGuess }): UnknownAddress => {
     if (power) return { address, role: 'spender' }
     return { address, role: role === 'target' ? 'contract' : role === 'recipient' && isGuess ? 'unknown' : role }

@@ -2,21 +2,14 @@ import type { Address } from 'viem'
 import { handoversIn } from '../action/account-records.ts'
 import type { Action, Grant } from '../action/action.ts'
 import { amountOf } from '../action/amount-notation.ts'
-import { isUnlimitedIn, type Supplies } from '../action/asset.ts'
+import { isFungible, isUnlimitedIn, type Supplies } from '../action/asset.ts'
 import { maxBps } from '../action/bounds.ts'
 import { Refusal, type Unread } from '../action/refusal.ts'
 import { type Evidence, innerGrantsOf, limitsOfKind } from '../decode/limits.ts'
 import type { MessageReading } from '../decode/message.ts'
 import { unknownParty } from '../decode/parties.ts'
-import {
-  type Beneficiary,
-  beneficiariesOf,
-  flatten,
-  isUnknownCall,
-  isUnverified,
-  placeOrders,
-  type Reading,
-} from '../decode/reading.ts'
+import { payeesOf } from '../decode/payees.ts'
+import { type Beneficiary, flatten, isUnknownCall, isUnverified, placeOrders, type Reading } from '../decode/reading.ts'
 import { addressesIn, unknownFunction } from '../decode/unnamed.ts'
 import { feeCapOn } from './comparison.ts'
 import type { Directory } from './directory.ts'
@@ -24,8 +17,13 @@ import { allows, type Rules } from './document.ts'
 import { boundSlippage, forwardedSlippage, priceSlippage } from './slippage.ts'
 import { limitBroken, type Spending } from './spending.ts'
 
-/** `recordIn` is the contract in which the party gains a record of the account. */
-type Party = Omit<Beneficiary, 'role'> & { role: Beneficiary['role'] | 'target'; recordIn?: Address }
+type Party = Omit<Beneficiary, 'role'> & {
+  role: Beneficiary['role'] | 'target'
+  /** The contract in which the party gains a record of the account. */
+  recordIn?: Address
+  /** Whether it is a party as the payee of a plain payment. */
+  isPaid?: boolean
+}
 
 /** What the rules are checked against. It has the same shape for an action and a message. */
 export type RuleInputs = {
@@ -53,13 +51,26 @@ function hasNoMinimum({ sentBy }: Reading): boolean {
   return (sentBy?.limits ?? []).some((limit) => limit.kind === 'receive' && !limit.exact && limit.amount === 0n)
 }
 
+function beneficiariesIn(reading: Reading): Party[] {
+  const payees = payeesOf(reading)
+  return reading.beneficiaries.map((each) => ({
+    ...each,
+    isPaid: each.role === 'recipient' && payees.includes(each.address),
+  }))
+}
+
+/** A send of the native asset has its payee for a target. */
+function targetIn(reading: Reading): Party[] {
+  const { target, method } = reading
+  return target
+    ? [{ role: 'target', address: target, isPaid: method === '' && payeesOf(reading).includes(target) }]
+    : []
+}
+
 function decodedFacts(readings: Reading[], lifetimeSeconds: number): RuleInputs {
   const all = readings.flatMap(flatten)
   return {
-    parties: [
-      ...readings.flatMap(beneficiariesOf),
-      ...all.flatMap(({ target }) => (target ? [{ role: 'target' as const, address: target }] : [])),
-    ],
+    parties: [...all.flatMap(beneficiariesIn), ...all.flatMap(targetIn)],
     grants: [...limitsOfKind(readings, 'grant'), ...innerGrantsOf(readings)],
     slippageBps: all.some(hasNoMinimum) ? 10_000 : 0,
     trailingBytes: Math.max(...readings.map((call) => flatten(call).reduce((n, each) => n + each.trailingBytes, 0))),
@@ -76,13 +87,18 @@ export function actionFacts(action: Action, evidence: Evidence, now: number): Ru
   const decoded = decodedFacts(evidence.readings, action.expires_at - now)
   const raised = [...action.grant_max, ...evidence.simulation.steps.flatMap(({ grants }) => grants)]
   const unnamed = evidence.readings.filter(isUnknownCall)
+  const payees = evidence.readings.flatMap(flatten).flatMap(payeesOf)
   return {
     ...decoded,
     unnamed: unnamed[0],
     parties: [
       ...decoded.parties,
       ...unnamed.flatMap(addressesIn).map(unknownParty),
-      ...action.receive_min.map(({ recipient }) => ({ role: 'recipient' as const, address: recipient })),
+      ...action.receive_min.map(({ recipient, asset }) => ({
+        role: 'recipient' as const,
+        address: recipient,
+        isPaid: isFungible(asset) && payees.includes(recipient),
+      })),
       ...raised.map(({ spender }) => ({ role: 'spender' as const, address: spender })),
       ...handoversIn(evidence.records).map(({ party, contract }) => ({
         role: 'spender' as const,
@@ -127,12 +143,19 @@ type RuleCheck = (facts: RuleContext, rules: Rules, directory: Directory) => str
 
 /** An address of unknown role may be any listed token or contract, since honest calls name those all the time. */
 export function unknownParties({ parties }: RuleInputs, directory: Directory) {
-  return parties.filter(({ role, address, isGuess }) => {
+  return parties.filter(({ role, address, isGuess, isPaid }) => {
     const listing = directory.get(address)
+    if (listing?.source === 'payee') return !(isPaid || (listing.token && (role === 'target' || role === 'unknown')))
     if (role === 'unknown' || isGuess) return !listing
     return !(ownersSources.includes(listing?.source) || (role === 'target' && listing?.token))
   })
 }
+
+/** The entries for payments only that the request names as something else. They vouch for nothing in it. */
+export const misusedPayees = (inputs: RuleInputs, directory: Directory) =>
+  unknownParties(inputs, directory).flatMap(({ address }) =>
+    directory.get(address)?.source === 'payee' ? address : [],
+  )
 
 const notMeasured = (what: string, cause: string) =>
   `The Safe's transaction fails in the simulation, so the policy cannot judge ${what}. ${cause} Execute the Safe's earlier transactions first, or put them in the same batch.`
@@ -162,6 +185,8 @@ const ruleChecks: Record<CheckedRule, RuleCheck> = {
     const who = recordIn
       ? `This may give ${address} power over the account in ${recordIn}. That address`
       : `The ${role === 'unknown' || power ? 'address' : role} ${address}`
+    if (directory.get(address)?.source === 'payee')
+      return `${who} is in the address book for payments only, and this is not a plain payment to it. The owner can allow more in Settings, under Address book.`
     return `${who} is not in the address book, and the policy allows known addresses only.`
   },
   allow_unlimited_grants({ grants, parties, supplies }, rules) {

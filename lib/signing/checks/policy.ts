@@ -5,7 +5,7 @@ import { earliestFit } from '../../core/policy/day-limits.ts'
 import { addressesToAdd, exceptionFor } from '../../core/policy/exceptions.ts'
 import { shortfall } from '../../core/policy/safeguards.ts'
 import { limitBroken } from '../../core/policy/spending.ts'
-import { type RuleContext, requireAllowed } from '../../core/policy/verdict.ts'
+import { type RuleContext, requireAllowed, unknownParties } from '../../core/policy/verdict.ts'
 import { isSite } from '../../storage/review.ts'
 import { totalOf } from '../../storage/spending.ts'
 import { countedApprovals, countedSpending, exposureOf, needsPasskey, quorumsOf, rulesOf } from '../exposure.ts'
@@ -31,12 +31,19 @@ function offeredAddresses(exposure: RuleContext, { scope, directory }: Facts) {
   return isSite(scope.requester) || addresses?.every(({ role }) => role === 'recipient') ? addresses : undefined
 }
 
+/** An agent cannot open Settings, so its way to a payee is to ask for one. */
+function wayToPayee(exposure: RuleContext, { scope, directory }: Facts): string {
+  const [party] = isAgent(scope.requester) ? unknownParties(exposure, directory) : []
+  return party?.isPaid ? ' The agent can ask the owner for a payee, with countersign_requestPayee.' : ''
+}
+
 function withOffer(denial: Refusal, exposure: RuleContext, facts: Facts): Refusal {
   const offer =
     denial.rule === 'known_addresses_only'
       ? { unknownAddresses: offeredAddresses(exposure, facts) }
       : { exception: offeredException(exposure, facts) }
-  return new Refusal(denial.reason, denial.message, { ...denial.toJSON(), ...offer })
+  const wayOut = denial.rule === 'known_addresses_only' ? wayToPayee(exposure, facts) : ''
+  return new Refusal(denial.reason, denial.message + wayOut, { ...denial.toJSON(), ...offer })
 }
 
 /** An agent's proposal that only the day's other spending keeps out is not denied: it waits in the inbox. */

@@ -74,6 +74,13 @@ export function accountIsConnected({ scope: { account }, accounts }: AccessFacts
   if (!accounts.includes(account)) throw new Refusal('CANCELLED', `The account ${account} was disconnected or removed.`)
 }
 
+export const agentPaused = (requester: string) =>
+  new Refusal('AGENT_PAUSED', `The owner has paused ${requester}, and can resume it in Settings, under Agents.`)
+
+export function agentIsActive({ scope, connection }: AccessFacts): void {
+  if (connection?.isPaused) throw agentPaused(scope.requester)
+}
+
 export const watchOnly = 'This account is watch-only: the wallet has no key and no device for it.'
 
 export function accountCanSign({ signer }: WalletFacts): void {

@@ -26,6 +26,7 @@ export const checks = {
     { check: request.hashMatches, phases: always }, // 1
     { check: request.requesterIsCaller, phases: always }, // 2
     { check: request.accountIsConnected, phases: always }, // 2
+    { check: request.agentIsActive, phases: always }, // 2
     { check: request.accountCanSign, phases: atApproval },
     { check: request.deviceCanAuthorize, phases: always },
     { check: request.messageIsForChain, phases: always }, // 3
@@ -85,6 +86,7 @@ export const checks = {
   last: [
     { check: request.reviewIsUnchanged, phases: atApproval },
     { check: request.accountIsConnected, phases: atApproval },
+    { check: request.agentIsActive, phases: atApproval },
     { check: request.chainIsGranted, phases: atApproval },
     { check: request.intentIsUnused, phases: atApproval },
     { check: request.hasNotExpired, phases: atApproval },

@@ -95,7 +95,9 @@ type EntryFields = Trace & {
   chain_ids: number[]
   chains: { id: number; name: string; change: 'added' | 'edited' | 'removed' }[]
   /** `was` is the name that the address had in the book before. */
-  entries: { chain_id: number; address: Address; name?: string; was?: string }[]
+  entries: { chain_id: number; address: Address; name?: string; was?: string; payments_only?: true }[]
+  /** Whom an agent asked to have as a payee, under the agent's own name for them. */
+  payee: { chain_id: number; address: Address; name: string }
   /** The decoders that were imported or removed, and the ids of those removed. */
   lessons: { id: string; name: string; digest?: Hex }[]
   ids: string[]

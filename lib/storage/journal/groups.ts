@@ -23,6 +23,7 @@ function searchPhrasesOf(entry: JournalEntry): string[] {
     ...[entry.requester, entry.intent_id, entry.review_hash, entry.binding?.review_hash, entry.transaction_hash],
     ...[entry.account, entry.approver, entry.reason, entry.rule, sentenceOf(entry), card?.chain],
     ...(entry.accounts ?? []),
+    ...[entry.payee?.name, entry.payee?.address],
     ...(requestedCallsIn(entry)?.calls.map(({ target }) => target) ?? []),
     ...((card ?? entry.summary)?.rows.map(({ value }) => plainText(value)) ?? []),
     ...(entry.entries?.flatMap(({ name, was, address }) => [name, was, address]) ?? []),

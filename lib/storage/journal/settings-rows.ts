@@ -31,11 +31,24 @@ function listOf<Item>(items: Item[] = [], noun: string, rowOf: (item: Item) => R
 }
 
 function bookRows(naming: Naming, { entries }: JournalEntry): Row[] {
-  return listOf(entries, 'addresses', ({ chain_id, address, name, was }) => ({
+  return listOf(entries, 'addresses', ({ chain_id, address, name, was, payments_only }) => ({
     label: name ?? 'Address',
     value: { type: 'address', address },
-    remarks: [`on ${naming.chain(chain_id)}`, ...(was ? [`was ${was}`] : [])].map((text) => ({ text, tone: 'plain' })),
+    remarks: [
+      `on ${naming.chain(chain_id)}`,
+      ...(was ? [`was ${was}`] : []),
+      ...(payments_only ? ['payments only'] : []),
+    ].map((text) => ({ text, tone: 'plain' })),
   }))
+}
+
+function payeeRows(naming: Naming, { payee }: JournalEntry): Row[] {
+  if (!payee) return []
+  return [
+    { label: 'Name (not verified)', value: foreign(payee.name) },
+    { label: 'Address', value: { type: 'address', address: payee.address } },
+    textRow('Chain', naming.chain(payee.chain_id)),
+  ]
 }
 
 function chainRows(naming: Naming, { chains, chain_ids }: JournalEntry): Row[] {
@@ -63,6 +76,7 @@ export function settingsRows(naming: Naming, entry: JournalEntry): Row[] {
     ...accessRows(naming, entry),
     ...chainRows(naming, entry),
     ...bookRows(naming, entry),
+    ...payeeRows(naming, entry),
     ...listOf(lessons, 'decoders', ({ name }) => ({ label: 'Decoder', value: foreign(name) })),
     ...(ids && !lessons ? [textRow('Decoders', formatAmount(ids.length))] : []),
     ...(look_ups ? [textRow('Look-ups', look_ups.allowed ? 'On' : 'Off'), textRow('Server', look_ups.server)] : []),

@@ -1,11 +1,12 @@
 import type { Address, Hex } from 'viem'
 import type { Chain } from '../../chain/rpc/chain.ts'
-import { hashCredential, requesterOf } from '../../core/action/agent.ts'
+import { hashCredential, isAgent, nameOfAgent, requesterOf } from '../../core/action/agent.ts'
 import { quote } from '../../core/action/parse.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { now } from '../../platform/clock.ts'
 import { type Reader, type Writer, write } from '../database.ts'
 import { append } from '../journal/journal.ts'
+import { forgetRequestsOf } from '../payee-requests.ts'
 import type { AgentRow } from '../schema.ts'
 import { listAccounts } from '../vault.ts'
 import { listChains } from './chains.ts'
@@ -17,24 +18,32 @@ export type Access = { accounts: Address[]; chainIds: number[] }
 
 export const findAgent = (reader: Reader, name: string) => reader.objectStore('agents').get(name)
 
+export const isPausedAgent = async (reader: Reader, requester: string) =>
+  isAgent(requester) && (await findAgent(reader, nameOfAgent(requester)))?.pausedAt !== undefined
+
 /** Leaves out accounts and chains that the wallet has removed. Both lists are empty for an agent that is not paired. */
-export async function accessOf(reader: Reader, name: string): Promise<{ accounts: Address[]; chains: Chain[] }> {
+export async function accessOf(
+  reader: Reader,
+  name: string,
+): Promise<{ accounts: Address[]; chains: Chain[]; isPaused: boolean }> {
   const [agent, own, chains] = await Promise.all([findAgent(reader, name), listAccounts(reader), listChains(reader)])
   return {
     accounts: (agent?.accounts ?? []).filter((account) => own.some(({ address }) => address === account)),
     chains: (agent?.chainIds ?? []).flatMap((id) => chains.find((chain) => chain.id === id) ?? []),
+    isPaused: agent?.pausedAt !== undefined,
   }
 }
 
 /** Compares hashes, so that the timing of the comparison reveals nothing about the credential. */
-export async function holdsCredential(reader: Reader, name: string, credential: Hex): Promise<boolean> {
-  return (await findAgent(reader, name))?.credentialHash === hashCredential(credential)
+export async function holderOf(reader: Reader, name: string, credential: Hex): Promise<AgentRow | undefined> {
+  const agent = await findAgent(reader, name)
+  return agent?.credentialHash === hashCredential(credential) ? agent : undefined
 }
 
 export async function listAgents(reader: Reader) {
-  async function describe({ name, pairedAt }: AgentRow) {
+  async function describe({ name, pairedAt, lastUsedAt, pausedAt }: AgentRow) {
     const { accounts, chains } = await accessOf(reader, name)
-    return { name, pairedAt, accounts, chainIds: chains.map(({ id }) => id) }
+    return { name, pairedAt, lastUsedAt, pausedAt, accounts, chainIds: chains.map(({ id }) => id) }
   }
   return Promise.all((await reader.objectStore('agents').getAll()).map(describe))
 }
@@ -79,10 +88,32 @@ export function changeAccess(name: string, { accounts, chainIds }: Access): Prom
   })
 }
 
+export function setPaused(name: string, isPaused: boolean): Promise<void> {
+  return write(async (writer) => {
+    const agent = await findAgent(writer, name)
+    if (!agent) throw invalidParams(`No agent named ${quote(name)} is paired.`)
+    if (isPaused === (agent.pausedAt !== undefined)) return
+    await writer.objectStore('agents').put({ ...agent, pausedAt: isPaused ? now() : undefined })
+    await append(writer, { event: isPaused ? 'agent_paused' : 'agent_resumed', requester: requesterOf(name) })
+  })
+}
+
+const wasJustUsed = ({ lastUsedAt = 0 }: AgentRow) => Math.abs(now() - lastUsedAt) < 60_000
+
+/** An agent may poll many times a second, so its use is stored once a minute at most, and is not journalled. */
+export async function noteUse(seen: AgentRow): Promise<void> {
+  if (wasJustUsed(seen)) return
+  await write(async (writer) => {
+    const agent = await findAgent(writer, seen.name)
+    if (agent && !wasJustUsed(agent)) await writer.objectStore('agents').put({ ...agent, lastUsedAt: now() })
+  }, 'relaxed')
+}
+
 export function revokeAgent(name: string): Promise<void> {
   return write(async (writer) => {
     if (!(await findAgent(writer, name))) return
     await writer.objectStore('agents').delete(name)
+    await forgetRequestsOf(writer, requesterOf(name))
     await append(writer, { event: 'agent_revoked', requester: requesterOf(name) })
   })
 }

@@ -10,7 +10,7 @@ import { displayName } from './book.ts'
 
 /** `number` is the row number that a spreadsheet shows, counted from 1. */
 export type Row = { number: number; cells: string[] }
-export type Columns = { address: number; name: number; chains: number[] }
+export type Columns = { address: number; name: number; chains: number[]; marks?: number[] }
 type Table = { rows: Row[]; columns: Columns; width: number; titles: Row[]; ignored: string[] }
 
 /** A comma and a space count as one separator, because the parser would miss a quotation mark after the space. */
@@ -21,6 +21,7 @@ const headings = {
   address: [/^(wallet|account|contract|eth|ethereum|evm|public|recipient)?address(es)?$/, /^(wallet|addr)$/],
   name: [/^(contact|display|full|account|wallet)?names?$/, /^(label|nickname|alias|contact|nametag)$/],
   chain: /^(chain|network|blockchain)(id|name)?$/,
+  paymentsOnly: /^payments?only$/,
 }
 
 const plain = (cell: string) => cell.toLowerCase().replace(/[^\p{L}\d]/gu, '')
@@ -65,8 +66,9 @@ function underHeader(header: Row, rest: Row[]): Omit<Table, 'titles'> {
     address: columnOf('address'),
     name: columnOf('name'),
     chains: indexesOf(header.cells, headings.chain),
+    marks: indexesOf(header.cells, headings.paymentsOnly),
   }
-  const used = [columns.address, columns.name, ...columns.chains]
+  const used = [columns.address, columns.name, ...columns.chains, ...columns.marks]
   return {
     columns,
     width: header.cells.length,
@@ -172,6 +174,12 @@ function readAddress(cell: string): Address {
   return parseAddress(cell)
 }
 
+function isYes(cell: string): boolean {
+  if (/^(|n|no|false|0)$/i.test(cell)) return false
+  if (/^(y|yes|true|x|1)$/i.test(cell)) return true
+  throw invalidParams(`Payments only must be yes, no or empty, and not ${quote(cell)}.`)
+}
+
 function readRow({ cells }: Row, { columns, width }: Table, chains: NamedChain[], defaultChain: number): BookEntry {
   const at = (index: number) => cells[index] ?? ''
   if (cells.slice(width).some(Boolean)) {
@@ -181,6 +189,7 @@ function readRow({ cells }: Row, { columns, width }: Table, chains: NamedChain[]
     address: readAddress(at(columns.address)),
     name: parse(displayName, at(columns.name), 'Name'),
     chain_id: columns.chains.length > 0 ? readChain(columns.chains.map(at), chains) : defaultChain,
+    ...(columns.marks?.map(at).map(isYes).includes(true) && { payments_only: true }),
   }
 }
 
@@ -219,6 +228,8 @@ export function readBookCsv(text: string, chains: NamedChain[], defaultChain: nu
           `This address is ${quote(entry.name)} here and ${quote(earlier.entry.name)} in row ${earlier.number}. Keep one.`,
         )
       }
+      if (earlier.entry.payments_only !== entry.payments_only)
+        throw invalidParams(`This row and row ${earlier.number} differ on whether the address is for payments only.`)
       seen.set(key, earlier)
     } catch (error) {
       if (!(error instanceof RpcError)) throw error

@@ -1,4 +1,3 @@
-import type { Address } from 'viem'
 import { quote } from '../../core/action/parse.ts'
 import { address, chainId } from '../../core/action/primitives.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
@@ -10,17 +9,23 @@ import { commit } from './commit.ts'
 
 export const displayName = z.string().trim().min(1, 'must not be empty').max(64, 'must be at most 64 characters')
 
-export const bookEntry = z.strictObject({ chain_id: chainId, address, name: displayName })
+export const bookEntry = z.strictObject({
+  chain_id: chainId,
+  address,
+  name: displayName,
+  payments_only: z.literal(true).optional(),
+  asked_by: z.string().max(128).optional(),
+})
 
 export const listBook = async (reader: Reader, chain?: number) =>
   reader.objectStore('book').getAll(chain === undefined ? null : startingWith(chain))
 
 /** `was` is the name that the owner saw for the address when making the edit, or null if it was not in the book. */
-export const bookEdit = bookEntry.extend({ was: z.string().nullish() })
+export const bookEdit = bookEntry.omit({ asked_by: true }).extend({ was: z.string().nullish() })
 
 type BookEdit = z.output<typeof bookEdit>
 
-/** `check` is given the name that the address has in the book now. */
+/** `check` is given the name that the address has in the book now. An entry for payments only stays so. */
 function putEntries(edits: BookEdit[], check?: (held: string | undefined) => void): Promise<void> {
   const entries: BookEdit[] = []
   return commit({ event: 'book_added', entries }, async (writer) => {
@@ -33,7 +38,11 @@ function putEntries(edits: BookEdit[], check?: (held: string | undefined) => voi
         throw changedElsewhere(`${entry.address} was ${name ? `named ${quote(name)}` : 'removed from the book'}`)
       entries.push({ ...entry, was: name === entry.name ? undefined : name })
     }
-    await Promise.all(edits.map(({ was: _, ...entry }) => book.put(entry)))
+    await Promise.all(
+      edits.map(({ was: _, payments_only, ...entry }, index) =>
+        book.put({ ...held[index], ...entry, ...(payments_only && { payments_only }) }),
+      ),
+    )
     return [...new Set(edits.map(({ chain_id }) => chain_id))]
   })
 }
@@ -64,7 +73,22 @@ export function renameInBook(edit: BookEdit): Promise<void> {
   })
 }
 
-export function removeFromBook({ chain_id, address }: { chain_id: number; address: Address }): Promise<void> {
+type Place = Pick<BookEntry, 'chain_id' | 'address'>
+
+/** The only way in which an entry for payments only comes to allow calls and allowances. */
+export function widenInBook({ chain_id, address }: Place): Promise<void> {
+  const entries: BookEntry[] = []
+  return commit({ event: 'book_widened', entries }, async (writer) => {
+    const held = await writer.objectStore('book').get([chain_id, address])
+    if (!held) throw changedElsewhere('This address was removed from the book')
+    const { payments_only: _, ...entry } = held
+    entries.push(entry)
+    await writer.objectStore('book').put(entry)
+    return [chain_id]
+  })
+}
+
+export function removeFromBook({ chain_id, address }: Place): Promise<void> {
   const entries: Partial<BookEntry>[] = []
   return commit({ event: 'book_removed', entries }, async (writer) => {
     entries.push((await writer.objectStore('book').get([chain_id, address])) ?? { chain_id, address })

@@ -60,8 +60,9 @@ export async function loadDirectory(chainId: number, viewer?: Address): Promise<
   for (const { address, name } of protocolsOn(chainId)) list(address, { source: 'contract', name })
   for (const { address, name, symbol, decimals } of tokens)
     list(address, { source: 'token', name, token: { symbol, decimals } })
+  for (const { address, name, payments_only } of book) if (payments_only) list(address, { source: 'payee', name })
   for (const { address, name } of deployments) list(address, { source: 'deployment', name })
-  for (const { address, name } of book) list(address, { source: 'book', name })
+  for (const { address, name, payments_only } of book) if (!payments_only) list(address, { source: 'book', name })
   for (const account of accounts) {
     const { address, name } = account
     if (!isWatched(account)) list(address, { source: 'account', name })

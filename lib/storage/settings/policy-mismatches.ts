@@ -27,7 +27,8 @@ const maxNamed = 5
 const assetRules = ['known_addresses_only', 'limits', 'max_fee', 'require_passkey', 'approvers']
 
 /** A bundled protocol's contract has a name, but only a listed token may be called without being in the book. */
-const isCallable = (listing?: Listing) => listing !== undefined && (listing.source !== 'contract' || 'token' in listing)
+const isCallable = (listing?: Listing) =>
+  listing !== undefined && (!['contract', 'payee'].includes(listing.source) || 'token' in listing)
 
 /** What remains of a requester's name without the parts that are easily got wrong. */
 const loosely = (requester: string) => requester.toLowerCase().replace(/^https?:\/\/(www\.)?|:\d+$/g, '')

@@ -18,8 +18,14 @@ export const originSchema = z
   .pipe(z.url({ protocol: /^https?$/, error: 'must be a site, such as https://app.example' }))
   .transform((url) => new URL(url).origin)
 
-/** What one requester may see and use. The first account is its current one. Only an agent has `chains`. */
-export type Connection = { accounts: Address[]; chain: Chain; chains?: Chain[]; connectedAt?: number }
+/** What one requester may see and use. The first account is its current one. Only an agent has `chains`, or `isPaused`. */
+export type Connection = {
+  accounts: Address[]
+  chain: Chain
+  chains?: Chain[]
+  isPaused?: boolean
+  connectedAt?: number
+}
 
 /** The chains that sites switched to without ever being connected, newest first. They end with the browser. */
 export const visitors = sessionValue<{ origin: string; chainId: number; tab?: number }[]>('visitors', [])

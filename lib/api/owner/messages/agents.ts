@@ -1,11 +1,14 @@
 import { agentName } from '../../../core/action/agent.ts'
 import { z } from '../../../core/action/zod.ts'
 import { read } from '../../../storage/database.ts'
-import { changeAccess, listAgents, revokeAgent } from '../../../storage/settings/agents.ts'
+import { changeAccess, listAgents, revokeAgent, setPaused } from '../../../storage/settings/agents.ts'
 import { bridgeStatus } from '../../bridge/memory.ts'
 import { addProtocols, choiceSchema } from '../accept.ts'
+import { agentBudget } from '../agent-budget.ts'
 import { offerOf } from '../agent-offer.ts'
 import { command, guarded, noParams, query } from '../message.ts'
+
+const byName = z.strictObject({ name: agentName })
 
 export const agentMessages = {
   'agents.list': query('unlocked', noParams, () =>
@@ -19,5 +22,8 @@ export const agentMessages = {
     await changeAccess(name, choice)
     await addProtocols(choice)
   }),
-  'agents.revoke': command('unlocked', z.strictObject({ name: agentName }), ({ name }) => revokeAgent(name)),
+  'agents.budget': query('unlocked', byName, ({ name }) => agentBudget(name)),
+  'agents.pause': command('unlocked', byName, ({ name }) => setPaused(name, true)),
+  'agents.resume': guarded('unlocked', byName, ({ name }) => setPaused(name, false)),
+  'agents.revoke': command('unlocked', byName, ({ name }) => revokeAgent(name)),
 }

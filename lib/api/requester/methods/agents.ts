@@ -12,6 +12,7 @@ import { isWatched, listAccounts } from '../../../storage/vault.ts'
 import { type Caller, type Method, method } from '../caller.ts'
 import { publicAccounts } from '../connections.ts'
 import { chainIdParams } from './chains.ts'
+import { payeeMethods } from './payees.ts'
 import { chainReadMethods } from './reads.ts'
 
 // Only the owner grants an agent its accounts and chains, so an agent has no method that asks for more.
@@ -33,7 +34,14 @@ export function onChosenChain(caller: Caller, chosen: number | undefined): Calle
   return chosen === undefined ? caller : { ...caller, chain: requireGranted(caller, chosen) }
 }
 
-type Entry = { address: Address; name: string; kind: 'account' | 'book' | 'token'; symbol?: string; decimals?: number }
+type Entry = {
+  address: Address
+  name: string
+  kind: 'account' | 'book' | 'token'
+  payments_only?: true
+  symbol?: string
+  decimals?: number
+}
 
 /** An agent's accounts for which nothing can be signed. A site is not told, or it could ask those for something else. */
 export async function watchOnlyOf({ accounts, chains }: Caller): Promise<Address[]> {
@@ -48,11 +56,12 @@ async function directoryFor({ accounts }: Caller, id: number): Promise<Entry[]> 
     read((reader) => Promise.all([listBook(reader, id), listAccounts(reader)])),
   ])
   const entries = new Map<Address, Entry>(tokens.map((token) => [token.address, { ...token, kind: 'token' }]))
-  const list = (kind: Entry['kind'], { address, name }: { address: Address; name: string }) =>
-    entries.set(address, { ...entries.get(address), address, name, kind })
+  const list = (kind: Entry['kind'], { address, name, payments_only }: Omit<Entry, 'kind'>) =>
+    entries.set(address, { ...entries.get(address), address, name, kind, payments_only })
   for (const entry of book) list('book', entry)
   for (const account of ownAccounts)
-    if (accounts.includes(account.address) && !isWatched(account)) list('account', account)
+    if (accounts.includes(account.address) && !isWatched(account))
+      list('account', { address: account.address, name: account.name })
   return [...entries.values()].sort((a, b) => a.kind.localeCompare(b.kind))
 }
 
@@ -71,6 +80,8 @@ const readParams = z.strictObject({ chain_id: chainId, method: z.string(), param
 const readable = new Map(Object.entries(chainReadMethods))
 
 export const agentMethods: Record<string, Method> = {
+  ...payeeMethods,
+
   eth_requestAccounts: async ({ accounts }) => publicAccounts(accounts),
 
   // Nothing is stored: each client names its chain in every request, so that it cannot switch another client's.

@@ -130,7 +130,8 @@ function transferPermit(primaryType: string, many: '' | '[]'): Permit {
   return ofPermit2(primaryType, members, { TokenPermissions: 'address token,uint256 amount' }, readTransfers)
 }
 
-const authorization = 'address from,address to,uint256 value,uint256 validAfter,uint256 validBefore,bytes32 nonce'
+export const authorizationMembers =
+  'address from,address to,uint256 value,uint256 validAfter,uint256 validBefore,bytes32 nonce'
 
 export const permits: Permit[] = [
   ofToken(
@@ -140,8 +141,8 @@ export const permits: Permit[] = [
     readErc2612,
   ),
   ofToken('DAI permit', 'Permit', 'address holder,address spender,uint256 nonce,uint256 expiry,bool allowed', readDai),
-  ofToken('ERC-3009', 'TransferWithAuthorization', authorization, readAuthorization('Anyone')),
-  ofToken('ERC-3009', 'ReceiveWithAuthorization', authorization, readAuthorization('The recipient')),
+  ofToken('ERC-3009', 'TransferWithAuthorization', authorizationMembers, readAuthorization('Anyone')),
+  ofToken('ERC-3009', 'ReceiveWithAuthorization', authorizationMembers, readAuthorization('The recipient')),
   ofToken('ERC-3009', 'CancelAuthorization', 'address authorizer,bytes32 nonce', readCancellation),
   allowancePermit('PermitSingle', ''),
   allowancePermit('PermitBatch', '[]'),

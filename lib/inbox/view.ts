@@ -1,9 +1,11 @@
 import type { Address, Hex } from 'viem'
 import type { Chain } from '../chain/rpc/chain.ts'
 import { isAgent } from '../core/action/agent.ts'
+import { type Duplicate, duplicateWarnings } from '../core/card/duplicates.ts'
 import type { AddressValue, Warning } from '../core/card/model.ts'
 import { addressValue } from '../core/card/values.ts'
 import { shortfall } from '../core/policy/safeguards.ts'
+import { duplicateFinder } from '../signing/duplicates.ts'
 import { inOwnersWords } from '../signing/units.ts'
 import { allLimitWaits } from '../storage/budget.ts'
 import { type Reader, read } from '../storage/database.ts'
@@ -58,7 +60,23 @@ async function quorumStatus(proposal: StoredProposal): Promise<InboxItem['quorum
   return { missing: shortfall(quorums, proposal.approvals), approvers }
 }
 
-async function itemOf({ proposal, review }: Progress, limitWaits: Map<string, number>): Promise<InboxItem> {
+/** The louder of the warnings that its card would have of duplicates. */
+async function duplicateWarning({ requester, intentId, chainId }: StoredProposal, duplicates: Duplicate[] = []) {
+  if (duplicates.length === 0) return undefined
+  return duplicateWarnings({ requester, intentId, directory: await loadDirectory(chainId) }, duplicates)[0]
+}
+
+/** What depends on the other proposals too, by each one's id. */
+type Cautions = { limitWaits: Map<string, number>; duplicates: Map<string, Duplicate[]> }
+
+async function cautionsAmong(reader: Reader, live: Progress[]): Promise<Cautions> {
+  const duplicates = new Map<string, Duplicate[]>()
+  const find = await duplicateFinder(reader)
+  for (const { proposal } of live) duplicates.set(proposal.id, await find({ ...proposal, payments: proposal.payments ?? [] }))
+  return { limitWaits: await allLimitWaits(reader), duplicates }
+}
+
+async function itemOf({ proposal, review }: Progress, { limitWaits, duplicates }: Cautions): Promise<InboxItem> {
   const { id, hash, requester, chainId, account, deadline, summary } = proposal
   const [chain, elsewhere] = await read((reader) =>
     Promise.all([chainName(reader, chainId), otherChainOf(reader, proposal)]),
@@ -72,6 +90,7 @@ async function itemOf({ proposal, review }: Progress, limitWaits: Map<string, nu
     setback,
     isPolicyChange: !proposal.stake,
     waitsForLimitUntil: limitWaits.get(id),
+    duplicate: await duplicateWarning(proposal, duplicates.get(id)),
     quorum: await quorumStatus(proposal),
   }
   return { ...summary, id, hash, requester, chain, account, deadline, ...status }
@@ -79,6 +98,9 @@ async function itemOf({ proposal, review }: Progress, limitWaits: Map<string, nu
 
 /** The proposals of every account and chain, oldest first. */
 export async function inboxView(): Promise<InboxItem[]> {
-  const [live, limitWaits] = await read((reader) => Promise.all([listLive(reader), allLimitWaits(reader)]))
-  return Promise.all(live.map((progress) => itemOf(progress, limitWaits)))
+  const { live, cautions } = await read(async (reader) => {
+    const live = await listLive(reader)
+    return { live, cautions: await cautionsAmong(reader, live) }
+  })
+  return Promise.all(live.map((progress) => itemOf(progress, cautions)))
 }

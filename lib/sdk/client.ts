@@ -7,6 +7,7 @@ import type { Failure, ProposalState, State } from '../core/action/states.ts'
 import type { DirectoryEntry } from './directory.ts'
 import { withRefusalType } from './errors.ts'
 import type { Action, Proposal } from './hash.ts'
+import type { Cautions, Limits, ProposalFilter, ProposalRecord } from './memory.ts'
 
 /** An EIP-1193 provider: the wallet's provider in a page, or an agent's connection to the bridge. */
 export type Provider = { request(args: { method: string; params?: unknown[] }): Promise<unknown> }
@@ -36,7 +37,7 @@ export type Preparation = Scope & {
   quote_id?: string
 }
 
-export type Status = {
+export type Status = Cautions & {
   state: State | ProposalState
   reason?: Reason | Failure | 'OUTSIDE_BOUNDS'
   /** The policy rule that refused the request. */
@@ -52,6 +53,8 @@ export type Status = {
   watch_only?: true
   replaced_by?: { kind: 'speed_up' | 'cancel'; transaction_hash: Hex }
 }
+
+export type ListedProposal = Omit<Status, 'carried_out'> & ProposalRecord
 
 export type Waiting = {
   /** Ends the wait early. The wait always ends once the request is reconciled or has reached another final state. */
@@ -121,7 +124,12 @@ export function createClient(provider: Provider) {
       ]),
     /** Resolves once the proposal is in the inbox. */
     propose: ({ proposal, ...rest }: { proposal: Proposal } & Notes) =>
-      request<{ proposal_hash: Hex }>('countersign_propose', [{ proposal, ...notesOf(rest) }]),
+      request<{ proposal_hash: Hex } & Cautions>('countersign_propose', [{ proposal, ...notesOf(rest) }]),
+    /** The requester's own proposals, newest first. `next_cursor` is set if there are more. */
+    listProposals: (filter: ProposalFilter = {}) =>
+      request<{ proposals: ListedProposal[]; next_cursor?: string }>('countersign_listProposals', [filter]),
+    /** An agent's limits on its chains, with what is left of them. A site may not ask. */
+    getLimits: () => request<Limits>('countersign_getLimits'),
     getStatus,
     waitForStatus,
     /** What became of an intent, or null if nothing was signed under it. */

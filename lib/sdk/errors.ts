@@ -13,6 +13,7 @@ type RefusalInfo = {
   review_hash?: Hex
   details?: Detail[]
   signed?: SignedIntent
+  fits_at?: number
 }
 
 /** The wallet or the builder refused, and nothing was signed. `code` and `data` match the protocol's JSON-RPC error. */
@@ -28,12 +29,14 @@ export abstract class RefusalError extends RpcError {
   readonly signed: SignedIntent | undefined
   /** If a builder refused one intent of a list, its place in the list, counted from 1. */
   line: number | undefined = undefined
+  /** If a proposal's deadline comes before its daily limit frees up: when it would fit, in Unix seconds. */
+  readonly fits_at: number | undefined
   /** Whether a builder's refusal reached the wallet's journal. */
   reported = false
 
   constructor(outcome: 'BLOCK' | 'EXPIRE', reason: Reason | BuilderReason, message: string, info: RefusalInfo) {
-    const { by, rule, review_hash, details = [], signed } = info
-    super(codes.refused, message, { outcome, reason, rule, review_hash, signed })
+    const { by, rule, review_hash, details = [], signed, fits_at } = info
+    super(codes.refused, message, { outcome, reason, rule, review_hash, signed, fits_at })
     this.outcome = outcome
     this.reason = reason
     this.by = by
@@ -41,6 +44,7 @@ export abstract class RefusalError extends RpcError {
     this.review_hash = review_hash
     this.details = details
     this.signed = signed
+    this.fits_at = fits_at
   }
 }
 
@@ -74,6 +78,7 @@ const walletRefusal = z.object({
     reason: z.custom<Reason>((reason) => typeof reason === 'string'),
     rule: z.string().optional(),
     review_hash: z.custom<Hex>((hash) => typeof hash === 'string').optional(),
+    fits_at: z.number().optional(),
     signed: z.custom<SignedIntent>((signed) => typeof signed === 'object').optional(),
   }),
 })

@@ -18,6 +18,7 @@ export {
   type Context,
   createClient,
   isSettled,
+  type ListedProposal,
   type Preparation,
   type Provider,
   type Scope,
@@ -29,6 +30,7 @@ export { BlockError, type BuilderReason, ExpireError, RefusalError } from './err
 export type { Evidence, Observed, Token } from './evidence.ts'
 export { type Action, hashAction, hashProposal, type Proposal } from './hash.ts'
 export type { Amount, Intent, Intents, Name, Trade } from './intents.ts'
+export type { Cautions, Duplicate, Limit, Limits, ListedPayment, ProposalFilter } from './memory.ts'
 export type { Pin } from './pin.ts'
 export type { Quote } from './swap/quote.ts'
 export type { VaultPosition } from './vault.ts'

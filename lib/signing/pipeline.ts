@@ -21,6 +21,7 @@ import { expiryOf, watchOnly } from './checks/request.ts'
 import { checks, runChecks } from './checks/table.ts'
 import { openReviewContext, type ReviewContext } from './context.ts'
 import { deferToInbox } from './defer.ts'
+import { duplicateFlagger } from './duplicates.ts'
 import { refuse } from './endings.ts'
 import { type ChainFacts, type EffectFacts, type Phase, toRefusal, unwrap } from './facts.ts'
 import type { BoundRequest } from './gather.ts'
@@ -108,7 +109,8 @@ async function redrawCard(review: ReviewIn<'in_review'>): Promise<void> {
     const context = await openReviewContext(review, {}, { lookedUp: review.lookedUp, mustConfirm: true })
     const facts = await inspect(context, review, 'redraw')
     const { card } = withReplacementNotes(await drawCard(context, facts), facts)
-    drawnCards.set(review.id, card)
+    const flag = await read((reader) => duplicateFlagger(reader, review, context.directory))
+    drawnCards.set(review.id, flag(card))
     announceChange()
   } catch (error) {
     await refuse(review, toRefusal(error))

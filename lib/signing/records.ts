@@ -20,6 +20,7 @@ import {
   writeOrRefuse,
 } from '../storage/review-transitions.ts'
 import { markApprovalsUsed } from '../storage/settings/used-approvals.ts'
+import { recordSignedRequest } from '../storage/signed-requests.ts'
 import { recordSpending } from '../storage/spending.ts'
 import { allowanceUseOf, countedApprovals, countedSpending, evidenceOf, quorumsOf } from './exposure.ts'
 import type { ActionEffects, ChainFacts, EffectFacts, Facts, LastFacts } from './facts.ts'
@@ -116,6 +117,7 @@ export async function recordConsumed(writer: Writer, facts: LastFacts): Promise<
   }
   // This follows the grants, since an approval is the latest of its allowance only if no grant is newer than its row.
   await recordSpending(writer, review, { spending, ...allowanceUseOf(facts) })
+  await recordSignedRequest(writer, review, now())
   if (kindOf(review) === 'message') await rememberCounterparties(writer, review)
 
   const approvers = quorums.length > 0 && { demands: quorums, approvals: countedApprovals(facts) }

@@ -8,6 +8,7 @@ import {
   balanceIn,
   balanceQuery,
   type MeasurementPlan,
+  measureDraws,
   measureStep,
   planMeasurement,
   queriesOf,
@@ -106,6 +107,7 @@ function outcomeOf({ block, account, transactions }: SimulationInput, watchlist:
   const gasLimits = transactions.map(({ gas }) => gas)
   const reverted = findRevert(results, gasLimits)
   const steps = []
+  const draws = []
   for (const [index, transaction] of transactions.entries()) {
     const [before, after, result] = [snapshots[index], snapshots[index + 1], results[index]]
     if (!before || !after || !result) throw new Error('A trace has fewer results than calls.')
@@ -117,9 +119,10 @@ function outcomeOf({ block, account, transactions }: SimulationInput, watchlist:
     if (!result.status && reverted) return reverted
     const fee = result.gasUsed * effectiveGasPrice(transaction, block.baseFee)
     steps.push(measureStep(plan, { before, after, logs: result.logs, fee, payer: account }))
+    draws.push(measureDraws(plan, before, after))
   }
   const isHuge = steps.some(({ movements }) => movements.some(({ change }) => change > maxInt256 || change < minInt256))
-  return isHuge ? tooLarge : { ok: true, simulation: { steps }, results }
+  return isHuge ? tooLarge : { ok: true, simulation: { steps }, results, ...(draws.flat().length > 0 && { draws }) }
 }
 
 function recordsOf({ transactions }: SimulationInput, watchlist: Watchlist, run: ProbedRun, outcome: Outcome) {

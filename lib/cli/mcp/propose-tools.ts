@@ -5,6 +5,8 @@ import { alreadySigned } from '../../sdk/errors.ts'
 import type { Builder, BuiltProposal, Intents } from '../../sdk/index.ts'
 import { onLine, requireListLength } from '../../sdk/lines.ts'
 import { type DraftedLine, draftLine, type LineArgs, type LineType, lineSchema, lineShapes } from './lines.ts'
+import { cautionFields, isoTime, withCautions } from './cautions.ts'
+import { waitingTwinOf } from './repeats.ts'
 import { watchOnlyStep } from './results.ts'
 import { scope, scopeOf, type Tool, tool } from './tool.ts'
 
@@ -26,6 +28,9 @@ const common = z.object({
     .describe('How long it may wait for the owner. By default, a day'),
 })
 
+const awaitsApproval =
+  'Nothing has been sent. Tell the person that it waits for approval in the wallet. wait_for_status follows it.'
+
 /** `resultFields` adds figures to the tool's result that are known only once the proposal is built. */
 type DraftedIntent = { intent: Intents; resultFields?(built: BuiltProposal): object }
 
@@ -44,20 +49,23 @@ function proposingTool<Shape extends z.ZodRawShape>(
       const builder = await open(scopeOf({ chain_id, account }))
       const { intent, resultFields } = await draft(builder, z.object(shape).parse(args))
       const built = await builder.buildProposal(intent, options)
-      const { proposal_hash } = await client.propose(built)
+      const twin = await waitingTwinOf(client, built, options.lifetime_seconds)
+      const proposed = twin ?? (await client.propose(built))
       // The wallet accepts an exact repeat of a proposal that it has signed, and does nothing with it.
       const signed = await client.getIntent(options.intent_id).catch(() => null)
       if (signed) throw alreadySigned(options.intent_id, signed)
       return {
-        proposal_hash,
-        state: 'queued',
+        proposal_hash: proposed.proposal_hash,
+        state: twin?.state ?? 'queued',
+        already_proposed: twin && true,
         chain_id: built.proposal.chain_id,
         account: built.proposal.account,
         ...resultFields?.(built),
-        deadline: new Date(built.proposal.deadline * 1000).toISOString(),
+        deadline: isoTime(twin?.deadline ?? built.proposal.deadline),
+        ...cautionFields(proposed),
         next_step: builder.context.watch_only_accounts?.includes(built.proposal.account)
           ? watchOnlyStep
-          : 'Nothing has been sent. Tell the person that it waits for approval in the wallet. wait_for_status follows it.',
+          : withCautions(awaitsApproval, proposed),
       }
     },
   )

@@ -5,6 +5,7 @@ import { z } from '../../core/action/zod.ts'
 import { RefusalError } from '../../sdk/index.ts'
 import { messageOf } from '../command.ts'
 import { visibleJson } from '../terminal.ts'
+import { isoTime } from './cautions.ts'
 
 /** Marks text that a contract or a server may have written. */
 export const untrusted = (text: string) => ({ untrusted_text: text.slice(0, 1000) })
@@ -20,6 +21,9 @@ export function toResult(value: object, isError = false) {
 
 const stop = 'Stop, and tell the person the reason. Do not reword the request or try another way round.'
 const outage = 'It could not be checked. Stop, and ask the person whether to try again later.'
+
+const overDailyLimit =
+  'Nothing was proposed: it is over the daily limit until fits_at. Tell the person. If it can wait that long, propose it again with a lifetime_seconds that ends some hours later. Do not split it.'
 
 const nextSteps: Record<string, string> = {
   UNKNOWN_ADDRESS:
@@ -56,11 +60,12 @@ export function toErrorResult(error: unknown) {
   if (error instanceof RefusalError) {
     // The message can quote a contract's revert reason or a server's reply, so it is marked as untrusted.
     const detail = untrusted(error.message)
-    const { outcome, reason, rule, by, line, signed } = error
+    const { outcome, reason, rule, by, line, signed, fits_at } = error
     const sources =
       error.details.length > 0 ? error.details.map(({ label, value }) => untrusted(`${label}: ${value}`)) : undefined
-    const next_step = signed ? nextStepsOnceSigned[signed.carried_out] : nextStepAfter(outcome, reason)
-    return toResult({ refused: { outcome, reason, rule, by, line }, signed, detail, sources, next_step }, true)
+    const otherwise = fits_at ? overDailyLimit : nextStepAfter(outcome, reason)
+    const next_step = signed ? nextStepsOnceSigned[signed.carried_out] : otherwise
+    return toResult({ refused: { outcome, reason, rule, by, line, fits_at: isoTime(fits_at) }, signed, detail, sources, next_step }, true)
   }
   const { code } = coded.safeParse(error).data ?? {}
   const next_step =

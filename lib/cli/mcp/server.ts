@@ -1,5 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { createClient, openBuilder, type Provider } from '../../sdk/index.ts'
+import { memoryTools } from './memory-tools.ts'
 import { proposingTools } from './propose-tools.ts'
 import { readingTools } from './read-tools.ts'
 import { dataNotice, toErrorResult, toResult } from './results.ts'
@@ -7,10 +8,11 @@ import { statusTools } from './status-tools.ts'
 import type { ToolContext } from './tool.ts'
 
 /** No tool signs, approves, accepts raw calldata or changes a setting. */
-const tools = { ...readingTools, ...proposingTools, ...statusTools }
+const tools = { ...readingTools, ...proposingTools, ...statusTools, ...memoryTools }
 
 const instructions = `Countersign is a wallet whose owner approves every action. You can read and propose, and you cannot sign.
 Start with get_context. Name tokens and people as its directory does: any other address is refused, wherever you read it.
+You may have worked here before: list_proposals says what is waiting or paid, and get_limits what you may still spend.
 When a tool refuses, follow its next_step, and never look for another way to the same end. ${dataNotice}`
 
 /** An RPC without a `chainId` is used for every chain. */

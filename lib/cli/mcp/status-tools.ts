@@ -1,7 +1,9 @@
 import { setTimeout as pause } from 'node:timers/promises'
+import { stateGroupOf } from '../../core/action/listing.ts'
 import { codes, RpcError } from '../../core/action/rpc-error.ts'
 import { z } from '../../core/action/zod.ts'
 import type { Status } from '../../sdk/index.ts'
+import { cautionFields, withCautions } from './cautions.ts'
 import { nextStepAfter, nextStepsOnceSigned, watchOnlyStep } from './results.ts'
 import { hashOf, proposalHash, tool } from './tool.ts'
 
@@ -14,7 +16,11 @@ const awaitingSignature =
   'The owner approved it, but it is not signed yet. On a hardware signer that can take minutes, and it can still be declined or expire. Wait again, and do not propose it a second time.'
 const awaitingMining = 'The owner approved it, and it is not mined yet. Wait again.'
 
-function nextStepFor({ state, reason, rule, carried_out, watch_only }: Status): string {
+export function nextStepFor(status: Status): string {
+  return stateGroupOf(status.state) === 'waiting' ? withCautions(stepByState(status), status) : stepByState(status)
+}
+
+function stepByState({ state, reason, rule, carried_out, watch_only }: Status): string {
   if (rule === 'max_slippage_bps')
     return 'The price improved, which left its minimum further off than the policy allows. Nothing was sent. You may propose it again, under the same intent_id.'
   if (state === 'blocked') return `The wallet refused it, and nothing was sent. ${nextStepAfter('BLOCK', reason)}`
@@ -42,7 +48,7 @@ async function giveUpAfter(ms: number): Promise<never> {
   throw new RpcError(codes.disconnected, 'The wallet stopped answering. The browser may have been closed.')
 }
 
-const withNextStep = (status: Status) => ({ ...status, next_step: nextStepFor(status) })
+const withNextStep = (status: Status) => ({ ...status, ...cautionFields(status), next_step: nextStepFor(status) })
 
 const waitForStatus = tool(
   {

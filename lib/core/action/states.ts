@@ -16,7 +16,8 @@ const paths = {
 } as const
 
 export type Kind = keyof typeof paths
-export type State = (typeof paths)[Kind][number] | 'blocked' | 'expired' | 'rejected' | 'failed'
+export const states = [...paths.action, 'blocked', 'expired', 'rejected', 'failed'] as const
+export type State = (typeof states)[number]
 export type Failure = 'REVERTED' | 'DROPPED' | 'REPLACED' | 'PARTIAL'
 
 const openStates: readonly State[] = paths.action.slice(0, paths.action.indexOf('signed'))

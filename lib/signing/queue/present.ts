@@ -2,12 +2,16 @@ import { Refusal } from '../../core/action/refusal.ts'
 import { isOpen, isSigned } from '../../core/action/states.ts'
 import { diffTerms, noDiff, relationOf } from '../../core/card/diff.ts'
 import type { Diff, Term } from '../../core/card/model.ts'
+import type { Directory } from '../../core/policy/directory.ts'
 import { now } from '../../platform/clock.ts'
 import { recentMs } from '../../storage/compaction.ts'
 import { type Reader, read, startingWith } from '../../storage/database.ts'
 import { type ShownTerms, shownTermsOf } from '../../storage/ended-review.ts'
 import { actionOf, isWalletBound, owner, type Review, type ReviewIn } from '../../storage/review.ts'
 import { getReview, reviewsOfIntent, transition, writeOrRefuse } from '../../storage/review-transitions.ts'
+import { loadDirectory } from '../../storage/settings/directory.ts'
+import { duplicateFlagger } from '../duplicates.ts'
+import { drawnCards } from '../memory.ts'
 import { rebind } from '../rebind.ts'
 import { stalenessOf } from './expiry.ts'
 
@@ -78,7 +82,11 @@ async function earlierTermsOf({ requester, intentId }: Review) {
 
 /** allowed → in_review. A review that the wallet bound, and that went stale before it was shown, is bound again. */
 export async function present(allowed: Review): Promise<void> {
-  const earlier = await earlierTermsOf(allowed)
+  const [earlier, directory] = await Promise.all([
+    earlierTermsOf(allowed),
+    // It only names a payee in a warning.
+    loadDirectory(allowed.chainId, allowed.account).catch((): Directory => new Map()),
+  ])
   return writeOrRefuse(async (writer) => {
     const review = await getReview(writer, allowed.id)
     if (review.state !== 'allowed') return
@@ -91,7 +99,11 @@ export async function present(allowed: Review): Promise<void> {
     if (staleness && isWalletBound(review)) return rebind(writer, review, staleness)
     const compared = previous?.deflatedTerms && previous.id === earlier?.id ? { ...previous, ...earlier } : previous
     const { diff, unanswered } = diffAgainst(compared, review.terms)
-    const shown = { ...review, state: 'in_review' as const, diff, unanswered, shownAt: now() }
-    await transition(writer, review, shown, { card: review.card, diff })
+    // Duplicates are looked for here, since two requests whose cards are drawn at once would each miss the other.
+    const flag = await duplicateFlagger(writer, review, directory)
+    const [card, drawn] = [flag(review.card), drawnCards.get(review.id)]
+    if (drawn) drawnCards.set(review.id, flag(drawn))
+    const shown = { ...review, card, state: 'in_review' as const, diff, unanswered, shownAt: now() }
+    await transition(writer, review, shown, { card, diff })
   })
 }

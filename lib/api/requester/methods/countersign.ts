@@ -1,6 +1,6 @@
 import type { Hex } from 'viem'
 import { actionSchema, maxCalls } from '../../../core/action/action.ts'
-import { describeSignedIntent, type NonceWinner } from '../../../core/action/fate.ts'
+import { describeSignedIntent } from '../../../core/action/fate.ts'
 import { notesSchema } from '../../../core/action/notes.ts'
 import {
   address,
@@ -12,13 +12,11 @@ import {
   quoteId,
   uint256,
 } from '../../../core/action/primitives.ts'
-import { keepsProposalOpen, proposalSchema } from '../../../core/action/proposal.ts'
-import { outcomes, Refusal, refusalError } from '../../../core/action/refusal.ts'
+import { proposalSchema } from '../../../core/action/proposal.ts'
+import { Refusal, refusalError } from '../../../core/action/refusal.ts'
 import { invalidParams, RpcError } from '../../../core/action/rpc-error.ts'
 import { isSigned } from '../../../core/action/states.ts'
 import { z } from '../../../core/action/zod.ts'
-import { outcomeOnChain } from '../../../delivery/fate.ts'
-import { hurry } from '../../../delivery/tracker.ts'
 import { propose } from '../../../inbox/propose.ts'
 import { isUnlocked } from '../../../keys/lock.ts'
 import { noSuchChain, openReviewContext, type ReviewContext } from '../../../signing/context.ts'
@@ -28,16 +26,17 @@ import { versionForRequester } from '../../../signing/guard/terms.ts'
 import { admit, leadingReview } from '../../../signing/intake.ts'
 import { hashesOf, outcomeOf, signedIntent } from '../../../signing/outcome.ts'
 import { prepare, report } from '../../../signing/prepare.ts'
-import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
 import { archivedReviewOf } from '../../../storage/archived-reviews.ts'
 import { read } from '../../../storage/database.ts'
 import { findProposal, type Progress, wasSigned } from '../../../storage/proposal-progress.ts'
 import { endProposal } from '../../../storage/proposal-transitions.ts'
-import { isUndecided, type RequestScope, type Review, reasonOf } from '../../../storage/review.ts'
+import { isUndecided, type RequestScope, type Review } from '../../../storage/review.ts'
 import { reviewsOfHash, writeOrRefuse } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { accountFor, type Caller, type Method, method, scopeOf } from '../caller.ts'
 import { agentContext, watchOnlyOf } from './agents.ts'
+import { listProposals } from './proposal-list.ts'
+import { archivedStatus, cautionsOf, proposalStatus, reviewStatus } from './status.ts'
 
 const scopeParams = z.strictObject({ chain_id: chainId.optional(), account: address.optional() })
 
@@ -73,9 +72,6 @@ async function ownReview(caller: Caller, hash: Hex): Promise<Review> {
   return found
 }
 
-const replacementOf = (winner: NonceWinner | undefined) =>
-  winner && { kind: winner.isSameCall ? 'speed_up' : 'cancel', transaction_hash: winner.hash }
-
 /** An archived review answers for its hash if it was signed, or if the hash has not been asked for again. */
 async function ownArchived(caller: Caller, hash: Hex): Promise<ArchivedReview | undefined> {
   accountFor(caller)
@@ -85,54 +81,12 @@ async function ownArchived(caller: Caller, hash: Hex): Promise<ArchivedReview | 
   return archived && (isSigned(archived.state) || later.length === 0) ? archived : undefined
 }
 
-function archivedStatus({ state, reason, hash, outcome }: ArchivedReview, asked: Hex) {
-  const failed = state === 'failed' ? outcome : undefined
-  return {
-    replaced_by: replacementOf(failed?.winner),
-    carried_out: failed?.fate,
-    final: (outcome && outcome.fate !== 'unknown') || undefined,
-    state,
-    reason,
-    transaction_hashes: outcome?.sent ?? [],
-    review_hash: asked === hash ? undefined : hash,
-  }
-}
-
-async function reviewStatus(review: Review) {
-  const { reason } = (await unrecordedEndingOf(review.id)) ?? {}
-  if (reason) return { state: outcomes[reason] === 'BLOCK' ? 'blocked' : 'expired', reason, transaction_hashes: [] }
-  const { state, failure, refusal } = review
-  const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
-  if (review.delivery && review.duty) hurry(review.account)
-  return {
-    replaced_by: replacementOf(outcome?.winner),
-    carried_out: outcome?.fate,
-    final: (review.delivery && !review.duty && outcome?.fate !== 'unknown') || undefined,
-    state,
-    reason: reasonOf(review),
-    rule: refusal?.rule,
-    transaction_hashes: hashesOf(review),
-  }
-}
-
 const alreadySigned = () =>
   invalidParams('params[0]: was already signed. Only the owner can try to cancel a sent transaction')
 
 function ownProposal(caller: Caller, hash: Hex): Promise<Progress | undefined> {
   accountFor(caller)
   return read((reader) => findProposal(reader, caller.requester, hash))
-}
-
-/** A proposal that can still be signed is never reported as ended, or its requester might propose it again. */
-async function proposalStatus(progress: Progress) {
-  const { state, refusal } = progress.proposal
-  const storedStatus = { state, reason: refusal?.reason, transaction_hashes: [] }
-  if (progress.stage !== 'reviewing' && progress.stage !== 'decided') return storedStatus
-  const { review } = progress
-  const unrecorded = await unrecordedEndingOf(review.id)
-  if (unrecorded && keepsProposalOpen(unrecorded.reason) && !wasSigned(progress)) return storedStatus
-  if (review.retry === 'declined') return { state: 'rejected', transaction_hashes: [] }
-  return { ...(await reviewStatus(review)), review_hash: review.hash }
 }
 
 function withdrawProposal(id: string): Promise<void> {
@@ -213,7 +167,8 @@ export const countersignMethods: Record<string, Method> = {
     const found = proposal ?? (await ownReview(caller, hash))
     const [status, { account }] =
       'stage' in found ? [await proposalStatus(found), found.proposal] : [await reviewStatus(found), found]
-    return { ...status, watch_only: (await watchOnlyOf(caller)).includes(account) || undefined }
+    const cautions = await cautionsOf(caller, proposal)
+    return { ...status, ...cautions, watch_only: (await watchOnlyOf(caller)).includes(account) || undefined }
   }),
 
   countersign_cancel: method(z.tuple([bytes32]), async (caller, [hash]) => {
@@ -231,8 +186,15 @@ export const countersignMethods: Record<string, Method> = {
 
   countersign_propose: method(z.tuple([proposalParams]), async (caller, [{ proposal, ...notes }]) => {
     const scope = scopeNamedBy(caller, proposal)
-    return { proposal_hash: await tellingOutcome(scope, propose(scope, proposal, notes)) }
+    const proposal_hash = await tellingOutcome(scope, propose(scope, proposal, notes))
+    // The proposal is stored by now, and an error would be taken to mean that it is not.
+    const cautions = await ownProposal(caller, proposal_hash)
+      .then((progress) => cautionsOf(caller, progress))
+      .catch(console.error)
+    return { proposal_hash, ...(cautions ?? {}) }
   }),
+
+  countersign_listProposals: listProposals,
 
   countersign_report: method(z.tuple([reportParams]), (caller, [{ reason, ...notes }]) => {
     accountFor(caller)

@@ -54,7 +54,27 @@ function AmountLineView({ line: { figure, bound, remarks, time }, valuation, has
   )
 }
 
-function PartyLineView({ line: { party, share, remarks }, hasAddress }: LineProps<PartyLine>) {
+function References({ references = [] }: Pick<PartyLine, 'references'>) {
+  return mapByIndex(references, ({ text, figure }) => (
+    <span className="line-reference" data-reference>
+      {text ? (
+        <span>
+          Ref.{' '}
+          <q>
+            <UntrustedText text={text} />
+          </q>
+        </span>
+      ) : (
+        <span>No reference</span>
+      )}
+      {figure && <FigureView figure={figure} />}
+    </span>
+  ))
+}
+
+const hasReferences = (lines: Line[]) => lines.some((line) => line.kind === 'party' && line.references)
+
+function PartyLineView({ line: { party, share, remarks, references }, hasAddress }: LineProps<PartyLine>) {
   return (
     <>
       {!party.name && !share && <span>someone</span>}
@@ -68,6 +88,7 @@ function PartyLineView({ line: { party, share, remarks }, hasAddress }: LineProp
           <Unlisted figure={share} hasAddress={hasAddress} />
         </>
       )}
+      <References references={references} />
     </>
   )
 }
@@ -78,29 +99,35 @@ type FlowBoxProps = { blocks: Line[][]; valuation: Valuation; children?: ReactNo
 export function FlowBox({ blocks, valuation, children }: FlowBoxProps) {
   if (blocks.length === 0) return children
   const withAddress = linesWithAddress(blocks.flat())
+  const firstReferenced = blocks.find(hasReferences)
   return (
     <section className="flow-box" aria-label="What this does">
       {mapByIndex(blocks, (lines) => (
-        <dl className="flow-block">
-          {mapByIndex(lines, (line) => {
-            const props = { valuation, hasAddress: withAddress.includes(line) }
-            const look = line.kind === 'amount' ? `line-${line.flow ?? 'other'}` : line.share && 'line-payee'
-            return (
-              <div className={`line ${look ?? ''}`} data-line>
-                <dt>
-                  <UntrustedText text={line.label} />
-                </dt>
-                <dd>
-                  {line.kind === 'amount' ? (
-                    <AmountLineView line={line} {...props} />
-                  ) : (
-                    <PartyLineView line={line} {...props} />
-                  )}
-                </dd>
-              </div>
-            )
-          })}
-        </dl>
+        <>
+          {lines === firstReferenced && (
+            <p className="flow-note">References are the requester's word, and not verified.</p>
+          )}
+          <dl className="flow-block">
+            {mapByIndex(lines, (line) => {
+              const props = { valuation, hasAddress: withAddress.includes(line) }
+              const look = line.kind === 'amount' ? `line-${line.flow ?? 'other'}` : line.share && 'line-payee'
+              return (
+                <div className={`line ${look ?? ''}`} data-line>
+                  <dt>
+                    <UntrustedText text={line.label} />
+                  </dt>
+                  <dd>
+                    {line.kind === 'amount' ? (
+                      <AmountLineView line={line} {...props} />
+                    ) : (
+                      <PartyLineView line={line} {...props} />
+                    )}
+                  </dd>
+                </div>
+              )
+            })}
+          </dl>
+        </>
       ))}
       {children}
     </section>

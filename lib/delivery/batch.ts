@@ -26,6 +26,10 @@ async function effectsOf({ network }: ChainContext, review: Sent, action: Action
   return effects
 }
 
+/** The simulation of the rest counts its calls from one, and the owner knows them by their place in the whole batch. */
+const renumbered = (cause: string, made: number, { calls }: Action) =>
+  cause.replace(/^(?:The call|Call (\d+) of \d+)/, (_, nth = 1) => `Call ${made + Number(nth)} of ${calls.length}`)
+
 /**
  * Why the rest of a batch must not be sent, if it must not: what is mined and what is still to come must
  * together keep the approved bounds. Throws SIMULATION_UNAVAILABLE while that cannot be told.
@@ -52,6 +56,6 @@ export async function reasonToStopBatch(
     if (!(error instanceof Refusal) || error.reason === 'SIMULATION_UNAVAILABLE') throw error
     // Honest RPCs disagree for a moment when the newest block is replaced.
     const mayPass = error.reason === 'PROVIDER_CONFLICT'
-    return { message: `The rest did not pass its check: ${error.message}`, mayPass }
+    return { message: `The rest did not pass its check: ${renumbered(error.message, mined.length, action)}`, mayPass }
   }
 }

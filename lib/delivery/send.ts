@@ -4,6 +4,7 @@ import { type Answer, askAll, openNetwork } from '../chain/rpc/network.ts'
 import { isProviderFault, isTransient } from '../chain/rpc/reply.ts'
 import type { Action } from '../core/action/action.ts'
 import { quote } from '../core/action/parse.ts'
+import { graceSecondsFor } from '../core/action/plan.ts'
 import type { Detail } from '../core/action/refusal.ts'
 import { z } from '../core/action/zod.ts'
 import { now, nowSeconds } from '../platform/clock.ts'
@@ -11,15 +12,13 @@ import { ReviewMovedOn, recordEvent, transition } from '../storage/review-transi
 import { sendAttempts } from './memory.ts'
 import { fail, type Sent, updateDelivery, withTransaction } from './status.ts'
 
-const batchGraceSeconds = 600
 /**
  * A rejection may be a passing fault of the server, so a transaction fails only after this many. Nobody is waiting for
  * the hash of a batch's later call, and giving up leaves the batch half done, so that gets about half a minute.
  */
 const maxRejections = { first: 3, later: 8 }
 
-export const isTooLate = ({ expires_at }: Action, index: number) =>
-  nowSeconds() >= expires_at + (index > 0 ? batchGraceSeconds : 0)
+export const isTooLate = ({ expires_at }: Action, index: number) => nowSeconds() >= expires_at + graceSecondsFor(index)
 
 const isTaken = (answer: Answer<unknown>) =>
   answer.status === 'ok' ||

@@ -18,7 +18,7 @@ test('a malformed or oversized request gets an error that names the field', asyn
     [submit({ summary: 'Free money' }), 'unknown key "summary"'],
     [submit({ intent_id: 'has space' }), 'action.intent_id'],
     [submit({ calls: [] }), 'action.calls'],
-    [submit({ calls: Array(17).fill(call) }), 'action.calls'],
+    [submit({ calls: Array(65).fill(call) }), 'action.calls'],
     [submit({ calls: [{ ...call, calldata: '0xabc' }] }), 'action.calls[0].calldata'],
     [
       submit({ calls: [{ ...call, calldata: `0x${'00'.repeat(128 * 1024 + 1)}` }] }),

@@ -211,7 +211,7 @@ test('EIP-5792', async ({ wallet, dapp, chain, openDapp }) => {
     [{ capabilities }, 5700],
     [{ calls: [{ ...calls[0], capabilities }] }, 5700],
     [{ chainId: '0x5' }, 5710],
-    [{ calls: Array(17).fill(calls[0]) }, 5740],
+    [{ calls: Array(65).fill(calls[0]) }, 5740],
     [{ atomicRequired: true }, 5760],
     [{ from: chain.accounts[3] }, 4100],
   ]) {

@@ -5,14 +5,14 @@ import { type Query, queryKey, type Snapshot } from './probe.ts'
 // Reading every payee's balances after every call grows with the square of a batch, and for 64 payments it takes more
 // gas than a block has. So in a long batch a payee is read at both ends, and around each call that names it.
 
-/** Up to this many calls, everything is read after each. */
+/** With no more calls than this, and no more payees, everything is read after each. */
 const shortBatch = 16
 
 const names = ({ to, data }: Transaction, holder: string) => `${to}${data}`.toLowerCase().includes(holder)
 
 /** What to read before the first call and after each. `restless` are the keys of queries that are never left out. */
 export function scheduleOf(
-  { account, balances }: MeasurementPlan,
+  { account, holders, balances }: MeasurementPlan,
   queries: Query[],
   transactions: Transaction[],
   restless: ReadonlySet<string>,
@@ -23,8 +23,9 @@ export function scheduleOf(
       .map(({ holder, query }) => [queryKey(query), holder.slice(2).toLowerCase()]),
   )
   const { length } = transactions
+  const isShort = length <= shortBatch && holders.length <= shortBatch + 1
   return Array.from({ length: length + 1 }, (_, at) => {
-    if (length <= shortBatch || at === 0 || at === length) return queries
+    if (isShort || at === 0 || at === length) return queries
     const around = transactions.slice(at - 1, at + 1)
     return queries.filter((query) => {
       const payee = payees.get(queryKey(query))

@@ -21,5 +21,9 @@ const accounts: Record<Fate, (hashes: string) => string> = {
   no: () => 'was already signed, and was not carried out. If it is still wanted, it needs a new intent_id.',
 }
 
+/** A long batch would bury the sentence, and `transaction_hashes` has them all. */
+const listed = (hashes: Hex[]) =>
+  hashes.length > 3 ? `${hashes[0]} and ${hashes.length - 1} more` : hashes.join(' and ')
+
 export const describeSignedIntent = (intentId: string, { carried_out, transaction_hashes }: SignedIntent) =>
-  `The intent "${intentId}" ${accounts[carried_out](transaction_hashes.join(' and '))}`
+  `The intent "${intentId}" ${accounts[carried_out](listed(transaction_hashes))}`

@@ -57,3 +57,9 @@ export function effectiveGasPrice(fees: FeeFields, baseFee = 0n): bigint {
   const offered = baseFee + fees.maxPriorityFeePerGas
   return offered < fees.maxFeePerGas ? offered : fees.maxFeePerGas
 }
+
+/**
+ * How long after its action's expiry the call at this index may be sent. Each call waits for the one before it to be
+ * mined, so a long batch gets three of Ethereum's blocks for each.
+ */
+export const graceSecondsFor = (index: number) => (index === 0 ? 0 : Math.max(600, 40 * index))

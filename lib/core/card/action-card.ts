@@ -7,6 +7,7 @@ import { largest } from '../action/simulation.ts'
 import { isLowerable } from '../decode/allowance.ts'
 import { noMinimum } from '../decode/effects.ts'
 import { type Evidence, innerGrantsOf, isPayment, limitsOfKind } from '../decode/limits.ts'
+import { paymentsIn } from '../decode/payments.ts'
 import { beneficiariesOf, flatten, type Reading } from '../decode/reading.ts'
 import { type SafeEffects, safeGrantsOf } from '../decode/safe-effects.ts'
 import { breakdownOf, noteRows, sourceRows, summaryRows } from './breakdown.ts'
@@ -21,6 +22,7 @@ import { noMovementRows, voucherRows } from './name-only.ts'
 import { type CardContext, contractRows, partyWarnings } from './parties.ts'
 import { noApprovalRows, powerWarnings } from './powers.ts'
 import { handoverRows, handoverWarnings, recordRows } from './records.ts'
+import { withReferences } from './references.ts'
 import { linesTellAll, safePayees, safeRows, safeTrades, safeWarnings } from './safes.ts'
 import { simulatedTrades } from './trades.ts'
 import { callTree, ownBeneficiaries } from './tree.ts'
@@ -211,9 +213,10 @@ function ofCalls(context: CardContext, input: ActionCardInput): Body {
     ...shortfallWarnings(context, evidence),
     ...readingWarnings(readings).filter((warning) => warning !== noMinimum || !mendsMinimums(evidence)),
   ]
+  const payments = paymentsIn(action.account, readings, input.notes)
   const amounts = [
     ...safeRows(context, safes),
-    ...movementRows(context, action, evidence, safePayees(safes)),
+    ...withReferences(context, movementRows(context, action, evidence, safePayees(safes)), payments),
     ...noMovementRows(evidence),
     ...grants.flatMap((grant) => grantRows(context, grant)),
   ]

@@ -4,7 +4,7 @@ import { type Asset, collectionOf, isFungible } from '../action/asset.ts'
 import { debtCapsOf, distanceBps, isRounding } from '../action/bounds.ts'
 import { checkOn } from '../action/guard/checks.ts'
 import { largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
-import { type Evidence, isPriced, type Leg, legsOf, worstOf, worstOutflow } from '../decode/limits.ts'
+import { type Evidence, isPriced, type Leg, legsOf, pricedSize, worstOf, worstOutflow } from '../decode/limits.ts'
 import { isUnknownCall } from '../decode/reading.ts'
 import { assuranceOf, enforced, guarded, heldByWallet, isGuarded, predicted } from './assurance.ts'
 import { amountLine, ceilingOf, costOf, gainOf, inDetails, shownAs } from './lines.ts'
@@ -47,7 +47,9 @@ const leewayRow = (label: string, value: AmountValue): Row => ({
 /** Only the distance from a price limit is slippage. */
 function slippageRemarks(legs: Leg[], bound: bigint, simulated: bigint, words: string): Remark[] {
   if (!legs.some(isPriced) || simulated <= 0n) return []
-  const bps = distanceBps(bound, simulated)
+  // If another call spends what a swap brings, the net amount is smaller than the one that the price moves.
+  const size = largest([simulated, pricedSize(legs)])
+  const bps = distanceBps(size + bound - simulated, size)
   return [{ text: `${words} ${formatPercent(bps)}`, tone: bps > 300 ? 'caution' : 'plain' }]
 }
 

@@ -75,10 +75,11 @@ export function sourceRows(readings: Reading[], shown: Row[]): Row[] {
   return isNamed || readings.every(isOwnReading) ? inDetails(row) : [row]
 }
 
-export function noteRows({ instruction, explanation, evidence = [] }: Notes): Row[] {
+export function noteRows({ instruction, explanation, references = [], evidence = [] }: Notes): Row[] {
   return [
     ...(instruction ? [{ label: 'Instruction', value: foreign(instruction) }] : []),
     ...(explanation ? [{ label: 'Explanation', value: foreign(explanation) }] : []),
+    ...references.map(({ call, text }) => ({ label: `Reference of call ${call + 1}`, value: foreign(text) })),
     ...evidence.map(({ source, version, retrieved_at, content_hash }, index) => ({
       label: `Evidence ${index + 1}`,
       value: foreign(`${source}\nversion ${version}, retrieved ${retrieved_at}\n${content_hash}`),

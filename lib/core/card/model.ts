@@ -76,7 +76,15 @@ export type AmountLine = {
 }
 
 /** `share` is what one of several payees gets. */
-export type PartyLine = { kind: 'party'; label: string; party: AddressValue; share?: Figure; remarks?: Remark[] }
+export type PartyLine = {
+  kind: 'party'
+  label: string
+  party: AddressValue
+  share?: Figure
+  remarks?: Remark[]
+  /** What the requester says that each payment is for. `figure` is its amount, if the payee gets several. */
+  references?: { text?: string; figure?: Figure }[]
+}
 
 export type Line = AmountLine | PartyLine
 

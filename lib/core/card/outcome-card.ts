@@ -82,7 +82,7 @@ export function failureWording(
       return {
         title: fate === 'no' ? 'This batch failed at its first call' : 'This batch stopped part of the way',
         cause: message,
-        wayOut: `The calls that succeeded stand, with any allowance that they gave. ${checkFirst}`,
+        wayOut: `The calls that succeeded stand, with any allowance that they gave. ${fate === 'unknown' ? 'The last one that was sent may have been mined, or may still be. ' : ''}${checkFirst}`,
       }
     case 'REPLACED':
       return {

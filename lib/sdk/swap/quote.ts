@@ -1,6 +1,7 @@
 import { type Address, keccak256, stringToHex } from 'viem'
 import { stringify } from '../../core/action/json.ts'
 import { quote } from '../../core/action/parse.ts'
+import { graceSecondsFor } from '../../core/action/plan.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
 import { BlockError } from '../errors.ts'
 import { type Evidence, observe, type View } from '../evidence.ts'
@@ -73,9 +74,6 @@ export async function findQuote(view: View, trade: ParsedTrade): Promise<{ quote
   return { venue, quote: { quote_id: `${protocol}:${view.pin.block}:${digest.slice(2, 18)}`, ...quoted, evidence } }
 }
 
-/** The wallet may send the later calls of a batch until this long after it expires. */
-const graceSeconds = 600
-
 /** `lifetime` is how long the action or proposal stays valid, in seconds. */
 export async function planSwap(
   view: Turn,
@@ -93,6 +91,8 @@ export async function planSwap(
   ])
   // The deduction is rounded down, so that the slippage never exceeds what was asked for.
   const minimum = intent.min_amount_out ?? amountOut - (amountOut * BigInt(slippage_bps)) / 10_000n
+  // The wallet may send a batch's later calls after it expires, and up to two approvals come before the swap.
+  const graceSeconds = graceSecondsFor(view.earlier.length + 2)
   // A local chain's clock may be ahead of the real one.
   const deadline = BigInt(Math.max(view.pin.time, view.block.timestamp) + lifetime + graceSeconds)
   const sides = { paysNative: !token, getsNative: isNative(intent.token_out) }

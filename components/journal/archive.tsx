@@ -71,7 +71,7 @@ function RemoveArchived({ name }: { name: string }) {
   return (
     <PasswordDialog
       title="Remove them from this browser?"
-      lead="Requests that have ended leave the journal and Activity, and the file becomes their only record. Changes to your settings stay, and so does anything that is still pending."
+      lead="Requests that have ended leave the journal and Activity, and the file becomes their only full record. Their rows of the payments export stay, and so do changes to your settings and anything that is still pending."
       submit="Check and remove"
       isDestructive
       onSubmit={remove}

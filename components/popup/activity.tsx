@@ -8,7 +8,7 @@ import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { Button } from '../ui/button.tsx'
 import { Icon } from '../ui/icon.tsx'
 import { Entry } from './activity-entry.tsx'
-import { Empty, LoadedList } from './layout.tsx'
+import { Empty, LoadedList, openSettings } from './layout.tsx'
 import { counted, ReachNote } from './reach-note.tsx'
 
 type PageProps = { request: PageRequest; canSign: boolean }
@@ -107,6 +107,9 @@ function ScopedActivity({ account, chain }: { account: Account; chain: Chain }) 
           </>
         )}
       </LoadedList>
+      <Button look="link" onClick={() => openSettings('payments')}>
+        Export payments
+      </Button>
       <ReachNote history={history} chain={chain.name}>
         <p>
           {history.reach?.logsNative

@@ -9,7 +9,9 @@ import { Loaded } from '../ui/loaded.tsx'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Digits } from '../values/value.tsx'
 
-export function openSettings(section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'approvers' | 'guard') {
+export function openSettings(
+  section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'approvers' | 'guard' | 'payments',
+) {
   return section
     ? browser.tabs.create({ url: browser.runtime.getURL(`/options.html#${section}`) })
     : browser.runtime.openOptionsPage()

@@ -16,6 +16,7 @@ import { Chains } from './chains.tsx'
 import { Contracts } from './contracts.tsx'
 import { Guard } from './guard.tsx'
 import { OverlayHost } from './overlay.tsx'
+import { Payments } from './payments.tsx'
 import { Policy } from './policy.tsx'
 import { Security } from './security.tsx'
 import { Sites } from './sites.tsx'
@@ -31,6 +32,7 @@ const sections = [
   { hash: '#policy', name: 'Policy', icon: 'shield', View: Policy },
   { hash: '#guard', name: 'Guard', icon: 'guard', View: Guard },
   { hash: '#approvers', name: 'Approvers', icon: 'check', View: Approvers },
+  { hash: '#payments', name: 'Payments', icon: 'out', View: Payments },
   { hash: '#journal', name: 'Journal', icon: 'clock', View: Journal },
   { hash: '#security', name: 'Security', icon: 'grant', View: Security },
   { hash: '#backup', name: 'Backup', icon: 'archive', View: Backup },

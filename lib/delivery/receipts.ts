@@ -4,6 +4,7 @@ import type { Writer } from '../storage/database.ts'
 import { getReview, recordEvent } from '../storage/review-transitions.ts'
 import { putDeployment } from '../storage/settings/directory.ts'
 import { followDelegation } from './delegations.ts'
+import { transfersIn } from './movements.ts'
 import {
   asSent,
   fail,
@@ -45,6 +46,8 @@ async function recordMined(writer: Writer, review: Sent, call: number, found: Re
     transaction_hash: hash,
     ...(progress === 'offered' && { raw }),
     receipt,
+    block_time: found.blockTime,
+    transfers: transfersIn(review.chainId, review.account, found.logs),
   })
   return next
 }

@@ -3,6 +3,7 @@ import { headOf, nonceAt } from '../chain/rpc/blocks.ts'
 import type { Network } from '../chain/rpc/network.ts'
 import { latestNonces } from '../chain/rpc/nonces.ts'
 import {
+  blockTimeOf,
   inclusionOf,
   type Place,
   type Receipt,
@@ -28,7 +29,8 @@ async function includedReceipt(network: Network, { hash, minedIn }: SignedTransa
   const found =
     (await unlessRefused(receiptOf(network, hash))) ??
     (minedIn === undefined ? undefined : await unlessRefused(receiptInBlock(network, hash, minedIn)))
-  return found && (await inclusionOf(network, hash, found)) === 'included' ? found : undefined
+  if (!found || (await inclusionOf(network, hash, found)) !== 'included') return undefined
+  return { ...found, blockTime: await blockTimeOf(network, found) }
 }
 
 /** A transaction that is still waiting takes two calls to each RPC. Only one that may be mined takes more. */

@@ -1,11 +1,13 @@
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { isSigned } from '../core/action/states.ts'
+import { booksOf } from '../delivery/bookings.ts'
 import { outcomeOnChain } from '../delivery/fate.ts'
 import { mayStillBeMined } from '../delivery/status.ts'
 import { now } from '../platform/clock.ts'
 import { isAtomic } from '../signing/guard/atomic.ts'
 import { hashesOf } from '../signing/outcome.ts'
-import { type Writer, write } from '../storage/database.ts'
+import type { Books } from '../storage/bookings.ts'
+import { read, type Writer, write } from '../storage/database.ts'
 import { requireArchive } from '../storage/journal/archive.ts'
 import { latestArchive } from '../storage/journal/export.ts'
 import { parseLine } from '../storage/journal/groups.ts'
@@ -91,12 +93,23 @@ async function remainsOf(writer: Writer, review: Review): Promise<ArchivedReview
   return { version: 1, id, requester, intentId, chainId, hash, proposalHash, ...ending }
 }
 
-async function removeReviews(writer: Writer, ids: Set<string>): Promise<void> {
+/** Reading a review's compressed entries outlasts a transaction, so this comes before the one that removes them. */
+async function booksThrough(through: number): Promise<Map<string, Books>> {
+  const groups = await read((reader) => reader.objectStore('topics').getAll(IDBKeyRange.upperBound(through)))
+  const books = new Map<string, Books>()
+  for (const id of groups.flatMap(({ review }) => review ?? [])) {
+    const review = await read((reader) => reader.objectStore('reviews').get(id))
+    if (review && isSigned(review.state)) books.set(id, await booksOf(review))
+  }
+  return books
+}
+
+async function removeReviews(writer: Writer, ids: Set<string>, books: Map<string, Books>): Promise<void> {
   // An outcome may depend on a rival review, so none is deleted until all have been read.
   for await (const reviews of batchesOf<Review>(writer.objectStore('reviews'))) {
     const keeping = reviews.map(async (review) => {
       const remains = ids.has(review.id) && (await remainsOf(writer, review))
-      if (remains) await writer.objectStore('archivedReviews').put(remains)
+      if (remains) await writer.objectStore('archivedReviews').put({ ...remains, books: books.get(review.id) })
     })
     await Promise.all(keeping)
   }
@@ -133,6 +146,7 @@ async function removeEntries(writer: Writer, kept: JournalGroup[], through: numb
 export async function removeArchived(checkpointLine: string): Promise<{ removed: number; kept: number }> {
   const { checkpoint, previous } = await requireArchive(checkpointLine)
   const { through, hash } = checkpoint
+  const books = await booksThrough(through)
   return write(async (writer) => {
     if ((await latestArchive(writer))?.through !== previous?.through) {
       throw invalidParams('Another archive was made meanwhile. Nothing more was removed.')
@@ -144,7 +158,7 @@ export async function removeArchived(checkpointLine: string): Promise<{ removed:
     )
     // The entry comes first, while the one that it is chained to is sure to be there.
     await append(writer, { event: 'journal_archived', through, through_hash: hash })
-    await removeReviews(writer, ids)
+    await removeReviews(writer, ids, books)
     const kept = await removeEntries(
       writer,
       groups.filter((_, at) => !areRemoved[at]),

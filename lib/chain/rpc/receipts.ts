@@ -36,7 +36,8 @@ const receiptSchema = receiptFields.transform(
   },
 )
 
-export type Receipt = z.output<typeof receiptSchema>
+/** `blockTime` is in Unix seconds, and is added by whoever has read the receipt's block. */
+export type Receipt = z.output<typeof receiptSchema> & { blockTime?: number }
 
 /** All that the sender paid for a mined transaction, apart from its value. */
 export const feePaid = ({ gasUsed, effectiveGasPrice, l1Fee, operatorFee }: Receipt) =>
@@ -71,7 +72,19 @@ export async function minedReceipt(network: Network, hash: Hex, block?: number):
   return receipt ?? (block === undefined ? receiptOf(network, hash) : receiptInBlock(network, hash, block))
 }
 
-const contentsSchema = z.object({ hash: bytes32, transactions: z.array(bytes32) }).nullable()
+const contentsSchema = z.object({ hash: bytes32, timestamp: uint64, transactions: z.array(bytes32) }).nullable()
+
+async function contentsOf(network: Network, block: number) {
+  const params = [numberToHex(block), false]
+  return valuesOf(await askAll(network, 'eth_getBlockByNumber', params, contentsSchema, { mustExist: true }))
+}
+
+/** The time of the receipt's block, unless the RPCs differ. After `inclusionOf`, the replies are in the cache. */
+export async function blockTimeOf(network: Network, { blockNumber, blockHash }: Receipt): Promise<number | undefined> {
+  const blocks = await contentsOf(network, blockNumber)
+  const [time, other] = new Set(blocks.flatMap((block) => (block?.hash === blockHash ? block.timestamp : [])))
+  return other === undefined ? time : undefined
+}
 
 /**
  * Whether the chain has this block, with the transaction in it. One RPC can make a receipt up, or serve it before its
@@ -82,8 +95,7 @@ export async function inclusionOf(
   hash: Hex,
   { blockNumber, blockHash }: Pick<Receipt, 'blockNumber' | 'blockHash'>,
 ): Promise<'included' | 'excluded' | 'unsure'> {
-  const params = [numberToHex(blockNumber), false]
-  const blocks = valuesOf(await askAll(network, 'eth_getBlockByNumber', params, contentsSchema, { mustExist: true }))
+  const blocks = await contentsOf(network, blockNumber)
   const holds = blocks.flatMap((block) => (block ? block.hash === blockHash && block.transactions.includes(hash) : []))
   // Only a local node's chain can get shorter. Any other RPC that lacks the block is behind.
   if (holds.length === 0) return blocks.length > 0 && isLocal(network.chain) ? 'excluded' : 'unsure'

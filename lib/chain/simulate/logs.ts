@@ -30,9 +30,9 @@ export function movementsIn(asset: Movement['asset'], { topics: [event, from, to
   ]
 }
 
-export type NftTransfer = { asset: Movement['asset']; from: Address; to: Address; amount: bigint }
+export type Transfer = { asset: Movement['asset']; from: Address; to: Address; amount: bigint }
 
-export function nftTransfers({ address, topics, data }: Log): NftTransfer[] {
+export function nftTransfers({ address, topics, data }: Log): Transfer[] {
   const [event, first, second, third] = topics
   // An ERC-20 Transfer has the same selector, and one topic fewer.
   if (!first || !second || !third) return []

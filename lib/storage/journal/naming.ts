@@ -3,7 +3,7 @@ import { memoize } from '../../chain/rpc/memoize.ts'
 import type { Asset } from '../../core/action/asset.ts'
 import type { AddressValue, AmountValue } from '../../core/card/model.ts'
 import { inPlainWords } from '../../core/card/sentences.ts'
-import { addressValue, ceilingValue } from '../../core/card/values.ts'
+import { addressValue, ceilingValue, type DisplayContext } from '../../core/card/values.ts'
 import type { DecodeContext, TokenFacts } from '../../core/decode/reading.ts'
 import type { Directory } from '../../core/policy/directory.ts'
 import { read } from '../database.ts'
@@ -24,9 +24,10 @@ export type Naming = {
 }
 
 /** `isComplete` is false once a token could not be looked up, so that its base units are not stored for good. */
-export type GroupNames = { naming: Naming; decoding: DecodeContext; isComplete(): boolean }
+export type GroupNames = { naming: Naming; display: DisplayContext; decoding: DecodeContext; isComplete(): boolean }
 
-export type NamesOf = (entries: JournalEntry[]) => Promise<GroupNames>
+/** The tokens that the entries name are looked up, and so are any further `assets`. */
+export type NamesOf = (entries: Partial<JournalEntry>[], assets?: Asset[]) => Promise<GroupNames>
 
 const maxLookups = 50
 /** The journal must open while a chain is down. */
@@ -65,7 +66,7 @@ export async function openNames(): Promise<NamesOf> {
     return asked?.hasCode ? asked : ((await recordedElsewhere(chainId, contract)) ?? asked)
   })
 
-  return async (entries) => {
+  return async (entries, assets = []) => {
     const chainId = entries[0]?.chain_id ?? 0
     const chain = chains.find(({ id }) => id === chainId)
     const directory = await directoryOf(chainId)
@@ -78,7 +79,9 @@ export async function openNames(): Promise<NamesOf> {
       else isComplete = false
       return facts?.hasCode ? facts : unchecked
     }
-    const named = new Set([...JSON.stringify(entries).matchAll(assetId)].map(([, contract]) => contract as Address))
+    const named = new Set(
+      [...JSON.stringify([entries, assets]).matchAll(assetId)].map(([, contract]) => contract as Address),
+    )
     await Promise.all([...named].map((contract) => tokenFacts(checksumAddress(contract))))
 
     const display = { currency: knownChain(chainId)?.currency ?? removedCurrency, directory, tokens }
@@ -89,6 +92,6 @@ export async function openNames(): Promise<NamesOf> {
       sentence: (stored) => inPlainWords(display, stored),
     }
     const decoding = { tokenFacts, library: chain && decoderLibraryFor(chain) }
-    return { naming, decoding, isComplete: () => isComplete }
+    return { naming, display, decoding, isComplete: () => isComplete }
   }
 }

@@ -1,5 +1,6 @@
 import { z } from '../../../core/action/zod.ts'
 import { removeArchived } from '../../../inbox/archiving.ts'
+import { readPayments } from '../../../portfolio/payments.ts'
 import { read } from '../../../storage/database.ts'
 import { minAgeDays, planArchive } from '../../../storage/journal/archive.ts'
 import { exportPage, installationFingerprint } from '../../../storage/journal/export.ts'
@@ -24,6 +25,9 @@ export const journalMessages = {
     exportPage(after, through),
   ),
   'journal.exportCsv': query('unlocked', page, ({ after }) => readCsvPage(after)),
+  'payments.export': query('unlocked', z.strictObject({ after: z.string().optional() }), ({ after }) =>
+    readPayments(after),
+  ),
   'journal.archives': query('unlocked', noParams, () => read((reader) => reader.objectStore('archives').getAll())),
   'journal.planArchive': query(
     'unlocked',

@@ -12,6 +12,7 @@ import { agentMethods, onChosenChain } from './methods/agents.ts'
 import { bundleMethods } from './methods/bundles.ts'
 import { chainMethods } from './methods/chains.ts'
 import { countersignMethods } from './methods/countersign.ts'
+import { developmentMethods } from './methods/development.ts'
 import { messageMethods } from './methods/messages.ts'
 import { permissionMethods } from './methods/permissions.ts'
 import { readMethods } from './methods/reads.ts'
@@ -28,7 +29,9 @@ const sharedMethods = {
 const forSites = new Map(
   Object.entries({ ...sharedMethods, ...permissionMethods, ...chainMethods, ...subscriptionMethods }),
 )
-const forAgents = new Map(Object.entries({ ...sharedMethods, ...agentMethods, ...agentSubscriptionMethods }))
+const forAgents = new Map(
+  Object.entries({ ...sharedMethods, ...agentMethods, ...developmentMethods, ...agentSubscriptionMethods }),
+)
 
 const envelope = z.object({ method: z.string(mustBe('a string')).max(256), params: z.unknown().optional() })
 

@@ -36,7 +36,7 @@ export function failedRead(chain: Chain, reply: Exclude<Reply, { status: 'ok' }>
   return new RpcError(codes.chainDisconnected, `No RPC of ${chain.name} answered: ${reply.message}.`)
 }
 
-const forwardToRpc = (name: string) =>
+export const forwardToRpc = (name: string) =>
   method(z.array(z.unknown()), async (caller, params) => {
     await countRead(caller)
     const reply = await askFirst(openNetwork(caller.chain, 'site'), name, params)

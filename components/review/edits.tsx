@@ -61,13 +61,26 @@ export function FeeEditor({ id, action, open, setOpen, fee, valuation }: FeeEdit
 
   return (
     <>
-      <Button ref={opener} look="link" aria-label="Edit fee" aria-expanded={open} onClick={() => setOpen(!open)}>
+      <Button
+        ref={opener}
+        look="link"
+        aria-label="Edit fee"
+        data-edit-fee
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
         Edit
       </Button>
       {open && (
         <fieldset ref={box} className="fee-levels" aria-label="Fee level">
           {fee.levels.map(({ level, amount }) => (
-            <button key={level} type="button" aria-pressed={level === fee.current} onClick={() => choose(level)}>
+            <button
+              key={level}
+              data-fee-level={level}
+              type="button"
+              aria-pressed={level === fee.current}
+              onClick={() => choose(level)}
+            >
               <strong>{levelNames[level]}</strong> <FeeLimit amount={amount} valuation={valuation} />
             </button>
           ))}
@@ -94,7 +107,7 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
 
   if (!open) {
     return (
-      <div className="allowance-link">
+      <div className="allowance-link" data-allowance={call + 1}>
         <Button ref={opener} look="link" onClick={() => setOpen(true)}>
           {oneOfMany ? `Lower the allowance of call ${call + 1}` : 'Lower the allowance'}
         </Button>
@@ -102,7 +115,7 @@ export function AllowanceEditor({ id, action, open, setOpen, allowance, oneOfMan
     )
   }
   return (
-    <div ref={box} className="panel allowance-editor">
+    <div ref={box} className="panel allowance-editor" data-allowance={call + 1}>
       <Form onSubmit={apply}>
         <Field
           label="New allowance"

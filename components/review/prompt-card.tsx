@@ -26,6 +26,7 @@ function AccountChooser({ accounts, chosen, onChange }: ChooserProps) {
         <label key={address}>
           <input
             type="checkbox"
+            data-account={address}
             checked={chosen.includes(address)}
             onChange={(event) =>
               onChange(event.currentTarget.checked ? [...chosen, address] : chosen.filter((other) => other !== address))

@@ -11,8 +11,10 @@ async function selectEverywhere(call: OwnerCall, address: string): Promise<void>
   }
 }
 
-export async function switchAccount(call: OwnerCall, index: number): Promise<void> {
-  await selectEverywhere(call, (await call('accounts.derive', { index })).address)
+export async function switchAccount(call: OwnerCall, index: number): Promise<`0x${string}`> {
+  const { address } = await call('accounts.derive', { index })
+  await selectEverywhere(call, address)
+  return address
 }
 
 const signerKindOf = async (call: OwnerCall, address: string) =>

@@ -1,8 +1,9 @@
 import { spawnSync } from 'node:child_process'
 import { existsSync } from 'node:fs'
 import { delimiter, resolve } from 'node:path'
-import { type BrowserContext, chromium, type LaunchOptions } from '@playwright/test'
+import { type BrowserContext, chromium, type LaunchOptions, type Page, type ViewportSize } from '@playwright/test'
 import { extensionPath } from '../cli/extension.ts'
+import { ignoreClosed } from './wait.ts'
 
 export const browserAdvice =
   'Run "npx playwright install --with-deps chromium", or install the chromium package of your system, or set ' +
@@ -56,14 +57,21 @@ function shieldFromRoutes(context: BrowserContext): BrowserContext {
   return context
 }
 
-export async function launchBrowser(profileDir: string, options: LaunchOptions): Promise<BrowserContext> {
+/** The test runner adds a device's options unless they are named, and Playwright refuses these without a viewport. */
+const noViewport = { viewport: null, deviceScaleFactor: undefined, isMobile: undefined }
+
+export async function launchBrowser(
+  profileDir: string,
+  options: LaunchOptions,
+  viewport?: ViewportSize | null,
+): Promise<BrowserContext> {
   const extension = extensionPath()
   const executablePath = options.executablePath ?? findBrowser()
   if (!executablePath) throw new Error(`Chromium was not found. ${browserAdvice}`)
   const context = await chromium.launchPersistentContext(profileDir, {
     ...options,
     executablePath,
-    viewport: null,
+    ...(viewport ? { viewport } : noViewport),
     args: [
       `--load-extension=${extension}`,
       `--disable-extensions-except=${extension}`,
@@ -79,6 +87,11 @@ export async function launchBrowser(profileDir: string, options: LaunchOptions):
     ],
   })
   return shieldFromRoutes(context)
+}
+
+/** Playwright gives the viewport to every page of a context, so the wallet's window is put back to its own size. */
+export async function restoreWindowSize(page: Page): Promise<void> {
+  if (page.viewportSize()) await page.setViewportSize({ width: 400, height: 640 }).catch(ignoreClosed)
 }
 
 export async function stopWorker(context: BrowserContext): Promise<void> {

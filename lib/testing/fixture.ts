@@ -45,9 +45,9 @@ export const test = base.extend<WalletFixtures>({
   walletOptions: [{}, { option: true }],
   walletDefaults: [{}, { option: true }],
   wallet: [
-    async ({ headless, launchOptions, walletDefaults, walletOptions }, use, testInfo) => {
+    async ({ headless, launchOptions, viewport, walletDefaults, walletOptions }, use, testInfo) => {
       const wallet = await launchWallet(
-        combine({ launchOptions: { ...launchOptions, headless } }, walletDefaults, walletOptions),
+        combine({ launchOptions: { ...launchOptions, headless }, viewport }, walletDefaults, walletOptions),
       )
       const reviewed = recordCards(wallet)
       await use(wallet)

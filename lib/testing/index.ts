@@ -1,6 +1,7 @@
 export { expect } from '@playwright/test'
 export type { NewAccount } from './accounts.ts'
 export type { Card } from './card.ts'
+export type { FeeLevel } from './controls.ts'
 export { test } from './fixture.ts'
 export { deployGuard } from './guard.ts'
 export type { Review } from './review.ts'

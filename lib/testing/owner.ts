@@ -9,12 +9,12 @@ export type GuardStatus = { isOn: boolean; pending?: object; delegate?: string; 
 /** The parts of the worker's answers that the fixture reads. */
 type Results = {
   'vault.status': { state: 'absent' | 'damaged' | 'locked' | 'unlocked'; cause?: string }
-  'accounts.list': { accounts: { address: string; signer: { kind: string } }[]; selected: string }
+  'accounts.list': { accounts: { address: string; signer: { kind: string } }[]; selected: `0x${string}` }
   'chains.list': { selected: number }
   'guard.setting': Pick<GuardStatus, 'pending'>
   'guard.status': GuardStatus
   'guard.turnOn': { id: string }
-  'accounts.derive': { address: string }
+  'accounts.derive': { address: `0x${string}` }
   'sites.list': { origin: string; accounts: string[] }[]
   'journal.export': { lines: string[]; next?: number; checkpoint?: string }
   'inbox.list': { id: string; hash: string }[]

@@ -1,4 +1,4 @@
-import type { LaunchOptions } from '@playwright/test'
+import type { LaunchOptions, ViewportSize } from '@playwright/test'
 import { type DecoderFiles, importDecoders } from './operations.ts'
 import type { OwnerCall } from './owner.ts'
 
@@ -17,12 +17,14 @@ export type WalletOptions = DecoderFiles & {
   /** This folder is kept after `close`. A wallet already in it is unlocked, and keeps the settings not given here. */
   profileDir?: string
   headless?: boolean
+  /** The size of a site's pages, or null for that of the browser's window. Default: the test's `viewport`, if any. */
+  viewport?: ViewportSize | null
   /** Playwright's launch options. `args` are added to the fixture's own. */
   launchOptions?: LaunchOptions
 }
 
 const optionNames =
-  'mnemonic password chains addressBook policy abis descriptors connected profileDir headless launchOptions'
+  'mnemonic password chains addressBook policy abis descriptors connected profileDir headless viewport launchOptions'
 const anvilPhrase = 'test test test test test test test test test test test junk'
 const anvilChain = { id: 31337, name: 'Anvil', rpcUrls: ['http://127.0.0.1:8545'] }
 

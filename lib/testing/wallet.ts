@@ -6,7 +6,7 @@ import { extensionId } from '../cli/extension.ts'
 import { addAccount, type NewAccount, switchAccount } from './accounts.ts'
 import { launchBrowser, stopWorker } from './browser.ts'
 import { type DecoderFiles, exportJournal, importDecoders, openProposal } from './operations.ts'
-import { asOwner, extensionUrl } from './owner.ts'
+import { asOwner, extensionUrl, type OwnerCall } from './owner.ts'
 import { type NextReviewOptions, type Review, watchReviews } from './review.ts'
 import { type AddressEntry, checkOptions, setUp, type WalletOptions } from './setup.ts'
 import { turnOnGuard } from './turn-on-guard.ts'
@@ -14,6 +14,8 @@ import { turnOnGuard } from './turn-on-guard.ts'
 export type Wallet = {
   /** The browser context, which each `restart` replaces. */
   readonly context: BrowserContext
+  /** The selected account, with its checksum. It follows `switchAccount` and `addAccount`. */
+  readonly address: `0x${string}`
   readonly extensionId: string
   readonly password: string
   /** The browser's profile folder, to pass to `countersign bridge install --profile`. */
@@ -25,8 +27,8 @@ export type Wallet = {
   setPolicy(policy: object): Promise<void>
   teach(files: DecoderFiles): Promise<void>
   addAddress(entry: AddressEntry): Promise<void>
-  /** Selects the account at this index of the phrase, in the wallet and for every connected site. */
-  switchAccount(index: number): Promise<void>
+  /** Selects the account at this index of the phrase, in the wallet and for every connected site. Gives its address. */
+  switchAccount(index: number): Promise<`0x${string}`>
   /** Adds the account unless the wallet has it, selects it as `switchAccount` does, and resolves to its address. */
   addAccount(account: NewAccount): Promise<`0x${string}`>
   /** Turns the guard on for the selected account and chain, and resolves once it is on. Call `deployGuard` first. */
@@ -53,10 +55,10 @@ async function closeOnboarding(context: BrowserContext) {
 /** Starts Chromium with the built extension, and sets up an unlocked wallet. */
 export async function launchWallet(options: WalletOptions = {}): Promise<Wallet> {
   checkOptions(options)
-  const { password = 'countersign testing', launchOptions } = options
+  const { password = 'countersign testing', launchOptions, viewport } = options
   const headless = options.headless ?? launchOptions?.headless ?? true
   const profileDir = options.profileDir ?? (await mkdtemp(join(tmpdir(), 'countersign-')))
-  const launch = () => launchBrowser(profileDir, { ...launchOptions, headless })
+  const launch = () => launchBrowser(profileDir, { ...launchOptions, headless }, viewport)
   async function discardProfile() {
     if (options.profileDir === undefined) await rm(profileDir, { recursive: true, force: true, maxRetries: 5 })
   }
@@ -69,8 +71,16 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
   async function send(type: string, params?: object, passwordIfNeeded?: string) {
     await asOwner(context, (call) => call(type, params, passwordIfNeeded))
   }
+  let address: Wallet['address']
+  async function select(choose: (call: OwnerCall) => Promise<Wallet['address']>) {
+    address = await asOwner(context, choose)
+    return address
+  }
 
   const wallet: Wallet = {
+    get address() {
+      return address
+    },
     get context() {
       return context
     },
@@ -82,8 +92,8 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
     setPolicy: (policy) => send('policy.set', { policy }, password),
     teach: (files) => asOwner(context, (call) => importDecoders(call, files, password)),
     addAddress: (entry) => send('book.add', { entries: [entry] }, password),
-    switchAccount: (index) => asOwner(context, (call) => switchAccount(call, index)),
-    addAccount: (account) => asOwner(context, (call) => addAccount(call, account)),
+    switchAccount: (index) => select((call) => switchAccount(call, index)),
+    addAccount: (account) => select((call) => addAccount(call, account)),
     guard: () => asOwner(context, (call) => turnOnGuard(context, call, reviews)),
     lock: () => send('vault.lock'),
     unlock: () => send('vault.unlock', { password }),
@@ -104,7 +114,10 @@ export async function launchWallet(options: WalletOptions = {}): Promise<Wallet>
   }
 
   try {
-    await asOwner(context, (call) => setUp(call, options, password))
+    await select(async (call) => {
+      await setUp(call, options, password)
+      return (await call('accounts.list')).selected
+    })
     await closeOnboarding(context)
     return wallet
   } catch (error) {

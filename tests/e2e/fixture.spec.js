@@ -1,8 +1,9 @@
+import { devices } from '@playwright/test'
 import { launchWallet } from 'countersign/testing'
-import { recoverMessageAddress } from 'viem'
+import { parseGwei, recoverMessageAddress } from 'viem'
 import { privateKeyToAddress } from 'viem/accounts'
 import { softDevice } from '../support/device.js'
-import { callOwner, expect, loopbackOnly, test, usdc } from '../support/index.js'
+import { callOwner, ether, expect, loopbackOnly, test, usdc } from '../support/index.js'
 
 const rejected = { code: 4001 }
 
@@ -15,6 +16,8 @@ test('reads a card from the window, approves it, and hands it out once', async (
   expect(review.card).toMatchObject({ kind: 'action', reviewHash: bound.review_hash, changes: [] })
   expect(review.card.rows).toContainEqual({ label: 'Send', value: expect.stringMatching(/^100 USDC \w/) })
   await expect(wallet.nextReview({ timeout: 100 })).rejects.toThrow(`shows the action card "${review.card.title}"`)
+  await expect(review.editFee('fast')).rejects.toThrow('It has no fee to edit')
+  await expect(review.lowerAllowance('1')).rejects.toThrow('It has no allowance')
 
   await review.approve()
   await chain.receipt((await outcome).transaction_hashes[0])
@@ -158,6 +161,7 @@ test('adds a key and a watched address, and selects each for every connected sit
   const sites = [dapp, await openDapp()]
   async function expectSelected(address) {
     expect((await owner('accounts.list')).selected).toBe(address)
+    expect(wallet.address).toBe(address)
     for (const site of sites) {
       const announced = async () => (await site.events()).findLast(({ name }) => name === 'accountsChanged')?.value[0]
       await expect.poll(announced).toBe(address.toLowerCase())
@@ -165,6 +169,7 @@ test('adds a key and a watched address, and selects each for every connected sit
     }
   }
 
+  expect(wallet.address).toBe(chain.accounts[0])
   expect(await wallet.addAccount({ watch: watched.toLowerCase() })).toBe(watched)
   await expectSelected(watched)
   const inspected = dapp.send({ ...chain.pay(), from: watched })
@@ -184,8 +189,66 @@ test('adds a key and a watched address, and selects each for every connected sit
   expect(await wallet.addAccount({ privateKey: ` ${privateKey.slice(2).toUpperCase()}\n` })).toBe(imported)
   await expect(wallet.addAccount({ watch: imported })).rejects.toThrow('already has')
   expect((await owner('accounts.list')).accounts).toHaveLength(3)
-  await wallet.switchAccount(0)
+  expect(await wallet.switchAccount(0)).toBe(chain.accounts[0])
   await expectSelected(chain.accounts[0])
+
+  await test.step('a connect card gives the chosen accounts, in their order', async () => {
+    const connected = (await openDapp({ connected: false })).request('eth_requestAccounts')
+    const connect = await wallet.nextReview({ kind: 'connect' })
+    await expect(connect.approve({ accounts: [] })).rejects.toThrow('at least one address')
+    await expect(connect.approve({ accounts: [imported, 1] })).rejects.toThrow('accounts[1] must be an address')
+    await expect(connect.approve({ accounts: [chain.accounts[7]] })).rejects.toThrow(
+      `does not offer ${chain.accounts[7]}, only ${wallet.address}, `,
+    )
+    await connect.approve({ accounts: [imported.toLowerCase(), watched] })
+    expect(await connected).toEqual([imported.toLowerCase(), watched.toLowerCase()])
+  })
+})
+
+test.describe('with the viewport of a phone', () => {
+  const { viewport, deviceScaleFactor, isMobile, hasTouch } = devices['Pixel 7']
+  test.use({ viewport, deviceScaleFactor, isMobile, hasTouch })
+
+  test('sizes only the site, lowers an allowance, edits the fee, and says why an edit fails', async ({
+    wallet,
+    dapp,
+    chain,
+    rpc,
+  }) => {
+    const { usdc: coin, dai } = chain.addresses
+    const approvals = [chain.approve({ token: dai, amount: ether(9) }), chain.approve({ amount: usdc(1000) })]
+    const outcome = dapp.request('wallet_sendCalls', [{ calls: approvals.map(({ to, data }) => ({ to, data })) }])
+    const asked = await wallet.nextReview()
+    const sizeOf = (page) => page.evaluate(() => ({ width: innerWidth, height: innerHeight }))
+    await dapp.page.evaluate(() =>
+      document.head.insertAdjacentHTML('beforeend', '<meta name="viewport" content="width=device-width">'),
+    )
+    await expect.poll(() => sizeOf(dapp.page)).toEqual(viewport)
+    await expect.poll(() => sizeOf(asked.page)).toEqual({ width: 400, height: 640 })
+
+    await expect(asked.approve({ accounts: [wallet.address] })).rejects.toThrow('Only a connect card')
+    await expect(asked.lowerAllowance('5')).rejects.toThrow('calls that have an allowance: 1, 2')
+    await expect(asked.lowerAllowance(usdc(5), { call: 2 })).rejects.toThrow("text in the card's units")
+    await expect(asked.lowerAllowance('1001', { call: 2 })).rejects.toThrow('more than was asked for')
+    await expect(asked.page.locator('[data-approve]')).toBeEnabled()
+    await asked.lowerAllowance('2.5', { call: 2 })
+    const lowered = await wallet.nextReview()
+    await expect(asked.editFee('fast')).rejects.toThrow('It is not open')
+
+    await expect(lowered.editFee('free')).rejects.toThrow('slow, normal, fast')
+    await lowered.editFee('normal')
+    expect((await wallet.nextReview()).card.reviewHash).toBe(lowered.card.reviewHash)
+    rpc.down()
+    await expect(lowered.editFee('fast')).rejects.toThrow(/Could not edit the fee .* Try again/)
+    rpc.up()
+    await lowered.editFee('fast')
+    await (await wallet.nextReview()).approve()
+    await outcome
+    await expect.poll(() => chain.allowance(coin)).toBe(usdc(2.5))
+    expect(await chain.allowance(dai)).toBe(ether(9))
+    const [hash] = await chain.sent()
+    expect((await chain.publicClient.getTransaction({ hash })).maxPriorityFeePerGas).toBe(parseGwei('2'))
+  })
 })
 
 test('leaves an approved request with its device, where it can be rejected @slow', async ({

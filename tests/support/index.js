@@ -43,6 +43,9 @@ async function useServers(start, use) {
 export const test = base.extend({
   ...agentFixtures,
 
+  /** Every page has the size of its real window, unless its test sets another. */
+  viewport: null,
+
   /** `{ chainId, args }` for anvil. */
   chainOptions: [{}, { option: true }],
   /** How many RPCs the wallet has for the chain: `proxies`, of which `rpc` is the first (`proxy` is Playwright's own). */

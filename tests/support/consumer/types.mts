@@ -16,6 +16,15 @@ export async function pay(provider: Provider): Promise<Status> {
 
 export const titleOf = async (): Promise<string> => (await (await launchWallet()).nextReview()).card.title
 
+export async function spare(): Promise<`0x${string}`> {
+  const wallet = await launchWallet({ viewport: { width: 390, height: 844 } })
+  await (await wallet.nextReview()).approve({ accounts: [wallet.address] })
+  await (await wallet.nextReview()).lowerAllowance('5', { call: 2 })
+  // @ts-expect-error: the card has three levels.
+  await (await wallet.nextReview()).editFee('free')
+  return wallet.switchAccount(1)
+}
+
 export async function watch(privateKey: string): Promise<`0x${string}`> {
   const wallet = await launchWallet()
   // @ts-expect-error: an account has a key or is watched, and never both.

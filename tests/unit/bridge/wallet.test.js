@@ -6,6 +6,8 @@ import { outcomes } from '../../../lib/core/action/refusal.ts'
 import { refusalCard } from '../../../lib/core/card/refusal-card.ts'
 import { defaultChains } from '../../../lib/storage/settings/default-chains.ts'
 import { protocolsOn } from '../../../lib/storage/settings/protocols.ts'
+import { startAnvil } from '../../support/anvil.js'
+import { startProxy } from '../../support/proxy.js'
 import { serve } from '../../support/server.js'
 import { newProfile, newWallet, password, key as privateKey } from '../keys/support.js'
 import { eventually } from './support.js'
@@ -99,6 +101,29 @@ test('a line that is malformed, too long or of another version is refused with i
   expect(await ask('eth_chainId', [], { requester: 'owner' })).toEqual(refusal(-32602, 'unknown key'))
   for (const name of ['', 'a b', '../x', 'b\u043et', 'x'.repeat(65)])
     expect(await askToPair(name)).toEqual(refusal(-32602))
+})
+
+test("a development node's read-only methods are passed on to it alone, and none that changes it or signs", async () => {
+  const [node, other] = await Promise.all([startAnvil({ chainId: 7 }), startAnvil({ chainId: 8 })])
+  const proxies = await Promise.all([startProxy(node.url), startProxy(other.url)])
+  for (const server of [node, other, ...proxies]) onTestFinished(server.stop)
+  proxies[1].rewrite('web3_clientVersion', () => 'Geth/v1.17.0')
+  const { ask } = await pairedWallet(proxies.map(({ url }, index) => ({ ...chain(7 + index), rpcUrls: [url] })))
+
+  expect(await ask('hardhat_metadata')).toMatchObject({ result: { chainId: 7, instanceId: expect.any(String) } })
+  expect(await ask('hardhat_getAutomine')).toEqual({ result: true })
+  expect(await ask('txpool_status')).toEqual({ result: { pending: '0x0', queued: '0x0' } })
+  expect(await ask('debug_traceCall', [{ data: '0xfe' }, 'latest'])).toMatchObject({ result: { failed: true } })
+
+  const withheld = `anvil_nodeInfo anvil_setBalance anvil_impersonateAccount anvil_reset hardhat_setCode hardhat_mine
+    evm_snapshot evm_revert evm_setAutomine debug_setHead eth_sendRawTransaction eth_sendUnsignedTransaction`.split(
+    /\s+/,
+  )
+  for (const method of withheld) expect(await ask(method), method).toEqual(refusal(4200))
+  expect(proxies[0].calls.filter(({ method }) => withheld.includes(method))).toEqual([])
+
+  expect(await ask('hardhat_metadata', [], { chain: 8 })).toEqual(refusal(4200, 'found none for Chain 8'))
+  expect(proxies[1].callsTo('hardhat_metadata')).toEqual([])
 })
 
 test('an agent cannot subscribe, and is told what to poll', async () => {

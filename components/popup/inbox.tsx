@@ -6,11 +6,12 @@ import { useOwnerQuery } from '../hooks/use-owner-query.ts'
 import { DecisionButton } from '../review/decision.tsx'
 import { Button } from '../ui/button.tsx'
 import { ErrorNotice, Notice } from '../ui/notice.tsx'
-import { Rows } from '../values/rows.tsx'
+import { Warnings } from '../values/rows.tsx'
 import { times } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Banner, Empty, LoadedList, openSettings, Page } from './layout.tsx'
 import { PayeeRequests, usePayeeRequests } from './payee-requests.tsx'
+import { InboxTotals, ProposalOutline } from './proposal-outline.tsx'
 import type { ScreenProps } from './selection.ts'
 
 export function InboxBanner({ onOpen }: { onOpen: () => void }) {
@@ -24,10 +25,12 @@ export function InboxBanner({ onOpen }: { onOpen: () => void }) {
   )
 }
 
-const canBeOpened = ({ quorum, isPolicyChange }: InboxItem) => !quorum?.missing && !isPolicyChange
+const canBeOpened = ({ quorum, isPolicyChange, isPaused }: InboxItem) =>
+  !quorum?.missing && !isPolicyChange && !isPaused
 
 function Entry({ item }: { item: InboxItem }) {
-  const { id, hash, title, rows, requester, chain, deadline, isOpen, siteIsOn, setback, quorum } = item
+  const { id, hash, title, requester, chain, deadline, isOpen, siteIsOn, setback, quorum } = item
+  const { duplicate, waitsForLimitUntil, isPaused } = item
   const { run, busy, error } = useAction()
   return (
     <li className="panel proposal" data-proposal={hash} aria-busy={busy}>
@@ -40,7 +43,14 @@ function Entry({ item }: { item: InboxItem }) {
         </strong>{' '}
         · <UntrustedText text={chain} /> · until {times.withoutYear.format(deadline * 1000)}
       </p>
-      <Rows rows={rows} />
+      <Warnings warnings={duplicate ? [duplicate] : []} />
+      <ProposalOutline item={item} />
+      {waitsForLimitUntil && (
+        <Notice>
+          It waits for its agent's daily limit to free up, at {times.withoutYear.format(waitsForLimitUntil * 1000)}.
+        </Notice>
+      )}
+      {isPaused && <Notice>Its agent is paused, so it cannot be signed.</Notice>}
       {quorum && <Notice tone={quorum.missing === 0 ? 'good' : 'plain'}>{progressOf(quorum)}.</Notice>}
       {setback && (
         <Notice tone="caution">
@@ -60,8 +70,8 @@ function Entry({ item }: { item: InboxItem }) {
             {isOpen ? 'Show its card' : 'Review'}
           </Button>
         ) : (
-          <Button look="primary" onClick={() => openSettings('approvers')}>
-            {quorum?.missing ? 'Collect approvals' : 'Open in Settings'}
+          <Button look="primary" onClick={() => openSettings(isPaused ? 'agents' : 'approvers')}>
+            {quorum?.missing && !isPaused ? 'Collect approvals' : 'Open in Settings'}
           </Button>
         )}
       </div>
@@ -71,7 +81,9 @@ function Entry({ item }: { item: InboxItem }) {
 
 function ReviewAll({ items }: { items: InboxItem[] }) {
   const { run, busy, error } = useAction()
-  const ids = items.filter((item) => canBeOpened(item) && !item.siteIsOn).map(({ id }) => id)
+  const ids = items
+    .filter((item) => canBeOpened(item) && !item.siteIsOn && !item.waitsForLimitUntil)
+    .map(({ id }) => id)
   if (ids.length < 2) return null
   return (
     <div className="popup-actions">
@@ -98,6 +110,7 @@ export function Inbox({ onBack }: ScreenProps) {
           ) : (
             <>
               <ul className="proposals">
+                <InboxTotals count={items.length} />
                 {items.map((item) => (
                   <Entry key={item.id} item={item} />
                 ))}

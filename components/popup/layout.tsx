@@ -10,7 +10,7 @@ import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Digits } from '../values/value.tsx'
 
 export function openSettings(
-  section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'approvers' | 'guard' | 'payments',
+  section?: 'accounts' | 'chains' | `chains/${number | 'add'}` | 'agents' | 'approvers' | 'guard' | 'payments',
 ) {
   return section
     ? browser.tabs.create({ url: browser.runtime.getURL(`/options.html#${section}`) })

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react'
 import { callOwner } from '../../lib/api/owner/client.ts'
 import type { QueueView } from '../../lib/api/owner/screen.ts'
 import { useAction } from '../hooks/use-action.ts'
-import { IconButton } from '../ui/button.tsx'
+import { Button, IconButton } from '../ui/button.tsx'
 import { ErrorNotice } from '../ui/notice.tsx'
 import { DecisionButton } from './decision.tsx'
 
@@ -37,10 +37,15 @@ function rejectAllLabel({ requester, fromSameTab }: QueueView) {
 }
 
 export function QueuePager({ view }: { view: QueueView }) {
-  const { id, waiting, fromRequester, fromSameTab } = view
+  const { id, waiting, fromRequester, fromSameTab, proposals } = view
   const { run, error } = useAction()
   return (
     <Pager noun="request" ids={waiting} current={id} show={(next) => run(() => callOwner('queue.show', { id: next }))}>
+      {proposals > 1 && (
+        <Button look="link" title="Put them back in the inbox" onClick={() => run(() => callOwner('queue.pause', {}))}>
+          Pause
+        </Button>
+      )}
       {fromRequester + fromSameTab > 1 && (
         <DecisionButton look="link" onPress={() => run(() => callOwner('queue.rejectAll', { id }))}>
           {rejectAllLabel(view)}

@@ -94,7 +94,7 @@ async function store(writer: Writer, proposing: Proposing, passed: DryRun): Prom
   if (expiry) throw new Refusal('EXPIRED', expiry.message)
   await requireTimeToWait(writer, proposing, passed.stake)
 
-  await putInInbox(writer, { request: { proposal }, notes, ...passed })
+  await putInInbox(writer, { request: { proposal }, notes, tokens: passed.details.tokens, ...passed })
   return true
 }
 

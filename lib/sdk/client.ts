@@ -2,6 +2,7 @@ import type { Address, Hex } from 'viem'
 import type { Fate, SignedIntent } from '../core/action/fate.ts'
 import { toJson } from '../core/action/json.ts'
 import type { Notes } from '../core/action/notes.ts'
+import type { PayeeRequestStatus } from '../core/action/payee-request.ts'
 import type { Reason } from '../core/action/refusal.ts'
 import type { Failure, ProposalState, State } from '../core/action/states.ts'
 import type { DirectoryEntry } from './directory.ts'
@@ -130,6 +131,10 @@ export function createClient(provider: Provider) {
       request<{ proposals: ListedProposal[]; next_cursor?: string }>('countersign_listProposals', [filter]),
     /** An agent's limits on its chains, with what is left of them. A site may not ask. */
     getLimits: () => request<Limits>('countersign_getLimits'),
+    /** For an agent. It resolves at once, and a repeat for the same address gives the owner's answer so far. */
+    requestPayee: (payee: { name: string; address: string; note?: string; chain_id?: number }) =>
+      request<PayeeRequestStatus>('countersign_requestPayee', [payee]),
+    listPayeeRequests: () => request<PayeeRequestStatus[]>('countersign_listPayeeRequests'),
     getStatus,
     waitForStatus,
     /** What became of an intent, or null if nothing was signed under it. */

@@ -2,6 +2,7 @@
 
 export type { Fate, SignedIntent } from '../core/action/fate.ts'
 export type { Notes } from '../core/action/notes.ts'
+export type { PayeeRequestStatus } from '../core/action/payee-request.ts'
 export type { Reason } from '../core/action/refusal.ts'
 export {
   type ActionOptions,
@@ -34,3 +35,4 @@ export type { Cautions, Duplicate, Limit, Limits, ListedPayment, ProposalFilter 
 export type { Pin } from './pin.ts'
 export type { Quote } from './swap/quote.ts'
 export type { VaultPosition } from './vault.ts'
+export { payX402, type X402Options, type X402Payment } from './x402/pay.ts'

@@ -91,9 +91,8 @@ export async function deferToInbox(context: ReviewContext, review: Review, facts
   await writeOrRefuse(async (writer) => {
     let deferredTo = await findSameMessage(writer, review, request)
     if (!deferredTo) await requireRoomToWait(writer, requester)
-    deferredTo ??= (
-      await putInInbox(writer, { request, notes, stake, summary, payments, isAtomic: mustBeAtomic(review) })
-    ).id
+    const shown = { summary, payments, tokens: context.trace.tokens }
+    deferredTo ??= (await putInInbox(writer, { request, notes, stake, ...shown, isAtomic: mustBeAtomic(review) })).id
     const moved = new Refusal('SUPERSEDED', 'It went to the inbox, to wait for approvers.').toJSON()
     await endReview(writer, await getReview(writer, id), moved, { deferredTo, details: { successor: deferredTo } })
   }, 'strict')

@@ -97,7 +97,10 @@ export async function duplicateFinder(reader: Reader) {
     }
     const ofIntent = found.get(undefined)?.original
     const saysTheSame = ({ same, payment, original }: Duplicate) =>
-      payment && same !== 'payment' && original.requester === ofIntent?.requester && original.intentId === ofIntent.intentId
+      payment &&
+      same !== 'payment' &&
+      original.requester === ofIntent?.requester &&
+      original.intentId === ofIntent.intentId
     const all = [...found.values()]
     const shown = all.some(saysTheSame) ? all.filter(({ payment }) => payment) : all
     return shown.filter((each) => each.payment === undefined || !repeatsIntent(each, shown))

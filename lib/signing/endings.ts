@@ -57,7 +57,7 @@ export async function refuse(
   } catch (error) {
     if (error instanceof ReviewMovedOn || !(await endUnrecorded(review, refusal))) return
   }
-  if (isWithdrawal(refusal.reason) || ended.retry) return
+  if (isWithdrawal(refusal.reason) || ended.retry || refusal.reason === 'AGENT_PAUSED') return
   // A requester whose own binding went stale before the owner saw it simply binds again, so the owner is not told.
   if (outcomes[refusal.reason] === 'BLOCK' || ended.shownAt || isWalletBound(ended))
     await tellOwner(ended, refusal, context)
@@ -103,7 +103,8 @@ export async function cancelDisconnectedReviews(): Promise<void> {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error
       const isSwitch = error.reason !== 'CANCELLED' && !isAgent(review.requester)
-      await cancel(review, isSwitch ? 'The site was switched to another chain.' : error.message)
+      if (error.reason === 'AGENT_PAUSED') await refuse(review, error)
+      else await cancel(review, isSwitch ? 'The site was switched to another chain.' : error.message)
     }
   }
 }

@@ -1,11 +1,10 @@
-import { type IDBPDatabase, type IDBPTransaction, openDB, type StoreNames } from 'idb'
+import { type IDBPDatabase, openDB } from 'idb'
 import { announceChange } from '../platform/changes.ts'
+import { migrations } from './migrations.ts'
 import type { Duty } from './review.ts'
-import { migrations, type Schema } from './schema.ts'
+import type { Reader, Schema, Writer } from './schema.ts'
 
-type Stores = StoreNames<Schema>[]
-export type Writer = IDBPTransaction<Schema, Stores, 'readwrite'>
-export type Reader = IDBPTransaction<Schema, Stores, 'readonly' | 'readwrite'>
+export type { Reader, Writer }
 
 let opened: Promise<IDBPDatabase<Schema>> | undefined
 

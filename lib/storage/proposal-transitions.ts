@@ -1,6 +1,5 @@
 import type { Notes } from '../core/action/notes.ts'
 import { Refusal } from '../core/action/refusal.ts'
-import type { Payment } from '../core/decode/payments.ts'
 import { type ApprovalRequest, hashApprovalRequest, requestTermsOf } from '../core/policy/approval-request.ts'
 import type { Policy } from '../core/policy/document.ts'
 import type { Stake } from '../core/policy/safeguards.ts'
@@ -41,7 +40,8 @@ type NewProposal = {
   request: ApprovalRequest
   notes: Notes
   summary: Summary
-  payments?: Payment[]
+  payments?: StoredProposal['payments']
+  tokens?: StoredProposal['tokens']
   details?: Details
   isAtomic?: boolean
 } & ({ stake: Stake; policy?: undefined } | { stake?: undefined; policy: Policy })

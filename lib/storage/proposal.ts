@@ -1,10 +1,11 @@
-import type { Hex } from 'viem'
+import type { Address, Hex } from 'viem'
 import type { Notes } from '../core/action/notes.ts'
 import type { ProposalLimits } from '../core/action/proposal.ts'
 import type { RefusalJson } from '../core/action/refusal.ts'
 import type { ProposalState } from '../core/action/states.ts'
 import type { Card } from '../core/card/model.ts'
 import type { Payment } from '../core/decode/payments.ts'
+import type { TokenFacts } from '../core/decode/reading.ts'
 import type { ApprovalRequest } from '../core/policy/approval-request.ts'
 import type { Policy } from '../core/policy/document.ts'
 import type { Approval, Stake } from '../core/policy/safeguards.ts'
@@ -27,6 +28,8 @@ export type StoredProposal = RequestScope &
     stake?: Stake
     /** What it pays to others. A proposal of a release before 0.7.0 has none. */
     payments?: Payment[]
+    /** What its unlisted tokens reported about themselves, so that the inbox can give amounts without an RPC. */
+    tokens?: Record<Address, TokenFacts>
     /** Set if it stands for a request that needs all of its calls to be made, or none. */
     isAtomic?: boolean
     approvals: Approval[]

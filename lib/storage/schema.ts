@@ -7,6 +7,8 @@ import type { PayeeRequestState } from '../core/action/payee-request.ts'
 import type { State } from '../core/action/states.ts'
 import type { Tone } from '../core/card/model.ts'
 import type { Creates } from '../core/decode/reading.ts'
+import type { PayingRequest } from '../core/policy/likeness.ts'
+import type { Books } from './bookings.ts'
 import type { Deflated } from './deflate.ts'
 import type { ProposalBody, StoredProposal } from './proposal.ts'
 import type { Duty, Review } from './review.ts'
@@ -71,6 +73,18 @@ export type ArchivedReview = {
   /** What became of a signed action. `sent` are its own transactions, and `made` those that made its calls. */
   outcome?: { fate: Fate; sent: Hex[]; made: Hex[]; winner?: NonceWinner }
   isAtomic?: boolean
+  /** Its rows of the payments export. A release before 0.7.0 kept none. */
+  books?: Books
+}
+
+/** What a signed request pays, under its review's `id`. `keys` are its marks of likeness, each with the time `at`. */
+export type SignedRequest = PayingRequest & {
+  version: 1
+  id: string
+  account?: Address
+  proposalHash?: Hex
+  at: number
+  keys: [string, number][]
 }
 
 /** A review, or an entry that belongs to none, as the journal page lists it. `seq` and `at` are its first entry's. */
@@ -166,6 +180,7 @@ export interface Schema extends DBSchema {
     value: ArchivedReview
     indexes: Record<'intent' | 'hash' | 'proposal', [string, string]>
   }
+  signedRequests: { key: string; value: SignedRequest; indexes: { mark: [string, number] } }
   topics: { key: number; value: JournalGroup; indexes: { review: string } }
   tallies: { key: string; value: Tally }
   proposals: { key: string; value: StoredProposal; indexes: { due: number; hash: [string, Hex] } }
@@ -186,61 +201,7 @@ export interface Schema extends DBSchema {
   }
 }
 
-type Upgrade = IDBPTransaction<Schema, StoreNames<Schema>[], 'versionchange'>
-
-function createStores({ db: database }: Upgrade): void {
-  // Written here, so that a policy that is missing later reads as damaged and never as the default.
-  void database.createObjectStore('records').put({ version: 1, document: { version: 1 } }, 'policy')
-  const policies = database.createObjectStore('policies', { keyPath: 'number' })
-  void policies.put({ version: 1, number: 1, savedAt: Date.now(), document: { version: 1 } })
-  database.createObjectStore('book', { keyPath: ['chain_id', 'address'] })
-  database.createObjectStore('sites', { keyPath: 'origin' })
-  database.createObjectStore('agents', { keyPath: 'name' })
-  database.createObjectStore('familiar', { keyPath: 'address' })
-  database.createObjectStore('grants', { keyPath: ['chainId', 'account', 'asset', 'spender'] })
-  database.createObjectStore('deployments', { keyPath: ['chainId', 'address'] })
-  database.createObjectStore('lessons', { keyPath: 'id' }).createIndex('key', 'keys', { multiEntry: true })
-  database.createObjectStore('spending', { keyPath: 'review' }).createIndex('requester', ['requester', 'at'])
-  database.createObjectStore('journal', { keyPath: 'seq' }).createIndex('review', 'review')
-  database.createObjectStore('topics', { keyPath: 'seq' }).createIndex('review', 'review')
-  database.createObjectStore('tallies', { keyPath: 'requester' })
-  database.createObjectStore('checkpointKey')
-  const proposals = database.createObjectStore('proposals', { keyPath: 'id' })
-  proposals.createIndex('due', 'due')
-  proposals.createIndex('hash', ['requester', 'hash'])
-  database.createObjectStore('enclosures', { keyPath: 'id' })
-  const reviews = database.createObjectStore('reviews', { keyPath: 'id' })
-  reviews.createIndex('duty', 'duty')
-  reviews.createIndex('request', 'requests', { multiEntry: true })
-  reviews.createIndex('intent', ['requester', 'intentId'])
-  reviews.createIndex('hash', ['requester', 'hash'])
-  reviews.createIndex('shown', ['requester', 'subject.kind', 'shownAt'])
-  reviews.createIndex('signed', ['account', 'signedAt'])
-}
-
-/** Version 1 kept each message's signature in its review, in the clear. */
-async function eraseMessageSignatures(upgrade: Upgrade): Promise<void> {
-  for await (const cursor of upgrade.objectStore('reviews')) {
-    const { signature, ...review }: Review & { signature?: Hex } = cursor.value
-    if (signature) await cursor.update(review)
-  }
-}
-
-/** The reviews of version 2 stay as they are, and compaction.ts shrinks them afterwards, a few at a time. */
-function addPacksAndArchives({ db: database }: Upgrade): void {
-  database.createObjectStore('packs', { keyPath: 'seq' }).createIndex('review', 'review')
-  database.createObjectStore('archives', { keyPath: 'through' })
-  const archived = database.createObjectStore('archivedReviews', { keyPath: 'id' })
-  archived.createIndex('intent', ['requester', 'intentId'])
-  archived.createIndex('hash', ['requester', 'hash'])
-  archived.createIndex('proposal', ['requester', 'proposalHash'])
-}
-
-function addPayeeRequests({ db: database }: Upgrade): void {
-  const requests = database.createObjectStore('payeeRequests', { keyPath: 'id' })
-  requests.createIndex('requester', 'requester')
-  requests.createIndex('state', 'state')
-}
-
-/** Migration n takes the database from version n to n + 1. Released ones never change. */
-export const migrations = [createStores, eraseMessageSignatures, addPacksAndArchives, addPayeeRequests]
+type Stores = StoreNames<Schema>[]
+export type Writer = IDBPTransaction<Schema, Stores, 'readwrite'>
+export type Reader = IDBPTransaction<Schema, Stores, 'readonly' | 'readwrite'>
+export type Upgrade = IDBPTransaction<Schema, Stores, 'versionchange'>

@@ -4,9 +4,8 @@ import { isAgent } from '../core/action/agent.ts'
 import { toAsset } from '../core/action/asset.ts'
 import type { Payment } from '../core/decode/payments.ts'
 import { marksOf, type PayingRequest } from '../core/policy/likeness.ts'
-import type { Reader, Writer } from './database.ts'
 import type { Review } from './review.ts'
-import type { SignedRequest, Upgrade } from './schema.ts'
+import type { Reader, SignedRequest, Upgrade, Writer } from './schema.ts'
 
 // A short record of each signed request that could be repeated by mistake. Archiving the journal leaves these.
 
@@ -50,7 +49,9 @@ export async function addSignedRequests(upgrade: Upgrade): Promise<void> {
   store.createIndex('mark', 'keys', { multiEntry: true })
   for await (const { value: review } of upgrade.objectStore('reviews').index('signed')) {
     const calls = review.subject.kind === 'action' ? (review.subject.action?.calls ?? []) : []
-    const payments = calls.flatMap(plainPaymentOf).filter(({ payee, amount }) => amount > 0n && payee !== review.account)
+    const payments = calls
+      .flatMap(plainPaymentOf)
+      .filter(({ payee, amount }) => amount > 0n && payee !== review.account)
     const row = rowOf(review, payments, review.signedAt ?? 0)
     if (row) await store.put(row)
   }

@@ -13,6 +13,7 @@ import { deviceRequestOf, type Handover } from '../../signing/handover.ts'
 import { trustedCard } from '../../signing/memory.ts'
 import { type Question, questionOf } from '../../signing/queue/questions.ts'
 import { loadQueue, type Obstacle, type QueueEntry, siblingsOf } from '../../signing/queue/queue.ts'
+import { canBePutBack } from '../../signing/queue/window.ts'
 import { inOwnersWords } from '../../signing/units.ts'
 import { read } from '../../storage/database.ts'
 import { isUndecided, type Review } from '../../storage/review.ts'
@@ -180,5 +181,6 @@ export async function queueView(): Promise<QueueView | null> {
     waiting: entries.map((entry) => entry.id),
     fromRequester,
     fromSameTab: siblingsOf(entries, current).length - fromRequester,
+    proposals: entries.filter(canBePutBack).length,
   }
 }

@@ -53,4 +53,6 @@ export type QueueView = {
   fromRequester: number
   /** How many are questions that other sites asked from the same tab. */
   fromSameTab: number
+  /** How many are proposals, which `queue.pause` would put back in the inbox. */
+  proposals: number
 }

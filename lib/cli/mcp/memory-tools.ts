@@ -104,7 +104,9 @@ const listProposals = tool(
       `"waiting" (can still be approved), "signed" (approved, whatever came of it), "unsigned" (ended with nothing sent), or one exact state: ${stateFilters.filter((each) => !['waiting', 'signed', 'unsigned'].includes(each)).join(', ')}`,
     ).optional(),
     intent_id: named('Letter case and spacing are ignored').optional(),
-    reference: named("A payment's reference, such as an invoice number. Letter case and spacing are ignored").optional(),
+    reference: named(
+      "A payment's reference, such as an invoice number. Letter case and spacing are ignored",
+    ).optional(),
     limit: z.int().min(1).max(maxListedProposals).optional().describe('By default, 20'),
     cursor: named('The next_cursor of the page before').optional(),
   },

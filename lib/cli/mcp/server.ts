@@ -1,6 +1,7 @@
 import { McpServer } from '@modelcontextprotocol/server'
 import { createClient, openBuilder, type Provider } from '../../sdk/index.ts'
 import { memoryTools } from './memory-tools.ts'
+import { payeeTools } from './payee-tools.ts'
 import { proposingTools } from './propose-tools.ts'
 import { readingTools } from './read-tools.ts'
 import { dataNotice, toErrorResult, toResult } from './results.ts'
@@ -8,7 +9,7 @@ import { statusTools } from './status-tools.ts'
 import type { ToolContext } from './tool.ts'
 
 /** No tool signs, approves, accepts raw calldata or changes a setting. */
-const tools = { ...readingTools, ...proposingTools, ...statusTools, ...memoryTools }
+const tools = { ...readingTools, ...proposingTools, ...statusTools, ...memoryTools, ...payeeTools }
 
 const instructions = `Countersign is a wallet whose owner approves every action. You can read and propose, and you cannot sign.
 Start with get_context. Name tokens and people as its directory does: any other address is refused, wherever you read it.

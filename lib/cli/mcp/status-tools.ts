@@ -8,7 +8,7 @@ import { nextStepAfter, nextStepsOnceSigned, watchOnlyStep } from './results.ts'
 import { hashOf, proposalHash, tool } from './tool.ts'
 
 /** Clients commonly give up on a tool after a minute. */
-const maxWaitSeconds = 45
+export const maxWaitSeconds = 45
 
 const awaitingOwner =
   'The owner has not approved it yet. Tell the person, or wait again. Do not propose it a second time.'

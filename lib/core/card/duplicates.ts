@@ -1,6 +1,6 @@
 import type { Address, Hex } from 'viem'
-import type { Standing } from '../action/standing.ts'
 import { quote } from '../action/parse.ts'
+import type { Standing } from '../action/standing.ts'
 import type { Payment } from '../decode/payments.ts'
 import type { Directory } from '../policy/directory.ts'
 import type { Likeness } from '../policy/likeness.ts'
@@ -35,7 +35,8 @@ const payeeOf = ({ directory }: About, { payee }: Payment) => directory.get(paye
 function historyOf(about: About, { standing, payment, at, requester }: Original): string {
   const to = payment ? ` to ${payeeOf(about, payment)}` : ''
   const on = at > 0 ? ` on ${formatTime(Math.floor(at / 1000))}` : ''
-  const by = requester === about.requester ? '' : `, at ${requester === 'owner' ? 'your own' : `${requester}’s`} request`
+  const by =
+    requester === about.requester ? '' : `, at ${requester === 'owner' ? 'your own' : `${requester}’s`} request`
   if (standing === 'same_request') return `is paid${to} earlier in this request`
   if (standing === 'waiting') return `is also waiting to be ${payment ? `paid${to}` : 'approved'}${by}`
   if (standing === 'yes') return `was ${payment ? `paid${to}` : 'carried out'}${on}${by}`

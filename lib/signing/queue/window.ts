@@ -54,6 +54,17 @@ export async function openWindowWhenDue({ entries }: Queue, wake: () => void): P
 
 export const rejectEntry = ({ id, review }: QueueEntry) => (review ? reject(review) : answer(id, rejection()))
 
+export const reviewPaused = 'You paused the review.'
+
+export const canBePutBack = (entry: QueueEntry) =>
+  Boolean(entry.review?.subject.proposal) && !isBeingSigned(entry) && !entry.onDevice
+
+/** Puts every proposal that is not yet approved back in the inbox. The last goes first, so that none is checked in vain. */
+export async function pauseReviews(): Promise<void> {
+  for (const { review } of (await loadQueue()).entries.filter(canBePutBack).toReversed())
+    if (review) await cancel(review, reviewPaused)
+}
+
 /**
  * Closing the window rejects the request that it showed, and any that it was carrying to a device, so that its requester is not left waiting. But a proposal
  * has the inbox to wait in, and the owner's own request stays until the owner has seen its card.

@@ -1,6 +1,7 @@
 import type { Address, Hex } from 'viem'
 import type { Draft } from '../../chain/bind/draft.ts'
 import type { WitnessReport } from '../../chain/simulate/consensus.ts'
+import type { Transfer } from '../../chain/simulate/logs.ts'
 import type { AccountRecords } from '../../core/action/account-records.ts'
 import type { Action, Send } from '../../core/action/action.ts'
 import type { SignerKind } from '../../core/action/device.ts'
@@ -89,6 +90,9 @@ type EntryFields = Trace & {
   signature_hash: Hex
   answers: Detail[]
   receipt: SignedTransaction['receipt']
+  /** The time of the receipt's block in Unix seconds, and what its logs say left or reached the account. */
+  block_time: number
+  transfers: Transfer[]
   effects: Step
   actual: Simulation
   accounts: Address[]

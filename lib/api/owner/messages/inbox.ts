@@ -4,12 +4,14 @@ import { policySchema } from '../../../core/policy/document.ts'
 import { addApprovals, requestText } from '../../../inbox/approvals.ts'
 import { listCoapprovals, requestCoapproval } from '../../../inbox/coapprovals.ts'
 import { openProposals, rejectProposal } from '../../../inbox/open.ts'
+import { inboxTotals } from '../../../inbox/outline.ts'
 import { applyPolicyChange, proposePolicyChange } from '../../../inbox/policy-changes.ts'
 import { inboxView } from '../../../inbox/view.ts'
 import { byId, command, guarded, noParams, query } from '../message.ts'
 
 export const inboxMessages = {
   'inbox.list': query('unlocked', noParams, inboxView),
+  'inbox.totals': query('unlocked', noParams, inboxTotals),
   'inbox.open': command('unlocked', z.strictObject({ ids: listOf(z.string(), 1, 1000) }), ({ ids }) =>
     openProposals(ids),
   ),

@@ -14,7 +14,7 @@ import { listNotices } from '../../../signing/queue/notices.ts'
 import { displacePooled } from '../../../signing/queue/pooled.ts'
 import { noteDiscarded } from '../../../signing/queue/question-limits.ts'
 import { bringToFront, loadQueue, siblingsOf } from '../../../signing/queue/queue.ts'
-import { rejectEntry } from '../../../signing/queue/window.ts'
+import { pauseReviews, rejectEntry } from '../../../signing/queue/window.ts'
 import { read, startingWith, write } from '../../../storage/database.ts'
 import { listChains } from '../../../storage/settings/chains.ts'
 import { forgetGuards, type GuardScope, guardsIfReadable, isSameScope } from '../../../storage/settings/guards.ts'
@@ -59,6 +59,7 @@ export const queueMessages = {
     await noteDiscarded(siblings.flatMap(({ asked }) => asked ?? []))
     await Promise.all(siblings.map(rejectEntry))
   }),
+  'queue.pause': command('none', noParams, pauseReviews),
   'refusals.list': query('none', z.strictObject({ requester: z.string() }), ({ requester }) => listNotices(requester)),
 
   'prompt.accept': guarded(

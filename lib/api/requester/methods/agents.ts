@@ -12,6 +12,7 @@ import { isWatched, listAccounts } from '../../../storage/vault.ts'
 import { type Caller, type Method, method } from '../caller.ts'
 import { publicAccounts } from '../connections.ts'
 import { chainIdParams } from './chains.ts'
+import { getLimits } from './limits.ts'
 import { payeeMethods } from './payees.ts'
 import { chainReadMethods } from './reads.ts'
 
@@ -81,6 +82,8 @@ const readable = new Map(Object.entries(chainReadMethods))
 
 export const agentMethods: Record<string, Method> = {
   ...payeeMethods,
+
+  countersign_getLimits: getLimits,
 
   eth_requestAccounts: async ({ accounts }) => publicAccounts(accounts),
 

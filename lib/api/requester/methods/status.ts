@@ -37,7 +37,12 @@ export function archivedStatus({ state, reason, hash, outcome }: ArchivedReview,
 
 export async function reviewStatus(review: Review) {
   const { reason } = (await unrecordedEndingOf(review.id)) ?? {}
-  if (reason) return { state: outcomes[reason] === 'BLOCK' ? ('blocked' as const) : ('expired' as const), reason, transaction_hashes: [] }
+  if (reason)
+    return {
+      state: outcomes[reason] === 'BLOCK' ? ('blocked' as const) : ('expired' as const),
+      reason,
+      transaction_hashes: [],
+    }
   const { state, failure, refusal } = review
   const outcome = failure && review.delivery && (await read((reader) => outcomeOnChain(reader, review)))
   if (review.delivery && review.duty) hurry(review.account)

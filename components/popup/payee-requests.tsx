@@ -12,7 +12,6 @@ import { Rows, Warnings } from '../values/rows.tsx'
 import { times } from '../values/times.ts'
 import { UntrustedText } from '../values/untrusted-text.tsx'
 import { Banner } from './layout.tsx'
-import './payee-requests.css'
 
 type PayeeRequest = OwnerResult<'payees.list'>[number]
 
@@ -57,7 +56,7 @@ function Request({ request }: { request: PayeeRequest }) {
   const [isAccepting, setIsAccepting] = useState(false)
   const { run, busy, error } = useAction()
   return (
-    <li className="panel payee-request" data-payee-request={address} aria-busy={busy}>
+    <li className="panel proposal" data-payee-request={address} aria-busy={busy}>
       <h2>Add a payee?</h2>
       <p className="item-detail">
         <strong translate="no">

@@ -8,7 +8,6 @@ import { outcomes, Refusal } from '../core/action/refusal.ts'
 import { invalidParams } from '../core/action/rpc-error.ts'
 import { summaryOf } from '../core/card/proposal.ts'
 import { formatTime } from '../core/card/values.ts'
-import type { Payment } from '../core/decode/payments.ts'
 import type { Stake } from '../core/policy/safeguards.ts'
 import { nowSeconds } from '../platform/clock.ts'
 import { notifyOfProposal } from '../platform/toolbar.ts'
@@ -25,7 +24,7 @@ import { limitWaitFor } from '../storage/budget.ts'
 import { type Reader, read, type Writer } from '../storage/database.ts'
 import { notingCutOff, requireInboxRoom } from '../storage/flood-limits.ts'
 import type { Trace } from '../storage/journal/entry.ts'
-import type { Summary } from '../storage/proposal.ts'
+import type { StoredProposal } from '../storage/proposal.ts'
 import { countLive, isLive, proposalsOfHash, wasSigned } from '../storage/proposal-progress.ts'
 import { putInInbox, superseded, supersedeProposals } from '../storage/proposal-transitions.ts'
 import { isUndecided, type RequestScope } from '../storage/review.ts'
@@ -50,7 +49,7 @@ async function makeRoom(writer: Writer, proposing: Proposing): Promise<boolean> 
   return true
 }
 
-type DryRun = { summary: Summary; stake: Stake; payments?: Payment[]; details: Details }
+type DryRun = Pick<StoredProposal, 'summary' | 'payments' | 'tokens'> & { stake: Stake; details: Details }
 
 /** Binds a proposal and checks it as if the owner had opened it now. The action is never stored, so it cannot be signed. */
 async function dryRun({ scope, proposal, notes }: Proposing, trace: Trace): Promise<DryRun> {
@@ -70,7 +69,7 @@ async function dryRun({ scope, proposal, notes }: Proposing, trace: Trace): Prom
   const facts = await inspect(context, request, 'dryRun')
   const { card, simulation, payments } = await drawEffects(context, facts)
   const details = { ...trace, simulation, policy_version: action.policy_version }
-  return { summary: summaryOf(card), stake: stakeOf(facts), payments, details }
+  return { summary: summaryOf(card), stake: stakeOf(facts), payments, tokens: trace.tokens, details }
 }
 
 /** Refuses a proposal whose deadline would pass while it waited for its agent's daily limit. */
@@ -94,7 +93,7 @@ async function store(writer: Writer, proposing: Proposing, passed: DryRun): Prom
   if (expiry) throw new Refusal('EXPIRED', expiry.message)
   await requireTimeToWait(writer, proposing, passed.stake)
 
-  await putInInbox(writer, { request: { proposal }, notes, tokens: passed.details.tokens, ...passed })
+  await putInInbox(writer, { request: { proposal }, notes, ...passed })
   return true
 }
 

@@ -58,35 +58,19 @@ async function mineOncePending(count = 1) {
 
 test.each([
   [64, 'with', 1],
-  [Number(process.env.N ?? 20), 'without', Number(process.env.N ?? 20)],
+  [20, 'without', 20],
 ])(
   '%i payments go through %s the guard, and the journal verifies',
-  { timeout: 400_000 },
-  async (count, guard, transactions) => {
-    const t0 = Date.now()
+  { timeout: 180_000 },
+  async (count, guard, sent) => {
     const { wallet, card } = await proposeInvoices(count, { isGuarded: guard === 'with' })
-    const t1 = Date.now()
     expect(card.title).toBe(`Send ${count} payments`)
     await wallet.approve(card)
-    const t2 = Date.now()
     const review = await settled(wallet, card.id)
     expect(review).toMatchObject({ state: 'reconciled', reconciliation: { verdict: 'within' } })
-    expect(review.delivery.transactions).toHaveLength(transactions)
+    expect(review.delivery.transactions).toHaveLength(sent)
     expect(await paid(count)).toEqual(payees.slice(0, count).map((_, at) => amountOf(at)))
-    const journal = await wallet.journal()
-    const hash = review.delivery.transactions[0].hash
-    console.log(
-      t1 - t0,
-      t2 - t1,
-      Date.now() - t2,
-      journal.length,
-      Math.max(...journal.split('\n').map((l) => l.length)),
-      JSON.stringify(card.rows.filter((r) => r.role === 'simulation' || r.role === 'fee')),
-      card.warnings,
-      (await chain.receipt(hash)).gasUsed,
-      (await chain.publicClient.getTransaction({ hash })).gas,
-    )
-    expect(countersign(['verify', '-'], journal)).toMatchObject({ status: 0 })
+    expect(countersign(['verify', '-'], await wallet.journal())).toMatchObject({ status: 0 })
   },
 )
 

@@ -95,7 +95,8 @@ for (const isGuarded of [true, false]) {
 
     const payments = await wallet.nextReview()
     expect(payments.card).toMatchObject({ title: 'Send 20 payments', warnings: [] })
-    await expect(payments.page.locator('[data-reference]')).toHaveText(invoices.map(({ number }) => `Ref. ${number}`))
+    const references = invoices.map(({ number }) => `Ref. ${number}`)
+    await expect(payments.page.locator('[data-reference]')).toHaveText(references.toReversed())
     if (isGuarded) await checkScreen(payments.page, 'card-invoices')
     await payments.approve()
     await second.stop('SIGKILL')

@@ -53,6 +53,7 @@ function Claim({ label, text }: { label: string; text: string | undefined }) {
           <UntrustedText text={text} />
         </q>
       </dd>
+      <dd className="remark tone-plain">not verified</dd>
     </div>
   )
 }
@@ -67,9 +68,9 @@ export function ProposalOutline({ item: { rows, payments, reference, note } }: {
       <Rows rows={isList ? rows.filter((row) => !isPayee(row)) : rows} />
       {isList && <Payments payments={payments} />}
       {(reference || note) && (
-        <dl className="proposal-claims" aria-label="The requester's words, not verified">
+        <dl className="proposal-claims">
           <Claim label="Reference" text={reference} />
-          <Claim label="Its note" text={note} />
+          <Claim label="Note" text={note} />
         </dl>
       )}
     </>
@@ -85,7 +86,7 @@ export function InboxTotals({ count }: { count: number }) {
   return (
     <li className="panel proposal-totals" aria-label="Totals">
       <p className="item-detail">
-        <strong>In all, these {count} send</strong>, before fees
+        <strong>Total to send</strong> · {count} proposals, without fees
       </p>
       <Rows rows={rows} />
     </li>

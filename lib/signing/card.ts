@@ -16,6 +16,7 @@ import type { PolicyChange } from '../core/action/proposal.ts'
 import { sum } from '../core/action/simulation.ts'
 import { actionCard } from '../core/card/action-card.ts'
 import { withAdjustments } from '../core/card/adjustments.ts'
+import { noteRows } from '../core/card/breakdown.ts'
 import { coapprovalCard, looseningCardBody } from '../core/card/coapproval.ts'
 import { asWatchOnly, withDevice } from '../core/card/device.ts'
 import { recipientsOf } from '../core/card/flows.ts'
@@ -24,6 +25,7 @@ import { messageCard } from '../core/card/message-card.ts'
 import type { Card, FeeLevel } from '../core/card/model.ts'
 import type { CardContext } from '../core/card/parties.ts'
 import { ofProposal, withSafeguards } from '../core/card/proposal.ts'
+import { withReferences } from '../core/card/references.ts'
 import { actionTerms, messageTerms } from '../core/card/terms.ts'
 import { addressValue } from '../core/card/values.ts'
 import { isDeployment } from '../core/decode/deployment.ts'
@@ -179,12 +181,14 @@ async function drawMessage(context: ReviewContext, facts: Facts, effects: Messag
   }
   const [first] = safes
   const run = first && { safes, block: first.block, witnesses: consensusOf(first.chain, first.witnesses) }
+  const card = messageCard(names, message, hashMessage(message), reading, payloadChainId(payload), run)
+  const payments = paymentsIn(message.account, [reading], facts.notes)
   return {
-    card: messageCard(names, message, hashMessage(message), reading, payloadChainId(payload), run),
+    card: { ...card, rows: withReferences(names, card.rows, payments), notes: noteRows(facts.notes) },
     ...shownOfSafes(safes),
     terms: messageTerms(names, message, reading),
     grants,
-    payments: paymentsIn(message.account, [reading], facts.notes),
+    payments,
     parties: beneficiariesOf(reading).flatMap(({ role, address }) => (role === 'unknown' ? [] : [address])),
   }
 }

@@ -41,7 +41,7 @@ test('an agent asks for a payee, pays its x402 demand, and is shown and paused i
     const popup = await openPopup(wallet)
     await press(popup, '2 requests for payees in your inbox')
     const [forged, honest] = [lookAlike, payee].map((address) => popup.locator(`[data-payee-request="${address}"]`))
-    await expect(forged.locator('[data-warning]')).toContainText(/looks like.*Alice/)
+    await expect(forged.locator('[data-warning]')).toContainText('This is not Alice')
     await expect(forged).toContainText('Note (not verified)<b>From her email</b>')
     await checkScreen(popup, 'inbox-payee')
     await press(forged, 'Reject')

@@ -88,13 +88,14 @@ for (const isGuarded of [true, false]) {
     await press(popup, '2 proposals in your inbox')
     await expect(popup.getByRole('listitem', { name: 'Totals' })).toContainText('14,440.00021 USDC')
     await expect(popup.locator('[data-proposal]').first()).toContainText(
-      /Supplier 1.*INV-1001.*120\.500001 USDC.*invoices-2027-03-01.*The invoices that are due today/,
+      /From.*Supplier 1.*INV-1001.*120\.500001 USDC.*invoices-2027-03-01.*The invoices that are due today/,
     )
     if (isGuarded) await checkScreen(popup, 'inbox-invoices')
     await press(popup, 'Review all 2, one after another')
 
     const payments = await wallet.nextReview()
-    expect(payments.card).toMatchObject({ title: 'Send 20 payments', warnings: [] })
+    const warnings = isGuarded ? [] : [expect.stringContaining('20 separate transactions')]
+    expect(payments.card).toMatchObject({ title: 'Send 20 payments', warnings })
     const references = invoices.map(({ number }) => `Ref. ${number}`)
     await expect(payments.page.locator('[data-reference]')).toHaveText(references.toReversed())
     if (isGuarded) await checkScreen(payments.page, 'card-invoices')
@@ -134,7 +135,8 @@ test('a client with no memory is told what it has paid, under any spelling, and 
   const pay = (intent_id, fields) => mcp('propose_transfer', { ...line, type: undefined, intent_id, ...fields })
   const { proposal_hash } = await pay('inv-1', { reference: undefined })
   expect(await pay('inv-1', { reference: undefined })).toMatchObject({ proposal_hash, already_proposed: true })
-  await (await wallet.openProposal(proposal_hash)).approve()
+  await wallet.openProposal(proposal_hash)
+  await (await wallet.nextReview()).approve()
   await mcp('wait_for_status', { proposal_hash, timeout_seconds: 45 })
   const [transaction_hash] = await chain.sent()
 
@@ -204,7 +206,7 @@ test('a batch passes no poisoned line, limit, passkey or approvers, and the same
     const bounds = receive_min.map((bound) => (bound.recipient === real ? { ...bound, recipient: lookAlike } : bound))
     await expect(client.propose({ proposal: hidden })).rejects.toMatchObject({
       by: 'wallet',
-      reason: 'BOUNDS_VIOLATED',
+      reason: 'CLAIM_MISMATCH',
     })
     await expect(client.propose({ proposal: { ...hidden, receive_min: bounds } })).rejects.toMatchObject({
       ...{ by: 'wallet', rule: 'known_addresses_only' },

@@ -101,10 +101,13 @@ test('an x402 demand is paid once under its intent, and only to a known payee', 
 
   const paying = Promise.all([pay(), pay()])
   const card = await wallet.cardOf(paying)
-  expect(JSON.stringify(card)).toContain('"https://api.example/report"')
+  const payee = card.rows.flatMap(({ lines = [] }) => lines).find(({ party }) => party?.name === 'Alice')
+  expect(payee.references).toEqual([{ text: 'https://api.example/report' }])
   await wallet.approve(card)
   const [first, second] = await paying
   expect(first).toMatchObject({ state: 'signed', header: { name: 'PAYMENT-SIGNATURE' } })
   expect([second, await pay()]).toEqual([first, first])
   await expect(pay({ amount: `${ether(2)}` })).rejects.toMatchObject({ reason: 'INTENT_ALREADY_SIGNED' })
+  const { warnings } = await wallet.look(payX402(client, demandOf(), { intent_id: 'again' }))
+  expect(warnings).toMatchObject([{ text: expect.stringContaining('Possible duplicate') }])
 })

@@ -8,6 +8,7 @@ import { cautionFields, isoTime, withCautions } from './cautions.ts'
 import { type DraftedLine, draftLine, type LineArgs, type LineType, lineSchema, lineShapes } from './lines.ts'
 import { waitingTwinOf } from './repeats.ts'
 import { watchOnlyStep } from './results.ts'
+import { awaitingApprovers } from './status-tools.ts'
 import { scope, scopeOf, type Tool, tool } from './tool.ts'
 
 const common = z.object({
@@ -54,9 +55,11 @@ function proposingTool<Shape extends z.ZodRawShape>(
       // The wallet accepts an exact repeat of a proposal that it has signed, and does nothing with it.
       const signed = await client.getIntent(options.intent_id).catch(() => null)
       if (signed) throw alreadySigned(options.intent_id, signed)
+      // The proposal is stored by now, and an error would be taken to mean that it is not.
+      const { state = 'queued' } = twin ?? (await client.getStatus(proposed.proposal_hash).catch(() => undefined)) ?? {}
       return {
         proposal_hash: proposed.proposal_hash,
-        state: twin?.state ?? 'queued',
+        state,
         already_proposed: twin && true,
         chain_id: built.proposal.chain_id,
         account: built.proposal.account,
@@ -65,7 +68,7 @@ function proposingTool<Shape extends z.ZodRawShape>(
         ...cautionFields(proposed),
         next_step: builder.context.watch_only_accounts?.includes(built.proposal.account)
           ? watchOnlyStep
-          : withCautions(awaitsApproval, proposed),
+          : withCautions(state === 'awaiting_approvers' ? awaitingApprovers : awaitsApproval, proposed),
       }
     },
   )

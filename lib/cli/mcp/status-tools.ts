@@ -12,6 +12,8 @@ export const maxWaitSeconds = 45
 
 const awaitingOwner =
   'The owner has not approved it yet. Tell the person, or wait again. Do not propose it a second time.'
+export const awaitingApprovers =
+  "It waits for the owner's second approvers, and then for the owner. That can take hours: do not propose it again."
 const awaitingSignature =
   'The owner approved it, but it is not signed yet. On a hardware signer that can take minutes, and it can still be declined or expire. Wait again, and do not propose it a second time.'
 const awaitingMining = 'The owner approved it, and it is not mined yet. Wait again.'
@@ -24,8 +26,7 @@ function stepByState({ state, reason, rule, carried_out, watch_only }: Status): 
   if (rule === 'max_slippage_bps')
     return 'The price improved, which left its minimum further off than the policy allows. Nothing was sent. You may propose it again, under the same intent_id.'
   if (state === 'blocked') return `The wallet refused it, and nothing was sent. ${nextStepAfter('BLOCK', reason)}`
-  if (state === 'awaiting_approvers')
-    return "It waits for the owner's second approvers, and then for the owner. That can take hours: do not propose it again."
+  if (state === 'awaiting_approvers') return awaitingApprovers
   if (state === 'rejected') return 'The owner said no. Stop, and do not propose it again unless the person asks.'
   if (reason === 'CANCELLED') return 'It was cancelled, and nothing was sent.'
   if (reason === 'SUPERSEDED')

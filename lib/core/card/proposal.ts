@@ -11,7 +11,12 @@ export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {
   const account = stringify(rows.find(({ role }) => role === 'signer')?.value)
   const paysAnother = ({ role, value }: Row) => role === 'recipient' && stringify(value) !== account
   const main = rows.filter((row) => row.flow || paysAnother(row) || summaryRoles.includes(row.role))
-  return { title, rows: main.slice(0, maxSummaryRows).map(({ label, value, flow }) => ({ label, value, flow })) }
+  // A long list of payees must not crowd out the account and the amounts.
+  const kept = main.toSorted((a, b) => Number(paysAnother(a)) - Number(paysAnother(b))).slice(0, maxSummaryRows)
+  return {
+    title,
+    rows: main.filter((row) => kept.includes(row)).map(({ label, value, flow }) => ({ label, value, flow })),
+  }
 }
 
 /** The card of an action made from a proposal. It offers no edits, since an edit could depart from the proposal. */

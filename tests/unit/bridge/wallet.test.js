@@ -76,6 +76,8 @@ test("no owner message is reachable, as a method or as a line, and nor are a sit
   )
   const types = modules.flatMap(Object.values).flatMap(Object.keys)
   expect(types).toEqual(expect.arrayContaining(['review.approve', 'accounts.reveal', 'agents.change']))
+  // The first request notes the agent's last use.
+  await ask('eth_accounts', [])
   const before = await wallet.dump()
   for (const type of [
     ...types,

@@ -100,9 +100,9 @@ test('inner parties and grants reach the policy and the diff', async () => {
   const { parties, grants } = messageFacts(after, 60)
   expect(parties).toEqual(
     expect.arrayContaining([
-      { role: 'recipient', address: bob },
-      { role: 'spender', address: router },
-      { role: 'target', address: knownMultiSend },
+      { role: 'recipient', address: bob, isPaid: true },
+      { role: 'spender', address: router, isPaid: false },
+      { role: 'target', address: knownMultiSend, isPaid: false },
     ]),
   )
   expect(grants).toMatchObject([{ asset: usd, spender: router, amount: maxUint256 }])

@@ -38,7 +38,7 @@ const unguarded = {
     send.recipient send.max passkeys.rehearse book.preview backup.preview chains.probe`,
   'only leads to a card': `queue.show review.again review.displace review.edit send.review allowances.revoke activity.speedUp activity.cancel
     inbox.open approvers.cosign approvers.add approvers.askToLoosen guard.turnOn guard.remove review.guard nfts.send`,
-  'only takes away': `queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset
+  'only takes away': `queue.pause queue.reject queue.rejectAll inbox.reject agents.revoke sites.disconnect policy.tighten vault.lock activity.reset
     lookUps.clear agents.pause payees.reject`,
   'chooses among what is there': `accounts.select chains.select sites.connect sites.setChain tokens.add tokens.remove`,
   'changes only what is shown': 'nfts.add nfts.choose nfts.forget prices.set overview.setAllChains',

@@ -85,7 +85,7 @@ test('two lines to one payee share a bound, and each reference goes to the call 
 test('64 payments in two assets pass the wallet', async () => {
   const list = invoices(64).map((line, at) => (at % 8 ? line : { ...line, token: 'native' }))
   const built = await build(list)
-  expect(await desk.wallet.client.propose(built)).toEqual({ proposal_hash: built.proposal_hash })
+  expect(await desk.wallet.client.propose(built)).toMatchObject({ proposal_hash: built.proposal_hash })
   expect(built.proposal.receive_min.map(({ recipient, amount }) => [recipient, amount])).toEqual(
     payees.map((payee, at) => [payee, String(usdc(at + 1))]),
   )

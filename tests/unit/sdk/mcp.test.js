@@ -43,7 +43,7 @@ const filed = async ({ proposal_hash }) =>
 test('the tools are these, and none takes an argument that it does not list', async () => {
   const { tools } = await mcp.client.listTools()
   expect(tools.map(({ name }) => name).join(' ')).toBe(
-    'get_context get_balances get_quote get_vault propose_transfer propose_swap propose_allowance propose_revocation propose_wrap propose_unwrap propose_deposit propose_withdrawal propose_batch wait_for_status cancel_proposal',
+    'get_context get_balances get_quote get_vault propose_transfer propose_swap propose_allowance propose_revocation propose_wrap propose_unwrap propose_deposit propose_withdrawal propose_batch wait_for_status cancel_proposal get_limits list_proposals request_payee pay_x402',
   )
   for (const { inputSchema } of tools) {
     expect(inputSchema.additionalProperties).toBe(false)

@@ -114,6 +114,19 @@ describe.each(releases)('what %s holds', (file) => {
     },
   )
 
+  test('its payments are exported, and a repeat of one is flagged', async () => {
+    const wallet = open(await load(kept.database))
+    await wallet.owner('vault.unlock', { password })
+    const { rows } = await wallet.owner('payments.export')
+    expect(rows).toEqual(kept.payments ?? expect.arrayContaining([expect.objectContaining({ status: 'mined' })]))
+    if (!kept.onDevice) return
+    const { origin, account } = kept.onDevice
+    const chain = await giveChain(wallet)
+    await chain.send({ ...chain.pay({ to: account }), from: chain.deployer })
+    wallet.site(origin).send({ ...chain.pay({ amount: 1000n }), from: account })
+    expect(JSON.stringify((await wallet.nextCard()).warnings)).toContain('Possible duplicate')
+  })
+
   test('its backup restores, its request is read, and its journal verifies', async () => {
     const wallet = open()
     await wallet.owner('backup.restore', { file: kept.backup, password })

@@ -57,7 +57,7 @@ export async function load({ version, stores }) {
 export async function viewsOf({ owner }) {
   const { accounts } = await owner('accounts.list')
   const types =
-    'accounts.list passkeys.list chains.list book.list sites.list decoders.list policy.get policy.history settings.get lookUps.get overview.settings inbox.list approvers.given'
+    'accounts.list passkeys.list chains.list book.list sites.list decoders.list policy.get policy.history settings.get lookUps.get overview.settings inbox.list payees.list approvers.given'
   return {
     ...Object.fromEntries(await Promise.all(types.split(' ').map(async (type) => [type, await owner(type)]))),
     agents: (await owner('agents.list')).agents,

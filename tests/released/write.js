@@ -5,13 +5,14 @@ import { writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { toHex } from 'viem'
 import { mnemonicToAccount } from 'viem/accounts'
-import { hashCredential } from '../../dist/node/core/action/agent.js'
+import { createClient, openBuilder } from '../../dist/node/sdk/index.js'
 import { deployGuard } from '../../dist/node/testing/guard.js'
 import manifest from '../../package.json' with { type: 'json' }
 import { ether } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { signOn, softDevice } from '../support/device.js'
 import { hostedWallet, password, phrase } from '../support/hosted.js'
+import { connectAgent } from '../support/hosted-agent.js'
 import { newCredential, softPasskey } from '../support/soft-passkey.js'
 import { startSourcify } from '../support/sourcify.js'
 import { guestbookEntry } from '../support/typed-messages.js'
@@ -22,7 +23,6 @@ await deployGuard(chain.url)
 const wallet = await hostedWallet(chain)
 const { owner, dapp } = wallet
 const [account, payee, , first, second] = chain.accounts
-const front = () => wallet.until(() => owner('queue.view'))
 
 async function carryOutNext(device) {
   const card = await wallet.nextCard()
@@ -48,8 +48,18 @@ await owner('decoders.add', {
 const sourcify = await startSourcify({ [orchard.address]: { name: 'Orchard', abi: orchard.abi } })
 await owner('decoders.setSourcify', { url: sourcify.url })
 await owner('lookUps.set', { isAllowed: true })
-wallet.sayOnBridge({ type: 'pair', agent: 'treasury', credential_hash: hashCredential(`0x${'11'.repeat(32)}`) })
-await owner('prompt.accept', { id: (await front()).id })
+
+const agentRequest = await connectAgent(wallet)
+const client = createClient({ request: ({ method, params }) => agentRequest(method, params) })
+const asked = ['Acme', 'Bolt'].map((name, at) => ({ name, address: chain.accounts[6 + at], note: 'From its invoice' }))
+for (const each of asked) await client.requestPayee(each)
+const [{ id: acme }] = await owner('payees.list')
+await owner('payees.accept', { id: acme, chainId: chain.id, address: asked[0].address, name: 'Acme' }, password)
+const invoices = [1, 2].map((at) => ({ type: 'transfer', token: 'USDC', to: 'Acme', amount: at, reference: `A-${at}` }))
+await client.propose(await (await openBuilder(client)).buildProposal(invoices, { intent_id: 'invoices' }))
+await owner('inbox.open', { ids: [(await owner('inbox.list'))[0].id] })
+await carryOutNext()
+await owner('agents.pause', { name: 'buyer' })
 
 const plant = chain.call(orchard.address, orchard.abi, 'plantSaplingsFor', [account, 3])
 for (const transaction of [chain.approve(), await chain.swap(), plant, { from: account, data: '0x60016000f3' }]) {
@@ -121,6 +131,7 @@ const kept = {
   onDevice: { origin: market.origin, account: ledger.address, transaction: await paidOnDevice },
   backup: (await passkey.confirm(wallet, 'backup.create', {}, password)).file,
   journal: await wallet.journal(),
+  payments: (await owner('payments.export')).rows,
   views: await viewsOf(wallet),
   database: await dump(wallet.machine.database),
 }

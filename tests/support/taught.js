@@ -1,8 +1,10 @@
 import { stringify } from 'viem'
 import { onTestFinished } from 'vitest'
-import { hashCredential } from '../../lib/core/action/agent.ts'
 import { plainText } from '../../lib/core/card/values.ts'
 import { hostedWallet } from './hosted.js'
+import { connectAgent } from './hosted-agent.js'
+
+export { connectAgent }
 
 /** A hosted wallet for one test, which has been taught the contracts' ABIs and has these rules for sites. */
 export async function taughtWallet(chain, { contracts = [], rules, rpcUrls } = {}) {
@@ -31,25 +33,6 @@ export async function taughtWallet(chain, { contracts = [], rules, rpcUrls } = {
       JSON.stringify(typedData, (_, v) => (typeof v === 'bigint' ? `${v}` : v)),
     ])
   return { ...wallet, cardOf, look, signTyped }
-}
-
-/** Pairs the agent `buyer`, and gives its `request`. Each request is one client of the bridge. */
-export async function connectAgent(wallet) {
-  const credential = `0x${'11'.repeat(32)}`
-  wallet.sayOnBridge({ type: 'pair', agent: 'buyer', credential_hash: hashCredential(credential) })
-  await wallet.owner('prompt.accept', { id: (await wallet.until(() => wallet.owner('queue.view'))).id })
-  const [port, waiting] = [wallet.machine.nativePort, new Map()]
-  port.postMessage = ({ client, text }) => waiting.get(client)?.(JSON.parse(text))
-  return async (method, params) => {
-    const client = waiting.size + 2
-    const reply = new Promise((resolve) => waiting.set(client, resolve))
-    const json = stringify({ method, params })
-    const line = { version: 1, key: `${client}`.padStart(32, '0'), type: 'request', agent: 'buyer', credential, json }
-    port.onMessage.fire({ type: 'text', client, text: `${JSON.stringify(line)}\n` })
-    const { result, error } = await reply
-    if (error) throw error
-    return result
-  }
 }
 
 /** Pairs an agent, and gives its way to sign typed data. */

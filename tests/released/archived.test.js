@@ -17,16 +17,22 @@ async function open(file) {
   return { kept, wallet, keptLines: kept.journal.replace(/[^\n]*\n$/, '') }
 }
 
-test('a database of format 3 opens whole, with its packs and what stays of its archive', async () => {
-  const { kept, wallet, keptLines } = await open('archived/format-3.json.gz')
-  expect(await viewsOf(wallet)).toMatchObject(kept.views)
-  expect((await wallet.journal()).startsWith(keptLines)).toBe(true)
-  expect(await wallet.site('https://app.example').request('countersign_getIntent', ['rent'])).toMatchObject({
-    review_hash: kept.reviewHash,
-    carried_out: 'yes',
-  })
-  expect(await verifyTexts(kept.archive, kept.journal)).toMatchObject({ transactions: 1, messages: 1 })
-})
+test.for([3, 4])(
+  'a database of format %i opens whole, with its packs and what stays of its archive',
+  async (format) => {
+    const { kept, wallet, keptLines } = await open(`archived/format-${format}.json.gz`)
+    expect(await viewsOf(wallet)).toMatchObject(kept.views)
+    expect((await wallet.journal()).startsWith(keptLines)).toBe(true)
+    expect(await wallet.site('https://app.example').request('countersign_getIntent', ['rent'])).toMatchObject({
+      review_hash: kept.reviewHash,
+      carried_out: 'yes',
+    })
+    const { rows } = await wallet.owner('payments.export')
+    expect(rows).toMatchObject([{ intent_id: 'rent', status: format === 3 ? 'archived' : 'mined' }])
+    if (kept.payments) expect(rows).toEqual(kept.payments)
+    expect(await verifyTexts(kept.archive, kept.journal)).toMatchObject({ transactions: 1, messages: 1 })
+  },
+)
 
 test.for(['reviews/0.1.0.json.gz', '0.2.0.json.gz'])('%s is compacted unchanged, and can be archived', async (file) => {
   const { kept, wallet, keptLines } = await open(file)

@@ -1,4 +1,4 @@
-// node tests/released/write-archived.js. Keeps a database of format 3, with packs, a long list and an archive behind it.
+// node tests/released/write-archived.js. Keeps a database of today's format, with packs, a long list and an archive.
 
 import { writeFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
@@ -38,9 +38,12 @@ const kept = {
   reviewHash: bound.review_hash,
   archive,
   journal: await wallet.journal(),
+  payments: (await owner('payments.export')).rows,
   views: await viewsOf(wallet),
   database: await dump(wallet.machine.database),
 }
 wallet.close()
 await chain.stop()
-writeFileSync(new URL('archived/format-3.json.gz', import.meta.url), gzipSync(toText(kept)), { flag: 'wx' })
+writeFileSync(new URL(`archived/format-${kept.database.version}.json.gz`, import.meta.url), gzipSync(toText(kept)), {
+  flag: 'wx',
+})

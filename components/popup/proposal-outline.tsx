@@ -60,8 +60,8 @@ function Claim({ label, text }: { label: string; text: string | undefined }) {
 
 /** The summary's rows name only the first few payees, so several payments get a list in their place. */
 export function ProposalOutline({ item: { rows, payments, reference, note } }: { item: InboxItem }) {
-  const isPayee = ({ value }: Row) =>
-    value.type === 'address' && payments.some(({ payee }) => payee.address === value.address)
+  const isPayee = ({ role, value }: Row) =>
+    role === 'recipient' && value.type === 'address' && payments.some(({ payee }) => payee.address === value.address)
   const isList = payments.length > 1
   return (
     <>

@@ -1,4 +1,5 @@
 import type { Address } from 'viem'
+import { memoize } from '../chain/rpc/memoize.ts'
 import type { Send } from '../core/action/action.ts'
 import type { Notes } from '../core/action/notes.ts'
 import type { AddressValue, AmountValue } from '../core/card/model.ts'
@@ -20,10 +21,17 @@ export type Outline = {
   payments: { payee: AddressValue; amount: AmountValue; reference?: string }[]
 }
 
-async function displayOf(chainId: number, proposals: StoredProposal[]): Promise<DisplayContext | undefined> {
-  const chain = await read((reader) => findChain(reader, chainId))
-  const tokens = new Map(proposals.flatMap(({ tokens = {} }) => Object.entries(tokens) as [Address, TokenFacts][]))
-  return chain && { currency: chain.currency, directory: await loadDirectory(chainId), tokens }
+/** Reads each chain's address book once, however many proposals it has. */
+export function openDisplays() {
+  const namesOn = memoize(async (chainId: number) => {
+    const chain = await read((reader) => findChain(reader, chainId))
+    return chain && { chain: chain.name, currency: chain.currency, directory: await loadDirectory(chainId) }
+  })
+  return async (chainId: number, proposals: StoredProposal[]) => {
+    const names = await namesOn(chainId)
+    const tokens = proposals.flatMap(({ tokens = {} }) => Object.entries(tokens) as [Address, TokenFacts][])
+    return names && { ...names, tokens: new Map(tokens) }
+  }
 }
 
 /** A request that went to the inbox for its approvers has an intent id that the wallet made up. */
@@ -33,9 +41,8 @@ function referenceOf({ intentId, payments = [] }: StoredProposal, { references =
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(intentId) ? undefined : intentId
 }
 
-export async function outlineOf(proposal: StoredProposal): Promise<Outline> {
+export async function outlineOf(proposal: StoredProposal, display: DisplayContext | undefined): Promise<Outline> {
   const { notes = {} } = (await read((reader) => getProposalBody(reader, proposal.id))) ?? {}
-  const display = await displayOf(proposal.chainId, [proposal])
   const payments = (proposal.payments ?? []).flatMap(({ payee, asset, amount, reference }) =>
     display ? { payee: addressValue(display, payee), amount: amountValue(display, asset, amount), reference } : [],
   )
@@ -56,11 +63,12 @@ export async function inboxTotals(): Promise<{ chain: string; amounts: AmountVal
       })),
     ),
   )
+  const displayOf = openDisplays()
   const totals = [...Map.groupBy(waiting, ({ chainId }) => chainId)].map(async ([chainId, proposals]) => {
-    const [chain, display] = [await read((reader) => findChain(reader, chainId)), await displayOf(chainId, proposals)]
+    const display = await displayOf(chainId, proposals)
     const sends = totalled(proposals.flatMap((each) => each.sends))
-    if (!chain || !display || sends.length === 0) return []
-    return { chain: chain.name, amounts: sends.map(({ asset, amount }) => amountValue(display, asset, amount)) }
+    if (!display || sends.length === 0) return []
+    return { chain: display.chain, amounts: sends.map(({ asset, amount }) => amountValue(display, asset, amount)) }
   })
   return (await Promise.all(totals)).flat()
 }

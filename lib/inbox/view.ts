@@ -4,7 +4,7 @@ import { isAgent } from '../core/action/agent.ts'
 import type { RefusalJson } from '../core/action/refusal.ts'
 import { type Duplicate, duplicateWarnings } from '../core/card/duplicates.ts'
 import type { AddressValue, Warning } from '../core/card/model.ts'
-import { addressValue } from '../core/card/values.ts'
+import { addressValue, type DisplayContext } from '../core/card/values.ts'
 import { shortfall } from '../core/policy/safeguards.ts'
 import { duplicateFinder } from '../signing/duplicates.ts'
 import { reviewPaused } from '../signing/queue/window.ts'
@@ -18,7 +18,7 @@ import { isPausedAgent } from '../storage/settings/agents.ts'
 import { chainName } from '../storage/settings/chains.ts'
 import { loadDirectory } from '../storage/settings/directory.ts'
 import { connectionOf } from '../storage/settings/sites.ts'
-import { type Outline, outlineOf } from './outline.ts'
+import { type Outline, openDisplays, outlineOf } from './outline.ts'
 
 export type InboxItem = Summary &
   Outline & {
@@ -67,12 +67,6 @@ async function quorumStatus(proposal: StoredProposal): Promise<InboxItem['quorum
   return { missing: shortfall(quorums, proposal.approvals), approvers }
 }
 
-/** The louder of the warnings that its card would have of duplicates. */
-async function duplicateWarning({ requester, intentId, chainId }: StoredProposal, duplicates: Duplicate[] = []) {
-  if (duplicates.length === 0) return undefined
-  return duplicateWarnings({ requester, intentId, directory: await loadDirectory(chainId) }, duplicates)[0]
-}
-
 /** What depends on the other proposals too, by each one's id. */
 type Cautions = { limitWaits: Map<string, number>; duplicates: Map<string, Duplicate[]> }
 
@@ -88,7 +82,11 @@ async function cautionsAmong(reader: Reader, live: Progress[]): Promise<Cautions
 const isOnlyPutOff = ({ reason, message }: RefusalJson) =>
   reason === 'LIMIT_REACHED' || reason === 'AGENT_PAUSED' || message === reviewPaused
 
-async function itemOf({ proposal, review }: Progress, { limitWaits, duplicates }: Cautions): Promise<InboxItem> {
+async function itemOf(
+  { proposal, review }: Progress,
+  { limitWaits, duplicates }: Cautions,
+  display?: DisplayContext,
+): Promise<InboxItem> {
   const { id, hash, requester, chainId, account, deadline, summary } = proposal
   const [chain, elsewhere, isPaused] = await read((reader) =>
     Promise.all([chainName(reader, chainId), otherChainOf(reader, proposal), isPausedAgent(reader, requester)]),
@@ -103,10 +101,20 @@ async function itemOf({ proposal, review }: Progress, { limitWaits, duplicates }
     setback,
     isPolicyChange: !proposal.stake,
     waitsForLimitUntil: limitWaits.get(id),
-    duplicate: await duplicateWarning(proposal, duplicates.get(id)),
+    duplicate: display && duplicateWarnings({ ...proposal, ...display }, duplicates.get(id) ?? [])[0],
     quorum: await quorumStatus(proposal),
   }
-  return { ...summary, ...(await outlineOf(proposal)), id, hash, requester, chain, account, deadline, ...status }
+  return {
+    ...summary,
+    ...(await outlineOf(proposal, display)),
+    id,
+    hash,
+    requester,
+    chain,
+    account,
+    deadline,
+    ...status,
+  }
 }
 
 /** The proposals of every account and chain, oldest first. */
@@ -115,5 +123,8 @@ export async function inboxView(): Promise<InboxItem[]> {
     const live = await listLive(reader)
     return { live, cautions: await cautionsAmong(reader, live) }
   })
-  return Promise.all(live.map((progress) => itemOf(progress, cautions)))
+  const displayOf = openDisplays()
+  return Promise.all(
+    live.map(async (each) => itemOf(each, cautions, await displayOf(each.proposal.chainId, [each.proposal]))),
+  )
 }

@@ -15,7 +15,9 @@ export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {
   const kept = main.toSorted((a, b) => Number(paysAnother(a)) - Number(paysAnother(b))).slice(0, maxSummaryRows)
   return {
     title,
-    rows: main.filter((row) => kept.includes(row)).map(({ label, value, flow }) => ({ label, value, flow })),
+    rows: main
+      .filter((row) => kept.includes(row))
+      .map(({ label, value, flow, role }) => ({ label, value, flow, role })),
   }
 }
 

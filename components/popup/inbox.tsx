@@ -48,6 +48,7 @@ function Entry({ item }: { item: InboxItem }) {
       {waitsForLimitUntil && (
         <Notice>
           It waits for its agent's daily limit to free up, at {times.withoutYear.format(waitsForLimitUntil * 1000)}.
+          {waitsForLimitUntil >= deadline && ' It expires before then, so raise the limit or have it proposed again.'}
         </Notice>
       )}
       {isPaused && <Notice>Its agent is paused, so it cannot be signed.</Notice>}

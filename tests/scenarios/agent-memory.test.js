@@ -1,7 +1,10 @@
+import { InMemoryTransport } from '@modelcontextprotocol/server'
 import { afterAll, beforeAll, describe, expect, test } from 'vitest'
+import { createServer } from '../../lib/cli/mcp/server.ts'
 import { foldName } from '../../lib/core/policy/likeness.ts'
 import { ether, usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
+import { connectMcp } from '../support/mcp.js'
 import { payment, treasuryOn } from '../support/treasury.js'
 
 let chain
@@ -52,6 +55,23 @@ describe('a daily limit of 1,000 USDC', () => {
     await chain.mine()
     expect((await itemOf(second)).waitsForLimitUntil).toBeUndefined()
     expect(await carryOut(second)).toMatchObject({ state: 'reconciled' })
+  })
+
+  test("gives a model's proposal a week if it may have to wait, unless the model chose its lifetime", async () => {
+    const { request } = await limited()
+    const [ours, theirs] = InMemoryTransport.createLinkedPair()
+    await createServer({ request: ({ method, params }) => request(method, params) }, '0').connect(theirs)
+    const { call } = await connectMcp(ours)
+    const pay = (intent_id, amount, more) =>
+      call('propose_transfer', { intent_id, token: 'USDC', to: 'Bob', amount, ...more })
+    const daysUntil = (time) => Math.round((Date.parse(time) - Date.now()) / 1000 / day)
+
+    const first = await pay('first', '700')
+    expect(daysUntil(first.deadline)).toBe(1)
+    expect(await pay('first', '700')).toMatchObject({ already_proposed: true, deadline: first.deadline })
+    expect(await pay('hurried', '400', { lifetime_seconds: 3600 })).toMatchObject({ refused: { rule: 'limits' } })
+    const second = await pay('second', '400')
+    expect([second.waits_for_limit_until, second.deadline].map(daysUntil)).toEqual([1, 7])
   })
 
   test('counts an exact approval and its swap once, in one action or in two', async () => {

@@ -56,7 +56,7 @@ const getLimits = tool(
       limited,
       limits: await Promise.all(chosen.map((each) => limitInTokens(lookUps, each))),
       note: limited
-        ? 'An asset with neither per_action nor per_day is denied. Allowances count, and network fees count as native. A proposal for more than is left waits for the limit to free up, if its lifetime is long enough.'
+        ? 'An asset with neither per_action nor per_day is denied. Allowances count, and network fees count as native. A proposal for more than is left waits for the limit to free up, within its lifetime.'
         : 'The policy sets no limit on amounts. Its other rules still apply.',
     }
   },

@@ -5,6 +5,7 @@ import { alreadySigned } from '../../sdk/errors.ts'
 import type { Builder, BuiltProposal, Intents } from '../../sdk/index.ts'
 import { onLine, requireListLength } from '../../sdk/lines.ts'
 import { cautionFields, isoTime, withCautions } from './cautions.ts'
+import { mayWaitForLimit } from './lifetime.ts'
 import { type DraftedLine, draftLine, type LineArgs, type LineType, lineSchema, lineShapes } from './lines.ts'
 import { waitingTwinOf } from './repeats.ts'
 import { watchOnlyStep } from './results.ts'
@@ -26,7 +27,9 @@ const common = z.object({
     .min(1)
     .max(maxProposalSeconds)
     .optional()
-    .describe('How long it may wait for the owner. By default, a day'),
+    .describe(
+      'How long it may wait for the owner. By default a day, or seven days if it may have to wait for a daily limit',
+    ),
 })
 
 const awaitsApproval =
@@ -49,7 +52,12 @@ function proposingTool<Shape extends z.ZodRawShape>(
       const { chain_id, account, ...options } = common.parse(args)
       const builder = await open(scopeOf({ chain_id, account }))
       const { intent, resultFields } = await draft(builder, z.object(shape).parse(args))
-      const built = await builder.buildProposal(intent, options)
+      const asAsked = await builder.buildProposal(intent, options)
+      // A limit can take a whole day to free up, which would leave the owner no time to approve.
+      const needsLonger = options.lifetime_seconds === undefined && (await mayWaitForLimit(client, asAsked))
+      const built = needsLonger
+        ? await builder.buildProposal(intent, { ...options, lifetime_seconds: maxProposalSeconds })
+        : asAsked
       const twin = await waitingTwinOf(client, built, options.lifetime_seconds)
       const proposed = twin ?? (await client.propose(built))
       // The wallet accepts an exact repeat of a proposal that it has signed, and does nothing with it.

@@ -1,5 +1,6 @@
 import { encodePaymentRequiredHeader } from '@x402/core/http'
 import { afterAll, beforeAll, expect, test } from 'vitest'
+import { payeeRequestCard } from '../../lib/core/card/payee-request.ts'
 import { payX402 } from '../../lib/sdk/index.ts'
 import { ether, usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
@@ -82,6 +83,21 @@ test('a repeat changes nothing that the owner reads, a rejection stands, and a n
   })
 })
 
+test("a namesake in the owner's book comes before a listed token, which is named as what it is", () => {
+  const [token, alice] = chain.accounts
+  const listed = [token, { source: 'token', name: 'My Neighbor Alice', token: { symbol: 'ALICE', decimals: 6 } }]
+  const warningsWith = (...entries) =>
+    payeeRequestCard(
+      { directory: new Map(entries), booked: [], watched: [], familiar: new Set() },
+      { name: 'Alice', address },
+      [],
+    ).warnings
+  expect(warningsWith(listed)).toMatchObject([{ tone: 'caution', text: expect.stringContaining('a listed token') }])
+  expect(warningsWith(listed, [alice, { source: 'book', name: 'Alice' }])).toMatchObject([
+    { tone: 'danger', text: expect.stringContaining(alice) },
+  ])
+})
+
 test('an x402 demand is paid once under its intent, and only to a known payee', async () => {
   const { wallet, client } = await treasuryOn(chain)
   const { address: asset } = await chain.deploy('PaymentToken', [chain.accounts[0]])
@@ -109,5 +125,7 @@ test('an x402 demand is paid once under its intent, and only to a known payee', 
   expect([second, await pay()]).toEqual([first, first])
   await expect(pay({ amount: `${ether(2)}` })).rejects.toMatchObject({ reason: 'INTENT_ALREADY_SIGNED' })
   const { warnings } = await wallet.look(payX402(client, demandOf(), { intent_id: 'again' }))
-  expect(warnings).toMatchObject([{ text: expect.stringContaining('Possible duplicate') }])
+  expect(warnings).toMatchObject([{ tone: 'caution', text: expect.stringContaining('Possible duplicate') }])
+  const dearer = payX402(client, demandOf({ amount: `${ether(3)}` }), { intent_id: 'dearer' })
+  expect((await wallet.look(dearer)).warnings).toEqual([])
 })

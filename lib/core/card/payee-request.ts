@@ -10,15 +10,22 @@ type Named = { address: Address; name: string }
 function namesakeWarnings({ directory }: KnownAddresses, asked: Named, rivals: Named[]): Warning[] {
   const wanted = searchable(asked.name)
   const isNamesake = ({ address, name }: Named) => address !== asked.address && searchable(name) === wanted
-  const known = [...directory]
-    .flatMap(([address, { name, token }]) => [{ address, name }, ...(token ? [{ address, name: token.symbol }] : [])])
-    .find(isNamesake)
+  const namesakes = [...directory]
+    .flatMap(([address, { name, token, source }]) =>
+      [name, ...(token ? [token.symbol] : [])].map((name) => ({ address, name, source })),
+    )
+    .filter(isNamesake)
+  const known = namesakes.find(({ source }) => source !== 'token' && source !== 'contract')
   if (known) {
     const text = `“${known.name}” is already the name of another address. If they have changed address, ask them in a way that you trust. The one that you know is ${known.address}`
     return [{ text, tone: 'danger' }]
   }
   const rival = rivals.find(isNamesake)
-  return rival ? [{ text: `Another request gives this name to ${rival.address}`, tone: 'danger' }] : []
+  if (rival) return [{ text: `Another request gives this name to ${rival.address}`, tone: 'danger' }]
+  return namesakes.slice(0, 1).map(({ name, source }) => ({
+    text: `“${name}” is also the name of a listed ${source}, which this address is not.`,
+    tone: 'caution',
+  }))
 }
 
 /** What the inbox shows of an agent's request for a payee. `rivals` are the requests that wait on the same chain. */

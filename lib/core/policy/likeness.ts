@@ -18,6 +18,9 @@ export function foldName(name: string): string {
   return joined || bare
 }
 
+/** An x402 payment's reference is the URL of a service, which is honestly bought many times. */
+const isUrl = (reference: string) => /^https?:\/\//i.test(reference)
+
 export type Likeness = 'reference' | 'intent_id' | 'payment'
 
 export type PayingRequest = { requester: string; intentId: string; chainId: number; payments: Payment[] }
@@ -30,12 +33,13 @@ export function marksOf({ requester, intentId, chainId, payments }: PayingReques
   const named = (holder: string, name: string) => `${holder} ${foldName(name)}`
   const marksOfPayment = (payment: Payment): Mark[] => {
     const { payee, asset, amount, reference } = payment
-    const byName: Mark[] = reference
-      ? [
-          { key: named(payee, reference), same: 'reference', payment },
-          { key: named(requester, reference), same: 'reference', payment, isOfRequester: true },
-        ]
-      : [{ key: named(payee, intentId), same: 'intent_id', payment }]
+    const byName: Mark[] =
+      reference && !isUrl(reference)
+        ? [
+            { key: named(payee, reference), same: 'reference', payment },
+            { key: named(requester, reference), same: 'reference', payment, isOfRequester: true },
+          ]
+        : [{ key: named(payee, intentId), same: 'intent_id', payment }]
     return [...byName, { key: `${chainId} ${payee} ${asset} ${amount}`, same: 'payment', payment }]
   }
   const ofIntent: Mark = { key: named(requester, intentId), same: 'intent_id', isOfRequester: true }

@@ -1,7 +1,7 @@
 import type { Address } from 'viem'
 import { memoize } from '../chain/rpc/memoize.ts'
 import type { Send } from '../core/action/action.ts'
-import type { Notes } from '../core/action/notes.ts'
+import { intentAsReference, type Notes } from '../core/action/notes.ts'
 import type { AddressValue, AmountValue } from '../core/card/model.ts'
 import { addressValue, amountValue, type DisplayContext } from '../core/card/values.ts'
 import type { TokenFacts } from '../core/decode/reading.ts'
@@ -34,11 +34,10 @@ export function openDisplays() {
   }
 }
 
-/** A request that went to the inbox for its approvers has an intent id that the wallet made up. */
 function referenceOf({ intentId, payments = [] }: StoredProposal, { references = [] }: Notes): string | undefined {
   const named = payments.length > 1 ? [] : references.map(({ text }) => text)
   if (named.length > 0) return [...new Set(named)].join(', ')
-  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(intentId) ? undefined : intentId
+  return intentAsReference(intentId)
 }
 
 export async function outlineOf(proposal: StoredProposal, display: DisplayContext | undefined): Promise<Outline> {

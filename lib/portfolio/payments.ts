@@ -1,5 +1,6 @@
 import { type Address, formatUnits } from 'viem'
 import { type Asset, assetParts, contractOf } from '../core/action/asset.ts'
+import { intentAsReference } from '../core/action/notes.ts'
 import { isSigned } from '../core/action/states.ts'
 import { type DisplayContext, isDebt, isNever, unitOf } from '../core/card/values.ts'
 import { archivedBooksOf, booksOf } from '../delivery/bookings.ts'
@@ -66,7 +67,7 @@ async function rowsOf(namesOf: NamesOf, books: Books): Promise<PaymentRow[]> {
       chain_id: String(chainId),
       account: account ?? '',
       requester,
-      reference: (movement ?? booking).reference ?? intentId,
+      reference: (movement ?? booking).reference ?? intentAsReference(intentId) ?? '',
       status: booking.status,
       ...cells,
       ...feeCells(display, isFirst ? booking.fee : undefined),

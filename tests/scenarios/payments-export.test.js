@@ -135,6 +135,19 @@ const frontRun = (transaction) =>
     { ...transaction, gas: toHex(500_000), maxFeePerGas: toHex(1e11), maxPriorityFeePerGas: toHex(1e11) },
   ])
 
+test('a request that has no name of its own has no reference', async () => {
+  const { wallet, approveNext, matching } = await open()
+  const sent = wallet.dapp.send(chain.transfer())
+  await Promise.all([sent, settled(wallet, await approveNext())])
+  const { to, data } = chain.transfer()
+  const bundled = wallet.dapp.request('wallet_sendCalls', [
+    { version: '2.0.0', atomicRequired: false, calls: [{ to, data }] },
+  ])
+  await Promise.all([bundled, settled(wallet, await approveNext())])
+  const unnamed = { reference: '', intent_id: expect.stringMatching(/./), asset: 'USDC' }
+  expect(await matching()).toMatchObject([unnamed, unnamed])
+})
+
 test('a swap has the amount that was mined, and one that reverts has only its fee', async () => {
   await chain.send(chain.approve({ amount: maxUint256 }))
   const trader = { from: chain.accounts[1] }

@@ -34,4 +34,8 @@ export const notesSchema = z.strictObject({
 
 export type Notes = z.output<typeof notesSchema>
 
+/** A request that names no intent is given a UUID or a long hexadecimal key, which tells a person nothing. */
+export const intentAsReference = (intentId: string) =>
+  /^(calls:0x)?[\da-f-]{32,}$/.test(intentId) ? undefined : intentId
+
 export const referenceOf = ({ references }: Notes, call: number) => references?.find((each) => each.call === call)?.text

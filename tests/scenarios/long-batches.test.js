@@ -1,10 +1,12 @@
 import { getAddress, toHex } from 'viem'
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest'
+import { plainText } from '../../lib/core/card/values.ts'
 import { createClient, openBuilder } from '../../lib/sdk/index.ts'
 import { usdc } from '../support/calls.js'
 import { countersign } from '../support/command.js'
 import { delegateIn, guardedSteps, settled, startGuardedChain } from '../support/guard.js'
 import { connectAgent, taughtWallet } from '../support/taught.js'
+import { payment, treasuryOn } from '../support/treasury.js'
 
 const payees = Array.from({ length: 64 }, (_, at) => getAddress(`0x${(0xa1b2c300 + at).toString(16).repeat(5)}`))
 let chain
@@ -118,3 +120,25 @@ test('a late call of a long batch is still sent after ten minutes, since each wa
   await chain.mine()
   expect(await settled(wallet, card.id)).toMatchObject({ state: 'reconciled' })
 }, 120_000)
+
+test('payments out of a withdrawal add up on the card and in the inbox', async () => {
+  const { wallet, propose, carryOut, itemOf } = await treasuryOn(chain)
+  const { address: vault } = await chain.deploy('Vault', [chain.addresses.usdc])
+  await wallet.owner('book.add', { entries: [{ chain_id: chain.id, address: vault, name: 'Vault' }] })
+  await carryOut(await propose('save', { type: 'deposit', vault, amount: usdc(6000) }))
+  const withdrawal = { type: 'withdraw', vault, amount: usdc(5000) }
+  const proposed = await propose('pay', [withdrawal, payment('Alice', 5000), payment('Bob', 3)])
+  const relayed = (await itemOf(proposed)).rows.find(({ role }) => role === 'relayed')
+  expect(plainText(relayed.value)).toBe('5,000 USDC')
+
+  const { card } = await carryOut(proposed)
+  const shown = ({ label, figure, party, share }) => [label, party?.name, (figure ?? share)?.amount.number]
+  expect(card.rows.flatMap(({ lines = [] }) => lines).map((line) => shown(line).filter(Boolean).join(' '))).toEqual([
+    'You send, net 3',
+    'You also send 5,000',
+    'Passed on 5,000',
+    'To Alice 5,000',
+    'To Bob 3',
+    expect.stringContaining('Network fee'),
+  ])
+})

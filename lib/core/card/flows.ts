@@ -1,8 +1,8 @@
 import type { Address } from 'viem'
-import type { Action, Receive } from '../action/action.ts'
+import type { Action, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf } from '../action/asset.ts'
 import { isRounding } from '../action/bounds.ts'
-import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
+import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import { type Evidence, isPayment, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
 import type { Beneficiary } from '../decode/reading.ts'
 import { isPassedOn, ownDebtRows, receiveRows, sendRows } from './amounts.ts'
@@ -69,6 +69,23 @@ function returnRows(context: CardContext, { account, simulation }: Evidence, ass
   })
 }
 
+/** What one call brings in and later ones spend. No bound shows it, so payees would seem to get more than is sent. */
+function relayedAmounts({ account, receive_min }: Action, { simulation }: Evidence): Send[] {
+  const paid = new Set(receive_min.filter(({ recipient }) => recipient !== account).map(({ asset }) => asset))
+  return [...paid].flatMap((asset) => {
+    const changes = changesOf(simulation, asset, account)
+    const amount = -sum(changes.filter((change) => change < 0n)) - largest([peakOutflow(changes)])
+    return amount > 0n ? { asset, amount } : []
+  })
+}
+
+function relayedRows(context: CardContext, { asset, amount }: Send): Row[] {
+  const label = 'Passed on'
+  const remarks: Remark[] = [{ text: 'received, then spent by later calls', tone: 'plain' }]
+  const line = amountLine(label, costOf(context, asset, amount, 'about'), { remarks })
+  return shownAs([line], { label, role: 'relayed', value: amountValue(context, asset, amount), remarks })
+}
+
 function unboundGainRows(context: CardContext, { account, receive_min }: Action, evidence: Evidence): Row[] {
   const { simulation } = evidence
   const bound = new Set(receive_min.filter(({ recipient }) => recipient === account).map(({ asset }) => asset))
@@ -109,21 +126,22 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
     (isOneOfMany && receipts.filter((receipt) => receipt.asset === asset).length > 1)
   const isTotal = action.send_max.some(({ asset }) => isShared(asset))
   const label = sendLabel(context, action.send_max, action.receive_min)
+  const relayed = relayedAmounts(action, evidence)
+  function sendLabelAt({ asset }: Send, at: number): string {
+    if (relayed.some((each) => each.asset === asset)) return `${label}, net`
+    return isTotal ? (at === 0 ? `${label}, in total` : `${subjectOf(context)} also send`) : label
+  }
   const isDiverted =
     divertsProceeds(context, action.account, evidence.readings) && !evidence.readings.some(isSettledLater)
   const [selfPayments, empty] = [selfPaymentRows(context, evidence), emptyPaymentLine(context, action, evidence)]
   const own = [
     ...action.send_max.flatMap((send, at) => [
-      ...sendRows(
-        context,
-        evidence,
-        send,
-        isTotal ? (at === 0 ? `${label}, in total` : `${subjectOf(context)} also send`) : label,
-      ),
+      ...sendRows(context, evidence, send, sendLabelAt(send, at)),
       ...returnRows(context, evidence, send.asset),
     ]),
     ...selfPayments,
     ...unboundGainRows(context, action, evidence),
+    ...relayed.flatMap((each) => relayedRows(context, each)),
   ]
   return [
     ...(isDiverted ? withEmptyHands(context, action.account, action.send_max, action.receive_min, own) : own),
@@ -142,9 +160,9 @@ export function movementRows(context: CardContext, action: Action, evidence: Evi
       // An approver has no name for the other wallet's account, which would read as a stranger.
       if (isOwn && context.isForApprover) return [...gains, ...inDetails(party)]
       if (empty) return shownAs([empty, ...payeeLines(party, [], { isPaid })], ...rows)
-      // In a batch, a payment to the account itself says so on its own line.
+      // In a batch, what the account pays to itself or passes on says so on its own line.
       const isTold = isOwn
-        ? selfPayments.length > 0 && gains.length === 0 && evidence.readings.length > 1
+        ? selfPayments.length + relayed.length > 0 && gains.length === 0 && evidence.readings.length > 1
         : action.send_max.length === 0 && safePayees.includes(address)
       return isTold ? inDetails(...rows) : rows
     }),

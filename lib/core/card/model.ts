@@ -42,6 +42,7 @@ export type RowRole =
   | 'signer'
   | 'recipient'
   | 'spender'
+  | 'relayed'
   | 'contract'
   | 'replaces'
   | 'fee'

@@ -4,7 +4,7 @@ import type { Card, Row, Value } from './model.ts'
 import { formatTime, textRow } from './values.ts'
 
 const maxSummaryRows = 8
-const summaryRoles: Row['role'][] = ['signer', 'spender', 'message']
+const summaryRoles: Row['role'][] = ['signer', 'spender', 'message', 'relayed']
 
 /** The short form of a card, for a list. Remarks are left out, because they go stale while a proposal waits. */
 export function summaryOf({ title, rows }: Card): Pick<Card, 'title' | 'rows'> {

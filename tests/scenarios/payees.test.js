@@ -118,7 +118,7 @@ test('an x402 demand is paid once under its intent, and only to a known payee', 
   const paying = Promise.all([pay(), pay()])
   const card = await wallet.cardOf(paying)
   const payee = card.rows.flatMap(({ lines = [] }) => lines).find(({ party }) => party?.name === 'Alice')
-  expect(payee.references).toEqual([{ text: 'https://api.example/report' }])
+  expect(payee.references).toEqual([{ text: 'x402: https://api.example/report' }])
   await wallet.approve(card)
   const [first, second] = await paying
   expect(first).toMatchObject({ state: 'signed', header: { name: 'PAYMENT-SIGNATURE' } })

@@ -34,6 +34,9 @@ export const notesSchema = z.strictObject({
 
 export type Notes = z.output<typeof notesSchema>
 
+/** Starts a reference that names a service and not an invoice. A service is honestly bought many times. */
+export const servicePrefix = 'x402: '
+
 /** A request that names no intent is given a UUID or a long hexadecimal key, which tells a person nothing. */
 export const intentAsReference = (intentId: string) =>
   /^(calls:0x)?[\da-f-]{32,}$/.test(intentId) ? undefined : intentId

@@ -1,3 +1,4 @@
+import { servicePrefix } from '../action/notes.ts'
 import type { Payment } from '../decode/payments.ts'
 
 // What makes one request look like a repeat of another. Two are alike if they have a mark with the same key.
@@ -18,9 +19,6 @@ export function foldName(name: string): string {
   return joined || bare
 }
 
-/** An x402 payment's reference is the URL of a service, which is honestly bought many times. */
-const isUrl = (reference: string) => /^https?:\/\//i.test(reference)
-
 export type Likeness = 'reference' | 'intent_id' | 'payment'
 
 export type PayingRequest = { requester: string; intentId: string; chainId: number; payments: Payment[] }
@@ -34,7 +32,7 @@ export function marksOf({ requester, intentId, chainId, payments }: PayingReques
   const marksOfPayment = (payment: Payment): Mark[] => {
     const { payee, asset, amount, reference } = payment
     const byName: Mark[] =
-      reference && !isUrl(reference)
+      reference && !reference.startsWith(servicePrefix)
         ? [
             { key: named(payee, reference), same: 'reference', payment },
             { key: named(requester, reference), same: 'reference', payment, isOfRequester: true },

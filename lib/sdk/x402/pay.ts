@@ -1,6 +1,6 @@
 import { type Address, encodeFunctionData, type Hex, parseAbi } from 'viem'
 import type { Authorization, SignedAuthorization } from '../../core/action/authorization.ts'
-import { notesSchema, referenceText } from '../../core/action/notes.ts'
+import { notesSchema, referenceText, servicePrefix } from '../../core/action/notes.ts'
 import { parse } from '../../core/action/parse.ts'
 import { address, chainId, intentId } from '../../core/action/primitives.ts'
 import { invalidParams } from '../../core/action/rpc-error.ts'
@@ -85,12 +85,8 @@ export async function payX402(client: Client, given: string | object, options: X
   const { offer, terms, account } = await reportingRefusals(client, () => chooseOffer(client, demand, options), notes)
   const [chain_id, token] = [offer.chainId, terms.asset]
   // A URL's query can hold a secret, and the reference goes into the owner's books.
-  const text =
-    reference ??
-    terms.url
-      ?.replace(/[?#].*/s, '')
-      .slice(0, 128)
-      .trim()
+  const url = terms.url?.replace(/[?#].*/s, '').trim()
+  const text = reference ?? (url && `${servicePrefix}${url}`.slice(0, 128).trim())
   const { authorization, signature } = await client.request<SignedAuthorization>('countersign_authorizePayment', [
     {
       ...{ intent_id, chain_id, account, token, domain: terms.extra, to: terms.payTo, amount: terms.amount },

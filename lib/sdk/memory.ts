@@ -38,7 +38,12 @@ export type Duplicate = {
 }
 
 /** What may be amiss with a proposal that waits. */
-export type Cautions = { waits_for_limit_until?: number; duplicates?: Duplicate[] }
+export type Cautions = {
+  waits_for_limit_until?: number
+  expires_first?: true
+  agent_paused?: true
+  duplicates?: Duplicate[]
+}
 
 /** `intent_id` and `reference` match whatever their letter case and spacing. */
 export type ProposalFilter = {

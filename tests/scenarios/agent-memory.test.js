@@ -15,9 +15,15 @@ afterAll(() => chain.stop())
 
 const day = 24 * 3600
 
+async function modelOf({ request }) {
+  const [ours, theirs] = InMemoryTransport.createLinkedPair()
+  await createServer({ request: ({ method, params }) => request(method, params) }, '0').connect(theirs)
+  return connectMcp(ours)
+}
+
 describe('a daily limit of 1,000 USDC', () => {
-  async function limited() {
-    const desk = await treasuryOn(chain)
+  async function limited(unlimited) {
+    const desk = unlimited ?? (await treasuryOn(chain))
     const [fees, asset] = [
       { chain_id: chain.id, asset: 'native', per_day: `${ether(1)}` },
       `erc20:${chain.addresses.usdc}`,
@@ -58,10 +64,7 @@ describe('a daily limit of 1,000 USDC', () => {
   })
 
   test("gives a model's proposal a week if it may have to wait, unless the model chose its lifetime", async () => {
-    const { request } = await limited()
-    const [ours, theirs] = InMemoryTransport.createLinkedPair()
-    await createServer({ request: ({ method, params }) => request(method, params) }, '0').connect(theirs)
-    const { call } = await connectMcp(ours)
+    const { call } = await modelOf(await limited())
     const pay = (intent_id, amount, more) =>
       call('propose_transfer', { intent_id, token: 'USDC', to: 'Bob', amount, ...more })
     const daysUntil = (time) => Math.round((Date.parse(time) - Date.now()) / 1000 / day)
@@ -72,6 +75,22 @@ describe('a daily limit of 1,000 USDC', () => {
     expect(await pay('hurried', '400', { lifetime_seconds: 3600 })).toMatchObject({ refused: { rule: 'limits' } })
     const second = await pay('second', '400')
     expect([second.waits_for_limit_until, second.deadline].map(daysUntil)).toEqual([1, 7])
+  })
+
+  test('tells a model that its proposal now expires before it fits, and a retry takes its place', async () => {
+    const treasury = await treasuryOn(chain)
+    const { call } = await modelOf(treasury)
+    const pay = (intent_id, amount, token = 'USDC') => call('propose_transfer', { intent_id, token, to: 'Bob', amount })
+    const { proposal_hash } = await pay('second', '400')
+    await treasury.carryOut(await pay('first', '700'))
+    await limited(treasury)
+    expect(await call('wait_for_status', { proposal_hash, timeout_seconds: 0 })).toMatchObject({
+      expires_first: true,
+      next_step: expect.stringContaining('propose it again under the same intent_id'),
+    })
+    const again = await pay('second', '400')
+    expect(Date.parse(again.deadline) - Date.parse(again.waits_for_limit_until)).toBeGreaterThan(5 * day * 1000)
+    expect((await pay('unlisted', '1', 'DAI')).next_step).toContain('Only the owner can add or raise one')
   })
 
   test('counts an exact approval and its swap once, in one action or in two', async () => {
@@ -125,6 +144,11 @@ test('a repeat is flagged while its original waits, once that is paid, and insid
     { call: 1, of: { paid: 'same_request', call: 0 } },
   ])
 
+  await propose('e', payment('Bob', 10, 'https://billing.example/77'))
+  expect((await propose('f', payment('Bob', 11, 'https://billing.example/77'))).duplicates).toMatchObject([
+    { same: 'reference' },
+  ])
+
   const { warnings } = await wallet.look(wallet.dapp.send(chain.transfer({ amount: usdc(25) })))
   expect(warnings).toMatchObject([
     { tone: 'caution', text: expect.stringMatching(/same amount was paid to Alice.*INV-7/) },
@@ -155,7 +179,7 @@ test('a requester lists only its own proposals, by state, intent or reference, a
 })
 
 test('a paused agent is refused, and its proposal loses its card and can be paid once it is resumed', async () => {
-  const { wallet, client, propose, open, carryOut, itemOf } = await treasuryOn(chain)
+  const { wallet, client, request, propose, open, carryOut, itemOf } = await treasuryOn(chain)
   const proposed = await propose('rent', payment('Alice', 5))
   await open(proposed)
   const card = await wallet.nextCard()
@@ -165,7 +189,9 @@ test('a paused agent is refused, and its proposal loses its card and can be paid
   await expect(wallet.approve(card)).rejects.toThrow()
   await expect(open(proposed)).rejects.toThrow('paused')
   await expect(client.getContext()).rejects.toMatchObject({ reason: 'AGENT_PAUSED' })
-  expect(await client.getStatus(proposed.proposal_hash)).toMatchObject({ state: 'queued' })
+  expect(await client.getStatus(proposed.proposal_hash)).toMatchObject({ state: 'queued', agent_paused: true })
+  const [listed] = (await (await modelOf({ request })).call('list_proposals')).proposals
+  expect(listed.next_step).toContain('has paused you')
   await wallet.owner('agents.resume', { name: 'buyer' })
   expect(await itemOf(proposed)).not.toHaveProperty('setback')
   expect(await carryOut(proposed)).toMatchObject({ state: 'reconciled' })

@@ -1,6 +1,6 @@
 import type { Cautions } from '../../sdk/index.ts'
 
-// What a model is told of a proposal that waits for a limit, or that looks like a repeat.
+// What a model is told of a proposal that cannot be signed yet, or that looks like a repeat.
 
 export const isoTime = (seconds: number | undefined) =>
   seconds === undefined ? undefined : new Date(seconds * 1000).toISOString()
@@ -11,12 +11,19 @@ export const cautionFields = ({ waits_for_limit_until, duplicates }: Cautions) =
 })
 
 /** `step` is the next step of a waiting proposal that has nothing amiss. */
-export function withCautions(step: string, { waits_for_limit_until: until, duplicates }: Cautions): string {
+export function withCautions(step: string, cautions: Cautions): string {
+  const { waits_for_limit_until: until, expires_first, agent_paused, duplicates } = cautions
   const repeats =
     duplicates &&
     'It may repeat something that is paid or waiting: see duplicates. Unless the person wants both, withdraw it with cancel_proposal, and tell them.'
+  const paused =
+    agent_paused && 'The owner has paused you, so it cannot be signed until they resume you. Tell the person.'
+  if (expires_first) {
+    const lapses = `It is over the daily limit until ${isoTime(until)}, and expires before then. Tell the person. Unless the owner raises the limit, propose it again under the same intent_id, without lifetime_seconds.`
+    return [repeats, paused, lapses].filter(Boolean).join(' ')
+  }
   const waits =
     until &&
     `It is over the daily limit until ${isoTime(until)} at the earliest, and stays in the inbox meanwhile. Do not split it or propose it again.`
-  return [repeats, waits, step].filter(Boolean).join(' ')
+  return [repeats, paused, waits, step].filter(Boolean).join(' ')
 }

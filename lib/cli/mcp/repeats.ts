@@ -2,7 +2,8 @@ import { type BuiltProposal, type Client, hashProposal, type ListedProposal } fr
 
 /**
  * The waiting proposal that `built` repeats in all but its deadline and its fee cap. A client that was restarted gets
- * that one back, and so does not end a card that the owner is reading, or lose the signatures of approvers.
+ * that one back, and so does not end a card that the owner is reading, or lose the signatures of approvers. One that
+ * would expire while it waits for a limit is no twin, so that a repeat can take its place.
  */
 export async function waitingTwinOf(
   client: Client,
@@ -10,12 +11,15 @@ export async function waitingTwinOf(
   lifetimeSeconds: number | undefined,
 ): Promise<ListedProposal | undefined> {
   const { proposals } = await client.listProposals({ state: 'waiting', intent_id: proposal.intent_id })
-  return proposals.find(({ proposal_hash, deadline = 0, proposed_at = 0, max_fee = '0', payments = [] }) => {
-    // The builder sets the deadline a little before the wallet notes the time.
-    const keepsLifetime = lifetimeSeconds === undefined || Math.abs(deadline - proposed_at - lifetimeSeconds) <= 60
-    const keepsReferences = payments.every(
-      ({ call, reference }) => reference === references.find((each) => each.call === call)?.text,
-    )
-    return keepsLifetime && keepsReferences && hashProposal({ ...proposal, deadline, max_fee }) === proposal_hash
-  })
+  return proposals.find(
+    ({ proposal_hash, deadline = 0, proposed_at = 0, max_fee = '0', payments = [], expires_first }) => {
+      // The builder sets the deadline a little before the wallet notes the time.
+      const keepsLifetime =
+        lifetimeSeconds === undefined ? !expires_first : Math.abs(deadline - proposed_at - lifetimeSeconds) <= 60
+      const keepsReferences = payments.every(
+        ({ call, reference }) => reference === references.find((each) => each.call === call)?.text,
+      )
+      return keepsLifetime && keepsReferences && hashProposal({ ...proposal, deadline, max_fee }) === proposal_hash
+    },
+  )
 }

@@ -8,16 +8,15 @@ import type { Payment } from '../../../core/decode/payments.ts'
 import { foldName } from '../../../core/policy/likeness.ts'
 import { outcomeOfSigned } from '../../../signing/duplicates.ts'
 import { signedIntent } from '../../../signing/outcome.ts'
-import { limitWaitsOf } from '../../../storage/budget.ts'
 import { type Reader, read, startingWith } from '../../../storage/database.ts'
 import type { StoredProposal } from '../../../storage/proposal.ts'
-import { findProposal, listLive, wasSigned } from '../../../storage/proposal-progress.ts'
+import { findProposal, isLive, listLive, wasSigned } from '../../../storage/proposal-progress.ts'
 import { isUndecided } from '../../../storage/review.ts'
 import { reviewsOfIntent } from '../../../storage/review-transitions.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
 import { getSignedRequest } from '../../../storage/signed-requests.ts'
 import { accountFor, type Caller, method } from '../caller.ts'
-import { archivedStatus, duplicateTeller, proposalStatus } from './status.ts'
+import { archivedStatus, delayTeller, duplicateTeller, proposalStatus } from './status.ts'
 
 // countersign_listProposals, by which a requester that remembers nothing learns what waits and what was paid.
 
@@ -77,7 +76,11 @@ async function standingOf(requester: string, { hash, archived }: Entry) {
   const progress = await read((reader) => findProposal(reader, requester, hash))
   if (!progress) return undefined
   const told = { ...termsOf(progress.proposal), ...(await proposalStatus(progress)) }
-  return { id: progress.proposal.id, signed: wasSigned(progress) ? progress.review?.id : undefined, told }
+  return {
+    live: isLive(progress) ? progress.proposal : undefined,
+    signed: wasSigned(progress) ? progress.review?.id : undefined,
+    told,
+  }
 }
 
 /** A proposal that ended unsigned may have been revised or proposed again, and its intent paid after all. */
@@ -99,9 +102,9 @@ type Found = NonNullable<Awaited<ReturnType<typeof standingOf>>> & Entry
 async function describe(caller: Caller, found: Found[]) {
   const { requester } = caller
   const listed = await read(async (reader) => {
-    const [limitWaits, tellDuplicates] = [await limitWaitsOf(reader, requester), await duplicateTeller(reader, caller)]
+    const [tellDelays, tellDuplicates] = [await delayTeller(reader, caller), await duplicateTeller(reader, caller)]
     const all = []
-    for (const { id, hash, intentId, signed, told, payments: proposed } of found) {
+    for (const { live, hash, intentId, signed, told, payments: proposed } of found) {
       const isWaiting = stateGroupOf(told.state) === 'waiting'
       const outcome = signed ? await outcomeOfSigned(reader, signed) : { fate: 'no' as const, made: [] }
       const payments = (signed && (await getSignedRequest(reader, signed))?.payments) || proposed
@@ -114,7 +117,7 @@ async function describe(caller: Caller, found: Found[]) {
         ...told,
         carried_out: isWaiting && !signed ? 'waiting' : outcome.fate,
         payments: payments?.map((each) => paymentLine(each, isWaiting && !signed ? 'waiting' : outcome)),
-        waits_for_limit_until: id && limitWaits.get(id),
+        ...(live && tellDelays(live)),
         duplicates: mayBeRepeated ? await tellDuplicates(request) : undefined,
       })
     }

@@ -12,9 +12,11 @@ import { hashesOf } from '../../../signing/outcome.ts'
 import { unrecordedEndingOf } from '../../../signing/unrecorded.ts'
 import { limitWaitsOf } from '../../../storage/budget.ts'
 import { type Reader, read } from '../../../storage/database.ts'
+import type { StoredProposal } from '../../../storage/proposal.ts'
 import { isLive, type Progress, wasSigned } from '../../../storage/proposal-progress.ts'
 import { type Review, reasonOf } from '../../../storage/review.ts'
 import type { ArchivedReview } from '../../../storage/schema.ts'
+import { isPausedAgent } from '../../../storage/settings/agents.ts'
 import type { Caller } from '../caller.ts'
 
 // What a requester is told of where its own request stands.
@@ -99,12 +101,25 @@ export async function duplicateTeller(reader: Reader, caller: Caller) {
   }
 }
 
+/** Tells a caller what keeps one of its waiting proposals from being signed now. */
+export async function delayTeller(reader: Reader, { requester }: Caller) {
+  const [limitWaits, isPaused] = [await limitWaitsOf(reader, requester), await isPausedAgent(reader, requester)]
+  return ({ id, deadline }: StoredProposal) => {
+    const until = limitWaits.get(id)
+    return {
+      waits_for_limit_until: until,
+      expires_first: (until !== undefined && until >= deadline) || undefined,
+      agent_paused: isPaused || undefined,
+    }
+  }
+}
+
 /** What else a requester should know of a proposal that can still be signed. */
 export async function cautionsOf(caller: Caller, progress: Progress | undefined) {
   if (!progress || !isLive(progress)) return undefined
   const { proposal } = progress
   return read(async (reader) => ({
-    waits_for_limit_until: (await limitWaitsOf(reader, caller.requester)).get(proposal.id),
+    ...(await delayTeller(reader, caller))(proposal),
     duplicates: await (await duplicateTeller(reader, caller))({ ...proposal, payments: proposal.payments ?? [] }),
   }))
 }

@@ -1,4 +1,5 @@
 import { callOwner } from '../../lib/api/owner/client.ts'
+import { mayExpireFirst } from '../../lib/core/action/proposal.ts'
 import type { InboxItem } from '../../lib/inbox/view.ts'
 import { progressOf } from '../approvers/progress.ts'
 import { useAction } from '../hooks/use-action.ts'
@@ -48,7 +49,8 @@ function Entry({ item }: { item: InboxItem }) {
       {waitsForLimitUntil && (
         <Notice>
           It waits for its agent's daily limit to free up, at {times.withoutYear.format(waitsForLimitUntil * 1000)}.
-          {waitsForLimitUntil >= deadline && ' It expires before then, so raise the limit or have it proposed again.'}
+          {mayExpireFirst(waitsForLimitUntil, deadline) &&
+            ' It may expire before you can approve it, so raise the limit or have it proposed again.'}
         </Notice>
       )}
       {isPaused && <Notice>Its agent is paused, so it cannot be signed.</Notice>}

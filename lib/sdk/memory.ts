@@ -40,7 +40,7 @@ export type Duplicate = {
 /** What may be amiss with a proposal that waits. */
 export type Cautions = {
   waits_for_limit_until?: number
-  expires_first?: true
+  may_expire_first?: true
   agent_paused?: true
   duplicates?: Duplicate[]
 }

@@ -77,15 +77,15 @@ describe('a daily limit of 1,000 USDC', () => {
     expect([second.waits_for_limit_until, second.deadline].map(daysUntil)).toEqual([1, 7])
   })
 
-  test('tells a model that its proposal now expires before it fits, and a retry takes its place', async () => {
+  test('tells a model that its proposal now has no time to wait, and a retry takes its place', async () => {
     const treasury = await treasuryOn(chain)
     const { call } = await modelOf(treasury)
     const pay = (intent_id, amount, token = 'USDC') => call('propose_transfer', { intent_id, token, to: 'Bob', amount })
-    const { proposal_hash } = await pay('second', '400')
     await treasury.carryOut(await pay('first', '700'))
+    const { proposal_hash } = await pay('second', '400')
     await limited(treasury)
     expect(await call('wait_for_status', { proposal_hash, timeout_seconds: 0 })).toMatchObject({
-      expires_first: true,
+      may_expire_first: true,
       next_step: expect.stringContaining('propose it again under the same intent_id'),
     })
     const again = await pay('second', '400')

@@ -12,14 +12,14 @@ export const cautionFields = ({ waits_for_limit_until, duplicates }: Cautions) =
 
 /** `step` is the next step of a waiting proposal that has nothing amiss. */
 export function withCautions(step: string, cautions: Cautions): string {
-  const { waits_for_limit_until: until, expires_first, agent_paused, duplicates } = cautions
+  const { waits_for_limit_until: until, may_expire_first, agent_paused, duplicates } = cautions
   const repeats =
     duplicates &&
     'It may repeat something that is paid or waiting: see duplicates. Unless the person wants both, withdraw it with cancel_proposal, and tell them.'
   const paused =
     agent_paused && 'The owner has paused you, so it cannot be signed until they resume you. Tell the person.'
-  if (expires_first) {
-    const lapses = `It is over the daily limit until ${isoTime(until)}, and expires before then. Tell the person. Unless the owner raises the limit, propose it again under the same intent_id, without lifetime_seconds.`
+  if (may_expire_first) {
+    const lapses = `It is over the daily limit until ${isoTime(until)}, and may expire before the owner can approve it. Tell the person. Unless the owner raises the limit, propose it again under the same intent_id, without lifetime_seconds.`
     return [repeats, paused, lapses].filter(Boolean).join(' ')
   }
   const waits =

@@ -3,7 +3,7 @@ import { type BuiltProposal, type Client, hashProposal, type ListedProposal } fr
 /**
  * The waiting proposal that `built` repeats in all but its deadline and its fee cap. A client that was restarted gets
  * that one back, and so does not end a card that the owner is reading, or lose the signatures of approvers. One that
- * would expire while it waits for a limit is no twin, so that a repeat can take its place.
+ * may expire while it waits for a limit is no twin, so that a repeat can take its place.
  */
 export async function waitingTwinOf(
   client: Client,
@@ -12,10 +12,10 @@ export async function waitingTwinOf(
 ): Promise<ListedProposal | undefined> {
   const { proposals } = await client.listProposals({ state: 'waiting', intent_id: proposal.intent_id })
   return proposals.find(
-    ({ proposal_hash, deadline = 0, proposed_at = 0, max_fee = '0', payments = [], expires_first }) => {
+    ({ proposal_hash, deadline = 0, proposed_at = 0, max_fee = '0', payments = [], may_expire_first }) => {
       // The builder sets the deadline a little before the wallet notes the time.
       const keepsLifetime =
-        lifetimeSeconds === undefined ? !expires_first : Math.abs(deadline - proposed_at - lifetimeSeconds) <= 60
+        lifetimeSeconds === undefined ? !may_expire_first : Math.abs(deadline - proposed_at - lifetimeSeconds) <= 60
       const keepsReferences = payments.every(
         ({ call, reference }) => reference === references.find((each) => each.call === call)?.text,
       )

@@ -54,3 +54,6 @@ export const policyChangeSchema = z.strictObject({
 })
 
 export type PolicyChange = z.output<typeof policyChangeSchema>
+
+/** The owner is not there at the very moment when a limit frees up, and needs some hours to approve. */
+export const mayExpireFirst = (fitsAt: number, deadline: number) => deadline - fitsAt < 6 * 3600

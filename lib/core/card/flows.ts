@@ -80,10 +80,14 @@ function relayedAmounts({ account, receive_min }: Action, { simulation }: Eviden
 }
 
 function relayedRows(context: CardContext, { asset, amount }: Send): Row[] {
-  const label = 'Passed on'
   const remarks: Remark[] = [{ text: 'received, then spent by later calls', tone: 'plain' }]
-  const line = amountLine(label, costOf(context, asset, amount, 'about'), { remarks })
-  return shownAs([line], { label, role: 'relayed', value: amountValue(context, asset, amount), remarks })
+  const line = amountLine('Passed on', costOf(context, asset, amount, 'about'), { remarks })
+  return shownAs([line], {
+    label: 'Receive and pass on',
+    role: 'relayed',
+    value: amountValue(context, asset, amount),
+    remarks,
+  })
 }
 
 function unboundGainRows(context: CardContext, { account, receive_min }: Action, evidence: Evidence): Row[] {

@@ -1,7 +1,7 @@
 import type { Hex } from 'viem'
 import { isAgent } from '../../../core/action/agent.ts'
 import type { NonceWinner } from '../../../core/action/fate.ts'
-import { keepsProposalOpen } from '../../../core/action/proposal.ts'
+import { keepsProposalOpen, mayExpireFirst } from '../../../core/action/proposal.ts'
 import { outcomes } from '../../../core/action/refusal.ts'
 import type { Duplicate, Original } from '../../../core/card/duplicates.ts'
 import type { Mark, PayingRequest } from '../../../core/policy/likeness.ts'
@@ -108,7 +108,7 @@ export async function delayTeller(reader: Reader, { requester }: Caller) {
     const until = limitWaits.get(id)
     return {
       waits_for_limit_until: until,
-      expires_first: (until !== undefined && until >= deadline) || undefined,
+      may_expire_first: (until !== undefined && mayExpireFirst(until, deadline)) || undefined,
       agent_paused: isPaused || undefined,
     }
   }

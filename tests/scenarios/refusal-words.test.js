@@ -6,10 +6,12 @@ import { RefusalView } from '../../components/review/refusal-window.tsx'
 import { outcomes } from '../../lib/core/action/refusal.ts'
 import { refusalCard } from '../../lib/core/card/refusal-card.ts'
 import { inPlainWords } from '../../lib/core/card/sentences.ts'
+import { createClient, openBuilder } from '../../lib/sdk/index.ts'
 import { rehash, secondsFromNow, withCall } from '../support/actions.js'
 import { ether, usdc } from '../support/calls.js'
 import { startChain } from '../support/chain.js'
 import { password } from '../support/hosted.js'
+import { connectAgent } from '../support/hosted-agent.js'
 import { walletOn } from '../support/hosted-cards.js'
 import { forgeries } from '../support/lies.js'
 import { proposing } from '../support/proposals.js'
@@ -71,6 +73,25 @@ const withService = (reply) => async (wallet) => {
   else service.down()
   await wallet.setRules({}, { service: { url: service.url } })
   return wallet.dapp.send(chain.pay())
+}
+
+/** An agent proposes two payments of which its daily limit allows one, and the owner opens the second too soon. */
+async function openedTooSoon(wallet) {
+  const request = await connectAgent(wallet)
+  const client = createClient({ request: ({ method, params }) => request(method, params) })
+  await wallet.owner('book.add', { entries: [{ chain_id: 1, address: chain.accounts[1], name: 'Alice' }] })
+  await wallet.owner('policy.tighten', { policy: { version: 1, agents: limits({ per_day: String(usdc(50)) })() } })
+  async function proposeAndOpen(intent_id) {
+    const intent = { type: 'transfer', token: chain.addresses.usdc, to: 'Alice', amount: usdc(30) }
+    const builder = await openBuilder(client)
+    await client.propose(await builder.buildProposal(intent, { intent_id, lifetime_seconds: 2 * 24 * 3600 }))
+    await wallet.owner('inbox.open', { ids: (await wallet.owner('inbox.list')).map(({ id }) => id) })
+  }
+  await proposeAndOpen('first')
+  await wallet.approve(await wallet.newCard())
+  await proposeAndOpen('second')
+  const refusal = await wallet.until(async () => (await wallet.all('reviews')).find((each) => each.refusal)?.refusal)
+  return { data: refusal, message: refusal.message, requester: 'agent:buyer' }
 }
 
 /** For each reason, ways to provoke it, each with words that its window must have. */
@@ -218,6 +239,17 @@ const cases = {
       },
     ],
   ],
+  AGENT_PAUSED: [
+    [
+      'under Agents',
+      async (wallet) => {
+        const request = await connectAgent(wallet)
+        await wallet.owner('agents.pause', { name: 'buyer' })
+        return request('eth_sendTransaction', [chain.pay()])
+      },
+    ],
+  ],
+  LIMIT_REACHED: [['allows 50 USDC a day', openedTooSoon]],
   EXPIRED: [['It expired at', whileOpen((wallet) => wallet.moveClock(301))]],
   POLICY_CHANGED: [['settings changed', whileOpen((wallet) => wallet.setRules({ max_slippage_bps: 500 }))]],
   STATE_STALE: [
@@ -252,18 +284,19 @@ const cases = {
 test('every reason has a case', () => expect(Object.keys(cases).sort()).toEqual(Object.keys(outcomes).sort()))
 
 /** The requester or the owner causes these, so no window opens for them by itself. */
-const withdrawals = ['SUPERSEDED', 'CANCELLED']
+const withdrawals = ['SUPERSEDED', 'CANCELLED', 'AGENT_PAUSED']
 
 test.for(Object.entries(cases).flatMap(([reason, ways]) => ways.map((way) => [reason, ...way])))(
   '%s is drawn in plain words, with "%s"',
   async ([reason, words, provoke]) => {
     await chain.mine()
     const wallet = await walletOn(chain)
-    const { data, message } = await provoke(wallet).catch((error) => error)
+    const { data, message, requester } = await provoke(wallet).catch((error) => error)
+    const refusals = () => wallet.refusals(requester)
     expect(data?.reason, message).toBe(reason)
-    if (!withdrawals.includes(reason)) await expect.poll(wallet.refusals, { timeout: 20_000 }).toHaveLength(1)
+    if (!withdrawals.includes(reason)) await expect.poll(refusals, { timeout: 20_000 }).toHaveLength(1)
     const about = { requester: wallet.dapp.origin, chain: 'Anvil' }
-    const [notice = { card: refusalCard({ reason, message, details: [] }, about) }] = await wallet.refusals()
+    const [notice = { card: refusalCard({ reason, message, details: [] }, about) }] = await refusals()
     const text = textOf(notice)
     expect(text).toContain(words)
     expect(text).toContain(notice.card.wayOut)

@@ -8,12 +8,13 @@ import { eventually, stageWallets } from './stage.js'
 
 const stage = stageWallets()
 
-/** The staged requester is a site, so it is given here the directory that an agent would get. */
+/** The staged requester is a site, so it is given here the directory and the limits that an agent would get. */
 function providerOf({ dapp, chain, payee }) {
   const named = [...chain.addressBook, { name: 'Alice', address: payee }]
   const directory = named.map(({ name, address }) => ({ name, address, kind: 'book' }))
   return {
     async request({ method, params }) {
+      if (method === 'countersign_getLimits') return { limited: false, limits: [] }
       const result = await dapp.request(method, params)
       return method === 'countersign_getContext' ? { ...result, directory } : result
     },

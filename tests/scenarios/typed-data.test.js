@@ -66,7 +66,7 @@ describe("an agent's x402 payment through Permit2", () => {
     for (const [terms, text, tone] of [
       [{ amount: maxUint256 }, 'too large to be a limit', 'danger'],
       [{ amount: 2n ** 127n }, 'too large to be a limit', 'danger'],
-      [{ change: { deadline: never } }, 'more than a year', 'caution'],
+      [{ amount: usdc(2), change: { deadline: never } }, 'more than a year', 'caution'],
     ]) {
       const { warnings } = await wallet.look(pay(fromSite, Scheme, terms))
       expect(warnings).toEqual([{ text: expect.stringContaining(text), tone }])

@@ -12,7 +12,8 @@ export async function connectAgent(wallet) {
     const client = waiting.size + 2
     const reply = new Promise((resolve) => waiting.set(client, resolve))
     const json = stringify({ method, params })
-    const line = { version: 1, key: `${client}`.padStart(32, '0'), type: 'request', agent: 'buyer', credential, json }
+    // A request's key is its default intent id, so an agent's keys must not repeat those of the hosted sites.
+    const line = { version: 1, key: `${client}`.padStart(32, 'a'), type: 'request', agent: 'buyer', credential, json }
     port.onMessage.fire({ type: 'text', client, text: `${JSON.stringify(line)}\n` })
     const { result, error } = await reply
     if (error) throw error

@@ -148,7 +148,8 @@ test('each section shows that it is loading, and why it could not', async ({ wal
     })
     window.held = []
   })
-  for (const name of sections) {
+  // Payments has nothing to load: it reads only when its button is pressed.
+  for (const name of sections.filter((each) => each !== 'Payments')) {
     await goTo(page, name)
     await expect(page.getByRole('heading', { level: 1 })).toHaveText(name)
     await expect(page.getByRole('status', { name: 'Loading' })).toHaveCSS('opacity', '1')

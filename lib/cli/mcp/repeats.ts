@@ -1,3 +1,4 @@
+import { referenceOf } from '../../core/action/notes.ts'
 import { type BuiltProposal, type Client, hashProposal, type ListedProposal } from '../../sdk/index.ts'
 
 /**
@@ -7,7 +8,7 @@ import { type BuiltProposal, type Client, hashProposal, type ListedProposal } fr
  */
 export async function waitingTwinOf(
   client: Client,
-  { proposal, references = [] }: BuiltProposal,
+  { proposal, references }: BuiltProposal,
   lifetimeSeconds: number | undefined,
 ): Promise<ListedProposal | undefined> {
   const { proposals } = await client.listProposals({ state: 'waiting', intent_id: proposal.intent_id })
@@ -16,9 +17,7 @@ export async function waitingTwinOf(
       // The builder sets the deadline a little before the wallet notes the time.
       const keepsLifetime =
         lifetimeSeconds === undefined ? !may_expire_first : Math.abs(deadline - proposed_at - lifetimeSeconds) <= 60
-      const keepsReferences = payments.every(
-        ({ call, reference }) => reference === references.find((each) => each.call === call)?.text,
-      )
+      const keepsReferences = payments.every(({ call, reference }) => reference === referenceOf({ references }, call))
       return keepsLifetime && keepsReferences && hashProposal({ ...proposal, deadline, max_fee }) === proposal_hash
     },
   )

@@ -56,6 +56,12 @@ export function nextStepAfter(outcome: 'BLOCK' | 'EXPIRE', reason = ''): string 
   return nextSteps[reason] ?? stop
 }
 
+function nextStepAfterRefusal({ outcome, reason, rule, signed, fits_at }: RefusalError): string {
+  if (signed) return nextStepsOnceSigned[signed.carried_out]
+  if (fits_at) return overDailyLimit
+  return rule === 'limits' && outcome === 'BLOCK' ? outsideLimits : nextStepAfter(outcome, reason)
+}
+
 const coded = z.object({ code: z.number() })
 
 export function toErrorResult(error: unknown) {
@@ -65,12 +71,7 @@ export function toErrorResult(error: unknown) {
     const { outcome, reason, rule, by, line, signed, fits_at } = error
     const sources =
       error.details.length > 0 ? error.details.map(({ label, value }) => untrusted(`${label}: ${value}`)) : undefined
-    const otherwise = fits_at
-      ? overDailyLimit
-      : rule === 'limits' && outcome === 'BLOCK'
-        ? outsideLimits
-        : nextStepAfter(outcome, reason)
-    const next_step = signed ? nextStepsOnceSigned[signed.carried_out] : otherwise
+    const next_step = nextStepAfterRefusal(error)
     return toResult(
       { refused: { outcome, reason, rule, by, line, fits_at: isoTime(fits_at) }, signed, detail, sources, next_step },
       true,

@@ -2,7 +2,7 @@ import type { Address } from 'viem'
 import type { Action, Receive, Send } from '../action/action.ts'
 import { type Asset, collectionOf } from '../action/asset.ts'
 import { isRounding } from '../action/bounds.ts'
-import { assetsMoved, changesOf, largest, peakOutflow, smaller, sum } from '../action/simulation.ts'
+import { assetsMoved, changesOf, peakOutflow, smaller, sum } from '../action/simulation.ts'
 import { type Evidence, isPayment, isPriced, legsOf, limitsOfKind, localPayees } from '../decode/limits.ts'
 import type { Beneficiary } from '../decode/reading.ts'
 import { isPassedOn, ownDebtRows, receiveRows, sendRows } from './amounts.ts'
@@ -74,7 +74,7 @@ function relayedAmounts({ account, receive_min }: Action, { simulation }: Eviden
   const paid = new Set(receive_min.filter(({ recipient }) => recipient !== account).map(({ asset }) => asset))
   return [...paid].flatMap((asset) => {
     const changes = changesOf(simulation, asset, account)
-    const amount = -sum(changes.filter((change) => change < 0n)) - largest([peakOutflow(changes)])
+    const amount = -sum(changes.filter((change) => change < 0n)) - peakOutflow(changes)
     return amount > 0n ? { asset, amount } : []
   })
 }
